@@ -1,0 +1,85 @@
+import type { Finding, Reject } from "../table/errors.ts";
+import type { Column, Properties } from "../table/schema.ts";
+import type { Frame, Segment } from "../table/stored.ts";
+import type { ReadOptions, TableOptions } from "./options.ts";
+
+/** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
+export type StepConfig = Record<string, unknown>;
+
+/** The part of a routine that says what becomes of a file. `{}` means no configuration. */
+export interface Recipe {
+  /** A program whose output is read in place of the file. */
+  command?: { argv: string[]; cwd: string; timeoutMs: number };
+  read?: ReadOptions;
+  steps?: StepConfig[];
+  table?: TableOptions;
+}
+
+export interface JobFile {
+  /** Where the bytes are. They do not change while the job runs. */
+  path: string;
+  /** What the user calls the file: its path below the watched folder, with `/`, or the upload's name. */
+  name: string;
+  /** The file may still be growing, so a last record that is not complete is left for later. */
+  growing?: boolean;
+}
+
+/** An appending table that a file's rows may go to. */
+export interface Target {
+  tableId: string;
+  /** The name that `table.name` gives, which successor tables share. */
+  name: string;
+  columns: Column[];
+}
+
+/** Where the rows go: to segments named `<prefix>-….parquet`, or the first few to the result. */
+export type JobOutput = { kind: "segments"; directory: string; prefix: string } | { kind: "preview"; rows: number };
+
+/** All that a job needs, as plain JSON, so that it can run on any machine, and twice. */
+export interface JobRequest {
+  file: JobFile;
+  recipe: Recipe;
+  /** What `pathFields` captured. */
+  pathFields?: Properties;
+  targets?: Target[];
+  output: JobOutput;
+  /** A folder that need not exist yet. The job keeps its temporary files there and removes it. */
+  scratchDirectory: string;
+}
+
+export interface JobTable {
+  name: string;
+  /** The sheet or TDMS group. */
+  part?: string;
+  columns: Column[];
+  properties: Properties;
+  rowCount: number;
+  /** In file order. A generated INDEX counts from 0 in each. Empty in a preview, and for a table of no rows. */
+  segments: Segment[];
+  /** The target whose columns these are. Absent when the rows start a table. */
+  targetId?: string;
+  /** The target that the file did not fit, under `onNewColumns: new-table`. */
+  succeeds?: string;
+  /** In a preview, the first rows. */
+  data?: Frame["data"];
+  /** In a preview, what was detected, as options that would give the same result. */
+  detected?: ReadOptions;
+}
+
+export interface JobResult {
+  tables: JobTable[];
+  findings: Finding[];
+  rejects: Reject[];
+}
+
+export interface JobControl {
+  signal?: AbortSignal;
+  /** Called with the share of the file that has been read, from 0 to 1. */
+  onProgress?: (share: number) => void;
+}
+
+/** Runs jobs. A fault in the file rejects with a `UserError`; any other error may pass, and is worth a retry. */
+export interface JobRunner {
+  run(request: JobRequest, control?: JobControl): Promise<JobResult>;
+  close(): Promise<void>;
+}

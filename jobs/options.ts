@@ -1,0 +1,99 @@
+import { z } from "zod";
+import { DATA_TYPES } from "../table/schema.ts";
+import { isEncoding } from "./formats/encoding.ts";
+
+const dataType = z.enum(DATA_TYPES);
+
+const columnOptions = z.strictObject({
+  type: dataType.describe("The column's data type."),
+  nullable: z.boolean().optional().describe("Whether cells may be empty. By default the values decide."),
+  size: z.int().positive().optional().describe("The most characters that a STRING value may have."),
+  properties: z.record(z.string(), z.string()).optional().describe("Column properties, such as `unit`."),
+});
+
+/** Columns by name: the form of `read.columns`, of an entry in `schemas` and of a layout file. */
+export const columnList = z.record(z.string(), z.union([dataType, columnOptions]));
+
+function isTimeZone(timeZone: string): boolean {
+  if (/^(?:UTC|GMT)?[+-](?:0?\d|1[0-4])(?::[0-5]\d)?$/i.test(timeZone)) return true;
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+export const readOptions = z.strictObject({
+  delimiter: z
+    .string()
+    .regex(/^[\t !#-/:-@[-`{-~]$/, "must be one ASCII punctuation mark, a tab or a space")
+    .optional()
+    .describe('What separates cells. `" "` means runs of spaces.'),
+  encoding: z
+    .string()
+    .refine(isEncoding, "is not an encoding; try utf-8, windows-1252, utf-16le or shift_jis")
+    .optional()
+    .describe("The text encoding."),
+  headerRow: z
+    .union([z.int().positive(), z.literal("none")])
+    .optional()
+    .describe("The line that holds the column names, counted from 1, or `none`."),
+  unitsRow: z
+    .union([z.int().positive(), z.literal("none")])
+    .optional()
+    .describe("The line that holds the units, or `none`."),
+  decimal: z.enum([".", ","]).optional().describe("The decimal mark. The other mark then groups thousands."),
+  dateOrder: z.enum(["DMY", "MDY", "YMD"]).optional().describe("How to read a date such as `03/04/26`."),
+  timeZone: z
+    .string()
+    .refine(isTimeZone, "is not a time zone; write it like Europe/Berlin or UTC+01:00")
+    .optional()
+    .describe("The zone of times that give none. Default: UTC."),
+  nulls: z
+    .array(z.union([z.string(), z.number()]))
+    .optional()
+    .describe("Further words or numbers that mean no value."),
+  parts: z.array(z.string()).min(1).optional().describe("The sheets or TDMS groups to read. Default: all."),
+  timestamp: z
+    .strictObject({
+      from: z.array(z.string()).min(2).describe("The date column, then the time column."),
+      name: z.string().min(1).optional().describe("The joined column's name. Default: `timestamp`."),
+    })
+    .optional()
+    .describe("Replaces a date column and a time column by one TIMESTAMP column."),
+  columns: z
+    .union([z.string(), columnList])
+    .optional()
+    .describe("Declared columns, or a name from `schemas`. The rest are inferred."),
+  onBadRow: z
+    .enum(["fail", "reject"])
+    .optional()
+    .describe("`fail` (the default) stores nothing. `reject` stores the good rows and sets the others aside."),
+});
+
+export const tableOptions = z.strictObject({
+  name: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "The table's name. `{stem}`, `{file}`, `{part}`, path fields and the file's properties are filled in. Default: `{stem}`, or the routine's name when appending.",
+    ),
+  index: z.string().optional().describe("The INDEX column. Its values must be unique and never null."),
+  properties: z.record(z.string(), z.string()).optional().describe("Properties to put on the table."),
+  append: z.boolean().optional().describe("Adds each file's rows to one table."),
+  propertyColumns: z.array(z.string()).optional().describe("Keys of the file's preamble to add as columns."),
+  onNewColumns: z
+    .enum(["fail", "new-table"])
+    .optional()
+    .describe("What an appended file that does not fit does: `fail` (the default), or start a successor table."),
+  onDuplicate: z
+    .enum(["fail", "skip"])
+    .optional()
+    .describe("`skip` drops appended rows that are already there with the same values. Default: `fail`."),
+});
+
+export type ColumnList = z.infer<typeof columnList>;
+/** As a job gets them: a schema's name has been replaced by its columns. */
+export type ReadOptions = Omit<z.infer<typeof readOptions>, "columns"> & { columns?: ColumnList };
+export type TableOptions = z.infer<typeof tableOptions>;

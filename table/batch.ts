@@ -1,0 +1,228 @@
+import type { DataType, Field } from "./schema.ts";
+
+interface Masked {
+  /** One byte per row, not zero where the row is null. Absent when no row is. What `values` holds there is undefined. */
+  nulls?: Uint8Array;
+}
+
+export interface StringVector extends Masked {
+  dataType: "STRING";
+  /** Valid UTF-8. Row `i` is `bytes[offsets[i] .. offsets[i + 1]]`. */
+  bytes: Uint8Array;
+  offsets: Int32Array;
+}
+
+export type FixedVector = Masked &
+  (
+    | { dataType: "BOOL"; values: Uint8Array }
+    | { dataType: "INT32"; values: Int32Array }
+    | { dataType: "INT64"; values: BigInt64Array }
+    | { dataType: "FLOAT32"; values: Float32Array }
+    | { dataType: "FLOAT64"; values: Float64Array }
+    | { dataType: "TIMESTAMP"; values: Float64Array }
+  );
+
+/** The values of one column in one batch. Its arrays are exactly as long as the batch. */
+export type Vector = FixedVector | StringVector;
+
+/** One cell: BOOL as boolean, INT64 as bigint, TIMESTAMP as milliseconds since 1970 UTC. */
+export type Value = boolean | number | bigint | string | null;
+
+/** Some rows, column by column. Nobody changes a batch once it is handed on. */
+export interface Batch {
+  rowCount: number;
+  vectors: Vector[];
+  /** The line of the file that each row came from, where that is known. */
+  lines?: Float64Array;
+}
+
+/** A table in motion: what a format yields and what a step maps. It can be read once. */
+export interface TableStream {
+  schema: Field[];
+  batches: AsyncIterable<Batch>;
+}
+
+const ARRAY_TYPES = {
+  BOOL: Uint8Array,
+  INT32: Int32Array,
+  INT64: BigInt64Array,
+  FLOAT32: Float32Array,
+  FLOAT64: Float64Array,
+  TIMESTAMP: Float64Array,
+} as const;
+
+const BATCH_CELLS = 1 << 20;
+const MOST_BATCH_ROWS = 1 << 16;
+const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** How many rows a batch of this width should have, so that its size in bytes stays bounded. */
+export function batchRowsFor(columnCount: number): number {
+  return Math.max(1, Math.min(MOST_BATCH_ROWS, Math.floor(BATCH_CELLS / Math.max(1, columnCount))));
+}
+
+/** A vector of zeros with no nulls. */
+export function fixedVector(dataType: Exclude<DataType, "STRING">, length: number): FixedVector {
+  return { dataType, values: new ARRAY_TYPES[dataType](length) } as FixedVector;
+}
+
+export function nullVector(dataType: DataType, length: number): Vector {
+  const nulls = new Uint8Array(length).fill(1);
+  if (dataType === "STRING") return { dataType, bytes: new Uint8Array(0), offsets: new Int32Array(length + 1), nulls };
+  return { ...fixedVector(dataType, length), nulls };
+}
+
+export function constantVector(dataType: DataType, value: Value, length: number): Vector {
+  if (value === null) return nullVector(dataType, length);
+  return takeVector(vectorOf(dataType, [value]), new Int32Array(length));
+}
+
+export function vectorLength(vector: Vector): number {
+  return vector.dataType === "STRING" ? vector.offsets.length - 1 : vector.values.length;
+}
+
+export function batchBytes({ vectors }: Batch): number {
+  let total = 0;
+  for (const vector of vectors) {
+    total += vector.dataType === "STRING" ? textBytes(vector) + vector.offsets.byteLength : vector.values.byteLength;
+  }
+  return total;
+}
+
+function textBytes({ offsets }: StringVector): number {
+  return offsets[offsets.length - 1] - offsets[0];
+}
+
+export function isNull(vector: Vector, row: number): boolean {
+  return vector.nulls !== undefined && vector.nulls[row] !== 0;
+}
+
+export function valueAt(vector: Vector, row: number): Value {
+  if (isNull(vector, row)) return null;
+  if (vector.dataType === "STRING") {
+    return decoder.decode(vector.bytes.subarray(vector.offsets[row], vector.offsets[row + 1]));
+  }
+  return vector.dataType === "BOOL" ? vector.values[row] !== 0 : vector.values[row];
+}
+
+/** Builds a vector from values that already have the type's form. */
+export function vectorOf(dataType: DataType, values: readonly Value[]): Vector {
+  const nulls = values.includes(null) ? Uint8Array.from(values, (value) => (value === null ? 1 : 0)) : undefined;
+  if (dataType === "STRING") return { ...encodeStrings(values as readonly (string | null)[]), nulls };
+  const vector = fixedVector(dataType, values.length);
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
+    if (value !== null) vector.values[row] = dataType === "INT64" ? (value as bigint) : Number(value);
+  }
+  return { ...vector, nulls };
+}
+
+function encodeStrings(texts: readonly (string | null)[]): StringVector {
+  const offsets = new Int32Array(texts.length + 1);
+  const joined = texts.join("");
+  const ascii = encoder.encode(joined);
+  // As many bytes as characters means ASCII, whose offsets need no encoding cell by cell.
+  if (ascii.length === joined.length) {
+    for (let row = 0; row < texts.length; row++) offsets[row + 1] = offsets[row] + (texts[row]?.length ?? 0);
+    return { dataType: "STRING", bytes: ascii, offsets };
+  }
+  const bytes = new Uint8Array(joined.length * 3);
+  for (let row = 0; row < texts.length; row++) {
+    offsets[row + 1] = offsets[row] + encoder.encodeInto(texts[row] ?? "", bytes.subarray(offsets[row])).written;
+  }
+  return { dataType: "STRING", bytes: bytes.subarray(0, offsets[texts.length]), offsets };
+}
+
+/** The rows `start` to `end`, sharing memory with the original. */
+export function sliceVector(vector: Vector, start: number, end: number): Vector {
+  const nulls = vector.nulls?.subarray(start, end);
+  if (vector.dataType === "STRING") return { ...vector, offsets: vector.offsets.subarray(start, end + 1), nulls };
+  return { dataType: vector.dataType, values: vector.values.subarray(start, end), nulls } as FixedVector;
+}
+
+export function sliceBatch({ vectors, lines }: Batch, start: number, end: number): Batch {
+  return {
+    rowCount: end - start,
+    vectors: vectors.map((vector) => sliceVector(vector, start, end)),
+    lines: lines?.subarray(start, end),
+  };
+}
+
+function gather<Values extends FixedVector["values"]>(from: Values, rows: Int32Array, into: Values): Values {
+  if (from instanceof BigInt64Array) {
+    // Copying the two halves makes no BigInt per cell.
+    const source = new Int32Array(from.buffer, from.byteOffset, from.length * 2);
+    const target = new Int32Array(into.buffer);
+    for (let at = 0; at < rows.length; at++) {
+      target[at * 2] = source[rows[at] * 2];
+      target[at * 2 + 1] = source[rows[at] * 2 + 1];
+    }
+  } else {
+    for (let at = 0; at < rows.length; at++) into[at] = from[rows[at]];
+  }
+  return into;
+}
+
+/** The given rows, in the given order. A row may be taken more than once. */
+export function takeVector(vector: Vector, rows: Int32Array): Vector {
+  const nulls = vector.nulls && gather(vector.nulls, rows, new Uint8Array(rows.length));
+  if (vector.dataType !== "STRING") {
+    const taken = fixedVector(vector.dataType, rows.length);
+    gather(vector.values, rows, taken.values);
+    return { ...taken, nulls };
+  }
+  const { bytes: source, offsets: from } = vector;
+  const offsets = new Int32Array(rows.length + 1);
+  for (let at = 0; at < rows.length; at++) offsets[at + 1] = offsets[at] + from[rows[at] + 1] - from[rows[at]];
+  const bytes = new Uint8Array(offsets[rows.length]);
+  for (let at = 0, out = 0; at < rows.length; at++) {
+    for (let byte = from[rows[at]], end = from[rows[at] + 1]; byte < end; byte++) bytes[out++] = source[byte];
+  }
+  return { dataType: "STRING", bytes, offsets, nulls };
+}
+
+export function takeBatch({ vectors, lines }: Batch, rows: Int32Array): Batch {
+  return {
+    rowCount: rows.length,
+    vectors: vectors.map((vector) => takeVector(vector, rows)),
+    lines: lines && gather(lines, rows, new Float64Array(rows.length)),
+  };
+}
+
+/** The batch without the given rows. */
+export function dropRows(batch: Batch, dropped: ReadonlySet<number>): Batch {
+  if (dropped.size === 0) return batch;
+  const kept = new Int32Array(batch.rowCount - dropped.size);
+  for (let row = 0, at = 0; row < batch.rowCount; row++) if (!dropped.has(row)) kept[at++] = row;
+  return takeBatch(batch, kept);
+}
+
+/** Joins one or more vectors of one type, end to end. */
+export function concatVectors(pieces: readonly Vector[]): Vector {
+  if (pieces.length === 1) return pieces[0];
+  const { dataType } = pieces[0];
+  const length = pieces.reduce((sum, piece) => sum + vectorLength(piece), 0);
+  const joined: Vector =
+    dataType === "STRING"
+      ? {
+          dataType,
+          bytes: new Uint8Array(pieces.reduce((sum, piece) => sum + textBytes(piece as StringVector), 0)),
+          offsets: new Int32Array(length + 1),
+        }
+      : fixedVector(dataType, length);
+  if (pieces.some((piece) => piece.nulls)) joined.nulls = new Uint8Array(length);
+  let row = 0;
+  for (const piece of pieces) {
+    if (piece.nulls) joined.nulls?.set(piece.nulls, row);
+    if (joined.dataType === "STRING") appendStrings(joined, row, piece as StringVector);
+    else joined.values.set((piece as FixedVector).values as never, row);
+    row += vectorLength(piece);
+  }
+  return joined;
+}
+
+function appendStrings(into: StringVector, row: number, { bytes, offsets }: StringVector): void {
+  const shift = into.offsets[row] - offsets[0];
+  into.bytes.set(bytes.subarray(offsets[0], offsets[offsets.length - 1]), into.offsets[row]);
+  for (let at = 1; at < offsets.length; at++) into.offsets[row + at] = offsets[at] + shift;
+}

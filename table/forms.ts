@@ -1,0 +1,55 @@
+/**
+ * What the spelling of a cell shows, as bits. The union of a column's forms is all the evidence that its type needs,
+ * so parts of a file can be read apart and their evidence joined.
+ */
+export const Form = {
+  /** Anything that is no number, time, boolean or word for null. */
+  TEXT: 1 << 0,
+  /** `N/A` and its like. */
+  NULL_WORD: 1 << 1,
+  BOOL: 1 << 2,
+
+  /** Every number but a CODE has this. */
+  NUMBER: 1 << 3,
+  /** Spelled like a number and as likely a name: `12E3`, `192.168.100.101`. */
+  CODE: 1 << 4,
+  /** Needs a float: it has a fraction or an exponent, or is NaN or infinite. */
+  FRACTION: 1 << 5,
+  /** An integer beyond 32 bits. */
+  WIDE: 1 << 6,
+  /** An integer that a float cannot hold. */
+  UNSAFE: 1 << 7,
+  /** A number only if the point marks decimals: `1.5`, `1,234,567`. */
+  POINT: 1 << 8,
+  /** A number only if the comma marks decimals: `1,5`, `1.234.567`. */
+  COMMA: 1 << 9,
+  /** `1.234`, which is one number or another. */
+  LONE_POINT: 1 << 10,
+  /** `1,234`, likewise. */
+  LONE_COMMA: 1 << 11,
+  /** `007`: as a number it would lose its zeros. */
+  PADDED: 1 << 12,
+  /** A number that no type holds: a 20-digit id, `1e-400`. */
+  UNHOLDABLE: 1 << 13,
+  /** ±9.9E+37, which instruments write for an overload. */
+  OVERLOAD: 1 << 14,
+
+  /** Every time has this. */
+  TIME: 1 << 15,
+  /** A date only if the day comes first. */
+  DAY_FIRST: 1 << 16,
+  /** A date only if the month comes first. */
+  MONTH_FIRST: 1 << 17,
+  /** `03/04/2026`: one date or another. */
+  EITHER_FIRST: 1 << 18,
+  /** `26/07/17`: a date with the year at either end. */
+  YEAR_EITHER_END: 1 << 19,
+  /** A date of three small numbers whose year can only be last. */
+  YEAR_LAST: 1 << 20,
+  /** It has digits below the millisecond. */
+  SUB_MILLISECOND: 1 << 21,
+  /** It has digits below the nanosecond. */
+  SUB_NANOSECOND: 1 << 22,
+  /** It gives its own offset from UTC. */
+  ZONED: 1 << 23,
+} as const;

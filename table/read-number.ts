@@ -1,0 +1,81 @@
+import { Form } from "./forms.ts";
+
+export type DecimalMark = "." | ",";
+
+export interface ReadNumber {
+  form: number;
+  /** The number in machine spelling, if it is one under the given decimal mark. */
+  plain?: string;
+}
+
+const LONGEST_NUMBER = 1_200;
+const SPELLING = /^([+\-−–]?)([\d.,][\d.,'’ \u00a0\u202f\u2009]*?)(?:(?:[eE]|[dD](?=[+-]))([+\-−]?\d+))?$/;
+const NOT_A_NUMBER = /^[+\-−]?(?:[qs]?nan[qs]?(?:\(\w*\))?|1[.,]#(?:ind|[qs]nan)0*)$/i;
+const INFINITE = /^([+\-−]?)(?:inf|infinity|∞|1[.,]#inf0*)$/i;
+const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)(?:\.|$)){4}$/;
+const OVERLOADS = [9.9e37, 9.91e37];
+
+function digitsPattern(mark: string, group: string): RegExp {
+  const grouped = `[1-9]\\d{0,2}(?:[${group}'’ \\u00a0\\u202f\\u2009]\\d{3})+`;
+  const lakhs = `[1-9]\\d?(?:,\\d\\d)+,\\d{3}`;
+  return new RegExp(`^(\\d*|${grouped}${group === "," ? `|${lakhs}` : ""})(?:[${mark}](\\d*))?$`);
+}
+
+const DIGITS = { ".": digitsPattern(".", ","), ",": digitsPattern(",", ".") };
+
+function plainDigits(digits: string, mark: DecimalMark, hasExponent: boolean): string | undefined {
+  const match = DIGITS[mark].exec(digits);
+  if (!match) return undefined;
+  const whole = match[1].replace(/\D/g, "");
+  // Nobody groups the digits of a number that has an exponent.
+  if ((hasExponent && whole !== match[1]) || (whole === "" && !match[2])) return undefined;
+  return match[2] === undefined ? whole : `${whole}.${match[2]}`;
+}
+
+function integerForm(plain: string): number {
+  const value = BigInt(plain);
+  if (BigInt.asIntN(32, value) === value) return 0;
+  if (BigInt.asIntN(64, value) !== value) return Form.UNHOLDABLE;
+  return Number.isSafeInteger(Number(value)) ? Form.WIDE : Form.WIDE | Form.UNSAFE;
+}
+
+function floatForm(plain: string, digits: string): number {
+  const size = Math.abs(Number(plain));
+  if (size === Infinity || (size === 0 && /[1-9]/.test(digits))) return Form.FRACTION | Form.UNHOLDABLE;
+  return OVERLOADS.includes(size) ? Form.FRACTION | Form.OVERLOAD : Form.FRACTION;
+}
+
+function readSpecial(text: string): ReadNumber | undefined {
+  const form = Form.NUMBER | Form.FRACTION;
+  if (NOT_A_NUMBER.test(text)) return { form, plain: "NaN" };
+  const infinite = INFINITE.exec(text);
+  if (!infinite) return undefined;
+  return { form, plain: infinite[1] === "" || infinite[1] === "+" ? "Infinity" : "-Infinity" };
+}
+
+/** The general parser of numbers, in every spelling that people and instruments use. */
+export function readNumber(text: string, mark: DecimalMark): ReadNumber | undefined {
+  if (text.length > LONGEST_NUMBER) return undefined;
+  const match = SPELLING.exec(text);
+  if (!match) return readSpecial(text);
+  const [, sign, digits, exponent] = match;
+  const byPoint = plainDigits(digits, ".", exponent !== undefined);
+  const byComma = plainDigits(digits, ",", exponent !== undefined);
+  const spell = (plain: string): string =>
+    `${sign === "" || sign === "+" ? "" : "-"}${plain}${exponent === undefined ? "" : `e${exponent.replace("−", "-")}`}`;
+  const chosen = mark === "." ? byPoint : byComma;
+  const plain = chosen === undefined ? undefined : spell(chosen);
+  const some = byPoint ?? byComma;
+  if (some === undefined) return undefined;
+  if (byPoint !== undefined && byComma !== undefined && byPoint !== byComma) {
+    return { form: Form.NUMBER | (digits.includes(".") ? Form.LONE_POINT : Form.LONE_COMMA), plain };
+  }
+
+  const isCode = exponent === undefined ? IP_ADDRESS.test(text) : /^\d+[eE]\d+$/.test(text);
+  let form: number = isCode ? Form.CODE : Form.NUMBER;
+  if (byComma === undefined) form |= Form.POINT;
+  if (byPoint === undefined) form |= Form.COMMA;
+  if (exponent !== undefined || some.includes(".")) form |= floatForm(spell(some), digits);
+  else form |= integerForm(spell(some)) | (/^0\d/.test(text) ? Form.PADDED : 0);
+  return { form, plain };
+}

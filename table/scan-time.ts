@@ -1,0 +1,366 @@
+import { Form } from "./forms.ts";
+
+export type DateOrder = "DMY" | "MDY" | "YMD";
+
+const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_LAST, ZONED } = Form;
+const [SPACE, PLUS, COMMA, DASH, POINT, SLASH, COLON, UNDERSCORE] = new TextEncoder().encode(" +,-./:_");
+const DAY_MS = 86_400_000;
+const FIRST_SHORT_YEAR_OF_1900S = 69;
+const MONTH_DAYS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
+const [YEAR_SIGN, MONTH_SIGN, DAY_SIGN] = ["年", "月", "日"].map((sign) => new TextEncoder().encode(sign));
+
+/**
+ * The one parser of dates and times. It works on bytes and keeps its result in its fields, so that a cell costs no
+ * string or object.
+ */
+export class TimeScanner {
+  /** Milliseconds since 1970: in UTC if the form is ZONED, otherwise as the clock on the wall showed them. */
+  milliseconds = 0.5;
+  /** What is left below the millisecond. */
+  nanoseconds = 0.5;
+  form = 0;
+  /** The outer numbers of a date like `26/07/17`. */
+  firstNumber = 0;
+  lastNumber = 0;
+
+  private bytes: Uint8Array = new Uint8Array(0);
+  private at = 0;
+  private limit = 0;
+  private stop = -1;
+  private digits = 0;
+  private year = 0;
+  private month = 0;
+  private day = 0;
+  private cachedDate = -1;
+  private cachedDays = 0;
+
+  /**
+   * Reads a time at `start` and returns where it ends, or -1. It never passes `limit` or a `stop` byte. A date that
+   * is valid only in another order than `order` is read in that one, and its form says so.
+   */
+  scan(bytes: Uint8Array, start: number, limit: number, order: DateOrder, stop: number): number {
+    this.form = TIME;
+    this.nanoseconds = 0;
+    const end = start + 19 <= limit ? this.scanIso(bytes, start, limit, stop) : -1;
+    if (end >= 0) return end;
+    this.bytes = bytes;
+    this.at = start;
+    this.limit = limit;
+    this.stop = stop;
+    this.milliseconds = 0;
+    if (!this.date(order)) return -1;
+    const afterDate = this.at;
+    if (!this.gapBeforeClock() || !this.clock()) {
+      this.at = afterDate;
+      this.milliseconds = 0;
+      this.nanoseconds = 0;
+    }
+    // "Mon Jan  2 15:04:05 2006" has its year last.
+    if (this.year < 0 && !(this.spaces() && this.takeYear() && this.digits === 4)) return -1;
+    if (!isDate(this.year, this.month, this.day)) return -1;
+    this.milliseconds += this.daysSince1970(this.year, this.month, this.day) * DAY_MS;
+    return this.at;
+  }
+
+  /** The fast path, for `2026-01-02T03:04:05[.678][Z]` before a byte that cannot continue it. */
+  private scanIso(bytes: Uint8Array, start: number, limit: number, stop: number): number {
+    const between = bytes[start + 10];
+    if (bytes[start + 4] !== DASH || bytes[start + 7] !== DASH || bytes[start + 13] !== COLON) return -1;
+    if (bytes[start + 16] !== COLON || (between !== 84 && between !== SPACE) || between === stop) return -1;
+    const century = pair(bytes, start);
+    const year = pair(bytes, start + 2);
+    const month = pair(bytes, start + 5);
+    const day = pair(bytes, start + 8);
+    const hour = pair(bytes, start + 11);
+    const minute = pair(bytes, start + 14);
+    const second = pair(bytes, start + 17);
+    if ((century | year | month | day | hour | minute | second) < 0 || hour > 23 || minute > 59 || second > 59)
+      return -1;
+    if (((century * 100 + year) * 100 + month) * 100 + day !== this.cachedDate) return -1;
+    let at = start + 19;
+    let milliseconds = 0;
+    if (at + 4 <= limit && bytes[at] === POINT) {
+      const hundredths = pair(bytes, at + 1);
+      const last = bytes[at + 3] - 48;
+      if (hundredths < 0 || last < 0 || last > 9) return -1;
+      milliseconds = hundredths * 10 + last;
+      at += 4;
+    }
+    const zoned = at < limit && bytes[at] === 90;
+    if (zoned) at++;
+    if (at < limit && bytes[at] !== stop && bytes[at] > 13 && bytes[at] !== 34) return -1;
+    if (zoned) this.form = TIME | ZONED;
+    this.milliseconds = this.cachedDays * DAY_MS + (((hour * 60 + minute) * 60 + second) * 1000 + milliseconds);
+    return at;
+  }
+
+  private daysSince1970(year: number, month: number, day: number): number {
+    const date = (year * 100 + month) * 100 + day;
+    if (date !== this.cachedDate) {
+      this.cachedDate = date;
+      // Date.UTC reads the years 0 to 99 as 1900 to 1999; the calendar repeats every 146,097 days.
+      this.cachedDays = (Date.UTC(year + 400, month - 1, day) / DAY_MS - 146_097) | 0;
+    }
+    return this.cachedDays;
+  }
+
+  private peek(): number {
+    if (this.at >= this.limit) return -1;
+    const byte = this.bytes[this.at];
+    return byte === this.stop ? -1 : byte;
+  }
+
+  private take(byte: number): boolean {
+    if (this.peek() !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  private takeAll(sign: Uint8Array): boolean {
+    if (this.at + sign.length > this.limit || sign.some((byte, at) => this.bytes[this.at + at] !== byte)) return false;
+    this.at += sign.length;
+    return true;
+  }
+
+  private spaces(): boolean {
+    const from = this.at;
+    while (this.peek() === SPACE) this.at++;
+    return this.at > from;
+  }
+
+  /** Reads at most `most` digits, and counts them in `digits`. */
+  private number(most: number): number {
+    const { bytes, at: from } = this;
+    const limit = Math.min(this.limit, from + most);
+    let value = 0;
+    let at = from;
+    for (; at < limit && bytes[at] >= 48 && bytes[at] <= 57; at++) value = value * 10 + (bytes[at] - 48);
+    this.at = at;
+    this.digits = at - from;
+    return value;
+  }
+
+  /** Reads a name from the list, whole or cut to three letters or more, and returns its number from 1, or 0. */
+  private name(names: readonly string[]): number {
+    const { bytes, at: from } = this;
+    let end = from;
+    while (end < this.limit && isLetter(bytes[end])) end++;
+    if (end - from < 3) return 0;
+    for (let found = 0; found < names.length; found++) {
+      let at = from;
+      while (at < end && (bytes[at] | 32) === names[found].charCodeAt(at - from)) at++;
+      if (at < end) continue;
+      this.at = end;
+      return found + 1;
+    }
+    return 0;
+  }
+
+  private takeYear(): boolean {
+    const year = this.number(5);
+    this.year = this.digits === 2 ? fullYear(year) : year;
+    return this.digits === 2 || this.digits === 4;
+  }
+
+  private date(order: DateOrder): boolean {
+    if (isLetter(this.peek()) && this.name(WEEKDAYS) > 0) {
+      this.take(COMMA);
+      this.spaces();
+    }
+    if (isLetter(this.peek())) return this.dateFromMonthName();
+    const first = this.number(9);
+    const firstDigits = this.digits;
+    if (firstDigits === 8) return this.compactDate(first);
+    if (firstDigits !== 4 && firstDigits !== 2 && firstDigits !== 1) return false;
+    if (firstDigits === 4 && this.peek() > 127) return this.dateWithSigns(first);
+    const separator = this.peek();
+    const marked = separator === DASH || separator === SLASH || separator === POINT;
+    if (marked) this.at++;
+    const spaced = this.spaces();
+    if (isLetter(this.peek())) return this.dateAroundMonthName(first, firstDigits === 4 || order === "YMD");
+    if (!marked || (spaced && separator !== POINT)) return false;
+    const middle = this.number(2);
+    const middleDigits = this.digits;
+    if (middleDigits === 0 || !this.take(separator)) return false;
+    if (spaced) this.spaces();
+    if (firstDigits === 4) return this.setDate(first, middle, this.number(3)) && this.digits <= 2;
+    if (!this.takeYear()) return false;
+    const shortYear = this.digits === 2;
+    // 1.2.10 is a version, unless a time of day follows.
+    if (shortYear && separator === POINT && firstDigits + middleDigits < 4 && this.peek() !== SPACE) return false;
+    return this.orderDate(first, middle, shortYear && firstDigits === 2, separator, order);
+  }
+
+  private orderDate(first: number, middle: number, yearMayLead: boolean, separator: number, order: DateOrder): boolean {
+    const dayFirst = isDate(this.year, middle, first);
+    const monthFirst = isDate(this.year, first, middle);
+    const last = this.year % 100;
+    if (yearMayLead && isDate(fullYear(first), middle, last)) {
+      // No country writes a short year first with points.
+      if (separator !== POINT && (dayFirst || monthFirst) && first !== last) this.form |= YEAR_EITHER_END;
+      this.firstNumber = first;
+      this.lastNumber = last;
+      if (order === "YMD") return this.setDate(fullYear(first), middle, last);
+    } else this.form |= YEAR_LAST;
+    if (dayFirst !== monthFirst) this.form |= dayFirst ? DAY_FIRST : MONTH_FIRST;
+    // Nor does one write the month first with points, so such a date is in doubt only if others show that order.
+    else if (first !== middle && separator !== POINT) this.form |= EITHER_FIRST;
+    const asDayFirst = dayFirst && !(monthFirst && order === "MDY");
+    return asDayFirst ? this.setDate(this.year, middle, first) : this.setDate(this.year, first, middle);
+  }
+
+  private setDate(year: number, month: number, day: number): boolean {
+    this.year = year;
+    this.month = month;
+    this.day = day;
+    return day > 0;
+  }
+
+  /** `20260102T030405`. Eight digits with no time of day are a number. */
+  private compactDate(date: number): boolean {
+    const next = this.peek();
+    if (next !== 84 && !(next === SPACE && this.bytes[this.at + 3] === COLON)) return false;
+    return this.setDate(Math.floor(date / 10_000), Math.floor(date / 100) % 100, date % 100);
+  }
+
+  private dateWithSigns(year: number): boolean {
+    if (!this.takeAll(YEAR_SIGN)) return false;
+    const month = this.number(2);
+    return this.takeAll(MONTH_SIGN) && this.setDate(year, month, this.number(2)) && this.takeAll(DAY_SIGN);
+  }
+
+  private gapInDate(): void {
+    if (!this.take(DASH) && !this.take(SLASH)) this.take(POINT);
+    this.take(COMMA);
+    this.spaces();
+  }
+
+  private dateAroundMonthName(first: number, yearFirst: boolean): boolean {
+    const month = this.name(MONTHS);
+    this.gapInDate();
+    if (yearFirst) return this.setDate(first < 100 ? fullYear(first) : first, month, this.number(2));
+    return this.takeYear() && this.setDate(this.year, month, first);
+  }
+
+  private dateFromMonthName(): boolean {
+    const month = this.name(MONTHS);
+    this.gapInDate();
+    const day = this.number(2);
+    const afterDay = this.at;
+    this.gapInDate();
+    if (this.at > afterDay && this.takeYear() && this.peek() !== COLON) return this.setDate(this.year, month, day);
+    this.at = afterDay;
+    return this.setDate(-1, month, day);
+  }
+
+  private gapBeforeClock(): boolean {
+    if (this.take(84) || this.take(116) || this.take(UNDERSCORE) || this.take(DASH)) return true;
+    const comma = this.take(COMMA);
+    return this.spaces() || comma;
+  }
+
+  private clock(): boolean {
+    let hour = this.number(2);
+    if (this.digits === 0) return false;
+    const next = this.peek();
+    const separator = next === COLON || next === POINT || next === DASH ? next : 0;
+    if (separator !== 0) this.at++;
+    const minute = this.number(2);
+    if (this.digits < (separator === COLON ? 1 : 2)) return false;
+    let second = 0;
+    if (separator === 0 || this.take(separator)) {
+      second = this.number(2);
+      if (this.digits < (separator === COLON ? 1 : 2)) return false;
+      this.fraction();
+    } else if (separator === DASH) return false;
+    const half = this.halfOfDay();
+    if (half >= 0 && hour > 12) return false;
+    if (half >= 0) hour = (hour % 12) + half;
+    this.milliseconds += ((hour * 60 + minute) * 60 + second) * 1000;
+    // Loggers write the end of a day as 24:00.
+    if (minute > 59 || second > 59 || this.milliseconds > DAY_MS) return false;
+    this.zone();
+    return true;
+  }
+
+  private fraction(): void {
+    const mark = this.peek();
+    if (mark !== POINT && mark !== COMMA && mark !== COLON) return;
+    const from = this.at++;
+    const thousandths = this.number(3);
+    // After a colon, fewer digits may be frames, or milliseconds without their zeros.
+    if (this.digits < (mark === COLON ? 3 : 1)) {
+      this.at = from;
+      return;
+    }
+    this.milliseconds = this.digits === 3 ? thousandths : thousandths * (this.digits === 2 ? 10 : 100);
+    const rest = this.number(15);
+    if (rest === 0) return;
+    this.nanoseconds = this.digits <= 6 ? rest * 10 ** (6 - this.digits) : rest / 10 ** (this.digits - 6);
+    this.form |= Number.isInteger(this.nanoseconds) ? Form.SUB_MILLISECOND : Form.SUB_MILLISECOND | Form.SUB_NANOSECOND;
+    // A double holds no further digits.
+    do this.number(9);
+    while (this.digits > 0);
+  }
+
+  /** 0 after `AM`, 12 after `PM`, otherwise -1. */
+  private halfOfDay(): number {
+    const from = this.at;
+    // Recent locale data puts a narrow no-break space here.
+    if (!this.spaces() && this.peek() === 0xe2 && this.bytes[from + 2] === 0xaf) this.at += 3;
+    const letter = this.peek() | 32;
+    if (letter === 97 || letter === 112) {
+      this.at++;
+      const dotted = this.take(POINT);
+      if ((this.take(77) || this.take(109)) && (!dotted || this.take(POINT))) return letter === 97 ? 0 : 12;
+    }
+    this.at = from;
+    return -1;
+  }
+
+  private zone(): void {
+    let end = this.at;
+    this.spaces();
+    if (this.take(90) || this.take(122) || this.name(["utc", "gmt"]) > 0) {
+      this.form |= ZONED;
+      end = this.at;
+    }
+    const sign = this.peek();
+    if (sign === PLUS || sign === DASH) {
+      this.at++;
+      const hours = this.number(2);
+      const hasHours = this.digits > 0;
+      const colon = this.take(COLON);
+      const minutes = this.number(2);
+      if (hasHours && hours < 24 && minutes < 60 && (this.digits === 2 || (this.digits === 0 && !colon))) {
+        this.milliseconds -= (sign === DASH ? -60_000 : 60_000) * (hours * 60 + minutes);
+        this.form |= ZONED;
+        end = this.at;
+      }
+    }
+    this.at = end;
+  }
+}
+
+/** Two digits as a number, or -1. */
+function pair(bytes: Uint8Array, at: number): number {
+  const tens = bytes[at] - 48;
+  const ones = bytes[at + 1] - 48;
+  return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
+}
+
+function isLetter(byte: number): boolean {
+  return (byte | 32) >= 97 && (byte | 32) <= 122;
+}
+
+function fullYear(shortYear: number): number {
+  return shortYear + (shortYear < FIRST_SHORT_YEAR_OF_1900S ? 2000 : 1900);
+}
+
+function isDate(year: number, month: number, day: number): boolean {
+  if (year < 1 || month < 1 || month > 12 || day < 1) return false;
+  if (day <= MONTH_DAYS[month - 1]) return true;
+  return month === 2 && day === 29 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
+}

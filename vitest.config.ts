@@ -1,0 +1,11 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts"],
+    setupFiles: ["test/support/seed.ts"],
+    // Many tests start real processes, which is slow on a busy machine.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
