@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { UserError } from "../table/errors.ts";
+import type { Config, ConfigOverrides, Routine } from "./config.ts";
+import { DEFAULTS, defaultConfig, defaultRoutine } from "./defaults.ts";
+import { findOverlap } from "./overlap.ts";
+
+/** `--watch` moves the only routine. Among several it moves the one named `default`, adding it if need be. */
+function watching(routines: Routine[], watch: string): Routine[] {
+  const moved = routines.length === 1 ? routines[0] : routines.find(({ name }) => name === DEFAULTS.routine);
+  if (!moved) return [...routines, { ...defaultRoutine(watch), upload: false }];
+  return routines.map((routine) => (routine === moved ? { ...routine, watch } : routine));
+}
+
+function override(config: Config, { data, watch, port }: ConfigOverrides, env: NodeJS.ProcessEnv): Config {
+  return {
+    ...config,
+    dataDir: data === undefined ? config.dataDir : resolve(data),
+    http: { ...config.http, port: port ?? config.http.port, apiKey: env.TABLEDROP_API_KEY || config.http.apiKey },
+    redisUrl: env.TABLEDROP_REDIS_URL || config.redisUrl,
+    routines: watch === undefined ? config.routines : watching(config.routines, resolve(watch)),
+  };
+}
+
+/** Reads and checks the whole config. The command line and the environment win over the file. */
+export async function loadConfig(
+  overrides: ConfigOverrides = {},
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<Config> {
+  const path = overrides.config ?? (existsSync(DEFAULTS.configFile) ? DEFAULTS.configFile : undefined);
+  // zod and yaml take longer to load than a small command takes to run.
+  const read = path === undefined ? undefined : (await import("./read.ts")).readConfigFile(path);
+  const config = override(read?.config ?? defaultConfig("."), overrides, env);
+  const overlap = findOverlap(config);
+  if (overlap) throw read?.source.error(overlap.key, overlap.fault) ?? new UserError(overlap.fault);
+  return config;
+}

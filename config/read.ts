@@ -1,0 +1,66 @@
+import { dirname, resolve } from "node:path";
+import { quote } from "../table/errors.ts";
+import type { Command, Config, Routine } from "./config.ts";
+import { DEFAULTS, defaultConfig, revisionOf } from "./defaults.ts";
+import { configSchema, type WrittenRoutine } from "./schema.ts";
+import { namedSchema, type Surroundings } from "./write-out.ts";
+import { type Key, YamlFile } from "./yaml-file.ts";
+
+function commandOf(written: WrittenRoutine["command"], cwd: string): Command | undefined {
+  if (Array.isArray(written)) return { argv: written, cwd, timeoutMs: DEFAULTS.timeoutMs };
+  return written && { ...written, cwd };
+}
+
+function checkRoutine(written: WrittenRoutine, key: Key, source: YamlFile): void {
+  const unused = written.run && (["command", "read", "steps", "table"] as const).find((name) => written[name]);
+  if (unused) {
+    const problem = "It has no effect beside run, whose program does its own loading";
+    throw source.error([...key, unused], { problem, fix: "Remove one of the two." });
+  }
+  const needsAppend = (["onNewColumns", "onDuplicate"] as const).find((name) => written.table?.[name]);
+  if (needsAppend && !written.table?.append) {
+    const problem = "It applies only to an appending table";
+    throw source.error([...key, "table", needsAppend], { problem, fix: "Set append: true, or remove it." });
+  }
+}
+
+function routineOf(written: WrittenRoutine, key: Key, around: Surroundings): Routine {
+  checkRoutine(written, key, around.source);
+  const { watch, files, after, command, run, onFailure, read, steps, table, ...plain } = written;
+  const { folder } = around;
+  const columns =
+    typeof read?.columns === "string" ? namedSchema(read.columns, [...key, "read", "columns"], around) : read?.columns;
+  const routine = {
+    ...plain,
+    watch: watch && resolve(folder, watch),
+    files: [files].flat(),
+    after: after && { moveTo: resolve(folder, after.moveTo) },
+    run: commandOf(run, folder),
+    onFailure: commandOf(onFailure, folder),
+    recipe: {
+      command: commandOf(command, folder),
+      read: read && { ...read, columns },
+      steps,
+      table: table?.append ? { ...table, name: table.name ?? written.name } : table,
+    },
+  };
+  return { ...routine, revision: revisionOf(routine) };
+}
+
+export function readConfigFile(path: string): { config: Config; source: YamlFile } {
+  const source = new YamlFile(path);
+  const { dataDir, schemas = {}, routines: written, ...plain } = source.parse(configSchema);
+  const file = resolve(path);
+  const folder = dirname(file);
+  const routines = written?.map((routine, at) => {
+    if (written.findIndex(({ name }) => name === routine.name) < at) {
+      const problem = `Two routines are named ${quote(routine.name)}`;
+      throw source.error(["routines", at, "name"], { problem, fix: "Give each its own name." });
+    }
+    return routineOf(routine, ["routines", at], { source, folder, schemas });
+  });
+  return {
+    config: { ...plain, file, dataDir: resolve(folder, dataDir), routines: routines ?? defaultConfig(folder).routines },
+    source,
+  };
+}

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { columnList, readOptions, tableOptions } from "../jobs/options.ts";
+import { DEFAULTS } from "./defaults.ts";
+
+const text = z.string().min(1);
+const argv = z.array(z.string()).min(1);
+
+const command = z.union([
+  argv,
+  z.strictObject({
+    argv: argv.describe("The program and its arguments."),
+    timeoutMs: z
+      .int()
+      .positive()
+      .max(2 ** 31 - 1)
+      .default(DEFAULTS.timeoutMs)
+      .describe("How long it may run before it is killed."),
+  }),
+]);
+
+const result = z.strictObject({
+  programName: text.optional().describe("The test program."),
+  status: text.optional().describe("The outcome, such as `Passed` or `{Result}`."),
+  serialNumber: text.optional().describe("The unit's serial number."),
+  partNumber: text.optional().describe("The unit's part number."),
+  operator: text.optional().describe("Who ran the test."),
+  hostName: text.optional().describe("The station's host name."),
+  systemId: text.optional().describe("The station's id."),
+  properties: z.record(z.string(), z.string()).optional().describe("Properties to put on the result."),
+});
+
+const routine = z.strictObject({
+  name: text.describe("What runs and commands call the routine. Keep it: a new name takes every file again."),
+  watch: text.optional().describe("The folder to watch, with its subfolders."),
+  upload: z.boolean().default(false).describe("Whether uploaded files start the routine."),
+  files: z
+    .union([text, z.array(text).min(1)])
+    .default(DEFAULTS.files)
+    .describe("Globs for a file's path below `watch`, or for an upload's name."),
+  pathFields: text.optional().describe("Captures parts of the path as properties: `{station}/{serial}.csv`."),
+  settleMs: z.int().min(0).default(DEFAULTS.settleMs).describe("How long a file must be still before it is taken."),
+  after: z
+    .strictObject({ moveTo: text.describe("The folder to move the file to. No routine may watch it.") })
+    .optional()
+    .describe("What to do with a file once it is stored. By default it is never touched."),
+  onChange: z
+    .enum(["keep-both", "replace"])
+    .default(DEFAULTS.onChange)
+    .describe("What becomes of the old rows when a file is overwritten with other content."),
+  command: command.optional().describe("A program that gets the file's path. What it prints is read as the file."),
+  run: command.optional().describe("A program that loads the file itself. `{fileId}` in its arguments is filled in."),
+  onFailure: command.optional().describe("A program to run when a file fails. It gets the run as JSON on its input."),
+  read: readOptions.optional().describe("How to read the file. Whatever is left out is detected."),
+  steps: z.array(z.record(z.string(), z.unknown())).optional().describe("Steps that reshape the rows, in order."),
+  table: tableOptions.optional().describe("The table that the rows go to."),
+  result: result.optional().describe("Makes a test result per file. Properties and path fields are filled in."),
+});
+
+export const configSchema = z.strictObject({
+  dataDir: text.default(DEFAULTS.dataDir).describe("Where tables, stored files and the catalog are kept."),
+  http: z
+    .strictObject({
+      host: text.default(DEFAULTS.host).describe("The address to listen on. Any but loopback needs an API key."),
+      port: z.int().min(0).max(65_535).default(DEFAULTS.port).describe("The port. 0 takes a free one."),
+      apiKey: text.optional().describe("The key that every request must give."),
+    })
+    .prefault({})
+    .describe("The HTTP API and the page."),
+  redisUrl: z
+    .string()
+    .regex(/^rediss?:\/\//, "must begin with redis:// or rediss://")
+    .optional()
+    .describe("Sends runs through BullMQ on this Redis, to `tabledrop worker` processes."),
+  keepFilesDays: z.number().min(0).optional().describe("How long stored originals are kept. By default, for good."),
+  schemas: z.record(z.string(), columnList).optional().describe("Named column lists, for reuse."),
+  routines: z
+    .array(routine)
+    .optional()
+    .describe("What happens to files. By default one routine, `default`, watches `./inbox` and takes uploads."),
+});
+
+export type WrittenConfig = z.output<typeof configSchema>;
+export type WrittenRoutine = z.output<typeof routine>;
