@@ -1,0 +1,223 @@
+import { compressSync } from "snappy";
+import { type FixedVector, type StringVector, takeVector, type Vector, vectorLength } from "../../table/batch.ts";
+import { type Dictionary, dictionaryOfStrings, dictionaryOfWords } from "./dictionary.ts";
+import { type IntegerVector, plainIntegers, surveyIntegers } from "./integers.ts";
+import { type Chunk, Encoding, writeDataPageHeader, writeDictionaryPageHeader } from "./metadata.ts";
+import { PADDING, packBits, writeCounting, writeDeltas, writeHybrid, writeRun } from "./packing.ts";
+import { ByteSink, bytesOf, Scratch, wordsOf } from "./sink.ts";
+
+/** What a column's earlier chunks showed, so that a failed attempt is not repeated for each. */
+export interface ColumnHistory {
+  /** Rows to write before a dictionary is tried again. */
+  rowsWithoutDictionary: number;
+  /** Rows to write before compression is tried again. */
+  rowsWithoutCompression: number;
+}
+
+const RETRY_ROWS = 1 << 19;
+const LEAST_COMPRESSED_BYTES = 2048;
+const COMPRESSION_SAMPLE_BYTES = 1 << 15;
+// Compressing costs more than all the rest, so it has to save this share of a page.
+const WORTHWHILE_SAVING = 0.25;
+const NOTHING = new Uint8Array(0);
+
+/** The data page in the making. */
+const page = new ByteSink();
+const dictionaryPage = new ByteSink();
+const flagSpace = new Scratch();
+const rowSpace = new Scratch();
+const denseSpace = new Scratch();
+
+function emptyChunk(offset: number): Chunk {
+  return {
+    offset,
+    dataOffset: offset,
+    size: 0,
+    uncompressedSize: 0,
+    compressed: false,
+    encoding: Encoding.PLAIN,
+    nullCount: 0,
+    min: undefined,
+    max: undefined,
+  };
+}
+
+/** Starts the page with its definition levels. Returns the rows that are not null, unless that is all of them. */
+function startPage(rowCount: number, nulls?: Uint8Array): Int32Array | undefined {
+  page.length = 4;
+  let present: Int32Array | undefined;
+  if (nulls === undefined) {
+    writeRun(page, 1, rowCount, 1);
+  } else {
+    const levels = flagSpace.words(rowCount + PADDING);
+    const rows = rowSpace.words(rowCount);
+    let count = 0;
+    for (let row = 0; row < rowCount; row++) {
+      const level = (nulls[row] - 1) >>> 31;
+      levels[row] = level;
+      rows[count] = row;
+      count += level;
+    }
+    writeHybrid(page, levels, rowCount, 1);
+    if (count < rowCount) present = rows.subarray(0, count);
+  }
+  page.view.setUint32(0, page.length - 4, true);
+  return present;
+}
+
+/** Like `takeVector`, but numbers go to working space. */
+function gather(vector: Vector, rows: Int32Array): Vector {
+  if (vector.dataType === "STRING" || vector.dataType === "BOOL") {
+    return takeVector({ ...vector, nulls: undefined }, rows);
+  }
+  const from = wordsOf(vector.values);
+  const stride = vector.values.BYTES_PER_ELEMENT >> 2;
+  const into = denseSpace.words(rows.length * stride);
+  for (let at = 0; at < rows.length; at++) {
+    into[at * stride] = from[rows[at] * stride];
+    into[at * stride + stride - 1] = from[rows[at] * stride + stride - 1];
+  }
+  const SameArray = vector.values.constructor as new (buffer: ArrayBufferLike, start: number, count: number) => never;
+  return { dataType: vector.dataType, values: new SameArray(into.buffer, 0, rows.length) };
+}
+
+function appendString(sink: ByteSink, { bytes, offsets }: StringVector, row: number): void {
+  const start = offsets[row];
+  const end = offsets[row + 1];
+  sink.uint32(end - start);
+  if (end - start > 48) {
+    sink.append(bytes.subarray(start, end));
+    return;
+  }
+  sink.reserve(end - start);
+  const into = sink.bytes;
+  let out = sink.length;
+  for (let at = start; at < end; at++) into[out++] = bytes[at];
+  sink.length = out;
+}
+
+function appendBools(values: Uint8Array): void {
+  const flags = flagSpace.words(values.length);
+  for (let row = 0; row < values.length; row++) flags[row] = -values[row] >>> 31;
+  packBits(page, flags, 0, values.length, 0, 1);
+}
+
+/** Fills the dictionary page, and adds the codes to the data page. */
+function appendCodes(vector: Vector, { size, rows, codes }: Dictionary): void {
+  dictionaryPage.length = 0;
+  if (vector.dataType === "STRING") {
+    for (let entry = 0; entry < size; entry++) appendString(dictionaryPage, vector, rows[entry]);
+  } else {
+    const words = wordsOf(vector.values);
+    const stride = vector.values.BYTES_PER_ELEMENT >> 2;
+    for (let entry = 0; entry < size; entry++) {
+      for (let word = 0; word < stride; word++) dictionaryPage.uint32(words[rows[entry] * stride + word]);
+    }
+  }
+  const width = Math.max(1, 32 - Math.clz32(size - 1));
+  page.byte(width);
+  writeHybrid(page, codes, vectorLength(vector), width);
+}
+
+function findDictionary(vector: Vector, history: ColumnHistory): Dictionary | undefined {
+  if (history.rowsWithoutDictionary > 0) return undefined;
+  const dictionary =
+    vector.dataType === "STRING"
+      ? dictionaryOfStrings(vector)
+      : dictionaryOfWords(wordsOf(vector.values), vector.values.BYTES_PER_ELEMENT >> 2);
+  if (dictionary === undefined) history.rowsWithoutDictionary = Math.min(RETRY_ROWS, vectorLength(vector) * 16);
+  return dictionary;
+}
+
+/** Adds integers to the page as deltas, or else returns their plain bytes. */
+function appendIntegers(vector: IntegerVector, chunk: Chunk): Uint8Array {
+  const { min, max, deltas } = surveyIntegers(vector);
+  chunk.min = min;
+  chunk.max = max;
+  // Deltas are padded to a whole block, which outweighs a few plain values.
+  if (deltas === undefined || vector.values.length < 64) return plainIntegers(vector);
+  chunk.encoding = Encoding.DELTA_BINARY_PACKED;
+  writeDeltas(page, Number(vector.values[0]), deltas, vector.values.length);
+  return NOTHING;
+}
+
+function isWorthCompressing(values: Uint8Array, rowCount: number, history: ColumnHistory): boolean {
+  if (values.length < LEAST_COMPRESSED_BYTES || history.rowsWithoutCompression > 0) return false;
+  const sample = values.subarray(-COMPRESSION_SAMPLE_BYTES);
+  if (compressSync(sample).length <= sample.length * (1 - WORTHWHILE_SAVING)) return true;
+  history.rowsWithoutCompression = Math.min(RETRY_ROWS, rowCount * 16);
+  return false;
+}
+
+/** Writes the data page and then `rest`, which spares plain numbers a copy. */
+function writePages(out: ByteSink, chunk: Chunk, rowCount: number, rest: Uint8Array, dictionarySize: number): Chunk {
+  const start = out.length;
+  let saved = 0;
+  if (dictionarySize > 0) {
+    const stored = chunk.compressed ? compressSync(dictionaryPage.written()) : dictionaryPage.written();
+    writeDictionaryPageHeader(out, dictionarySize, dictionaryPage.length, stored.length);
+    out.append(stored);
+    saved += dictionaryPage.length - stored.length;
+    chunk.dataOffset += out.length - start;
+  }
+  const size = page.length + rest.length;
+  if (chunk.compressed) {
+    page.append(rest);
+    const stored = compressSync(page.written());
+    writeDataPageHeader(out, rowCount, chunk.encoding, size, stored.length);
+    out.append(stored);
+    saved += size - stored.length;
+  } else {
+    writeDataPageHeader(out, rowCount, chunk.encoding, size, size);
+    out.append(page.written());
+    out.append(rest);
+  }
+  chunk.size = out.length - start;
+  chunk.uncompressedSize = chunk.size + saved;
+  return chunk;
+}
+
+/** Adds one column of a row group to `out`, whose end is at `offset` in the file. */
+export function writeChunk(out: ByteSink, offset: number, vector: Vector, history: ColumnHistory): Chunk {
+  const chunk = emptyChunk(offset);
+  const rowCount = vectorLength(vector);
+  const present = startPage(rowCount, vector.nulls);
+  const dense = present === undefined ? vector : gather(vector, present);
+  const count = vectorLength(dense);
+  chunk.nullCount = rowCount - count;
+  if (count === 0) return writePages(out, chunk, rowCount, NOTHING, 0);
+
+  let rest: Uint8Array = NOTHING;
+  let dictionary: Dictionary | undefined;
+  if (dense.dataType === "BOOL") {
+    appendBools(dense.values);
+  } else if (dense.dataType === "INT32" || dense.dataType === "INT64" || dense.dataType === "TIMESTAMP") {
+    rest = appendIntegers(dense, chunk);
+  } else {
+    dictionary = findDictionary(dense, history);
+    if (dictionary !== undefined) {
+      chunk.encoding = Encoding.RLE_DICTIONARY;
+      appendCodes(dense, dictionary);
+    } else if (dense.dataType === "STRING") {
+      for (let row = 0; row < count; row++) appendString(page, dense, row);
+    } else {
+      rest = bytesOf((dense as FixedVector).values);
+    }
+  }
+  const largestPage = dictionary !== undefined && dictionaryPage.length > page.length ? dictionaryPage : page;
+  chunk.compressed = isWorthCompressing(rest.length > 0 ? rest : largestPage.written(), rowCount, history);
+  history.rowsWithoutDictionary -= rowCount;
+  history.rowsWithoutCompression -= rowCount;
+  return writePages(out, chunk, rowCount, rest, dictionary?.size ?? 0);
+}
+
+/** Adds an INT64 chunk that counts up from `first`. */
+export function writeRowNumberChunk(out: ByteSink, offset: number, first: number, rowCount: number): Chunk {
+  const chunk = emptyChunk(offset);
+  chunk.encoding = Encoding.DELTA_BINARY_PACKED;
+  chunk.min = first;
+  chunk.max = first + rowCount - 1;
+  startPage(rowCount);
+  writeCounting(page, first, rowCount);
+  return writePages(out, chunk, rowCount, NOTHING, 0);
+}

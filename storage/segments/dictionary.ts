@@ -1,0 +1,112 @@
+import type { StringVector } from "../../table/batch.ts";
+import { PADDING } from "./packing.ts";
+import { Scratch } from "./sink.ts";
+
+/** A column's distinct values. Its arrays are good until the next dictionary is built. */
+export interface Dictionary {
+  size: number;
+  /** For each entry, the first row that holds it. */
+  rows: Int32Array;
+  /** For each row, its entry. */
+  codes: Int32Array;
+}
+
+const MOST_ENTRIES = 1 << 15;
+// With next to no repeats in this many rows, there are more distinct values than a dictionary holds.
+const TRIAL_ROWS = 2048;
+const MOST_TRIAL_ENTRIES = 1990;
+const GOLDEN = 0x9e3779b1 | 0;
+
+const slotSpace = new Scratch();
+const codeSpace = new Scratch();
+const rows = new Int32Array(MOST_ENTRIES);
+const lowWords = new Int32Array(MOST_ENTRIES);
+const highWords = new Int32Array(MOST_ENTRIES);
+
+function entryLimit(count: number): number {
+  return Math.min(MOST_ENTRIES, count >> 1);
+}
+
+/** The shift that turns a hash into a slot of a table at most half full. */
+function shiftFor(limit: number): number {
+  return Math.clz32(limit * 2 - 1);
+}
+
+function emptySlots(shift: number): Int32Array {
+  const count = 1 << (32 - shift);
+  return slotSpace.words(count).fill(-1, 0, count);
+}
+
+/** Values of `stride` words (1 or 2), compared bit for bit. Undefined when too many differ. */
+export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary | undefined {
+  const count = words.length / stride;
+  const limit = entryLimit(count);
+  if (limit === 0) return undefined;
+  const shift = shiftFor(limit);
+  const mask = -1 >>> shift;
+  const slots = emptySlots(shift);
+  const codes = codeSpace.words(count + PADDING);
+  let size = 0;
+  for (let row = 0, at = 0; row < count; row++, at += stride) {
+    const low = words[at];
+    const high = words[at + stride - 1];
+    let slot = Math.imul(low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b), GOLDEN) >>> shift;
+    let code = slots[slot];
+    while (code >= 0 && (lowWords[code] !== low || highWords[code] !== high)) {
+      slot = (slot + 1) & mask;
+      code = slots[slot];
+    }
+    if (code < 0) {
+      if (size === limit || (size === MOST_TRIAL_ENTRIES && row < TRIAL_ROWS)) return undefined;
+      code = size++;
+      slots[slot] = code;
+      rows[code] = row;
+      lowWords[code] = low;
+      highWords[code] = high;
+    }
+    codes[row] = code;
+  }
+  return { size, rows, codes };
+}
+
+/** Undefined when too many values differ. */
+export function dictionaryOfStrings({ bytes, offsets }: StringVector): Dictionary | undefined {
+  const count = offsets.length - 1;
+  const limit = entryLimit(count);
+  if (limit === 0) return undefined;
+  const shift = shiftFor(limit);
+  const mask = -1 >>> shift;
+  const slots = emptySlots(shift);
+  const codes = codeSpace.words(count + PADDING);
+  const starts = lowWords;
+  const lengths = highWords;
+  let size = 0;
+  for (let row = 0; row < count; row++) {
+    const start = offsets[row];
+    const length = offsets[row + 1] - start;
+    let hash = length;
+    for (let at = 0; at < length; at++) hash = (Math.imul(hash, 31) + bytes[start + at]) | 0;
+    let slot = Math.imul(hash, GOLDEN) >>> shift;
+    let code = slots[slot];
+    while (code >= 0) {
+      if (lengths[code] === length) {
+        const other = starts[code];
+        let same = 0;
+        while (same < length && bytes[other + same] === bytes[start + same]) same++;
+        if (same === length) break;
+      }
+      slot = (slot + 1) & mask;
+      code = slots[slot];
+    }
+    if (code < 0) {
+      if (size === limit || (size === MOST_TRIAL_ENTRIES && row < TRIAL_ROWS)) return undefined;
+      code = size++;
+      slots[slot] = code;
+      rows[code] = row;
+      starts[code] = start;
+      lengths[code] = length;
+    }
+    codes[row] = code;
+  }
+  return { size, rows, codes };
+}
