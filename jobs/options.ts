@@ -26,9 +26,9 @@ function isTimeZone(timeZone: string): boolean {
 export const readOptions = z.strictObject({
   delimiter: z
     .string()
-    .regex(/^[\t !#-/:-@[-`{-~]$/, "must be one ASCII punctuation mark, a tab or a space")
+    .regex(/^(?:[\t !#-/:-@[-`{-~]| {2}|)$/, "must be one ASCII punctuation mark, a tab, or one or two spaces")
     .optional()
-    .describe('What separates cells. `" "` means runs of spaces.'),
+    .describe('What separates cells. `" "` means runs of spaces, `"  "` runs of two or more, and `""` none.'),
   encoding: z
     .string()
     .refine(isEncoding, "is not an encoding; try utf-8, windows-1252, utf-16le or shift_jis")

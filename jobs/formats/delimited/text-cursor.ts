@@ -1,0 +1,145 @@
+import { isUtf8 } from "node:buffer";
+import { closeSync, openSync, readSync } from "node:fs";
+import { UserError } from "../../../table/errors.ts";
+import { MAX_RECORD_BYTES } from "../../limits.ts";
+import type { Charset } from "../charset.ts";
+import type { InputFile, RowCursor } from "../format.ts";
+import { Row } from "../row.ts";
+import { CR, type Dialect, LF, NEEDS_MORE, Tokenizer } from "./tokenizer.ts";
+
+/** A place in a part. `offset` counts bytes in text, and is 0 in a sheet. */
+export interface Position {
+  line: number;
+  offset: number;
+}
+
+/** Thrown where text that was taken for UTF-8 turns out to be something else. */
+export class NotUtf8 extends Error {
+  constructor() {
+    super("The text is not UTF-8.");
+    this.name = "NotUtf8";
+  }
+}
+
+/** Room for a closing line end, and for scanners that look a few bytes ahead. */
+const SLACK = 32;
+
+/** Streams the records of a text file. The fast path reads `bytes` from `at` to `limit` itself, and moves `at`. */
+export class TextCursor implements RowCursor {
+  readonly row = new Row();
+  bytes: Buffer;
+  at = 0;
+  /** Where the whole lines in `bytes` end. */
+  limit = 0;
+  /** The number of the line at `at`. */
+  line: number;
+  /** The file's offset of `bytes[0]`. */
+  private base: number;
+  private filled = 0;
+  private rowStart = 0;
+  private exhausted = false;
+  private readonly descriptor: number;
+  private readonly file: InputFile;
+  private readonly charset: Charset;
+  private readonly tokenizer: Tokenizer;
+
+  constructor(file: InputFile, charset: Charset, dialect: Dialect, from: Position, bufferBytes: number) {
+    this.file = file;
+    this.charset = charset;
+    this.tokenizer = new Tokenizer(dialect);
+    this.base = from.offset;
+    this.line = from.line;
+    this.bytes = Buffer.allocUnsafe(Math.min(bufferBytes, Math.max(0, file.size - from.offset)) + SLACK);
+    this.descriptor = openSync(file.path, "r");
+  }
+
+  /** Where the next record starts. */
+  get offset(): number {
+    return Math.min(this.base + this.at, this.file.size);
+  }
+
+  /** Where the current row starts. */
+  get rowOffset(): number {
+    return this.base + this.rowStart;
+  }
+
+  /** The current row as the file has it. */
+  rowText(): string {
+    let end = this.at;
+    while (end > this.rowStart && (this.bytes[end - 1] === LF || this.bytes[end - 1] === CR)) end--;
+    return this.charset.decode(this.bytes, this.rowStart, end);
+  }
+
+  next(): boolean {
+    if (this.at >= this.limit) return false;
+    this.row.reset(this.line);
+    const final = (this.exhausted && !this.file.growing) || this.filled - this.at >= MAX_RECORD_BYTES;
+    const next = this.tokenizer.read(this.bytes, this.at, this.limit, final, this.row);
+    if (next === NEEDS_MORE) return false;
+    this.rowStart = this.at;
+    this.at = next;
+    this.line += this.tokenizer.lineCount;
+    return true;
+  }
+
+  async fill(): Promise<boolean> {
+    if (this.exhausted) return false;
+    this.makeRoom();
+    const wanted = Math.min(this.bytes.length - SLACK - this.filled, this.file.size - this.base - this.filled);
+    const count = wanted > 0 ? readSync(this.descriptor, this.bytes, this.filled, wanted, this.base + this.filled) : 0;
+    if (count === 0 && wanted > 0) throw new Error(`${this.file.path} became shorter while it was read.`);
+    this.filled += count;
+    this.exhausted = this.base + this.filled >= this.file.size;
+    const last = this.bytes[this.filled - 1];
+    if (this.exhausted && !this.file.growing && this.filled > 0 && last !== LF) this.bytes[this.filled++] = LF;
+    this.bytes.fill(0, this.filled, this.filled + SLACK - 1);
+    this.limit = this.wholeLinesEnd();
+    if (this.charset.isUtf8 && !isUtf8(this.bytes.subarray(0, this.limit))) throw new NotUtf8();
+    return true;
+  }
+
+  /** Moves to the start of the next line, from a place that may be inside one. */
+  async skipPartOfLine(): Promise<void> {
+    const probe = Buffer.allocUnsafe(1 << 16);
+    for (let previous = 0; this.base < this.file.size; ) {
+      const count = readSync(this.descriptor, probe, 0, probe.length, this.base);
+      if (count === 0) return;
+      for (let at = 0; at < count; at++, this.base++) {
+        if (previous === LF || (previous === CR && probe[at] !== CR && probe[at] !== LF)) return;
+        previous = probe[at];
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    closeSync(this.descriptor);
+  }
+
+  private makeRoom(): void {
+    const kept = this.filled - this.at;
+    if (kept >= MAX_RECORD_BYTES) {
+      throw new UserError({
+        kind: "too-large",
+        line: this.line,
+        problem: `The line is longer than ${MAX_RECORD_BYTES / 2 ** 20} MB`,
+        fix: "Save the file with one record on each line.",
+      });
+    }
+    const old = this.bytes;
+    const capacity = old.length - SLACK;
+    if (kept > capacity / 2) this.bytes = Buffer.allocUnsafe(Math.min(capacity * 4, MAX_RECORD_BYTES) + SLACK);
+    old.copy(this.bytes, 0, this.at, this.filled);
+    this.base += this.at;
+    this.filled = kept;
+    this.at = 0;
+  }
+
+  private wholeLinesEnd(): number {
+    const { bytes } = this;
+    let end = this.filled;
+    // A CR at the very end may be the first half of CR LF.
+    if (!this.exhausted) while (end > this.filled - 2 && bytes[end - 1] === CR) end--;
+    while (end > 0 && bytes[end - 1] !== LF && bytes[end - 1] !== CR) end--;
+    return end;
+  }
+}

@@ -1,0 +1,188 @@
+import { counted, UserError } from "../../../table/errors.ts";
+import { Cell, MAX_CELLS, type Row } from "../row.ts";
+
+export interface Dialect {
+  /** One character; `" "` for runs of spaces; `"  "` for runs of two or more; `""` where a line is one cell. */
+  delimiter: string;
+  /** How many cells the table's rows have, once that is known. */
+  width?: number;
+  /** Where spaces align the columns: the offset in a line at which each one ends. */
+  columnEnds?: number[];
+}
+
+export const LF = 10;
+export const CR = 13;
+export const SPACE = 32;
+export const QUOTE = 34;
+const TAB = 9;
+const NOT_QUOTED = -1;
+export const NEEDS_MORE = -2;
+
+/** Where the line end at `at` stops. CR CR LF is one line end: it comes of writing CR LF in Windows' text mode. */
+export function afterLineEnd(bytes: Uint8Array, at: number): number {
+  if (bytes[at] === LF) return at + 1;
+  if (bytes[at + 1] === LF) return at + 2;
+  return bytes[at + 1] === CR && bytes[at + 2] === LF ? at + 3 : at + 1;
+}
+
+/** The general reader of delimited records: RFC 4180, with padding trimmed and stray quotes kept as text. */
+export class Tokenizer {
+  /** How many lines the last record took. */
+  lineCount = 1;
+  private readonly dialect: Dialect;
+  private readonly delimiter: number;
+  private readonly spaced: boolean;
+  private escapedCells: number[] = [];
+
+  constructor(dialect: Dialect) {
+    this.dialect = dialect;
+    this.spaced = dialect.delimiter.startsWith(" ");
+    this.delimiter = dialect.delimiter === "" || this.spaced ? -1 : dialect.delimiter.charCodeAt(0);
+  }
+
+  /**
+   * Fills `row` with the record at `start` and returns where the next begins. The byte before `limit` is a line end.
+   * A quote that is still open there gives NEEDS_MORE, or is taken as text if `final`.
+   */
+  read(bytes: Buffer, start: number, limit: number, final: boolean, row: Row): number {
+    let end = this.readCells(bytes, start, limit, final, row);
+    if (end === NEEDS_MORE) return end;
+    if (this.lineCount > 1 && this.swallowedRows(bytes, start, end)) {
+      end = this.readCells(bytes, start, lineEnd(bytes, start) + 1, true, row);
+    }
+    const { columnEnds } = this.dialect;
+    if (columnEnds && row.count < columnEnds.length) align(row, start, columnEnds);
+    row.bytes = bytes;
+    if (this.escapedCells.length > 0) this.unescape(row, start, end);
+    return afterLineEnd(bytes, end);
+  }
+
+  private readCells(bytes: Buffer, start: number, limit: number, final: boolean, row: Row): number {
+    row.count = 0;
+    this.lineCount = 1;
+    if (this.escapedCells.length > 0) this.escapedCells = [];
+    let at = start;
+    for (let position = 0; position < MAX_CELLS; position++) {
+      at = this.skipPadding(bytes, at);
+      if (this.spaced && (bytes[at] === LF || bytes[at] === CR)) return at;
+      const close = bytes[at] === QUOTE ? this.closingQuote(bytes, at, limit, final, position) : NOT_QUOTED;
+      if (close === NEEDS_MORE) return close;
+      if (close === NOT_QUOTED) {
+        const from = at;
+        at = this.bareCellEnd(bytes, at);
+        let to = at;
+        while (to > from && bytes[to - 1] <= SPACE) to--;
+        row.set(position, to > from ? Cell.TEXT : Cell.EMPTY, from, to);
+      } else {
+        row.set(position, close > at + 1 ? Cell.TEXT : Cell.EMPTY, at + 1, close);
+        at = this.skipPadding(bytes, close + 1);
+      }
+      if (bytes[at] === LF || bytes[at] === CR) return at;
+      if (!this.spaced) at++;
+    }
+    throw new UserError({
+      kind: "too-large",
+      line: row.line,
+      problem: `The line has more than ${counted(MAX_CELLS, "cell")}`,
+      fix: "Save the file with one record on each line.",
+    });
+  }
+
+  private skipPadding(bytes: Buffer, from: number): number {
+    let at = from;
+    while (bytes[at] <= SPACE && bytes[at] !== LF && bytes[at] !== CR && bytes[at] !== this.delimiter) at++;
+    return at;
+  }
+
+  private bareCellEnd(bytes: Buffer, from: number): number {
+    const { delimiter, spaced } = this;
+    const anySpace = this.dialect.delimiter === " ";
+    for (let at = from; ; at++) {
+      const byte = bytes[at];
+      if (byte === delimiter || byte === LF || byte === CR) return at;
+      if (spaced && (byte === TAB || (byte === SPACE && (anySpace || bytes[at + 1] === SPACE)))) return at;
+    }
+  }
+
+  private closingQuote(bytes: Buffer, open: number, limit: number, final: boolean, position: number): number {
+    let lineEnds = 0;
+    let escaped = false;
+    let stray = false;
+    for (let at = open + 1; at < limit; at++) {
+      const byte = bytes[at];
+      if (byte === LF || byte === CR) {
+        if (stray) return NOT_QUOTED;
+        lineEnds++;
+        at = afterLineEnd(bytes, at) - 1;
+      } else if (byte === QUOTE && bytes[at + 1] === QUOTE) {
+        escaped = true;
+        at++;
+      } else if (byte === QUOTE) {
+        const next = this.skipPadding(bytes, at + 1);
+        if (
+          bytes[next] === this.delimiter ||
+          bytes[next] === LF ||
+          bytes[next] === CR ||
+          (this.spaced && next > at + 1)
+        ) {
+          this.lineCount += lineEnds;
+          if (escaped) this.escapedCells.push(position);
+          return at;
+        }
+        // A quote within the cell's own line may be an inch mark. Further on, it opens another cell.
+        if (lineEnds > 0 || bytes[at - 1] === this.delimiter) return NOT_QUOTED;
+        stray = true;
+      }
+    }
+    return final ? NOT_QUOTED : NEEDS_MORE;
+  }
+
+  /** Two stray quotes, such as ditto marks, look like one long cell. Its lines then are rows, numbers and all. */
+  private swallowedRows(bytes: Buffer, start: number, end: number): boolean {
+    const { width, delimiter } = this.dialect;
+    if (this.delimiter < 0) return false;
+    const shapes = bytes
+      .toString("latin1", start, end)
+      .split(/[\r\n]+/)
+      .map((line) =>
+        line
+          .split(delimiter)
+          .map((cell) => (/^\s*[+-]?\d[\d\s.,:/TZeE+-]*$/.test(cell) ? "9" : "a"))
+          .join(""),
+      );
+    const [first] = shapes;
+    return first.length === (width ?? first.length) && first.includes("9") && shapes.every((shape) => shape === first);
+  }
+
+  private unescape(row: Row, start: number, end: number): void {
+    const bytes = Buffer.from(row.bytes.subarray(start, end + 1));
+    for (let position = 0; position < row.count; position++) {
+      row.starts[position] -= start;
+      row.ends[position] -= start;
+    }
+    for (const position of this.escapedCells) {
+      let out = row.starts[position];
+      for (let at = out; at < row.ends[position]; at++) {
+        bytes[out++] = bytes[at];
+        if (bytes[at] === QUOTE && bytes[at + 1] === QUOTE) at++;
+      }
+      row.ends[position] = out;
+    }
+    row.bytes = bytes;
+  }
+}
+
+function lineEnd(bytes: Buffer, from: number): number {
+  let at = from;
+  while (bytes[at] !== LF && bytes[at] !== CR) at++;
+  return at;
+}
+
+/** Between spaces an empty cell leaves no trace, so the cells of a short row go to the columns they stand in. */
+function align(row: Row, lineStart: number, columnEnds: readonly number[]): void {
+  const cells = Array.from({ length: row.count }, (_, at) => ({ start: row.starts[at], end: row.ends[at] }));
+  const positions = cells.map(({ start }) => columnEnds.findIndex((end) => start - lineStart < end));
+  if (positions.some((position, at) => position <= (at === 0 ? -1 : positions[at - 1]))) return;
+  row.count = 0;
+  for (const [at, { start, end }] of cells.entries()) row.set(positions[at], Cell.TEXT, start, end);
+}
