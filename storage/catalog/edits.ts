@@ -1,0 +1,119 @@
+import { UserError } from "../../table/errors.ts";
+import { type Column, checkColumns, type Properties, positionOf } from "../../table/schema.ts";
+import type { Table } from "../../table/stored.ts";
+import type { Catalog } from "./catalog.ts";
+import { retireSegmentsOf } from "./segments.ts";
+import { noSuchTable, type TableRow, tableOf, tableRow } from "./tables.ts";
+
+/** A null value deletes its key. */
+export type PropertyChanges = Record<string, string | null>;
+
+/** What is absent stays as it is. */
+export interface TableChanges {
+  name?: string;
+  workspace?: string;
+  /** Null clears it. */
+  testResultId?: string | null;
+  properties?: PropertyChanges;
+  /** Drops the table properties that `properties` does not list. */
+  replaceProperties?: boolean;
+  columns?: { name: string; properties: PropertyChanges }[];
+  /** When given, it must be the current revision plus one. */
+  metadataRevision?: number;
+}
+
+/** All that users have changed, kept so that it can be laid over what a later version of the file gives. */
+interface Edits {
+  name?: string;
+  properties: PropertyChanges;
+  columns: [name: string, properties: PropertyChanges][];
+}
+
+type Metadata = Pick<Table, "name" | "columns" | "properties">;
+
+function editsOf(row: TableRow): Edits {
+  return row.edits === null ? { properties: {}, columns: [] } : JSON.parse(row.edits);
+}
+
+function changed(properties: Properties, changes: PropertyChanges = {}): Properties {
+  const entries = Object.entries({ ...properties, ...changes });
+  return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
+}
+
+function edited({ name, columns, properties }: Metadata, edits: Edits): Metadata {
+  const byColumn = new Map(edits.columns);
+  const editColumn = (column: Column): Column => ({
+    ...column,
+    properties: changed(column.properties, byColumn.get(column.name)),
+  });
+  return {
+    name: edits.name ?? name,
+    columns: columns.map(editColumn),
+    properties: changed(properties, edits.properties),
+  };
+}
+
+function saveMetadata(catalog: Catalog, id: string, { name, columns, properties }: Metadata): void {
+  catalog.run(
+    `UPDATE tables SET name = ?, columns = ?, properties = ?, metadata_modified_at = ?,
+       metadata_revision = metadata_revision + 1 WHERE id = ?`,
+    name,
+    JSON.stringify(columns),
+    JSON.stringify(properties),
+    Date.now(),
+    id,
+  );
+}
+
+function withChanges(edits: Edits, table: Table, changes: TableChanges): Edits {
+  const dropped = changes.replaceProperties ? Object.keys(table.properties).map((key) => [key, null]) : [];
+  const byColumn = new Map(edits.columns);
+  for (const { name, properties } of changes.columns ?? []) {
+    const column = table.columns[positionOf(table.columns, name)];
+    // Reading a generated INDEX depends on the mark, so changing it would change the table's values.
+    if ("generated" in properties && (properties.generated ?? undefined) !== column.properties.generated) {
+      throw new UserError({ column: name, problem: 'The property "generated" is set by Tabledrop alone' });
+    }
+    byColumn.set(name, { ...byColumn.get(name), ...properties });
+  }
+  return {
+    name: changes.name ?? edits.name,
+    properties: { ...edits.properties, ...Object.fromEntries(dropped), ...changes.properties },
+    columns: [...byColumn],
+  };
+}
+
+/** Changes a table's name, properties or column properties, as one revision. */
+export function modifyTable(catalog: Catalog, id: string, changes: TableChanges): Table {
+  return catalog.write(() => {
+    const row = tableRow(catalog, id);
+    if (!row) throw noSuchTable(id);
+    const table = tableOf(row);
+    const next = table.metadataRevision + 1;
+    if ((changes.metadataRevision ?? next) !== next) {
+      throw new UserError({
+        kind: "conflict",
+        problem: `The table's next revision is ${next}, not ${changes.metadataRevision}`,
+        fix: "Read the table again, then repeat the change.",
+      });
+    }
+    const edits = withChanges(editsOf(row), table, changes);
+    saveMetadata(catalog, id, edited(table, edits));
+    const [saved] = catalog.all<TableRow>(
+      "UPDATE tables SET edits = ?, workspace = ?, test_result_id = ? WHERE id = ? RETURNING *",
+      JSON.stringify(edits),
+      changes.workspace ?? row.workspace,
+      changes.testResultId === undefined ? row.test_result_id : changes.testResultId,
+      id,
+    );
+    return tableOf(saved);
+  });
+}
+
+/** Empties a table and gives it what a later version of its file yields. It keeps its id and users' edits. */
+export function restartTable(catalog: Catalog, row: TableRow, metadata: Metadata): void {
+  checkColumns(metadata.columns);
+  retireSegmentsOf(catalog, row.id);
+  saveMetadata(catalog, row.id, edited(metadata, editsOf(row)));
+  catalog.run("UPDATE tables SET row_count = 0, next_index = 0, rows_modified_at = ? WHERE id = ?", Date.now(), row.id);
+}

@@ -1,0 +1,144 @@
+/** Kept in SQLite's `user_version`. A store with a higher one is refused. */
+export const FORMAT_VERSION = 1;
+
+/** Kept in SQLite's `application_id`: "Tdrp". */
+export const APPLICATION_ID = 0x54647270;
+
+/** Times are milliseconds since 1970 UTC. docs/store.md says what each table is for. */
+export const SCHEMA = `
+CREATE TABLE tables (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  name TEXT NOT NULL,
+  workspace TEXT NOT NULL,
+  test_result_id TEXT,
+  routine TEXT,
+  target_name TEXT,
+  row_count INTEGER NOT NULL DEFAULT 0,
+  next_index INTEGER NOT NULL DEFAULT 0,
+  supports_append INTEGER NOT NULL,
+  metadata_revision INTEGER NOT NULL DEFAULT 1,
+  created_at INTEGER NOT NULL,
+  metadata_modified_at INTEGER NOT NULL,
+  rows_modified_at INTEGER NOT NULL,
+  properties TEXT NOT NULL,
+  edits TEXT,
+  columns TEXT NOT NULL
+) STRICT;
+CREATE INDEX tables_by_name ON tables (name);
+CREATE INDEX tables_by_target ON tables (target_name) WHERE target_name IS NOT NULL;
+
+CREATE TABLE segments (
+  name TEXT PRIMARY KEY,
+  table_id TEXT NOT NULL,
+  row_count INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  checksum TEXT NOT NULL,
+  base INTEGER NOT NULL,
+  low INTEGER NOT NULL,
+  high INTEGER NOT NULL,
+  sorted INTEGER NOT NULL,
+  spans TEXT NOT NULL
+) STRICT;
+CREATE INDEX segments_by_table ON segments (table_id, high);
+
+CREATE TABLE files (
+  id TEXT PRIMARY KEY,
+  name TEXT NOT NULL,
+  stored_name TEXT NOT NULL UNIQUE,
+  size INTEGER NOT NULL,
+  checksum TEXT NOT NULL,
+  origin TEXT NOT NULL,
+  created_at INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE sources (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  routine TEXT NOT NULL,
+  path TEXT,
+  name TEXT NOT NULL,
+  state TEXT NOT NULL,
+  stamp TEXT,
+  identity TEXT,
+  place TEXT,
+  version INTEGER NOT NULL,
+  file_id TEXT NOT NULL,
+  size INTEGER NOT NULL,
+  checksum TEXT NOT NULL,
+  growing INTEGER NOT NULL,
+  committed_version INTEGER NOT NULL DEFAULT 0,
+  withdrawn INTEGER NOT NULL DEFAULT 0,
+  previous_id INTEGER,
+  replaced_by INTEGER
+) STRICT;
+CREATE UNIQUE INDEX sources_by_path ON sources (routine, path) WHERE state <> 'ended';
+CREATE INDEX sources_by_identity ON sources (identity) WHERE identity IS NOT NULL;
+CREATE INDEX sources_by_file ON sources (file_id);
+
+CREATE TABLE contributions (
+  source_id INTEGER NOT NULL,
+  part TEXT NOT NULL,
+  table_id TEXT,
+  row_count INTEGER NOT NULL,
+  skipped_count INTEGER NOT NULL,
+  low INTEGER,
+  high INTEGER,
+  PRIMARY KEY (source_id, part)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX contributions_by_table ON contributions (table_id);
+
+CREATE TABLE runs (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  source_id INTEGER NOT NULL,
+  routine TEXT NOT NULL,
+  lane TEXT NOT NULL,
+  file TEXT NOT NULL,
+  file_id TEXT NOT NULL,
+  size INTEGER NOT NULL,
+  version INTEGER NOT NULL,
+  growing INTEGER NOT NULL,
+  cause TEXT NOT NULL,
+  status TEXT NOT NULL,
+  owner TEXT,
+  failures INTEGER NOT NULL DEFAULT 0,
+  crashes INTEGER NOT NULL DEFAULT 0,
+  not_before INTEGER NOT NULL DEFAULT 0,
+  queued_at INTEGER NOT NULL,
+  started_at INTEGER,
+  finished_at INTEGER,
+  undone_at INTEGER,
+  row_count INTEGER,
+  reject_count INTEGER NOT NULL DEFAULT 0,
+  table_ids TEXT NOT NULL DEFAULT '[]',
+  findings TEXT NOT NULL DEFAULT '[]',
+  fault TEXT
+) STRICT;
+CREATE INDEX runs_by_source ON runs (source_id);
+CREATE INDEX runs_by_file ON runs (file_id);
+CREATE INDEX runs_open_by_lane ON runs (lane) WHERE finished_at IS NULL;
+CREATE INDEX runs_queued ON runs (size > 1048576, id) WHERE status = 'queued';
+CREATE INDEX runs_failed ON runs (id) WHERE status = 'failed';
+
+CREATE TABLE rejects (
+  run_id INTEGER NOT NULL,
+  position INTEGER NOT NULL,
+  part TEXT,
+  line INTEGER,
+  text TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  PRIMARY KEY (run_id, position)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE waiting (
+  path TEXT PRIMARY KEY,
+  file TEXT NOT NULL,
+  reason TEXT NOT NULL,
+  since INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE garbage (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  folder TEXT NOT NULL,
+  name TEXT NOT NULL UNIQUE
+) STRICT;
+`;

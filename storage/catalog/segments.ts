@@ -1,0 +1,137 @@
+import { checkRowCount } from "../../table/schema.ts";
+import type { Segment, StoredSegment } from "../../table/stored.ts";
+import type { Catalog } from "./catalog.ts";
+import { retire } from "./garbage.ts";
+
+/** Neighbouring rows that came from one source. The source is null for rows that came from no file. */
+export type Span = [sourceId: number | null, rowCount: number];
+
+/** A segment with the sources of its rows, in the order that the rows are stored. */
+export interface SourcedSegment extends StoredSegment {
+  spans: Span[];
+}
+
+interface SegmentRow {
+  name: string;
+  row_count: number;
+  bytes: number;
+  checksum: string;
+  base: number;
+  min: string;
+  max: string;
+  sorted: number;
+}
+
+// An INT64 does not fit a JavaScript number, so bounds leave SQLite as text.
+const FIELDS = `name, row_count, bytes, checksum, base, sorted,
+  CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max`;
+
+function segmentOf({ name, row_count, bytes, checksum, base, min, max, sorted }: SegmentRow): StoredSegment {
+  return { name, rowCount: row_count, bytes, checksum, base, index: { min, max, sorted: sorted === 1 } };
+}
+
+function sourced(catalog: Catalog, condition: string, ...values: unknown[]): SourcedSegment[] {
+  const sql = `SELECT ${FIELDS}, spans FROM segments WHERE ${condition} ORDER BY low`;
+  const rows = catalog.all<SegmentRow & { spans: string }>(sql, ...values);
+  return rows.map((row) => ({ ...segmentOf(row), spans: JSON.parse(row.spans) }));
+}
+
+/** A table's segments, by their lowest INDEX value. */
+export function segmentsOf(catalog: Catalog, tableId: string): StoredSegment[] {
+  const sql = `SELECT ${FIELDS} FROM segments WHERE table_id = ? ORDER BY low`;
+  return catalog.all<SegmentRow>(sql, tableId).map(segmentOf);
+}
+
+export function sourcedSegmentsOf(catalog: Catalog, tableId: string): SourcedSegment[] {
+  return sourced(catalog, "table_id = ?", tableId);
+}
+
+/** The segments that hold rows of any of these sources. */
+export function segmentsHolding(catalog: Catalog, tableId: string, sourceIds: readonly number[]): SourcedSegment[] {
+  const holding = sourceIds.map((id) => sourced(catalog, "table_id = ? AND instr(spans, ?) > 0", tableId, `[${id},`));
+  return [...new Map(holding.flat().map((segment) => [segment.name, segment])).values()];
+}
+
+/** The segments whose INDEX bounds reach into this range. */
+export function segmentsWithin(catalog: Catalog, tableId: string, low: bigint, high: bigint): SourcedSegment[] {
+  return sourced(catalog, "table_id = ? AND high >= ? AND low <= ?", tableId, low, high);
+}
+
+export function hasSegment(catalog: Catalog, name: string): boolean {
+  return catalog.get("SELECT 1 FROM segments WHERE name = ?", name) !== undefined;
+}
+
+export function insertSegment(catalog: Catalog, tableId: string, segment: SourcedSegment): void {
+  const { name, rowCount, bytes, checksum, base, index, spans } = segment;
+  catalog.run(
+    `INSERT INTO segments (name, table_id, row_count, bytes, checksum, base, low, high, sorted, spans)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    name,
+    tableId,
+    rowCount,
+    bytes,
+    checksum,
+    base,
+    BigInt(index.min) + BigInt(base),
+    BigInt(index.max) + BigInt(base),
+    Number(index.sorted),
+    JSON.stringify(spans),
+  );
+}
+
+export function rowsIn(segments: readonly Segment[]): number {
+  return segments.reduce((sum, { rowCount }) => sum + rowCount, 0);
+}
+
+/** Adds new rows to a table. A generated INDEX goes on from the table's counter. */
+export function addSegments(
+  catalog: Catalog,
+  tableId: string,
+  segments: readonly Segment[],
+  { sourceId, generatedIndex }: { sourceId: number | null; generatedIndex: boolean },
+): void {
+  if (segments.length === 0) return;
+  const numbered = generatedIndex ? segments.reduce((sum, { index }) => sum + Number(index.max) + 1, 0) : 0;
+  const [{ next_index, row_count }] = catalog.all<{ next_index: number; row_count: number }>(
+    `UPDATE tables SET row_count = row_count + ?, next_index = next_index + ?, rows_modified_at = ?
+     WHERE id = ? RETURNING next_index, row_count`,
+    rowsIn(segments),
+    numbered,
+    Date.now(),
+    tableId,
+  );
+  checkRowCount(row_count);
+  let base = next_index - numbered;
+  for (const segment of segments) {
+    const spans: Span[] = [[sourceId, segment.rowCount]];
+    insertSegment(catalog, tableId, { ...segment, base: generatedIndex ? base : 0, spans });
+    base += generatedIndex ? Number(segment.index.max) + 1 : 0;
+  }
+}
+
+/** Swaps segments for rewritten ones, which may hold fewer rows. */
+export function swapSegments(
+  catalog: Catalog,
+  tableId: string,
+  before: readonly Segment[],
+  after: readonly SourcedSegment[],
+): void {
+  for (const { name } of before) {
+    catalog.run("DELETE FROM segments WHERE name = ?", name);
+    retire(catalog, "segments", name);
+  }
+  for (const segment of after) insertSegment(catalog, tableId, segment);
+  const lost = rowsIn(before) - rowsIn(after);
+  if (lost === 0) return;
+  catalog.run(
+    "UPDATE tables SET row_count = row_count - ?, rows_modified_at = ? WHERE id = ?",
+    lost,
+    Date.now(),
+    tableId,
+  );
+}
+
+export function retireSegmentsOf(catalog: Catalog, tableId: string): void {
+  const gone = catalog.all<{ name: string }>("DELETE FROM segments WHERE table_id = ? RETURNING name", tableId);
+  for (const { name } of gone) retire(catalog, "segments", name);
+}

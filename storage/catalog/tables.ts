@@ -1,0 +1,152 @@
+import { counted, quote, UserError } from "../../table/errors.ts";
+import { type Column, checkColumns, type Properties } from "../../table/schema.ts";
+import type { Table } from "../../table/stored.ts";
+import { type Catalog, newId } from "./catalog.ts";
+import { retireSegmentsOf } from "./segments.ts";
+
+/** The id of the workspace named `Default`. */
+export const DEFAULT_WORKSPACE = "00000000-0000-4000-8000-000000000001";
+
+const MOST_LISTED_NAMESAKES = 10;
+
+export interface TableRow {
+  seq: number;
+  id: string;
+  name: string;
+  workspace: string;
+  test_result_id: string | null;
+  routine: string | null;
+  target_name: string | null;
+  row_count: number;
+  supports_append: number;
+  metadata_revision: number;
+  created_at: number;
+  metadata_modified_at: number;
+  rows_modified_at: number;
+  properties: string;
+  edits: string | null;
+  columns: string;
+}
+
+export interface NewTable {
+  /** Default: the id. */
+  name?: string;
+  columns: Column[];
+  properties: Properties;
+  supportsAppend: boolean;
+  workspace?: string;
+  testResultId?: string;
+  /** The routine that made it. */
+  routine?: string;
+  /** The name under which routines append to it, whatever it is renamed to. */
+  targetName?: string;
+}
+
+export function isoTime(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}
+
+export function tableOf(row: TableRow): Table {
+  return {
+    id: row.id,
+    name: row.name,
+    workspace: row.workspace,
+    columns: JSON.parse(row.columns),
+    properties: JSON.parse(row.properties),
+    rowCount: row.row_count,
+    supportsAppend: row.supports_append === 1,
+    metadataRevision: row.metadata_revision,
+    createdAt: isoTime(row.created_at),
+    metadataModifiedAt: isoTime(row.metadata_modified_at),
+    rowsModifiedAt: isoTime(row.rows_modified_at),
+    ...(row.test_result_id !== null && { testResultId: row.test_result_id }),
+  };
+}
+
+export function noSuchTable(reference: string): UserError {
+  return new UserError({
+    kind: "not-found",
+    problem: `There is no table ${quote(reference)}`,
+    fix: "`tabledrop tables` lists the tables.",
+  });
+}
+
+export function tableRow(catalog: Catalog, id: string): TableRow | undefined {
+  return catalog.get<TableRow>("SELECT * FROM tables WHERE id = ?", id);
+}
+
+export function getTable(catalog: Catalog, id: string): Table | undefined {
+  const row = tableRow(catalog, id);
+  return row && tableOf(row);
+}
+
+/** The table with this id, or the only one with this name. */
+export function findTable(catalog: Catalog, reference: string): Table {
+  const byId = getTable(catalog, reference);
+  if (byId) return byId;
+  const newest = catalog.all<TableRow>(
+    `SELECT * FROM tables WHERE name = ? ORDER BY seq DESC LIMIT ${MOST_LISTED_NAMESAKES}`,
+    reference,
+  );
+  if (newest.length === 0) throw noSuchTable(reference);
+  if (newest.length === 1) return tableOf(newest[0]);
+  const [{ count }] = catalog.all<{ count: number }>("SELECT count(*) AS count FROM tables WHERE name = ?", reference);
+  const choices = newest.map((row) => `  ${row.id}  ${isoTime(row.created_at)}  ${counted(row.row_count, "row")}`);
+  throw new UserError({
+    kind: "conflict",
+    problem: `${counted(count, "table")} are named ${quote(reference)}`,
+    fix: `Give the id of one. Newest first:\n${choices.join("\n")}`,
+  });
+}
+
+/** Tables, oldest first: all of them, or those that one routine made. */
+export function listTables(catalog: Catalog, { routine }: { routine?: string } = {}): Table[] {
+  const sql = "SELECT * FROM tables WHERE @routine IS NULL OR routine = @routine ORDER BY seq";
+  return catalog.all<TableRow>(sql, { routine: routine ?? null }).map(tableOf);
+}
+
+/** The newest open table that routines append to under this name. */
+export function findTarget(catalog: Catalog, name: string): TableRow | undefined {
+  const sql = "SELECT * FROM tables WHERE target_name = ? AND supports_append ORDER BY seq DESC LIMIT 1";
+  return catalog.get<TableRow>(sql, name);
+}
+
+/** Makes a table with no rows, and returns its id. */
+export function createTable(catalog: Catalog, table: NewTable): string {
+  checkColumns(table.columns);
+  const id = newId();
+  const now = Date.now();
+  catalog.run(
+    `INSERT INTO tables (id, name, workspace, test_result_id, routine, target_name, supports_append,
+       created_at, metadata_modified_at, rows_modified_at, properties, columns)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    id,
+    table.name ?? id,
+    table.workspace ?? DEFAULT_WORKSPACE,
+    table.testResultId ?? null,
+    table.routine ?? null,
+    table.targetName ?? null,
+    Number(table.supportsAppend),
+    now,
+    now,
+    now,
+    JSON.stringify(table.properties),
+    JSON.stringify(table.columns),
+  );
+  return id;
+}
+
+/** Removes a table. The files that fed it remember that, and so stay out. Its segments go at the next sweep. */
+export function deleteTable(catalog: Catalog, id: string): void {
+  catalog.write(() => {
+    if (catalog.run("DELETE FROM tables WHERE id = ?", id) === 0) throw noSuchTable(id);
+    retireSegmentsOf(catalog, id);
+    catalog.run(
+      `UPDATE sources SET withdrawn = 1
+       WHERE id IN (SELECT source_id FROM contributions WHERE table_id = @id)
+         AND NOT EXISTS (SELECT 1 FROM contributions WHERE source_id = sources.id AND table_id <> @id)`,
+      { id },
+    );
+    catalog.run("UPDATE contributions SET table_id = NULL WHERE table_id = ?", id);
+  });
+}

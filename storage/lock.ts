@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { Database } from "./sqlite.ts";
+import { codeOf } from "./system-error.ts";
+
+// Node has no file locks. SQLite's work on every platform and end with their process, even on `kill -9`,
+// and unlike a process id they mean the same in every container.
+
+/** Long enough to outlast somebody's `isLocked`. */
+const PATIENCE_MS = 500;
+
+export interface Lock {
+  release(): void;
+}
+
+/** Takes the lock at `path`, unless it is held. */
+export function tryLock(path: string): Lock | undefined {
+  const database = new Database(path, { timeout: PATIENCE_MS });
+  try {
+    database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
+    return { release: () => void database.close() };
+  } catch (error) {
+    database.close();
+    if (codeOf(error) === "SQLITE_BUSY") return undefined;
+    throw error;
+  }
+}
+
+/** In doubt it says yes, because what an unlocked process left behind gets deleted. */
+export function isLocked(path: string): boolean {
+  let database: Database | undefined;
+  try {
+    database = new Database(path, { timeout: 0, readonly: true });
+    database.pragma("user_version");
+    return false;
+  } catch {
+    return existsSync(path);
+  } finally {
+    database?.close();
+  }
+}

@@ -1,0 +1,125 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isLocked, type Lock, tryLock } from "./lock.ts";
+import { codeOf } from "./system-error.ts";
+
+const OWNER_ID = /^[0-9a-f]{12}$/;
+const OWNED_NAME = /^(([0-9a-f]{12})-[0-9a-z]+)(?:[-.]|$)/;
+const LEASE_NAME = /^lease-(\d+)-/;
+/** A process makes its folder a moment before it can lock it. */
+const STARTING_MS = 60_000;
+
+/** While it is held, no file that the catalog listed when it was taken is deleted. */
+export interface Lease {
+  release(): void;
+}
+
+/** The right to write files whose names begin with `prefix`. Until it is released, they are not swept. */
+export interface Draft {
+  prefix: string;
+  /** A folder that does not exist yet, for temporary files. */
+  scratchDirectory: string;
+  release(): void;
+}
+
+/** Whether a name in `segments/` or `files/` is one that Tabledrop gives. */
+export function isStoreName(name: string): boolean {
+  return OWNED_NAME.test(name);
+}
+
+/**
+ * This process's standing in a store, and what it can tell of the others. Each keeps a folder with a lock, its leases
+ * and its temporary files. All of that lapses with the lock, so a crash needs no timeout.
+ */
+export class Presence {
+  readonly id = randomBytes(6).toString("hex");
+  readonly #root: string;
+  readonly #drafts = new Set<string>();
+  #lock: Lock | undefined;
+  #count = 0;
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  /** Takes the lock at first need, and returns this process's folder. */
+  enter(): string {
+    const folder = join(this.#root, this.id);
+    if (!this.#lock) {
+      mkdirSync(folder, { recursive: true });
+      this.#lock = tryLock(join(folder, "lock"));
+      if (!this.#lock) throw new Error(`Could not lock ${folder}`);
+    }
+    return folder;
+  }
+
+  /** A lease is an empty file, not a catalog row, so that reading never waits for a writer or a sync. */
+  lease(garbageMark: number): Lease {
+    const path = join(this.enter(), `lease-${garbageMark}-${this.#count++}`);
+    writeFileSync(path, "");
+    return { release: () => rmSync(path, { force: true }) };
+  }
+
+  draft(): Draft {
+    const prefix = `${this.id}-${(this.#count++).toString(36)}`;
+    const scratchDirectory = join(this.enter(), prefix);
+    this.#drafts.add(prefix);
+    return { prefix, scratchDirectory, release: () => void this.#drafts.delete(prefix) };
+  }
+
+  isAlive(owner: string): boolean {
+    return owner === this.id || isLocked(join(this.#root, owner, "lock"));
+  }
+
+  /** Whether the process that named this file may yet commit it. */
+  isDrafted(name: string, isAlive: (owner: string) => boolean): boolean {
+    const [, prefix, owner] = OWNED_NAME.exec(name) ?? [];
+    return owner === this.id ? this.#drafts.has(prefix) : isAlive(owner);
+  }
+
+  /** The lowest garbage mark among the leases of living processes. */
+  oldestLease(): number {
+    let oldest = Number.MAX_SAFE_INTEGER;
+    for (const owner of this.#owners().filter((owner) => this.isAlive(owner))) {
+      for (const name of namesIn(join(this.#root, owner))) {
+        oldest = Math.min(oldest, Number(LEASE_NAME.exec(name)?.[1] ?? oldest));
+      }
+    }
+    return oldest;
+  }
+
+  /** Removes the folders of processes that died, and says whether there were any. */
+  clearDead(): boolean {
+    let found = false;
+    for (const owner of this.#owners()) {
+      const folder = join(this.#root, owner);
+      const modified = statSync(folder, { throwIfNoEntry: false })?.mtimeMs;
+      if (modified === undefined || Date.now() - modified < STARTING_MS || this.isAlive(owner)) continue;
+      rmSync(folder, { recursive: true, force: true });
+      found = true;
+    }
+    return found;
+  }
+
+  #owners(): string[] {
+    return namesIn(this.#root).filter((name) => OWNER_ID.test(name));
+  }
+
+  leave(): void {
+    if (!this.#lock) return;
+    this.#lock.release();
+    this.#lock = undefined;
+    rmSync(join(this.#root, this.id), { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+/** The names in a folder; none if it is not there. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return [];
+    throw error;
+  }
+}

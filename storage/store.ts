@@ -1,0 +1,136 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UserError } from "../table/errors.ts";
+import type { Table, TableSnapshot } from "../table/stored.ts";
+import { Catalog } from "./catalog/catalog.ts";
+import { modifyTable, type TableChanges } from "./catalog/edits.ts";
+import { garbageMark } from "./catalog/garbage.ts";
+import { segmentsOf } from "./catalog/segments.ts";
+import { deleteTable, findTable, getTable, listTables } from "./catalog/tables.ts";
+import { GroupCommit } from "./commit.ts";
+import { syncFolder } from "./durable.ts";
+import { type Draft, isStoreName, type Lease, namesIn, Presence } from "./presence.ts";
+import { codeOf } from "./system-error.ts";
+
+export type LeasedSnapshot = TableSnapshot & Lease;
+
+export interface StoreOptions {
+  /** With `false`, a folder that holds no store is left untouched and reads as an empty one. */
+  create?: boolean;
+}
+
+/** A data folder: the catalog, the segments and the stored files. Any number of processes may have one open. */
+export class Store {
+  readonly directory: string;
+  readonly segmentsDirectory: string;
+  readonly filesDirectory: string;
+  readonly catalog: Catalog;
+  readonly presence: Presence;
+  readonly #commits: GroupCommit;
+
+  /** `directory` is absolute. */
+  constructor(directory: string, { create = true }: StoreOptions = {}) {
+    this.directory = directory;
+    this.segmentsDirectory = join(directory, "segments");
+    this.filesDirectory = join(directory, "files");
+    const catalogPath = join(directory, "catalog.sqlite");
+    const exists = existsSync(catalogPath);
+    if (!exists) this.#refuseRemains(catalogPath);
+    if (create) this.#makeFolders();
+    this.catalog = new Catalog(exists || create ? catalogPath : ":memory:");
+    this.presence = new Presence(join(directory, "processes"));
+    this.#commits = new GroupCommit(this.catalog, this.segmentsDirectory);
+  }
+
+  /** A new catalog would know none of the files that are there, and sweep them all. */
+  #refuseRemains(catalogPath: string): void {
+    const folders = [this.segmentsDirectory, this.filesDirectory].filter((folder) => existsSync(folder));
+    if (!folders.some((folder) => namesIn(folder).some(isStoreName)) || existsSync(catalogPath)) return;
+    throw new UserError({
+      file: this.directory,
+      problem: "This store has data files, but its catalog.sqlite is missing",
+      fix: "Restore the catalog from a backup, or move the folder away to start afresh.",
+    });
+  }
+
+  #makeFolders(): void {
+    try {
+      const made = [this.segmentsDirectory, this.filesDirectory].map((path) => mkdirSync(path, { recursive: true }));
+      const topmost = made.find((path) => path !== undefined);
+      if (topmost === undefined) return;
+      for (let path = this.filesDirectory; path !== dirname(topmost) && path !== dirname(path); ) {
+        path = dirname(path);
+        syncFolder(path);
+      }
+    } catch (error) {
+      throw new UserError({
+        file: this.directory,
+        problem: `The data folder cannot be created (${codeOf(error)})`,
+        fix: "Choose a folder that you may write to, with --data or dataDir.",
+      });
+    }
+  }
+
+  getTable(id: string): Table | undefined {
+    return getTable(this.catalog, id);
+  }
+
+  /** The table with this id, or the only one with this name. Otherwise a `UserError`. */
+  findTable(reference: string): Table {
+    return findTable(this.catalog, reference);
+  }
+
+  /** Oldest first. */
+  listTables(filter?: { routine?: string }): Table[] {
+    return listTables(this.catalog, filter);
+  }
+
+  modifyTable(id: string, changes: TableChanges): Table {
+    return modifyTable(this.catalog, id, changes);
+  }
+
+  deleteTable(id: string): void {
+    deleteTable(this.catalog, id);
+  }
+
+  /** Keeps every file that the catalog lists from now on, until it is released. Take it before reading the catalog. */
+  lease(): Lease {
+    return this.presence.lease(garbageMark(this.catalog));
+  }
+
+  /** A table, by id or name, as it is now. Release it when its rows have been read. */
+  snapshot(reference: string): LeasedSnapshot {
+    const { id } = this.findTable(reference);
+    const { release } = this.lease();
+    try {
+      return { ...this.catalog.read(() => this.unleasedSnapshot(id)), release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** For a caller that holds a `lease` and is inside `catalog.read`, to see several tables at one moment. */
+  unleasedSnapshot(reference: string): TableSnapshot {
+    const table = this.findTable(reference);
+    return { table, directory: this.segmentsDirectory, segments: segmentsOf(this.catalog, table.id) };
+  }
+
+  /** Names for one attempt's files. Release it after the commit, or once the attempt is given up. */
+  draft(): Draft {
+    return this.presence.draft();
+  }
+
+  /**
+   * Publishes segments whose files are synced: `apply` changes the catalog, all or nothing, once their names are
+   * durable too. It throws `Stale` if what it assumed has changed.
+   */
+  commit<Result>(apply: () => Result): Promise<Result> {
+    return this.#commits.add(apply);
+  }
+
+  close(): void {
+    this.catalog.close();
+    this.presence.leave();
+  }
+}
