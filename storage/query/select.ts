@@ -1,0 +1,76 @@
+import { StatementType, DuckDBTypeId as Type } from "@duckdb/node-api";
+import { UserError } from "../../table/errors.ts";
+import type { DataType } from "../../table/schema.ts";
+import { STORED_AS } from "./chunks.ts";
+import type { Session } from "./database.ts";
+import { SQL_TYPES, sqlText } from "./sql-text.ts";
+
+/** Types that one of ours holds exactly. */
+const WIDENED: ReadonlyMap<number, DataType> = new Map([
+  [Type.TINYINT, "INT32"],
+  [Type.SMALLINT, "INT32"],
+  [Type.UTINYINT, "INT32"],
+  [Type.USMALLINT, "INT32"],
+  [Type.UINTEGER, "INT64"],
+  [Type.DATE, "TIMESTAMP"],
+  [Type.TIMESTAMP_S, "TIMESTAMP"],
+  [Type.TIMESTAMP_MS, "TIMESTAMP"],
+  [Type.TIMESTAMP_NS, "TIMESTAMP"],
+]);
+
+/** Numbers that need more room than ours have. A sum of integers is a HUGEINT, and `1.5` is a DECIMAL. */
+const NARROWED: ReadonlyMap<number, DataType> = new Map([
+  [Type.UBIGINT, "INT64"],
+  [Type.HUGEINT, "INT64"],
+  [Type.UHUGEINT, "INT64"],
+  [Type.DECIMAL, "FLOAT64"],
+]);
+
+const ONE_SELECT = { problem: "The SQL must be a single SELECT", fix: "Tables can be read here, but not changed." };
+
+/** The syntax tree of a user's SQL. Throws a `UserError` unless it is one SELECT. */
+export async function parseSelect(session: Session, sql: string): Promise<unknown> {
+  const read = await session.connection.runAndReadAll(`SELECT json_serialize_sql(${sqlText(sql)})`);
+  const parsed = JSON.parse(read.value(0, 0) as string);
+  if (parsed.error_type === "parser") throw new UserError({ problem: `The SQL has a ${parsed.error_message}` });
+  if (parsed.error || parsed.statements.length !== 1) throw new UserError(ONE_SELECT);
+  return parsed.statements[0];
+}
+
+export interface DescribedSelect {
+  /** Names as the SELECT gives them, which may repeat. */
+  columns: { name: string; dataType: DataType }[];
+  /** The SELECT, cast to those types, for `Session.read` or `stream`. */
+  sql: string;
+}
+
+/**
+ * Fits a user's SELECT to our types. Lists, intervals and the like become text. So do numbers too large for our types
+ * when `largeNumbers` is "text"; otherwise a DECIMAL becomes FLOAT64, and an integer beyond INT64 fails the query.
+ * DuckDB's own errors are thrown as they are.
+ */
+export async function describeSelect(
+  session: Session,
+  sql: string,
+  largeNumbers: "text" | "number",
+): Promise<DescribedSelect> {
+  await parseSelect(session, sql);
+  const statement = await session.connection.prepare(sql);
+  try {
+    if (statement.statementType !== StatementType.SELECT || statement.parameterCount > 0)
+      throw new UserError(ONE_SELECT);
+    const casts: string[] = [];
+    const columns = Array.from({ length: statement.columnCount }, (_, position) => {
+      const type = statement.columnTypeId(position);
+      const narrowed = largeNumbers === "number" ? NARROWED.get(type) : undefined;
+      const dataType = STORED_AS.get(type) ?? WIDENED.get(type) ?? narrowed ?? "STRING";
+      const sqlType = dataType === "TIMESTAMP" ? "TIMESTAMP" : SQL_TYPES[dataType];
+      casts.push(`#${position + 1}${STORED_AS.has(type) ? "" : `::${sqlType}`} AS c${position}`);
+      return { name: statement.columnName(position), dataType };
+    });
+    // `query` takes the text whole, whatever semicolon or comment it ends in.
+    return { columns, sql: `SELECT ${casts.join()} FROM query(${sqlText(sql)})` };
+  } finally {
+    statement.destroySync();
+  }
+}
