@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { reportError } from "./errors.ts";
+
+/** A command's module adds its arguments, options and action. */
+type Load = () => Promise<{ define(command: Command): void }>;
+
+/** In the order that help lists them. */
+const COMMANDS: [name: string, summary: string, load: Load][] = [
+  ["tables", "List the tables", () => import("./commands/tables.ts")],
+  ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
+];
+
+const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+const program = new Command("tabledrop")
+  .description("Drop a file in a folder; get a typed table you can query.")
+  .option("--config <file>", "the config file (default: ./tabledrop.yaml, if it is there)")
+  .option("--data <dir>", "the data folder (default: the config's dataDir, or ./data)")
+  .option("--json", "print one JSON value")
+  .version(version)
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help to see the usage.");
+
+try {
+  for (const [name, summary, load] of COMMANDS) {
+    const command = program.command(name).summary(summary).description(`${summary}.`);
+    // Loading every command would take longer than most take to run.
+    if (process.argv.includes(name)) (await load()).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  reportError(error);
+}

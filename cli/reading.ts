@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { openService, type Service } from "../service/service.ts";
+import type { CommonOptions } from "./options.ts";
+import { outputClosed } from "./output.ts";
+
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
+
+/**
+ * Runs a command that only reads, and so creates no store. `signal` aborts at Ctrl+C or when the output is closed,
+ * which gives the work time to remove its temporary files. A second Ctrl+C ends the process at once.
+ */
+export async function reading(
+  command: Command,
+  work: (service: Service, signal: AbortSignal) => void | Promise<void>,
+): Promise<void> {
+  const { config, data } = command.optsWithGlobals<CommonOptions>();
+  const service = await openService({ config, data }, { create: false });
+  const stopping = new AbortController();
+  outputClosed.addEventListener("abort", () => stopping.abort());
+  for (const [name, exitCode] of Object.entries(EXIT_CODES)) {
+    process.once(name, () => {
+      process.exitCode = exitCode;
+      stopping.abort();
+    });
+  }
+  try {
+    await work(service, stopping.signal);
+  } catch (error) {
+    if (!stopping.signal.aborted) throw error;
+  } finally {
+    await service.close();
+  }
+}
