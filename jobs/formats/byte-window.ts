@@ -1,0 +1,125 @@
+import { UserError } from "../../table/errors.ts";
+
+const MOST_RECORD_BYTES = 64 << 20;
+const SPARE_BYTES = 4096;
+/** Zeros after the last byte read, so that a scanner's loops stop there without checking their position. */
+const GUARD_BYTES = 16;
+const SHORT_COPY = 48;
+const REPLACEMENT_CHARACTER = 0xfffd;
+
+export function isSpace(byte: number): boolean {
+  return byte === 32 || byte === 10 || byte === 13 || byte === 9;
+}
+
+/** The value of a hexadecimal digit, or -1. */
+function hexDigit(byte: number): number {
+  if (byte >= 48 && byte <= 57) return byte - 48;
+  return (byte | 32) >= 97 && (byte | 32) <= 102 && byte >= 65 ? (byte | 32) - 87 : -1;
+}
+
+/** The number that four hexadecimal digits spell, or a negative one. */
+export function hexUnit(bytes: Uint8Array, at: number): number {
+  return (
+    (hexDigit(bytes[at]) << 12) |
+    (hexDigit(bytes[at + 1]) << 8) |
+    (hexDigit(bytes[at + 2]) << 4) |
+    hexDigit(bytes[at + 3])
+  );
+}
+
+/** The character that two UTF-16 units stand for, or -1 if they are no surrogate pair. */
+export function surrogatePair(high: number, low: number): number {
+  if (high < 0xd800 || high > 0xdbff || low < 0xdc00 || low > 0xdfff) return -1;
+  return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
+}
+
+/**
+ * A moving view of a stream, followed in the same buffer by scratch space for decoded text, so that a row's cells can
+ * point into either. A scanner that reaches `end` in mid-record puts `at` back to the record's start and calls `fill`.
+ */
+export class ByteWindow {
+  /** Writing to the scratch space may replace this with a larger copy. Positions stay as they were. */
+  bytes: Buffer = Buffer.alloc(GUARD_BYTES);
+  at = 0;
+  end = 0;
+  /** Where the next byte of scratch goes. */
+  out = GUARD_BYTES;
+  private readonly chunks: AsyncIterator<Uint8Array>;
+
+  constructor(chunks: AsyncIterator<Uint8Array>) {
+    this.chunks = chunks;
+  }
+
+  /** Drops what stands before `at`, and the scratch, and reads more. False if there was no more. */
+  async fill(): Promise<boolean> {
+    const kept = this.end - this.at;
+    if (kept > MOST_RECORD_BYTES) throw recordTooLarge();
+    this.bytes.copyWithin(0, this.at, this.end);
+    this.at = 0;
+    this.out = kept;
+    // Doubling keeps the time linear for a record that is scanned again after every fill.
+    do {
+      const { done, value } = await this.chunks.next();
+      if (done) break;
+      this.makeRoom(value.length + GUARD_BYTES);
+      this.bytes.set(value, this.out);
+      this.out += value.length;
+    } while (this.out <= kept * 2 && this.out <= MOST_RECORD_BYTES);
+    this.end = this.out;
+    this.bytes.fill(0, this.end, this.end + GUARD_BYTES);
+    this.clearScratch();
+    return this.end > kept;
+  }
+
+  async close(): Promise<void> {
+    await this.chunks.return?.();
+  }
+
+  clearScratch(): void {
+    this.out = this.end + GUARD_BYTES;
+  }
+
+  write(source: Uint8Array, start: number, end: number): void {
+    if (this.out + end - start > this.bytes.length) this.growScratch(end - start);
+    const { bytes } = this;
+    let { out } = this;
+    this.out += end - start;
+    if (end - start > SHORT_COPY) bytes.set(source.subarray(start, end), out);
+    else for (let at = start; at < end; at++) bytes[out++] = source[at];
+  }
+
+  writeText(text: string): void {
+    if (this.out + text.length * 3 > this.bytes.length) this.growScratch(text.length * 3);
+    this.out += this.bytes.write(text, this.out);
+  }
+
+  /** Writes one character. Half a surrogate pair has no UTF-8, and becomes U+FFFD. */
+  writeCharacter(code: number): void {
+    if (code >= 128) {
+      this.writeText(String.fromCodePoint(code > 0x10ffff ? REPLACEMENT_CHARACTER : code));
+      return;
+    }
+    if (this.out === this.bytes.length) this.growScratch(1);
+    this.bytes[this.out++] = code;
+  }
+
+  private growScratch(length: number): void {
+    if (this.out + length - this.end > MOST_RECORD_BYTES) throw recordTooLarge();
+    this.makeRoom(length);
+  }
+
+  private makeRoom(length: number): void {
+    if (this.out + length <= this.bytes.length) return;
+    const larger = Buffer.allocUnsafe(Math.ceil((this.out + length) * 1.25) + SPARE_BYTES);
+    this.bytes.copy(larger, 0, 0, this.out);
+    this.bytes = larger;
+  }
+}
+
+function recordTooLarge(): UserError {
+  return new UserError({
+    kind: "too-large",
+    problem: `One row or record takes more than ${MOST_RECORD_BYTES >> 20} MB, which is the limit`,
+    fix: "Save the data as many smaller rows or records.",
+  });
+}

@@ -1,0 +1,115 @@
+import { open } from "node:fs/promises";
+import { unescape as unescapeUrl } from "node:querystring";
+import { pipeline, type Readable } from "node:stream";
+import { crc32, createInflateRaw } from "node:zlib";
+import yauzl, { type Entry, type ZipFile } from "yauzl";
+import { counted, UserError } from "../../../table/errors.ts";
+
+const MOST_ENTRIES = 50_000;
+const CHUNK_BYTES = 1 << 20;
+const [STORED, DEFLATED] = [0, 8];
+const SAVE_AGAIN = "Open it in Excel or LibreOffice and save it again as .xlsx.";
+
+export function damaged(detail: string): UserError {
+  return new UserError({
+    problem: `The workbook is damaged: ${detail}`,
+    fix: "Copy the file again from its source, or open it in Excel or LibreOffice and save it again as .xlsx.",
+  });
+}
+
+/** A failure of the disk may pass, so only the others are blamed on the file. */
+function isFaultOfFile(error: unknown): error is Error {
+  return error instanceof Error && !(error instanceof UserError) && !("syscall" in error);
+}
+
+/** Part names ignore case, and some writers use backslashes, a leading slash or percent escapes. */
+function partKey(name: string): string {
+  return unescapeUrl(name).replaceAll("\\", "/").replace(/^\/+/, "").toLowerCase();
+}
+
+export class Zip {
+  private readonly path: string;
+  private readonly file: ZipFile;
+  private readonly entries = new Map<string, Entry>();
+
+  private constructor(path: string, file: ZipFile) {
+    this.path = path;
+    this.file = file;
+  }
+
+  static async open(path: string): Promise<Zip> {
+    let zip: Zip | undefined;
+    try {
+      zip = new Zip(path, await yauzl.openPromise(path, { autoClose: false, decodeStrings: false }));
+      await zip.list();
+      return zip;
+    } catch (error) {
+      zip?.close();
+      if (!isFaultOfFile(error)) throw error;
+      throw new UserError({
+        problem: "The file begins like a workbook or a zip archive, but is cut short or damaged",
+        fix: "Copy or save it again.",
+      });
+    }
+  }
+
+  private async list(): Promise<void> {
+    if (this.file.entryCount > MOST_ENTRIES) {
+      throw new UserError({
+        kind: "too-large",
+        problem: `The zip archive holds ${counted(this.file.entryCount, "file")}; the limit is ${counted(MOST_ENTRIES, "file")}`,
+        fix: "Unpack it, and drop the files that hold data.",
+      });
+    }
+    for await (const entry of this.file.eachEntry()) this.entries.set(partKey(entry.fileNameRaw.toString()), entry);
+  }
+
+  /** The names of its files, in lower case. */
+  names(): string[] {
+    return [...this.entries.keys()];
+  }
+
+  find(name: string): Entry | undefined {
+    return this.entries.get(partKey(name));
+  }
+
+  /** The unpacked bytes. zlib inflates the next chunk on another thread while the caller works on this one. */
+  async *chunks(entry: Entry): AsyncGenerator<Buffer> {
+    const name = entry.fileNameRaw.toString();
+    let size = 0;
+    let checksum = 0;
+    try {
+      for await (const chunk of await this.stream(entry)) {
+        size += chunk.length;
+        if (size > entry.uncompressedSize) throw damaged(`${name} is larger than the zip archive says`);
+        checksum = crc32(chunk, checksum);
+        yield chunk;
+      }
+    } catch (error) {
+      throw isFaultOfFile(error) ? damaged(`${name} cannot be unpacked`) : error;
+    }
+    if (checksum !== entry.crc32) throw damaged(`${name} fails its checksum`);
+  }
+
+  private async stream(entry: Entry): Promise<Readable | Buffer[]> {
+    if (entry.isEncrypted()) {
+      throw new UserError({ problem: "The zip archive is encrypted", fix: "Save the workbook without a password." });
+    }
+    if (entry.compressionMethod !== STORED && entry.compressionMethod !== DEFLATED) {
+      throw new UserError({ problem: "The workbook is packed with another method than Deflate", fix: SAVE_AGAIN });
+    }
+    if (entry.compressedSize === 0) return [];
+    const { fileDataStart: start } = await this.file.readLocalFileHeaderPromise(entry, { minimal: true });
+    // yauzl's own streams work in pieces of 16 KB, which leaves nothing to overlap.
+    const end = start + entry.compressedSize - 1;
+    const packed = (await open(this.path)).createReadStream({ start, end, highWaterMark: CHUNK_BYTES });
+    if (entry.compressionMethod === STORED) return packed;
+    const options = { chunkSize: Math.min(CHUNK_BYTES, entry.uncompressedSize + 64), highWaterMark: 4 * CHUNK_BYTES };
+    // The pipeline's errors also reach whoever reads its last stream.
+    return pipeline(packed, createInflateRaw(options), () => {});
+  }
+
+  close(): void {
+    this.file.close();
+  }
+}
