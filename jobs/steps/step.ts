@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { TableStream } from "../../table/batch.ts";
 import type { Fault, Finding } from "../../table/errors.ts";
+import type { Field } from "../../table/schema.ts";
 
 /** What a job offers its steps. */
 export interface StepContext {
@@ -11,11 +12,44 @@ export interface StepContext {
   finding(finding: Finding): void;
 }
 
-export interface Step<Options extends z.ZodType = z.ZodType> {
+/** What a `table-to-stream` leaves for the `stream-to-table` that undoes it. */
+export interface StreamOrigin {
+  /** The schema that entered it. */
+  schema: Field[];
+  /** The name of the stream's ID column. */
+  idName: string;
+  /** The column that the IDs came from. Absent when they were made up. */
+  idColumn?: string;
+}
+
+export interface RunContext extends StepContext {
+  /** The streams that are not yet tables again, the latest last. */
+  origins: StreamOrigin[];
+}
+
+/** Where a step stands in its routine. */
+export interface Neighbours {
+  /** The kinds of the steps before it, in order. */
+  earlier: string[];
+  /** The columns of its output that later steps want with the file's own spelling. */
+  wantedAsText: string[];
+}
+
+export interface Step<Options extends z.ZodObject = z.ZodObject> {
   name: string;
   doc: string;
   options: Options;
-  run(input: TableStream, options: z.output<Options>, context: StepContext): TableStream | Promise<TableStream>;
+  /** The option that may be written alone, in place of all of them. */
+  shorthand?: string;
+  /** Throws a `UserError` for options that no file could satisfy. It runs when the config is loaded. */
+  check?(options: z.output<Options>, earlier: string[]): void | Promise<void>;
+  /** What the step asks of the job. By default: typed columns, all rows in order, any thread. */
+  needs?(options: z.output<Options>, neighbours: Neighbours): Partial<Omit<Pipeline, "run">>;
+  run(input: TableStream, options: z.output<Options>, context: RunContext): TableStream | Promise<TableStream>;
+}
+
+export function defineStep<Options extends z.ZodObject>(step: Step<Options>): Step<Options> {
+  return step;
 }
 
 /** A routine's steps, ready to run. */

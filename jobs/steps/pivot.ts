@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { type Batch, type TableStream, type Vector, vectorOf } from "../../table/batch.ts";
+import { convertVector } from "../../table/conform.ts";
+import { counted, quote, UserError } from "../../table/errors.ts";
+import { checkRowCount, type DataType, type Field, widen } from "../../table/schema.ts";
+import { cellText } from "./cell-text.ts";
+import { blocksOf, byColumn, byRecord, interleave } from "./cells.ts";
+import { entriesOf, orderedMap } from "./ordered-map.ts";
+import { columnName, columnPatterns, isGlob, selectColumns } from "./select-columns.ts";
+import { defineStep, type StepContext } from "./step.ts";
+
+/** A new column, and the positions of the columns that it takes its values from. */
+interface Gathered {
+  field: Field;
+  sources: number[];
+}
+
+function checkLengths(lists: { name: string; length: number }[]): void {
+  const [first] = lists;
+  const other = lists.find(({ length }) => length !== first.length);
+  if (!other) return;
+  throw new UserError({
+    problem: `${quote(first.name)} lists ${counted(first.length, "column")}, but ${quote(other.name)} lists ${other.length}`,
+    fix: "The lists advance together, so give them one length.",
+  });
+}
+
+function gatheredField(name: string, sources: Field[], context: StepContext): Field {
+  const units = new Set(sources.map(({ properties }) => properties.unit));
+  if (units.size > 1) {
+    context.finding({ column: name, message: `The columns of ${quote(name)} differ in unit, so it has none.` });
+  }
+  const shared = Object.entries(sources[0].properties).filter(([key, value]) =>
+    sources.every(({ properties }) => properties[key] === value),
+  );
+  const field: Field = {
+    name,
+    dataType: sources.map(({ dataType }) => dataType).reduce(widen),
+    properties: Object.fromEntries(shared),
+  };
+  if (sources.some(({ nullable }) => nullable)) field.nullable = true;
+  else if (sources.every(({ nullable }) => nullable === false)) field.nullable = false;
+  return field;
+}
+
+function widened(vector: Vector, dataType: DataType): Vector {
+  if (dataType === "STRING") return cellText(vector);
+  return convertVector(vector, dataType, () => {
+    throw new Error(`${dataType} does not hold every ${vector.dataType}.`);
+  });
+}
+
+async function* pivotBatches(
+  input: TableStream,
+  kept: number[],
+  names: Vector[],
+  gathered: Gathered[],
+): AsyncIterable<Batch> {
+  const width = gathered[0].sources.length;
+  let rowCount = 0;
+  for await (const batch of input.batches) {
+    rowCount += batch.rowCount * width;
+    checkRowCount(rowCount);
+    const records = { ...batch, vectors: kept.map((position) => batch.vectors[position]) };
+    const lists = gathered.map(({ field, sources }) => sources.map((at) => widened(batch.vectors[at], field.dataType)));
+    for (const block of blocksOf(batch.rowCount, width, [...records.vectors, ...names], gathered.length)) {
+      const repeated = byRecord(records, block);
+      const values = gathered.map(({ field }, at) => interleave(lists[at], field.dataType, block));
+      yield { ...repeated, vectors: [...repeated.vectors, ...names.map((name) => byColumn(name, block)), ...values] };
+    }
+  }
+}
+
+export const pivot = defineStep({
+  name: "pivot",
+  doc: "Turns columns into rows.",
+  options: z.strictObject({
+    into: orderedMap(z.record(columnName, columnPatterns)).describe(
+      "Each new column, with the columns that it takes its values from: names or globs. Several lists advance together.",
+    ),
+    keep: columnPatterns.optional().describe("The columns to repeat on each row. Default: all the others."),
+    nameColumn: columnName
+      .optional()
+      .describe("Adds a column with the name of the source column, from the first list."),
+  }),
+
+  check({ into, keep = [], nameColumn }) {
+    const lists = entriesOf(into).map(([name, patterns]) => ({ name, patterns: [patterns].flat() }));
+    if (lists.length === 0 || lists.some(({ patterns }) => patterns.length === 0)) {
+      throw new UserError({ problem: "into lists no columns", fix: "Write it like into: { Quantity: [Q1, Q2] }." });
+    }
+    const spelledOut = lists.filter(({ patterns }) => !patterns.some(isGlob));
+    checkLengths(spelledOut.map(({ name, patterns }) => ({ name, length: patterns.length })));
+    const twice = lists.find(({ name }) => name === nameColumn || [keep].flat().includes(name));
+    if (twice) throw new UserError({ problem: `Two columns would be named ${quote(twice.name)}`, fix: "Rename one." });
+  },
+
+  needs({ into }, { wantedAsText }) {
+    const lists = new Map(entriesOf(into));
+    return { rowsAreIndependent: true, textColumns: wantedAsText.flatMap((name) => lists.get(name) ?? name) };
+  },
+
+  run(input, { into, keep, nameColumn }, context) {
+    const { schema } = input;
+    const fieldsAt = (positions: number[]): Field[] => positions.map((position) => schema[position]);
+    const gathered = entriesOf(into).map(([name, patterns]) => {
+      const sources = selectColumns(schema, patterns);
+      return { field: gatheredField(name, fieldsAt(sources), context), sources };
+    });
+    checkLengths(gathered.map(({ field, sources }) => ({ name: field.name, length: sources.length })));
+    const used = new Set(gathered.flatMap(({ sources }) => sources));
+    const kept = keep ? [...new Set(selectColumns(schema, keep))] : [...schema.keys()].filter((at) => !used.has(at));
+    const nameFields: Field[] = nameColumn ? [{ name: nameColumn, dataType: "STRING", properties: {} }] : [];
+    const sourceNames = fieldsAt(gathered[0].sources).map(({ name }) => name);
+    return {
+      schema: [...fieldsAt(kept), ...nameFields, ...gathered.map(({ field }) => field)],
+      batches: pivotBatches(input, kept, nameColumn ? [vectorOf("STRING", sourceNames)] : [], gathered),
+    };
+  },
+});
