@@ -10,6 +10,8 @@ type Load = () => Promise<{ define(command: Command): void }>;
 const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["tables", "List the tables", () => import("./commands/tables.ts")],
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
+  ["query", "Print a table's rows", () => import("./commands/query.ts")],
+  ["export", "Write a table to a .csv, .xlsx or .parquet file", () => import("./commands/export.ts")],
 ];
 
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));

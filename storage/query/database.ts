@@ -1,4 +1,5 @@
 // Importing this module loads DuckDB, which takes 70 ms: import it only when a query is about to run.
+import { availableParallelism } from "node:os";
 import { sep } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBResult, ResultReturnType } from "@duckdb/node-api";
 import { type Batch, concatVectors, vectorOf } from "../../table/batch.ts";
@@ -22,14 +23,21 @@ export type Lane = "quick" | "long";
 // A call holds one of libuv's four threads. These leave one for files, and keep a page from waiting for a sort.
 const LANES: Record<Lane, Gate> = { quick: new Gate(1), long: new Gate(2) };
 const DEFAULT_MEMORY_BYTES = 1 << 30;
+// Each thread needs its own share of the memory.
+const MOST_THREADS = 8;
 const INTERRUPT_EVERY_MS = 20;
 
-/** A DuckDB in memory that reaches only the given paths, loads no extension, and whose settings are locked. */
+/**
+ * A DuckDB in memory that reaches only the given paths, loads no extension, and whose settings are locked.
+ * It remembers the footer of each Parquet file, so a file that it has read must not be rewritten under the same name.
+ */
 export class Database {
   readonly #instance: DuckDBInstance;
+  readonly #scratchDirectory: string;
 
-  private constructor(instance: DuckDBInstance) {
+  private constructor(instance: DuckDBInstance, scratchDirectory: string) {
     this.#instance = instance;
+    this.#scratchDirectory = scratchDirectory;
   }
 
   static async open({
@@ -45,6 +53,7 @@ export class Database {
       allow_persistent_secrets: "false",
       memory_limit: `${memoryBytes ?? DEFAULT_MEMORY_BYTES}B`,
       temp_directory: scratchDirectory,
+      threads: String(Math.min(MOST_THREADS, availableParallelism())),
     });
     const connection = await instance.connect();
     await connection.run(`
@@ -52,17 +61,18 @@ export class Database {
       SET GLOBAL Calendar = 'gregorian';
       SET GLOBAL parquet_metadata_cache = true;
       SET enable_external_file_cache = false;
+      SET validate_external_file_cache = 'NO_VALIDATION';
       SET allowed_directories = [${directories.map((directory) => sqlText(directory + sep)).join()}];
       SET allowed_paths = [${files.map(sqlText).join()}];
       SET enable_external_access = false;
       SET lock_configuration = true`);
     connection.closeSync();
-    return new Database(instance);
+    return new Database(instance, scratchDirectory);
   }
 
   /** `signal` interrupts whatever the session is running, which then rejects with the signal's reason. */
   async session(signal?: AbortSignal): Promise<Session> {
-    return new Session(await this.#instance.connect(), signal);
+    return new Session(await this.#instance.connect(), this.#scratchDirectory, signal);
   }
 
   close(): void {
@@ -84,10 +94,12 @@ function dataTypesOf(result: DuckDBResult): DataType[] {
  */
 export class Session {
   readonly connection: DuckDBConnection;
+  readonly scratchDirectory: string;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(connection: DuckDBConnection, signal?: AbortSignal) {
+  constructor(connection: DuckDBConnection, scratchDirectory: string, signal?: AbortSignal) {
     this.connection = connection;
+    this.scratchDirectory = scratchDirectory;
     this.#signal = signal;
   }
 

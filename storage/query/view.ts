@@ -3,56 +3,89 @@ import { indexPosition } from "../../table/schema.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
 import { sqlText, sqlValue } from "./sql-text.ts";
 
+/** Positions of two columns that no table has: a row's place among the snapshot's rows, and its segment's, from 0. */
+export const ROW_NUMBER = -1;
+export const SEGMENT_NUMBER = -2;
+
+/** Rows `start` up to `end`, counted through a snapshot's segments in their order. */
+export interface RowRange {
+  start: number;
+  end: number;
+}
+
+/** Neighbouring segments that one `read_parquet` reads. */
+interface Scan {
+  segments: StoredSegment[];
+  firstSegment: number;
+  firstRows: number[];
+  where: string;
+}
+
 /** What a view calls the column at `position`. DuckDB ignores case in names, so real ones could be confused. */
 export function columnAt(position: number): string {
-  return `c${position}`;
+  return position < 0 ? `n${-position}` : `c${position}`;
 }
 
 export function segmentPath({ directory }: TableSnapshot, { name }: StoredSegment): string {
   return join(directory, name);
 }
 
-function scan(snapshot: TableSnapshot, segments: StoredSegment[], positions: readonly number[], where = ""): string {
+/** `column` plus a number for each file. Where that is one constant, DuckDB still prunes row groups by the sum. */
+function shifted(column: string, shifts: readonly number[]): string {
+  if (shifts.some((shift) => shift !== shifts[0])) return `${column} + [${shifts.join()}][file_index::BIGINT + 1]`;
+  return shifts[0] === 0 ? column : `${column} + ${shifts[0]}`;
+}
+
+function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number[]): string {
   const { columns } = snapshot.table;
   const index = indexPosition(columns);
-  const bases = segments.map((segment) => segment.base);
-  const base = bases.every((other) => other === bases[0]) ? `${bases[0]}` : `[${bases.join()}][file_index::BIGINT + 1]`;
-  const selected = positions.map((at) => (at === index && base !== "0" ? `c${at} + ${base} AS c${at}` : columnAt(at)));
-  const files = segments.map((segment) => sqlText(segmentPath(snapshot, segment)));
+  const bases = scan.segments.map((segment) => segment.base);
+  const selected = positions.map((at) => {
+    const name = columnAt(at);
+    if (at === ROW_NUMBER) return `${shifted("file_row_number", scan.firstRows)} AS ${name}`;
+    if (at === SEGMENT_NUMBER) return `file_index::BIGINT + ${scan.firstSegment} AS ${name}`;
+    return at === index ? `${shifted(name, bases)} AS ${name}` : name;
+  });
+  const files = scan.segments.map((segment) => sqlText(segmentPath(snapshot, segment)));
   // Renaming every column also frees `file_index` and `file_row_number` from a user's columns of those names.
-  const names = columns.map((_, position) => columnAt(position));
-  return `SELECT ${selected.join()} FROM read_parquet([${files.join()}], hive_partitioning = false) t(${names.join()})${where}`;
+  const renamed = `t(${columns.map((_, position) => columnAt(position)).join()})`;
+  return `SELECT ${selected.join()} FROM read_parquet([${files.join()}], hive_partitioning = false) ${renamed}${scan.where}`;
+}
+
+function scansOf(segments: readonly StoredSegment[], rows: RowRange): Scan[] {
+  const scans: Scan[] = [];
+  let nextRow = 0;
+  for (const [firstSegment, segment] of segments.entries()) {
+    const firstRow = nextRow;
+    nextRow += segment.rowCount;
+    const start = Math.max(0, rows.start - firstRow);
+    const end = Math.min(segment.rowCount, rows.end - firstRow);
+    if (start >= end) continue;
+    const where = end - start < segment.rowCount ? ` WHERE file_row_number BETWEEN ${start} AND ${end - 1}` : "";
+    const last = scans.at(-1);
+    if (where === "" && last?.where === "") {
+      last.segments.push(segment);
+      last.firstRows.push(firstRow);
+    } else {
+      scans.push({ segments: [segment], firstSegment, firstRows: [firstRow], where });
+    }
+  }
+  return scans;
 }
 
 /**
  * The one definition of a table in SQL: a subquery, in brackets, with the columns at `positions` (default: all) named
  * by `columnAt`, and the base added to a generated INDEX. Rows come in the order of `snapshot.segments`, of which a
- * caller may pass some. `rows` keeps a range of them, counted in that order, and reads no others.
+ * caller may pass some. With `rows`, no other row groups are read.
  */
 export function tableView(
   snapshot: TableSnapshot,
   positions: readonly number[] = snapshot.table.columns.map((_, position) => position),
-  rows: { start: number; end: number } = { start: 0, end: Number.POSITIVE_INFINITY },
+  rows: RowRange = { start: 0, end: Number.POSITIVE_INFINITY },
 ): string {
-  const runs: { segments: StoredSegment[]; where?: string }[] = [];
-  let first = 0;
-  for (const segment of snapshot.segments) {
-    const start = Math.max(0, rows.start - first);
-    const end = Math.min(segment.rowCount, rows.end - first);
-    first += segment.rowCount;
-    if (start >= end) continue;
-    const last = runs.at(-1);
-    if (end - start < segment.rowCount) {
-      runs.push({ segments: [segment], where: ` WHERE file_row_number BETWEEN ${start} AND ${end - 1}` });
-    } else if (last === undefined || last.where !== undefined) {
-      runs.push({ segments: [segment] });
-    } else {
-      last.segments.push(segment);
-    }
-  }
-  if (runs.length > 0) {
-    return `(${runs.map(({ segments, where }) => scan(snapshot, segments, positions, where)).join(" UNION ALL ")})`;
-  }
-  const nulls = positions.map((at) => `${sqlValue(null, snapshot.table.columns[at].dataType)} AS ${columnAt(at)}`);
+  const scans = scansOf(snapshot.segments, rows);
+  if (scans.length > 0) return `(${scans.map((scan) => scanSql(snapshot, scan, positions)).join(" UNION ALL ")})`;
+  const { columns } = snapshot.table;
+  const nulls = positions.map((at) => `${sqlValue(null, at < 0 ? "INT64" : columns[at].dataType)} AS ${columnAt(at)}`);
   return `(SELECT ${nulls.join()} WHERE false)`;
 }

@@ -1,0 +1,33 @@
+import { frameJsonChunks } from "../service/export.ts";
+import { formatRow } from "../table/format.ts";
+import type { Rows } from "../table/query.ts";
+import type { Cells } from "./aligned.ts";
+import { write } from "./output.ts";
+import { RowPrinter } from "./row-printer.ts";
+
+const CELLS_AT_ONCE = 50_000;
+
+/** Prints a query's result as it arrives: aligned, or as `{frame, totalRowCount}`. */
+export async function printRows(rows: Rows, json: boolean | undefined, signal: AbortSignal): Promise<void> {
+  const { columns, batches, rowCount, totalRowCount } = rows;
+  if (json) {
+    for await (const chunk of frameJsonChunks(rows, { totalRowCount })) {
+      signal.throwIfAborted();
+      await write(chunk);
+    }
+    return write("\n");
+  }
+  const printer = new RowPrinter(columns);
+  let pending: Cells[] = [];
+  for await (const batch of batches) {
+    for (let row = 0; row < batch.rowCount; row++) {
+      pending.push(formatRow(batch, row));
+      if (pending.length * columns.length < CELLS_AT_ONCE) continue;
+      signal.throwIfAborted();
+      await printer.print(pending);
+      pending = [];
+    }
+  }
+  await printer.print(pending);
+  printer.noteOmissions(rowCount, totalRowCount, "--take");
+}

@@ -1,0 +1,64 @@
+import { randomBytes } from "node:crypto";
+import { rename, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, extname, join } from "node:path";
+import { UserError } from "../../table/errors.ts";
+import type { Rows } from "../../table/query.ts";
+import { uniqueNames } from "../../table/schema.ts";
+import { codeOf } from "../system-error.ts";
+import { type CsvOptions, csvChunks } from "./csv.ts";
+
+type Write = (rows: Rows, path: string, options: CsvOptions) => Promise<void>;
+
+async function writeParquet({ columns, batches }: Rows, path: string): Promise<void> {
+  const { SegmentWriter } = await import("../segments/writer.ts");
+  const names = uniqueNames(columns.map(({ name }) => name));
+  const fields = columns.map(({ dataType }, at) => ({ name: names[at], dataType }));
+  const writer = new SegmentWriter(dirname(path), basename(path), fields);
+  try {
+    for await (const batch of batches) await writer.write(batch);
+    await writer.finish();
+  } catch (error) {
+    await writer.abort();
+    throw error;
+  }
+}
+
+const WRITERS = new Map<string, Write>([
+  [".csv", (rows, path, options) => writeFile(path, csvChunks(rows, options), { flush: true })],
+  [".xlsx", async (rows, path) => (await import("./xlsx.ts")).writeXlsx(rows, path)],
+  [".parquet", writeParquet],
+]);
+
+const FIXES = new Map([
+  ["ENOENT", "Create its folder first."],
+  ["ENOSPC", "Free some space on that disk."],
+  ["EISDIR", "A folder has that name. Choose another."],
+]);
+
+/** The function that writes rows to `path`, in the format that its extension names, whole or not at all. */
+export function fileExporter(path: string): (rows: Rows, options: CsvOptions) => Promise<void> {
+  const write = WRITERS.get(extname(path).toLowerCase());
+  if (write === undefined) {
+    throw new UserError({
+      file: path,
+      problem: "The name does not say which format to write",
+      fix: "End it in .csv, .xlsx or .parquet.",
+    });
+  }
+  return async (rows, options) => {
+    // The watcher ignores such a name, should the export go to a watched folder.
+    const aside = join(dirname(path), `.tabledrop-${randomBytes(6).toString("hex")}.tmp`);
+    try {
+      await write(rows, aside, options);
+      await rename(aside, path);
+    } catch (error) {
+      await rm(aside, { force: true }).catch(() => {});
+      if (!(error instanceof Error && "syscall" in error)) throw error;
+      throw new UserError({
+        file: path,
+        problem: `The file cannot be written (${codeOf(error)})`,
+        fix: FIXES.get(codeOf(error) ?? "") ?? "Check that you may write there, and that no program has it open.",
+      });
+    }
+  };
+}

@@ -1,0 +1,82 @@
+import type { Batch } from "./batch.ts";
+import type { DataType } from "./schema.ts";
+
+export const OPERATIONS = [
+  "EQUALS",
+  "NOT_EQUALS",
+  "LESS_THAN",
+  "LESS_THAN_EQUALS",
+  "GREATER_THAN",
+  "GREATER_THAN_EQUALS",
+  "CONTAINS",
+  "NOT_CONTAINS",
+] as const;
+export const DECIMATION_METHODS = ["LOSSY", "MAX_MIN", "ENTRY_EXIT"] as const;
+export const DISTRIBUTIONS = ["EQUAL_FREQUENCY", "EQUAL_WIDTH"] as const;
+
+export const DEFAULT_PAGE_ROWS = 500;
+export const MAX_PAGE_ROWS = 10_000;
+export const MAX_INTERVALS = 1_000_000;
+
+export type Operation = (typeof OPERATIONS)[number];
+
+export interface Filter {
+  column: string;
+  operation: Operation;
+  /** Cell text. Absent means null. */
+  value?: string | null;
+}
+
+export interface Ordering {
+  column: string;
+  descending?: boolean;
+}
+
+export interface RowQuery {
+  /** Default, and if empty: all, in the table's order. */
+  columns?: readonly string[];
+  /** A row must pass all of them. */
+  filters?: readonly Filter[];
+  /** The INDEX, ascending, is the default and breaks ties. */
+  orderBy?: readonly Ordering[];
+  /** How many rows to leave out first. */
+  skip?: number;
+  take?: number;
+}
+
+export interface PageQuery extends RowQuery {
+  /** From the page before, which had the same `orderBy`. */
+  continuationToken?: string | null;
+}
+
+export interface Decimation {
+  method?: (typeof DECIMATION_METHODS)[number];
+  intervals?: number;
+  xColumn?: string;
+  yColumns?: readonly string[];
+  distribution?: (typeof DISTRIBUTIONS)[number];
+}
+
+export interface DecimatedQuery extends Pick<RowQuery, "columns" | "filters"> {
+  decimation?: Decimation;
+}
+
+/** What a query gives. */
+export interface Rows {
+  columns: readonly { name: string; dataType: DataType }[];
+  /** How many rows the batches hold. */
+  rowCount: number;
+  /** How many rows match, `skip` and `take` aside. */
+  totalRowCount: number;
+  batches: AsyncIterable<Batch> | Iterable<Batch>;
+}
+
+/** Rows that are all in memory. */
+export interface HeldRows extends Rows {
+  batches: Batch[];
+}
+
+export interface Page extends HeldRows {
+  /** Null on the last page. */
+  continuationToken: string | null;
+}
