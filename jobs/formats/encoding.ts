@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import iconv from "iconv-lite";
-import { UserError } from "../../table/errors.ts";
+import { type Finding, UserError } from "../../table/errors.ts";
 
 const SAMPLE_BYTES = 8_192;
 const CONTEXT_BYTES = 256;
@@ -51,7 +51,21 @@ export async function detectEncoding(path: string): Promise<string> {
   });
 }
 
-export async function convertToUtf8(from: string, encoding: string, to: string): Promise<void> {
-  const chunks = createReadStream(from, { highWaterMark: 1 << 20 });
-  await pipeline(chunks, iconv.decodeStream(encoding), createWriteStream(to));
+/** Writes the file again as UTF-8, and says if some of its bytes are no text in that encoding. */
+export async function convertToUtf8(from: string, encoding: string, to: string): Promise<Finding[]> {
+  let isDamaged = false;
+  async function* watched(texts: AsyncIterable<string | Buffer>): AsyncIterable<string | Buffer> {
+    for await (const text of texts) {
+      isDamaged ||= text.includes("\ufffd");
+      yield text;
+    }
+  }
+  await pipeline(
+    createReadStream(from, { highWaterMark: 1 << 20 }),
+    iconv.decodeStream(encoding),
+    watched,
+    createWriteStream(to),
+  );
+  const message = `Some bytes are not ${encoding} text, and stand as \ufffd. If that is the wrong encoding, set read.encoding.`;
+  return isDamaged ? [{ message }] : [];
 }

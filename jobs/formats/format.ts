@@ -36,6 +36,12 @@ export interface GridPart extends NamedPart {
   kind: "grid";
   /** Starts at the first row. It is called several times, and a cursor may be closed early. */
   open(): Promise<RowCursor>;
+  /** What the file says of the whole table. It may grow as rows are read. */
+  readonly properties?: Properties;
+  /** What it says of the columns that the first rows have, by name. */
+  readonly columnProperties?: Record<string, Properties>;
+  /** The decimal mark of its TEXT cells, where it states one. */
+  readonly decimal?: "." | ",";
 }
 
 /** Columns whose types the file states. */

@@ -54,6 +54,24 @@ export class Row {
     this.times[position] = milliseconds;
   }
 
+  /** A copy that outlives the cursor's buffer, with `room` spare bytes before its last one. */
+  copy(room = 0): Row {
+    const copy = new Row();
+    let size = room + 1;
+    for (let at = 0; at < this.count; at++)
+      if (this.kinds[at] !== Cell.EMPTY) size += this.ends[at] - this.starts[at] + 1;
+    copy.line = this.line;
+    copy.bytes = Buffer.alloc(size);
+    for (let at = 0, out = 0; at < this.count; at++) {
+      const kind = this.kinds[at] as CellKind;
+      const length = kind === Cell.EMPTY ? 0 : this.bytes.copy(copy.bytes, out, this.starts[at], this.ends[at]);
+      copy.set(at, kind, out, out + length);
+      copy.times[at] = this.times[at];
+      if (kind !== Cell.EMPTY) out += length + 1;
+    }
+    return copy;
+  }
+
   private grow(capacity: number): void {
     const { kinds, starts, ends, times } = this;
     this.kinds = new Uint8Array(capacity);

@@ -95,6 +95,18 @@ export class CellReader {
     return this.nullWords.size > 0 && this.nullWords.has(this.charset.decode(bytes, start, end).trim().toLowerCase());
   }
 
+  /** Whether the cell is empty, blank or one of the user's `nulls`, whatever its column's type. */
+  isEmpty(row: Row, position: number): boolean {
+    const kind = position < row.count ? row.kinds[position] : Cell.EMPTY;
+    if (kind === Cell.EMPTY || kind === Cell.SPANNED) return true;
+    if (kind === Cell.TIME) return false;
+    const { bytes } = row;
+    const end = row.ends[position];
+    let start = row.starts[position];
+    while (start < end && bytes[start] <= 32) start++;
+    return (start === end && kind !== Cell.STRING) || this.isUserNull(bytes, start, end);
+  }
+
   /** The cell as a person would read it, or "" if it is empty. */
   text(row: Row, position: number): string {
     const kind = position < row.count ? row.kinds[position] : Cell.EMPTY;

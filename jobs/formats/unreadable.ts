@@ -1,0 +1,46 @@
+import { type Fault, UserError } from "../../table/errors.ts";
+import { startsWith } from "./list.ts";
+
+const CONVERT = "Export the data as CSV or xlsx, or name a converter as the routine's command.";
+const OLE_SIGNATURE = "\xd0\xcf\x11\xe0";
+const MARKUP = /^\ufeff?\s*(?:<\?xml|<!doctype|<html|<table|<head|<meta|\{\\rtf)/i;
+const MOST_CONTROL_SHARE = 0.08;
+
+function isBinary(head: Buffer): boolean {
+  // A file may end in NULs that its writer reserved and never filled.
+  let end = head.length;
+  while (end > 0 && head[end - 1] === 0) end--;
+  let controls = 0;
+  for (let at = 0; at < end; at++) if (head[at] < 32 && (head[at] < 9 || head[at] > 13)) controls++;
+  return controls > 4 && controls > end * MOST_CONTROL_SHARE;
+}
+
+async function describeBinary(path: string, head: Buffer): Promise<Fault> {
+  if (startsWith(head, OLE_SIGNATURE)) {
+    return {
+      problem: "The file is an old Excel workbook (.xls), an encrypted workbook, or another old Office document",
+      fix: "Save it as .xlsx with no password, or as CSV.",
+    };
+  }
+  const type = await (await import("file-type")).fileTypeFromFile(path);
+  if (type)
+    return {
+      problem: `The file is of type ${type.ext.toUpperCase()} (${type.mime}), which holds no table that can be read`,
+      fix: CONVERT,
+    };
+  return {
+    problem: "The file is binary, in no format that can be read",
+    fix: `${CONVERT} If it is UTF-16 text with no byte order mark, set read.encoding to utf-16le or utf-16be.`,
+  };
+}
+
+/** Refuses a file that is not text, or is a document, with a message that says what it is. */
+export async function refuseUnreadable(path: string, head: Buffer): Promise<void> {
+  if (isBinary(head) || startsWith(head, "%PDF-") || startsWith(head, OLE_SIGNATURE))
+    throw new UserError(await describeBinary(path, head));
+  if (!MARKUP.test(head.toString("utf8", 0, 100))) return;
+  throw new UserError({
+    problem: "The file is an HTML, XML or RTF document, whatever its name says",
+    fix: `Open it in a spreadsheet and save it as xlsx. ${CONVERT}`,
+  });
+}

@@ -1,0 +1,98 @@
+import { Form } from "../../table/forms.ts";
+import type { FoldRun } from "./folds.ts";
+import { conflicts } from "./infer.ts";
+import { count, type Tally } from "./tally.ts";
+
+/** The first cell in which a column showed a form. */
+export interface Example {
+  position: number;
+  form: number;
+  line: number;
+  text: string;
+}
+
+/** What reading some rows has shown. Plain JSON, with an entry for each cell position in its arrays. */
+export interface Evidence {
+  forms: number[];
+  examples: Example[];
+  /** Which first and last numbers dates like `26/07/17` had, as bits. */
+  outerNumbers: Record<number, [first: number, last: number]>;
+  /** The names of records' columns. */
+  names?: string[];
+  folds: FoldRun[];
+  nullWords: Record<number, Tally>;
+  shortRows: Tally;
+  repeatedHeaders: Tally;
+  /** Lines within the table that are no rows: all counted, the first few kept. */
+  noteCount: number;
+  notes: { line: number; text: string }[];
+}
+
+export const NOTES_KEPT = 20;
+
+/** The forms that a finding may have to point to. */
+export const NOTABLE_FORMS = [
+  Form.TEXT,
+  Form.PADDED,
+  Form.UNHOLDABLE,
+  Form.UNSAFE,
+  Form.OVERLOAD,
+  Form.LONE_COMMA,
+  Form.COMMA,
+  Form.EITHER_FIRST,
+  Form.MONTH_FIRST,
+  Form.YEAR_EITHER_END,
+  Form.TIME,
+  Form.BOOL,
+];
+
+/** The evidence that a pass starts from: what is known of the columns, with nothing counted yet. */
+export function startingEvidence(known?: Evidence): Evidence {
+  return {
+    forms: [...(known?.forms ?? [])],
+    examples: [],
+    outerNumbers: structuredClone(known?.outerNumbers ?? {}),
+    names: known?.names,
+    folds: [],
+    nullWords: {},
+    shortRows: { count: 0 },
+    repeatedHeaders: { count: 0 },
+    noteCount: 0,
+    notes: [],
+  };
+}
+
+function addTally(total: Tally, more: Tally, lineShift: number): void {
+  count(total, more.line === undefined ? undefined : more.line + lineShift, more.count);
+}
+
+/** Adds the evidence of the next rows. Their lines count from `lineShift`. `isDeclared` columns keep their first spelling. */
+export function addEvidence(
+  total: Evidence,
+  more: Evidence,
+  lineShift: number,
+  isDeclared: (position: number) => boolean,
+): void {
+  const rivals = Form.POINT | Form.COMMA | Form.DAY_FIRST | Form.MONTH_FIRST;
+  for (const [position, forms = 0] of more.forms.entries()) {
+    const known = total.forms[position] ?? 0;
+    total.forms[position] = known | (isDeclared(position) && conflicts(known | forms) ? forms & ~rivals : forms);
+  }
+  for (const example of more.examples) total.examples.push({ ...example, line: example.line + lineShift });
+  for (const [position, [first, last]] of Object.entries(more.outerNumbers)) {
+    const [knownFirst, knownLast] = total.outerNumbers[Number(position)] ?? [0, 0];
+    total.outerNumbers[Number(position)] = [knownFirst | first, knownLast | last];
+  }
+  for (const [position, tally] of Object.entries(more.nullWords)) {
+    total.nullWords[Number(position)] ??= { count: 0 };
+    addTally(total.nullWords[Number(position)], tally, lineShift);
+  }
+  if ((more.names?.length ?? -1) > (total.names?.length ?? -1)) total.names = more.names;
+  total.folds.push(...more.folds);
+  addTally(total.shortRows, more.shortRows, lineShift);
+  addTally(total.repeatedHeaders, more.repeatedHeaders, lineShift);
+  total.noteCount += more.noteCount;
+  total.notes.push(
+    ...more.notes.slice(0, NOTES_KEPT - total.notes.length).map((note) => ({ ...note, line: note.line + lineShift })),
+  );
+}

@@ -1,0 +1,164 @@
+import { Form } from "../../table/forms.ts";
+import { scanBool } from "../../table/parse.ts";
+import { scanNumber, scannedForm } from "../../table/scan-number.ts";
+import type { TextCursor } from "../formats/delimited/text-cursor.ts";
+import { afterLineEnd } from "../formats/delimited/tokenizer.ts";
+import { EMPTY, NULL_WORD } from "./batch-builder.ts";
+import { type ColumnTable, Take } from "./column-table.ts";
+import type { RowWriter } from "./row-writer.ts";
+
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+const QUOTE = 34;
+const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
+const { ZONED, BOOL: BOOL_FORM, NULL_WORD: NULL_WORD_FORM } = Form;
+
+/** Looks a cell up among the odd spellings met before. Returns where it ends, or -1. */
+function scanKnownWord(
+  bytes: Buffer,
+  start: number,
+  delimiter: number,
+  columns: ColumnTable,
+  into: Float64Array,
+  slot: number,
+): number {
+  for (const word of columns.knownWords) {
+    const { length } = word.bytes;
+    let at = 0;
+    while (at < length && bytes[start + at] === word.bytes[at]) at++;
+    const next = bytes[start + length];
+    if (at < length || (next !== delimiter && next > SPACE && next !== QUOTE)) continue;
+    into[slot] = word.value;
+    scannedForm[0] = word.form;
+    return start + length;
+  }
+  return -1;
+}
+
+/**
+ * The hot loop: takes the plain rows at the cursor straight into the batch, until `stop`. It leaves at the first row
+ * that holds anything new or odd, with nothing of that row kept, and the general reader takes that one.
+ */
+export function takePlainRows(cursor: TextCursor, stop: number, delimiter: number, writer: RowWriter): void {
+  const { bytes } = cursor;
+  const { builder, columns, cells, layout } = writer;
+  builder.reserveText(cursor.limit - cursor.at);
+  const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
+  const { width, takes, marks, plainForms, holdsValues, orders, zones, hasValueColumns } = columns;
+  const { usualCount, keyPosition } = layout;
+  const { times } = cells;
+  const hasUserNulls = cells.nullWords.size > 0;
+  const spaced = delimiter === SPACE;
+  let rowStart = cursor.at;
+  let row = builder.rowCount;
+  let line = cursor.line;
+  let textEnd = builder.textEnd;
+
+  rows: while (rowStart < stop && row < capacity) {
+    let at = rowStart;
+    let out = textEnd;
+    let position = 0;
+    let emptyCells = 0;
+    let values = 0;
+    let byte = 0;
+    for (let slot = row; position < width; slot += capacity) {
+      byte = bytes[at];
+      while (byte === SPACE) byte = bytes[++at];
+      const quoted = byte === QUOTE;
+      if (quoted) byte = bytes[++at];
+      const take = takes[position];
+      const start = at;
+      let mask = 0;
+      if (quoted ? byte === QUOTE && bytes[at + 1] !== QUOTE : byte === delimiter || byte === LF || byte === CR) {
+        if (position === keyPosition || (spaced && !quoted)) break rows;
+        mask = EMPTY;
+        emptyCells++;
+      } else if (take <= BOOL) {
+        let form = BOOL_FORM as number;
+        if (take === NUMBER) {
+          at = scanNumber(bytes, start, quoted || marks[position] !== delimiter ? marks[position] : -1, numbers, slot);
+          form = scannedForm[0];
+        } else if (take === TIME) {
+          at = times.scan(bytes, start, cursor.limit, orders[position], quoted ? QUOTE : delimiter);
+          form = times.form;
+          const zone = zones[position];
+          numbers[slot] =
+            zone === undefined || form & ZONED || at < 0 ? times.milliseconds : zone.toUtc(times.milliseconds);
+          if (Number.isNaN(numbers[slot])) break rows;
+          if (rests.length > 0) rests[slot] = times.nanoseconds;
+        } else {
+          const truth = scanBool(bytes, start);
+          numbers[slot] = truth;
+          at = truth < 0 ? -1 : start + 5 - truth;
+        }
+        if (at < 0) {
+          at = scanKnownWord(bytes, start, delimiter, columns, numbers, slot);
+          if (at < 0) break rows;
+          form = scannedForm[0];
+          if (form === NULL_WORD_FORM) mask = NULL_WORD;
+        } else if (
+          hasUserNulls &&
+          (take === NUMBER ? cells.nullNumbers.includes(numbers[slot]) : cells.isUserNull(bytes, start, at))
+        )
+          break rows;
+        if ((form & ~plainForms[position]) !== 0) break rows;
+        if (mask === 0) values += holdsValues[position];
+      } else {
+        const from = out;
+        if (quoted) {
+          for (; byte !== QUOTE || bytes[at + 1] === QUOTE; byte = bytes[++at]) {
+            if (byte === LF || byte === CR) break rows;
+            if (byte === QUOTE) at++;
+            text[out++] = byte;
+          }
+        } else {
+          for (; byte !== delimiter && byte >= SPACE; byte = bytes[++at]) text[out++] = byte;
+          if (out === from) break rows;
+          while (text[out - 1] === SPACE) out--;
+        }
+        spans[slot * 2] = from;
+        spans[slot * 2 + 1] = out;
+        if (emptyCells === position && columns.mayBeLabel(text, from, out)) break rows;
+        if (take === EXAMINED_TEXT || hasUserNulls || text[from] <= SPACE) {
+          if (!writer.isPlainText(position, from, out)) break rows;
+          values += holdsValues[position];
+        }
+      }
+      if (mask !== 0) {
+        nulls[slot] = mask;
+        hasNulls[position] = 1;
+      }
+      if (quoted && bytes[at++] !== QUOTE) break rows;
+      position++;
+      byte = bytes[at];
+      if (byte === delimiter && !spaced) {
+        at++;
+        continue;
+      }
+      const cellEnd = at;
+      while (byte === SPACE) byte = bytes[++at];
+      if (byte === LF || byte === CR) break;
+      if (byte === delimiter) at++;
+      else if (!spaced || at === cellEnd) break rows;
+    }
+
+    // Separators may trail the last column.
+    while (bytes[at] === delimiter) at++;
+    if ((bytes[at] !== LF && bytes[at] !== CR) || emptyCells === position || (hasValueColumns && values === 0)) break;
+    if (position < usualCount && position < width) break;
+    for (; position < width; position++) {
+      nulls[position * capacity + row] = EMPTY;
+      hasNulls[position] = 1;
+    }
+    lines[row++] = line++;
+    textEnd = out;
+    rowStart = afterLineEnd(bytes, at);
+  }
+
+  cursor.at = rowStart;
+  cursor.line = line;
+  builder.rowCount = row;
+  builder.textEnd = textEnd;
+  if (row < capacity) builder.forgetRow();
+}

@@ -1,0 +1,59 @@
+import { fitOf, hasDistinctCells } from "./layout/blocks.ts";
+import type { Layout } from "./layout/layout.ts";
+import { commentMarkOf, isValue, Look, patternOf, rowKey, type SampleRow } from "./layout/sample.ts";
+import { isEndMarker, isStatisticLabel, isTotalLabel } from "./layout/vocabulary.ts";
+
+/**
+ * What an odd row below the header is.
+ * - `doubtful`, `total`, `statistic` and `unlabelled` are data if data follows; at the end they may be the footer.
+ * - `header` starts another table if data follows.
+ */
+export type Verdict = "data" | "doubtful" | "total" | "statistic" | "unlabelled" | "header" | "repeat" | "note";
+
+function judgeLabelled(row: SampleRow, layout: Layout, afterGap: boolean): Verdict | undefined {
+  const label = row.cells[row.first];
+  const { fits, misfits } = fitOf(row, layout.looks);
+  const isMisplaced = isValue(layout.looks[row.first]);
+  const isFamiliar = layout.labelPatterns.includes(patternOf(label));
+  if (row.filled === 1 && isEndMarker(label) && (layout.looks.length > 1 || isMisplaced || !isFamiliar)) return "note";
+  if (commentMarkOf(label) && !isFamiliar && (isMisplaced || (fits === 0 && row.extent < layout.usualExtent)))
+    return "note";
+  if (isMisplaced && layout.preambleLabels.includes(label)) return "note";
+  if (row.looks.some(isValue) && misfits <= (isMisplaced ? 1 : 0) + fits) {
+    if (isTotalLabel(label)) return "total";
+    if (isStatisticLabel(label)) return isMisplaced || afterGap ? "total" : "statistic";
+  }
+  if (!isMisplaced || fits === 0) return undefined;
+  if (row.extent * 2 <= layout.usualExtent || label.endsWith(":")) return "note";
+  return afterGap ? "doubtful" : undefined;
+}
+
+/** Judges a row by itself. `afterGap` says that a blank line, or a line that is no data, stands above it. */
+export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdict {
+  if (layout.headerLabels.includes(row.cells[row.first]) && layout.headerKeys.includes(rowKey(row))) {
+    // In one column of words, a word that equals the header is a value.
+    if (row.filled > 1 || layout.looks.some(isValue)) return "repeat";
+  }
+  const hasLabel = row.looks[row.first] === Look.WORD;
+  const labelled = hasLabel ? judgeLabelled(row, layout, afterGap) : undefined;
+  if (labelled) return labelled;
+
+  const { fits, misfits } = fitOf(row, layout.looks);
+  const isFull = row.extent >= layout.usualExtent;
+  const isFamiliar = !hasLabel || layout.labelPatterns.includes(patternOf(row.cells[row.first]));
+  if (fits > 0) {
+    if (layout.keyPosition >= 0 && row.first > layout.keyPosition && !hasLabel && misfits === 0) return "unlabelled";
+    const isScrap =
+      !isFull && (row.filled === 1 || !isFamiliar || (hasLabel && row.filled === 2 && layout.usualExtent > 3));
+    return afterGap && (isScrap || misfits > fits) ? "doubtful" : "data";
+  }
+  if (misfits === 0) {
+    if (isFull && (row.filled > 1 || layout.usualExtent === 1)) return "data";
+    const isPadded = layout.dialect === undefined || row.cells.length >= layout.usualCount;
+    return !afterGap && (isFamiliar || (isPadded && row.filled > 1)) ? "data" : "doubtful";
+  }
+  const isNames = row.filled > 1 && hasDistinctCells(row) && !row.looks.includes(Look.NUMBER);
+  if (isNames && (misfits > 1 || afterGap)) return "header";
+  if (isFull || (isFamiliar && row.filled > 1)) return afterGap ? "doubtful" : "data";
+  return "note";
+}

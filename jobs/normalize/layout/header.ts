@@ -1,0 +1,140 @@
+import type { Properties } from "../../../table/schema.ts";
+import type { ReadOptions } from "../../options.ts";
+import { fitOf, hasDistinctCells } from "./blocks.ts";
+import type { Candidate } from "./find-table.ts";
+import { coverage, unitShare } from "./names-row.ts";
+import { commentMarkOf, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
+import { bareUnit, isColumnSettingLabel, isUnitsLabel } from "./vocabulary.ts";
+
+/** What the rows between the preamble and the data say. */
+export interface Header {
+  /** As given: they may be empty or repeated. */
+  names: string[];
+  columnProperties: Properties[];
+  /** All the rows that were used, from the top. */
+  rows: SampleRow[];
+  unitsRow?: SampleRow;
+  /** Lines among them that belong with the preamble. */
+  notes: SampleRow[];
+  /** Settings that stand in the header's rows, past the data. */
+  settings: [string, string][];
+}
+
+const MOST_GROUP_ROWS = 3;
+const MOST_ROWS_BELOW_NAMES = 12;
+
+function needsQualifying(row: SampleRow, looks: readonly number[]): boolean {
+  return !hasDistinctCells(row) || coverage(row, looks) < 1;
+}
+
+/** Whether a row above the names groups them, as merged cells do, and is no title or setting. */
+function isGroupRow(row: SampleRow, names: SampleRow, looks: readonly number[]): boolean {
+  const labels = new Set(row.cells.filter((cell) => cell !== ""));
+  const isTitle = labels.size === 1 && row.first <= names.first;
+  const isSetting = row.cells.some((cell) => /[:=]$/.test(cell)) || commentMarkOf(row.cells[0]) !== undefined;
+  if (isTitle || isSetting || row.extent > Math.max(names.extent, looks.length)) return false;
+  const spans = row.first > names.first || row.filled < row.extent - row.first || labels.size < row.filled;
+  if (row.hasMergedCells || (spans && needsQualifying(names, looks))) return true;
+  return spans && !row.looks.some(isValue) && (row.first > names.first ? row.filled > 1 : labels.size < row.filled);
+}
+
+/** Each label also stands over the empty cells to its right. */
+function spread(cells: readonly string[], width: number, covers: (position: number) => boolean): string[] {
+  let label = "";
+  return Array.from({ length: width }, (_, position) => {
+    label = cells[position] || (covers(position) ? label : "");
+    return label;
+  });
+}
+
+function joinLevels(levels: readonly (readonly string[])[], width: number): string[] {
+  const filled = levels.map((cells, level) =>
+    spread(cells, width, (position) => levels.slice(level + 1).some((lower) => lower[position])),
+  );
+  return Array.from({ length: width }, (_, position) => {
+    const parts = new Set(filled.map((cells) => cells[position]).filter((part) => part !== ""));
+    return [...parts].join(" ").replace(/\s*[\r\n]\s*/g, " ");
+  });
+}
+
+/** Takes the comment mark off a header that looks like a comment. `#` by itself, and `% done`, are names. */
+function uncommented(row: SampleRow, rows: readonly SampleRow[]): string[] {
+  const [first, ...rest] = row.cells;
+  const mark = commentMarkOf(first)?.trim();
+  if (mark === undefined || mark === first) return row.cells;
+  const marksOtherLines = rows.some(
+    (other) => other !== row && other.line < row.line + 3 && other.cells[0].startsWith(mark),
+  );
+  const isComment = marksOtherLines || mark === "//" || (mark.startsWith("#") && !/^# ?of\b/i.test(first));
+  return isComment ? [withoutCommentMark(first), ...rest] : row.cells;
+}
+
+type RoleBelow = "units" | "names" | "setting" | "note" | "data";
+
+function roleBelow(row: SampleRow, { looks, measured }: Candidate, names: SampleRow, wantsUnits: boolean): RoleBelow {
+  const { fits, misfits } = fitOf(row, looks);
+  const label = row.cells[row.first];
+  const hasValues = looks.some(isValue);
+  const isRule = row.cells.every((cell) => /^(?:[-=_*+|: ]{3,}|)$/.test(cell));
+  if (isRule || (row.filled === 1 && names.filled > 1 && commentMarkOf(label) && row.looks[row.first] === Look.WORD))
+    return "note";
+  if (fits > 0) return isValue(looks[row.first]) && isColumnSettingLabel(label) ? "setting" : "data";
+  const leastUnitShare = measured && misfits > 1 && coverage(row, looks) < 1 ? 0.25 : 0.5;
+  const allBracketed = row.cells.every((cell) => cell === "" || bareUnit(cell) !== cell);
+  if (wantsUnits && (misfits > 0 ? unitShare(row, looks) >= leastUnitShare : allBracketed && !hasValues))
+    return "units";
+  if (!measured || misfits === 0) return "data";
+  if (row.filled === 1 && row.first === names.first) return names.filled > 1 ? "note" : "data";
+  const isOneWordThroughout = new Set(row.cells.slice(0, row.extent)).size === 1;
+  return isOneWordThroughout ? "data" : "names";
+}
+
+/** Reads the names row of a table, with the rows above and below it that belong to the header. */
+export function readHeader(rows: readonly SampleRow[], table: Candidate, options: ReadOptions): Header {
+  const { names, looks } = table;
+  const header: Header = { names: [], columnProperties: [], rows: [], notes: [], settings: [] };
+  const givenUnits = rows.find((row) => row.line === options.unitsRow);
+  const put = (row: SampleRow, key: string, value: (cell: string, position: number) => string): void => {
+    for (const [position, cell] of uncommented(row, rows).entries()) {
+      const text = cell === "" ? "" : value(cell, position);
+      if (text !== "") header.columnProperties[position] = { ...header.columnProperties[position], [key]: text };
+    }
+  };
+
+  const levels: string[][] = [];
+  if (names) {
+    const at = rows.indexOf(names);
+    header.rows.push(names);
+    for (let index = at - 1; index >= Math.max(0, at - MOST_GROUP_ROWS); index--) {
+      if (rows[index + 1].afterBlank || rows[index] === givenUnits || !isGroupRow(rows[index], names, looks)) break;
+      header.rows.unshift(rows[index]);
+    }
+    levels.push(...header.rows.map((row) => uncommented(row, rows)));
+    for (const row of rows.slice(at + 1, at + 1 + MOST_ROWS_BELOW_NAMES)) {
+      let role = row === givenUnits ? "units" : roleBelow(row, table, names, !options.unitsRow && !header.unitsRow);
+      if (role === "data" && givenUnits && row.line < givenUnits.line) role = "names";
+      if (role === "data") break;
+      header.rows.push(row);
+      if (role === "units") header.unitsRow = row;
+      else if (role === "note") header.notes.push(row);
+      else if (role === "setting")
+        put(row, row.cells[row.first].replace(/:$/, ""), (cell, at) => (at === row.first ? "" : cell));
+      else if (header.unitsRow) put(row, `line ${row.line}`, (cell) => cell);
+      else levels.push(uncommented(row, rows));
+    }
+  }
+  if (givenUnits && !header.unitsRow) {
+    header.unitsRow = givenUnits;
+    header.rows = [...header.rows, givenUnits].sort((a, b) => a.line - b.line);
+  }
+  header.names = joinLevels(levels, Math.max(0, ...levels.map((cells) => cells.length)));
+  const { unitsRow } = header;
+  if (unitsRow) {
+    put(unitsRow, "unit", (cell, position) => {
+      const isSetting = unitsRow.looks[position] === Look.NUMBER && !looks[position] && header.names[position];
+      if (isSetting) header.settings.push([header.names[position], cell]);
+      return isSetting || isUnitsLabel(cell) || /^-*$/.test(bareUnit(cell)) ? "" : bareUnit(cell);
+    });
+  }
+  return header;
+}

@@ -1,0 +1,199 @@
+import { counted, type Finding, UserError } from "../../../table/errors.ts";
+import type { Properties } from "../../../table/schema.ts";
+import type { Position } from "../../formats/delimited/text-cursor.ts";
+import type { Dialect } from "../../formats/delimited/tokenizer.ts";
+import { publishedLayout } from "../../formats/toa5.ts";
+import type { ReadOptions } from "../../options.ts";
+import { CellReader } from "../cell-reader.ts";
+import type { RowSource } from "../source.ts";
+import { columnLooks } from "./blocks.ts";
+import { alignedColumnEnds, detectDialect, isWellNamed, type Trial } from "./dialect.ts";
+import { type Candidate, findTable, standsAlone } from "./find-table.ts";
+import { readHeader } from "./header.ts";
+import { type Pair, pairsOf } from "./notes.ts";
+import { isValue, Look, patternOf, rowKey, type SampleRow } from "./sample.ts";
+import { type Sample, takeSample } from "./take-sample.ts";
+
+/** Where a table stands in its part, and what its rows are like. Plain JSON. */
+export interface Layout {
+  dialect?: Dialect;
+  /** Where the rows below the header begin. */
+  start: Position;
+  /** As given: they may be empty or repeated. */
+  names: string[];
+  columnProperties: Properties[];
+  headerLine?: number;
+  unitsLine?: number;
+  /** The keys and values of the preamble. */
+  pairs: Pair[];
+  findings: Finding[];
+  /** Every row is data. */
+  isRecords: boolean;
+  /** In text under a header, a row with a filled cell at or past this position is a bad row. */
+  cellLimit?: number;
+  looks: number[];
+  /** How many cells most rows have, and where their last filled one is. */
+  usualCount: number;
+  usualExtent: number;
+  /** The first column, if the sample has it filled in every row. Otherwise -1. */
+  keyPosition: number;
+  /** To know the header's rows, and the preamble's, when they come again. */
+  headerKeys: string[];
+  headerLabels: string[];
+  preambleLabels: string[];
+  /** The patterns of the words that rows begin with. */
+  labelPatterns: string[];
+}
+
+/** What stands below a table, if that is no table itself. */
+export interface Footer {
+  pairs: Pair[];
+  findings: Finding[];
+}
+
+const SAMPLE_SIZES = [
+  { rows: 40, weight: 1 << 16, leastRows: 8 },
+  { rows: 1_000, weight: 1 << 20, leastRows: 40 },
+  { rows: 20_000, weight: 1 << 23, leastRows: 100 },
+];
+const CONVINCING_ROWS = 24;
+const CONVINCING_CELLS = 4_000;
+const ROWS_BELOW_GIVEN_HEADER = 40;
+const LABELS_KEPT = 300;
+
+/** Whether a longer sample is unlikely to show a better table. */
+function isConvincing({ sample, table }: Trial, round: number): boolean {
+  if (!table || table.rows.length === 0) return false;
+  const isLarge = table.rows.length >= CONVINCING_ROWS || table.rows.length * table.looks.length >= CONVINCING_CELLS;
+  const hasWords = table.looks.includes(Look.WORD);
+  if (!table.measured) return round > 0 && standsAlone(table, CONVINCING_ROWS);
+  const isProse = hasWords && sample.dialect?.delimiter.startsWith(" ");
+  return isLarge && (isProse ? round > 0 && isWellNamed(table) : isWellNamed(table) || !hasWords || round > 0);
+}
+
+function mostCommon(numbers: readonly number[]): number | undefined {
+  const counts = new Map<number, number>();
+  for (const number of numbers) counts.set(number, (counts.get(number) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0];
+}
+
+function recordsLayout({ rows, names = [] }: Sample, from: Position): Layout {
+  return {
+    start: from,
+    names: [...names],
+    columnProperties: [],
+    pairs: [],
+    findings: [],
+    isRecords: true,
+    looks: columnLooks(rows),
+    usualCount: 0,
+    usualExtent: 0,
+    keyPosition: -1,
+    headerKeys: [],
+    headerLabels: [],
+    preambleLabels: [],
+    labelPatterns: [],
+  };
+}
+
+function labelOf(row: SampleRow): string {
+  return row.cells[row.first];
+}
+
+function layoutOf(sample: Sample, table: Candidate, options: ReadOptions, end: Position): Layout {
+  const { rows, dialect } = sample;
+  const spaced = dialect?.delimiter.startsWith(" ") ?? false;
+  const header = readHeader(rows, table, options);
+  const lastHeaderLine = header.rows.at(-1)?.line;
+  const below = lastHeaderLine === undefined ? table.rows[0] : rows.find((row) => row.line > lastHeaderLine);
+  const preamble = rows.filter((row) => row.line < (header.rows[0] ?? below).line);
+  const data = table.rows.filter((row) => below !== undefined && row.line >= below.line);
+  const looks = data.length === table.rows.length ? table.looks : columnLooks(data);
+  const width = table.names ? header.names.length : looks.length;
+  const columnEnds = spaced ? alignedColumnEnds(data, width) : undefined;
+  const usualCount = (columnEnds ? undefined : mostCommon(data.map((row) => row.cells.length))) ?? width;
+  const firstUsed = looks.findIndex((look) => look !== Look.EMPTY);
+  const namedCount = header.names.findLastIndex((name) => name !== "") + 1;
+  const findings: Finding[] = [];
+  if (dialect && below && usualCount < namedCount) {
+    const message = `The header has ${counted(namedCount, "name")}, but most rows have ${counted(usualCount, "cell")}. The missing cells are null.`;
+    findings.push({ message, line: below.line });
+  }
+  return {
+    dialect: dialect && { ...dialect, width: usualCount, columnEnds },
+    start: below ? { line: below.line, offset: below.offset } : (sample.rest ?? end),
+    names: header.names,
+    columnProperties: header.columnProperties,
+    headerLine: table.names?.line,
+    unitsLine: header.unitsRow?.line,
+    pairs: [...pairsOf([...preamble, ...header.notes], spaced), ...header.settings],
+    findings,
+    isRecords: false,
+    cellLimit: dialect && table.names ? width : undefined,
+    looks,
+    usualCount,
+    usualExtent: mostCommon(data.map((row) => row.extent)) ?? width,
+    keyPosition: data.every((row) => row.first === firstUsed) ? firstUsed : -1,
+    headerKeys: header.rows.map(rowKey),
+    headerLabels: header.rows.map(labelOf),
+    preambleLabels: preamble.slice(-LABELS_KEPT).map(labelOf),
+    labelPatterns: [
+      ...new Set(
+        data
+          .slice(0, -1)
+          .concat(data.slice(0, 1))
+          .filter((row) => !isValue(row.looks[row.first]) || row.looks[row.first] === Look.QUANTITY)
+          .map((row) => patternOf(labelOf(row))),
+      ),
+    ].slice(0, LABELS_KEPT),
+  };
+}
+
+function footerOf({ rows, dialect }: Sample): Footer {
+  if (rows.length === 0) return { pairs: [], findings: [] };
+  const message = `${counted(rows.length, "line")} below the table went to its properties, not its rows.`;
+  return {
+    pairs: pairsOf(rows, dialect?.delimiter.startsWith(" ") ?? false),
+    findings: [{ message, line: rows[0].line }],
+  };
+}
+
+/** Finds the table at or below `from`. Below another table, a few lines that are no table are that one's footer. */
+export async function findLayout(
+  source: RowSource,
+  from: Position,
+  given: ReadOptions,
+  isBelowTable: boolean,
+): Promise<Layout | Footer> {
+  const reader = new CellReader(given, source.charset);
+  const givenLines = [given.headerRow, given.unitsRow].filter((line) => typeof line === "number");
+  const leastLine = givenLines.length > 0 ? Math.max(...givenLines) + ROWS_BELOW_GIVEN_HEADER : 0;
+  let trial: Trial = { sample: { rows: [] } };
+  for (const [round, size] of SAMPLE_SIZES.entries()) {
+    if (source.file) trial = await detectDialect(source, from, given, reader, { ...size, leastLine });
+    else {
+      const sample = await takeSample(source, from, undefined, reader, { ...size, leastLine });
+      if (sample.names)
+        return sample.rows.length > 0 || sample.names.length > 0 ? recordsLayout(sample, from) : footerOf(sample);
+      trial = { sample, table: findTable(sample.rows, given, true) };
+    }
+    if (!trial.sample.rest || leastLine > 0 || isConvincing(trial, round)) break;
+  }
+
+  const { sample } = trial;
+  const published = publishedLayout(sample.rows[0]?.cells ?? [], sample.rows[0]?.line ?? 0);
+  const options = { ...published, ...given };
+  const table = published ? (findTable(sample.rows, options, !source.file) ?? trial.table) : trial.table;
+  if (!table && typeof given.headerRow === "number" && sample.rows.length > 0) {
+    throw new UserError({
+      line: given.headerRow,
+      problem: "The line that read.headerRow names is blank, or past the end",
+      fix: "Count lines from 1, blank ones too, or leave read.headerRow out.",
+    });
+  }
+  const isFooter =
+    isBelowTable && !sample.rest && !(table && (standsAlone(table, 2) || table.rows.length >= CONVINCING_ROWS));
+  if (!table || isFooter) return footerOf(sample);
+  const end = { line: (sample.rows.at(-1)?.line ?? 0) + 1, offset: source.file?.size ?? 0 };
+  return layoutOf(sample, table, options, end);
+}

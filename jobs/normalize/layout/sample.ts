@@ -1,0 +1,94 @@
+import { Form } from "../../../table/forms.ts";
+import { Cell, type Row } from "../../formats/row.ts";
+import type { CellReader } from "../cell-reader.ts";
+import { NUMERIC } from "../infer.ts";
+
+/** What a cell looks like, as far as finding the table goes. */
+export const Look = {
+  EMPTY: 0,
+  NUMBER: 1,
+  TIME: 2,
+  BOOL: 3,
+  /** Stays text, but is a measured value all the same: `09:30:00`, `12 %`, `1.5V`. */
+  QUANTITY: 4,
+  NULL_WORD: 5,
+  WORD: 6,
+} as const;
+
+const QUANTITY = /^[<>≤≥]?[+-]?[$€£]?\d[\d:.,]*(?: ?[^\s\d,;|]{1,4})?$/;
+const COMMENT_MARK = /^(?:[#~%;!*']+|\/\/)\s*/;
+
+export function lookOfForm(form: number): number {
+  if (form === 0) return Look.EMPTY;
+  if (form & NUMERIC) return Look.NUMBER;
+  if (form & Form.TIME) return Look.TIME;
+  if (form & Form.BOOL) return Look.BOOL;
+  return form & Form.NULL_WORD ? Look.NULL_WORD : Look.WORD;
+}
+
+export function isValue(look: number): boolean {
+  return look >= Look.NUMBER && look <= Look.QUANTITY;
+}
+
+/** A row that is not blank, with its cells as strings. */
+export interface SampleRow {
+  line: number;
+  offset: number;
+  /** Trimmed. In text there is one for each separator, so the last may be empty. */
+  cells: string[];
+  looks: number[];
+  /** How many cells are filled, the position of the first, and the position after the last. */
+  filled: number;
+  first: number;
+  extent: number;
+  afterBlank: boolean;
+  hasMergedCells: boolean;
+  /** The line as the file has it. A sheet has none. */
+  text?: string;
+}
+
+/** The row as a sample, or undefined if it is blank. */
+export function sampleRow(row: Row, reader: CellReader, offset: number, afterBlank: boolean): SampleRow | undefined {
+  const cells: string[] = [];
+  const looks: number[] = [];
+  let filled = 0;
+  let first = -1;
+  let extent = 0;
+  let hasMergedCells = false;
+  for (let position = 0; position < row.count; position++) {
+    const cell = reader.text(row, position).trim();
+    let look = lookOfForm(reader.read(row, position, ".", "DMY"));
+    if (look === Look.WORD && QUANTITY.test(cell)) look = Look.QUANTITY;
+    if (look === Look.EMPTY && cell !== "") look = Look.NULL_WORD;
+    cells.push(cell);
+    looks.push(look);
+    hasMergedCells ||= row.kinds[position] === Cell.SPANNED;
+    if (cell === "") continue;
+    filled++;
+    extent = position + 1;
+    if (first < 0) first = position;
+  }
+  if (filled === 0) return undefined;
+  return { line: row.line, offset, cells, looks, filled, first, extent, afterBlank, hasMergedCells, text: undefined };
+}
+
+export function commentMarkOf(text: string): string | undefined {
+  return COMMENT_MARK.exec(text)?.[0];
+}
+
+export function withoutCommentMark(text: string): string {
+  return text.replace(COMMENT_MARK, "");
+}
+
+/** Identifies a row by its cells, to know it when it comes again. */
+export function rowKey({ cells, extent }: SampleRow): string {
+  return cells.slice(0, extent).join("\u0000");
+}
+
+/** The pattern of a text: `SN-0042` and `sn-7` are both `a-9`. */
+export function patternOf(text: string): string {
+  return text
+    .slice(0, 60)
+    .replace(/\p{L}+/gu, "a")
+    .replace(/\d+/g, "9");
+}

@@ -1,0 +1,71 @@
+const PREFIX = "[pnuµμmcdhkMGT]?";
+const SYMBOLS =
+  "V|A|W|s|Hz|Ω|Ω|F|H|S|C|K|N|Pa|J|g|m|l|L|T|Ah|Wh|VA|var|bar|mol|M|lx|eV|B|Gy|Sv|rad|Nm|Vpp|Vrms|Arms|VDC|VAC";
+const WORDS =
+  "(?:milli|micro|nano|kilo|mega|centi)?(?:volt|amp|ampere|watt|second|sec|ohm|hertz|farad|newton|pascal|joule|gram|met(?:er|re)|lit(?:er|re))s?" +
+  "|[kmµu]?ohm|min(?:ute)?s?|h|hrs?|hours?|d|days?|deg(?:rees?)?|deg[ _]?[cfk]|°[cfk]?|º[cfk]?|℃|celsius|kelvin|fahrenheit" +
+  "|%|%? ?rh|‰|percent|pp[mbt]|db[mμµuvaci]*|rpm|psi[ag]?|torr|atm|in(?:ch)?|ft|lbf?s?|mph|kph|knots|mmhg|inhg|mmh2o|ntu|ph" +
+  "|counts?|cts|bits?|bytes?|px|samples?|unitless|a\\.?u\\.?|strain|[µμu]e|[µμ]ε|[µμ]?ml|ul|utc|gmt";
+const UNIT_SYMBOL = new RegExp(`^${PREFIX}(?:${SYMBOLS})$`);
+const UNIT_WORD = new RegExp(`^(?:${WORDS})$`, "i");
+const TIME_PATTERN = /^(?:y{2,4}|m{1,3}|d{1,2}|h{1,2}|s{1,3}|f+|[-/.:, T])+$/i;
+const BRACKETED = /^(?:\((.*)\)|\[(.*)\]|<(.*)>|\{(.*)\})$/;
+const UNIT_IN_NAME = /^.*\S\s*(?:\(([^()]+)\)|\[([^[\]]+)\])$/;
+
+const HEADER_WORD =
+  /\b(?:name|value|wert|test|id|no|nr|index|result|parameter|item|description|type|status|time|timestamp|date|datum|zeit|channel|ch\d*|unit|step|measurement|sample|count|key|field|x|y)\b/i;
+const TOTAL =
+  /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|somme|suma|итого|合計|总计|合计)(?![\p{L}\d_-])[^\d]{0,20}$/iu;
+const STATISTIC =
+  /^(?:min(?:imum)?|max(?:imum)?|mean|average|avg|median|mittel(?:wert)?|moyenne|std\.? ?dev\w*|st\.?dev|standard deviation|std|sd|count|平均)[.:]?$/i;
+const END_MARKER =
+  /^[\s*#=<[/_-]*(?:end|eof|ende|fin|end[ _-]?of[ _-]?\w+|end[ _-]?data|data[ _-]?end)[\s*#=>\]._-]*$|^[*=#_~-]{3,}$/i;
+const COLUMN_SETTING =
+  /^(?:(?:upper|lower|high|low|hi|lo)[ _]?(?:spec )?limits?|[lu][sc]l|limits?|min(?:imum)?|max(?:imum)?|nominal|tolerance|range|offset|scale|gain)$|:$/i;
+const UNITS_LABEL = /^[#[(]?\s*(?:units?|einheit(?:en)?|unités?|単位)[\]):]?$/i;
+
+/** The text inside the brackets of `(V)` or `[V]`; any other text as it is. */
+export function bareUnit(text: string): string {
+  const match = BRACKETED.exec(text);
+  return match ? (match[1] ?? match[2] ?? match[3] ?? match[4]).trim() : text;
+}
+
+function isKnownUnit(text: string): boolean {
+  if (text.length > 30) return false;
+  const factors = text.split(/[/*·⋅ .]+/).map((factor) => factor.replace(/\^?-?\d$|[²³]$/, ""));
+  const known = factors.filter((factor) => factor === "" || UNIT_SYMBOL.test(factor) || UNIT_WORD.test(factor));
+  return UNIT_WORD.test(text) || (known.length === factors.length && factors.some((factor) => factor !== ""));
+}
+
+/** Whether a cell of a header row reads as a unit. */
+export function looksLikeUnit(text: string): boolean {
+  // `V1` and `T2` name channels.
+  if (/^[A-Z]\d$/.test(text)) return false;
+  return BRACKETED.test(text) || isKnownUnit(text) || (text.length > 4 && TIME_PATTERN.test(text));
+}
+
+/** The unit that a name like `Voltage (V)` or `time/s` gives. */
+export function unitInName(name: string): string | undefined {
+  if (name.length > 200) return undefined;
+  const match = UNIT_IN_NAME.exec(name);
+  if (!match) {
+    const slash = name.indexOf("/");
+    const unit = name.slice(slash + 1).trim();
+    // In `mAh/g` or `V/I` the slash divides.
+    return slash > 1 && isKnownUnit(unit) && !isKnownUnit(name.slice(0, slash)) ? unit : undefined;
+  }
+  const unit = (match[1] ?? match[2]).trim();
+  // Round brackets also hold remarks, as in `Response (Trigger)`, and square ones positions, as in `data[3]`.
+  return isKnownUnit(unit) || (match[2] !== undefined && /^\D.{0,14}$/.test(unit)) ? unit : undefined;
+}
+
+export const isHeaderWord = (text: string): boolean => HEADER_WORD.test(text.replaceAll("_", " "));
+export const isTotalLabel = (text: string): boolean => TOTAL.test(text);
+export const isStatisticLabel = (text: string): boolean => STATISTIC.test(text);
+export const isEndMarker = (text: string): boolean => text.length < 200 && END_MARKER.test(text);
+export const isColumnSettingLabel = (text: string): boolean => COLUMN_SETTING.test(text);
+export const isUnitsLabel = (text: string): boolean => UNITS_LABEL.test(text);
+
+/** How the labels of totals and statistics begin, so that the fast path can leave such rows to the judge. */
+export const LABEL_PREFIXES =
+  "tot gra sub sum ges ins som min max mea ave avg med mit moy std st. sta cou 合 总 平 ит Ит".split(" ");

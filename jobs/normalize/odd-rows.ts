@@ -1,0 +1,113 @@
+import { clip } from "../../table/errors.ts";
+import type { Position } from "../formats/delimited/text-cursor.ts";
+import type { Row } from "../formats/row.ts";
+import { type Evidence, NOTES_KEPT } from "./evidence.ts";
+import { judge, type Verdict } from "./judge.ts";
+import type { Layout } from "./layout/layout.ts";
+import { isValue, Look, type SampleRow } from "./layout/sample.ts";
+import { count } from "./tally.ts";
+
+/** A row kept until it is known whether it is data. */
+export interface HeldRow {
+  row: Row;
+  sample: SampleRow;
+  verdict: Verdict;
+}
+
+const MOST_HELD = 1_000;
+
+export function textOf({ text, cells, extent }: SampleRow): string {
+  return text ?? cells.slice(0, extent).join(", ");
+}
+
+/** Holds odd rows until what follows them shows whether they are rows, notes, a footer or another table. */
+export class OddRows {
+  /** Rows that turned out to be data, in file order. */
+  ready: HeldRow[] = [];
+  /** Where the lines begin that are not the table's. */
+  rest?: Position;
+  private held: HeldRow[] = [];
+  private readonly labelsOfData = new Set<string>();
+  private readonly layout: Layout;
+  private readonly evidence: Evidence;
+
+  constructor(layout: Layout, evidence: Evidence) {
+    this.layout = layout;
+    this.evidence = evidence;
+  }
+
+  get isHolding(): boolean {
+    return this.held.length > 0;
+  }
+
+  add(row: Row, sample: SampleRow): void {
+    const afterGap =
+      sample.afterBlank || this.held.some(({ verdict }) => verdict !== "statistic" && verdict !== "unlabelled");
+    const verdict = judge(sample, this.layout, afterGap);
+    if (verdict === "repeat") {
+      count(this.evidence.repeatedHeaders, sample.line);
+      // What stands above a repeated header is the last section's footer, or the next one's preamble.
+      this.release((held) => held.verdict === "statistic" || held.verdict === "unlabelled");
+      return;
+    }
+    const isNewTable = (held: HeldRow): boolean =>
+      held.verdict === "header" && held.sample.filled >= sample.filled * 0.6;
+    if (verdict === "data" && this.held.some(isNewTable)) {
+      this.endAt(this.held[0]);
+      return;
+    }
+    this.held.push({ row: verdict === "note" || verdict === "data" ? row : row.copy(), sample, verdict });
+    if (verdict === "data") this.release((held) => this.isDataWithin(held));
+    else if (this.held.length >= MOST_HELD) {
+      const isTableStill =
+        !this.held.some(isNewTable) && this.held.filter((held) => held.verdict === "note").length * 2 < MOST_HELD;
+      if (isTableStill) this.release((held) => this.isDataWithin(held));
+      else this.endAt(this.held[0]);
+    }
+  }
+
+  /** At the end of the part. `isSum` says whether a row holds the sums of the columns above it. */
+  finish(isSum: (sample: SampleRow) => boolean): void {
+    const { held } = this;
+    const statistics = held.filter(({ verdict }) => verdict === "statistic" || verdict === "total").length;
+    const isData = ({ verdict, sample }: HeldRow, at: number): boolean => {
+      if (verdict === "unlabelled") return at > 0 || !isSum(sample);
+      const label = sample.cells[sample.first].toLowerCase();
+      // `Max` by itself is as likely a name; a mean is no name.
+      if (verdict === "statistic" && statistics === 1 && !/^(?:mean|av|mittel)/.test(label)) return true;
+      return (verdict === "statistic" || verdict === "total") && this.labelsOfData.has(label);
+    };
+    const footerAt = held.findIndex((row, at) => !isData(row, at));
+    const footer = held[footerAt];
+    this.held = footerAt < 0 ? held : held.slice(0, footerAt);
+    this.release(() => true);
+    if (footer) this.endAt(footer);
+  }
+
+  private isDataWithin({ verdict, sample }: HeldRow): boolean {
+    // A subtotal's label in a column of values would turn that column into text.
+    if (verdict === "total")
+      return !(isValue(this.layout.looks[sample.first]) && sample.looks[sample.first] === Look.WORD);
+    return verdict !== "note" && verdict !== "header";
+  }
+
+  private release(isData: (held: HeldRow) => boolean): void {
+    for (const held of this.held) {
+      const { sample, verdict } = held;
+      if (!isData(held)) {
+        if (this.evidence.noteCount++ < NOTES_KEPT)
+          this.evidence.notes.push({ line: sample.line, text: clip(textOf(sample), 200) });
+        continue;
+      }
+      this.ready.push(held);
+      if (verdict === "total" || verdict === "statistic")
+        this.labelsOfData.add(sample.cells[sample.first].toLowerCase());
+    }
+    this.held = [];
+  }
+
+  private endAt({ sample }: HeldRow): void {
+    this.rest = { line: sample.line, offset: sample.offset };
+    this.held = [];
+  }
+}

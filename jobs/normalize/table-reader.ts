@@ -1,0 +1,265 @@
+import type { Batch } from "../../table/batch.ts";
+import { counted, type Fault } from "../../table/errors.ts";
+import { readNumber } from "../../table/read-number.ts";
+import { type Position, TextCursor } from "../formats/delimited/text-cursor.ts";
+import type { RowCursor } from "../formats/format.ts";
+import type { Row } from "../formats/row.ts";
+import { CellReader } from "./cell-reader.ts";
+import { Take } from "./column-table.ts";
+import type { Evidence } from "./evidence.ts";
+import { takePlainRows } from "./fast-rows.ts";
+import { joinCells } from "./join-cells.ts";
+import { Look, type SampleRow } from "./layout/sample.ts";
+import { currentRow } from "./layout/take-sample.ts";
+import { LocalTimes } from "./local-times.ts";
+import { OddRows, textOf } from "./odd-rows.ts";
+import type { Plan } from "./plan.ts";
+import { RowWriter } from "./row-writer.ts";
+import type { RowSource } from "./source.ts";
+import { count } from "./tally.ts";
+
+/** A stretch of a table. It ends with the first row that starts at or past `stop`, once no odd row is in doubt. */
+export interface Range {
+  start: Position;
+  /** The start may lie inside a line, and its line number is not known. */
+  isGuess?: boolean;
+  stop?: Position;
+}
+
+/** What reading a range found, besides its rows. */
+export interface RangeReading {
+  evidence: Evidence;
+  stale: boolean;
+  /** Where the next range must start. */
+  end: Position;
+  /** Where the table ended before its part did. */
+  rest?: Position;
+}
+
+export interface ReaderOptions {
+  /** The most cells in a batch. */
+  batchCells: number;
+  /** Each batch is used up before the next is asked for, so its memory can be used again. */
+  reusesMemory: boolean;
+  /** Gathers evidence only. */
+  isProbe?: boolean;
+  onBadRow(fault: Fault): void;
+}
+
+/** Thrown at the end of batches whose plan the evidence has overturned. */
+export class PlanChanged extends Error {}
+
+const BUFFER_BYTES = 1 << 18;
+const MOST_BATCH_ROWS = 1 << 16;
+const FIRST_GRID_BATCH_ROWS = 4_000;
+const PROBE_BATCH_ROWS = 60;
+
+/** Reads the rows of one range under a plan: plain ones by the fast path, the others one by one. */
+export class TableReader {
+  readonly startOffset: number;
+  /** Reading threw, and cannot go on. */
+  hasFailed = false;
+  private readonly plan: Plan;
+  private readonly cursor: RowCursor;
+  private readonly range: Range;
+  private readonly options: ReaderOptions;
+  private readonly localTimes: LocalTimes;
+  private readonly writer: RowWriter;
+  private readonly odd: OddRows;
+  private readonly mostRows: number;
+  /** The line after the last row that was not blank. */
+  private nextLine: number;
+  private batchCount = 0;
+  private ended = false;
+
+  private constructor(
+    source: RowSource,
+    cursor: RowCursor,
+    plan: Plan,
+    range: Range,
+    localTimes: LocalTimes,
+    options: ReaderOptions,
+  ) {
+    this.plan = plan;
+    this.cursor = cursor;
+    this.range = range;
+    this.options = options;
+    this.localTimes = localTimes;
+    this.nextLine = range.start.line;
+    this.startOffset = cursor instanceof TextCursor ? cursor.offset : 0;
+    const width = Math.max(1, plan.columns.length);
+    this.mostRows = options.isProbe
+      ? PROBE_BATCH_ROWS
+      : Math.max(1, Math.min(MOST_BATCH_ROWS, Math.floor(options.batchCells / width)));
+    // Memory is taken for no more rows than the range can hold, if a cell takes four bytes or more.
+    const bytes = source.file && Math.min(source.file.size, range.stop?.offset ?? Infinity) - range.start.offset;
+    const rows = bytes === undefined ? FIRST_GRID_BATCH_ROWS : Math.ceil(Math.max(0, bytes) / width / 4) + 64;
+    this.writer = new RowWriter(
+      plan,
+      new CellReader(plan.rules.read, source.charset),
+      localTimes,
+      Math.min(this.mostRows, rows),
+    );
+    this.writer.stale = options.isProbe ?? false;
+    this.odd = new OddRows(plan.layout, this.writer.evidence);
+  }
+
+  static async open(source: RowSource, plan: Plan, range: Range, options: ReaderOptions): Promise<TableReader> {
+    const localTimes = await LocalTimes.load(plan);
+    const cursor = await source.open(range.start, plan.layout.dialect, BUFFER_BYTES);
+    if (range.isGuess && cursor instanceof TextCursor) await cursor.skipPartOfLine();
+    return new TableReader(source, cursor, plan, range, localTimes, options);
+  }
+
+  async *batches(): AsyncGenerator<Batch> {
+    const { writer, plan } = this;
+    while (!this.isDone) {
+      await this.fillBatch();
+      const { builder } = writer;
+      this.localTimes.endBatch(builder);
+      this.batchCount++;
+      if (writer.stale || builder.rowCount === 0) {
+        builder.clear();
+        continue;
+      }
+      const batch = builder.toBatch(plan.columns, writer.cells.charset, writer.evidence.nullWords);
+      const isKept = this.options.reusesMemory && builder.capacity >= this.mostRows;
+      if (isKept) builder.isSpent = true;
+      else writer.builder = writer.newBuilder(this.isDone ? 1 : this.mostRows);
+      yield batch;
+    }
+    if (writer.stale || this.cursor.stale) throw new PlanChanged();
+  }
+
+  /** Examines the rows that nobody asked for, since a type must hold for them too. */
+  async finish(): Promise<RangeReading> {
+    const { writer, cursor } = this;
+    while (!this.isDone) {
+      await this.fillBatch();
+      this.localTimes.endBatch(writer.builder);
+      writer.builder.clear();
+    }
+    return {
+      evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds: this.localTimes.runs },
+      stale: writer.stale || cursor.stale === true,
+      end:
+        cursor instanceof TextCursor
+          ? { line: cursor.line, offset: cursor.offset }
+          : { line: this.nextLine, offset: 0 },
+      rest: this.odd.rest,
+    };
+  }
+
+  close(): Promise<void> {
+    return this.cursor.close();
+  }
+
+  private get isDone(): boolean {
+    return this.ended && this.odd.ready.length === 0;
+  }
+
+  private async fillBatch(): Promise<void> {
+    if (this.writer.builder.isSpent) this.writer.builder.clear();
+    this.hasFailed = true;
+    while (this.readBuffered()) {
+      if (await this.cursor.fill()) continue;
+      this.odd.finish((sample) => this.isSum(sample));
+      this.ended = true;
+    }
+    this.hasFailed = false;
+  }
+
+  /** Reads until the batch is full or the range ends. Returns true if it needs more of the file first. */
+  private readBuffered(): boolean {
+    const { cursor, writer, odd, plan, localTimes } = this;
+    const text = cursor instanceof TextCursor ? cursor : undefined;
+    const delimiter = plan.layout.dialect?.delimiter ?? "  ";
+    const hasFastPath = text !== undefined && delimiter.length < 2 && !plan.joined;
+    const { line: stopLine = Infinity, offset: stopOffset = Infinity } = this.range.stop ?? {};
+    while (!writer.builder.isFull) {
+      const held = odd.ready.shift();
+      if (held) {
+        this.writeData(held.row, held.sample);
+        continue;
+      }
+      const isPastStop = text ? text.offset >= stopOffset : this.nextLine >= stopLine;
+      this.ended ||= odd.rest !== undefined || (isPastStop && (!odd.isHolding || this.options.isProbe === true));
+      if (this.ended) return false;
+      const isCalm = !odd.isHolding && !localTimes.awaitsNext;
+      if (hasFastPath && isCalm && text.line === this.nextLine && text.at < text.limit) {
+        const { at } = text;
+        takePlainRows(
+          text,
+          Math.min(text.limit, at + stopOffset - text.offset),
+          delimiter === "" ? -1 : delimiter.charCodeAt(0),
+          writer,
+        );
+        this.nextLine = text.line;
+        if (writer.builder.isFull || text.offset >= stopOffset) continue;
+      }
+      if (!cursor.next()) return true;
+      if (cursor.row.line >= this.range.start.line) this.readRow(isCalm);
+    }
+    return false;
+  }
+
+  private readRow(isCalm: boolean): void {
+    const { cursor, writer, plan } = this;
+    const { row } = cursor;
+    const { layout } = plan;
+    const afterBlank = row.line > this.nextLine && !layout.isRecords;
+    const nextLine = cursor instanceof TextCursor ? cursor.line : row.line + 1;
+    if (isCalm && !afterBlank && writer.tryWrite(this.joined(row))) {
+      this.nextLine = nextLine;
+      return;
+    }
+    if (layout.isRecords) {
+      this.nextLine = nextLine;
+      this.writeData(row, undefined);
+      return;
+    }
+    const sample = currentRow(cursor, writer.cells, layout.dialect, afterBlank);
+    if (!sample) return;
+    this.nextLine = nextLine;
+    this.odd.add(row, sample);
+  }
+
+  private joined(row: Row): Row {
+    return this.plan.joined ? joinCells(row, this.plan.joined, this.writer.cells) : row;
+  }
+
+  private writeData(row: Row, sample: SampleRow | undefined): void {
+    const { writer } = this;
+    const { cellLimit = Infinity, usualCount, dialect } = this.plan.layout;
+    const fault =
+      sample && sample.extent > cellLimit ? tooManyCells(sample, cellLimit) : writer.write(this.joined(row));
+    if (fault) {
+      const shown = sample ?? currentRow(this.cursor, writer.cells, dialect, false);
+      this.options.onBadRow({ ...fault, line: row.line, text: shown && textOf(shown) });
+    } else if (dialect && row.count < Math.min(usualCount, writer.columns.width))
+      count(writer.evidence.shortRows, row.line);
+  }
+
+  /** A totals row with no label shows by its sums. They are known while the table is still one batch. */
+  private isSum(sample: SampleRow): boolean {
+    const { builder, columns } = this.writer;
+    if (this.batchCount > 0 || builder.rowCount < 2) return false;
+    return sample.cells.every((cell, position) => {
+      if (cell === "") return true;
+      if (sample.looks[position] !== Look.NUMBER || columns.takes[position] !== Take.NUMBER) return false;
+      let sum = 0;
+      for (let slot = position * builder.capacity, row = 0; row < builder.rowCount; row++, slot++)
+        sum += builder.nulls[slot] ? 0 : builder.numbers[slot];
+      const given = Number(readNumber(cell, columns.marks[position] === 46 ? "." : ",")?.plain);
+      return sum !== 0 && Math.abs(sum - given) <= Math.abs(sum) * 1e-9;
+    });
+  }
+}
+
+function tooManyCells({ extent, cells }: SampleRow, limit: number): Fault {
+  return {
+    value: cells[extent - 1],
+    problem: `has no column: the row has ${counted(extent, "cell")}, and the header has ${limit}`,
+    fix: "Put quotes around cells that hold the separator, or name the column.",
+  };
+}

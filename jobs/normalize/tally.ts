@@ -1,0 +1,10 @@
+/** How often something happened, and where first. */
+export interface Tally {
+  count: number;
+  line?: number;
+}
+
+export function count(tally: Tally, line: number | undefined, times = 1): void {
+  tally.count += times;
+  tally.line ??= line;
+}

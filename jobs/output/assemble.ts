@@ -1,0 +1,65 @@
+import { type Column, checkColumns, checkRowCount, GENERATED } from "../../table/schema.ts";
+import type { Frame, Segment, SegmentFile } from "../../table/stored.ts";
+import type { Shape } from "./shape.ts";
+import { indexCandidates, type Piece, rowNumberName } from "./write-piece.ts";
+
+export interface Assembled {
+  columns: Column[];
+  rowCount: number;
+  segments: Segment[];
+  data: Frame["data"];
+}
+
+/** Whether a column rises strictly through all the pieces. */
+export function risesThroughout(pieces: readonly Piece[], position: number): boolean {
+  const bounds = pieces.filter(({ rowCount }) => rowCount > 0).map(({ indexes }) => indexes[position]);
+  return bounds.every((own, at) => own?.sorted && (at === 0 || BigInt(own.min) > BigInt(bounds[at - 1].max)));
+}
+
+function columnsOf(pieces: readonly Piece[], index: number | undefined, isAppending: boolean): Column[] {
+  const [{ schema }] = pieces;
+  const columns = schema.map(({ name, dataType, properties, nullable }, position): Column => {
+    const mayBeNull = nullable ?? (isAppending || pieces.some(({ hasNulls }) => hasNulls[position]));
+    return { name, dataType, columnType: position === index ? "INDEX" : mayBeNull ? "NULLABLE" : "NORMAL", properties };
+  });
+  if (index === undefined)
+    return [
+      { name: rowNumberName(schema), dataType: "INT64", columnType: "INDEX", properties: { ...GENERATED } },
+      ...columns,
+    ];
+  // A generated integer INDEX means row numbers to the store, which moves them; a step's own numbers must stay.
+  const { generated: _, ...properties } = columns[index].properties;
+  return columns[index].dataType === "TIMESTAMP" ? columns : columns.with(index, { ...columns[index], properties });
+}
+
+/** Chooses the INDEX, and makes one table of a file's pieces. */
+export async function assemble(
+  pieces: readonly Piece[],
+  shape: Shape,
+  isAppending: boolean,
+  addRowNumbers: (segment: SegmentFile, column: string) => Promise<SegmentFile>,
+): Promise<Assembled> {
+  const candidates = indexCandidates(pieces[0].schema, shape);
+  const index =
+    shape.index === undefined ? candidates.find((position) => risesThroughout(pieces, position)) : candidates[0];
+  const columns = columnsOf(pieces, index, isAppending);
+  const rowCount = pieces.reduce((sum, piece) => sum + piece.rowCount, 0);
+  checkColumns(columns);
+  checkRowCount(rowCount);
+  const segments: Segment[] = [];
+  for (const { segment, isNumbered, indexes } of pieces) {
+    if (!segment) continue;
+    const file = index === undefined && !isNumbered ? await addRowNumbers(segment, columns[0].name) : segment;
+    segments.push({
+      ...file,
+      index: index === undefined ? { min: "0", max: String(file.rowCount - 1), sorted: true } : indexes[index],
+    });
+  }
+  const data = pieces.flatMap((piece) => piece.data);
+  return {
+    columns,
+    rowCount,
+    segments,
+    data: index === undefined ? data.map((row, at) => [String(at), ...row]) : data,
+  };
+}

@@ -1,0 +1,93 @@
+import { type Batch, constantVector, type TableStream } from "../../table/batch.ts";
+import { conform, matchFields } from "../../table/conform.ts";
+import { UserError } from "../../table/errors.ts";
+import { checkIndexType, type Field, freeName, GENERATED, positionOf } from "../../table/schema.ts";
+import type { StepConfig } from "../job.ts";
+import type { StepContext } from "../steps/step.ts";
+
+/** What becomes of a file's rows on their way to a table. Plain JSON. */
+export interface Shape {
+  declared: Field[];
+  steps: StepConfig[];
+  /** Columns to add after the steps, each with one value for the whole file. */
+  constants: [name: string, value: string | null][];
+  /** The columns of the table that the rows are appended to, without a generated INDEX. */
+  target?: Field[];
+  index?: string;
+  /** With no `index`, use row numbers even if a column rises. */
+  isNumbered: boolean;
+  rejects: boolean;
+  skipsCopies: boolean;
+  /** INDEX values that an earlier pass found more than once. */
+  repeats?: string[];
+}
+
+function mapBatches({ batches }: TableStream, schema: Field[], map: (batch: Batch) => Batch): TableStream {
+  async function* mapped(): AsyncIterable<Batch> {
+    for await (const batch of batches) yield map(batch);
+  }
+  return { schema, batches: mapped() };
+}
+
+function conformed(input: TableStream, schema: Field[], context: StepContext): TableStream {
+  return mapBatches(input, schema, (batch) => conform(batch, input.schema, schema, context.badRow));
+}
+
+function withDeclared(input: TableStream, declared: readonly Field[], context: StepContext): TableStream {
+  const byName = new Map(declared.map((field) => [field.name, field]));
+  const names = new Set(input.schema.map(({ name }) => name));
+  const missing = declared.filter(({ name }) => !names.has(name));
+  for (const { name, nullable } of missing) if (!nullable) positionOf(input.schema, name);
+  const present = input.schema.map((field) => {
+    const own = byName.get(field.name);
+    return own ? { ...own, properties: { ...field.properties, ...own.properties } } : field;
+  });
+  return conformed(input, [...present, ...missing], context);
+}
+
+function withConstants(input: TableStream, constants: Shape["constants"]): TableStream {
+  const taken = new Set(input.schema.map(({ name }) => name));
+  const added = constants.map(([wanted]): Field => {
+    const name = freeName(wanted, taken);
+    taken.add(name);
+    return { name, dataType: "STRING", properties: { ...GENERATED } };
+  });
+  return mapBatches(input, [...input.schema, ...added], (batch) => ({
+    ...batch,
+    vectors: [...batch.vectors, ...constants.map(([, value]) => constantVector("STRING", value, batch.rowCount))],
+  }));
+}
+
+function withTarget(input: TableStream, target: Field[], context: StepContext): TableStream {
+  try {
+    matchFields(input.schema, target);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    const fix =
+      "A table's columns are fixed. Correct the file, or set table.onNewColumns to new-table to start a successor table.";
+    throw new UserError({ ...error.fault, fix });
+  }
+  return conformed(input, target, context);
+}
+
+function withIndex(input: TableStream, index: string, context: StepContext): TableStream {
+  const field = input.schema[positionOf(input.schema, index)];
+  checkIndexType(field);
+  return conformed(
+    input,
+    input.schema.map((other) => (other === field ? { ...field, nullable: false } : other)),
+    context,
+  );
+}
+
+/** Applies declared columns, steps, added columns and the target's schema, in that order. */
+export async function shapeStream(input: TableStream, shape: Shape, context: StepContext): Promise<TableStream> {
+  let stream = shape.declared.length > 0 ? withDeclared(input, shape.declared, context) : input;
+  if (shape.steps.length > 0) {
+    const { buildPipeline } = await import("../steps/pipeline.ts");
+    stream = await (await buildPipeline(shape.steps)).run(stream, context);
+  }
+  if (shape.constants.length > 0) stream = withConstants(stream, shape.constants);
+  if (shape.target) return withTarget(stream, shape.target, context);
+  return shape.index === undefined ? stream : withIndex(stream, shape.index, context);
+}

@@ -1,0 +1,119 @@
+import { setImmediate } from "node:timers/promises";
+import type { FixedVector, TableStream } from "../../table/batch.ts";
+import { counted } from "../../table/errors.ts";
+import { formatRow } from "../../table/format.ts";
+import {
+  checkColumnCount,
+  checkRowCount,
+  type Field,
+  freeName,
+  INDEX_TYPES,
+  isGenerated,
+  positionOf,
+} from "../../table/schema.ts";
+import type { Frame, IndexBounds, SegmentFile } from "../../table/stored.ts";
+import { scratchPath } from "../input.ts";
+import type { JobOutput } from "../job.ts";
+import type { StepContext } from "../steps/step.ts";
+import { IndexWatch, KeyLog, type Keys, RepeatFilter } from "./index-watch.ts";
+import { type Shape, shapeStream } from "./shape.ts";
+
+/** Where one range's rows go. `name` is unique among the job's pieces. */
+export interface PieceOutput {
+  output: JobOutput;
+  name: string;
+}
+
+/** What became of one range's rows. */
+export interface Piece {
+  schema: Field[];
+  rowCount: number;
+  hasNulls: boolean[];
+  /** By position: the declared INDEX, or the columns that rose strictly. */
+  indexes: Record<number, IndexBounds>;
+  keys?: Keys;
+  segment?: SegmentFile;
+  /** Whether the segment has a column of row numbers. */
+  isNumbered: boolean;
+  data: Frame["data"];
+}
+
+/** A long task lets the others in its thread run this often. */
+const TIME_SLICE_MS = 250;
+
+export function rowNumberName(schema: readonly Field[]): string {
+  return freeName("row", new Set(schema.map(({ name }) => name)));
+}
+
+/** The columns that may become the INDEX, the best first. */
+export function indexCandidates(schema: readonly Field[], { index, isNumbered }: Shape): number[] {
+  if (index !== undefined) return [positionOf(schema, index)];
+  if (isNumbered) return [];
+  const times = [...schema.keys()].filter((position) => schema[position].dataType === "TIMESTAMP");
+  const [first] = schema;
+  const leads = first && first.dataType !== "TIMESTAMP" && INDEX_TYPES.includes(first.dataType) && !isGenerated(first);
+  return [...times, ...(leads ? [0] : [])].filter((position) => schema[position].nullable !== true);
+}
+
+/** Shapes a stream and writes it to a segment, or keeps its first rows for a preview. */
+export async function writePiece(
+  input: TableStream,
+  shape: Shape,
+  { output, name }: PieceOutput,
+  context: StepContext,
+): Promise<Piece> {
+  const { schema, batches } = await shapeStream(input, shape, context);
+  checkColumnCount(schema.length, schema.filter(isGenerated).length);
+  let watches = indexCandidates(schema, shape).map((position) => new IndexWatch(position));
+  const [declared] = shape.index === undefined ? [] : watches;
+  const keyLog =
+    declared && !shape.repeats ? new KeyLog(() => scratchPath(context.scratchDirectory(), `${name}.keys`)) : undefined;
+  const repeats = shape.repeats && new RepeatFilter(shape.repeats, shape.skipsCopies);
+  const piece: Piece = {
+    schema,
+    rowCount: 0,
+    hasNulls: schema.map(() => false),
+    indexes: {},
+    isNumbered: false,
+    data: [],
+  };
+  const writer =
+    output.kind === "segments"
+      ? new (await import("../../storage/segments/writer.ts")).SegmentWriter(output.directory, name, schema)
+      : undefined;
+  let sliceStart = performance.now();
+  try {
+    for await (const given of batches) {
+      const batch = repeats
+        ? repeats.filter(given, declared.position, schema[declared.position].name, context.badRow)
+        : given;
+      piece.rowCount += batch.rowCount;
+      checkRowCount(piece.rowCount);
+      for (const [position, { nulls }] of batch.vectors.entries())
+        piece.hasNulls[position] ||= nulls?.some((mask) => mask !== 0) ?? false;
+      for (const watch of watches) watch.add(batch.vectors[watch.position] as FixedVector);
+      if (!declared) watches = watches.filter((watch) => watch.rises);
+      keyLog?.add(batch.vectors[declared.position] as FixedVector);
+      await writer?.write(batch);
+      const wanted = output.kind === "preview" ? Math.min(batch.rowCount, output.rows - piece.data.length) : 0;
+      for (let row = 0; row < wanted; row++) piece.data.push(formatRow(batch, row));
+      if (performance.now() - sliceStart < TIME_SLICE_MS) continue;
+      await setImmediate();
+      sliceStart = performance.now();
+    }
+    piece.isNumbered = watches.length === 0;
+    if (piece.rowCount > 0) piece.segment = await writer?.finish(piece.isNumbered ? rowNumberName(schema) : undefined);
+  } catch (error) {
+    await writer?.abort();
+    throw error;
+  }
+  if (repeats?.skipped)
+    context.finding({
+      message: `${counted(repeats.skipped, "row")} stood twice in the file with the same values. Each is stored once.`,
+    });
+  return {
+    ...piece,
+    keys: keyLog?.keys,
+    indexes: Object.fromEntries(watches.map((watch) => [watch.position, watch.bounds])),
+  };
+}

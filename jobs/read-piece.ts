@@ -1,0 +1,97 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { TableStream } from "../table/batch.ts";
+import { type Fault, type Finding, UserError } from "../table/errors.ts";
+import { fieldsOf, type Plan } from "./normalize/plan.ts";
+import type { RowSource } from "./normalize/source.ts";
+import { PlanChanged, type Range, type RangeReading, TableReader } from "./normalize/table-reader.ts";
+import { mostBadRows, TooManyBadRows } from "./output/bad-rows.ts";
+import type { Shape } from "./output/shape.ts";
+import { type Piece, type PieceOutput, writePiece } from "./output/write-piece.ts";
+import type { StepContext } from "./steps/step.ts";
+
+export interface PieceRequest extends PieceOutput {
+  shape: Shape;
+  scratchDirectory: string;
+}
+
+export interface RangeRequest extends PieceRequest {
+  plan: Plan;
+  range: Range;
+}
+
+/** A fault is part of the result, since it counts only if the range started right and the plan holds. */
+export interface PieceResult {
+  piece?: Piece;
+  fault?: Fault;
+  badRows: Fault[];
+  findings: Finding[];
+}
+
+export interface RangeResult extends PieceResult {
+  startOffset: number;
+  /** Absent if the range could not be read to its end. */
+  reading?: RangeReading;
+}
+
+/** Large batches make large row groups, which a wide table needs. Steps keep batches, so theirs are smaller. */
+const BATCH_CELLS = { direct: 1 << 22, steps: 1 << 19 };
+
+function contextOf({ shape, scratchDirectory, name }: PieceRequest, result: PieceResult): StepContext {
+  return {
+    scratchDirectory() {
+      const directory = join(scratchDirectory, name);
+      mkdirSync(directory, { recursive: true });
+      return directory;
+    },
+    badRow(fault) {
+      if (result.badRows.push(fault) >= mostBadRows(shape.rejects)) throw new TooManyBadRows();
+    },
+    finding: (finding) => void result.findings.push(finding),
+  };
+}
+
+async function noteFault(result: PieceResult, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof UserError) result.fault = error.fault;
+    else if (!(error instanceof TooManyBadRows || error instanceof PlanChanged)) throw error;
+  }
+}
+
+/** Writes columns whose types the file states. */
+export async function readTyped(stream: TableStream, request: PieceRequest): Promise<PieceResult> {
+  const result: PieceResult = { badRows: [], findings: [] };
+  await noteFault(result, async () => {
+    result.piece = await writePiece(stream, request.shape, request, contextOf(request, result));
+  });
+  return result;
+}
+
+/** One pass over one range of cells. */
+export async function readRange(source: RowSource, request: RangeRequest): Promise<RangeResult> {
+  const { plan, range, shape } = request;
+  const result: RangeResult = { badRows: [], findings: [], startOffset: 0 };
+  const context = contextOf(request, result);
+  const hasSteps = shape.steps.length > 0;
+  const batchCells = hasSteps ? BATCH_CELLS.steps : BATCH_CELLS.direct;
+  const reader = await TableReader.open(source, plan, range, {
+    batchCells,
+    reusesMemory: !hasSteps,
+    onBadRow: context.badRow,
+  });
+  result.startOffset = reader.startOffset;
+  try {
+    await noteFault(result, async () => {
+      result.piece = await writePiece({ schema: fieldsOf(plan), batches: reader.batches() }, shape, request, context);
+    });
+    // What failed after the reader may have failed for a type that the rest of the file overturns.
+    await noteFault(result, async () => {
+      if (!reader.hasFailed) result.reading = await reader.finish();
+    });
+  } finally {
+    await reader.close();
+  }
+  return result;
+}

@@ -1,0 +1,136 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { type Fault, quote, UserError } from "../table/errors.ts";
+import { NotUtf8 } from "./formats/delimited/text-cursor.ts";
+import type { GridPart, Part, TypedPart } from "./formats/format.ts";
+import { FORMATS, type FormatName } from "./formats/list.ts";
+import type { Input } from "./input.ts";
+import type { JobRequest, JobResult } from "./job.ts";
+import { type Crew, JobRun } from "./job-run.ts";
+import { findLayout } from "./normalize/layout/layout.ts";
+import { probePlan } from "./normalize/probe.ts";
+import { gridSource } from "./normalize/source.ts";
+import { type CellPart, readCellPart, readTypedPart } from "./read-part.ts";
+import { readRange } from "./read-piece.ts";
+import type { Cells } from "./read-table.ts";
+
+/** Adds a place to the faults that lack it. */
+export async function locate<Result>(
+  place: Pick<Fault, "file" | "part">,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    throw new UserError({
+      ...place,
+      ...error.fault,
+      others: error.fault.others?.map((other) => ({ ...place, ...other })),
+    });
+  }
+}
+
+async function readParts(run: JobRun, parts: readonly (CellPart | TypedPart | undefined)[]): Promise<void> {
+  const filled = parts.filter((part) => part !== undefined);
+  if (filled.length === 0 && !run.request.file.growing) {
+    throw new UserError({ problem: "The file holds no table", fix: "Check that it was saved or copied completely." });
+  }
+  for (const part of filled) {
+    const isOneOfSeveral = filled.length > 1;
+    await locate({ part: part.name }, () =>
+      part.kind === "typed" ? readTypedPart(run, part, isOneOfSeveral) : readCellPart(run, part, isOneOfSeveral),
+    );
+  }
+}
+
+async function readText(run: JobRun, input: Input): Promise<void> {
+  const { tasks } = run.crew;
+  const cells: Cells = {
+    size: input.file.size,
+    findLayout: (from, options, isBelowTable) => tasks.findLayout(input, from, options, isBelowTable),
+    probePlan: (layout, rules) => tasks.probePlan(input, layout, rules),
+    readRange: (request) => tasks.readRange(input, request),
+  };
+  const layout = await cells.findLayout({ line: 1, offset: input.start }, run.request.recipe.read ?? {}, false);
+  await readParts(run, ["start" in layout ? { kind: "cells", cells, layout, encoding: input.encoding } : undefined]);
+}
+
+async function cellPartOf(run: JobRun, part: GridPart): Promise<CellPart | undefined> {
+  const source = gridSource(part);
+  const cells: Cells = {
+    findLayout: (from, options, isBelowTable) => findLayout(source, from, options, isBelowTable),
+    probePlan: (layout, rules) => probePlan(source, layout, rules),
+    readRange: (request) => readRange(source, request),
+  };
+  const layout = await cells.findLayout({ line: 1, offset: 0 }, run.request.recipe.read ?? {}, false);
+  // A format may learn its properties as it reads, so the part is kept and not copied.
+  return "start" in layout ? Object.assign(Object.create(part), { kind: "cells", cells, layout }) : undefined;
+}
+
+function chosenParts(parts: readonly Part[], wanted: readonly string[] | undefined): readonly Part[] {
+  if (!wanted || parts.every(({ name }) => name === undefined)) return parts;
+  return wanted.map((name) => {
+    const part =
+      parts.find((own) => own.name === name) ?? parts.find((own) => own.name?.toLowerCase() === name.toLowerCase());
+    if (part) return part;
+    const known = parts.map((own) => quote(own.name ?? "")).join(", ");
+    throw new UserError({
+      problem: `There is no sheet or group ${quote(name)}`,
+      fix: `The file has ${known}. Correct read.parts.`,
+    });
+  });
+}
+
+async function readFormat(run: JobRun, input: Input, format: FormatName): Promise<void> {
+  const opened = await (await FORMATS[format].load())(input.file);
+  try {
+    const parts: (CellPart | TypedPart | undefined)[] = [];
+    for (const part of chosenParts(opened.parts, run.request.recipe.read?.parts)) {
+      parts.push(part.kind === "typed" ? part : await locate({ part: part.name }, () => cellPartOf(run, part)));
+    }
+    await readParts(run, parts);
+    run.result.findings.unshift(...opened.findings);
+  } finally {
+    await opened.close();
+  }
+}
+
+/** Reads a prepared file. Only delimited text hands its tasks to the crew; other formats work in the calling thread. */
+export async function readInput(request: JobRequest, input: Input, crew: Crew): Promise<JobResult> {
+  const { steps = [] } = request.recipe;
+  const run = new JobRun(
+    request,
+    crew,
+    steps.length > 0 ? await (await import("./steps/pipeline.ts")).buildPipeline(steps) : undefined,
+  );
+  let kept: JobResult["tables"] = [];
+  try {
+    await (input.format ? readFormat(run, input, input.format) : readText(run, input));
+    run.result.findings.unshift(...input.findings);
+    kept = run.result.tables;
+    return run.result;
+  } finally {
+    await run.removeSegments(kept);
+  }
+}
+
+/** The job: a file and a recipe in, tables and findings out. `read` is `readInput`, wherever that is to run. */
+export async function runJob(
+  request: JobRequest,
+  crew: Crew,
+  read: (input: Input) => Promise<JobResult>,
+): Promise<JobResult> {
+  const { file, recipe, scratchDirectory } = request;
+  const wanted = { path: file.path, growing: file.growing ?? false, scratchDirectory, encoding: recipe.read?.encoding };
+  try {
+    return await read(await crew.tasks.prepareInput(wanted));
+  } catch (error) {
+    if (!(error instanceof NotUtf8)) throw error;
+    return read(await crew.tasks.prepareInput({ ...wanted, isNotUtf8: true }));
+  }
+}
+
+export async function removeScratch({ scratchDirectory }: JobRequest): Promise<void> {
+  if (existsSync(scratchDirectory)) await rm(scratchDirectory, { recursive: true, force: true });
+}

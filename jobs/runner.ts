@@ -1,0 +1,56 @@
+import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { CALLS, callsThrough } from "./calls.ts";
+import type { JobControl, JobRequest, JobResult, JobRunner } from "./job.ts";
+import type { ProcessPool } from "./process-pool.ts";
+import { locate, readInput, removeScratch, runJob } from "./run-job.ts";
+import type { ThreadPool } from "./thread-pool.ts";
+
+/** A smaller file is one task, since handing out its parts would take longer than reading them. */
+const LEAST_SHARED_BYTES = 2 << 20;
+
+async function needsProcess({ recipe: { steps = [] } }: JobRequest): Promise<boolean> {
+  return steps.length > 0 && (await (await import("./steps/pipeline.ts")).buildPipeline(steps)).needsProcess;
+}
+
+/** Runs jobs on `threads` worker threads, one for each core by default. With 0, they run in the calling thread. */
+export function createJobRunner({
+  threads = availableParallelism(),
+}: {
+  threads?: number;
+} = {}): JobRunner & { threads: number } {
+  const threadPool: Promise<ThreadPool> | undefined =
+    threads > 0 ? import("./thread-pool.ts").then(({ ThreadPool }) => new ThreadPool(threads)) : undefined;
+  let processPool: Promise<ProcessPool> | undefined;
+
+  async function dispatch(request: JobRequest, { signal, onProgress }: JobControl): Promise<JobResult> {
+    if (!threadPool) return CALLS.runJob(request);
+    if (await needsProcess(request)) {
+      processPool ??= import("./process-pool.ts").then(({ ProcessPool }) => new ProcessPool(threads));
+      const processes = await processPool;
+      return callsThrough((call) => processes.send(call, signal)).runJob(request);
+    }
+    const pool = await threadPool;
+    const calls = callsThrough((call) => pool.send(call, signal));
+    if (statSync(request.file.path).size < LEAST_SHARED_BYTES) return calls.runJob(request);
+    const crew = { tasks: calls, threads, onProgress };
+    return runJob(request, crew, (input) =>
+      input.format ? calls.readInput(request, input) : readInput(request, input, crew),
+    );
+  }
+
+  return {
+    threads,
+    async run(request, control = {}) {
+      try {
+        return await locate({ file: request.file.name }, async () => dispatch(request, control));
+      } finally {
+        await removeScratch(request);
+      }
+    },
+    async close() {
+      (await processPool)?.close();
+      await (await threadPool)?.close();
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import type { SegmentFile } from "../table/stored.ts";
+import { loadCharset } from "./formats/charset.ts";
+import type { Position } from "./formats/delimited/text-cursor.ts";
+import { type Input, prepareInput } from "./input.ts";
+import { type Footer, findLayout, type Layout } from "./normalize/layout/layout.ts";
+import type { Plan, Rules } from "./normalize/plan.ts";
+import { probePlan } from "./normalize/probe.ts";
+import { type RowSource, textSource } from "./normalize/source.ts";
+import type { ReadOptions } from "./options.ts";
+import { findRepeats } from "./output/index-watch.ts";
+import { type RangeRequest, type RangeResult, readRange } from "./read-piece.ts";
+
+async function sourceOf({ file, codePage }: Input): Promise<RowSource> {
+  return textSource(file, await loadCharset(codePage));
+}
+
+/** The heavy parts of a job. They take and give plain data, so each can run in any thread, and none waits for another. */
+export const TASKS = {
+  prepareInput,
+  findRepeats,
+
+  async findLayout(
+    input: Input,
+    from: Position,
+    options: ReadOptions,
+    isBelowTable: boolean,
+  ): Promise<Layout | Footer> {
+    return findLayout(await sourceOf(input), from, options, isBelowTable);
+  },
+
+  async probePlan(input: Input, layout: Layout, rules: Rules): Promise<Plan> {
+    return probePlan(await sourceOf(input), layout, rules);
+  },
+
+  async readRange(input: Input, request: RangeRequest): Promise<RangeResult> {
+    return readRange(await sourceOf(input), request);
+  },
+
+  async addRowNumbers(directory: string, segment: SegmentFile, column: string): Promise<SegmentFile> {
+    return (await import("../storage/segments/writer.ts")).addRowNumbers(directory, segment, column);
+  },
+};
+
+export type Tasks = typeof TASKS;
