@@ -29,7 +29,7 @@ export async function loadConfig(
 ): Promise<Config> {
   const path = overrides.config ?? (existsSync(DEFAULTS.configFile) ? DEFAULTS.configFile : undefined);
   // zod and yaml take longer to load than a small command takes to run.
-  const read = path === undefined ? undefined : (await import("./read.ts")).readConfigFile(path);
+  const read = path === undefined ? undefined : await (await import("./read.ts")).readConfigFile(path);
   const config = override(read?.config ?? defaultConfig("."), overrides, env);
   const overlap = findOverlap(config);
   if (overlap) throw read?.source.error(overlap.key, overlap.fault) ?? new UserError(overlap.fault);

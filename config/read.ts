@@ -1,9 +1,10 @@
 import { dirname, resolve } from "node:path";
+import { entriesOf } from "../jobs/steps/ordered-map.ts";
 import { quote } from "../table/errors.ts";
 import type { Command, Config, Routine } from "./config.ts";
 import { DEFAULTS, defaultConfig, revisionOf } from "./defaults.ts";
 import { configSchema, type WrittenRoutine } from "./schema.ts";
-import { namedSchema, type Surroundings } from "./write-out.ts";
+import { namedSchema, type Surroundings, writeOutSteps } from "./write-out.ts";
 import { type Key, YamlFile } from "./yaml-file.ts";
 
 function commandOf(written: WrittenRoutine["command"], cwd: string): Command | undefined {
@@ -24,12 +25,14 @@ function checkRoutine(written: WrittenRoutine, key: Key, source: YamlFile): void
   }
 }
 
-function routineOf(written: WrittenRoutine, key: Key, around: Surroundings): Routine {
+async function routineOf(written: WrittenRoutine, key: Key, around: Surroundings): Promise<Routine> {
   checkRoutine(written, key, around.source);
   const { watch, files, after, command, run, onFailure, read, steps, table, ...plain } = written;
   const { folder } = around;
   const columns =
-    typeof read?.columns === "string" ? namedSchema(read.columns, [...key, "read", "columns"], around) : read?.columns;
+    typeof read?.columns === "string"
+      ? Object.fromEntries(entriesOf(namedSchema(read.columns, [...key, "read", "columns"], around)))
+      : read?.columns;
   const routine = {
     ...plain,
     watch: watch && resolve(folder, watch),
@@ -40,27 +43,29 @@ function routineOf(written: WrittenRoutine, key: Key, around: Surroundings): Rou
     recipe: {
       command: commandOf(command, folder),
       read: read && { ...read, columns },
-      steps,
+      steps: steps?.length ? await writeOutSteps(steps, [...key, "steps"], around) : undefined,
       table: table?.append ? { ...table, name: table.name ?? written.name } : table,
     },
   };
   return { ...routine, revision: revisionOf(routine) };
 }
 
-export function readConfigFile(path: string): { config: Config; source: YamlFile } {
+export async function readConfigFile(path: string): Promise<{ config: Config; source: YamlFile }> {
   const source = new YamlFile(path);
   const { dataDir, schemas = {}, routines: written, ...plain } = source.parse(configSchema);
   const file = resolve(path);
   const folder = dirname(file);
-  const routines = written?.map((routine, at) => {
-    if (written.findIndex(({ name }) => name === routine.name) < at) {
+  if (schemas.input) {
+    const problem = "This name stands for the schema that entered table-to-stream";
+    throw source.error(["schemas", "input"], { problem, fix: "Choose another name." });
+  }
+  const routines = written ? [] : defaultConfig(folder).routines;
+  for (const [at, routine] of (written ?? []).entries()) {
+    if (routines.some(({ name }) => name === routine.name)) {
       const problem = `Two routines are named ${quote(routine.name)}`;
       throw source.error(["routines", at, "name"], { problem, fix: "Give each its own name." });
     }
-    return routineOf(routine, ["routines", at], { source, folder, schemas });
-  });
-  return {
-    config: { ...plain, file, dataDir: resolve(folder, dataDir), routines: routines ?? defaultConfig(folder).routines },
-    source,
-  };
+    routines.push(await routineOf(routine, ["routines", at], { source, folder, schemas }));
+  }
+  return { config: { ...plain, file, dataDir: resolve(folder, dataDir), routines }, source };
 }

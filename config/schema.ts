@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { columnList, readOptions, tableOptions } from "../jobs/options.ts";
+import { stepEntry } from "../jobs/steps/list.ts";
+import { orderedMap } from "../jobs/steps/ordered-map.ts";
 import { DEFAULTS } from "./defaults.ts";
 
 const text = z.string().min(1);
@@ -51,7 +53,7 @@ const routine = z.strictObject({
   run: command.optional().describe("A program that loads the file itself. `{fileId}` in its arguments is filled in."),
   onFailure: command.optional().describe("A program to run when a file fails. It gets the run as JSON on its input."),
   read: readOptions.optional().describe("How to read the file. Whatever is left out is detected."),
-  steps: z.array(z.record(z.string(), z.unknown())).optional().describe("Steps that reshape the rows, in order."),
+  steps: z.array(stepEntry).optional().describe("Steps that reshape the rows, in order."),
   table: tableOptions.optional().describe("The table that the rows go to."),
   result: result.optional().describe("Makes a test result per file. Properties and path fields are filled in."),
 });
@@ -72,7 +74,7 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("Sends runs through BullMQ on this Redis, to `tabledrop worker` processes."),
   keepFilesDays: z.number().min(0).optional().describe("How long stored originals are kept. By default, for good."),
-  schemas: z.record(z.string(), columnList).optional().describe("Named column lists, for reuse."),
+  schemas: z.record(z.string(), orderedMap(columnList)).optional().describe("Named column lists, for reuse."),
   routines: z
     .array(routine)
     .optional()

@@ -1,4 +1,4 @@
-import type { StringVector } from "../../table/batch.ts";
+import { type FixedVector, isNull, type StringVector, type Vector } from "../../table/batch.ts";
 
 /** Orders two cells by their UTF-8 bytes: negative, zero or positive. */
 export function compareText(a: StringVector, rowOfA: number, b: StringVector, rowOfB: number): number {
@@ -13,4 +13,14 @@ export function compareText(a: StringVector, rowOfA: number, b: StringVector, ro
     if (difference !== 0) return difference;
   }
   return lengthOfA - lengthOfB;
+}
+
+/** Orders two cells of one type as DuckDB does: NaN after every number, and null last. */
+export function compareCells(a: Vector, rowOfA: number, b: Vector, rowOfB: number): number {
+  if (isNull(a, rowOfA) || isNull(b, rowOfB)) return Number(isNull(a, rowOfA)) - Number(isNull(b, rowOfB));
+  if (a.dataType === "STRING") return compareText(a, rowOfA, b as StringVector, rowOfB);
+  const left = a.values[rowOfA];
+  const right = (b as FixedVector).values[rowOfB];
+  if (left === right) return 0;
+  return left < right ? -1 : left > right ? 1 : Number(Number.isNaN(left)) - Number(Number.isNaN(right));
 }

@@ -3,10 +3,12 @@ import type { StepConfig } from "../job.ts";
 import { csvJoin } from "./csv-join.ts";
 import { metaPivot } from "./meta-pivot.ts";
 import { pivot } from "./pivot.ts";
+import { sql } from "./sql.ts";
 import type { Step } from "./step.ts";
+import { streamToTable } from "./stream-to-table.ts";
 import { tableToStream } from "./table-to-stream.ts";
 
-export const STEPS: readonly Step[] = [pivot, tableToStream, metaPivot, csvJoin];
+export const STEPS: readonly Step[] = [pivot, tableToStream, streamToTable, metaPivot, csvJoin, sql];
 
 /** What any step may have, beside its kind or among its options. */
 export const labels = z.object({

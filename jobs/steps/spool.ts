@@ -38,6 +38,19 @@ export class Spool {
     }
   }
 
+  /** Adds all the batches, showing each to `inspect`. After an error it holds nothing. */
+  async fill<Kept extends Batch>(batches: AsyncIterable<Kept>, inspect: (batch: Kept) => void): Promise<void> {
+    try {
+      for await (const batch of batches) {
+        this.add(batch);
+        inspect(batch);
+      }
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+  }
+
   get(number: number): Batch {
     const known = this.#held.get(number) ?? this.#cached.get(number);
     if (known) return known;

@@ -1,0 +1,156 @@
+import {
+  type Batch,
+  concatVectors,
+  dropRows,
+  nullVector,
+  sliceBatch,
+  takeBatch,
+  takeVector,
+  type Vector,
+} from "../../table/batch.ts";
+import { conform } from "../../table/conform.ts";
+import { counted, type Fault } from "../../table/errors.ts";
+import { formatCell } from "../../table/format.ts";
+import type { Field } from "../../table/schema.ts";
+import { compareCells } from "./compare.ts";
+import type { StepContext } from "./step.ts";
+import { type Cells, rowsByField } from "./stream-cells.ts";
+
+/** Bounds a batch of records, which a sparse stream fills mostly with nulls. */
+const MOST_CELLS = 1 << 20;
+
+/** The last record so far, which the next cells may go on with. */
+interface OpenRecord {
+  id: Vector;
+  line: number | undefined;
+  /** One row each. Absent for a field that has not come. */
+  values: (Vector | undefined)[];
+}
+
+/** Turns each run of one ID into a record: the ID, then the fields. */
+class Assembler {
+  readonly #fields: Field[];
+  readonly #context: StepContext;
+  #open: OpenRecord | undefined;
+  #replaced = { count: 0, line: undefined as number | undefined };
+
+  constructor(fields: Field[], context: StepContext) {
+    // Whether a field may be empty is a question about the whole record.
+    this.#fields = fields.map((field) => ({ ...field, nullable: undefined }));
+    this.#context = context;
+  }
+
+  /** The records that these cells complete. */
+  *add(cells: Cells): Iterable<Batch> {
+    const [ids] = cells.vectors;
+    const mostRecords = Math.ceil(MOST_CELLS / (this.#fields.length + 1));
+    for (let start = 0; start < cells.rowCount; ) {
+      const records = new Int32Array(cells.rowCount - start);
+      const goesOn = this.#open !== undefined && compareCells(this.#open.id, 0, ids, start) === 0;
+      let record = this.#open && !goesOn ? 1 : 0;
+      records[0] = record;
+      let end = start + 1;
+      for (; end < cells.rowCount && record < mostRecords; end++) {
+        if (compareCells(ids, end - 1, ids, end) !== 0) record++;
+        records[end - start] = record;
+      }
+      yield this.#build(sliceBatch(cells, start, end) as Cells, records.subarray(0, end - start));
+      start = end;
+    }
+  }
+
+  *finish(): Iterable<Batch> {
+    const open = this.#open;
+    if (open?.values.some((value) => value !== undefined)) {
+      const values = this.#fields.map(({ dataType }, at) => open.values[at] ?? nullVector(dataType, 1));
+      const lines = open.line === undefined ? undefined : Float64Array.of(open.line);
+      yield { rowCount: 1, vectors: [open.id, ...values], lines };
+    }
+    const { count, line } = this.#replaced;
+    if (count === 0) return;
+    this.#context.finding({
+      line,
+      message: `${counted(count, "value")} gave way to a later one of that ID and field.`,
+    });
+  }
+
+  /** `records` numbers each cell's record, where the open one is 0. The last one stays open. */
+  #build(cells: Cells, records: Int32Array): Batch {
+    const before = this.#open;
+    const last = records[records.length - 1];
+    const hasValue = new Uint8Array(last + 1);
+    const faults = new Map<number, Fault>();
+    const openValues: OpenRecord["values"] = [];
+    const columns = rowsByField(cells.vectors[1].values, this.#fields.length).map((all, at) => {
+      const { values, rows } = this.#convert(cells, all, this.#fields[at], faults);
+      const carried = before?.values[at];
+      // The values to pick from: null, then what the open record had, then the new ones.
+      const pool = concatVectors([nullVector(values.dataType, 1), ...(carried ? [carried] : []), values]);
+      const picks = new Int32Array(last + 1);
+      if (carried) picks[0] = hasValue[0] = 1;
+      for (let row = 0, pick = carried ? 2 : 1; row < rows.length; row++, pick++) {
+        const record = records[rows[row]];
+        if (picks[record] !== 0 && this.#replaced.count++ === 0) this.#replaced.line = cells.lines?.[rows[row]];
+        picks[record] = pick;
+        hasValue[record] = 1;
+      }
+      openValues[at] = picks[last] === 0 ? undefined : takeVector(pool, picks.subarray(last));
+      const complete = picks.subarray(0, last);
+      return takeVector(values.nulls || carried?.nulls?.[0] || complete.includes(0) ? pool : unmasked(pool), complete);
+    });
+    for (const [, fault] of [...faults].sort(([a], [b]) => a - b)) this.#context.badRow(fault);
+
+    const heads = this.#heads(cells, records);
+    this.#open = {
+      id: takeVector(heads.vectors[0], Int32Array.of(last)),
+      line: heads.lines?.[last],
+      values: openValues,
+    };
+    const complete = sliceBatch(heads, 0, last);
+    const allBad = new Set<number>();
+    for (let record = 0; record < last; record++) if (hasValue[record] === 0) allBad.add(record);
+    return dropRows({ ...complete, vectors: [...complete.vectors, ...columns] }, allBad);
+  }
+
+  /** Each record's ID and first line. */
+  #heads({ vectors: [ids], lines }: Cells, records: Int32Array): Batch {
+    const firstRows = new Int32Array(records[records.length - 1] + 1);
+    for (let row = records.length - 1; row >= 0; row--) firstRows[records[row]] = row;
+    const heads = takeBatch({ rowCount: records.length, vectors: [ids], lines }, firstRows);
+    if (!this.#open) return heads;
+    if (heads.lines && this.#open.line !== undefined) heads.lines[0] = this.#open.line;
+    return { ...heads, vectors: [concatVectors([this.#open.id, takeVector(ids, firstRows.subarray(1))])] };
+  }
+
+  /** One field's values in its type, and the rows that they came from. */
+  #convert(
+    cells: Cells,
+    rows: Int32Array,
+    field: Field,
+    faults: Map<number, Fault>,
+  ): { values: Vector; rows: Int32Array } {
+    const [ids, , given] = cells.vectors;
+    const batch = { rowCount: rows.length, vectors: [takeVector(given, rows)] };
+    const { vectors, rowCount } = conform(batch, [field], [field], (fault, at) => {
+      const row = rows[at];
+      const text = [formatCell(ids, row), field.name, formatCell(given, row)].join(",");
+      faults.set(row, { ...fault, line: cells.lines?.[row], text });
+    });
+    return { values: vectors[0], rows: rowCount === rows.length ? rows : rows.filter((row) => !faults.has(row)) };
+  }
+}
+
+function unmasked(vector: Vector): Vector {
+  return { ...vector, nulls: undefined };
+}
+
+/** Records of an ID and `fields`, from cells in which each record's rows are adjacent. */
+export async function* assemble(
+  input: AsyncIterable<Cells> | Iterable<Cells>,
+  fields: Field[],
+  context: StepContext,
+): AsyncIterable<Batch> {
+  const assembler = new Assembler(fields, context);
+  for await (const cells of input) yield* assembler.add(cells);
+  yield* assembler.finish();
+}

@@ -1,0 +1,97 @@
+import { type Batch, isNull, type StringVector, type Vector, valueAt, vectorOf } from "../../table/batch.ts";
+import { counted, type Fault, UserError } from "../../table/errors.ts";
+import { formatRow } from "../../table/format.ts";
+import { MAX_CELLS } from "../formats/row.ts";
+import { cellText } from "./cell-text.ts";
+import { compareText } from "./compare.ts";
+import type { StepContext } from "./step.ts";
+
+/** Rows of a stream, with each FIELD as its number. A bad row has -1, and stays so that it still ends a run of IDs. */
+export interface Cells extends Batch {
+  vectors: [ids: Vector, fields: { dataType: "INT32"; values: Int32Array }, values: Vector];
+}
+
+const SLOT_BITS = 16;
+
+/** Numbers the names of fields, with no string per row. */
+export class FieldNumbers {
+  readonly names: string[] = [];
+  readonly #isOpen: boolean;
+  readonly #numbers = new Map<string, number>();
+  readonly #spellings: StringVector[] = [];
+  /** For each hash, the number last found. A wrong one only costs a look in `#numbers`. */
+  readonly #recent = new Int32Array(1 << SLOT_BITS).fill(-1);
+
+  /** With no `declared` names, every new name gets the next number. */
+  constructor(declared?: string[]) {
+    this.#isOpen = declared === undefined;
+    for (const name of declared ?? []) this.#add(name);
+  }
+
+  /** -1 for an empty or undeclared name. */
+  numbersOf(text: StringVector): Int32Array {
+    const { bytes, offsets } = text;
+    const numbers = new Int32Array(offsets.length - 1);
+    for (let row = 0; row < numbers.length; row++) {
+      let hash = 0;
+      for (let at = offsets[row], end = offsets[row + 1]; at < end; at++) hash = (Math.imul(hash, 37) + bytes[at]) | 0;
+      const slot = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
+      let number = this.#recent[slot];
+      if (number < 0 || isNull(text, row) || compareText(this.#spellings[number], 0, text, row) !== 0) {
+        number = this.#numberOf(valueAt(text, row) as string | null);
+        this.#recent[slot] = number;
+      }
+      numbers[row] = number;
+    }
+    return numbers;
+  }
+
+  #numberOf(name: string | null): number {
+    if (!name) return -1;
+    return this.#numbers.get(name) ?? (this.#isOpen ? this.#add(name) : -1);
+  }
+
+  #add(name: string): number {
+    if (this.names.length === MAX_CELLS) {
+      const problem = `The stream has more than ${counted(MAX_CELLS, "different field")}`;
+      throw new UserError({ problem, fix: "Check that field names the column that holds the fields' names." });
+    }
+    this.#numbers.set(name, this.names.length);
+    this.#spellings.push(vectorOf("STRING", [name]) as StringVector);
+    return this.names.push(name) - 1;
+  }
+}
+
+function unknownField(value: string | null): Fault {
+  if (!value) return { problem: "The field has no name", fix: "Give it one, or filter the row out with a sql step." };
+  return { value, problem: "is not a field of the schema", fix: "Add it to the schema, or correct its spelling." };
+}
+
+export async function* numberCells(
+  batches: AsyncIterable<Batch>,
+  [id, field, value]: number[],
+  fieldColumn: string,
+  fields: FieldNumbers,
+  context: StepContext,
+): AsyncIterable<Cells> {
+  for await (const batch of batches) {
+    if (batch.rowCount === 0) continue;
+    const names = cellText(batch.vectors[field]);
+    const numbers = fields.numbersOf(names);
+    for (let row = numbers.indexOf(-1); row >= 0; row = numbers.indexOf(-1, row + 1)) {
+      const where = { line: batch.lines?.[row], column: fieldColumn, text: formatRow(batch, row).join(",") };
+      context.badRow({ ...unknownField(valueAt(names, row) as string | null), ...where });
+    }
+    yield { ...batch, vectors: [batch.vectors[id], { dataType: "INT32", values: numbers }, batch.vectors[value]] };
+  }
+}
+
+/** For each field, its rows in order. */
+export function rowsByField(numbers: Int32Array, fieldCount: number): Int32Array[] {
+  const ends = new Int32Array(fieldCount + 1);
+  for (let row = 0; row < numbers.length; row++) if (numbers[row] >= 0) ends[numbers[row] + 1]++;
+  for (let field = 0; field < fieldCount; field++) ends[field + 1] += ends[field];
+  const rows = new Int32Array(ends[fieldCount]);
+  for (let row = 0; row < numbers.length; row++) if (numbers[row] >= 0) rows[ends[numbers[row]]++] = row;
+  return Array.from({ length: fieldCount }, (_, field) => rows.subarray(ends[field - 1] ?? 0, ends[field]));
+}

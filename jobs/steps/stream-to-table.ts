@@ -1,0 +1,175 @@
+import { z } from "zod";
+import { type Batch, type TableStream, takeVector, type Vector } from "../../table/batch.ts";
+import { conform } from "../../table/conform.ts";
+import { quote, UserError } from "../../table/errors.ts";
+import { type Field, NUMERIC_TYPES, positionOf } from "../../table/schema.ts";
+import { declaredFields } from "../declared.ts";
+import { formsOfText, typeOfForms } from "../normalize/infer.ts";
+import { type ColumnList, columnList } from "../options.ts";
+import { assemble } from "./assemble.ts";
+import { compareCells } from "./compare.ts";
+import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
+import { columnName } from "./select-columns.ts";
+import { Spool } from "./spool.ts";
+import { defineStep, type RunContext, type StepContext, type StreamOrigin } from "./step.ts";
+import { type Cells, FieldNumbers, numberCells, rowsByField } from "./stream-cells.ts";
+import { STREAM_COLUMNS, tableToStream } from "./table-to-stream.ts";
+
+export type WrittenColumns = OrderedMap<ColumnList[string]>;
+
+const streamOptions = z.strictObject({
+  id: columnName.optional().describe("The column of IDs. Default: `ID`, or the earlier `table-to-stream`'s `idName`."),
+  field: columnName.default(STREAM_COLUMNS.field).describe("The column of field names."),
+  value: columnName.default(STREAM_COLUMNS.value).describe("The column of values."),
+  sort: z.boolean().default(true).describe("Sorts by ID. If false, only adjacent rows of an ID form a record."),
+  zeroForMissing: z.boolean().default(false).describe("Makes a missing number 0 instead of null."),
+  includeId: z.boolean().optional().describe("Puts the ID first. Default: true, unless `table-to-stream` made it up."),
+  schema: z
+    .union([
+      z.string(),
+      orderedMap(columnList),
+      z.strictObject({ file: z.string().min(1).describe("A YAML or JSON file that holds a column list.") }),
+      z.strictObject({ table: z.string().min(1).describe("A stored table's name or id.") }),
+    ])
+    .optional()
+    .describe(
+      "The fields: a column list, a name from `schemas`, `{file: …}`, `{table: …}`, or `input` for what entered the earlier `table-to-stream`. By default they are inferred.",
+    ),
+});
+
+type Options = z.output<typeof streamOptions>;
+
+function declaredBy(schema: Options["schema"], origin: StreamOrigin | undefined): Field[] | undefined {
+  if (schema === undefined) return undefined;
+  if (schema === "input") return (origin as StreamOrigin).schema.filter(({ name }) => name !== origin?.idColumn);
+  return entriesOf(schema as WrittenColumns).flatMap(([name, declared]) => declaredFields({ [name]: declared }));
+}
+
+function hasMadeUpIds({ id }: Options, origin: StreamOrigin | undefined): boolean {
+  return origin !== undefined && origin.idColumn === undefined && (id ?? origin.idName) === origin.idName;
+}
+
+/** Reads the whole stream into the spool, to learn whether it is in order and what its fields' text spells. */
+async function survey(
+  cells: AsyncIterable<Cells>,
+  spool: Spool,
+  inferred: FieldNumbers | undefined,
+): Promise<{ isSorted: boolean; forms: number[] }> {
+  const forms: number[] = [];
+  let isSorted = true;
+  let previous: Cells | undefined;
+  await spool.fill(cells, (batch) => {
+    const [ids, numbers, values] = batch.vectors;
+    if (previous) isSorted &&= compareCells(previous.vectors[0], previous.rowCount - 1, ids, 0) <= 0;
+    for (let row = 1; isSorted && row < batch.rowCount; row++) isSorted = compareCells(ids, row - 1, ids, row) <= 0;
+    previous = batch;
+    if (!inferred || values.dataType !== "STRING") return;
+    for (const [at, rows] of rowsByField(numbers.values, inferred.names.length).entries()) {
+      if (rows.length > 0) forms[at] |= formsOfText(takeVector(values, rows) as typeof values);
+    }
+  });
+  return { isSorted, forms };
+}
+
+/** The fields, and the cells with each record's rows side by side. */
+async function arrange(
+  input: TableStream,
+  positions: number[],
+  declared: Field[] | undefined,
+  sort: boolean,
+  context: StepContext,
+): Promise<{ fields: Field[]; cells: AsyncIterable<Cells> | Iterable<Cells> }> {
+  const [id, field, value] = positions.map((position) => input.schema[position]);
+  const numbers = new FieldNumbers(declared?.map(({ name }) => name));
+  const cells = numberCells(input.batches, positions, field.name, numbers, context);
+  if (declared && !sort) return { fields: declared, cells };
+  const spool = new Spool(context);
+  const { isSorted, forms } = await survey(cells, spool, declared ? undefined : numbers);
+  const fields =
+    declared ??
+    numbers.names.map((name, at): Field => {
+      return { name, dataType: value.dataType === "STRING" ? typeOfForms(forms[at]) : value.dataType, properties: {} };
+    });
+  if (isSorted || !sort) return { fields, cells: spool.drain() as Iterable<Cells> };
+  const { sortCells } = await import("./sort-cells.ts");
+  return { fields, cells: sortCells(spool.drain(), id.dataType, value.dataType, context) };
+}
+
+function zeroed(vector: Vector): Vector {
+  if (!vector.nulls || vector.dataType === "STRING" || !NUMERIC_TYPES.includes(vector.dataType)) return vector;
+  const values = vector.values.slice();
+  const zero = vector.dataType === "INT64" ? 0n : 0;
+  for (let row = 0; row < values.length; row++) if (vector.nulls[row] !== 0) values[row] = zero;
+  return { dataType: vector.dataType, values } as Vector;
+}
+
+/** `idAt` is where the ID goes among the columns, or -1. */
+async function* finished(
+  records: AsyncIterable<Batch>,
+  schema: Field[],
+  idAt: number,
+  zeroForMissing: boolean,
+  context: StepContext,
+): AsyncIterable<Batch> {
+  for await (const batch of records) {
+    const [id, ...values] = batch.vectors;
+    const vectors = zeroForMissing ? values.map(zeroed) : values;
+    if (idAt >= 0) vectors.splice(idAt, 0, id);
+    yield conform({ ...batch, vectors }, schema, schema, context.badRow);
+  }
+}
+
+/** The ID's column, and its position or -1. Under `schema: input`, an ID that came from a column goes back to it. */
+function placeId(id: Field, options: Options, origin: StreamOrigin | undefined): { field: Field; at: number } {
+  const { schema, includeId } = options;
+  if (!(includeId ?? !hasMadeUpIds(options, origin))) return { field: id, at: -1 };
+  if (schema !== "input" || origin?.idColumn === undefined) return { field: id, at: 0 };
+  return { field: { ...id, name: origin.idColumn }, at: includeId ? 0 : positionOf(origin.schema, origin.idColumn) };
+}
+
+function checkIdName(idName: string, fieldNames: string[]): void {
+  if (!fieldNames.includes(idName)) return;
+  const fix = "Set includeId to false, or give the ID another name.";
+  throw new UserError({ problem: `The ID and a field are both named ${quote(idName)}`, fix });
+}
+
+async function run(input: TableStream, options: Options, context: RunContext): Promise<TableStream> {
+  const origin = context.origins.pop();
+  const inputs = [options.id ?? origin?.idName ?? STREAM_COLUMNS.id, options.field, options.value];
+  const positions = inputs.map((name) => positionOf(input.schema, name));
+  const { fields, cells } = await arrange(input, positions, declaredBy(options.schema, origin), options.sort, context);
+  const id = placeId(input.schema[positions[0]], options, origin);
+  if (id.at >= 0)
+    checkIdName(
+      id.field.name,
+      fields.map(({ name }) => name),
+    );
+  const schema = id.at < 0 ? fields : fields.toSpliced(id.at, 0, id.field);
+  if (schema.length === 0) {
+    throw new UserError({ problem: "The stream has no rows to take fields from", fix: "Give the step a schema." });
+  }
+  const records = assemble(cells, fields, context);
+  return { schema, batches: finished(records, schema, id.at, options.zeroForMissing, context) };
+}
+
+export const streamToTable = defineStep({
+  name: "stream-to-table",
+  doc: "Makes one record per ID from rows of `ID`, `FIELD` and `VALUE`.",
+  options: streamOptions,
+
+  check({ schema, id = STREAM_COLUMNS.id, includeId }, earlier) {
+    const count = (kind: string): number => earlier.filter((name) => name === kind).length;
+    const hasOrigin = count(tableToStream.name) > count("stream-to-table");
+    if (schema === "input" && !hasOrigin) {
+      const fix = "Add one, write the columns out, or leave schema out.";
+      throw new UserError({ problem: "schema: input needs an earlier table-to-stream step", fix });
+    }
+    if (!Array.isArray(schema)) return;
+    const names = entriesOf(schema).map(([name]) => name);
+    if (names.length === 0) throw new UserError({ problem: "The schema has no columns", fix: "List them." });
+    if (!hasOrigin && includeId !== false) checkIdName(id, names);
+  },
+
+  needs: ({ field, value, sort }) => ({ textColumns: [field, value], needsProcess: sort }),
+  run,
+});
