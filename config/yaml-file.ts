@@ -115,6 +115,8 @@ export class YamlFile {
 
   /** Reads a node in the light of the shapes that its place allows. */
   #value(written: unknown, shapes: Shape[], key: Key): unknown {
+    // Nothing is allowed here, so the fault lies above. This also ends an anchor that holds itself.
+    if (shapes.length === 0) return null;
     const node = this.#resolve(written);
     if (isScalar(node)) return scalarValue(node, shapes);
     if (isMap(node)) return this.#mapValue(node, shapes, key);

@@ -1,0 +1,78 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { UserError } from "../../table/errors.ts";
+import { anyTable } from "./arbitrary.ts";
+import { fields, run, table } from "./run.ts";
+
+const readings = () =>
+  table("unit n:INT64", [
+    ["b", 2n ** 62n],
+    ["a", 1n],
+    ["b", 2n ** 62n + 1n],
+  ]);
+
+test.each([
+  { sql: "SELECT unit AS u FROM input WHERE n > 1; -- done", spec: "u", rows: "b b" },
+  { sql: "SELECT sum(n) AS s FROM input WHERE unit = 'a'", spec: "s:INT64", rows: "1" },
+  { sql: "SELECT sum(n) AS s FROM input", spec: "s", rows: "9223372036854775810" },
+  { sql: "SELECT n * 0.1 AS d FROM input WHERE n = 1", spec: "d:FLOAT64", rows: "0.1" },
+  { sql: "SELECT n * 0.1 AS d FROM input LIMIT 1", spec: "d", rows: "461168601842738790.4" },
+  {
+    sql: "SELECT list(unit) AS l, DATE '1970-01-02' AS d FROM input",
+    spec: "l d:TIMESTAMP",
+    rows: "[b, a, b],86400000",
+  },
+  { sql: "FROM input WHERE false", spec: "unit n:INT64", rows: "" },
+])("$sql", async ({ sql, spec, rows }) => {
+  const result = await run([{ sql }], readings());
+  expect([result.spec, result.rows.join(" ")]).toEqual([spec, rows]);
+  expect(result.scratchFiles()).toEqual([]);
+});
+
+test("SELECT * changes nothing", async () => {
+  await fc.assert(
+    fc.asyncProperty(anyTable, async ({ spec, rows, batchRows }) => {
+      const result = await run([{ sql: { query: "SELECT * FROM input" } }], table(spec, rows, batchRows));
+      expect({ spec: result.spec, rows: result.rows }).toEqual({ spec, rows });
+    }),
+    { numRuns: 25 },
+  );
+});
+
+test("rows keep their order across row groups", async () => {
+  const rows = Array.from({ length: 300_000 }, (_, at) => [(at * 7919) % 300_000]);
+  const result = await run([{ sql: "SELECT n FROM input WHERE n >= 0" }], table("n:INT32", rows, 70_000));
+  expect(result.rows.join()).toBe(rows.join());
+});
+
+test("names that differ only in case both come through", async () => {
+  const result = await run([{ sql: "SELECT *, v_1 AS second FROM input" }], table("V v", [["big", "small"]]));
+  expect(result).toMatchObject({ spec: "V v second", rows: [["big", "small", "small"]], findings: [{ column: "v" }] });
+});
+
+test.each([
+  { select: "*", want: ["V", "V"] },
+  { select: "A AS renamed, b * 1000 AS b", want: ["V", undefined] },
+  { select: "* REPLACE (a * 1000 AS a)", want: [undefined, "V"] },
+  { select: "* EXCLUDE (a), 1 AS a", want: ["V", undefined] },
+  { select: "COLUMNS(*) * 1000", want: [undefined, undefined] },
+])("only an unchanged column keeps its unit: $select", async ({ select, want }) => {
+  const schema = fields("a:FLOAT64 b:FLOAT64").map((field) => ({ ...field, properties: { unit: "V" } }));
+  const result = await run([{ sql: `SELECT ${select} FROM input` }], table(schema, []));
+  expect(result.schema.map(({ properties }) => properties.unit)).toEqual(want);
+});
+
+test.each([
+  { sql: "SELECT units FROM input", want: /"units" not found.*\(step "mine"\)\.\nCandidate bindings: "unit"/ },
+  { sql: "SELECT unit::INT FROM input", want: /Could not convert string 'b'/ },
+  { sql: "SELECT 1; SELECT 2", want: /single SELECT/ },
+  { sql: "COPY input TO 'out.csv'", want: /single SELECT/ },
+  { sql: "FROM read_text('package.json')", want: /reads only the table named input/ },
+  { sql: "SELECT n, n FROM input", want: /Two columns would be named "n"/ },
+  { sql: "SELECT 1 FROM input, range(100000), range(100000)", want: /the limit is 1,000,000,000 rows/ },
+  { sql: "SELECT if(range = 900000, error('late'), 1) FROM range(1000000)", want: /late/ },
+])("refused: $sql", async ({ sql, want }) => {
+  const error = await run([{ sql, name: "mine" }], readings()).catch((thrown) => thrown);
+  expect(error.message).toMatch(want);
+  expect(error).toBeInstanceOf(UserError);
+});
