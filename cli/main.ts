@@ -11,6 +11,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["tables", "List the tables", () => import("./commands/tables.ts")],
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
   ["query", "Print a table's rows", () => import("./commands/query.ts")],
+  ["sql", "Run one SELECT over the tables", () => import("./commands/sql.ts")],
   ["export", "Write a table to a .csv, .xlsx or .parquet file", () => import("./commands/export.ts")],
 ];
 

@@ -1,4 +1,5 @@
 import type { Batch } from "./batch.ts";
+import { UserError } from "./errors.ts";
 import type { DataType } from "./schema.ts";
 
 export const OPERATIONS = [
@@ -79,4 +80,10 @@ export interface HeldRows extends Rows {
 export interface Page extends HeldRows {
   /** Null on the last page. */
   continuationToken: string | null;
+}
+
+export function checkWhole(name: string, value: number, most: number = Number.MAX_SAFE_INTEGER): void {
+  if (Number.isInteger(value) && value >= 0 && value <= most) return;
+  const limit = most === Number.MAX_SAFE_INTEGER ? "" : ` up to ${most.toLocaleString("en-US")}`;
+  throw new UserError({ problem: `${name} must be a whole number from 0${limit}, and is ${value}` });
 }

@@ -1,14 +1,14 @@
 // Chooses the rows that draw a column well, and then reads them like any others.
 import { valueAt } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
-import { type DecimatedQuery, type Decimation, MAX_INTERVALS, type Rows } from "../../table/query.ts";
+import { checkWhole, type DecimatedQuery, type Decimation, MAX_INTERVALS, type Rows } from "../../table/query.ts";
 import { type Column, indexPosition, positionOf } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import type { Session } from "./database.ts";
 import { slicesOf, streamRows } from "./fetch.ts";
 import { isFloat } from "./filters.ts";
 import { orderSql, resolveOrder, type SortKey } from "./order.ts";
-import { checkWhole, columnsOf, resolveColumns } from "./rows.ts";
+import { columnsOf, resolveColumns } from "./rows.ts";
 import { countRows, fromSql, isPlainRange, type Selection, select, where } from "./selection.ts";
 import { sqlValue } from "./sql-text.ts";
 import { columnAt, ROW_NUMBER } from "./view.ts";

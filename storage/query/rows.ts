@@ -1,6 +1,6 @@
 import { sliceBatch } from "../../table/batch.ts";
-import { UserError } from "../../table/errors.ts";
 import {
+  checkWhole,
   DEFAULT_PAGE_ROWS,
   MAX_PAGE_ROWS,
   type Page,
@@ -14,12 +14,6 @@ import type { Session } from "./database.ts";
 import { after, cursorAt, firstRows, type Scan, skipping, streamRows, withKeys, withoutKeys } from "./fetch.ts";
 import { cursorOf, resolveOrder, tokenOf } from "./order.ts";
 import { countRows, select } from "./selection.ts";
-
-export function checkWhole(name: string, value: number, most: number = Number.MAX_SAFE_INTEGER): void {
-  if (Number.isInteger(value) && value >= 0 && value <= most) return;
-  const limit = most === Number.MAX_SAFE_INTEGER ? "" : ` up to ${most.toLocaleString("en-US")}`;
-  throw new UserError({ problem: `${name} must be a whole number from 0${limit}, and is ${value}` });
-}
 
 export function resolveColumns(columns: readonly Column[], names: readonly string[] = []): number[] {
   if (names.length === 0) return columns.map((_, position) => position);

@@ -13,9 +13,9 @@ import type { Column } from "../../table/schema.ts";
 import { batchOf, type TestColumn } from "../segments/values.ts";
 
 /** A service on an empty store, in a folder whose name DuckDB could take for a partition or a pattern. */
-export function temporaryService(): { service: Service; folder: string } {
+export function temporaryService(open = serviceFor): { service: Service; folder: string } {
   const folder = mkdtempSync(join(tmpdir(), "tabledrop c0=1 [it's] "));
-  const service = serviceFor(defaultConfig(folder));
+  const service = open(defaultConfig(folder));
   afterAll(async () => {
     await service.close();
     rmSync(folder, { recursive: true });

@@ -1,0 +1,86 @@
+// The process that runs one user's SELECT. See `runSql`.
+import { once } from "node:events";
+import { batchBytes, sliceBatch, valueAt } from "../../../table/batch.ts";
+import { type Fault, UserError } from "../../../table/errors.ts";
+import { messageOf } from "../../system-error.ts";
+import { Database, type Session } from "../database.ts";
+import { describeSelect, parseSelect } from "../select.ts";
+import { segmentPath } from "../view.ts";
+import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
+import { ROUTINE_SCHEMA, referencesIn } from "./references.ts";
+import { createViewSql, type Relation, snapshotsOf } from "./relations.ts";
+
+const MEMORY_CHECK_MS = 20;
+const DUCKDB_ERROR = /^[A-Z][A-Za-z ]* Error: /;
+const OUT_OF_MEMORY: Fault = {
+  kind: "too-large",
+  problem: `The query needs more than the ${SQL_LIMITS.memoryBytes / 2 ** 30} GB of memory that SQL may use`,
+  fix: "Select fewer columns or rows, or aggregate them.",
+};
+
+function reply(message: SqlReply): Promise<unknown> {
+  return new Promise((resolve) => process.send?.(message, resolve));
+}
+
+/** An ordinary exit would wait for DuckDB's threads. */
+function die(): void {
+  process.kill(process.pid, "SIGKILL");
+}
+
+async function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Session> {
+  return (await Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 })).session();
+}
+
+function tooLarge(limit: string): UserError {
+  return new UserError({
+    kind: "too-large",
+    problem: `The result is larger than ${limit}`,
+    fix: "Take fewer rows, or aggregate them. `tabledrop export` writes a table of any size.",
+  });
+}
+
+async function sendRows(session: Session, { sql: written, take }: SqlTask): Promise<void> {
+  const { columns, sql } = await describeSelect(session, written, "text");
+  const most = Math.min(take, SQL_LIMITS.rows);
+  let seen = 0;
+  let bytes = 0;
+  for await (const batch of session.stream(`${sql} LIMIT ${most + 1}`)) {
+    const wanted = sliceBatch(batch, 0, Math.min(batch.rowCount, most - seen));
+    seen += batch.rowCount;
+    bytes += batchBytes(wanted);
+    if (bytes > SQL_LIMITS.resultBytes) throw tooLarge(`${SQL_LIMITS.resultBytes >> 20} MB`);
+    await reply({ kind: "batch", batch: wanted });
+  }
+  if (seen > most && take > most) throw tooLarge(`${SQL_LIMITS.rows.toLocaleString("en-US")} rows`);
+  const count = seen > most ? valueAt((await session.read(`SELECT count(*) FROM (${sql})`)).vectors[0], 0) : seen;
+  await reply({ kind: "done", columns, rowCount: Math.min(seen, most), totalRowCount: Number(count) });
+}
+
+async function serve(task: SqlTask): Promise<void> {
+  const references = referencesIn(await parseSelect(await open(task, []), task.sql));
+  const answer = once(process, "message");
+  await reply({ kind: "references", references });
+  const [relations] = (await answer) as [Relation[]];
+  const snapshots = relations.flatMap(snapshotsOf);
+  const files = snapshots.flatMap((snapshot) => snapshot.segments.map((segment) => segmentPath(snapshot, segment)));
+  const session = await open(task, files);
+  await session.run([`CREATE SCHEMA ${ROUTINE_SCHEMA}`, ...relations.map(createViewSql)].join(";"));
+  await sendRows(session, task);
+}
+
+function replyTo(error: unknown): SqlReply {
+  if (error instanceof UserError) return { kind: "fault", fault: error.fault };
+  const message = messageOf(error);
+  if (message.startsWith("Out of Memory Error")) return { kind: "fault", fault: OUT_OF_MEMORY };
+  if (!DUCKDB_ERROR.test(message) || /^(?:IO|INTERNAL|FATAL) /.test(message)) return { kind: "error", message };
+  const [problem, ...rest] = message.split("\n");
+  // A position in the statement that wraps the user's would only mislead.
+  const fix = rest.join("\n").replace(/\n*LINE 1: .*(?:query\('| AS c\d).*\n.*$/, "");
+  return { kind: "fault", fault: { problem: problem.replace(/[.!]$/, ""), fix: fix.trim() || undefined } };
+}
+
+process.once("disconnect", die);
+process.once("message", (task: SqlTask) => serve(task).catch((error) => reply(replyTo(error))));
+setInterval(() => {
+  if (process.memoryUsage.rss() > SQL_LIMITS.memoryBytes) void reply({ kind: "fault", fault: OUT_OF_MEMORY }).then(die);
+}, MEMORY_CHECK_MS);

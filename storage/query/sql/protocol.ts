@@ -1,0 +1,26 @@
+import type { Batch } from "../../../table/batch.ts";
+import type { Fault } from "../../../table/errors.ts";
+import type { Rows } from "../../../table/query.ts";
+import type { Reference } from "./references.ts";
+
+export const SQL_LIMITS = {
+  characters: 100_000,
+  rows: 1_000_000,
+  resultBytes: 256 << 20,
+  /** DuckDB spills to disk beyond half of this. What it does not count, such as long strings, must fit the rest. */
+  memoryBytes: 2 * 2 ** 30,
+} as const;
+
+/** The first message to the SQL process. The second is the `Relation`s for the references that it answers with. */
+export interface SqlTask {
+  sql: string;
+  take: number;
+  scratchDirectory: string;
+}
+
+export type SqlReply =
+  | { kind: "references"; references: Reference[] }
+  | { kind: "batch"; batch: Batch }
+  | ({ kind: "done" } & Omit<Rows, "batches">)
+  | { kind: "fault"; fault: Fault }
+  | { kind: "error"; message: string };

@@ -1,0 +1,103 @@
+// The views that a user's SQL sees, under the real names of tables and columns.
+import { type DataType, freeName, widen } from "../../../table/schema.ts";
+import type { TableSnapshot } from "../../../table/stored.ts";
+import { SQL_TYPES, sqlName, sqlText, sqlValue } from "../sql-text.ts";
+import { columnAt, SEGMENT_NUMBER, tableView } from "../view.ts";
+import { folded, type Reference, ROUTINE_SCHEMA } from "./references.ts";
+
+/** What a reference turned out to mean: one table, or all the tables of a routine. */
+export type Relation = Reference & ({ table: TableSnapshot } | { routineTables: TableSnapshot[] });
+
+interface UnitedColumn {
+  name: string;
+  dataType: DataType;
+  /** For a column that is not in the rows: its value for all rows of a table. */
+  constantFor?: (snapshot: TableSnapshot) => string | undefined;
+}
+
+/** Names that differ only in case are all numbered. If one kept its name, asking for the other would get its values. */
+function distinctNames(names: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(folded(name), (counts.get(folded(name)) ?? 0) + 1);
+  const taken = new Set(counts.keys());
+  return names.map((name) => {
+    if (counts.get(folded(name)) === 1) return name;
+    let number = 1;
+    while (taken.has(`${folded(name)}_${number}`)) number++;
+    taken.add(`${folded(name)}_${number}`);
+    return `${name}_${number}`;
+  });
+}
+
+function unitedColumns(snapshots: readonly TableSnapshot[]): UnitedColumn[] {
+  const types = new Map<string, DataType>();
+  const keys = new Set<string>();
+  for (const { table } of snapshots) {
+    for (const { name, dataType } of table.columns) types.set(name, widen(types.get(name) ?? dataType, dataType));
+    for (const key of Object.keys(table.properties)) keys.add(key);
+  }
+  const columns: UnitedColumn[] = [...types].map(([name, dataType]) => ({ name, dataType }));
+  const taken = new Set([...types.keys()].map(folded));
+  const add = (wanted: string, constantFor: UnitedColumn["constantFor"]): void => {
+    const free = freeName(folded(wanted), taken);
+    taken.add(free);
+    columns.push({ name: wanted + free.slice(wanted.length), dataType: "STRING", constantFor });
+  };
+  for (const key of keys) {
+    add(key || "_", ({ table: { properties } }) => (Object.hasOwn(properties, key) ? properties[key] : undefined));
+  }
+  add("table_id", ({ table }) => table.id);
+  add("table_name", ({ table }) => table.name);
+  return columns;
+}
+
+function converted(column: string, from: DataType, to: DataType): string {
+  if (from === to) return column;
+  if (from === "TIMESTAMP") return `strftime(make_timestamp(epoch_us(${column})), '%Y-%m-%dT%H:%M:%S.%gZ')`;
+  return `${column}::${SQL_TYPES[to]}`;
+}
+
+/** Tables with the same columns are read in one scan, so a routine may have thousands of them. */
+function alikeSql(alike: readonly TableSnapshot[], united: readonly UnitedColumn[]): string {
+  const own = alike[0].table.columns;
+  const positions = new Map(own.map(({ name }, position) => [name, position]));
+  const selected = united.map(({ name, dataType, constantFor }) => {
+    if (constantFor === undefined) {
+      const at = positions.get(name);
+      return at === undefined ? sqlValue(null, dataType) : converted(columnAt(at), own[at].dataType, dataType);
+    }
+    const values = alike.flatMap((snapshot) => snapshot.segments.map(() => constantFor(snapshot) ?? null));
+    if (values.every((value) => value === values[0])) return sqlValue(values[0] ?? null, dataType);
+    const constants = values.map((value) => (value === null ? "NULL" : sqlText(value)));
+    return `[${constants.join()}][${columnAt(SEGMENT_NUMBER)} + 1]`;
+  });
+  const together = { ...alike[0], segments: alike.flatMap((snapshot) => snapshot.segments) };
+  return `SELECT ${selected.join()} FROM ${tableView(together, [...positions.values(), SEGMENT_NUMBER])}`;
+}
+
+function routineView(snapshots: readonly TableSnapshot[]): { names: string[]; sql: string } {
+  const united = unitedColumns(snapshots);
+  const groups = new Map<string, TableSnapshot[]>();
+  for (const snapshot of snapshots) {
+    const { columns } = snapshot.table;
+    const shape = JSON.stringify(
+      columns.map(({ name, dataType, columnType }) => [name, dataType, columnType === "INDEX"]),
+    );
+    if (!groups.get(shape)?.push(snapshot)) groups.set(shape, [snapshot]);
+  }
+  const sql = [...groups.values()].map((alike) => alikeSql(alike, united)).join(" UNION ALL ");
+  return { names: united.map(({ name }) => name), sql };
+}
+
+export function createViewSql(relation: Relation): string {
+  const { names, sql } =
+    "table" in relation
+      ? { names: relation.table.table.columns.map(({ name }) => name), sql: `FROM ${tableView(relation.table)}` }
+      : routineView(relation.routineTables);
+  const name = `${relation.isRoutine ? `${ROUTINE_SCHEMA}.` : ""}${sqlName(relation.name)}`;
+  return `CREATE OR REPLACE VIEW ${name} (${distinctNames(names).map(sqlName).join()}) AS ${sql}`;
+}
+
+export function snapshotsOf(relation: Relation): TableSnapshot[] {
+  return "table" in relation ? [relation.table] : relation.routineTables;
+}

@@ -1,0 +1,105 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+// SQL runs in a process of its own, which needs the built code.
+import { serviceFor } from "../../dist/service/service.js";
+import { querySql } from "../../dist/service/sql.js";
+import { sqlText } from "../../storage/query/sql-text.ts";
+import { counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
+
+const { service, folder } = temporaryService(serviceFor);
+const rowsOf = async (sql: string) => valuesOf(await querySql(service, sql));
+let id: string;
+
+beforeAll(async () => {
+  id = await storeTable(service, [counting("n", 5), counting("V", 5, 10), counting("v", 5, 20)], { name: "Run-07" });
+  await storeTable(service, [counting("n", 1)], { name: "twin" });
+  await storeTable(service, [counting("n", 1)], { name: "twin" });
+  await storeTable(service, [counting("n", 1)], { name: "a" });
+  await storeTable(service, [counting("n", 2)], { name: "A" });
+  const row = { name: "row", dataType: "INT64" as const, values: [0n, 1n] };
+  const bench = { routine: "bench", generatedIndex: true, segmentRows: 1 };
+  const first = [
+    row,
+    { name: "volts", dataType: "INT32" as const, values: [1, 2] },
+    { name: "code", dataType: "INT64" as const, values: [2n ** 53n + 1n, null] },
+  ];
+  await storeTable(service, first, { ...bench, name: "one", properties: { file: "one.csv", volts: "24" } });
+  await storeTable(service, first, { ...bench, name: "two", properties: { file: "it's.csv" } });
+  const other = [
+    row,
+    { name: "code", dataType: "FLOAT64" as const, values: [0.5, 1.5] },
+    { name: "volts", dataType: "FLOAT64" as const, values: [1.5, null] },
+    { name: "at", dataType: "TIMESTAMP" as const, values: [0, 1] },
+  ];
+  await storeTable(service, other, { ...bench, name: "three", properties: { file: "three.csv" } });
+});
+
+test("tables are found by name, in any case, and by id", async () => {
+  const sql = `WITH twin AS (FROM "run-07" WHERE n > 2) SELECT sum(a.n), max(b.n) FROM twin a, "${id}" b; -- done`;
+  expect(await rowsOf(sql)).toEqual([["35", 4]]);
+});
+
+test("columns whose names differ only in case are never taken for each other", async () => {
+  const result = await querySql(service, 'FROM "Run-07"', { take: 1 });
+  expect(result.columns.map(({ name }) => name)).toEqual(["n", "V_1", "v_2"]);
+  expect([await valuesOf(result), result.totalRowCount]).toEqual([[[0, 10, 20]], 5]);
+  await expect(rowsOf('SELECT v FROM "Run-07"')).rejects.toThrow(/"v" not found.*v_2/s);
+});
+
+test.each(["routines.bench", "bench"])("%s unites a routine's tables without loss", async (view) => {
+  const result = await querySql(service, `SELECT * EXCLUDE table_id FROM ${view} ORDER BY file, row`);
+  expect(result.columns.map(({ name }) => name)).toEqual([
+    "row",
+    "volts",
+    "code",
+    "at",
+    "file",
+    "volts_2",
+    "table_name",
+  ]);
+  expect(await valuesOf(result)).toEqual([
+    [0n, 1, "9007199254740993", null, "it's.csv", null, "two"],
+    [1n, 2, null, null, "it's.csv", null, "two"],
+    [0n, 1, "9007199254740993", null, "one.csv", "24", "one"],
+    [1n, 2, null, null, "one.csv", "24", "one"],
+    [0n, 1.5, "0.5", 0, "three.csv", null, "three"],
+    [1n, null, "1.5", 1, "three.csv", null, "three"],
+  ]);
+});
+
+test.each([
+  ["SELEC 1", "syntax error"],
+  ["SELECT 1; SELECT 2", "single SELECT"],
+  ["DROP VIEW one", "single SELECT"],
+  ["", "single SELECT"],
+  ["FROM nothing", 'There is no table "nothing"'],
+  ["FROM twin", '2 tables are named "twin"'],
+  ['FROM "a", "A" b', "cannot tell"],
+  ["FROM routines.default", "has no tables yet"],
+  ["FROM information_schema.tables", "There is no table"],
+  ["SELECT 'x'::INT FROM one", "Could not convert"],
+  ["FROM range(1000001)", "larger than 1,000,000 rows"],
+])("refuses %j", async (sql, message) => {
+  const refusal = { name: "UserError", message: expect.stringContaining(message) };
+  await expect(querySql(service, sql, { take: Infinity })).rejects.toMatchObject(refusal);
+});
+
+test("files are neither read nor written", async () => {
+  const path = join(folder, "private.csv");
+  writeFileSync(path, "a\n1\n");
+  const before = readdirSync(folder);
+  await expect(rowsOf(`FROM read_csv(${sqlText(path)})`)).rejects.toThrow("not allowed");
+  await expect(rowsOf(`FROM ${sqlText(path)}`)).rejects.toThrow("There is no table");
+  await expect(rowsOf(`COPY one TO ${sqlText(join(folder, "out.csv"))}`)).rejects.toThrow("single SELECT");
+  expect(readdirSync(folder)).toEqual(before);
+});
+
+test("a timeout and a signal each stop an endless query, and leave nothing behind", async () => {
+  const endless = "SELECT max(hash(i)) FROM range(1e15::BIGINT) t(i)";
+  await expect(querySql(service, endless, { timeoutSeconds: 0.5 })).rejects.toThrow("stopped after 0.5 seconds");
+  await expect(querySql(service, endless, {}, AbortSignal.timeout(300))).rejects.toMatchObject({
+    name: "TimeoutError",
+  });
+  expect(readdirSync(service.store.presence.enter()).filter((name) => !name.startsWith("lock"))).toEqual([]);
+});
