@@ -8,6 +8,7 @@ type Load = () => Promise<{ define(command: Command): void }>;
 
 /** In the order that help lists them. */
 const COMMANDS: [name: string, summary: string, load: Load][] = [
+  ["preview", "Show what a file would become", () => import("./commands/preview.ts")],
   ["tables", "List the tables", () => import("./commands/tables.ts")],
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
   ["query", "Print a table's rows", () => import("./commands/query.ts")],
