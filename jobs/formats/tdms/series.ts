@@ -1,0 +1,109 @@
+import type { RawType } from "./types.ts";
+
+/** `repeats` pieces of `count` values each, `step` bytes apart. */
+export interface Run {
+  position: number;
+  count: number;
+  repeats: number;
+  step: number;
+  /** Bytes from one value to the next. For strings, the bytes of the whole piece. */
+  stride: number;
+  bigEndian: boolean;
+  /** For strings, how many offsets stand before the text. It exceeds `count` only in a piece that was cut short. */
+  offsets: number;
+}
+
+const [POSITION, COUNT, REPEATS, STEP, STRIDE, FORM, FIELDS] = [0, 1, 2, 3, 4, 5, 6];
+
+/** Where the values of one channel lie in the file. Evenly spaced pieces share a run, however many they are. */
+export class Series {
+  readonly type: RawType;
+  length = 0;
+  runCount = 0;
+  private runs = new Float64Array(FIELDS);
+
+  constructor(type: RawType) {
+    this.type = type;
+  }
+
+  add({ position, count, repeats, step, stride, bigEndian, offsets }: Run): void {
+    if (count * repeats === 0) return;
+    this.length += count * repeats;
+    if (offsets === 0 && step === count * stride) {
+      count *= repeats;
+      repeats = 1;
+    }
+    const form = offsets * 2 + Number(bigEndian);
+    let { runs } = this;
+    const last = (this.runCount - 1) * FIELDS;
+    const isAlike = last >= 0 && runs[last + COUNT] === count && runs[last + STRIDE] === stride;
+    if (isAlike && repeats === 1 && runs[last + FORM] === form) {
+      if (runs[last + REPEATS] === 1) runs[last + STEP] = position - runs[last + POSITION];
+      if (position === runs[last + POSITION] + runs[last + REPEATS] * runs[last + STEP]) {
+        runs[last + REPEATS]++;
+        return;
+      }
+    }
+    if (last + FIELDS === runs.length) {
+      this.runs = new Float64Array(runs.length * 2);
+      this.runs.set(runs);
+      runs = this.runs;
+    }
+    runs.set([position, count, repeats, step, stride, form], this.runCount++ * FIELDS);
+  }
+
+  run(index: number): Run {
+    const { runs } = this;
+    const at = index * FIELDS;
+    return {
+      position: runs[at + POSITION],
+      count: runs[at + COUNT],
+      repeats: runs[at + REPEATS],
+      step: runs[at + STEP],
+      stride: runs[at + STRIDE],
+      bigEndian: runs[at + FORM] % 2 === 1,
+      offsets: Math.floor(runs[at + FORM] / 2),
+    };
+  }
+}
+
+/** A place in a series: some value of some piece. */
+export class SeriesCursor {
+  readonly series: Series;
+  run: Run;
+  /** How many values of the current piece have been read. */
+  taken = 0;
+  /** How many values of the series have not. */
+  left: number;
+  private runIndex = 0;
+  private repeat = 0;
+
+  constructor(series: Series) {
+    this.series = series;
+    this.run = series.run(0);
+    this.left = series.length;
+  }
+
+  get piecePosition(): number {
+    return this.run.position + this.repeat * this.run.step;
+  }
+
+  get leftInPiece(): number {
+    return this.run.count - this.taken;
+  }
+
+  /** Moves on, by no more than `leftInPiece`. */
+  advance(count: number): void {
+    this.left -= count;
+    this.taken += count;
+    if (this.taken < this.run.count || this.left === 0) return;
+    this.taken = 0;
+    if (++this.repeat < this.run.repeats) return;
+    this.repeat = 0;
+    this.run = this.series.run(++this.runIndex);
+  }
+
+  copy(): SeriesCursor {
+    return Object.assign(new SeriesCursor(this.series), this);
+  }
+}
