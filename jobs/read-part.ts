@@ -6,7 +6,7 @@ import type { Recipe, Target } from "./job.ts";
 import type { JobRun } from "./job-run.ts";
 import { MAX_TABLES_IN_PART } from "./limits.ts";
 import { findingsOf } from "./normalize/findings.ts";
-import type { Footer, Layout } from "./normalize/layout/layout.ts";
+import type { Layout } from "./normalize/layout/layout.ts";
 import { withPairs } from "./normalize/layout/notes.ts";
 import type { Plan, Rules } from "./normalize/plan.ts";
 import type { ReadOptions } from "./options.ts";

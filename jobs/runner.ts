@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { CALLS, callsThrough } from "./calls.ts";
+import { scratchPath } from "./input.ts";
 import type { JobControl, JobRequest, JobResult, JobRunner } from "./job.ts";
 import type { ProcessPool } from "./process-pool.ts";
 import { locate, readInput, removeScratch, runJob } from "./run-job.ts";
@@ -8,6 +9,14 @@ import type { ThreadPool } from "./thread-pool.ts";
 
 /** A smaller file is one task, since handing out its parts would take longer than reading them. */
 const LEAST_SHARED_BYTES = 2 << 20;
+
+async function withCommandOutput(request: JobRequest, signal: AbortSignal | undefined): Promise<JobRequest> {
+  const { command } = request.recipe;
+  if (!command) return request;
+  const path = scratchPath(request.scratchDirectory, "command-output");
+  await (await import("./command.ts")).runCommand(command, request.file.path, path, signal);
+  return { ...request, file: { ...request.file, path, growing: false } };
+}
 
 async function needsProcess({ recipe: { steps = [] } }: JobRequest): Promise<boolean> {
   return steps.length > 0 && (await (await import("./steps/pipeline.ts")).buildPipeline(steps)).needsProcess;
@@ -43,7 +52,9 @@ export function createJobRunner({
     threads,
     async run(request, control = {}) {
       try {
-        return await locate({ file: request.file.name }, async () => dispatch(request, control));
+        return await locate({ file: request.file.name }, async () =>
+          dispatch(await withCommandOutput(request, control.signal), control),
+        );
       } finally {
         await removeScratch(request);
       }

@@ -29,6 +29,8 @@ function plainDigits(digits: string, mark: DecimalMark, hasExponent: boolean): s
   const whole = match[1].replace(/\D/g, "");
   // Nobody groups the digits of a number that has an exponent.
   if ((hasExponent && whole !== match[1]) || (whole === "" && !match[2])) return undefined;
+  // `5.` is how some programs write a float; `5,` is a piece of a list.
+  if (mark === "," && match[2] === "") return undefined;
   return match[2] === undefined ? whole : `${whole}.${match[2]}`;
 }
 

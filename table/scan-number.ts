@@ -36,6 +36,7 @@ export function scanNumber(bytes: Uint8Array, start: number, mark: number, into:
       byte = bytes[++at];
     }
     decimals = at - afterMark;
+    if (decimals === 0 && mark === 44) return -1;
     if (decimals === 3 && whole > 0 && whole <= 3 && bytes[first] !== 48 && (byte | 32) !== 101) {
       form = NUMBER | (mark === 46 ? LONE_POINT : LONE_COMMA);
     } else form = NUMBER | FRACTION | (mark === 46 ? POINT : COMMA);

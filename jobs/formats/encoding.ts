@@ -44,6 +44,8 @@ async function tellingBytes(path: string): Promise<Buffer> {
 export async function detectEncoding(path: string): Promise<string> {
   const { detect } = await import("chardet");
   const encoding = detect(await tellingBytes(path));
+  // The two differ only in bytes that the sample may lack: control codes in the first, and € or quotes in the second.
+  if (encoding === "ISO-8859-1") return "windows-1252";
   if (encoding !== null && isEncoding(encoding)) return encoding.toLowerCase();
   throw new UserError({
     problem: "The text is not UTF-8, and its encoding cannot be told",

@@ -90,7 +90,8 @@ class LvmCursor implements RowCursor {
 
   private keep([key, ...values]: string[]): void {
     if (key === "" || key.endsWith("LabVIEW Measurement")) return;
-    this.headers.properties = { [key]: values.filter((value) => value !== "").join(", "), ...this.headers.properties };
+    if (Object.hasOwn(this.headers.properties, key)) return;
+    this.headers.properties = { ...this.headers.properties, [key]: values.filter((value) => value !== "").join(", ") };
   }
 
   private columnOf(name: string, properties: Properties): number {

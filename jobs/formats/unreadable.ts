@@ -4,14 +4,16 @@ import { startsWith } from "./list.ts";
 const CONVERT = "Export the data as CSV or xlsx, or name a converter as the routine's command.";
 const OLE_SIGNATURE = "\xd0\xcf\x11\xe0";
 const MARKUP = /^\ufeff?\s*(?:<\?xml|<!doctype|<html|<table|<head|<meta|\{\\rtf)/i;
-const MOST_CONTROL_SHARE = 0.08;
+/** White space, and the STX and ETX around a serial port's messages. */
+const CONTROLS_IN_TEXT = [2, 3, 9, 10, 11, 12, 13];
+const MOST_CONTROL_SHARE = 0.06;
 
 function isBinary(head: Buffer): boolean {
   // A file may end in NULs that its writer reserved and never filled.
   let end = head.length;
   while (end > 0 && head[end - 1] === 0) end--;
   let controls = 0;
-  for (let at = 0; at < end; at++) if (head[at] < 32 && (head[at] < 9 || head[at] > 13)) controls++;
+  for (let at = 0; at < end; at++) if (head[at] < 32 && !CONTROLS_IN_TEXT.includes(head[at])) controls++;
   return controls > 4 && controls > end * MOST_CONTROL_SHARE;
 }
 

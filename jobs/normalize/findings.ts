@@ -3,7 +3,7 @@ import { Form } from "../../table/forms.ts";
 import type { Evidence, Example } from "./evidence.ts";
 import { conflicts } from "./infer.ts";
 import type { Pair } from "./layout/notes.ts";
-import { Look } from "./layout/sample.ts";
+import { isValue, Look } from "./layout/sample.ts";
 import type { ColumnPlan, Plan } from "./plan.ts";
 import { mentionsZone } from "./zone.ts";
 
@@ -31,10 +31,11 @@ function reasonForText(
 ): [Example | undefined, string] {
   if (reading.doubt)
     return [example(DOUBTS[reading.doubt].forms), `${DOUBTS[reading.doubt].problem}. ${DOUBTS[reading.doubt].fix}`];
-  if (!(forms & (Form.NUMBER | Form.TIME | Form.BOOL)) || look === Look.WORD || look === Look.QUANTITY)
-    return [undefined, ""];
-  const kind =
-    look === Look.TIME ? "a time" : look === Look.BOOL ? "true or false" : forms & Form.NUMBER ? "a number" : "a value";
+  const holdsValues = isValue(look)
+    ? look !== Look.QUANTITY
+    : look !== Look.WORD && forms & (Form.NUMBER | Form.TIME | Form.BOOL);
+  if (!holdsValues) return [undefined, ""];
+  const kind = look === Look.TIME ? "a time" : look === Look.BOOL ? "true or false" : "a number";
   if (forms & Form.TEXT) return [example(Form.TEXT), `is not ${kind}. If it means no value, add it to read.nulls.`];
   if (conflicts(forms)) {
     const option = forms & Form.TIME ? "read.dateOrder" : "read.decimal";

@@ -1,14 +1,14 @@
 import { fitOf, hasDistinctCells } from "./layout/blocks.ts";
 import type { Layout } from "./layout/layout.ts";
 import { commentMarkOf, isValue, Look, patternOf, rowKey, type SampleRow } from "./layout/sample.ts";
-import { isEndMarker, isStatisticLabel, isTotalLabel } from "./layout/vocabulary.ts";
+import { beginsLikeTotal, isEndMarker, isStatisticLabel, isTotalLabel } from "./layout/vocabulary.ts";
 
 /**
  * What an odd row below the header is.
- * - `doubtful`, `total`, `statistic` and `unlabelled` are data if data follows; at the end they may be the footer.
+ * - `doubtful`, `total`, `statistic` and `maybe-sums` are data if data follows; at the end they may be the footer.
  * - `header` starts another table if data follows.
  */
-export type Verdict = "data" | "doubtful" | "total" | "statistic" | "unlabelled" | "header" | "repeat" | "note";
+export type Verdict = "data" | "doubtful" | "total" | "statistic" | "maybe-sums" | "header" | "repeat" | "note";
 
 function judgeLabelled(row: SampleRow, layout: Layout, afterGap: boolean): Verdict | undefined {
   const label = row.cells[row.first];
@@ -21,6 +21,7 @@ function judgeLabelled(row: SampleRow, layout: Layout, afterGap: boolean): Verdi
   if (isMisplaced && layout.preambleLabels.includes(label)) return "note";
   if (row.looks.some(isValue) && misfits <= (isMisplaced ? 1 : 0) + fits) {
     if (isTotalLabel(label)) return "total";
+    if (beginsLikeTotal(label)) return isMisplaced ? "total" : "maybe-sums";
     if (isStatisticLabel(label)) return isMisplaced || afterGap ? "total" : "statistic";
   }
   if (!isMisplaced || fits === 0) return undefined;
@@ -42,7 +43,7 @@ export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdic
   const isFull = row.extent >= layout.usualExtent;
   const isFamiliar = !hasLabel || layout.labelPatterns.includes(patternOf(row.cells[row.first]));
   if (fits > 0) {
-    if (layout.keyPosition >= 0 && row.first > layout.keyPosition && !hasLabel && misfits === 0) return "unlabelled";
+    if (layout.keyPosition >= 0 && row.first > layout.keyPosition && !hasLabel && misfits === 0) return "maybe-sums";
     const isScrap =
       !isFull && (row.filled === 1 || !isFamiliar || (hasLabel && row.filled === 2 && layout.usualExtent > 3));
     return afterGap && (isScrap || misfits > fits) ? "doubtful" : "data";

@@ -42,12 +42,12 @@ export class OddRows {
 
   add(row: Row, sample: SampleRow): void {
     const afterGap =
-      sample.afterBlank || this.held.some(({ verdict }) => verdict !== "statistic" && verdict !== "unlabelled");
+      sample.afterBlank || this.held.some(({ verdict }) => verdict !== "statistic" && verdict !== "maybe-sums");
     const verdict = judge(sample, this.layout, afterGap);
     if (verdict === "repeat") {
       count(this.evidence.repeatedHeaders, sample.line);
       // What stands above a repeated header is the last section's footer, or the next one's preamble.
-      this.release((held) => held.verdict === "statistic" || held.verdict === "unlabelled");
+      this.release((held) => held.verdict === "statistic" || held.verdict === "maybe-sums");
       return;
     }
     const isNewTable = (held: HeldRow): boolean =>
@@ -59,19 +59,22 @@ export class OddRows {
     this.held.push({ row: verdict === "note" || verdict === "data" ? row : row.copy(), sample, verdict });
     if (verdict === "data") this.release((held) => this.isDataWithin(held));
     else if (this.held.length >= MOST_HELD) {
-      const isTableStill =
-        !this.held.some(isNewTable) && this.held.filter((held) => held.verdict === "note").length * 2 < MOST_HELD;
+      const isRowLike = (held: HeldRow): boolean =>
+        held.verdict !== "note" && held.sample.filled * 2 > this.layout.usualExtent;
+      const isTableStill = !this.held.some(isNewTable) && this.held.filter(isRowLike).length * 2 > MOST_HELD;
       if (isTableStill) this.release((held) => this.isDataWithin(held));
       else this.endAt(this.held[0]);
     }
   }
 
   /** At the end of the part. `isSum` says whether a row holds the sums of the columns above it. */
-  finish(isSum: (sample: SampleRow) => boolean): void {
+  finish(rowsAbove: number, isSum: (sample: SampleRow) => boolean): void {
     const { held } = this;
     const statistics = held.filter(({ verdict }) => verdict === "statistic" || verdict === "total").length;
     const isData = ({ verdict, sample }: HeldRow, at: number): boolean => {
-      if (verdict === "unlabelled") return at > 0 || !isSum(sample);
+      if (verdict === "maybe-sums") return at > 0 || !isSum(sample);
+      // Where most rows are labelled so, it is a table of statistics.
+      if (verdict === "statistic" && statistics > rowsAbove) return true;
       const label = sample.cells[sample.first].toLowerCase();
       // `Max` by itself is as likely a name; a mean is no name.
       if (verdict === "statistic" && statistics === 1 && !/^(?:mean|av|mittel)/.test(label)) return true;

@@ -163,7 +163,9 @@ export class TableReader {
     this.hasFailed = true;
     while (this.readBuffered()) {
       if (await this.cursor.fill()) continue;
-      this.odd.finish((sample) => this.isSum(sample));
+      this.odd.finish(this.batchCount > 0 || this.range.isGuess ? Infinity : this.writer.builder.rowCount, (sample) =>
+        this.isSum(sample),
+      );
       this.ended = true;
     }
     this.hasFailed = false;
@@ -240,12 +242,12 @@ export class TableReader {
       count(writer.evidence.shortRows, row.line);
   }
 
-  /** A totals row with no label shows by its sums. They are known while the table is still one batch. */
+  /** A totals row with no clear label shows by its sums. They are known while the table is still one batch. */
   private isSum(sample: SampleRow): boolean {
     const { builder, columns } = this.writer;
     if (this.batchCount > 0 || builder.rowCount < 2) return false;
     return sample.cells.every((cell, position) => {
-      if (cell === "") return true;
+      if (cell === "" || (position === sample.first && sample.looks[position] === Look.WORD)) return true;
       if (sample.looks[position] !== Look.NUMBER || columns.takes[position] !== Take.NUMBER) return false;
       let sum = 0;
       for (let slot = position * builder.capacity, row = 0; row < builder.rowCount; row++, slot++)

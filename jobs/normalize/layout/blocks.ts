@@ -34,6 +34,11 @@ export function hasDistinctCells({ cells, filled }: SampleRow): boolean {
   return new Set(cells.filter((cell) => cell !== "")).size === filled;
 }
 
+/** A row like `ERR,ERR,ERR` is a reading that failed. */
+export function isOneWordThroughout({ cells, extent, filled }: SampleRow): boolean {
+  return filled > 1 && new Set(cells.slice(0, extent)).size === 1;
+}
+
 /** What half or more of each column's cells look like. Where there is no such look, it is WORD. */
 export function columnLooks(rows: readonly SampleRow[]): number[] {
   const width = rows.reduce((widest, row) => Math.max(widest, row.extent), 0);
@@ -90,7 +95,7 @@ class GrowingBlock {
     const isHeader =
       fits === 0 &&
       (misfits > 1 || (misfits === 1 && row.filled > 1 && (row.afterBlank || row.extent > this.looks.length)));
-    if (!isHeader || (this.rows.length > 2 && !hasDistinctCells(row))) return false;
+    if (!isHeader || isOneWordThroughout(row) || (this.rows.length > 2 && !hasDistinctCells(row))) return false;
     const key = rowKey(row);
     return !this.above.some((earlier) => rowKey(earlier) === key);
   }

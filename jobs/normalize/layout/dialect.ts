@@ -2,6 +2,7 @@ import type { Position } from "../../formats/delimited/text-cursor.ts";
 import type { ReadOptions } from "../../options.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { RowSource } from "../source.ts";
+import { fitOf } from "./blocks.ts";
 import { type Candidate, findTable } from "./find-table.ts";
 import { coverage } from "./names-row.ts";
 import { isValue, Look, type SampleRow } from "./sample.ts";
@@ -48,16 +49,20 @@ function scoreOf(trial: Trial): number {
     for (const [at, look] of row.looks.entries())
       if (isValue(look) && isValue(table.looks[at])) score += digitsIn(row.cells[at]);
   }
-  score = (score * table.rows.length) / Math.max(1, rows.length) + 0.3 * ((table.names?.filled ?? 1) - 1);
+  score =
+    (score * table.rows.length) / Math.max(1, rows.length) +
+    0.3 * (Math.min(table.names?.filled ?? 1, table.looks.length || Infinity) - 1);
   const fitsExactly =
     table.names !== undefined && table.rows.every((row) => row.extent <= (table.names?.cells.length ?? 0));
   score *= isWellNamed(table) ? (fitsExactly ? 1 : 0.8) : 0.6;
   if (!isSpaced(trial)) return score;
+  if (rows.every((row) => row.cells.slice(0, -1).some((cell) => /[,;|]$/.test(cell)))) return 0;
   // Any prose splits at spaces, so they count only between values, or under a header that matches word for word.
   const matches = table.rows.length > 0 && table.rows.every((row) => row.filled === table.names?.filled);
   const values = table.looks.filter(isValue).length;
-  if (values === 0 && !(matches && trial.sample.dialect?.delimiter === "  ")) return 0;
-  return score * (values * 2 > table.looks.length || matches ? 0.9 : 0.2);
+  const holdsValues = rows.filter((row) => fitOf(row, table.looks).fits > 0).length > rows.length * 0.7;
+  if (!holdsValues && !(matches && trial.sample.dialect?.delimiter === "  ")) return 0;
+  return score * (matches ? 0.9 : values * 2 > table.looks.length ? 0.8 : 0.2);
 }
 
 /** A preamble can look like a table under another delimiter. It has no header, and the real table comes after it. */
@@ -113,8 +118,17 @@ export async function detectDialect(
   const unsplit = trialOf(lines);
   const best = bestOf(trials);
   if (!best?.trial.table || best.score === 0) return unsplit;
+  if (
+    !isSpaced(best.trial) &&
+    isWellNamed(best.trial.table) &&
+    best.trial.table.looks.length > 1 &&
+    best.trial.table.rows.length > 0
+  )
+    return best.trial;
   // One column of words, some of which hold a comma, beats a split that leaves the header one name.
-  const wordsScore = unsplit.table?.names ? 0.2 * best.trial.table.rows.length : 0;
+  const wordsScore = unsplit.table?.names
+    ? 0.2 * Math.max(best.trial.table.rows.length, best.trial.table.names?.filled === 2 ? unsplit.table.rows.length : 0)
+    : 0;
   return !isPreambleOf(unsplit, best.trial) && Math.max(scoreOf(unsplit), wordsScore) >= best.score
     ? unsplit
     : best.trial;

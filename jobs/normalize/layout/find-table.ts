@@ -73,7 +73,7 @@ function candidatesOf(rows: readonly SampleRow[], isSheet: boolean): Candidate[]
     measuredCandidate(rows, block),
   );
   const measuredRows = new Set(measured.flatMap((found) => (found.rows.length > 2 || found.names ? found.rows : [])));
-  if (measuredRows.size >= rows.length - 1) return measured;
+  if (measuredRows.size > 0 && measuredRows.size >= rows.length - 1) return measured;
   const isWordy = (block: Block): boolean =>
     block.rows.filter((row) => measuredRows.has(row)).length * 3 < block.rows.length;
   const blocks = largest(
@@ -93,7 +93,11 @@ function candidatesOf(rows: readonly SampleRow[], isSheet: boolean): Candidate[]
 export function standsAlone({ names, rows, looks, measured }: Candidate, leastRows: number): boolean {
   if (!names || rows.length < leastRows || !hasDistinctCells(names)) return false;
   if (measured) return names.filled > 1 && !names.looks.includes(Look.NUMBER);
-  return names.filled > 2 && coverage(names, looks) === 1 && !rows.some((row) => row.cells[0] === names.cells[0]);
+  // Settings that all begin with one tag are a preamble.
+  const labels = new Set(rows.map((row) => row.cells[0]));
+  return (
+    names.filled > 2 && coverage(names, looks) === 1 && !labels.has(names.cells[0]) && labels.size * 4 > rows.length
+  );
 }
 
 function givenHeader(rows: readonly SampleRow[], line: number, isSheet: boolean): Candidate | undefined {
@@ -109,10 +113,11 @@ function givenHeader(rows: readonly SampleRow[], line: number, isSheet: boolean)
 
 /** Finds the first table in a sample: the block that holds the most values, or one above it that stands alone. */
 export function findTable(
-  rows: readonly SampleRow[],
-  { headerRow }: ReadOptions,
+  sample: readonly SampleRow[],
+  { headerRow, unitsRow }: ReadOptions,
   isSheet: boolean,
 ): Candidate | undefined {
+  const rows = sample.filter(({ line }) => line !== unitsRow);
   if (typeof headerRow === "number") return givenHeader(rows, headerRow, isSheet);
   const candidates = candidatesOf(rows, isSheet).sort((a, b) => b.score - a.score);
   const [main] = candidates;

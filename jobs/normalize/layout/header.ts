@@ -1,10 +1,10 @@
 import type { Properties } from "../../../table/schema.ts";
 import type { ReadOptions } from "../../options.ts";
-import { fitOf, hasDistinctCells } from "./blocks.ts";
+import { fitOf, hasDistinctCells, isOneWordThroughout } from "./blocks.ts";
 import type { Candidate } from "./find-table.ts";
 import { coverage, unitShare } from "./names-row.ts";
 import { commentMarkOf, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
-import { bareUnit, isColumnSettingLabel, isUnitsLabel } from "./vocabulary.ts";
+import { bareUnit, isColumnSettingLabel, isHeaderWord, isKnownUnit, isUnitsLabel } from "./vocabulary.ts";
 
 /** What the rows between the preamble and the data say. */
 export interface Header {
@@ -34,6 +34,10 @@ function isGroupRow(row: SampleRow, names: SampleRow, looks: readonly number[]):
   const isSetting = row.cells.some((cell) => /[:=]$/.test(cell)) || commentMarkOf(row.cells[0]) !== undefined;
   if (isTitle || isSetting || row.extent > Math.max(names.extent, looks.length)) return false;
   const spans = row.first > names.first || row.filled < row.extent - row.first || labels.size < row.filled;
+  const namesGap = row.cells.some(
+    (cell, at) => !names.cells[at] && (isHeaderWord(cell) || (cell !== "" && row.filled > 2)),
+  );
+  if (namesGap && !row.looks.some(isValue)) return true;
   if (row.hasMergedCells || (spans && needsQualifying(names, looks))) return true;
   return spans && !row.looks.some(isValue) && (row.first > names.first ? row.filled > 1 : labels.size < row.filled);
 }
@@ -79,14 +83,15 @@ function roleBelow(row: SampleRow, { looks, measured }: Candidate, names: Sample
   if (isRule || (row.filled === 1 && names.filled > 1 && commentMarkOf(label) && row.looks[row.first] === Look.WORD))
     return "note";
   if (fits > 0) return isValue(looks[row.first]) && isColumnSettingLabel(label) ? "setting" : "data";
+  if (row.filled === 1 && row.first === names.first && names.filled > 1 && misfits > 0 && !isKnownUnit(bareUnit(label)))
+    return "note";
   const leastUnitShare = measured && misfits > 1 && coverage(row, looks) < 1 ? 0.25 : 0.5;
   const allBracketed = row.cells.every((cell) => cell === "" || bareUnit(cell) !== cell);
   if (wantsUnits && (misfits > 0 ? unitShare(row, looks) >= leastUnitShare : allBracketed && !hasValues))
     return "units";
   if (!measured || misfits === 0) return "data";
-  if (row.filled === 1 && row.first === names.first) return names.filled > 1 ? "note" : "data";
-  const isOneWordThroughout = new Set(row.cells.slice(0, row.extent)).size === 1;
-  return isOneWordThroughout ? "data" : "names";
+
+  return (row.filled === 1 && row.first === names.first) || isOneWordThroughout(row) ? "data" : "names";
 }
 
 /** Reads the names row of a table, with the rows above and below it that belong to the header. */

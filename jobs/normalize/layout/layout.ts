@@ -35,7 +35,7 @@ export interface Layout {
   /** How many cells most rows have, and where their last filled one is. */
   usualCount: number;
   usualExtent: number;
-  /** The first column, if the sample has it filled in every row. Otherwise -1. */
+  /** The first column, if the sample has it filled in every row but perhaps the last. Otherwise -1. */
   keyPosition: number;
   /** To know the header's rows, and the preamble's, when they come again. */
   headerKeys: string[];
@@ -133,7 +133,7 @@ function layoutOf(sample: Sample, table: Candidate, options: ReadOptions, end: P
     looks,
     usualCount,
     usualExtent: mostCommon(data.map((row) => row.extent)) ?? width,
-    keyPosition: data.every((row) => row.first === firstUsed) ? firstUsed : -1,
+    keyPosition: data.slice(0, -1).every((row) => row.first === firstUsed) ? firstUsed : -1,
     headerKeys: header.rows.map(rowKey),
     headerLabels: header.rows.map(labelOf),
     preambleLabels: preamble.slice(-LABELS_KEPT).map(labelOf),

@@ -47,8 +47,12 @@ function hasNumericHeader({ rows }: Block, above: SampleRow | undefined): boolea
   const alwaysValues = (position: number): boolean => rest.every((row) => row.looks[position] !== Look.WORD);
   const hasNames = top.looks.some((look, at) => look === Look.WORD && isValue(looks[at]) && alwaysValues(at));
   const numbers = numbersOf(top);
-  const standsOut =
-    isSeries(numbers) && !rest.slice(0, 5).some((row) => isSeries(numbersOf(row).slice(-numbers.length)));
+  // Any two numbers are a series, so two must be neighbours to stand out.
+  const isLike = (row: SampleRow): boolean => {
+    const own = numbersOf(row).slice(-numbers.length);
+    return isSeries(own) && (own.length > 2 || Math.abs(own[1] - own[0]) === 1);
+  };
+  const standsOut = isLike(top) && !rest.slice(0, 5).every(isLike);
   const isUnderNames = above !== undefined && coverage(above, looks) > 0.7 && !above.looks.some(isValue);
   if (isUnderNames) return false;
   if (hasNames) return true;
@@ -82,7 +86,11 @@ export function namesAbove(rows: readonly SampleRow[], block: Block): SampleRow 
     const above: SampleRow | undefined = rows[index - 1];
     const { fits, misfits } = fitOf(row, looks);
     const covered = coverage(row, looks);
-    const hasNamesAbove = above !== undefined && coverage(above, looks) >= 0.5;
+    const hasNamesAbove =
+      above !== undefined &&
+      !row.afterBlank &&
+      above.extent >= Math.min(row.extent, looks.length) &&
+      coverage(above, looks) >= 0.5;
     const isUnits =
       hasNamesAbove && unitShare(row, looks) >= 0.5 && (fitOf(above, looks).misfits > 0 || above.filled > 2);
     const isAboveUnits = index + 1 < top && unitShare(rows[index + 1], looks) >= 0.5;
@@ -97,7 +105,8 @@ export function namesAbove(rows: readonly SampleRow[], block: Block): SampleRow 
       0.12 * distance;
     const isSetting = row.filled === 1 && /[:=]\s*\S/.test(row.cells[row.first]);
     const isTitle = row.filled === 1 && looks.length > 1 && row.first === 0;
-    if (covered >= 0.45 && misfits > 0 && !isSetting && !isTitle && score > bestScore) {
+    const hasNames = misfits > 0 && (fits === 0 || row.looks.includes(Look.WORD));
+    if (covered >= 0.45 && hasNames && !isSetting && !isTitle && score > bestScore) {
       best = row;
       bestScore = score;
     }
@@ -144,7 +153,7 @@ export function namesWithin({ rows }: Block): SampleRow | undefined {
       (dataAbove ? 0.2 : 0) -
       (commentMarkOf(row.cells[0]) && row.filled === 1 && rows.length > 1 ? 0.6 : 0) -
       shareOf(row, (cell, position) => /[:=]$/.test(cell) || (index > 0 && isValue(row.looks[position])));
-    const isData = fits > misfits || (rows.length === 1 && row.looks.some(isValue));
+    const isData = fits > misfits || !row.looks.includes(Look.WORD) || (rows.length === 1 && row.looks.some(isValue));
     // A row of words in the midst of a table is an odd row, not a header, unless something speaks for it.
     const mayLead =
       index === 0 || ((misfits > 0 || row.afterBlank) && (row.afterBlank || shareOf(row, isHeaderWord) > 0));

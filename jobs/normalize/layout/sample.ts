@@ -15,7 +15,8 @@ export const Look = {
   WORD: 6,
 } as const;
 
-const QUANTITY = /^[<>≤≥]?[+-]?[$€£]?\d[\d:.,]*(?: ?[^\s\d,;|]{1,4})?$/;
+const QUANTITY =
+  /^(?:[<>≤≥]? ?[+-]?(?:[$€£]\d[\d.,]*|\d[\d.,]* ?[^\s\d.,;|:]{1,4})|[<>≤≥] ?[+-]?\d[\d.,]*|\d+(?::\d\d?){1,3}(?:[.,]\d+)?(?: ?[AP]M)?)$/i;
 const COMMENT_MARK = /^(?:[#~%;!*']+|\/\/)\s*/;
 
 export function lookOfForm(form: number): number {

@@ -15,7 +15,7 @@ const UNIT_IN_NAME = /^.*\S\s*(?:\(([^()]+)\)|\[([^[\]]+)\])$/;
 const HEADER_WORD =
   /\b(?:name|value|wert|test|id|no|nr|index|result|parameter|item|description|type|status|time|timestamp|date|datum|zeit|channel|ch\d*|unit|step|measurement|sample|count|key|field|x|y)\b/i;
 const TOTAL =
-  /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|somme|suma|итого|合計|总计|合计)(?![\p{L}\d_-])[^\d]{0,20}$/iu;
+  /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|somme|suma|итого|合計|总计|合计)(?![\p{L}\d_-]) ?(?:\(.*\))?:?(.{0,30})$/iu;
 const STATISTIC =
   /^(?:min(?:imum)?|max(?:imum)?|mean|average|avg|median|mittel(?:wert)?|moyenne|std\.? ?dev\w*|st\.?dev|standard deviation|std|sd|count|平均)[.:]?$/i;
 const END_MARKER =
@@ -30,7 +30,7 @@ export function bareUnit(text: string): string {
   return match ? (match[1] ?? match[2] ?? match[3] ?? match[4]).trim() : text;
 }
 
-function isKnownUnit(text: string): boolean {
+export function isKnownUnit(text: string): boolean {
   if (text.length > 30) return false;
   const factors = text.split(/[/*·⋅ .]+/).map((factor) => factor.replace(/\^?-?\d$|[²³]$/, ""));
   const known = factors.filter((factor) => factor === "" || UNIT_SYMBOL.test(factor) || UNIT_WORD.test(factor));
@@ -44,23 +44,20 @@ export function looksLikeUnit(text: string): boolean {
   return BRACKETED.test(text) || isKnownUnit(text) || (text.length > 4 && TIME_PATTERN.test(text));
 }
 
-/** The unit that a name like `Voltage (V)` or `time/s` gives. */
+/** The unit that a name like `Voltage (V)` gives. */
 export function unitInName(name: string): string | undefined {
   if (name.length > 200) return undefined;
   const match = UNIT_IN_NAME.exec(name);
-  if (!match) {
-    const slash = name.indexOf("/");
-    const unit = name.slice(slash + 1).trim();
-    // In `mAh/g` or `V/I` the slash divides.
-    return slash > 1 && isKnownUnit(unit) && !isKnownUnit(name.slice(0, slash)) ? unit : undefined;
-  }
+  if (!match) return undefined;
   const unit = (match[1] ?? match[2]).trim();
   // Round brackets also hold remarks, as in `Response (Trigger)`, and square ones positions, as in `data[3]`.
   return isKnownUnit(unit) || (match[2] !== undefined && /^\D.{0,14}$/.test(unit)) ? unit : undefined;
 }
 
 export const isHeaderWord = (text: string): boolean => HEADER_WORD.test(text.replaceAll("_", " "));
-export const isTotalLabel = (text: string): boolean => TOTAL.test(text);
+export const isTotalLabel = (text: string): boolean => TOTAL.exec(text)?.[1] === "";
+/** `Total for May` is a total, but `Total ripple` may be a test. */
+export const beginsLikeTotal = (text: string): boolean => TOTAL.test(text);
 export const isStatisticLabel = (text: string): boolean => STATISTIC.test(text);
 export const isEndMarker = (text: string): boolean => text.length < 200 && END_MARKER.test(text);
 export const isColumnSettingLabel = (text: string): boolean => COLUMN_SETTING.test(text);

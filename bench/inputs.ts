@@ -1,0 +1,171 @@
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import ExcelJS from "exceljs";
+import { seeded } from "./random.ts";
+
+type Reading = [time: Date, ...numbers: number[], state: string, pass: boolean];
+
+export interface BenchInput {
+  /** How many rows its files hold together, at scale 1. */
+  rows: number;
+  /** What a peer must be told to read it. Tabledrop is told nothing. */
+  dialect?: { delimiter?: string; decimal?: string; encoding?: string; timeFormat?: string };
+  write(folder: string, rows: number, random: () => number): void | Promise<void>;
+}
+
+const NAMES = ["time", "voltage", "current", "temperature", "pressure", "cycle", "state", "pass"];
+const STATES = ["idle", "charge", "discharge", "rest", "fault"];
+const START = Date.UTC(2026, 0, 13);
+const ROWS_IN_SMALL_FILE = 200;
+const WIDE_COLUMNS = 2_500;
+
+function reading(row: number, random: () => number): Reading {
+  const measured = (middle: number, spread: number, scale: number): number =>
+    Math.round((middle + spread * (random() - 0.5)) * scale) / scale;
+  const numbers = [
+    measured(3.7, 1, 1e5),
+    measured(0, 4, 1e5),
+    measured(25, 10, 1e3),
+    measured(1013, 20, 1e2),
+    Math.floor(random() * 100_000),
+  ];
+  return [new Date(START + row * 100), ...numbers, STATES[Math.floor(random() * STATES.length)], random() < 0.9];
+}
+
+function cellsOf(row: number, random: () => number): string[] {
+  return reading(row, random).map((value) => (value instanceof Date ? value.toISOString() : String(value)));
+}
+
+function writeLines(
+  path: string,
+  header: string | undefined,
+  rows: number,
+  line: (row: number) => string,
+  encoding: BufferEncoding = "utf8",
+): void {
+  const descriptor = openSync(path, "w");
+  let text = header === undefined ? "" : `${header}\n`;
+  for (let row = 0; row < rows; row++) {
+    text += `${line(row)}\n`;
+    if (text.length < 1 << 20) continue;
+    writeSync(descriptor, text, null, encoding);
+    text = "";
+  }
+  writeSync(descriptor, text, null, encoding);
+  closeSync(descriptor);
+}
+
+/** The long input, with each row's cells respelled. */
+function long(
+  respell: (cells: string[], row: number, rows: number, random: () => number) => string[],
+  dialect?: BenchInput["dialect"],
+): BenchInput {
+  const delimiter = dialect?.delimiter ?? ",";
+  return {
+    rows: 2_000_000,
+    dialect,
+    write(folder, rows, random) {
+      const line = (row: number): string => respell(cellsOf(row, random), row, rows, random).join(delimiter);
+      writeLines(join(folder, "data.csv"), NAMES.join(delimiter), rows, line, dialect?.encoding ? "latin1" : "utf8");
+    },
+  };
+}
+
+const clean = long((cells) => cells);
+
+export const INPUTS: Record<string, BenchInput> = {
+  long: clean,
+  precise: {
+    rows: 1_000_000,
+    write: (folder, rows, random) =>
+      writeLines(join(folder, "data.csv"), "n,a,b,c,d,e,f", rows, (row) =>
+        [row, ...Array.from({ length: 6 }, () => (random() - 0.5) * 200)].join(","),
+      ),
+  },
+  wide: {
+    rows: 5_000,
+    write(folder, rows, random) {
+      const header = Array.from({ length: WIDE_COLUMNS }, (_, at) => (at === 0 ? "n" : `ch${at}`)).join(",");
+      const line = (row: number): string =>
+        [row, ...Array.from({ length: WIDE_COLUMNS - 1 }, () => ((random() - 0.4) * 10).toFixed(4))].join(",");
+      writeLines(join(folder, "data.csv"), header, rows, line);
+    },
+  },
+  many: {
+    rows: 1_000 * ROWS_IN_SMALL_FILE,
+    write(folder, rows, random) {
+      for (let first = 0; first < rows; first += ROWS_IN_SMALL_FILE) {
+        writeLines(join(folder, `unit-${first}.csv`), NAMES.join(","), ROWS_IN_SMALL_FILE, (row) =>
+          cellsOf(first + row, random).join(","),
+        );
+      }
+    },
+  },
+  xlsx: {
+    rows: 200_000,
+    async write(folder, rows, random) {
+      const workbook = new ExcelJS.stream.xlsx.WorkbookWriter({
+        filename: join(folder, "data.xlsx"),
+        useSharedStrings: true,
+        useStyles: true,
+      });
+      const sheet = workbook.addWorksheet("data");
+      sheet.addRow(NAMES).commit();
+      for (let row = 0; row < rows; row++) sheet.addRow(reading(row, random)).commit();
+      await workbook.commit();
+    },
+  },
+  quoted: long((cells) => cells.map((cell) => `"${cell}"`)),
+  "decimal-comma": long((cells) => cells.map((cell, at) => (at === 0 ? cell : cell.replace(".", ","))), {
+    delimiter: ";",
+    decimal: ",",
+  }),
+  "windows-1252": long(
+    (cells) => cells.with(6, cells[6] === "fault" ? "Überhitzung" : cells[6] === "rest" ? "prüfen" : cells[6]),
+    { encoding: "latin-1" },
+  ),
+  "day-first": long((cells) => cells.with(0, cells[0].replace(/(\d+)-(\d+)-(\d+)T(.*)Z/, "$3/$2/$1 $4")), {
+    timeFormat: "%d/%m/%Y %H:%M:%S.%g",
+  }),
+  nulls: long((cells, _row, _rows, random) => cells.map((cell, at) => (at > 0 && random() < 0.5 ? "" : cell))),
+  "late-float": long((cells, row, rows) => (row === rows - 2 ? cells.with(5, "1.5") : cells)),
+  gzip: {
+    rows: clean.rows,
+    write(folder, rows, random) {
+      clean.write(folder, rows, random);
+      writeFileSync(join(folder, "data.csv.gz"), gzipSync(readFileSync(join(folder, "data.csv"))));
+      rmSync(join(folder, "data.csv"));
+    },
+  },
+  jsonl: {
+    rows: 1_000_000,
+    write: (folder, rows, random) =>
+      writeLines(join(folder, "data.jsonl"), undefined, rows, (row) =>
+        JSON.stringify(Object.fromEntries(reading(row, random).map((value, at) => [NAMES[at], value]))),
+      ),
+  },
+};
+
+/** The files of an input, which are made unless `cache` has them. */
+export async function inputFiles(cache: string, name: string, scale: number, seed: number): Promise<string[]> {
+  const folder = join(cache, `${name}-${scale}x-seed-${seed}`);
+  if (!existsSync(folder)) {
+    const unfinished = `${folder}.part`;
+    mkdirSync(unfinished, { recursive: true });
+    await INPUTS[name].write(unfinished, Math.round(INPUTS[name].rows * scale), seeded(seed));
+    renameSync(unfinished, folder);
+  }
+  return readdirSync(folder).map((file) => join(folder, file));
+}

@@ -1,0 +1,169 @@
+import { gzipSync } from "node:zlib";
+import { parse } from "csv-parse/sync";
+import fc from "fast-check";
+import iconv from "iconv-lite";
+import { afterAll, expect, test } from "vitest";
+import { createJobRunner } from "../../jobs/runner.ts";
+import { columnOf, lines, read, sketch } from "../support/read.ts";
+
+const pooled = createJobRunner({ threads: 2 });
+afterAll(() => pooled.close());
+
+test("quoted text is read as csv-parse reads it", async () => {
+  const cell = fc
+    .string({ unit: fc.constantFrom("a", "é", "語", " ", ",", ";", '"', "\n", "\r\n", "1"), maxLength: 8 })
+    .map((text) => `x${text}x`);
+  const rows = fc.array(fc.tuple(cell, cell, fc.boolean()), { minLength: 1, maxLength: 60 });
+  await fc.assert(
+    fc.asyncProperty(
+      rows,
+      fc.constantFrom(",", ";", "\t"),
+      fc.constantFrom("\n", "\r\n"),
+      async (cells, delimiter, lineEnd) => {
+        const spell = (text, always) => (always || /[",;\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
+        const text = [["n", "a", "b"], ...cells.map(([a, b, always], at) => [at, spell(a, always), spell(b, always)])]
+          .map((row) => row.join(delimiter))
+          .join(lineEnd);
+        const { tables } = await read(text);
+        expect(tables.map(({ data }) => data)).toEqual([
+          parse(text, { delimiter, from: 2, record_delimiter: lineEnd }),
+        ]);
+      },
+    ),
+    { numRuns: 300 },
+  );
+});
+
+test("the fast path and the general reader give the same table", async () => {
+  const spellings = [
+    fc.integer().map(String),
+    fc.double().map(String),
+    fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }).map(String),
+    fc.constantFrom("true", "FALSE"),
+    fc.date({ min: new Date(0), max: new Date(2e8), noInvalidDate: true }).map((date) => date.toISOString()),
+    fc.constantFrom("13/01/2026", "02/01/2026", "2026-01-02T03:04:05.678912"),
+    fc.constantFrom("ok", "Total", "1.50", "007", "12E3", "9.9E+37"),
+  ];
+  const column = fc.constantFrom(...spellings).chain((usual) => {
+    const cell = fc.oneof(
+      { weight: 30, arbitrary: usual },
+      { weight: 3, arbitrary: fc.constantFrom('""', "NA") },
+      { weight: 1, arbitrary: fc.oneof(...spellings) },
+    );
+    return fc.array(cell, { minLength: 70, maxLength: 70 });
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(column, { minLength: 1, maxLength: 4 }), async (columns) => {
+      // Wide gaps have no fast path.
+      const readWith = async (delimiter) => {
+        const text = lines(71, (row) =>
+          [
+            row === 0 ? "n" : row,
+            row === 0 ? "m" : 1,
+            ...columns.map((cells, at) => (row === 0 ? `c${at}` : cells[row - 1])),
+          ].join(delimiter),
+        );
+        const { tables, findings } = await read(text, { read: { delimiter, headerRow: 1 } });
+        return { findings, tables: tables.map(({ columns, data }) => ({ columns, data })) };
+      };
+      const fast = await readWith(";");
+      expect(fast).toEqual(await readWith("  "));
+      expect(fast.tables[0].data).toHaveLength(70);
+    }),
+    { numRuns: 150 },
+  );
+});
+
+const LONG = 150_000;
+const longFile = (lastRow, line = (at) => `${at},${at % 7},1.50,some words here`) =>
+  `n,a,b,c\n${lines(LONG, line)}${lastRow}`;
+
+test.each([
+  ["a float", `${LONG},1.5,1,x\n`, "a", "FLOAT64", "0"],
+  ["a long integer", `${LONG},9007199254740993,1,x\n`, "a", "INT64", "0"],
+  ["a word", `${LONG},1,OPEN,x\n`, "b", "STRING", "1.50"],
+])("%s in the last row widens the column in every range", async (_, lastRow, name, dataType, first) => {
+  const [table] = (await read(longFile(lastRow), {}, { runner: pooled })).tables;
+  const column = columnOf(table, name);
+  expect([column.dataType, column.cells.length, column.cells[0]]).toEqual([dataType, LONG + 1, first]);
+});
+
+test("a column that stops rising in the last row is not the INDEX", async () => {
+  const [table] = (await read(longFile("5,1,1,x\n"), {}, { runner: pooled })).tables;
+  expect([table.columns[0].name, table.data.at(-1).slice(0, 2)]).toEqual(["row", [String(LONG), "5"]]);
+});
+
+test("ranges that start within quoted cells, or among odd lines, change nothing", async () => {
+  const line = (at) =>
+    at % 9000 === 5 ? `\n# note\n${at},NA,2,x` : `${at},1,2,"line\n${at},7,7\n${at},8,8\nend ""${at}"""`;
+  const text = longFile("\nTotal,1,2\n", line);
+  const [alone, shared] = [await read(text), await read(text, {}, { runner: pooled })];
+  expect(alone.tables[0].rowCount).toBe(LONG);
+  expect(JSON.stringify(shared) === JSON.stringify(alone)).toBe(true);
+});
+
+test("a bad row far down is reported with its line", async () => {
+  await expect(read(longFile("1,2,3,4,5\n9,9,9,x\n"), {}, { runner: pooled })).rejects.toThrow(
+    `file.csv:${LONG + 2}: `,
+  );
+  await expect(read(longFile("7,2,3,x\n"), { table: { index: "n" } }, { runner: pooled })).rejects.toThrow(
+    `file.csv:${LONG + 2}, column "n": "7" is in the INDEX already, from line 9`,
+  );
+});
+
+test.each([
+  ["windows-1252", "Größe [µm]", "Prüfung läuft für 5 €"],
+  ["windows-1252", "T [°C]", "ok"],
+  ["shift_jis", "温度の測定値", "これは正常です、問題ありません"],
+  ["windows-1251", "Температура образца", "Испытание завершено успешно"],
+  ["utf-16le", "Ω", "語"],
+])("text in %s is decoded (%s)", async (encoding, name, cell) => {
+  const bytes = iconv.encode(`n;${name};note\n1;2,5;${cell}\n2;3,5;${cell}\n`, encoding, { addBOM: true });
+  for (const content of [bytes, gzipSync(bytes)]) {
+    const [table] = (await read(content)).tables;
+    expect([table.columns[1].name, table.data[1]]).toEqual([name, ["2", "3.5", cell]]);
+  }
+});
+
+test("the first byte that is not UTF-8 may come last", async () => {
+  const bytes = iconv.encode(longFile(`${LONG},1,1,Prüfung läuft\n`), "windows-1252");
+  expect((await read(bytes, {}, { runner: pooled })).tables[0].data.at(-1).at(-1)).toBe("Prüfung läuft");
+});
+
+test.each([
+  ["an old workbook", Buffer.from("d0cf11e0a1b11ae100000000", "hex"), "old Excel workbook"],
+  ["a PDF", "%PDF-1.7\n1 0 obj\n", "PDF"],
+  [
+    "a picture",
+    Buffer.from("89504e470d0a1a0a0000000d494844520000000100000001080600000000000000000000000149444154", "hex"),
+    "PNG",
+  ],
+  ["a web page", "<html><table><tr><td>1</td></tr></table></html>", "HTML"],
+  ["nothing", "\n\n", "holds no table"],
+  ["half a gzip", gzipSync(lines(5000, String)).subarray(0, 500), "cut short"],
+  ["a gzip bomb", gzipSync(Buffer.alloc(300 << 20, "1"), { level: 9 }), "unpacks to more than"],
+  ["an endless line", "x".repeat(33 << 20), "longer than 32 MB"],
+])("%s is refused with its cause", async (_, content, cause) => {
+  await expect(read(content, {}, { name: "file.xls" })).rejects.toThrow(cause);
+});
+
+test("LVM with a start and a step gets a time column, which each segment starts anew", async () => {
+  const segment = (start, rows) =>
+    `Channels\t1\nY_Unit_Label\tV\nX0\t${start}\nDelta_X\t0,1\n***End_of_Header***\nX_Value\tU\tComment\n${rows}\n`;
+  const head =
+    "LabVIEW Measurement\t\nSeparator\tTab\nDecimal_Separator\t,\nX_Columns\tNo\nOperator\tAnn\n***End_of_Header***\n\n";
+  const [table] = (await read(head + segment("0,2", "\t1,500\n\t2,500\tnote\n") + segment("5", "\t3,500\n"))).tables;
+  expect(sketch(table)).toBe("X_Value{s}|U{V}|Comment / 0.2|1.5|∅ / 0.3|2.5|note / 5|3.5|∅");
+  expect([table.columns[1].properties.generated, table.properties.Operator]).toEqual(["true", "Ann"]);
+});
+
+test("an aborted job stops, and the others go on", async () => {
+  const text = longFile("");
+  const other = read(text, {}, { runner: pooled });
+  const stop = new AbortController();
+  const runner = { run: (request) => pooled.run(request, { signal: stop.signal }) };
+  const aborted = read(text, {}, { runner });
+  setTimeout(() => stop.abort(new Error("enough")), 5);
+  await expect(aborted).rejects.toThrow("enough");
+  expect((await other).tables[0].rowCount).toBe(LONG);
+});

@@ -1,0 +1,47 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createJobRunner } from "../../jobs/runner.ts";
+
+const inThisThread = createJobRunner({ threads: 0 });
+
+/** Runs the job on a file with this content, and returns all its rows. */
+export async function read(
+  content,
+  recipe = {},
+  { runner = inThisThread, name = "file.csv", growing = false, ...rest } = {},
+) {
+  const folder = mkdtempSync(join(tmpdir(), "tabledrop-"));
+  try {
+    const path = join(folder, "stored");
+    writeFileSync(path, content);
+    const output = { kind: "preview", rows: Infinity };
+    return await runner.run({
+      file: { path, name, growing },
+      recipe,
+      output,
+      scratchDirectory: join(folder, "scratch"),
+      ...rest,
+    });
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** A table's own columns as text: `name{unit}` and then the rows, with `|` between cells and `/` between rows. */
+export function sketch({ columns, data }) {
+  const own = [...columns.keys()].filter((at) => !(columns[at].properties.generated && columns[at].name === "row"));
+  const names = own.map(
+    (at) => columns[at].name + (columns[at].properties.unit ? `{${columns[at].properties.unit}}` : ""),
+  );
+  return [names, ...data.map((row) => own.map((at) => row[at] ?? "∅"))].map((cells) => cells.join("|")).join(" / ");
+}
+
+export function columnOf({ columns, data }, name) {
+  const at = columns.findIndex((column) => column.name === name);
+  return { ...columns[at], cells: data.map((row) => row[at]) };
+}
+
+export function lines(count, line) {
+  return Array.from({ length: count }, (_, at) => `${line(at)}\n`).join("");
+}

@@ -1,0 +1,146 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { concatVectors, sliceVector, takeVector, valueAt, vectorOf } from "../../table/batch.ts";
+import { conform } from "../../table/conform.ts";
+import { formatValue } from "../../table/format.ts";
+import { parseValue } from "../../table/parse.ts";
+import { readNumber } from "../../table/read-number.ts";
+import { scanNumber, scannedForm } from "../../table/scan-number.ts";
+import { TimeScanner } from "../../table/scan-time.ts";
+import { checkColumns, uniqueNames } from "../../table/schema.ts";
+
+const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."0123456789"), maxLength, size: "max" });
+const spelledNumber = fc.oneof(
+  fc.double({ noNaN: true }).map(String),
+  fc
+    .double({ min: -1e6, max: 1e6, noNaN: true })
+    .chain((value) => fc.integer({ min: 1, max: 21 }).map((count) => value.toPrecision(count))),
+  // Halfway between two doubles, where rounding is hardest.
+  fc.bigInt({ min: 2n ** 52n, max: 2n ** 53n }).map((whole) => `${whole}.5`),
+  fc
+    .tuple(
+      fc.constantFrom("", "-", "+"),
+      digits(12),
+      fc.constantFrom("", ".", ","),
+      digits(12),
+      fc.constantFrom("", "e", "E-", "e+"),
+      digits(3),
+    )
+    .map((parts) => parts.join("")),
+);
+
+test("the fast path gives the general parser's form, and Number()'s value, or declines", () => {
+  const into = new Float64Array(1);
+  let taken = 0;
+  fc.assert(
+    fc.property(spelledNumber, fc.constantFrom(".", ","), (text, mark) => {
+      if (scanNumber(Buffer.from(`${text}\n`), 0, mark.charCodeAt(0), into, 0) !== text.length) return;
+      taken++;
+      expect(into[0]).toBe(Number(text.replace(",", ".")));
+      const general = readNumber(text, mark);
+      expect([scannedForm[0], into[0]]).toEqual([general.form, Number(general.plain)]);
+    }),
+    { numRuns: 30_000 },
+  );
+  expect(taken).toBeGreaterThan(5_000);
+});
+
+const VALUES = {
+  BOOL: fc.boolean(),
+  INT32: fc.integer(),
+  INT64: fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }),
+  FLOAT32: fc.float(),
+  FLOAT64: fc.double(),
+  STRING: fc.string({ unit: "binary" }),
+  TIMESTAMP: fc.integer({ min: Date.parse("0001-01-01T00:00Z"), max: Date.parse("9999-12-31T23:59Z") }),
+};
+
+test.each(Object.keys(VALUES))("a %s value comes back from its text", (dataType) => {
+  fc.assert(
+    fc.property(VALUES[dataType], (value) => Object.is(parseValue(formatValue(value, dataType), dataType), value)),
+    { numRuns: 2_000 },
+  );
+});
+
+test("times are written as Date writes them, and read alike by the fast and the general path", () => {
+  fc.assert(
+    fc.property(VALUES.TIMESTAMP, (time) => {
+      const text = formatValue(time, "TIMESTAMP");
+      expect(text).toBe(new Date(time).toISOString());
+      // The second reading of a date takes the fast path.
+      const scanner = new TimeScanner();
+      const scan = () => [
+        scanner.scan(Buffer.from(text), 0, text.length, "DMY", -1),
+        scanner.milliseconds,
+        scanner.form,
+      ];
+      expect(scan()).toEqual(scan());
+    }),
+    { numRuns: 2_000 },
+  );
+});
+
+test.each(Object.keys(VALUES))("%s vectors survive slicing, joining and taking", (dataType) => {
+  fc.assert(
+    fc.property(fc.array(fc.option(VALUES[dataType]), { minLength: 1 }), fc.nat(), (values, cut) => {
+      const whole = vectorOf(dataType, values);
+      const at = cut % values.length;
+      const joined = concatVectors([sliceVector(whole, at, values.length), sliceVector(whole, 0, at)]);
+      const back = takeVector(
+        joined,
+        Int32Array.from(values, (_, row) => (row - at + values.length) % values.length),
+      );
+      expect(values.map((_, row) => valueAt(back, row))).toEqual(values);
+    }),
+  );
+});
+
+test.each([
+  ["1.5", "INT32"],
+  ["2147483648", "INT32"],
+  ["9223372036854775808", "INT64"],
+  ["1e39", "FLOAT32"],
+  ["1e400", "FLOAT64"],
+  ["1,234", "FLOAT64"],
+  ["", "FLOAT64"],
+  ["yes", "BOOL"],
+  ["03/04/2026", "TIMESTAMP"],
+])("%j is no %s", (text, dataType) => {
+  expect(() => parseValue(text, dataType)).toThrow(JSON.stringify(text));
+});
+
+test("conform matches by name, fills nullable columns and drops the rows that it reports", () => {
+  const batch = {
+    rowCount: 3,
+    vectors: [vectorOf("INT64", [1n, 2n ** 53n + 1n, 3n]), vectorOf("STRING", ["7", "8", null])],
+  };
+  const field = (name, dataType, nullable) => ({ name, dataType, nullable, properties: {} });
+  const faults = [];
+  const to = [field("b", "INT32", false), field("c", "BOOL", true), field("a", "FLOAT64", false)];
+  const result = conform(batch, [{ name: "a" }, { name: "b" }], to, (fault, row) => faults.push([row, fault.column]));
+  expect([result.rowCount, result.vectors.map((vector) => valueAt(vector, 0))]).toEqual([1, [7, null, 1]]);
+  expect(faults).toEqual([
+    [1, "a"],
+    [2, "b"],
+  ]);
+});
+
+test("names become unique, and the first of each keeps its spelling", () => {
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom("", "a", "a_2", "column_1", "b")), (names) => {
+      const unique = uniqueNames(names);
+      expect(new Set(unique).size).toBe(names.length);
+      for (const name of names.filter(Boolean)) expect(unique[names.indexOf(name)]).toBe(name);
+    }),
+  );
+});
+
+test.each([
+  [["NORMAL", "NORMAL"], "INT32", "has 0"],
+  [["INDEX", "INDEX"], "INT32", "has 2"],
+  [["INDEX"], "STRING", "cannot be the INDEX"],
+])("columns %j of %s are refused", (columnTypes, dataType, message) => {
+  expect(() =>
+    checkColumns(columnTypes.map((columnType, at) => ({ name: `c${at}`, dataType, columnType, properties: {} }))),
+  ).toThrow(message);
+});
