@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { DEFAULT_PREVIEW_ROWS, type Preview, previewFile } from "../../service/preview.ts";
-import { clip, counted, quote } from "../../table/errors.ts";
+import { clip, counted, type Location, quote } from "../../table/errors.ts";
 import { printColumns, printProperties } from "../describe.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { jsonText, print, printable, write } from "../output.ts";
@@ -51,15 +51,18 @@ async function printTable(table: PreviewTable): Promise<void> {
   print("");
 }
 
+function item({ part, line, column }: Location, text: string): string {
+  const place = [part && quote(part), line && `line ${line}`, column && `column ${quote(column)}`].filter(Boolean);
+  return `  - ${printable(place.length > 0 ? `${place.join(", ")}: ${text}` : text)}`;
+}
+
 function printRemarks({ findings, rejects }: Preview): void {
-  const item = (line: number | undefined, text: string): string =>
-    `  - ${line === undefined ? "" : `Line ${line}: `}${printable(text)}`;
   if (findings.length > 0) {
-    print(["Findings:", ...findings.map(({ line, message }) => item(line, message)), ""].join("\n"));
+    print(["Findings:", ...findings.map((finding) => item(finding, finding.message)), ""].join("\n"));
   }
   if (rejects.length > 0) {
     const shown = rejects.slice(0, MOST_SHOWN_REJECTS);
-    const items = shown.map(({ line, reason, text }) => `${item(line, reason)}\n      ${printable(clip(text))}`);
+    const items = shown.map((reject) => `${item(reject, reject.reason)}\n      ${printable(clip(reject.text))}`);
     const more = rejects.length > shown.length ? ` (the first ${shown.length}; --json lists more)` : "";
     print([`Rejected rows${more}:`, ...items, ""].join("\n"));
   }

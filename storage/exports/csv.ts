@@ -1,8 +1,9 @@
 import { type Batch, type StringVector, vectorOf } from "../../table/batch.ts";
 import type { Rows } from "../../table/query.ts";
 import { ByteSink } from "../segments/sink.ts";
-import { type CellWriter, cellWriter, writeAscii } from "./cell-bytes.ts";
+import { type CellWriter, cellWriter } from "./cell-bytes.ts";
 import { chunked } from "./chunked.ts";
+import { writeAscii } from "./number-bytes.ts";
 
 export interface CsvOptions {
   /** Leaves text that begins like a formula as it is. Otherwise it gets an apostrophe, so a spreadsheet shows it. */

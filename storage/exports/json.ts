@@ -3,8 +3,9 @@ import { formatCell } from "../../table/format.ts";
 import { jsonText } from "../../table/printable.ts";
 import type { Rows } from "../../table/query.ts";
 import { ByteSink } from "../segments/sink.ts";
-import { type CellWriter, cellWriter, writeAscii } from "./cell-bytes.ts";
+import { type CellWriter, cellWriter } from "./cell-bytes.ts";
 import { chunked } from "./chunked.ts";
+import { writeAscii } from "./number-bytes.ts";
 
 const [QUOTE, BACKSLASH, COMMA, SPACE, TILDE] = Buffer.from('"\\, ~');
 

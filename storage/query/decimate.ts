@@ -6,7 +6,7 @@ import { type Column, indexPosition, positionOf } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import type { Session } from "./database.ts";
 import { slicesOf, streamRows } from "./fetch.ts";
-import { isFloat } from "./filters.ts";
+import { type Condition, isFloat } from "./filters.ts";
 import { orderSql, resolveOrder, type SortKey } from "./order.ts";
 import { columnsOf, resolveColumns } from "./rows.ts";
 import { countRows, fromSql, isPlainRange, type Selection, select, where } from "./selection.ts";
@@ -75,7 +75,8 @@ async function byWidth(session: Session, { selection, keys, intervals }: Series)
 
 /** Passes `intervals` evenly spaced ranks, the first and the last among them. */
 function evenSample({ total, intervals }: Series, rank: string): string {
-  return intervals === 1 ? `${rank} = 0` : `${rank} * ${intervals - 1} % ${total - 1} < ${intervals - 1}`;
+  const steps = Math.max(1, intervals - 1);
+  return `${rank} IN (SELECT (at_step * ${total - 1} + ${steps - 1}) // ${steps} FROM range(${intervals}) t(at_step))`;
 }
 
 function dividedSql(series: Series, division: Division, ys: readonly number[]): string {
@@ -109,13 +110,21 @@ async function choices(session: Session, series: Series, decimation: Decimation,
   const { method = "LOSSY", distribution } = decimation;
   const division = distribution === "EQUAL_WIDTH" ? await byWidth(session, series) : byFrequency(series);
   const divided = `FROM (${dividedSql(series, division, [])})`;
+  const [first, last] = ["min", "max"].map((end) =>
+    series.keys.length === 1 ? `${end}(id)` : `arg_${end}(id, place)`,
+  );
   if (method === "LOSSY") {
-    if (distribution === "EQUAL_WIDTH") return [`SELECT arg_min(id, place) ${divided} GROUP BY part`];
+    if (distribution === "EQUAL_WIDTH") return [`SELECT ${first} ${divided} GROUP BY part`];
     return [`SELECT id ${divided} WHERE ${evenSample(series, "place")}`];
   }
-  const ends = `SELECT unnest([arg_min(id, place), arg_max(id, place)]) ${divided} GROUP BY part`;
+  const ends = `SELECT unnest([${first}, ${last}]) ${divided} GROUP BY part`;
   const extremes = slicesOf(ys, Y_COLUMNS_AT_ONCE).map((slice) => extremesSql(series, division, slice));
   return method === "ENTRY_EXIT" || ys.length === 0 ? [ends, ...extremes] : extremes;
+}
+
+/** The rows that an `IN (…)` condition chooses. DuckDB makes it a join, which keeps no order. */
+function joined(selection: Selection, condition: Condition): Selection {
+  return { ...selection, conditions: [condition], inOrder: false };
 }
 
 async function choose(
@@ -130,7 +139,7 @@ async function choose(
     if (total <= intervals) return { selection, rowCount: total };
     if (isNumbered(series) && decimation.distribution !== "EQUAL_WIDTH") {
       const { sql, positions } = rankOf(series);
-      return { selection: where(selection, { sql: evenSample(series, sql), positions }), rowCount: intervals };
+      return { selection: joined(selection, { sql: evenSample(series, sql), positions }), rowCount: intervals };
     }
   }
   const index = keys[keys.length - 1];
@@ -141,8 +150,7 @@ async function choose(
   }
   const rowCount = Number(valueAt((await session.read("SELECT count(id) FROM chosen")).vectors[0], 0));
   const isChosen = { sql: `${columnAt(index.position)} IN (FROM chosen)`, positions: [index.position] };
-  // A join keeps no order.
-  return { selection: { ...selection, conditions: [isChosen], inOrder: false }, rowCount };
+  return { selection: joined(selection, isChosen), rowCount };
 }
 
 /** The chosen rows by ascending x, each once. The batches need the session and the snapshot's lease. */

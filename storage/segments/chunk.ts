@@ -98,7 +98,7 @@ function appendString(sink: ByteSink, { bytes, offsets }: StringVector, row: num
 
 function appendBools(values: Uint8Array): void {
   const flags = flagSpace.words(values.length);
-  for (let row = 0; row < values.length; row++) flags[row] = -values[row] >>> 31;
+  for (let row = 0; row < values.length; row++) flags[row] = (values[row] + 255) >> 8;
   packBits(page, flags, 0, values.length, 0, 1);
 }
 

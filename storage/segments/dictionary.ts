@@ -16,12 +16,16 @@ const MOST_ENTRIES = 1 << 15;
 const TRIAL_ROWS = 2048;
 const MOST_TRIAL_ENTRIES = 1990;
 const GOLDEN = 0x9e3779b1 | 0;
+/** By a string's length: which bits of its first and second word belong to it. */
+const LOW_MASKS = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1, -1, -1, -1, -1);
+const HIGH_MASKS = Int32Array.of(0, 0, 0, 0, 0, 0xff, 0xffff, 0xffffff, -1);
 
 const slotSpace = new Scratch();
 const codeSpace = new Scratch();
 const rows = new Int32Array(MOST_ENTRIES);
 const lowWords = new Int32Array(MOST_ENTRIES);
 const highWords = new Int32Array(MOST_ENTRIES);
+const lengths = new Int32Array(MOST_ENTRIES);
 
 function entryLimit(count: number): number {
   return Math.min(MOST_ENTRIES, count >> 1);
@@ -69,7 +73,16 @@ export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary
   return { size, rows, codes };
 }
 
-/** Undefined when too many values differ. */
+function sameBytes(bytes: Uint8Array, a: number, b: number, count: number): boolean {
+  for (let at = 0; at < count; at++) if (bytes[a + at] !== bytes[b + at]) return false;
+  return true;
+}
+
+function wordNearEnd(bytes: Uint8Array, at: number): number {
+  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+}
+
+/** A string's first 8 bytes are handled as two words, with no loop. Undefined when too many values differ. */
 export function dictionaryOfStrings({ bytes, offsets }: StringVector): Dictionary | undefined {
   const count = offsets.length - 1;
   const limit = entryLimit(count);
@@ -78,23 +91,23 @@ export function dictionaryOfStrings({ bytes, offsets }: StringVector): Dictionar
   const mask = -1 >>> shift;
   const slots = emptySlots(shift);
   const codes = codeSpace.words(count + PADDING);
-  const starts = lowWords;
-  const lengths = highWords;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const lastWhole = bytes.length - 8;
   let size = 0;
   for (let row = 0; row < count; row++) {
     const start = offsets[row];
     const length = offsets[row + 1] - start;
-    let hash = length;
-    for (let at = 0; at < length; at++) hash = (Math.imul(hash, 31) + bytes[start + at]) | 0;
-    let slot = Math.imul(hash, GOLDEN) >>> shift;
+    const head = length > 8 ? 8 : length;
+    const low = (start <= lastWhole ? view.getInt32(start, true) : wordNearEnd(bytes, start)) & LOW_MASKS[head];
+    const high =
+      (start <= lastWhole ? view.getInt32(start + 4, true) : wordNearEnd(bytes, start + 4)) & HIGH_MASKS[head];
+    let hash = low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b);
+    for (let at = 8; at < length; at++) hash = (Math.imul(hash, 31) + bytes[start + at]) | 0;
+    let slot = Math.imul(hash + length, GOLDEN) >>> shift;
     let code = slots[slot];
     while (code >= 0) {
-      if (lengths[code] === length) {
-        const other = starts[code];
-        let same = 0;
-        while (same < length && bytes[other + same] === bytes[start + same]) same++;
-        if (same === length) break;
-      }
+      const isAlike = lowWords[code] === low && highWords[code] === high && lengths[code] === length;
+      if (isAlike && (length <= 8 || sameBytes(bytes, offsets[rows[code]] + 8, start + 8, length - 8))) break;
       slot = (slot + 1) & mask;
       code = slots[slot];
     }
@@ -103,7 +116,8 @@ export function dictionaryOfStrings({ bytes, offsets }: StringVector): Dictionar
       code = size++;
       slots[slot] = code;
       rows[code] = row;
-      starts[code] = start;
+      lowWords[code] = low;
+      highWords[code] = high;
       lengths[code] = length;
     }
     codes[row] = code;

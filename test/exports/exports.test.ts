@@ -51,8 +51,9 @@ test("the fast way of writing decimals agrees with the formatter", async () => {
   const decimals = fc
     .tuple(digits, fc.integer({ min: -20, max: 10 }))
     .map(([whole, power]) => Number(`${whole}e${power}`));
+  const quotients = fc.tuple(decimals, fc.constantFrom(3, 7, 8, 1024)).map(([a, b]) => a / b);
   await fc.assert(
-    fc.asyncProperty(fc.array(decimals, { minLength: 500, maxLength: 500 }), async (values) => {
+    fc.asyncProperty(fc.array(fc.oneof(decimals, quotients), { minLength: 500, maxLength: 500 }), async (values) => {
       const columns: TestColumn[] = [
         { name: "double", dataType: "FLOAT64", values },
         { name: "single", dataType: "FLOAT32", values: values.map(Math.fround) },
