@@ -97,7 +97,7 @@ export function dictionaryOfStrings({ bytes, offsets }: StringVector): Dictionar
   for (let row = 0; row < count; row++) {
     const start = offsets[row];
     const length = offsets[row + 1] - start;
-    const head = length > 8 ? 8 : length;
+    const head = Math.min(length, 8);
     const low = (start <= lastWhole ? view.getInt32(start, true) : wordNearEnd(bytes, start)) & LOW_MASKS[head];
     const high =
       (start <= lastWhole ? view.getInt32(start + 4, true) : wordNearEnd(bytes, start + 4)) & HIGH_MASKS[head];
