@@ -1,4 +1,5 @@
 import type { OpenFormat } from "./format.ts";
+import { looksLikeJson } from "./json/detect.ts";
 
 export interface Format {
   /** A text format is recognised, and read, after its text has become UTF-8. */
@@ -17,6 +18,16 @@ export const FORMATS = {
     isText: false,
     recognizes: (head) => startsWith(head, "PK\x03\x04") || startsWith(head, "PK\x05\x06"),
     load: async () => (await import("./xlsx/index.ts")).openXlsx,
+  },
+  tdms: {
+    isText: false,
+    recognizes: (head) => startsWith(head, "TDSm") || startsWith(head, "TDSh"),
+    load: async () => (await import("./tdms/index.ts")).openTdms,
+  },
+  json: {
+    isText: true,
+    recognizes: looksLikeJson,
+    load: async () => (await import("./json/index.ts")).openJson,
   },
   lvm: {
     isText: true,

@@ -1,0 +1,101 @@
+import { type Properties, uniqueNames } from "../../../table/schema.ts";
+import type { GridPart, InputFile, OpenFormat } from "../format.ts";
+import { ColumnsCursor } from "./columns-cursor.ts";
+import { JsonCursor, type Shape } from "./cursor.ts";
+import { OPEN_ARRAY } from "./scanner.ts";
+import { FILE_START, JsonSource, type Place } from "./source.ts";
+import { type Member, type Survey, surveyOf } from "./survey.ts";
+
+const MOST_TABLES = 100;
+/** Each array that is read as a column keeps the file open once. */
+const MOST_ARRAY_COLUMNS = 500;
+const SMALL_CHUNK_BYTES = 1 << 14;
+
+function partOf(file: InputFile, place: Place, shape: Shape): GridPart {
+  return { kind: "grid", open: async () => new JsonCursor(new JsonSource(file, place), shape) };
+}
+
+function columnsPart(file: InputFile, columns: Member[]): GridPart {
+  const names = columns.map(({ name }) => name);
+  const cursorOf = ({ place }: Member): JsonCursor =>
+    new JsonCursor(new JsonSource(file, place, SMALL_CHUNK_BYTES), { isGrid: true, isInner: true });
+  return { kind: "grid", open: async () => new ColumnsCursor(names, columns.map(cursorOf)) };
+}
+
+async function textOf(file: InputFile, { holds, place, text }: Member): Promise<string | undefined> {
+  if (!holds) return text;
+  const json = new JsonSource(file, place, SMALL_CHUNK_BYTES);
+  try {
+    while (await json.fill()) {
+      try {
+        json.cell(1);
+        return json.text();
+      } catch (error) {
+        json.rewindAfter(error);
+      }
+    }
+    return undefined;
+  } finally {
+    await json.close();
+  }
+}
+
+async function propertiesOf(file: InputFile, members: Member[]): Promise<Properties> {
+  const names = uniqueNames(members.map(({ name }) => name));
+  const entries: [string, string][] = [];
+  for (const [at, member] of members.entries()) {
+    const text = await textOf(file, member);
+    if (text !== undefined) entries.push([names[at], text]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** The names in a `columns` key beside an array of arrays, as pandas and many databases write them. */
+function namesIn(text: string | undefined): string[] | undefined {
+  if (!text?.startsWith('["')) return undefined;
+  try {
+    return (JSON.parse(text) as unknown[]).map(String);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The tables that a lone object wraps: its arrays of rows, or else its longest arrays of values as columns. */
+async function wrappedParts(file: InputFile, members: Member[]): Promise<GridPart[] | undefined> {
+  const longest = members.reduce((most, { length }) => Math.max(most, length), 0);
+  const tables = members.filter(({ holds }) => holds === "records" || holds === "arrays");
+  const columns = members.filter(({ holds, length }) => holds === "values" && length === longest);
+  const outweighs = tables.every(({ holds, length }) => holds === "records" && length < longest && columns.length > 1);
+  // A short list among many other keys is one field of a record.
+  const isBulk = longest > 1 && longest * columns.length > members.length - columns.length;
+  const asColumns = isBulk && columns.length <= MOST_ARRAY_COLUMNS && outweighs;
+  if (!asColumns && (tables.length === 0 || tables.length > MOST_TABLES)) return undefined;
+
+  const used = new Set(asColumns ? columns : tables);
+  const properties = await propertiesOf(
+    file,
+    members.filter((member) => !used.has(member)),
+  );
+  if (asColumns) return [{ ...columnsPart(file, columns), properties }];
+  const partNames = uniqueNames(tables.map(({ name }) => name));
+  return tables.map(({ name, holds, place }, at) => {
+    const names = namesIn(properties[name.replace(/[^.]*$/, "columns")]);
+    const part = partOf(file, place, { isGrid: holds === "arrays", isInner: true, names });
+    return { ...part, properties, name: tables.length > 1 ? partNames[at] : undefined };
+  });
+}
+
+async function partsOf(file: InputFile, { opener, members, hasMore }: Survey): Promise<GridPart[]> {
+  if (opener === OPEN_ARRAY) {
+    const arraysAreRows = hasMore && members[0].length > 0;
+    return [partOf(file, FILE_START, { isGrid: arraysAreRows || members[0].holds === "arrays", arraysAreRows })];
+  }
+  const wrapped = hasMore ? undefined : await wrappedParts(file, members);
+  return wrapped ?? [partOf(file, FILE_START, { isGrid: false })];
+}
+
+/** Opens JSON or JSON Lines in UTF-8. */
+export const openJson: OpenFormat = async (file) => {
+  const survey = await surveyOf(new JsonSource(file, FILE_START));
+  return { parts: await partsOf(file, survey), findings: [], close: async () => {} };
+};
