@@ -2,7 +2,7 @@ import { type FixedVector, fixedVector, type StringVector, type Value, valueAt, 
 import { UserError } from "./errors.ts";
 import { Form } from "./forms.ts";
 import { readNumber } from "./read-number.ts";
-import { scanNumber, scannedForm } from "./scan-number.ts";
+import { scanCell } from "./scan-number.ts";
 import { TimeScanner } from "./scan-time.ts";
 import type { DataType } from "./schema.ts";
 
@@ -22,9 +22,7 @@ export const NOT_OF_TYPE: Record<FixedType, string> = {
 
 const PLAIN_NUMBER = /^(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|NaN|-?Infinity)$/;
 const ORDER_DEPENDENT = Form.EITHER_FIRST | Form.YEAR_EITHER_END;
-const LONGEST_FAST_NUMBER = 40;
 const times = new TimeScanner();
-const cell = new Uint8Array(LONGEST_FAST_NUMBER + 1);
 const scanned = new Float64Array(1);
 
 /** 1 for `true` and 0 for `false`, in any case, if the bytes at `start` begin with one. Otherwise -1. */
@@ -51,18 +49,9 @@ function storeNumber(into: FixedVector, row: number, value: number): boolean {
 
 function parseNumber(text: StringVector, row: number, into: FixedVector): boolean {
   const wantsInteger = into.dataType === "INT32" || into.dataType === "INT64";
-  const start = text.offsets[row];
-  const length = text.offsets[row + 1] - start;
-  if (length <= LONGEST_FAST_NUMBER) {
-    // Cells lie end to end, and the scanner needs a byte that stops it.
-    for (let at = 0; at < length; at++) cell[at] = text.bytes[start + at];
-    cell[length] = 0;
-    if (scanNumber(cell, 0, 46, scanned, 0) === length) {
-      return (
-        !(wantsInteger && scannedForm[0] & (Form.FRACTION | Form.LONE_POINT)) && storeNumber(into, row, scanned[0])
-      );
-    }
-  }
+  const fastForm = scanCell(text.bytes, text.offsets[row], text.offsets[row + 1], 46, scanned);
+  if (fastForm !== 0)
+    return !(wantsInteger && fastForm & (Form.FRACTION | Form.LONE_POINT)) && storeNumber(into, row, scanned[0]);
   const spelled = valueAt(text, row) as string;
   const { form, plain } = (PLAIN_NUMBER.test(spelled) && readNumber(spelled, ".")) || { form: 0 };
   if (plain === undefined) return false;

@@ -1,106 +1,117 @@
-import { decimal, decimalToDouble, POWERS_OF_TEN } from "./decimal-to-double.ts";
 import { Form } from "./forms.ts";
+import * as longDecimals from "./long-decimals.ts";
 
+// V8 folds a module's own constants into the code, but looks imports and exports up at each use.
 const { NUMBER, CODE, FRACTION, WIDE, POINT, COMMA, LONE_POINT, LONE_COMMA } = Form;
+const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
+const lastForm = new Int32Array(1);
+
 const EXACT_DIGITS = 15;
-const MOST_TAIL_DIGITS = 7;
-const EXACT_HEAD = 1e14;
+/** Below these, that many more digits leave an integer that a double holds. */
+const ROOM_FOR_A_DIGIT = 9e14;
+const ROOM_FOR_FOUR_DIGITS = 9e11;
 const OVERLOAD_FLOOR = 9e37;
 
+/** How many bytes `scanNumber` may look at past a number's end. */
+const LOOKAHEAD = 4;
+
 /** The form of the number that `scanNumber` last read. */
-export const scannedForm = new Int32Array(1);
+export const scannedForm = lastForm;
+
+/** Whether four bytes, from each of which "0" has been taken, were all digits. */
+const areDigits = (word: number): boolean => (((word + 0x76767676) | word) & 0x80808080) === 0;
+
+/** The number that four digits spell. */
+const valueOfFour = (word: number): number => Math.imul((Math.imul(word, 2561) >>> 8) & 0x00ff00ff, 6553601) >>> 16;
 
 /**
  * The fast path for plain numbers: reads one at `start` into `into[slot]`, and returns where it ends. It returns -1
  * for anything it does not recognise, which `readNumber` then judges. Some byte that is no digit must follow.
  */
-export function scanNumber(bytes: Uint8Array, start: number, mark: number, into: Float64Array, slot: number): number {
-  let at = start;
-  let byte = bytes[at];
-  const negative = byte === 45;
-  if (negative || byte === 43) byte = bytes[++at];
-  const first = at;
+export function scanNumber(view: DataView, start: number, mark: number, into: Float64Array, slot: number): number {
+  const sign = view.getUint8(start);
+  // Signs of measured values are random, so a branch on them would be mispredicted half the time.
+  const isNegative = +(sign === 45);
+  const first = start + (isNegative | +(sign === 43));
+  let at = first;
   let value = 0;
-  while (byte >= 48 && byte <= 57) {
-    value = value * 10 + (byte - 48);
-    byte = bytes[++at];
-  }
+  for (let digit = view.getUint8(at) - 48; digit >>> 0 < 10; digit = view.getUint8(++at) - 48)
+    value = value * 10 + digit;
   const whole = at - first;
-  let decimals = 0;
+  if (whole > EXACT_DIGITS) return -1;
+  let byte = view.getUint8(at);
   let form: number = NUMBER;
+  let power = 0;
+  let tail = 0;
+  let tailDigits = 0;
+
   if (byte === mark) {
     const afterMark = ++at;
-    byte = bytes[at];
-    while (byte >= 48 && byte <= 57) {
-      value = value * 10 + (byte - 48);
-      byte = bytes[++at];
+    let word = view.getInt32(at, true) ^ 0x30303030;
+    for (; areDigits(word); word = view.getInt32(at, true) ^ 0x30303030) {
+      at += 4;
+      if (value < ROOM_FOR_FOUR_DIGITS) value = value * 10_000 + valueOfFour(word);
+      else {
+        tail = tail * 10_000 + valueOfFour(word);
+        tailDigits += 4;
+      }
     }
-    decimals = at - afterMark;
-    if (decimals === 0 && mark === 44) return -1;
-    if (decimals === 3 && whole > 0 && whole <= 3 && bytes[first] !== 48 && (byte | 32) !== 101) {
+    for (; (word & 255) < 10; word >>>= 8) {
+      at++;
+      if (value < ROOM_FOR_A_DIGIT && tailDigits === 0) value = value * 10 + (word & 255);
+      else {
+        tail = tail * 10 + (word & 255);
+        tailDigits++;
+      }
+    }
+    power = afterMark - at;
+    byte = view.getUint8(at);
+    if (power === 0 && (whole === 0 || mark === 44)) return -1;
+    if (power === -3 && whole > 0 && whole <= 3 && view.getUint8(first) !== 48 && (byte | 32) !== 101) {
       form = NUMBER | (mark === 46 ? LONE_POINT : LONE_COMMA);
     } else form = NUMBER | FRACTION | (mark === 46 ? POINT : COMMA);
+  } else if (whole === 0) return -1;
+  else if ((byte | 32) !== 101) {
+    if (sign === 48 && whole > 1) return -1;
+    if (value > 2147483647 + isNegative) form |= WIDE;
   }
-  if (whole + decimals === 0) return -1;
-  if ((byte | 32) === 101 || whole + decimals > EXACT_DIGITS) {
-    into[slot] = value;
-    return scanLongNumber(bytes, start, first, at, decimals, form, into, slot);
+
+  if ((byte | 32) === 101) {
+    const exponentSign = view.getUint8(++at);
+    const isSigned = +(exponentSign === 45) | +(exponentSign === 43);
+    at += isSigned;
+    const afterSign = at;
+    let exponent = 0;
+    for (let digit = view.getUint8(at) - 48; digit >>> 0 < 10; digit = view.getUint8(++at) - 48)
+      exponent = exponent * 10 + digit;
+    if (at === afterSign || at - afterSign > 3) return -1;
+    power = exponentSign === 45 ? power - exponent : power + exponent;
+    form = form === NUMBER && isSigned === 0 && first === start ? CODE | FRACTION : form | FRACTION;
   }
-  if (form === NUMBER) {
-    if (whole > 1 && bytes[start] === 48) return -1;
-    if (value > (negative ? 2147483648 : 2147483647)) form |= WIDE;
-  } else value /= POWERS_OF_TEN[decimals];
-  into[slot] = negative ? -value : value;
-  scannedForm[0] = form;
+
+  if (tailDigits === 0 && power >= -22 && power <= 0) value /= POWERS_OF_TEN[0 - power];
+  else if (tailDigits === 0 && power > 0 && power <= 21) value *= POWERS_OF_TEN[power];
+  else {
+    operands[0] = value;
+    operands[1] = tail;
+    if (tailDigits > EXACT_DIGITS || !roundLongDecimal(tailDigits, power)) return -1;
+    value = operands[0];
+    if (value > OVERLOAD_FLOOR) return -1;
+  }
+  into[slot] = value * (1 - 2 * isNegative);
+  lastForm[0] = form;
   return at;
 }
 
-/** Goes on from the digits between `first` and `end`, for a number with an exponent or more digits than are exact. */
-function scanLongNumber(
-  bytes: Uint8Array,
-  start: number,
-  first: number,
-  end: number,
-  decimals: number,
-  digitsForm: number,
-  into: Float64Array,
-  slot: number,
-): number {
-  let at = end;
-  let power = -decimals;
-  let form = digitsForm | FRACTION;
-  if ((bytes[at] | 32) === 101) {
-    const sign = bytes[++at];
-    if (sign === 45 || sign === 43) at++;
-    else if (digitsForm === NUMBER && start === first) form = CODE | FRACTION;
-    const digits = at;
-    let exponent = 0;
-    for (let byte = bytes[at]; byte >= 48 && byte <= 57; byte = bytes[++at]) exponent = exponent * 10 + (byte - 48);
-    if (at === digits || at - digits > 4) return -1;
-    power += sign === 45 ? -exponent : exponent;
-  } else if (digitsForm === NUMBER) return -1;
+const LONGEST_COPIED = 60;
+const copy = new Uint8Array(LONGEST_COPIED + 1 + LOOKAHEAD);
+const copyView = new DataView(copy.buffer);
 
-  let value = into[slot];
-  if (value < 1e15 && power >= -22 && power <= 22) {
-    value = power < 0 ? value / POWERS_OF_TEN[-power] : value * POWERS_OF_TEN[power];
-  } else {
-    let head = 0;
-    let tail = 0;
-    let tailDigits = 0;
-    let next = first;
-    for (; next < end && head < EXACT_HEAD; next++) if (bytes[next] >= 48) head = head * 10 + (bytes[next] - 48);
-    for (; next < end; next++) {
-      if (bytes[next] < 48) continue;
-      if (++tailDigits > MOST_TAIL_DIGITS) return -1;
-      tail = tail * 10 + (bytes[next] - 48);
-    }
-    decimal[0] = head;
-    decimal[1] = tail;
-    if (!decimalToDouble(tailDigits, power)) return -1;
-    value = decimal[0];
-  }
-  if (value > OVERLOAD_FLOOR) return -1;
-  into[slot] = bytes[start] === 45 ? -value : value;
-  scannedForm[0] = form;
-  return at;
+/** `scanNumber` for a cell that anything may follow. Returns its form, or 0 if the whole cell is no plain number. */
+export function scanCell(bytes: Uint8Array, start: number, end: number, mark: number, into: Float64Array): number {
+  const length = end - start;
+  if (length > LONGEST_COPIED) return 0;
+  for (let at = 0; at < length; at++) copy[at] = bytes[start + at];
+  copy[length] = 0;
+  return scanNumber(copyView, 0, mark, into, 0) === length ? lastForm[0] : 0;
 }

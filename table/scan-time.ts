@@ -3,7 +3,14 @@ import { Form } from "./forms.ts";
 export type DateOrder = "DMY" | "MDY" | "YMD";
 
 const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_LAST, ZONED } = Form;
-const [SPACE, PLUS, COMMA, DASH, POINT, SLASH, COLON, UNDERSCORE] = new TextEncoder().encode(" +,-./:_");
+const SPACE = 32;
+const PLUS = 43;
+const COMMA = 44;
+const DASH = 45;
+const POINT = 46;
+const SLASH = 47;
+const COLON = 58;
+const UNDERSCORE = 95;
 const DAY_MS = 86_400_000;
 const FIRST_SHORT_YEAR_OF_1900S = 69;
 const MONTH_DAYS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
@@ -345,11 +352,11 @@ export class TimeScanner {
 }
 
 /** Two digits as a number, or -1. */
-function pair(bytes: Uint8Array, at: number): number {
+const pair = (bytes: Uint8Array, at: number): number => {
   const tens = bytes[at] - 48;
   const ones = bytes[at + 1] - 48;
   return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
-}
+};
 
 function isLetter(byte: number): boolean {
   return (byte | 32) >= 97 && (byte | 32) <= 122;

@@ -2,7 +2,7 @@ import { formatValue } from "../../table/format.ts";
 import { Form } from "../../table/forms.ts";
 import { scanBool } from "../../table/parse.ts";
 import { type DecimalMark, readNumber } from "../../table/read-number.ts";
-import { scanNumber, scannedForm } from "../../table/scan-number.ts";
+import { scanCell } from "../../table/scan-number.ts";
 import { type DateOrder, TimeScanner } from "../../table/scan-time.ts";
 import type { Charset } from "../formats/charset.ts";
 import { Cell, type Row } from "../formats/row.ts";
@@ -24,7 +24,6 @@ export class CellReader {
   readonly nullNumbers: readonly number[];
   /** Forms that the options rule out. A cell that has one is a word. */
   private readonly excluded: number;
-  private readonly terminated = Buffer.alloc(LONGEST_TYPED_CELL + 8);
 
   constructor({ nulls = [], decimal, dateOrder }: ReadOptions, charset: Charset) {
     this.charset = charset;
@@ -122,19 +121,11 @@ export class CellReader {
   }
 
   private readNumber(bytes: Buffer, start: number, end: number, decimal: DecimalMark): number {
-    const form = this.scan(bytes, start, end, decimal) || this.parse(this.charset.decode(bytes, start, end), decimal);
+    const form =
+      scanCell(bytes, start, end, decimal === "." ? 46 : 44, this.value) ||
+      this.parse(this.charset.decode(bytes, start, end), decimal);
     const isNumber = form & (Form.NUMBER | Form.CODE);
     return isNumber && this.nullNumbers.length > 0 && this.nullNumbers.includes(this.value[0]) ? 0 : form;
-  }
-
-  private scan(bytes: Buffer, start: number, end: number, decimal: DecimalMark): number {
-    const mark = decimal === "." ? 46 : 44;
-    const stop = scanNumber(bytes, start, mark, this.value, 0);
-    if (stop === end) return scannedForm[0];
-    if (stop < end || end - start > LONGEST_TYPED_CELL) return 0;
-    // The scanner ran on into the next cell, which some formats put right behind this one.
-    this.terminated[bytes.copy(this.terminated, 0, start, end)] = 0;
-    return scanNumber(this.terminated, 0, mark, this.value, 0) === end - start ? scannedForm[0] : 0;
   }
 
   private parse(spelled: string, decimal: DecimalMark): number {

@@ -1,12 +1,14 @@
 import { Form } from "../../table/forms.ts";
 import { scanBool } from "../../table/parse.ts";
-import { scanNumber, scannedForm } from "../../table/scan-number.ts";
+import * as numberScanner from "../../table/scan-number.ts";
 import type { TextCursor } from "../formats/delimited/text-cursor.ts";
 import { afterLineEnd } from "../formats/delimited/tokenizer.ts";
 import { EMPTY, NULL_WORD } from "./batch-builder.ts";
 import { type ColumnTable, Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
+// V8 folds a module's own constants into the code, but looks imports up at each use.
+const { scanNumber, scannedForm } = numberScanner;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
@@ -42,6 +44,7 @@ function scanKnownWord(
  */
 export function takePlainRows(cursor: TextCursor, stop: number, delimiter: number, writer: RowWriter): void {
   const { bytes } = cursor;
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const { builder, columns, cells, layout } = writer;
   builder.reserveText(cursor.limit - cursor.at);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
@@ -77,7 +80,7 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
       } else if (take <= BOOL) {
         let form = BOOL_FORM as number;
         if (take === NUMBER) {
-          at = scanNumber(bytes, start, quoted || marks[position] !== delimiter ? marks[position] : -1, numbers, slot);
+          at = scanNumber(view, start, quoted || marks[position] !== delimiter ? marks[position] : -1, numbers, slot);
           form = scannedForm[0];
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], quoted ? QUOTE : delimiter);

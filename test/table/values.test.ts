@@ -5,7 +5,7 @@ import { conform } from "../../table/conform.ts";
 import { formatValue } from "../../table/format.ts";
 import { parseValue } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
-import { scanNumber, scannedForm } from "../../table/scan-number.ts";
+import { scanCell } from "../../table/scan-number.ts";
 import { TimeScanner } from "../../table/scan-time.ts";
 import { checkColumns, uniqueNames } from "../../table/schema.ts";
 
@@ -34,11 +34,12 @@ test("the fast path gives the general parser's form, and Number()'s value, or de
   let taken = 0;
   fc.assert(
     fc.property(spelledNumber, fc.constantFrom(".", ","), (text, mark) => {
-      if (scanNumber(Buffer.from(`${text}\n`), 0, mark.charCodeAt(0), into, 0) !== text.length) return;
+      const form = scanCell(Buffer.from(text), 0, text.length, mark.charCodeAt(0), into);
+      if (form === 0) return;
       taken++;
       expect(into[0]).toBe(Number(text.replace(",", ".")));
       const general = readNumber(text, mark);
-      expect([scannedForm[0], into[0]]).toEqual([general.form, Number(general.plain)]);
+      expect([form, into[0]]).toEqual([general.form, Number(general.plain)]);
     }),
     { numRuns: 30_000 },
   );

@@ -1,5 +1,5 @@
 import { Form } from "../../../table/forms.ts";
-import { scanNumber } from "../../../table/scan-number.ts";
+import { scanCell } from "../../../table/scan-number.ts";
 import { TimeScanner } from "../../../table/scan-time.ts";
 import type { ByteWindow } from "../byte-window.ts";
 import { Cell, type Row } from "../row.ts";
@@ -77,7 +77,7 @@ export class CellValues {
     const shownAs = style < shown.length ? shown[style] : Shown.NUMBER;
     if (shownAs !== Shown.NUMBER) {
       const { bytes } = this.window;
-      if (scanNumber(bytes, start, POINT, this.scanned, 0) !== end) {
+      if (scanCell(bytes, start, end, POINT, this.scanned) === 0) {
         this.scanned[0] = Number(bytes.toString("latin1", start, end));
       }
       if (shownAs === Shown.PADDED ? this.padded(column, patterns.get(style) ?? "") : this.serial(column, shownAs))

@@ -3,7 +3,8 @@ const SPLITTER = 2 ** 27 + 1;
 const UNCERTAINTY = 2 ** -98;
 
 /** The powers of ten that a double holds exactly. */
-export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+const exactPowers = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+export const POWERS_OF_TEN = exactPowers;
 
 // Each power of ten as the sum of two doubles, filled in when first needed.
 const powerHigh = new Float64Array(2 * LARGEST_POWER + 1);
@@ -20,7 +21,7 @@ function fillPower(power: number): void {
 }
 
 /** What rounding took from `a * b`, by Dekker's method. */
-function productError(a: number, b: number, product: number): number {
+const productError = (a: number, b: number, product: number): number => {
   const aSplit = a * SPLITTER;
   const aHigh = aSplit - (aSplit - a);
   const aLow = a - aHigh;
@@ -28,28 +29,29 @@ function productError(a: number, b: number, product: number): number {
   const bHigh = bSplit - (bSplit - b);
   const bLow = b - bHigh;
   return aHigh * bHigh - product + aHigh * bLow + aLow * bHigh + aLow * bLow;
-}
+};
 
-/** The operands of `decimalToDouble`, and then its result. Doubles passed as arguments would be boxed. */
-export const decimal = new Float64Array(2);
+/** The operands of `roundLongDecimal`, and then its result. Doubles passed as arguments would be boxed. */
+const slots = new Float64Array(2);
+export const operands = slots;
 
 /**
- * Rounds `(decimal[0] * 10^tailDigits + decimal[1]) * 10^power` to the nearest double, into `decimal[0]`. It works to
+ * Rounds `(operands[0] * 10^tailDigits + operands[1]) * 10^power` to the nearest double, into `operands[0]`. It works to
  * about 104 bits, and returns false where that is too close to a tie to tell.
  */
-export function decimalToDouble(tailDigits: number, power: number): boolean {
+export function roundLongDecimal(tailDigits: number, power: number): boolean {
   if (power < -LARGEST_POWER || power > LARGEST_POWER) return false;
   const at = power + LARGEST_POWER;
   if (powerHigh[at] === 0) fillPower(power);
-  const head = decimal[0];
-  const shifted = head * POWERS_OF_TEN[tailDigits];
-  const rest = productError(head, POWERS_OF_TEN[tailDigits], shifted) + decimal[1];
+  const head = slots[0];
+  const shifted = head * exactPowers[tailDigits];
+  const rest = productError(head, exactPowers[tailDigits], shifted) + slots[1];
   const high = shifted + rest;
   const low = rest - (high - shifted);
   const product = high * powerHigh[at];
   const error = productError(high, powerHigh[at], product) + (high * powerLow[at] + low * powerHigh[at]);
   const margin = product * UNCERTAINTY;
   const rounded = product + (error + margin);
-  decimal[0] = rounded;
+  slots[0] = rounded;
   return rounded === product + (error - margin);
 }
