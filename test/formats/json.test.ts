@@ -91,7 +91,7 @@ describe("records", () => {
 describe("other shapes", () => {
   const rows = [[n(1), s("x")], [n(2)]];
   test.each([
-    { why: "an array of arrays", text: '[[1,"x"],[2,null]]', want: { names: undefined, rows } },
+    { why: "an array of arrays", text: '[[1,"x"],[2,null]]', want: { names: undefined, rows, lines: [1, 2] } },
     { why: "an array on each line", text: '[1,"x"]\n[2]\n', want: { names: undefined, rows } },
     { why: "an array of values", text: "[1,2]", want: { names: ["value"], rows: [[n(1)], [n(2)]] } },
     { why: "one record", text: '{"a":1,"b":[2]}', want: { names: ["a", "b"], rows: [[n(1), s("[2]")]] } },

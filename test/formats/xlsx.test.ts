@@ -144,19 +144,25 @@ describe("merges", () => {
   ];
   const bulk = `<!--${" ".repeat(5 << 20)}-->`;
 
-  test("a small sheet knows them from the start", async () => {
-    const { sheets } = await read(zipOf(partsOf(rows, { format: 14, after: merged("C1:C2", "A1:B2", "E1:F3") })));
+  const even = "<row><c><v>1</v></c><c><v>2</v></c></row>".repeat(10);
+
+  test.each([
+    { why: "a small sheet", xml: rows },
+    { why: "a large sheet with gaps in its head", xml: rows + bulk },
+  ])("$why knows them from the start", async ({ xml }) => {
+    const { sheets } = await read(zipOf(partsOf(xml, { format: 14, after: merged("C1:C2", "A1:B2", "E1:F3") })));
     expect(sheets[0]).toMatchObject({ rows: want, stale: false });
   });
 
-  test("a large sheet is stale once", async () => {
-    const { sheets } = await read(zipOf(partsOf(rows + bulk, { format: 14, after: merged("C1:C2", "A1:B2") })), 2);
+  test("another large sheet is stale once", async () => {
+    const xml = `${even}<row><c/><c><v>3</v></c></row>${bulk}`;
+    const { sheets } = await read(zipOf(partsOf(xml, { after: merged("A10:A11") })), 2);
     expect(sheets.map(({ stale }) => stale)).toEqual([true, false]);
-    expect(sheets[1].rows).toEqual(want);
+    expect(sheets[1].rows[10]).toEqual([number(1), number(3)]);
   });
 
   test("merges of empty cells leave a large sheet fresh", async () => {
-    const { sheets } = await read(zipOf(partsOf(rows + bulk, { after: merged("E1:F3", "A7:B7", "A1:A1") })));
+    const { sheets } = await read(zipOf(partsOf(even + bulk, { after: merged("E1:F3", "A17:B17", "A1:A1") })));
     expect(sheets[0].stale).toBe(false);
   });
 });

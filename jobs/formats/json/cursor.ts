@@ -25,6 +25,7 @@ export class JsonCursor implements RowCursor {
   private readonly shape: Shape;
   private readonly records: RecordReader;
   private place: "outside" | "first" | "later" = "outside";
+  private lastLine = 0;
 
   constructor(json: JsonSource, shape: Shape) {
     this.json = json;
@@ -37,7 +38,8 @@ export class JsonCursor implements RowCursor {
     const { json, row } = this;
     try {
       if (!this.toNextRow()) return false;
-      row.reset(json.line);
+      // A header is told from data by its line, so rows with no names may not share one.
+      row.reset(this.names ? json.line : Math.max(json.line, this.lastLine + 1));
       if (this.shape.isGrid) this.readCells();
       else this.records.read();
     } catch (error) {
@@ -45,6 +47,7 @@ export class JsonCursor implements RowCursor {
       return false;
     }
     if (this.place === "first") this.place = "later";
+    this.lastLine = row.line;
     row.bytes = json.bytes;
     return true;
   }

@@ -9,9 +9,11 @@ import { xmlChunks } from "./xml-parts.ts";
 import { nameId, XmlScanner } from "./xml-scanner.ts";
 import { damaged, type Zip } from "./zip.ts";
 
-const [WORKSHEET, SHEET_DATA, ROW, MERGE, RANGE] = ["worksheet", "sheetData", "row", "mergeCell", "ref"].map(nameId);
+const MERGE_NAME = "mergeCell";
+const [WORKSHEET, SHEET_DATA, ROW, MERGE, RANGE] = ["worksheet", "sheetData", "row", MERGE_NAME, "ref"].map(nameId);
 /** Up to this size, looking ahead for merges costs less than the risk of a second pass. */
 const SMALL_SHEET_BYTES = 4 << 20;
+const HEAD_ROWS = 8;
 const TRACKED_LINES = 1 << 20;
 
 function columnName(column: number): string {
@@ -27,6 +29,7 @@ export class Sheet implements GridPart {
   private readonly entry: Entry;
   private readonly shared: Shared;
   private readonly findings: Finding[];
+  private lookedAhead?: Promise<void>;
   private hasUnsavedFormula = false;
 
   constructor(name: string, zip: Zip, entry: Entry, shared: Shared, findings: Finding[]) {
@@ -38,7 +41,8 @@ export class Sheet implements GridPart {
   }
 
   async open(): Promise<RowCursor> {
-    if (!this.merges && this.entry.uncompressedSize <= SMALL_SHEET_BYTES) await this.findMerges();
+    this.lookedAhead ??= this.lookAhead();
+    await this.lookedAhead;
     return this.cursor();
   }
 
@@ -55,16 +59,40 @@ export class Sheet implements GridPart {
     return new SheetCursor(this, new XmlScanner(xmlChunks(this.zip, this.entry)), this.shared);
   }
 
-  private async findMerges(): Promise<void> {
-    const chunks: Buffer[] = [];
-    for await (const chunk of xmlChunks(this.zip, this.entry)) chunks.push(chunk);
-    if (!Buffer.concat(chunks).includes("mergeCell")) {
-      this.merges = [];
-      return;
+  /** A header is read before the sheet's end is known, so merges that may touch it must be found first. */
+  private async lookAhead(): Promise<void> {
+    if (this.entry.uncompressedSize > SMALL_SHEET_BYTES && (await this.startsWithoutGaps())) return;
+    if (await this.mentionsMerges()) await this.visitRows(() => true);
+    else this.merges = [];
+  }
+
+  private async startsWithoutGaps(): Promise<boolean> {
+    const shapes = new Set<string>();
+    let rows = 0;
+    await this.visitRows(({ kinds, count }) => {
+      shapes.add(kinds.subarray(0, count).map(Math.sign).join(""));
+      return ++rows < HEAD_ROWS;
+    });
+    return shapes.size === 1 && /^0*1+$/.test([...shapes][0]);
+  }
+
+  private async mentionsMerges(): Promise<boolean> {
+    let seam: Buffer = Buffer.alloc(0);
+    for await (const chunk of xmlChunks(this.zip, this.entry)) {
+      const joined = Buffer.concat([seam, chunk.subarray(0, MERGE_NAME.length)]);
+      if (joined.includes(MERGE_NAME) || chunk.includes(MERGE_NAME)) return true;
+      seam = chunk.subarray(-MERGE_NAME.length);
     }
+    return false;
+  }
+
+  /** Reads rows for as long as `visit` returns true. */
+  private async visitRows(visit: (row: Row) => boolean): Promise<void> {
     const cursor = this.cursor();
     try {
-      while (cursor.next() || (await cursor.fill()));
+      do {
+        while (cursor.next()) if (!visit(cursor.row)) return;
+      } while (await cursor.fill());
     } finally {
       await cursor.close();
     }
