@@ -22,9 +22,9 @@ export type Lane = "quick" | "long";
 
 // A call holds one of libuv's four threads. These leave one for files, and keep a page from waiting for a sort.
 const LANES: Record<Lane, Gate> = { quick: new Gate(1), long: new Gate(2) };
-const DEFAULT_MEMORY_BYTES = 1 << 30;
-// Each thread needs its own share of the memory.
-const MOST_THREADS = 8;
+const THREADS = Math.min(8, availableParallelism());
+// Each thread of a sort needs its own share. What does not fit is spilled.
+const DEFAULT_MEMORY_BYTES = Math.max(4, THREADS + 2) * 2 ** 27;
 const INTERRUPT_EVERY_MS = 20;
 
 /**
@@ -53,7 +53,7 @@ export class Database {
       allow_persistent_secrets: "false",
       memory_limit: `${memoryBytes ?? DEFAULT_MEMORY_BYTES}B`,
       temp_directory: scratchDirectory,
-      threads: String(Math.min(MOST_THREADS, availableParallelism())),
+      threads: String(THREADS),
     });
     const connection = await instance.connect();
     await connection.run(`
@@ -96,11 +96,16 @@ export class Session {
   readonly connection: DuckDBConnection;
   readonly scratchDirectory: string;
   readonly #signal: AbortSignal | undefined;
+  readonly #stopping = new AbortController();
+  readonly #stop = (): void => this.#stopping.abort(this.#signal?.reason);
+  #running: Promise<unknown> | undefined;
 
   constructor(connection: DuckDBConnection, scratchDirectory: string, signal?: AbortSignal) {
     this.connection = connection;
     this.scratchDirectory = scratchDirectory;
     this.#signal = signal;
+    if (signal?.aborted) this.#stop();
+    signal?.addEventListener("abort", this.#stop, { once: true });
   }
 
   async run(sql: string): Promise<void> {
@@ -138,25 +143,32 @@ export class Session {
     throw new Error("A query failed after its first rows.");
   }
 
+  /** A statement that is still running is interrupted, and the connection closes once that has ended. */
   close(): void {
-    this.connection.closeSync();
+    this.#signal?.removeEventListener("abort", this.#stop);
+    this.#stopping.abort(new Error("The session is closed."));
+    if (this.#running) void this.#running.then(() => this.connection.closeSync());
+    else this.connection.closeSync();
   }
 
   #call<Result>(lane: Lane, call: () => Promise<Result>): Promise<Result> {
-    const signal = this.#signal;
+    const { signal } = this.#stopping;
     return LANES[lane].pass(async () => {
       // DuckDB forgets an interrupt that comes before the statement has begun.
       let timer: NodeJS.Timeout | undefined;
       const interrupt = (): void => {
         timer = setInterval(() => this.connection.interrupt(), INTERRUPT_EVERY_MS);
       };
-      signal?.addEventListener("abort", interrupt, { once: true });
+      signal.addEventListener("abort", interrupt, { once: true });
       try {
-        return await call();
+        const result = call();
+        this.#running = result.catch(() => {});
+        return await result;
       } finally {
+        this.#running = undefined;
         clearInterval(timer);
-        signal?.removeEventListener("abort", interrupt);
-        signal?.throwIfAborted();
+        signal.removeEventListener("abort", interrupt);
+        signal.throwIfAborted();
       }
     }, signal);
   }

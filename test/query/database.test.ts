@@ -63,6 +63,13 @@ test("a signal stops a running query, and one that waits its turn", async () => 
   expect(await drain(session.stream("FROM range(5000)"))).toBe(5000);
 });
 
+test("closing a session in mid-query stops the query", async () => {
+  const own = await database.session();
+  const endless = own.read("SELECT max(hash(i))::VARCHAR FROM range(1e15::BIGINT) t(i)");
+  own.close();
+  await expect(endless).rejects.toThrow("closed");
+});
+
 test("files outside the listed folders, and the settings, are out of reach", async () => {
   writeFileSync(join(root, "other.csv"), "a\n1\n");
   await expect(session.read(`FROM ${sqlText(join(root, "other.csv"))}`)).rejects.toThrow("Permission Error");

@@ -73,8 +73,8 @@ function replyTo(error: unknown): SqlReply {
   const message = messageOf(error);
   if (message.startsWith("Out of Memory Error")) return { kind: "fault", fault: OUT_OF_MEMORY };
   if (!DUCKDB_ERROR.test(message) || /^(?:IO|INTERNAL|FATAL) /.test(message)) return { kind: "error", message };
-  const [problem, ...rest] = message.split("\n");
-  // A position in the statement that wraps the user's would only mislead.
+  // Names and positions in the SQL around the user's would only mislead.
+  const [problem, ...rest] = message.replace(/ when casting from source column c\d+/, "").split("\n");
   const fix = rest.join("\n").replace(/\n*LINE 1: .*(?:query\('| AS c\d).*\n.*$/, "");
   return { kind: "fault", fault: { problem: problem.replace(/[.!]$/, ""), fix: fix.trim() || undefined } };
 }
