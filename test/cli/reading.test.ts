@@ -21,10 +21,14 @@ const json = async (args: string[], cwd?: string) => JSON.parse((await run([...a
 
 beforeAll(async () => {
   const notes = ["=1+1", "温度", "\u001b[2Jgone\u009b\n", null];
-  await storeTable(service, [counting("n", 4, 8), { name: "note", dataType: "STRING", values: notes }, counting("v", 4)], {
-    name: "small",
-    properties: { line: "A\u0007" },
-  });
+  await storeTable(
+    service,
+    [counting("n", 4, 8), { name: "note", dataType: "STRING", values: notes }, counting("v", 4)],
+    {
+      name: "small",
+      properties: { line: "A\u0007" },
+    },
+  );
   await storeTable(service, [counting("n", 200_000)], { name: "long" });
   const wide = Array.from({ length: 2500 }, (_, at) => counting(`c${at}`, 2, at));
   await storeTable(service, wide, { name: "wide" });
@@ -53,7 +57,10 @@ test("query filters, sorts and counts", async () => {
   const args = ["query", "small", "--columns", "note,n", "--where", "v < 3", "--order-by", "v desc", "--take", "2"];
   const { out } = await run([...args, "--json"]);
   expect(out).not.toContain("\u009b");
-  const data = [["\u001b[2Jgone\u009b\n", "10"], ["温度", "9"]];
+  const data = [
+    ["\u001b[2Jgone\u009b\n", "10"],
+    ["温度", "9"],
+  ];
   expect(JSON.parse(out)).toEqual({ frame: { columns: ["note", "n"], data }, totalRowCount: 3 });
   expect((await run(args)).err).toBe("Showing 2 of 3 rows; --take shows more.\n");
 });

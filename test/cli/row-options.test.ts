@@ -23,7 +23,10 @@ test.each(["", "v", "v >", "v = 1 or v = 2", "v = 'open", "v => 1", "v = 1 and"]
 });
 
 test("lists split at commas, except within a column's name", () => {
-  const query = queryOf({ columns: ["x, y", 'v, "x, y"'], orderBy: ["v:DESC, Temp (°C)", "x, y desc", "v desc"] }, COLUMNS);
+  const query = queryOf(
+    { columns: ["x, y", 'v, "x, y"'], orderBy: ["v:DESC, Temp (°C)", "x, y desc", "v desc"] },
+    COLUMNS,
+  );
   expect(query.columns).toEqual(["x, y", "v", "x, y"]);
   expect(query.orderBy).toEqual([
     { column: "v", descending: true },
