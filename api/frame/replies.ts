@@ -1,0 +1,45 @@
+import type { OutgoingHttpHeaders } from "node:http";
+import { pipeline } from "node:stream/promises";
+import type { FastifyReply } from "fastify";
+
+export const JSON_TYPE = "application/json; charset=utf-8";
+
+/** A client that stops reading would hold its query's files and memory for good. */
+const STALLED_MS = 300_000;
+
+/** Fires when the client goes away before it has its whole answer, or the server stops. */
+export function signalOf({ raw }: FastifyReply): AbortSignal {
+  const controller = new AbortController();
+  const abort = (): void => void (raw.writableFinished || controller.abort());
+  if (raw.destroyed) abort();
+  else raw.once("close", abort);
+  return controller.signal;
+}
+
+/**
+ * Answers 200 with a body that is made as fast as the client takes it, and resolves once it is sent. A failure before
+ * the first chunk is an ordinary error. A later one breaks the connection, so that a part never passes for the whole.
+ */
+export async function sendChunks(
+  reply: FastifyReply,
+  headers: Record<string, string>,
+  chunks: AsyncGenerator<Uint8Array | string>,
+): Promise<void> {
+  try {
+    const first = await chunks.next();
+    reply.headers(headers).hijack();
+    reply.raw.writeHead(200, reply.getHeaders() as OutgoingHttpHeaders).setTimeout(STALLED_MS);
+    if (!first.done) reply.raw.write(first.value);
+    await pipeline(chunks, reply.raw);
+  } finally {
+    await chunks.return(undefined);
+  }
+}
+
+/** A `Content-Disposition` that saves under this name, with a plain ASCII name for clients that read no other. */
+export function attachment(name: string): string {
+  const plain = name.replace(/[^ -~]|["\\/]/gu, "_");
+  if (plain === name) return `attachment; filename="${name}"`;
+  const escaped = Buffer.from(name).toString("hex").replace(/../g, "%$&");
+  return `attachment; filename="${plain}"; filename*=UTF-8''${escaped}`;
+}
