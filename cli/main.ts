@@ -8,12 +8,18 @@ type Load = () => Promise<{ define(command: Command): void }>;
 
 /** In the order that help lists them. */
 const COMMANDS: [name: string, summary: string, load: Load][] = [
+  ["serve", "Watch folders, and turn each file that arrives into tables", () => import("./commands/serve.ts")],
+  ["ingest", "Turn files or folders into tables now", () => import("./commands/ingest.ts")],
   ["preview", "Show what a file would become", () => import("./commands/preview.ts")],
   ["tables", "List the tables", () => import("./commands/tables.ts")],
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
   ["query", "Print a table's rows", () => import("./commands/query.ts")],
   ["sql", "Run one SELECT over the tables", () => import("./commands/sql.ts")],
   ["export", "Write a table to a .csv, .xlsx or .parquet file", () => import("./commands/export.ts")],
+  ["delete", "Delete a table", () => import("./commands/delete.ts")],
+  ["runs", "Show what happened to each file", () => import("./commands/runs.ts")],
+  ["retry", "Run a file again with the current config", () => import("./commands/retry.ts")],
+  ["undo", "Take a file's rows back", () => import("./commands/undo.ts")],
 ];
 
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));

@@ -6,7 +6,9 @@ const REST_FACTOR = 3;
 const LONGEST_REST_MS = 15;
 
 /** Thrown by a write whose assumptions no longer hold. Nothing of it is kept; plan it again. */
-export class Stale extends Error {}
+export class Stale extends Error {
+  override message = "The table changed while a write to it was prepared.";
+}
 
 interface Write {
   apply(): unknown;

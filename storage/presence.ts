@@ -20,6 +20,10 @@ export interface Draft {
   prefix: string;
   /** A folder that does not exist yet, for temporary files. */
   scratchDirectory: string;
+  /** A name for a segment, different each time. */
+  segmentName(): string;
+  /** Says that files of it may be left that no commit named. */
+  abandon(): void;
   release(): void;
 }
 
@@ -38,6 +42,7 @@ export class Presence {
   readonly #drafts = new Set<string>();
   #lock: Lock | undefined;
   #count = 0;
+  #abandoned = 0;
 
   constructor(root: string) {
     this.#root = root;
@@ -65,7 +70,19 @@ export class Presence {
     const prefix = `${this.id}-${(this.#count++).toString(36)}`;
     const scratchDirectory = join(this.enter(), prefix);
     this.#drafts.add(prefix);
-    return { prefix, scratchDirectory, release: () => void this.#drafts.delete(prefix) };
+    const segmentName = (): string => `${prefix}-w${this.#count++}.parquet`;
+    return {
+      prefix,
+      scratchDirectory,
+      segmentName,
+      abandon: () => void this.#abandoned++,
+      release: () => void this.#drafts.delete(prefix),
+    };
+  }
+
+  /** How many drafts this process has abandoned. When it rises, a sweep for orphans is worth its cost. */
+  get abandoned(): number {
+    return this.#abandoned;
   }
 
   isAlive(owner: string): boolean {

@@ -12,6 +12,9 @@ import { syncFolder } from "./durable.ts";
 import { type Draft, isStoreName, type Lease, namesIn, Presence } from "./presence.ts";
 import { codeOf } from "./system-error.ts";
 
+/** Held by the one process that serves the store. */
+export const SERVE_LOCK = "serve.lock";
+
 export type LeasedSnapshot = TableSnapshot & Lease;
 
 export interface StoreOptions {

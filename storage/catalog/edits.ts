@@ -115,5 +115,8 @@ export function restartTable(catalog: Catalog, row: TableRow, metadata: Metadata
   checkColumns(metadata.columns);
   retireSegmentsOf(catalog, row.id);
   saveMetadata(catalog, row.id, edited(metadata, editsOf(row)));
-  catalog.run("UPDATE tables SET row_count = 0, next_index = 0, rows_modified_at = ? WHERE id = ?", Date.now(), row.id);
+  // An appending table never gives out an INDEX value twice. Any other numbers its file's rows from 0.
+  const sql =
+    "UPDATE tables SET row_count = 0, next_index = next_index * supports_append, rows_modified_at = ? WHERE id = ?";
+  catalog.run(sql, Date.now(), row.id);
 }

@@ -27,6 +27,7 @@ CREATE TABLE tables (
 ) STRICT;
 CREATE INDEX tables_by_name ON tables (name);
 CREATE INDEX tables_by_target ON tables (target_name) WHERE target_name IS NOT NULL;
+CREATE INDEX tables_open ON tables (rows_modified_at) WHERE supports_append;
 
 CREATE TABLE segments (
   name TEXT PRIMARY KEY,
@@ -68,8 +69,7 @@ CREATE TABLE sources (
   growing INTEGER NOT NULL,
   committed_version INTEGER NOT NULL DEFAULT 0,
   withdrawn INTEGER NOT NULL DEFAULT 0,
-  previous_id INTEGER,
-  replaced_by INTEGER
+  previous_id INTEGER
 ) STRICT;
 CREATE UNIQUE INDEX sources_by_path ON sources (routine, path) WHERE state <> 'ended';
 CREATE INDEX sources_by_identity ON sources (identity) WHERE identity IS NOT NULL;
@@ -94,10 +94,9 @@ CREATE TABLE runs (
   lane TEXT NOT NULL,
   file TEXT NOT NULL,
   file_id TEXT NOT NULL,
-  size INTEGER NOT NULL,
+  large INTEGER NOT NULL,
   version INTEGER NOT NULL,
   growing INTEGER NOT NULL,
-  cause TEXT NOT NULL,
   status TEXT NOT NULL,
   owner TEXT,
   failures INTEGER NOT NULL DEFAULT 0,
@@ -114,9 +113,9 @@ CREATE TABLE runs (
   fault TEXT
 ) STRICT;
 CREATE INDEX runs_by_source ON runs (source_id);
-CREATE INDEX runs_by_file ON runs (file_id);
 CREATE INDEX runs_open_by_lane ON runs (lane) WHERE finished_at IS NULL;
-CREATE INDEX runs_queued ON runs (size > 1048576, id) WHERE status = 'queued';
+CREATE INDEX runs_open_by_owner ON runs (owner, status, large) WHERE finished_at IS NULL;
+CREATE INDEX runs_open_by_file ON runs (file_id) WHERE finished_at IS NULL;
 CREATE INDEX runs_failed ON runs (id) WHERE status = 'failed';
 
 CREATE TABLE rejects (

@@ -11,6 +11,12 @@ export interface SourcedSegment extends StoredSegment {
   spans: Span[];
 }
 
+/** The least and the greatest of some INDEX values. */
+export interface IndexRange {
+  low: bigint;
+  high: bigint;
+}
+
 interface SegmentRow {
   name: string;
   row_count: number;
@@ -53,7 +59,7 @@ export function segmentsHolding(catalog: Catalog, tableId: string, sourceIds: re
 }
 
 /** The segments whose INDEX bounds reach into this range. */
-export function segmentsWithin(catalog: Catalog, tableId: string, low: bigint, high: bigint): SourcedSegment[] {
+export function segmentsWithin(catalog: Catalog, tableId: string, { low, high }: IndexRange): SourcedSegment[] {
   return sourced(catalog, "table_id = ? AND high >= ? AND low <= ?", tableId, low, high);
 }
 
@@ -77,6 +83,15 @@ export function insertSegment(catalog: Catalog, tableId: string, segment: Source
     Number(index.sorted),
     JSON.stringify(spans),
   );
+}
+
+/** The range of the INDEX values that these segments store, before any base is added. */
+export function rangeOf(segments: readonly Segment[]): IndexRange | undefined {
+  if (segments.length === 0) return undefined;
+  return {
+    low: segments.map(({ index }) => BigInt(index.min)).reduce((a, b) => (a < b ? a : b)),
+    high: segments.map(({ index }) => BigInt(index.max)).reduce((a, b) => (a > b ? a : b)),
+  };
 }
 
 export function rowsIn(segments: readonly Segment[]): number {

@@ -150,3 +150,9 @@ export function deleteTable(catalog: Catalog, id: string): void {
     catalog.run("UPDATE contributions SET table_id = NULL WHERE table_id = ?", id);
   });
 }
+
+/** The ids of the tables that take appends and whose rows have changed since this time. */
+export function appendedSince(catalog: Catalog, time: number): string[] {
+  const sql = "SELECT id FROM tables WHERE supports_append AND rows_modified_at >= ?";
+  return catalog.all<{ id: string }>(sql, time).map(({ id }) => id);
+}

@@ -1,0 +1,45 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { serve } from "../../service/serve.ts";
+import { openService } from "../../service/service.ts";
+import { openLog, reportTo } from "../log.ts";
+import type { CommonOptions } from "../options.ts";
+
+const HIGHEST_PORT = 65_535;
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > HIGHEST_PORT)
+    throw new InvalidArgumentError(`Give a number up to ${HIGHEST_PORT}.`);
+  return Number(text);
+}
+
+/** Resolves at the first request to stop. A second Ctrl+C ends the process at once, which loses nothing either. */
+function stopRequested(): Promise<void> {
+  return new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
+  });
+}
+
+export function define(command: Command): void {
+  command
+    .description("Watch folders, and turn each file that arrives into tables. With no config: ./inbox into ./data.")
+    .option("--watch <dir>", "the folder to watch")
+    .option("--port <n>", "the HTTP port", port)
+    .action(async () => {
+      const options = command.optsWithGlobals<CommonOptions & { watch?: string; port?: number }>();
+      const stopping = stopRequested();
+      const service = await openService(options);
+      try {
+        const log = await openLog(options.json);
+        const { folders, scanned } = serve(service, { report: reportTo(log) });
+        const { dataDir } = service.config;
+        for (const folder of folders) log("info", `Drop files into ${folder}`, { event: "watching", folder });
+        if (folders.length === 0) log("warn", "No routine watches a folder. Give one a `watch`, or use --watch.");
+        log("info", `Tables are kept in ${dataDir}. \`tabledrop tables\` lists them.`, { event: "ready", dataDir });
+        await Promise.race([scanned, stopping]);
+        await stopping;
+        log("info", "Stopping.", { event: "stopping" });
+      } finally {
+        await service.close();
+      }
+    });
+}

@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { undoRun } from "../../service/undo.ts";
+import { counted } from "../../table/errors.ts";
+import type { CommonOptions } from "../options.ts";
+import { print, printable, printJson } from "../output.ts";
+import { working } from "../working.ts";
+
+export function define(command: Command): void {
+  command
+    .description("Take a file's rows back. They stay out until the run is retried or the file is overwritten.")
+    .argument("<run>", "a run's id, from `tabledrop runs`")
+    .action((id: string) =>
+      working(command, { create: false }, async (service, options) => {
+        const undone = await undoRun(service, id, options);
+        if (undone.reruns.some(({ status }) => status === "failed")) process.exitCode = 1;
+        if (command.optsWithGlobals<CommonOptions>().json) return printJson(undone);
+        const what = `${counted(undone.rowCount, "row")} of ${printable(undone.run.file)}`;
+        print(`Took back ${what}. \`tabledrop retry ${id}\` stores the file again.`);
+      }),
+    );
+}

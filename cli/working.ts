@@ -1,0 +1,71 @@
+import type { Command } from "commander";
+import type { WorkOptions } from "../service/foreground.ts";
+import type { Run } from "../service/runs.ts";
+import type { Report } from "../service/serve.ts";
+import type { Service } from "../service/service.ts";
+import { openService } from "../service/service.ts";
+import type { CommonOptions } from "./options.ts";
+import { print, printJson, printNote } from "./output.ts";
+import { ProgressBar } from "./progress.ts";
+import { describeEvent, describeRun } from "./work-text.ts";
+
+const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
+
+export interface Working extends Required<WorkOptions> {
+  /** Tells the progress bar how many files there are. */
+  onFound(count: number): void;
+  /** Prints the runs that have not been printed as they ended, or all as JSON, and sets the exit code. */
+  conclude(runs: readonly Run[]): void;
+}
+
+function describeEarlier(run: Run, service: Service): string {
+  if (run.status === "failed") return describeRun(run, []);
+  const tableIds = run.undoneAt ? [] : run.tableIds.filter((id) => service.store.getTable(id));
+  if (tableIds.length > 0) return `${run.file} is stored already (run ${run.id}, table ${tableIds.join(", ")}).`;
+  return `${run.file} has no rows in the store. \`tabledrop retry ${run.id}\` reads it again.`;
+}
+
+/** Runs a command that waits for runs, and prints each as it ends. Ctrl+C leaves the others queued. */
+export async function working(
+  command: Command,
+  { create }: { create: boolean },
+  work: (service: Service, working: Working) => Promise<void>,
+): Promise<void> {
+  const { config, data, json } = command.optsWithGlobals<CommonOptions>();
+  const service = await openService({ config, data }, { create });
+  const stopping = new AbortController();
+  for (const [name, exitCode] of Object.entries(EXIT_CODES)) {
+    process.once(name, () => {
+      process.exitCode = exitCode;
+      stopping.abort();
+    });
+  }
+  const bar = new ProgressBar("");
+  const printed = new Set<string>();
+  let total = 1;
+  const report: Report = (event) => {
+    if (event.kind === "progress") return bar.update((printed.size + event.share) / total, event.file);
+    bar.clear();
+    if (event.kind !== "finished") return printNote(describeEvent(event));
+    printed.add(event.run.id);
+    if (!json) (event.run.status === "failed" ? printNote : print)(describeEvent(event));
+  };
+  const conclude = (runs: readonly Run[]): void => {
+    bar.clear();
+    if (runs.some(({ status }) => status === "failed")) process.exitCode = 1;
+    if (json) printJson(runs);
+    else for (const run of runs) if (!printed.has(run.id)) print(describeEarlier(run, service));
+  };
+  const onFound = (count: number): void => {
+    total = count;
+  };
+  try {
+    await work(service, { report, signal: stopping.signal, conclude, onFound });
+  } catch (error) {
+    if (!stopping.signal.aborted) throw error;
+    bar.clear();
+    printNote("Stopped. Nothing is half stored. Run the command again, or start `tabledrop serve`, to finish.");
+  } finally {
+    await service.close();
+  }
+}

@@ -1,0 +1,42 @@
+import type { Catalog } from "./catalog.ts";
+import type { IndexRange } from "./segments.ts";
+import type { Source } from "./sources.ts";
+
+/** The rows that one part of a source (the file, a sheet, a block) has in a table. */
+export interface Contribution {
+  sourceId: number;
+  part: string;
+  /** Null once the rows were undone or the table deleted, which keeps later versions of the part out. */
+  tableId: string | null;
+  rowCount: number;
+}
+
+export function contributionsOf(catalog: Catalog, sourceId: number): Contribution[] {
+  return catalog.all(
+    "SELECT source_id AS sourceId, part, table_id AS tableId, row_count AS rowCount FROM contributions WHERE source_id = ?",
+    sourceId,
+  );
+}
+
+export function clearContributions(catalog: Catalog, sourceId: number): void {
+  catalog.run("DELETE FROM contributions WHERE source_id = ?", sourceId);
+}
+
+/** `range` spans the part's INDEX values, skipped ones included. It is absent for a generated INDEX. */
+export function addContribution(catalog: Catalog, added: Contribution, skippedCount = 0, range?: IndexRange): void {
+  const { sourceId, part, tableId, rowCount } = added;
+  const values = [sourceId, part, tableId, rowCount, skippedCount, range?.low ?? null, range?.high ?? null];
+  catalog.run("INSERT INTO contributions VALUES (?, ?, ?, ?, ?, ?, ?)", ...values);
+}
+
+/** The sources that may have skipped rows because this one had brought them first. */
+export function sourcesRelyingOn(catalog: Catalog, sourceId: number): Source[] {
+  return catalog.all(
+    `SELECT * FROM sources WHERE id IN (
+       SELECT other.source_id FROM contributions own JOIN contributions other USING (table_id)
+       WHERE own.source_id = @sourceId AND own.row_count > 0 AND other.source_id <> @sourceId AND other.skipped_count > 0
+         AND (own.low IS NULL OR other.low <= own.high AND other.high >= own.low))
+     ORDER BY id`,
+    { sourceId },
+  );
+}

@@ -1,0 +1,92 @@
+// The open runs are the queue. A dispatcher only carries them, so it can be refilled from here at any time.
+import type { Fault } from "../../table/errors.ts";
+import type { Catalog } from "./catalog.ts";
+import type { RunRow } from "./runs.ts";
+import type { Source } from "./sources.ts";
+
+/** Larger files queue apart, so that a small one never waits behind them. */
+export const SMALL_FILE_BYTES = 1 << 20;
+
+/**
+ * The process that a queued run is kept for, or null for whichever serves the store. A command keeps its runs,
+ * because they must follow its config, not the one that a running `serve` started with.
+ */
+export type Owner = string | null;
+
+type Queued = Pick<Source, "id" | "routine" | "path" | "name" | "file_id" | "size" | "version" | "growing">;
+
+export function queueRun(catalog: Catalog, source: Queued, owner: Owner): void {
+  const { id, routine, path, name, file_id, size, version, growing } = source;
+  // The runs of one lane go one by one, because each version of a file is judged against the one before.
+  const lane = `${routine}\n${path ?? id}`;
+  catalog.run(
+    `INSERT INTO runs (source_id, routine, lane, file, file_id, large, version, growing, status, owner, queued_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?)`,
+    ...[id, routine, lane, name, file_id, Number(size > SMALL_FILE_BYTES), version, growing, owner, Date.now()],
+  );
+}
+
+/** Drops the runs of a source that nobody has begun or waits for. Returns the ids of their files. */
+export function dropQueuedRuns(catalog: Catalog, sourceId: number): string[] {
+  const sql = "DELETE FROM runs WHERE source_id = ? AND +status = 'queued' AND +owner IS NULL RETURNING file_id";
+  return catalog.all<{ file_id: string }>(sql, sourceId).map((row) => row.file_id);
+}
+
+/** The oldest runs that may start now. */
+export function readyRuns(catalog: Catalog, owner: Owner, large: boolean, limit: number): RunRow[] {
+  return catalog.all(
+    `SELECT * FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued' AND large = ? AND not_before <= ?
+       AND NOT EXISTS (SELECT 1 FROM runs ahead WHERE ahead.finished_at IS NULL AND ahead.lane = runs.lane AND ahead.id < runs.id)
+     ORDER BY id LIMIT ?`,
+    ...[owner, Number(large), Date.now(), limit],
+  );
+}
+
+/** Marks runs as running in this process, and returns those that no other process had taken or dropped. */
+export function claimRuns(catalog: Catalog, runs: readonly RunRow[], owner: string): RunRow[] {
+  const now = Date.now();
+  const sql =
+    "UPDATE runs SET status = 'running', owner = ?, started_at = ? WHERE id = ? AND status = 'queued' AND owner IS ?";
+  const claimed = catalog.writeLazily(() => runs.filter((run) => catalog.run(sql, owner, now, run.id, run.owner) > 0));
+  return claimed.map((run) => ({ ...run, status: "running", owner, started_at: now }));
+}
+
+/** Puts a run back after a passing fault. */
+export function postponeRun(catalog: Catalog, id: number, owner: Owner, notBefore: number, fault: Fault): void {
+  catalog.run(
+    "UPDATE runs SET status = 'queued', owner = ?, not_before = ?, fault = ?, failures = failures + 1 WHERE id = ? AND finished_at IS NULL",
+    ...[owner, notBefore, JSON.stringify(fault), id],
+  );
+}
+
+export function requeueRun(catalog: Catalog, id: number, owner: Owner): void {
+  catalog.run("UPDATE runs SET status = 'queued', owner = ? WHERE id = ? AND finished_at IS NULL", owner, id);
+}
+
+export function runningIn(catalog: Catalog, owner: string): number[] {
+  const sql = "SELECT id FROM runs WHERE finished_at IS NULL AND owner = ? AND status = 'running'";
+  return catalog.all<{ id: number }>(sql, owner).map(({ id }) => id);
+}
+
+export function ownersOfOpenRuns(catalog: Catalog): string[] {
+  const sql = "SELECT DISTINCT owner FROM runs WHERE finished_at IS NULL AND owner IS NOT NULL";
+  return catalog.all<{ owner: string }>(sql).map(({ owner }) => owner);
+}
+
+/** Gives a process's runs back to the queue. */
+export function releaseRuns(catalog: Catalog, owner: string, crashed: boolean): void {
+  catalog.run(
+    `UPDATE runs SET crashes = crashes + (? AND status = 'running'), status = 'queued', owner = NULL
+     WHERE finished_at IS NULL AND owner = ?`,
+    ...[Number(crashed), owner],
+  );
+}
+
+/** Takes over the unowned runs that stand before an open run of this source, and that run too. */
+export function adoptRuns(catalog: Catalog, sourceId: number, owner: string): void {
+  catalog.run(
+    `UPDATE runs SET owner = ? WHERE finished_at IS NULL AND +owner IS NULL
+       AND lane IN (SELECT lane FROM runs WHERE source_id = ? AND +finished_at IS NULL)`,
+    ...[owner, sourceId],
+  );
+}

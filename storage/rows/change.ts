@@ -1,0 +1,175 @@
+import { type Column, indexPosition, isGenerated } from "../../table/schema.ts";
+import type { Segment, StoredSegment } from "../../table/stored.ts";
+import { retire } from "../catalog/garbage.ts";
+import {
+  addSegments,
+  hasSegment,
+  type IndexRange,
+  rangeOf,
+  rowsIn,
+  type SourcedSegment,
+  segmentsHolding,
+  segmentsOf,
+  segmentsWithin,
+  swapSegments,
+} from "../catalog/segments.ts";
+import { Stale } from "../commit.ts";
+import type { Draft } from "../presence.ts";
+import type { Session } from "../query/database.ts";
+import type { Store } from "../store.ts";
+import { snapshotOf, withSession } from "./reader.ts";
+
+/** Rows to add, whose INDEX values are unique among themselves. */
+export interface Addition {
+  segments: Segment[];
+  /** Null for rows that come from no file. */
+  sourceId: number | null;
+  onDuplicate: "fail" | "skip";
+}
+
+export interface Added {
+  rowCount: number;
+  skippedCount: number;
+  /** Of all the rows that were offered. Absent for a generated INDEX. */
+  range?: IndexRange;
+}
+
+interface Plan {
+  /** The segments that hold both rows to remove and rows to keep, and what is left of each. */
+  rewritten: Map<string, SourcedSegment | undefined>;
+  /** For each addition: the stored segments that it was compared with, and what is left of it. */
+  compared: { against: Set<string>; segments: Segment[] }[];
+}
+
+export function hasGeneratedIndex(columns: readonly Column[]): boolean {
+  return isGenerated(columns[indexPosition(columns)]);
+}
+
+function overlaps({ index }: Segment, { low, high }: IndexRange): boolean {
+  return BigInt(index.max) >= low && BigInt(index.min) <= high;
+}
+
+/**
+ * One write to a table's rows: it takes out those of some sources, and adds others. Most need no reading and can be
+ * applied at once. One that does throws `Stale` until it has been planned, and again whenever the plan is out of date.
+ */
+export class RowChange {
+  readonly #store: Store;
+  readonly #columns: Column[];
+  readonly #without: readonly number[];
+  readonly #additions: readonly Addition[];
+  readonly #generatedIndex: boolean;
+  #plan: Plan = { rewritten: new Map(), compared: [] };
+
+  constructor(store: Store, columns: Column[], without: readonly number[], additions: readonly Addition[]) {
+    this.#store = store;
+    this.#columns = columns;
+    this.#without = without;
+    this.#additions = additions;
+    this.#generatedIndex = hasGeneratedIndex(columns);
+  }
+
+  #keepsRows({ spans }: SourcedSegment): boolean {
+    return spans.some(([sourceId]) => sourceId === null || !this.#without.includes(sourceId));
+  }
+
+  /** Those of `others` that may hold rows which the addition repeats. */
+  #rivals<Each extends Segment>({ segments, onDuplicate }: Addition, others: readonly Each[]): Each[] {
+    const range = rangeOf(segments);
+    if (!range || this.#generatedIndex) return range && onDuplicate === "skip" ? [...others] : [];
+    return others.filter((other) => overlaps(other, range));
+  }
+
+  #storedRivals(tableId: string, { segments, onDuplicate }: Addition): StoredSegment[] {
+    const range = rangeOf(segments);
+    if (!range) return [];
+    if (!this.#generatedIndex) return segmentsWithin(this.#store.catalog, tableId, range);
+    return onDuplicate === "skip" ? segmentsOf(this.#store.catalog, tableId) : [];
+  }
+
+  /**
+   * Does the reading and rewriting, in files named after `draft`. `tableId` is absent for a table that is yet to be
+   * made. A repeated INDEX value is a `UserError`.
+   */
+  async plan(tableId: string | undefined, draft: Draft, signal?: AbortSignal): Promise<void> {
+    const store = this.#store;
+    const lease = store.lease();
+    try {
+      const { holding, stored } = store.catalog.read(() => ({
+        holding: tableId === undefined ? [] : segmentsHolding(store.catalog, tableId, this.#without),
+        stored: this.#additions.map((addition) => (tableId === undefined ? [] : this.#storedRivals(tableId, addition))),
+      }));
+      const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
+      this.#plan = { rewritten: new Map(), compared: [] };
+      if (!needsReading && this.#additions.length < 2) return;
+      await withSession(store, signal, (session) => this.#read(session, draft, holding, stored));
+    } finally {
+      lease.release();
+    }
+  }
+
+  async #read(session: Session, draft: Draft, holding: SourcedSegment[], stored: StoredSegment[][]): Promise<void> {
+    const [{ copyRows, rewriteSegments }, { findRepeatedRows, refuseDuplicates }] = await Promise.all([
+      import("./rewrite.ts"),
+      import("./duplicates.ts"),
+    ]);
+    const directory = this.#store.segmentsDirectory;
+    const { rewritten, compared } = this.#plan;
+    for (const segment of holding.filter((segment) => this.#keepsRows(segment))) {
+      const snapshot = snapshotOf(directory, this.#columns, [segment]);
+      rewritten.set(segment.name, await rewriteSegments(session, snapshot, draft.segmentName(), this.#without));
+    }
+    const removed = new Set(holding.map(({ name }) => name));
+    const pending: StoredSegment[] = [...rewritten.values()].filter((segment) => segment !== undefined);
+    for (const [at, addition] of this.#additions.entries()) {
+      const rivals = [...stored[at].filter(({ name }) => !removed.has(name)), ...this.#rivals(addition, pending)];
+      const incoming = snapshotOf(
+        directory,
+        this.#columns,
+        addition.segments.map((segment) => ({ ...segment, base: 0 })),
+      );
+      const comparison = { session, stored: snapshotOf(directory, this.#columns, rivals), incoming };
+      let { segments } = addition;
+      if (rivals.length > 0 && addition.onDuplicate === "fail") await refuseDuplicates(comparison);
+      if (rivals.length > 0 && addition.onDuplicate === "skip") {
+        const repeated = await findRepeatedRows(comparison);
+        segments = [];
+        let start = 0;
+        for (const segment of incoming.segments) {
+          const dropped = repeated.subarray(start, start + segment.rowCount);
+          const one = { ...incoming, segments: [segment] };
+          const left = dropped.includes(1) ? await copyRows(session, one, draft.segmentName(), dropped) : segment;
+          if (left) segments.push(left);
+          start += segment.rowCount;
+        }
+      }
+      const unbased = segments.map((segment) => ({ ...segment, base: 0 }));
+      compared.push({ against: new Set([...rivals, ...unbased].map(({ name }) => name)), segments });
+      pending.push(...unbased);
+    }
+  }
+
+  /** Call it inside `Store.commit`, after checking that the table has the columns that the rows were written with. */
+  apply(tableId: string): Added[] {
+    const { catalog } = this.#store;
+    const { rewritten, compared } = this.#plan;
+    const holding = segmentsHolding(catalog, tableId, this.#without);
+    const mixed = holding.filter((segment) => this.#keepsRows(segment));
+    if (mixed.length !== rewritten.size || !mixed.every(({ name }) => rewritten.has(name))) throw new Stale();
+    const remains = mixed.flatMap(({ name }) => rewritten.get(name) ?? []);
+    swapSegments(catalog, tableId, holding, remains);
+    return this.#additions.map((addition, at) => {
+      const { against, segments } = compared[at] ?? { against: new Set(), segments: addition.segments };
+      if (!this.#storedRivals(tableId, addition).every(({ name }) => against.has(name))) throw new Stale();
+      addSegments(catalog, tableId, segments, { sourceId: addition.sourceId, generatedIndex: this.#generatedIndex });
+      const skippedCount = rowsIn(addition.segments) - rowsIn(segments);
+      // Rows are skipped only while those that they repeat are still there.
+      if (skippedCount > 0 && ![...against].every((name) => hasSegment(catalog, name))) throw new Stale();
+      for (const offered of addition.segments) {
+        if (!segments.some(({ name }) => name === offered.name)) retire(catalog, "segments", offered.name);
+      }
+      const range = this.#generatedIndex ? undefined : rangeOf(addition.segments);
+      return { rowCount: rowsIn(segments), skippedCount, range };
+    });
+  }
+}

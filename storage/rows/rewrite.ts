@@ -1,0 +1,84 @@
+import { type FixedVector, takeBatch } from "../../table/batch.ts";
+import { indexPosition } from "../../table/schema.ts";
+import type { IndexBounds, Segment, TableSnapshot } from "../../table/stored.ts";
+import type { SourcedSegment, Span } from "../catalog/segments.ts";
+import type { Session } from "../query/database.ts";
+import { SegmentWriter } from "../segments/writer.ts";
+import { type Snapshot, storedRows } from "./reader.ts";
+
+class BoundsTracker {
+  #min: number | bigint = Number.POSITIVE_INFINITY;
+  #max: number | bigint = Number.NEGATIVE_INFINITY;
+  #sorted = true;
+
+  add({ values }: FixedVector): void {
+    for (const value of values) {
+      if (value > this.#max) this.#max = value;
+      else this.#sorted = false;
+      if (value < this.#min) this.#min = value;
+    }
+  }
+
+  get bounds(): IndexBounds {
+    return { min: String(this.#min), max: String(this.#max), sorted: this.#sorted };
+  }
+}
+
+function keptRows(dropped: Uint8Array): Int32Array {
+  const kept = new Int32Array(dropped.length);
+  let count = 0;
+  for (let row = 0; row < dropped.length; row++) if (dropped[row] === 0) kept[count++] = row;
+  return kept.subarray(0, count);
+}
+
+/**
+ * Writes a snapshot's rows to one new segment, in their order and with their INDEX values, bases included.
+ * `dropped` has a byte for each row, which is not zero for those to leave out. Nothing is written if no row is left.
+ */
+export async function copyRows(
+  session: Session,
+  snapshot: TableSnapshot,
+  name: string,
+  dropped?: Uint8Array,
+): Promise<Segment | undefined> {
+  if (dropped && !dropped.includes(0)) return undefined;
+  const { columns } = snapshot.table;
+  const writer = new SegmentWriter(snapshot.directory, name, columns);
+  const tracker = new BoundsTracker();
+  try {
+    let start = 0;
+    for await (const batch of storedRows(session, snapshot)) {
+      const marks = dropped?.subarray(start, start + batch.rowCount);
+      const kept = marks?.includes(1) ? takeBatch(batch, keptRows(marks)) : batch;
+      tracker.add(kept.vectors[indexPosition(columns)] as FixedVector);
+      await writer.write(kept);
+      start += batch.rowCount;
+    }
+    return { ...(await writer.finish()), index: tracker.bounds };
+  } catch (error) {
+    await writer.abort();
+    throw error;
+  }
+}
+
+/** The one operation behind undo, replacement and merging: these segments as one, without those sources' rows. */
+export async function rewriteSegments(
+  session: Session,
+  snapshot: Snapshot<SourcedSegment>,
+  name: string,
+  without: readonly number[] = [],
+): Promise<SourcedSegment | undefined> {
+  const before = snapshot.segments.flatMap((segment) => segment.spans);
+  const dropped = new Uint8Array(before.reduce((sum, [, rowCount]) => sum + rowCount, 0));
+  const spans: Span[] = [];
+  let start = 0;
+  for (const [sourceId, rowCount] of before) {
+    const last = spans.at(-1);
+    if (sourceId !== null && without.includes(sourceId)) dropped.fill(1, start, start + rowCount);
+    else if (last?.[0] === sourceId) last[1] += rowCount;
+    else spans.push([sourceId, rowCount]);
+    start += rowCount;
+  }
+  const segment = await copyRows(session, snapshot, name, dropped);
+  return segment && { ...segment, base: 0, spans };
+}

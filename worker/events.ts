@@ -1,0 +1,23 @@
+import type { Run } from "../storage/catalog/runs.ts";
+
+/** A table that a run's rows went to. */
+export interface Landing {
+  tableId: string;
+  name: string;
+  /** The rows that the run has in it. */
+  rowCount: number;
+  columnCount: number;
+  how: "created" | "replaced" | "appended";
+}
+
+/** What the write side tells whoever listens: a log, a progress bar, an event stream. */
+export type WorkEvent =
+  | { kind: "finished"; run: Run; landings: Landing[] }
+  | { kind: "progress"; file: string; share: number }
+  | { kind: "waiting"; file: string; reason: string }
+  | { kind: "moved"; file: string; to: string }
+  /** Something is wrong that is no fault of a file's content, and that may pass. */
+  | { kind: "trouble"; message: string }
+  | { kind: "notice"; message: string };
+
+export type Report = (event: WorkEvent) => void;

@@ -1,0 +1,32 @@
+import type { Routine } from "../config/config.ts";
+import type { Owner } from "../storage/catalog/queue.ts";
+import type { Store } from "../storage/store.ts";
+import type { Report } from "./events.ts";
+import { Intake } from "./intake/intake.ts";
+import type { Dispatcher } from "./runs/dispatcher.ts";
+import { Scheduler } from "./runs/scheduler.ts";
+
+/** The way from a file to its commit. */
+export interface Pipeline {
+  intake: Intake;
+  scheduler: Scheduler;
+  /** Leaves unfinished runs queued, for this store's next process. It closes the dispatcher too. */
+  close(): Promise<void>;
+}
+
+export function openPipeline(
+  store: Store,
+  routines: readonly Routine[],
+  dispatcher: Dispatcher,
+  owner: Owner,
+  report: Report,
+): Pipeline {
+  const scheduler = new Scheduler(store, routines, dispatcher, owner, report);
+  const intake = new Intake(store, scheduler);
+  const close = async (): Promise<void> => {
+    await intake.close();
+    await scheduler.close();
+    await dispatcher.close();
+  };
+  return { intake, scheduler, close };
+}

@@ -1,0 +1,149 @@
+// Where a job's tables go: into tables of their own, or into appending ones.
+import type { Routine } from "../../config/config.ts";
+import type { JobTable } from "../../jobs/job.ts";
+import type { Contribution } from "../../storage/catalog/contributions.ts";
+import { restartTable } from "../../storage/catalog/edits.ts";
+import type { RunRow } from "../../storage/catalog/runs.ts";
+import { addSegments } from "../../storage/catalog/segments.ts";
+import { createTable, findTarget, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
+import { Stale } from "../../storage/commit.ts";
+import type { Draft } from "../../storage/presence.ts";
+import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
+import type { Store } from "../../storage/store.ts";
+import { quote, UserError } from "../../table/errors.ts";
+import type { Column, Properties } from "../../table/schema.ts";
+import type { Landing } from "../events.ts";
+import { holdsOnly, ownTargets } from "./targets.ts";
+
+export interface Part {
+  key: string;
+  table: JobTable;
+}
+
+export interface Placed {
+  tableId: string;
+  how: Landing["how"];
+  /** For each part. */
+  added: Added[];
+}
+
+/** One table that a run writes to. */
+export interface Destination {
+  parts: Part[];
+  /** The table that it takes over or adds to, if that exists. */
+  tableId?: string;
+  plan?(draft: Draft, signal: AbortSignal): Promise<void>;
+  apply(): Placed;
+}
+
+export interface Placing {
+  store: Store;
+  routine: Routine;
+  run: RunRow;
+  /** The rows that the run replaces. */
+  own: readonly Contribution[];
+}
+
+/** The job read the file for other columns than the tables of these names have, and has to be done again. */
+export class WrongTargets extends Error {
+  readonly names: string[];
+
+  constructor(names: string[]) {
+    super(`The table ${quote(names[0])} kept changing while the file was read.`);
+    this.names = names;
+  }
+}
+
+export function ownTable({ store: { catalog }, routine, run, own }: Placing, part: Part): Destination {
+  const { name, columns, segments, rowCount } = part.table;
+  const earlierId = own.find((contribution) => contribution.part === part.key)?.tableId;
+  const isReused = earlierId != null && tableRow(catalog, earlierId)?.target_name === null;
+  const apply = (): Placed => {
+    const properties = { ...part.table.properties, sourceFile: run.file, sourceRun: String(run.id) };
+    const metadata = { name, columns, properties };
+    if (isReused) restartTable(catalog, tableRow(catalog, earlierId) as TableRow, metadata);
+    const tableId = isReused
+      ? earlierId
+      : createTable(catalog, { ...metadata, supportsAppend: false, routine: routine.name });
+    addSegments(catalog, tableId, segments, { sourceId: run.source_id, generatedIndex: hasGeneratedIndex(columns) });
+    return { tableId, how: isReused ? "replaced" : "created", added: [{ rowCount, skippedCount: 0 }] };
+  };
+  return { parts: [part], tableId: isReused ? earlierId : undefined, apply };
+}
+
+function shapeOf(columns: readonly Column[]): string {
+  return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
+}
+
+interface Choice {
+  action: "append" | "restart" | "create";
+  table?: TableRow;
+}
+
+/** Undefined if the job assumed something else than there is. */
+function choose(
+  { store: { catalog }, own }: Placing,
+  { name, columns, targetId, succeeds }: JobTable,
+): Choice | undefined {
+  if (targetId !== undefined) {
+    const table = tableRow(catalog, targetId);
+    const fits = table?.supports_append && shapeOf(JSON.parse(table.columns)) === shapeOf(columns);
+    return fits ? { action: "append", table } : undefined;
+  }
+  const newest = findTarget(catalog, name);
+  if (!newest || newest.id === succeeds) return { action: "create" };
+  const candidates = [...ownTargets(catalog, own).filter((table) => table.target_name === name), newest];
+  const table = candidates.find((table) => table.id !== succeeds && holdsOnly(table, own));
+  if (table) return { action: "restart", table };
+  return newest.columns === JSON.stringify(columns) ? { action: "append", table: newest } : undefined;
+}
+
+/** The first file's serial number is not the table's. Only what the config sets, or names the table by, holds for all. */
+function sharedProperties({ recipe: { table = {} } }: Routine, { properties }: JobTable): Properties {
+  const isShared = (key: string): boolean =>
+    Object.hasOwn(table.properties ?? {}, key) || (table.name ?? "").toLowerCase().includes(`{${key.toLowerCase()}}`);
+  return Object.fromEntries(Object.entries(properties).filter(([key]) => isShared(key)));
+}
+
+/** `parts` share a name. Undefined if the job has to be done again. */
+function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
+  const { store, routine, run, own } = placing;
+  const { name, columns } = parts[0].table;
+  const misfit = parts.find(({ table }) => shapeOf(table.columns) !== shapeOf(columns));
+  if (misfit) {
+    throw new UserError({
+      part: misfit.table.part,
+      problem: `Two of the file's tables would be appended to ${quote(name)}, but their columns differ`,
+      fix: "Put {part} in table.name, choose one with read.parts, or declare the columns.",
+    });
+  }
+  const choice = choose(placing, parts[0].table);
+  if (!choice) return undefined;
+  const onDuplicate = routine.recipe.table?.onDuplicate ?? "fail";
+  const additions = parts.map(({ table }) => ({ segments: table.segments, sourceId: run.source_id, onDuplicate }));
+  const without = [
+    ...new Set(own.filter(({ tableId }) => tableId === choice.table?.id).map(({ sourceId }) => sourceId)),
+  ];
+  const change = new RowChange(store, columns, without, additions);
+  const apply = (): Placed => {
+    const { action, table } = choose(placing, parts[0].table) ?? {};
+    if (action !== choice.action || table?.id !== choice.table?.id) throw new Stale();
+    const metadata = { name, columns, properties: sharedProperties(routine, parts[0].table) };
+    if (table && action === "restart") restartTable(store.catalog, table, metadata);
+    const tableId =
+      table?.id ??
+      createTable(store.catalog, { ...metadata, supportsAppend: true, routine: routine.name, targetName: name });
+    return { tableId, how: table ? "appended" : "created", added: change.apply(tableId) };
+  };
+  const readId = choice.action === "append" ? choice.table?.id : undefined;
+  return { parts, tableId: choice.table?.id, plan: (draft, signal) => change.plan(readId, draft, signal), apply };
+}
+
+export function sharedTables(placing: Placing, parts: Part[]): Destination[] {
+  const byName = new Map<string, Part[]>();
+  for (const part of parts) byName.set(part.table.name, [...(byName.get(part.table.name) ?? []), part]);
+  const destinations = [...byName.values()].map((group) => sharedTable(placing, group));
+  const wrong = [...byName.keys()].filter((_, at) => destinations[at] === undefined);
+  if (wrong.length > 0) throw new WrongTargets(wrong);
+  return destinations as Destination[];
+}

@@ -1,0 +1,184 @@
+import type { Routine } from "../../config/config.ts";
+import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
+import type { JobFile, JobResult } from "../../jobs/job.ts";
+import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
+import { getFile } from "../../storage/catalog/files.ts";
+import type { Owner } from "../../storage/catalog/queue.ts";
+import type { RunRow } from "../../storage/catalog/runs.ts";
+import { getSource, predecessorsOf } from "../../storage/catalog/sources.ts";
+import { Stale } from "../../storage/commit.ts";
+import type { Draft } from "../../storage/presence.ts";
+import { Gate } from "../../storage/query/gate.ts";
+import type { Store } from "../../storage/store.ts";
+import { storedPath } from "../../storage/stored-files.ts";
+import { UserError } from "../../table/errors.ts";
+import type { Report } from "../events.ts";
+import { pathFieldsOf } from "../match.ts";
+import { WrongTargets } from "./destination.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import { hasGrown } from "./overwrite.ts";
+import { Publication, type Published, type Publishing } from "./publication.ts";
+import { TargetGuesser } from "./targets.ts";
+import { type Turn, Turns } from "./turns.ts";
+
+/** Each redo means that another write got through, so this is reached only under a fault. */
+const MOST_REDOS = 50;
+
+const OVERWRITTEN =
+  "An earlier file of this name had other rows, and they are kept. To have a new file replace them, set onChange to replace.";
+const GROWING = "The file is still being written, and was read up to its last complete record.";
+
+/** One run of a job, under file names of its own. */
+export interface Attempt {
+  draft: Draft;
+  result: Promise<JobResult>;
+}
+
+export interface Execution {
+  run: RunRow;
+  routine: Routine;
+  signal: AbortSignal;
+  /** A job that was begun before its run was recorded. */
+  begun?: Attempt;
+  /** Called when the dispatcher is done with the run's first job. */
+  onJobDone(): void;
+}
+
+/** Takes a run from its stored file to its commit. */
+export class Executor {
+  readonly #store: Store;
+  readonly #dispatcher: Dispatcher;
+  readonly #owner: Owner;
+  readonly #report: Report;
+  readonly #targets: TargetGuesser;
+  readonly #turns = new Turns();
+  /** Writes that must read a table first would only make each other stale, so a routine's go one by one. */
+  readonly #planning = new Map<Routine, Gate>();
+
+  constructor(store: Store, dispatcher: Dispatcher, owner: Owner, report: Report) {
+    this.#store = store;
+    this.#dispatcher = dispatcher;
+    this.#owner = owner;
+    this.#report = report;
+    this.#targets = new TargetGuesser(store.catalog);
+  }
+
+  /** Resolves all that the job needs from the catalog, and sends it off. */
+  attempt(
+    routine: Routine,
+    file: JobFile,
+    signal: AbortSignal,
+    own: Contribution[] = [],
+    known: string[] = [],
+  ): Attempt {
+    const store = this.#store;
+    const draft = store.draft();
+    const send = async (): Promise<JobResult> => {
+      const pathFields = pathFieldsOf(routine, file.name);
+      let recipe = resolveStoredSchemas(routine.recipe, (table) => store.findTable(table).columns);
+      const appends = recipe.table?.append;
+      if (appends) recipe = { ...recipe, table: { ...recipe.table, name: recipe.table?.name ?? routine.name } };
+      const targets = appends ? this.#targets.guess(routine, { file, pathFields }, own, known) : undefined;
+      const output = { kind: "segments", directory: store.segmentsDirectory, prefix: draft.prefix } as const;
+      const request = { file, recipe, pathFields, targets, output, scratchDirectory: draft.scratchDirectory };
+      const onProgress = (share: number): void => this.#report({ kind: "progress", file: file.name, share });
+      return this.#dispatcher.run(routine, request, { signal, onProgress });
+    };
+    return { draft, result: send() };
+  }
+
+  /** Gives undefined if the run was ended elsewhere. A `UserError` is the file's fault; any other error may pass. */
+  async execute({ run, routine, signal, begun, onJobDone }: Execution): Promise<Published | undefined> {
+    const { catalog } = this.#store;
+    const turn = routine.recipe.table?.append ? this.#turns.next(`${run.large}${routine.name}`) : undefined;
+    let attempt = begun;
+    try {
+      const file = this.#fileOf(run.file_id, run.file, run.growing);
+      const source = getSource(catalog, run.source_id);
+      const overwritten = source ? predecessorsOf(catalog, source) : [];
+      let replaces = routine.onChange === "replace" ? overwritten : [];
+      const own = (): Contribution[] => {
+        const ids = turn ? [run.source_id, ...replaces.map(({ id }) => id)] : [];
+        return ids.flatMap((id) => contributionsOf(catalog, id));
+      };
+      const earlier =
+        routine.onChange === "replace" ? undefined : overwritten.find((each) => each.committed_version > 0);
+      const compare = async (tables?: JobResult["tables"]): Promise<void> => {
+        if (!earlier) return;
+        const files = { earlier: this.#fileOf(earlier.file_id, earlier.name, earlier.growing), later: file };
+        const overwrite = { store: this.#store, dispatcher: this.#dispatcher, routine, signal, tables, ...files };
+        if (await hasGrown(overwrite)) replaces = [earlier];
+      };
+      // Which rows are the file's own decides which columns it is held to.
+      if (turn && earlier) await compare();
+      const known: string[] = [];
+      for (let redos = 0; ; redos++) {
+        attempt ??= this.attempt(routine, file, signal, own(), known);
+        const result = await attempt.result.finally(onJobDone);
+        if (!turn) await compare(result.tables);
+        if (earlier && !earlier.withdrawn && replaces.length === 0) result.findings.push({ message: OVERWRITTEN });
+        if (run.growing) result.findings.push({ message: GROWING });
+        if (turn) for (const { name } of result.tables) this.#targets.remember(routine, name);
+        await turn?.wait();
+        try {
+          const publishing = { store: this.#store, routine, run, result, replaces, owner: this.#owner };
+          return await this.#publish(publishing, attempt.draft, signal, turn);
+        } catch (error) {
+          if (!(error instanceof WrongTargets) || redos >= MOST_REDOS) throw error;
+          known.push(...error.names);
+          attempt.draft.abandon();
+          attempt.draft.release();
+          attempt = undefined;
+        }
+      }
+    } catch (error) {
+      attempt?.draft.abandon();
+      throw error;
+    } finally {
+      turn?.pass();
+      attempt?.draft.release();
+    }
+  }
+
+  #fileOf(fileId: string, name: string, growing: number): JobFile {
+    const stored = getFile(this.#store.catalog, fileId);
+    if (stored) return { path: storedPath(this.#store, stored), name, growing: growing === 1 };
+    throw new UserError({ problem: "The stored copy of the file is gone", fix: "Drop the file in again." });
+  }
+
+  async #publish(
+    publishing: Publishing,
+    draft: Draft,
+    signal: AbortSignal,
+    turn?: Turn,
+  ): Promise<Published | undefined> {
+    const { routine, result } = publishing;
+    const commit = async (publication: Publication): Promise<Published | undefined> => {
+      const published = await this.#store.commit(() => publication.apply());
+      if (!published) draft.abandon();
+      return published;
+    };
+    try {
+      const committing = commit(new Publication(publishing));
+      // A file that may start a table keeps its turn, so that the files after it find that table.
+      if (result.tables.every(({ targetId }) => targetId !== undefined)) turn?.pass();
+      return await committing;
+    } catch (error) {
+      if (!(error instanceof Stale)) throw error;
+    }
+    const gate = this.#planning.get(routine) ?? new Gate(1);
+    this.#planning.set(routine, gate);
+    return gate.pass(async () => {
+      for (let redos = 0; ; redos++) {
+        try {
+          const publication = new Publication(publishing);
+          await publication.plan(draft, signal);
+          return await commit(publication);
+        } catch (error) {
+          if (!(error instanceof Stale) || redos >= MOST_REDOS) throw error;
+          draft.abandon();
+        }
+      }
+    }, signal);
+  }
+}

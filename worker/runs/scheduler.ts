@@ -1,0 +1,255 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Routine } from "../../config/config.ts";
+import type { JobFile } from "../../jobs/job.ts";
+import { getFile } from "../../storage/catalog/files.ts";
+import {
+  claimRuns,
+  type Owner,
+  ownersOfOpenRuns,
+  postponeRun,
+  readyRuns,
+  releaseRuns,
+  requeueRun,
+  runningIn,
+} from "../../storage/catalog/queue.ts";
+import { isOpenRun, type RunRow, runOf } from "../../storage/catalog/runs.ts";
+import type { Store } from "../../storage/store.ts";
+import { storedPath } from "../../storage/stored-files.ts";
+import { codeOf, messageOf } from "../../storage/system-error.ts";
+import { counted, type Fault, quote, UserError } from "../../table/errors.ts";
+import type { Report } from "../events.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import { type Attempt, Executor } from "./execute.ts";
+import { notifyFailure } from "./on-failure.ts";
+import { closeRun, type Published } from "./publication.ts";
+
+/** For runs that other processes queue or leave behind, and those that wait out a backoff. */
+const POLL_MS = 250;
+const MOST_FAILURES = 4;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 15_000;
+/** A run that has seen this many crashes runs alone, so that the one that causes them takes no others along. */
+const SUSPECT_CRASHES = 2;
+const MOST_CRASHES = 10;
+/** How long running jobs, and then `onFailure` commands, may go on after a stop. */
+const GRACE_MS = 500;
+
+/** A job that runs while its file's copy is being synced. Its run is recorded only after that. */
+export interface HeadStart {
+  dropUnlessClaimed(): void;
+}
+
+interface Flight {
+  run: RunRow;
+  stop: AbortController;
+  done: Promise<void>;
+}
+
+function isDiskFull(error: unknown): boolean {
+  return (
+    ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(codeOf(error) ?? "") || /ENOSPC|No space left/.test(messageOf(error))
+  );
+}
+
+/** Claims queued runs from the catalog, keeps the dispatcher supplied, and decides what follows when one fails. */
+export class Scheduler {
+  /** Whose runs it takes. */
+  readonly owner: Owner;
+  readonly #store: Store;
+  readonly #routines: Map<string, Routine>;
+  readonly #dispatcher: Dispatcher;
+  readonly #executor: Executor;
+  readonly #report: Report;
+  readonly #flights = new Map<number, Flight>();
+  readonly #jobs = { small: 0, large: 0 };
+  readonly #notifying = new Set<Promise<void>>();
+  readonly #closed = new AbortController();
+  readonly #poll: NodeJS.Timeout;
+  #headStart: { routine: Routine; path: string; attempt: Attempt; stop: AbortController } | undefined;
+  #isDue = false;
+  #isClosing = false;
+  #lastTrouble = "";
+
+  constructor(store: Store, routines: readonly Routine[], dispatcher: Dispatcher, owner: Owner, report: Report) {
+    store.presence.enter();
+    this.owner = owner;
+    this.#store = store;
+    this.#routines = new Map(routines.map((routine) => [routine.name, routine]));
+    this.#dispatcher = dispatcher;
+    this.#report = report;
+    this.#executor = new Executor(store, dispatcher, owner, report);
+    this.#poll = setInterval(() => this.resume(), POLL_MS).unref();
+  }
+
+  /** Queues again the runs of processes that died, and its own whose end could not be recorded. Then dispatches. */
+  resume(): void {
+    const { catalog, presence } = this.#store;
+    this.#guarded(() => {
+      for (const owner of ownersOfOpenRuns(catalog)) if (!presence.isAlive(owner)) releaseRuns(catalog, owner, true);
+      for (const id of runningIn(catalog, presence.id)) if (!this.#flights.has(id)) requeueRun(catalog, id, this.owner);
+    });
+    this.dispatch();
+  }
+
+  /** Starts as many queued runs as there is room for. */
+  dispatch(): void {
+    if (this.#isClosing) return;
+    const { catalog, presence } = this.#store;
+    this.#guarded(() => {
+      const ready = [...this.#ready("large"), ...this.#ready("small")];
+      const isSuspect = (run: RunRow): boolean => run.crashes >= SUSPECT_CRASHES;
+      const flying = [...this.#flights.values()];
+      if (ready.length === 0 || flying.some(({ run }) => isSuspect(run))) return;
+      const suspect = ready.find(isSuspect);
+      if (suspect && flying.length > 0) return;
+      for (const run of claimRuns(catalog, suspect ? [suspect] : ready, presence.id)) this.#start(run);
+    });
+  }
+
+  #ready(size: "small" | "large"): RunRow[] {
+    const capacity = this.#dispatcher.capacity[size];
+    // Runs that are past their job count too, so that a slow commit holds the jobs back.
+    const room = Math.min(
+      capacity - this.#jobs[size],
+      capacity * 4 + this.#dispatcher.capacity.small - this.#flights.size,
+    );
+    // Claiming is a transaction, so under load it waits for room for several.
+    return room < capacity / 4 ? [] : readyRuns(this.#store.catalog, this.owner, size === "large", room);
+  }
+
+  #dispatchSoon(): void {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setImmediate(() => {
+      this.#isDue = false;
+      this.dispatch();
+    });
+  }
+
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      const message = `The catalog cannot be written: ${messageOf(error)}`;
+      if (message !== this.#lastTrouble) this.#report({ kind: "trouble", message });
+      this.#lastTrouble = message;
+    }
+  }
+
+  /** Begins the job for a new, large file, if nothing else is in its way. */
+  headStart(routine: Routine, file: JobFile): HeadStart | undefined {
+    if (this.#isClosing || this.#headStart || this.#jobs.large > 0 || routine.recipe.command) return undefined;
+    const stop = new AbortController();
+    const attempt = this.#executor.attempt(routine, file, stop.signal);
+    const settled = attempt.result.catch(() => {});
+    const headStart = { routine, path: file.path, attempt, stop };
+    this.#headStart = headStart;
+    const dropUnlessClaimed = (): void => {
+      if (this.#headStart !== headStart) return;
+      this.#headStart = undefined;
+      stop.abort();
+      void settled.then(attempt.draft.abandon).then(attempt.draft.release);
+    };
+    return { dropUnlessClaimed };
+  }
+
+  #claimHeadStart(run: RunRow): { attempt: Attempt; stop: AbortController } | undefined {
+    const headStart = this.#headStart;
+    const file = headStart?.routine.name === run.routine ? getFile(this.#store.catalog, run.file_id) : undefined;
+    if (!file || storedPath(this.#store, file) !== headStart?.path) return undefined;
+    this.#headStart = undefined;
+    return headStart;
+  }
+
+  #start(run: RunRow): void {
+    const size = run.large ? "large" : "small";
+    const { attempt, stop = new AbortController() } = this.#claimHeadStart(run) ?? {};
+    let hasJob = true;
+    const onJobDone = (): void => {
+      if (hasJob) this.#jobs[size]--;
+      hasJob = false;
+      this.#dispatchSoon();
+    };
+    this.#jobs[size]++;
+    const fly = async (): Promise<Published | undefined> => {
+      const execution = { run, routine: this.#routineOf(run), signal: stop.signal, begun: attempt, onJobDone };
+      return this.#executor.execute(execution);
+    };
+    const done = fly()
+      .catch((error) => (stop.signal.aborted ? undefined : this.#failed(run, error)))
+      .then((published) => published && this.#announce(published))
+      .catch((error) => this.#report({ kind: "trouble", message: `${run.file}: ${messageOf(error)}` }))
+      .finally(() => {
+        this.#flights.delete(run.id);
+        onJobDone();
+      });
+    this.#flights.set(run.id, { run, stop, done });
+  }
+
+  #routineOf(run: RunRow): Routine {
+    if (run.crashes >= MOST_CRASHES) {
+      throw new UserError({
+        problem: `Tabledrop was stopped or crashed ${counted(run.crashes, "time")} while it read this file`,
+        fix: "Check that the machine has enough memory, then retry the run.",
+      });
+    }
+    const routine = this.#routines.get(run.routine);
+    if (routine) return routine;
+    throw new UserError({
+      problem: `The config has no routine ${quote(run.routine)}`,
+      fix: "Retry the run with the config that has it.",
+    });
+  }
+
+  async #failed(run: RunRow, error: unknown): Promise<Published | undefined> {
+    const { catalog } = this.#store;
+    const passing: Fault = { problem: messageOf(error).replace(/\.$/, ""), fix: "Retry the run once that is mended." };
+    const given = error instanceof UserError ? error.fault : passing;
+    const fault = { ...given, file: given.file ?? run.file };
+    // A service waits for space however long that takes. Somebody who typed a command is told.
+    const mayPass = run.failures < MOST_FAILURES || (this.owner === null && isDiskFull(error));
+    if (!(error instanceof UserError) && mayPass) {
+      const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** run.failures);
+      postponeRun(catalog, run.id, this.owner, Date.now() + backoff, { ...fault, fix: "It will be tried again." });
+      this.#report({ kind: "trouble", message: `${run.file}: ${passing.problem}. Trying again.` });
+      return undefined;
+    }
+    const ended = await this.#store.commit(() =>
+      isOpenRun(catalog, run.id) ? closeRun(catalog, run, { fault }) : undefined,
+    );
+    return ended && { run: ended, landings: [] };
+  }
+
+  #announce({ run: row, landings }: Published): void {
+    const run = runOf(row);
+    this.#report({ kind: "finished", run, landings });
+    const command = run.status === "failed" ? this.#routines.get(run.routine)?.onFailure : undefined;
+    if (!command) return;
+    const notifying = notifyFailure(command, run, this.#closed.signal)
+      .catch(messageOf)
+      .then((message) => {
+        this.#notifying.delete(notifying);
+        if (message !== undefined) this.#report({ kind: "trouble", message });
+      });
+    this.#notifying.add(notifying);
+  }
+
+  /** Resolves when the `onFailure` commands that have been set off have ended. */
+  async notified(): Promise<void> {
+    await Promise.all(this.#notifying);
+  }
+
+  /** Lets short jobs end, stops the rest, and gives their runs back to the queue. */
+  async close(): Promise<void> {
+    this.#isClosing = true;
+    clearInterval(this.#poll);
+    const landed = Promise.all([...this.#flights.values()].map(({ done }) => done));
+    await Promise.race([landed, delay(GRACE_MS, undefined, { ref: false })]);
+    for (const { stop } of this.#flights.values()) stop.abort();
+    await landed;
+    await Promise.race([this.notified(), delay(GRACE_MS, undefined, { ref: false })]);
+    this.#closed.abort();
+    const { catalog, presence } = this.#store;
+    this.#guarded(() => releaseRuns(catalog, presence.id, false));
+  }
+}

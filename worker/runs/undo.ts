@@ -1,0 +1,45 @@
+import { contributionsOf, sourcesRelyingOn } from "../../storage/catalog/contributions.ts";
+import type { Owner } from "../../storage/catalog/queue.ts";
+import { markUndone } from "../../storage/catalog/runs.ts";
+import { rerunSource, withdrawSource } from "../../storage/catalog/sources.ts";
+import { Stale } from "../../storage/commit.ts";
+import type { Store } from "../../storage/store.ts";
+import { Removal } from "./removal.ts";
+
+export interface Withdrawal {
+  rowCount: number;
+  tableIds: string[];
+  /** Sources that had skipped some of these rows as duplicates, and are queued to bring their own. */
+  rerunIds: number[];
+}
+
+/** Takes a source's rows back in one commit, and keeps its later versions out. Undefined if it has none published. */
+export async function withdraw(store: Store, sourceId: () => number, owner: Owner): Promise<Withdrawal | undefined> {
+  const { catalog } = store;
+  for (;;) {
+    const id = sourceId();
+    const contributions = contributionsOf(catalog, id);
+    const tableIds = [...new Set(contributions.flatMap(({ tableId }) => tableId ?? []))];
+    if (tableIds.length === 0) return undefined;
+    const draft = store.draft();
+    try {
+      const removal = new Removal(store, contributions);
+      await removal.plan(draft);
+      return await store.commit(() => {
+        if (JSON.stringify(contributionsOf(catalog, id)) !== JSON.stringify(contributions)) throw new Stale();
+        const relying = sourcesRelyingOn(catalog, id);
+        removal.apply();
+        withdrawSource(catalog, id);
+        markUndone(catalog, id);
+        for (const source of relying) rerunSource(catalog, source, owner);
+        const rowCount = contributions.reduce((sum, each) => sum + (each.tableId === null ? 0 : each.rowCount), 0);
+        return { rowCount, tableIds, rerunIds: relying.map((source) => source.id) };
+      });
+    } catch (error) {
+      draft.abandon();
+      if (!(error instanceof Stale)) throw error;
+    } finally {
+      draft.release();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { appendedSince } from "../storage/catalog/tables.ts";
+import { mergeTable } from "../storage/rows/merge.ts";
+import type { Store } from "../storage/store.ts";
+import { sweepGarbage, sweepOrphans } from "../storage/sweep.ts";
+import { messageOf } from "../storage/system-error.ts";
+import type { Report } from "./events.ts";
+import { repeat } from "./repeat.ts";
+
+const EVERY_MS = 1_000;
+/** A commit reads the clock before it is visible. */
+const COMMIT_LAG_MS = 5_000;
+/** Listing the store's folders may take this share of the time. */
+const ORPHAN_SHARE = 0.01;
+const ORPHANS_AT_LEAST_EVERY_MS = 3_600_000;
+
+/** Merges small segments and frees disk space. */
+export class Upkeep {
+  readonly #store: Store;
+  readonly #report: Report;
+  #mergedUpTo: number;
+  #abandoned = 0;
+  #orphansNotBefore = 0;
+  #orphansDue: number;
+  #lastTrouble = "";
+
+  /** With `wholeStore`, it also sees to what earlier processes left. Otherwise only to what happens from now on. */
+  constructor(store: Store, report: Report, wholeStore: boolean) {
+    this.#store = store;
+    this.#report = report;
+    this.#mergedUpTo = wholeStore ? 0 : Date.now();
+    this.#orphansDue = wholeStore ? 0 : Number.POSITIVE_INFINITY;
+  }
+
+  /** Never rejects. Each task goes ahead even if another fails: on a full disk, sweeping is what lets merging work. */
+  async once(signal?: AbortSignal): Promise<void> {
+    const attempt = (what: string, task: Promise<void>): Promise<void> =>
+      task.catch((error) => {
+        const message = `${what} failed: ${messageOf(error)}`;
+        if (!signal?.aborted && message !== this.#lastTrouble) this.#report({ kind: "trouble", message });
+        this.#lastTrouble = message;
+      });
+    await attempt("Merging segments", this.#merge(signal));
+    await attempt("Freeing disk space", this.#sweep(signal));
+  }
+
+  keepUp(signal: AbortSignal): Promise<void> {
+    return repeat(() => this.once(signal).then(() => EVERY_MS), EVERY_MS, signal);
+  }
+
+  async #merge(signal?: AbortSignal): Promise<void> {
+    const tableIds = appendedSince(this.#store.catalog, this.#mergedUpTo);
+    this.#mergedUpTo = Date.now() - COMMIT_LAG_MS;
+    const failures: unknown[] = [];
+    for (const id of tableIds) {
+      if (!signal?.aborted) await mergeTable(this.#store, id, signal).catch((error) => failures.push(error));
+    }
+    if (failures.length > 0) throw failures[0];
+  }
+
+  async #sweep(signal?: AbortSignal): Promise<void> {
+    const { presence } = this.#store;
+    await sweepGarbage(this.#store);
+    const started = performance.now();
+    if (presence.clearDead() || presence.abandoned > this.#abandoned) this.#orphansDue = 0;
+    if (started < Math.max(this.#orphansDue, this.#orphansNotBefore)) return;
+    this.#abandoned = presence.abandoned;
+    await sweepOrphans(this.#store, signal);
+    this.#orphansNotBefore = started + (performance.now() - started) / ORPHAN_SHARE;
+    this.#orphansDue = started + ORPHANS_AT_LEAST_EVERY_MS;
+  }
+}

@@ -1,0 +1,84 @@
+import { closeSync, mkdirSync, openSync, renameSync, rmSync, unlinkSync } from "node:fs";
+import { copyFile, open, utimes } from "node:fs/promises";
+import { dirname, join, parse } from "node:path";
+import { endSource, markLeaving, type Source, sourceAt } from "../../storage/catalog/sources.ts";
+import { checksumFile } from "../../storage/checksum.ts";
+import { syncFolder } from "../../storage/durable.ts";
+import type { Store } from "../../storage/store.ts";
+import { codeOf } from "../../storage/system-error.ts";
+import { look, modifiedMsOf, stampOf } from "../intake/sighting.ts";
+import type { Match } from "../match.ts";
+
+/** Creates an empty file under the first free name, so that nobody else's is ever replaced. */
+function reserve(wanted: string): string {
+  const { dir, name, ext } = parse(wanted);
+  mkdirSync(dir, { recursive: true });
+  for (let copy = 1; ; copy++) {
+    const path = copy === 1 ? wanted : join(dir, `${name} (${copy})${ext}`);
+    try {
+      closeSync(openSync(path, "wx"));
+      return path;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+function hasStamp(path: string, stamp: string): boolean {
+  const stats = look(path);
+  return stats !== undefined && stampOf(stats) === stamp;
+}
+
+/** Across devices, the original goes only once its copy is durable and it has not changed. */
+async function move(path: string, to: string, stamp: string): Promise<boolean> {
+  if (!hasStamp(path, stamp)) return false;
+  try {
+    renameSync(path, to);
+    return true;
+  } catch (error) {
+    if (codeOf(error) !== "EXDEV") throw error;
+  }
+  const copy = await open(to, "r+");
+  try {
+    await copyFile(path, to);
+    await utimes(to, new Date(), new Date(modifiedMsOf(stamp)));
+    await copy.sync();
+  } finally {
+    await copy.close();
+  }
+  syncFolder(dirname(to));
+  if (!hasStamp(path, stamp)) return false;
+  unlinkSync(path);
+  return true;
+}
+
+/** Moves a file away if every routine that watches it has stored it as it is. Gives its new path, if it did. */
+export async function moveIfDone(
+  store: Store,
+  path: string,
+  stamp: string,
+  matches: Match[],
+): Promise<string | undefined> {
+  const { catalog } = store;
+  const mover = matches.find(({ routine }) => routine.after);
+  const sourcesNow = (): (Source | undefined)[] =>
+    matches.map(({ routine, key }) => sourceAt(catalog, routine.name, key));
+  const isDone = (source: Source | undefined): source is Source =>
+    source?.stamp === stamp && source.committed_version === source.version && !source.growing && !source.withdrawn;
+  const sources = sourcesNow();
+  if (!mover?.routine.after || !sources.every(isDone)) return undefined;
+  if ((await checksumFile(path)) !== sources[0].checksum) return undefined;
+  if (sources.some(({ state }) => state !== "leaving")) {
+    await store.commit(() => sources.map(({ id }) => markLeaving(catalog, id)));
+  }
+  const to = reserve(join(mover.routine.after.moveTo, mover.name));
+  let isMoved = false;
+  try {
+    isMoved = await move(path, to, stamp);
+  } finally {
+    if (!isMoved) rmSync(to, { force: true });
+  }
+  if (!isMoved) return undefined;
+  catalog.writeLazily(() => sources.map((source) => endSource(catalog, source, false, null)));
+  return to;
+}
