@@ -1,0 +1,59 @@
+import { quote } from "../../../table/errors.ts";
+import { parseValue } from "../../../table/parse.ts";
+import { filterError, type Literal } from "./parse.ts";
+
+/** A time counts milliseconds since 1970 UTC, and a span counts milliseconds. */
+export type ScalarType = "text" | "number" | "boolean" | "time" | "span";
+
+const DAY_MS = 86_400_000;
+const TIME_SPAN = /^(?:(\d+)\.)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$/;
+
+const WANTED: Record<ScalarType, string> = {
+  text: "text in quotes",
+  number: "a number",
+  boolean: "true or false",
+  time: 'a time, such as "2026-03-04T12:00:00Z"',
+  span: 'a span, such as RelativeTime.CurrentDay or "1.12:00:00"',
+};
+
+export function describeType(type: ScalarType): string {
+  return WANTED[type];
+}
+
+function converted(text: string, type: Exclude<ScalarType, "text">): number | undefined {
+  if (type === "span") {
+    const [, days = 0, hours, minutes, seconds] = TIME_SPAN.exec(text) ?? [];
+    return hours === undefined ? undefined : (((+days * 24 + +hours) * 60 + +minutes) * 60 + +seconds) * 1000;
+  }
+  try {
+    return Number(parseValue(text, ({ number: "FLOAT64", boolean: "BOOL", time: "TIMESTAMP" } as const)[type]));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The literal as SQLite holds a value of this type. Grafana puts numbers, booleans and times in quotes. */
+export function coerce(value: Literal, type: ScalarType, at: number): string | number | null {
+  if (value === null) return null;
+  if (typeof value === type) return Number(value);
+  const result = typeof value !== "string" ? undefined : type === "text" ? value : converted(value, type);
+  if (result !== undefined) return result;
+  throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${WANTED[type]}`);
+}
+
+/** The moment that ages count to, and the spans from the start of its day, week, month and year, in its own zone. */
+export function referenceOf(referenceTime: string | undefined): { now: number; spans: Map<string, number> } {
+  const now = referenceTime ? (parseValue(referenceTime, "TIMESTAMP") as number) : Date.now();
+  const [, sign, hours = 0, minutes = 0] = /:[\d.]+\s*([+-])(\d\d):?(\d\d)?$/.exec(referenceTime ?? "") ?? [];
+  const local = new Date(now + (sign === "-" ? -1 : 1) * (+hours * 60 + +minutes) * 60_000);
+  const [year, month] = [local.getUTCFullYear(), local.getUTCMonth()];
+  const day = +local - Date.UTC(year, month, local.getUTCDate());
+  const spans = new Map([
+    ["currentday", day],
+    // Weeks begin on Monday, as in ISO 8601.
+    ["currentweek", day + ((local.getUTCDay() + 6) % 7) * DAY_MS],
+    ["currentmonth", +local - Date.UTC(year, month)],
+    ["currentyear", +local - Date.UTC(year, 0)],
+  ]);
+  return { now, spans };
+}
