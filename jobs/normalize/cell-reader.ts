@@ -10,6 +10,8 @@ import type { ReadOptions } from "../options.ts";
 
 const NULL_WORDS =
   /^(?:n\/?a|n\.a\.|<na>|null|nil|none|nat|\\n|[-–—−]+|#(?:n\/a|div\/0!|value!|ref!|name\?|num!|null!|spill!|calc!|nv|wert!|zahl!|bezug!))$/i;
+/** Digits and signs as East Asian keyboards type them. */
+const FULL_WIDTH = /[＋－．０-９]/g;
 const LONGEST_NULL_WORD = 8;
 const LONGEST_TYPED_CELL = 1_200;
 const MARKS = Form.POINT | Form.COMMA | Form.LONE_POINT | Form.LONE_COMMA;
@@ -129,7 +131,7 @@ export class CellReader {
   }
 
   private parse(spelled: string, decimal: DecimalMark): number {
-    const text = spelled.trim();
+    const text = spelled.trim().replace(FULL_WIDTH, (character) => character.normalize("NFKC"));
     if (text === "") return 0;
     if (text.length <= LONGEST_NULL_WORD && NULL_WORDS.test(text)) return Form.NULL_WORD;
     const number = readNumber(text, decimal);

@@ -41,6 +41,7 @@ test.each([
   ["a long preamble that splits at spaces", lines(300, (at) => `Param ${at} = ${at * 7}`) + CLEAN],
   ["a long preamble with a header", `Parameter,Value\n${lines(60, (at) => `p${at},${at}`)}\n${CLEAN}`],
   ["a section mark below the header", `t,v,i\n[Data]\n${DATA}`],
+  ["dashes for units", `t,v,i\n-,-,-\n${DATA}`],
   ["a rule below the header", `t,v,i\n---,---,---\n${DATA}`],
   ["a commented header", `# made today\n# ${CLEAN}`],
   ["the header again", CLEAN.replace("3,6", "t,v,i\n3,6")],

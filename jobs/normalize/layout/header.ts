@@ -87,6 +87,8 @@ function roleBelow(row: SampleRow, { looks, measured }: Candidate, names: Sample
     return "note";
   const leastUnitShare = measured && misfits > 1 && coverage(row, looks) < 1 ? 0.25 : 0.5;
   const allBracketed = row.cells.every((cell) => cell === "" || bareUnit(cell) !== cell);
+  const hasOnlyDashes = row.filled > 1 && row.cells.every((cell) => /^-?$/.test(cell));
+  if (wantsUnits && hasOnlyDashes && hasValues) return "units";
   if (wantsUnits && (misfits > 0 ? unitShare(row, looks) >= leastUnitShare : allBracketed && !hasValues))
     return "units";
   if (!measured || misfits === 0) return "data";

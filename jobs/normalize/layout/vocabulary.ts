@@ -4,7 +4,7 @@ const SYMBOLS =
 const WORDS =
   "(?:milli|micro|nano|kilo|mega|centi)?(?:volt|amp|ampere|watt|second|sec|ohm|hertz|farad|newton|pascal|joule|gram|met(?:er|re)|lit(?:er|re))s?" +
   "|[kmµu]?ohm|min(?:ute)?s?|h|hrs?|hours?|d|days?|deg(?:rees?)?|deg[ _]?[cfk]|°[cfk]?|º[cfk]?|℃|celsius|kelvin|fahrenheit" +
-  "|%|%? ?rh|‰|percent|pp[mbt]|db[mμµuvaci]*|rpm|psi[ag]?|torr|atm|in(?:ch)?|ft|lbf?s?|mph|kph|knots|mmhg|inhg|mmh2o|ntu|ph" +
+  "|[$€£¥]|usd|eur|pcs|%|%? ?rh|‰|percent|pp[mbt]|db[mμµuvaci]*|rpm|psi[ag]?|torr|atm|in(?:ch)?|ft|lbf?s?|mph|kph|knots|mmhg|inhg|mmh2o|ntu|ph" +
   "|counts?|cts|bits?|bytes?|px|samples?|unitless|a\\.?u\\.?|strain|[µμu]e|[µμ]ε|[µμ]?ml|ul|utc|gmt";
 const UNIT_SYMBOL = new RegExp(`^${PREFIX}(?:${SYMBOLS})$`);
 const UNIT_WORD = new RegExp(`^(?:${WORDS})$`, "i");
