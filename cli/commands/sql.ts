@@ -11,7 +11,7 @@ routines.NAME unites all the tables of a routine, with their properties as colum
 
 Examples:
   tabledrop sql 'SELECT state, avg(volts) FROM "run-07" GROUP BY state'
-  tabledrop sql "SELECT table_name, max(volts) FROM routines.default GROUP BY ALL"`;
+  tabledrop sql "SELECT sourceFile, max(volts) FROM routines.default GROUP BY ALL"`;
 
 function seconds(text: string): number {
   if (Number(text) > 0 && Number(text) <= LONGEST_TIMEOUT_SECONDS) return Number(text);
