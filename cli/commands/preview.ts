@@ -73,7 +73,7 @@ function yamlValue(value: unknown): string {
 }
 
 /** One routine for each different set of options, since sheets of one workbook can differ. */
-function printDetected({ tables, routine = "default" }: Preview): void {
+function printDetected({ tables, routine }: Preview): void {
   const partsByOptions = new Map<string, Set<string | undefined>>();
   for (const { detected, part } of tables) {
     const options = Object.entries(detected ?? {}).filter(([key, value]) => value !== undefined && key !== "parts");

@@ -116,3 +116,15 @@ test("preview stores nothing, and the routine that it prints reads the file the 
   expect(await json(["tables"], cwd)).toEqual([]);
   expect(existsSync(join(cwd, "data"))).toBe(false);
 });
+
+test("preview reads a file with the routine that watches it, path fields included", async () => {
+  const cwd = join(folder, "routed");
+  mkdirSync(join(cwd, "b", "line4"), { recursive: true });
+  writeFileSync(join(cwd, "b", "line4", "sn7.csv"), "n,v\n1,2\n");
+  const routines = [
+    { name: "a", watch: "./a" },
+    { name: "b", watch: "./b", pathFields: "{station}/{serial}.csv", table: { name: "{station} {serial}" } },
+  ];
+  writeFileSync(join(cwd, "tabledrop.yaml"), JSON.stringify({ routines }));
+  expect((await json(["preview", join("b", "line4", "sn7.csv")], cwd)).tables[0].name).toBe("line4 sn7");
+});
