@@ -30,6 +30,7 @@ test.each(
       "[]",
       "{}\n",
       "{'a': 1}",
+      '# run 7\n{"a":1}',
     ],
     ...[`[${"1.5,".repeat(5000)}`, '["a",[1]]'],
   ]
@@ -46,6 +47,7 @@ test.each(
         "{A1-B2},3",
         '"a","b"',
         "[[servers]]",
+        "# units\n[1]",
         "[]\t[V]",
         "",
       ].map((text) => ({ text, want: false })),
@@ -94,6 +96,7 @@ describe("other shapes", () => {
     { why: "an array of arrays", text: '[[1,"x"],[2,null]]', want: { names: undefined, rows, lines: [1, 2] } },
     { why: "an array on each line", text: '[1,"x"]\n[2]\n', want: { names: undefined, rows } },
     { why: "an array of values", text: "[1,2]", want: { names: ["value"], rows: [[n(1)], [n(2)]] } },
+    { why: "comments first", text: '// a\r\n# b\n{"v":1}', want: { lines: [3], properties: { comment: "a\nb" } } },
     { why: "one record", text: '{"a":1,"b":[2]}', want: { names: ["a", "b"], rows: [[n(1), s("[2]")]] } },
     { why: "one record with a short list", text: '{"a":1,"b":2,"c":[3,4]}', want: { names: ["a", "b", "c"] } },
     { why: "lines that hold arrays", text: '{"a":[{"b":1}]}\n{"a":[]}', want: { rows: [[s('[{"b":1}]')], [s("[]")]] } },

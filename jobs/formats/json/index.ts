@@ -85,17 +85,22 @@ async function wrappedParts(file: InputFile, members: Member[]): Promise<GridPar
   });
 }
 
-async function partsOf(file: InputFile, { opener, members, hasMore }: Survey): Promise<GridPart[]> {
+async function partsOf(file: InputFile, { start, opener, members, hasMore }: Survey): Promise<GridPart[]> {
   if (opener === OPEN_ARRAY) {
     const arraysAreRows = hasMore && members[0].length > 0;
-    return [partOf(file, FILE_START, { isGrid: arraysAreRows || members[0].holds === "arrays", arraysAreRows })];
+    return [partOf(file, start, { isGrid: arraysAreRows || members[0].holds === "arrays", arraysAreRows })];
   }
   const wrapped = hasMore ? undefined : await wrappedParts(file, members);
-  return wrapped ?? [partOf(file, FILE_START, { isGrid: false })];
+  return wrapped ?? [partOf(file, start, { isGrid: false })];
 }
 
 /** Opens JSON or JSON Lines in UTF-8. */
 export const openJson: OpenFormat = async (file) => {
   const survey = await surveyOf(new JsonSource(file, FILE_START));
-  return { parts: await partsOf(file, survey), findings: [], close: async () => {} };
+  const stated: Properties = survey.comments.length > 0 ? { comment: survey.comments.join("\n") } : {};
+  const parts = (await partsOf(file, survey)).map((part) => ({
+    ...part,
+    properties: { ...stated, ...part.properties },
+  }));
+  return { parts, findings: [], close: async () => {} };
 };

@@ -1,6 +1,8 @@
 import { Cell, MAX_CELLS } from "../row.ts";
 import { CLOSE_ARRAY, CLOSE_OBJECT, INCOMPLETE, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
-import type { JsonSource, Place } from "./source.ts";
+import { FILE_START, type JsonSource, type Place } from "./source.ts";
+
+const [HASH, SLASH] = Buffer.from("#/");
 
 /** A value of a file's first object, or that file's first array. */
 export interface Member {
@@ -15,7 +17,10 @@ export interface Member {
 }
 
 export interface Survey {
-  /** The file's first byte that is no white space. */
+  /** The comment lines that the file begins with, and where its JSON starts. */
+  comments: string[];
+  start: Place;
+  /** The first byte there. */
   opener: number;
   members: Member[];
   /** Another top-level value follows the first. */
@@ -26,7 +31,7 @@ export interface Survey {
 const STOP = new Error("The survey ends here");
 
 class Surveyor {
-  readonly survey: Survey = { opener: 0, members: [], hasMore: false };
+  readonly survey: Survey = { comments: [], start: FILE_START, opener: 0, members: [], hasMore: false };
   private readonly json: JsonSource;
 
   constructor(json: JsonSource) {
@@ -36,6 +41,8 @@ class Surveyor {
   async run(): Promise<void> {
     const { survey } = this;
     survey.opener = await this.topLevel();
+    while (await this.comment()) survey.opener = await this.topLevel();
+    survey.start = this.json.place;
     if (survey.opener === OPEN_OBJECT) await this.object("", 1);
     else if (survey.opener !== OPEN_ARRAY || !(await this.array("", 1, true))) return;
     survey.hasMore = (await this.topLevel()) !== 0;
@@ -48,6 +55,20 @@ class Surveyor {
       if (json.at < json.end) return byte || 1;
       if (!(await json.fill())) return 0;
     }
+  }
+
+  private comment(): Promise<boolean> {
+    const { json } = this;
+    return this.step(() => {
+      const { bytes, at } = json;
+      if (bytes[at] !== HASH && bytes[at] !== SLASH) return false;
+      const end = bytes.subarray(0, json.end).indexOf("\n", at);
+      if (end < 0) throw INCOMPLETE;
+      const text = /^(?:#|\/\/)(.*)/.exec(bytes.toString("utf8", at, end)) ?? json.fail("a record");
+      this.survey.comments.push(text[1].trim());
+      json.at = end;
+      return true;
+    });
   }
 
   /** Does `read`, with as much of the file as it takes. */
