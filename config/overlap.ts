@@ -23,7 +23,12 @@ function wayDown(outer: string, inner: string): string[] | undefined {
 function mayReach(glob: string, folders: string[]): boolean {
   if (glob.startsWith("!")) return false;
   const [first, ...rest] = glob.replace(/^\.\//, "").split("/");
-  return folders.length === 0 || rest.length === 0 || /[*?[{(]/.test(first) || first.toLowerCase() === folders[0].toLowerCase();
+  return (
+    folders.length === 0 ||
+    rest.length === 0 ||
+    /[*?[{(]/.test(first) ||
+    first.toLowerCase() === folders[0].toLowerCase()
+  );
 }
 
 function wouldWatch({ watch, files }: Routine, folder: string): boolean {

@@ -43,7 +43,7 @@ async function routineOf(written: WrittenRoutine, key: Key, around: Surroundings
     recipe: {
       command: commandOf(command, folder),
       read: read && { ...read, columns },
-      steps: steps?.length ? await writeOutSteps(steps, [...key, "steps"], around) : undefined,
+      steps: steps?.length ? await writeOutSteps(steps, read ?? {}, [...key, "steps"], around) : undefined,
       table: table?.append ? { ...table, name: table.name ?? written.name } : table,
     },
   };

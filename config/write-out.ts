@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Tokenizer } from "../jobs/formats/delimited/tokenizer.ts";
 import { Row } from "../jobs/formats/row.ts";
 import type { StepConfig } from "../jobs/job.ts";
-import { columnList } from "../jobs/options.ts";
+import { columnList, type ReadOptions } from "../jobs/options.ts";
 import { type CsvJoinOptions, csvJoin, DELIMITERS } from "../jobs/steps/csv-join.ts";
 import { chooseStep } from "../jobs/steps/list.ts";
 import { entriesOf, orderedMap } from "../jobs/steps/ordered-map.ts";
@@ -69,6 +69,7 @@ function namesIn(file: string, encoding: string, delimiter: string): string[] {
 
 export async function writeOutSteps(
   written: (StepConfig | string)[],
+  { decimal, dateOrder, timeZone }: Pick<ReadOptions, "decimal" | "dateOrder" | "timeZone">,
   key: Key,
   around: Surroundings,
 ): Promise<StepConfig[]> {
@@ -78,6 +79,8 @@ export async function writeOutSteps(
     const { step, name, options } = chooseStep(entry);
     const stepKey = [...key, position, step.name];
     if (step === streamToTable) options.schema = await writeOutSchema(options.schema, [...stepKey, "schema"], around);
+    // After another step, the text may be the formatter's.
+    if (step === streamToTable && position === 0) options.spelling ??= { decimal, dateOrder, timeZone };
     await at(stepKey, around.source, () => step.check?.(options, earlier));
     if (step === csvJoin && options.columnsFrom) {
       const { columnsFrom, delimiter } = options as Required<CsvJoinOptions>;

@@ -11,13 +11,19 @@ import {
 import { conform } from "../../table/conform.ts";
 import { counted, type Fault } from "../../table/errors.ts";
 import { formatCell } from "../../table/format.ts";
-import type { Field } from "../../table/schema.ts";
+import { parseVector } from "../../table/parse.ts";
 import { compareCells } from "./compare.ts";
+import { isMisleading, respell, type SpelledField } from "./spelling.ts";
 import type { StepContext } from "./step.ts";
 import { type Cells, rowsByField } from "./stream-cells.ts";
 
 /** Bounds a batch of records, which a sparse stream fills mostly with nulls. */
 const MOST_CELLS = 1 << 20;
+
+const UNCLEAR_TIME = {
+  problem: "is a time that the clocks skipped or showed twice",
+  fix: "Write the offset after the time, or set read.timeZone to a fixed one, like UTC+01:00.",
+};
 
 /** The last record so far, which the next cells may go on with. */
 interface OpenRecord {
@@ -29,14 +35,14 @@ interface OpenRecord {
 
 /** Turns each run of one ID into a record: the ID, then the fields. */
 class Assembler {
-  readonly #fields: Field[];
+  readonly #fields: SpelledField[];
   readonly #context: StepContext;
   #open: OpenRecord | undefined;
   #replaced = { count: 0, line: undefined as number | undefined };
 
-  constructor(fields: Field[], context: StepContext) {
+  constructor(fields: SpelledField[], context: StepContext) {
     // Whether a field may be empty is a question about the whole record.
-    this.#fields = fields.map((field) => ({ ...field, nullable: undefined }));
+    this.#fields = fields.map((spelled) => ({ ...spelled, field: { ...spelled.field, nullable: undefined } }));
     this.#context = context;
   }
 
@@ -62,7 +68,7 @@ class Assembler {
   *finish(): Iterable<Batch> {
     const open = this.#open;
     if (open?.values.some((value) => value !== undefined)) {
-      const values = this.#fields.map(({ dataType }, at) => open.values[at] ?? nullVector(dataType, 1));
+      const values = this.#fields.map(({ field }, at) => open.values[at] ?? nullVector(field.dataType, 1));
       const lines = open.line === undefined ? undefined : Float64Array.of(open.line);
       yield { rowCount: 1, vectors: [open.id, ...values], lines };
     }
@@ -82,7 +88,7 @@ class Assembler {
     const faults = new Map<number, Fault>();
     const openValues: OpenRecord["values"] = [];
     const columns = rowsByField(cells.vectors[1].values, this.#fields.length).map((all, at) => {
-      const { values, rows } = this.#convert(cells, all, this.#fields[at], faults);
+      const { values, rows } = convertField(cells, all, this.#fields[at], faults);
       const carried = before?.values[at];
       // The values to pick from: null, then what the open record had, then the new ones.
       const pool = concatVectors([nullVector(values.dataType, 1), ...(carried ? [carried] : []), values]);
@@ -121,23 +127,36 @@ class Assembler {
     if (heads.lines && this.#open.line !== undefined) heads.lines[0] = this.#open.line;
     return { ...heads, vectors: [concatVectors([this.#open.id, takeVector(ids, firstRows.subarray(1))])] };
   }
+}
 
-  /** One field's values in its type, and the rows that they came from. */
-  #convert(
-    cells: Cells,
-    rows: Int32Array,
-    field: Field,
-    faults: Map<number, Fault>,
-  ): { values: Vector; rows: Int32Array } {
-    const [ids, , given] = cells.vectors;
-    const batch = { rowCount: rows.length, vectors: [takeVector(given, rows)] };
-    const { vectors, rowCount } = conform(batch, [field], [field], (fault, at) => {
-      const row = rows[at];
-      const text = [formatCell(ids, row), field.name, formatCell(given, row)].join(",");
-      faults.set(row, { ...fault, line: cells.lines?.[row], text });
-    });
-    return { values: vectors[0], rows: rowCount === rows.length ? rows : rows.filter((row) => !faults.has(row)) };
+/** One field's values in its type, and the rows that they came from. The other rows are added to `faults`. */
+function convertField(
+  cells: Cells,
+  rows: Int32Array,
+  spelled: SpelledField,
+  faults: Map<number, Fault>,
+): { values: Vector; rows: Int32Array } {
+  const { field } = spelled;
+  const [ids, , all] = cells.vectors;
+  let given = takeVector(all, rows);
+  const unclear = new Set<number>();
+  if (given.dataType === "STRING" && field.dataType !== "STRING") {
+    let isPlain = !isMisleading(spelled);
+    const values =
+      isPlain &&
+      parseVector(given, field.dataType, () => {
+        isPlain = false;
+      });
+    if (values && isPlain) return { values, rows };
+    given = respell(given, spelled, (at) => unclear.add(at));
   }
+  const { vectors, rowCount } = conform({ rowCount: rows.length, vectors: [given] }, [field], [field], (fault, at) => {
+    const row = rows[at];
+    const value = formatCell(all, row) ?? undefined;
+    const text = [formatCell(ids, row), field.name, value].join(",");
+    faults.set(row, { ...fault, ...(unclear.has(at) && UNCLEAR_TIME), value, line: cells.lines?.[row], text });
+  });
+  return { values: vectors[0], rows: rowCount === rows.length ? rows : rows.filter((row) => !faults.has(row)) };
 }
 
 function unmasked(vector: Vector): Vector {
@@ -147,7 +166,7 @@ function unmasked(vector: Vector): Vector {
 /** Records of an ID and `fields`, from cells in which each record's rows are adjacent. */
 export async function* assemble(
   input: AsyncIterable<Cells> | Iterable<Cells>,
-  fields: Field[],
+  fields: SpelledField[],
   context: StepContext,
 ): AsyncIterable<Batch> {
   const assembler = new Assembler(fields, context);

@@ -1,18 +1,19 @@
 import { z } from "zod";
-import { type Batch, type TableStream, takeVector, type Vector } from "../../table/batch.ts";
+import type { Batch, TableStream, Vector } from "../../table/batch.ts";
 import { conform } from "../../table/conform.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { type Field, NUMERIC_TYPES, positionOf } from "../../table/schema.ts";
 import { declaredFields } from "../declared.ts";
-import { formsOfText, typeOfForms } from "../normalize/infer.ts";
-import { type ColumnList, columnList } from "../options.ts";
+import { Zone } from "../normalize/zone.ts";
+import { type ColumnList, columnList, readOptions } from "../options.ts";
 import { assemble } from "./assemble.ts";
 import { compareCells } from "./compare.ts";
 import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
 import { columnName } from "./select-columns.ts";
+import { addForms, inferFields, type SpelledField } from "./spelling.ts";
 import { Spool } from "./spool.ts";
 import { defineStep, type RunContext, type StepContext, type StreamOrigin } from "./step.ts";
-import { type Cells, FieldNumbers, numberCells, rowsByField } from "./stream-cells.ts";
+import { type Cells, FieldNumbers, numberCells } from "./stream-cells.ts";
 import { STREAM_COLUMNS, tableToStream } from "./table-to-stream.ts";
 
 export type WrittenColumns = OrderedMap<ColumnList[string]>;
@@ -35,6 +36,10 @@ const streamOptions = z.strictObject({
     .describe(
       "The fields: a column list, a name from `schemas`, `{file: …}`, `{table: …}`, or `input` for what entered the earlier `table-to-stream`. By default they are inferred.",
     ),
+  spelling: readOptions
+    .pick({ decimal: true, dateOrder: true, timeZone: true })
+    .optional()
+    .describe("How the values' text is written. In a routine's first step, the default is what `read` says."),
 });
 
 type Options = z.output<typeof streamOptions>;
@@ -53,7 +58,7 @@ function hasMadeUpIds({ id }: Options, origin: StreamOrigin | undefined): boolea
 async function survey(
   cells: AsyncIterable<Cells>,
   spool: Spool,
-  inferred: FieldNumbers | undefined,
+  infers: boolean,
 ): Promise<{ isSorted: boolean; forms: number[] }> {
   const forms: number[] = [];
   let isSorted = true;
@@ -63,10 +68,7 @@ async function survey(
     if (previous) isSorted &&= compareCells(previous.vectors[0], previous.rowCount - 1, ids, 0) <= 0;
     for (let row = 1; isSorted && row < batch.rowCount; row++) isSorted = compareCells(ids, row - 1, ids, row) <= 0;
     previous = batch;
-    if (!inferred || values.dataType !== "STRING") return;
-    for (const [at, rows] of rowsByField(numbers.values, inferred.names.length).entries()) {
-      if (rows.length > 0) forms[at] |= formsOfText(takeVector(values, rows) as typeof values);
-    }
+    if (infers && values.dataType === "STRING") addForms(forms, numbers.values, values);
   });
   return { isSorted, forms };
 }
@@ -76,20 +78,22 @@ async function arrange(
   input: TableStream,
   positions: number[],
   declared: Field[] | undefined,
-  sort: boolean,
+  { sort, spelling = {} }: Options,
   context: StepContext,
-): Promise<{ fields: Field[]; cells: AsyncIterable<Cells> | Iterable<Cells> }> {
+): Promise<{ fields: SpelledField[]; cells: AsyncIterable<Cells> | Iterable<Cells> }> {
   const [id, field, value] = positions.map((position) => input.schema[position]);
   const numbers = new FieldNumbers(declared?.map(({ name }) => name));
   const cells = numberCells(input.batches, positions, field.name, numbers, context);
-  if (declared && !sort) return { fields: declared, cells };
+  const given = { ...spelling, zone: spelling.timeZone ? await Zone.load(spelling.timeZone) : undefined };
+  const spelled = (own: Field): SpelledField => ({ ...given, field: own });
+  if (declared && !sort) return { fields: declared.map(spelled), cells };
   const spool = new Spool(context);
-  const { isSorted, forms } = await survey(cells, spool, declared ? undefined : numbers);
+  const { isSorted, forms } = await survey(cells, spool, !declared);
   const fields =
-    declared ??
-    numbers.names.map((name, at): Field => {
-      return { name, dataType: value.dataType === "STRING" ? typeOfForms(forms[at]) : value.dataType, properties: {} };
-    });
+    declared?.map(spelled) ??
+    (value.dataType === "STRING"
+      ? inferFields(numbers.names, forms, given, context)
+      : numbers.names.map((name) => spelled({ name, dataType: value.dataType, properties: {} })));
   if (isSorted || !sort) return { fields, cells: spool.drain() as Iterable<Cells> };
   const { sortCells } = await import("./sort-cells.ts");
   return { fields, cells: sortCells(spool.drain(), id.dataType, value.dataType, context) };
@@ -137,7 +141,14 @@ async function run(input: TableStream, options: Options, context: RunContext): P
   const origin = context.origins.pop();
   const inputs = [options.id ?? origin?.idName ?? STREAM_COLUMNS.id, options.field, options.value];
   const positions = inputs.map((name) => positionOf(input.schema, name));
-  const { fields, cells } = await arrange(input, positions, declaredBy(options.schema, origin), options.sort, context);
+  const { fields: spelled, cells } = await arrange(
+    input,
+    positions,
+    declaredBy(options.schema, origin),
+    options,
+    context,
+  );
+  const fields = spelled.map(({ field }) => field);
   const id = placeId(input.schema[positions[0]], options, origin);
   if (id.at >= 0)
     checkIdName(
@@ -148,7 +159,7 @@ async function run(input: TableStream, options: Options, context: RunContext): P
   if (schema.length === 0) {
     throw new UserError({ problem: "The stream has no rows to take fields from", fix: "Give the step a schema." });
   }
-  const records = assemble(cells, fields, context);
+  const records = assemble(cells, spelled, context);
   return { schema, batches: finished(records, schema, id.at, options.zeroForMissing, context) };
 }
 

@@ -172,3 +172,9 @@ test("a watched data folder is found through a link, but not where the glob cann
   await expect(loadConfig({ config, data: join(folder, "in", "data") }, {})).rejects.toThrow("would be watched");
   expect((await load(routine("watch: .\nfiles: new/*.csv"))).routines).toHaveLength(1);
 });
+
+test("a first stream-to-table reads its values as the routine reads the file", async () => {
+  const { routines } = await load(routine("read: { decimal: ',' }\nsteps: [stream-to-table, stream-to-table]"));
+  const spellings = routines[0].recipe.steps?.map((step) => Object(step["stream-to-table"]).spelling);
+  expect(spellings).toEqual([{ decimal: "," }, undefined]);
+});

@@ -132,3 +132,29 @@ test("a sparse stream of many fields", async () => {
     cells.map((_, at) => [at + 1, [at, at]]),
   );
 });
+
+const noon = Date.UTC(2026, 3, 3, 12);
+
+test.each([
+  { why: "decimal comma", values: ["3,31", "1.234", "N/A"], want: [3.31, 1234, null] },
+  { why: "a date's order shows", values: ["03.04.2026 12:00", "13.04.2026 12:00"], want: [noon, noon + 864e6] },
+  { why: "a date in doubt stays text", values: ["03/04/2026"], want: ["03/04/2026"] },
+  { why: "microseconds stay", values: ["2026-04-03T12:00:00.000001Z"], want: ["2026-04-03T12:00:00.000001Z"] },
+  { why: "a given mark", type: "FLOAT64", spelling: { decimal: "," }, values: ["1.234", "0,5"], want: [1234, 0.5] },
+  { why: "a given order", type: "TIMESTAMP", spelling: { dateOrder: "MDY" }, values: ["4/3/2026 12:00"], want: [noon] },
+  {
+    why: "a given zone",
+    spelling: { timeZone: "Europe/Berlin" },
+    values: ["2026-04-03 14:00:00", "2026-04-03T12:00:00Z", "2026-03-29 02:30:00"],
+    want: [noon, noon],
+    problem: "is a time that the clocks skipped",
+  },
+  { why: "no guess when declared", type: "FLOAT64", values: ["1,234"], want: [], problem: "is not a number" },
+  { why: "nor of a date", type: "TIMESTAMP", values: ["03/04/2026"], want: [], problem: "is not a time" },
+])("values as a file spells them: $why", async ({ type, spelling, values, want, problem }) => {
+  const steps = [{ "stream-to-table": { includeId: false, spelling, schema: type && { v: type } } }];
+  const cells = values.map((value, at) => [at, "v", value]);
+  const { rows, bad } = await run(steps, table("ID:INT32 FIELD VALUE", cells), "reject");
+  expect(rows.flat()).toEqual(want);
+  expect(bad).toMatchObject(problem ? [{ value: values.at(-1), problem: expect.stringContaining(problem) }] : []);
+});

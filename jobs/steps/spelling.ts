@@ -1,0 +1,87 @@
+// A stream that comes from a file holds numbers and times as people spell them, in one column of text. The file's
+// reader cannot type that column, so its rules are applied here, field by field.
+import { isNull, type StringVector, valueAt, vectorOf } from "../../table/batch.ts";
+import { quote } from "../../table/errors.ts";
+import { formatValue } from "../../table/format.ts";
+import { Form } from "../../table/forms.ts";
+import { readNumber } from "../../table/read-number.ts";
+import { type Field, NUMERIC_TYPES } from "../../table/schema.ts";
+import { UTF8 } from "../formats/charset.ts";
+import { CellReader } from "../normalize/cell-reader.ts";
+import { type Conventions, conventionsOf, inferReading } from "../normalize/infer.ts";
+import type { Zone } from "../normalize/zone.ts";
+import type { StepContext } from "./step.ts";
+
+/** A field, and how its values are written. */
+export interface SpelledField extends Conventions {
+  field: Field;
+  zone?: Zone;
+  /** Whether `N/A` and its like stand for null. */
+  hasNullWords?: boolean;
+}
+
+const cells = new CellReader({}, UTF8);
+
+function bufferOf({ bytes }: StringVector): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Adds what each value's spelling shows to the forms of its field. */
+export function addForms(forms: number[], fieldNumbers: Int32Array, values: StringVector): void {
+  const bytes = bufferOf(values);
+  const { offsets } = values;
+  for (let row = 0; row < fieldNumbers.length; row++) {
+    const field = fieldNumbers[row];
+    if (field < 0 || forms[field] & Form.TEXT || isNull(values, row)) continue;
+    forms[field] |= cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
+  }
+}
+
+export function inferFields(
+  names: string[],
+  forms: number[],
+  given: Omit<SpelledField, "field">,
+  context: StepContext,
+): SpelledField[] {
+  const shown = conventionsOf(forms);
+  return names.map((name, at) => {
+    const { dataType, decimal, dateOrder, companion, doubt } = inferReading(forms[at], given, shown);
+    if (doubt) {
+      const message = `The values of ${quote(name)} can be read in two ways, so they are text. Set read.${doubt}.`;
+      context.finding({ column: name, message });
+    }
+    // A TIMESTAMP would lose the digits below the millisecond.
+    const field: Field = { name, dataType: companion ? "STRING" : dataType, properties: {} };
+    return { field, decimal, dateOrder, zone: given.zone, hasNullWords: true };
+  });
+}
+
+/** Whether the strict parser would take some of the field's values, and for other values than they are. */
+export function isMisleading({ field, decimal, zone }: SpelledField): boolean {
+  return field.dataType === "TIMESTAMP"
+    ? zone !== undefined
+    : NUMERIC_TYPES.includes(field.dataType) && decimal === ",";
+}
+
+/**
+ * The values as the formatter spells them. What cannot be read stays as it is, for the parser to refuse. `onUnclear`
+ * hears of a local time that the clocks skipped or showed twice.
+ */
+export function respell(values: StringVector, spelled: SpelledField, onUnclear: (row: number) => void): StringVector {
+  const { field, decimal, dateOrder, zone, hasNullWords } = spelled;
+  const bytes = bufferOf(values);
+  const texts = Array.from({ length: values.offsets.length - 1 }, (_, row): string | null => {
+    const text = valueAt(values, row) as string | null;
+    if (text === null) return null;
+    const form = cells.readText(bytes, values.offsets[row], values.offsets[row + 1], ".", dateOrder ?? "DMY");
+    if (hasNullWords && (form === 0 || form === Form.NULL_WORD)) return null;
+    if (NUMERIC_TYPES.includes(field.dataType)) return (decimal && readNumber(text.trim(), decimal)?.plain) ?? text;
+    const isInDoubt = dateOrder === undefined && form & (Form.EITHER_FIRST | Form.YEAR_EITHER_END);
+    if (!(form & Form.TIME) || isInDoubt) return text.trim();
+    const time = zone && !(form & Form.ZONED) ? zone.toUtc(cells.value[0]) : cells.value[0];
+    if (!Number.isNaN(time)) return formatValue(time, "TIMESTAMP");
+    onUnclear(row);
+    return "";
+  });
+  return vectorOf("STRING", texts) as StringVector;
+}
