@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { TableStream } from "../table/batch.ts";
 import { type Fault, type Finding, UserError } from "../table/errors.ts";
+import type { Position, TextCursor } from "./formats/delimited/text-cursor.ts";
 import { fieldsOf, type Plan } from "./normalize/plan.ts";
 import type { RowSource } from "./normalize/source.ts";
 import { PlanChanged, type Range, type RangeReading, TableReader } from "./normalize/table-reader.ts";
@@ -37,6 +38,8 @@ export interface RangeResult extends PieceResult {
 /** Large batches make large row groups, which a wide table needs. Steps keep batches, so theirs are smaller. */
 const BATCH_CELLS = { direct: 1 << 22, steps: 1 << 19 };
 
+const LOOKUP_BYTES = 1 << 18;
+
 function contextOf({ shape, scratchDirectory, name }: PieceRequest, result: PieceResult): StepContext {
   return {
     scratchDirectory() {
@@ -69,17 +72,43 @@ export async function readTyped(stream: TableStream, request: PieceRequest): Pro
   return result;
 }
 
+/** Past the reader, a bad row's text is gone. The user knows the row as the file has it, so it is looked up. */
+async function quoteLines(
+  source: RowSource,
+  { layout }: Plan,
+  from: Position,
+  faults: readonly Fault[],
+): Promise<void> {
+  const wanted = faults.filter(({ line }) => line !== undefined).sort((a, b) => (b.line ?? 0) - (a.line ?? 0));
+  if (!source.file || wanted.length === 0) return;
+  const cursor = (await source.open(from, layout.dialect, LOOKUP_BYTES)) as TextCursor;
+  try {
+    while (wanted.length > 0 && (await cursor.fill())) {
+      while (wanted.length > 0 && cursor.next()) {
+        for (; wanted.at(-1)?.line === cursor.row.line; wanted.pop()) wanted[wanted.length - 1].text = cursor.rowText();
+      }
+    }
+  } finally {
+    await cursor.close();
+  }
+}
+
 /** One pass over one range of cells. */
 export async function readRange(source: RowSource, request: RangeRequest): Promise<RangeResult> {
   const { plan, range, shape } = request;
   const result: RangeResult = { badRows: [], findings: [], startOffset: 0 };
   const context = contextOf(request, result);
+  const ofReader = new Set<Fault>();
+  const onBadRow = (fault: Fault): void => {
+    ofReader.add(fault);
+    context.badRow(fault);
+  };
   const hasSteps = shape.steps.length > 0;
   const batchCells = hasSteps ? BATCH_CELLS.steps : BATCH_CELLS.direct;
   const reader = await TableReader.open(source, plan, range, {
     batchCells,
     reusesMemory: !hasSteps,
-    onBadRow: context.badRow,
+    onBadRow,
   });
   result.startOffset = reader.startOffset;
   try {
@@ -93,5 +122,7 @@ export async function readRange(source: RowSource, request: RangeRequest): Promi
   } finally {
     await reader.close();
   }
+  const later = result.badRows.filter((fault) => !ofReader.has(fault));
+  await quoteLines(source, plan, { line: range.start.line, offset: reader.startOffset }, later);
   return result;
 }

@@ -1,0 +1,78 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  closeSync,
+  copyFileSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import type { Conversion } from "./peers.ts";
+
+export const CLI = fileURLToPath(new URL("../cli/main.js", import.meta.url));
+
+/** A running `tabledrop serve`, with default settings but for `settleMs: 0`. */
+export interface BenchService {
+  /** Times the files from complete in the watched folder to committed. */
+  drop(files: readonly string[]): Promise<Conversion>;
+  /** The process's peak resident memory, where the system tells it. */
+  peakBytes(): number | undefined;
+  stop(): Promise<void>;
+}
+
+export function syncFile(path: string): void {
+  const descriptor = openSync(path, "r+");
+  fsyncSync(descriptor);
+  closeSync(descriptor);
+}
+
+export async function startService(folder: string): Promise<BenchService> {
+  const [inbox, staging] = [join(folder, "inbox"), join(folder, "staging")];
+  for (const path of [inbox, staging]) mkdirSync(path, { recursive: true });
+  writeFileSync(
+    join(folder, "tabledrop.yaml"),
+    "http: { port: 0 }\nroutines:\n  - { name: bench, watch: inbox, settleMs: 0 }\n",
+  );
+  const child = spawn(process.execPath, [CLI, "serve"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
+  const log = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  const next = async (event: string): Promise<{ landings: { rowCount: number }[] }> => {
+    for (let line = await log.next(); !line.done; line = await log.next()) {
+      const entry = JSON.parse(line.value);
+      if (entry.level === "error") throw new Error(entry.msg);
+      if (entry.event === event) return entry;
+    }
+    throw new Error("The service stopped.");
+  };
+  await next("ready");
+  let drops = 0;
+
+  return {
+    async drop(files) {
+      drops++;
+      const names = files.map((path) => `${drops}-${basename(path)}`);
+      for (const [at, path] of files.entries()) copyFileSync(path, join(staging, names[at]));
+      // Otherwise the service's first sync would pay for writing the benchmark's own copies.
+      for (const name of names) syncFile(join(staging, name));
+      const start = performance.now();
+      for (const name of names) renameSync(join(staging, name), join(inbox, name));
+      let rows = 0;
+      for (const _ of names) for (const { rowCount } of (await next("finished")).landings) rows += rowCount;
+      return { seconds: (performance.now() - start) / 1000, rows };
+    },
+    peakBytes() {
+      const status = `/proc/${child.pid}/status`;
+      return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1]) * 1024 : undefined;
+    },
+    async stop() {
+      child.kill();
+      await once(child, "exit");
+    },
+  };
+}
