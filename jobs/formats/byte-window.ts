@@ -7,6 +7,10 @@ const GUARD_BYTES = 16;
 const SHORT_COPY = 48;
 const REPLACEMENT_CHARACTER = 0xfffd;
 
+function viewOf(bytes: Buffer): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
 export function isSpace(byte: number): boolean {
   return byte === 32 || byte === 10 || byte === 13 || byte === 9;
 }
@@ -40,6 +44,8 @@ export function surrogatePair(high: number, low: number): number {
 export class ByteWindow {
   /** Writing to the scratch space may replace this with a larger copy. Positions stay as they were. */
   bytes: Buffer = Buffer.alloc(GUARD_BYTES);
+  /** The same bytes, for comparing four at a time. */
+  view: DataView = viewOf(this.bytes);
   at = 0;
   end = 0;
   /** Where the next byte of scratch goes. */
@@ -113,6 +119,7 @@ export class ByteWindow {
     const larger = Buffer.allocUnsafe(Math.ceil((this.out + length) * 1.25) + SPARE_BYTES);
     this.bytes.copy(larger, 0, 0, this.out);
     this.bytes = larger;
+    this.view = viewOf(larger);
   }
 }
 

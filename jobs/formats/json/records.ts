@@ -10,6 +10,7 @@ class Key {
   readonly name: string;
   /** As the file spells it, quotes included. */
   readonly spelling: Buffer;
+  readonly words: Int32Array;
   column = -1;
   hasValue = false;
   /** The last record that had it. */
@@ -25,6 +26,7 @@ class Key {
   constructor(name: string, spelling: Buffer) {
     this.name = name;
     this.spelling = spelling;
+    this.words = Int32Array.from({ length: spelling.length >> 2 }, (_, word) => spelling.readInt32LE(word * 4));
   }
 }
 
@@ -87,7 +89,7 @@ export class RecordReader {
     let previous: Key | undefined;
     for (let more = json.hasFirst(CLOSE_OBJECT, depth); more; more = json.hasNext(CLOSE_OBJECT)) {
       let key = previous ? previous.next : parent.first;
-      if (!key || !this.passes(key.spelling)) {
+      if (!key || !this.passes(key)) {
         key = this.lookUp(parent);
         if (previous) previous.next = key;
         else parent.first = key;
@@ -100,10 +102,12 @@ export class RecordReader {
     }
   }
 
-  private passes(spelling: Buffer): boolean {
-    const { bytes, at } = this.json;
+  private passes({ spelling, words }: Key): boolean {
+    const { bytes, view, at } = this.json;
     const { length } = spelling;
-    for (let index = 0; index < length; index++) if (bytes[at + index] !== spelling[index]) return false;
+    for (let word = 0; word < words.length; word++)
+      if (view.getInt32(at + word * 4, true) !== words[word]) return false;
+    for (let index = length & ~3; index < length; index++) if (bytes[at + index] !== spelling[index]) return false;
     this.json.at = at + length;
     return true;
   }

@@ -36,16 +36,12 @@ export class RowScanner {
   private readonly xml: XmlScanner;
   private readonly values: CellValues;
   private readonly onUnsavedFormula: (line: number, column: number) => void;
-  private viewed: Buffer;
-  private view: DataView;
   private column = -1;
 
   constructor(xml: XmlScanner, shared: Shared, onUnsavedFormula: (line: number, column: number) => void) {
     this.xml = xml;
     this.values = new CellValues(this.row, xml, shared);
     this.onUnsavedFormula = onUnsavedFormula;
-    this.viewed = xml.bytes;
-    this.view = viewOf(xml.bytes);
   }
 
   /** Reads the row whose start tag is current. False if the window ends first. */
@@ -69,11 +65,7 @@ export class RowScanner {
   /** The fast path: cells spelled `<c r="A1" s="1" t="s"><v>2</v></c>`. It stops at the first that is not. */
   private plainCells(): void {
     const { xml } = this;
-    if (this.viewed !== xml.bytes) {
-      this.viewed = xml.bytes;
-      this.view = viewOf(xml.bytes);
-    }
-    const { viewed: bytes, view } = this;
+    const { bytes, view } = xml;
     let { at } = xml;
     while (view.getInt32(at, true) === CELL_START && view.getInt32(at + 2, true) === REFERENCE_START) {
       at += 6;
@@ -174,8 +166,4 @@ export class RowScanner {
     else if (type === ISO_DATE) this.values.isoDate(column, style, start, end);
     else this.row.set(column, Cell.TEXT, start, end);
   }
-}
-
-function viewOf(bytes: Buffer): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
