@@ -21,6 +21,7 @@ export interface Scan {
 // DuckDB's time and memory grow faster than the number of columns in a statement.
 const SLICE_COLUMNS = 250;
 const WINDOW_CELLS = 4_000_000;
+const MOST_HEAP_ROWS = 100_000;
 
 export function slicesOf<Item>(items: readonly Item[], size: number = SLICE_COLUMNS): Item[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
@@ -77,7 +78,9 @@ export async function skipping(session: Session, scan: Scan, count: number): Pro
   if (count === 0) return scan;
   if (isCuttable(scan)) return cut(scan, count, Number.POSITIVE_INFINITY);
   const keysOnly = { ...scan, positions: scan.keys.map((key) => key.position) };
-  const last = await session.read(`${scanSql(keysOnly, 1)} OFFSET ${count - 1}`);
+  // With a constant limit DuckDB keeps the first rows in a heap, which for many rows is slower than a sort.
+  const limit = count > MOST_HEAP_ROWS ? "(SELECT 1)" : "1";
+  const last = await session.read(`${scanSql(keysOnly)} LIMIT ${limit} OFFSET ${count - 1}`);
   if (last.rowCount > 0) return after(session, scan, cursorAt(last, scan.keys, 0));
   return { ...scan, selection: { ...scan.selection, range: { start: 0, end: 0 } } };
 }

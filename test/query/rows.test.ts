@@ -49,6 +49,8 @@ const QUERIES: (RowQuery & { why: string })[] = [
   { why: "as stored" },
   { why: "backwards", orderBy: [{ column: "id", descending: true }] },
   { why: "filtered", filters: [{ column: "v0", operation: "NOT_EQUALS", value: "2" }], skip: 3 },
+  { why: "sorted, from far down", orderBy: [{ column: "v0" }], skip: 123_456 },
+  { why: "filtered, from far down", filters: [{ column: "v0", operation: "NOT_EQUALS", value: "2" }], skip: 123_456 },
   { why: "sorted", orderBy: [{ column: "v0" }] },
   { why: "sorted downwards, all but a few", orderBy: [{ column: "v0", descending: true }], skip: 2, take: 1650 },
 ];
