@@ -50,3 +50,13 @@ test("every example is run here", async () => {
   const { routines } = await loadConfig({ config: join(cwd, "tabledrop.yaml") }, {});
   expect(routines.map(({ name }) => name)).toEqual([...Object.keys(PREVIEWS), "stations"]);
 });
+
+test("the example stations puts many files in one table", async () => {
+  await tabledrop("ingest", "stations", "--routine", "stations");
+  const order = ["--order-by", "serial,step", "--columns", "station,serial,Result,source_file,step,volts"];
+  expect((await tabledrop("query", "stations", ...order)).frame.data).toEqual([
+    ["A", "SN1", "Passed", "A/SN1.csv", "1", "0"],
+    ["A", "SN1", "Passed", "A/SN1.csv", "2", "5"],
+    ["B", "SN2", "Failed", "B/SN2.csv", "1", "0.5"],
+  ]);
+});
