@@ -87,11 +87,8 @@ export function insertSegment(catalog: Catalog, tableId: string, segment: Source
 
 /** The range of the INDEX values that these segments store, before any base is added. */
 export function rangeOf(segments: readonly Segment[]): IndexRange | undefined {
-  if (segments.length === 0) return undefined;
-  return {
-    low: segments.map(({ index }) => BigInt(index.min)).reduce((a, b) => (a < b ? a : b)),
-    high: segments.map(({ index }) => BigInt(index.max)).reduce((a, b) => (a > b ? a : b)),
-  };
+  const ends = segments.flatMap(({ index }) => [BigInt(index.min), BigInt(index.max)]).sort((a, b) => Number(a - b));
+  return ends.length === 0 ? undefined : { low: ends[0], high: ends[ends.length - 1] };
 }
 
 export function rowsIn(segments: readonly Segment[]): number {

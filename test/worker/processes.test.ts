@@ -1,0 +1,123 @@
+// The built command, as real processes.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync, closeSync, openSync, readFileSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout as delay } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { ingest } from "../../service/ingest.ts";
+import { sweepGarbage, sweepOrphans } from "../../storage/sweep.ts";
+import { csv, eventually, station } from "../support/station.ts";
+
+const MAIN = join(import.meta.dirname, "../../dist/cli/main.js");
+
+function command(lab, ...args) {
+  return new Promise((resolve) => {
+    execFile(process.execPath, [MAIN, ...args], { cwd: lab.root }, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+async function serving(lab) {
+  const child = spawn(process.execPath, [MAIN, "serve", "--port", "0"], {
+    cwd: lab.root,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const log = [];
+  createInterface(child.stdout).on("line", (line) => log.push(JSON.parse(line)));
+  const stop = async (signal) => {
+    child.kill(signal);
+    return (await exited)[0];
+  };
+  onTestFinished(() => stop("SIGKILL"));
+  await eventually(() => expect(log.map(({ event }) => event)).toContain("ready"));
+  return { log, stop };
+}
+
+test("serve says what each file became, and the other commands work beside it", async () => {
+  const lab = await station({ watch: "fresh", table: { index: "n" } });
+  const { log, stop } = await serving(lab);
+  expect(log[0].msg).toBe(`Drop files into ${join(lab.root, "fresh")}`);
+  lab.write("../fresh/a.csv", csv(1, 3));
+  await eventually(() => expect(log.at(-1).msg).toMatch(/^a\.csv -> table "a" \(3 rows, 2 columns/));
+  lab.write("../bad.csv", "n,v\n1,x\n1,y\n");
+  const ingested = await command(lab, "ingest", "fresh/a.csv", "bad.csv", "--json");
+  expect(ingested.code).toBe(1);
+  expect(JSON.parse(ingested.stdout)).toMatchObject([
+    { id: "1", status: "succeeded" },
+    { id: "2", status: "failed", tableIds: [] },
+  ]);
+  expect((await command(lab, "runs", "2")).stdout).toContain("bad.csv:3");
+  expect((await command(lab, "undo", "1")).stdout).toContain("Took back 3 rows");
+
+  // A retry follows the config of now, not the one that serve started with.
+  await lab.reopen({ watch: "fresh" });
+  expect(await command(lab, "retry", "--failed")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('table "bad"'),
+  });
+  expect((await command(lab, "runs")).stdout).toMatch(/a\.csv +undone.*bad\.csv +failed.*bad\.csv +succeeded/s);
+  expect((await command(lab, "delete", "bad")).code).toBe(0);
+  expect(await command(lab, "undo", "9")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^There is no run "9"/),
+  });
+  await lab.holds();
+  if (process.platform !== "win32") expect(await stop("SIGTERM")).toBe(0);
+});
+
+test("kill -9, SIGTERM and a second process lose and duplicate nothing", async () => {
+  const lab = await station(
+    { name: "each", settleMs: 0 },
+    { name: "all", settleMs: 0, table: { append: true, index: "n" } },
+  );
+  const pauses = fc.sample(fc.nat(400), 6);
+  lab.write("log.csv", csv(0, 0));
+  let count = 0;
+  for (const [round, pause] of pauses.entries()) {
+    const { stop } = await serving(lab);
+    for (const last = count + 40; count < last; count++)
+      lab.save(`${count}.csv`, csv(count * 3 + 100, count * 3 + 102));
+    appendFileSync(lab.path("log.csv"), `${round + 1},a${round + 1}\n`);
+    const beside = round % 3 === 1 && command(lab, "ingest", "inbox");
+    await delay(pause);
+    await stop(round === 2 ? "SIGTERM" : "SIGKILL");
+    if (beside) expect(await beside).toMatchObject({ code: 0, stderr: "" });
+  }
+  const { stop } = await serving(lab);
+  const total = count * 3 + pauses.length + 1;
+  const each = () => lab.service.store.listTables({ routine: "each" });
+  await eventually(() => {
+    expect(each().reduce((sum, { rowCount }) => sum + rowCount, 0)).toBe(total);
+    expect(lab.service.store.findTable("all").rowCount).toBe(total);
+    expect(lab.runs().filter(({ status }) => status !== "succeeded")).toEqual([]);
+  });
+  await stop("SIGTERM");
+  expect(each()).toHaveLength(count + 1);
+  expect(new Set(await lab.rows("all", ["n"])).size).toBe(total);
+  const { store } = lab.service;
+  await sweepGarbage(store);
+  await sweepOrphans(store);
+  expect(lab.stored("files")).toHaveLength(count + 1);
+  expect(lab.stored("segments")).toHaveLength(store.catalog.get("SELECT count(*) AS n FROM segments").n);
+});
+
+test("a file that is rewritten while it is copied is never stored torn", async () => {
+  const lab = await station();
+  const versions = ["a", "b"].map((v) => Buffer.from(csv(1, 500_000, v)));
+  lab.write("a.csv", versions[0]);
+  const ingesting = ingest(lab.service, [lab.path("a.csv")]);
+  while (lab.service.store && lab.stored("files").length === 0) await new Promise(setImmediate);
+  // The copy has its first chunk by now, and not its last.
+  await new Promise(setImmediate);
+  const file = openSync(lab.path("a.csv"), "r+");
+  writeSync(file, versions[1]);
+  closeSync(file);
+  expect((await ingesting).runs).toMatchObject([{ status: "succeeded", rowCount: 500_000 }]);
+  const copies = lab.stored("files").map((name) => readFileSync(join(lab.root, "data", "files", name)));
+  expect(copies.map((copy) => copy.equals(versions[1]))).toEqual([true]);
+});
