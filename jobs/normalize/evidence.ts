@@ -87,7 +87,7 @@ export function addEvidence(
     total.nullWords[Number(position)] ??= { count: 0 };
     addTally(total.nullWords[Number(position)], tally, lineShift);
   }
-  if ((more.names?.length ?? -1) > (total.names?.length ?? -1)) total.names = more.names;
+  if ((more.names?.length ?? -1) >= (total.names?.length ?? -1)) total.names = more.names;
   total.folds.push(...more.folds);
   addTally(total.shortRows, more.shortRows, lineShift);
   addTally(total.repeatedHeaders, more.repeatedHeaders, lineShift);
