@@ -5,6 +5,7 @@ import { quote } from "../../table/errors.ts";
 import { formatValue } from "../../table/format.ts";
 import { Form } from "../../table/forms.ts";
 import { readNumber } from "../../table/read-number.ts";
+import { scanCell } from "../../table/scan-number.ts";
 import { type Field, NUMERIC_TYPES } from "../../table/schema.ts";
 import { UTF8 } from "../formats/charset.ts";
 import { CellReader } from "../normalize/cell-reader.ts";
@@ -20,6 +21,7 @@ export interface SpelledField extends Conventions {
   hasNullWords?: boolean;
 }
 
+const POINT = 46;
 const cells = new CellReader({}, UTF8);
 
 function bufferOf({ bytes }: StringVector): Buffer {
@@ -33,7 +35,9 @@ export function addForms(forms: number[], fieldNumbers: Int32Array, values: Stri
   for (let row = 0; row < fieldNumbers.length; row++) {
     const field = fieldNumbers[row];
     if (field < 0 || forms[field] & Form.TEXT || isNull(values, row)) continue;
-    forms[field] |= cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
+    // In a field of numbers, a plain one need not be tried as a time first.
+    const plain = forms[field] & Form.NUMBER && scanCell(bytes, offsets[row], offsets[row + 1], POINT, cells.value);
+    forms[field] |= plain || cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
   }
 }
 
