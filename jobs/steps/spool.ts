@@ -5,7 +5,7 @@ import { deserialize, serialize } from "node:v8";
 import { type Batch, batchBytes } from "../../table/batch.ts";
 import type { StepContext } from "./step.ts";
 
-const MOST_HELD_BYTES = 48_000_000;
+const MOST_HELD_BYTES = 32_000_000;
 const MOST_CACHED_BYTES = 16_000_000;
 
 function bytesOf(batch: Batch): number {

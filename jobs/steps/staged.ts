@@ -10,7 +10,7 @@ import type { DataType } from "../../table/schema.ts";
 import { BATCH_BYTES } from "./cells.ts";
 import type { StepContext } from "./step.ts";
 
-const LEAST_MEMORY_BYTES = 200_000_000;
+const LEAST_MEMORY_BYTES = 128_000_000;
 // DuckDB holds buffers for every column that it reads, and cannot spill those.
 const MEMORY_BYTES_PER_COLUMN = 400_000;
 
