@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, createReadStream, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { type Finding, UserError } from "../table/errors.ts";
 import type { InputFile } from "./formats/format.ts";
-import { type FormatName, recognize, startsWith } from "./formats/list.ts";
+import { FORMATS, type Format, type FormatName, recognize, startsWith } from "./formats/list.ts";
 import { refuseUnreadable } from "./formats/unreadable.ts";
 import { MAX_FILE_BYTES } from "./limits.ts";
 
@@ -12,6 +12,8 @@ export interface Input {
   file: InputFile;
   /** Absent for delimited text. */
   format?: FormatName;
+  /** Whether it can be cut into ranges of lines. */
+  hasLines: boolean;
   /** Where the text starts, after a byte order mark. */
   start: number;
   /** The file's own encoding, if that is not UTF-8. */
@@ -31,6 +33,7 @@ export interface InputRequest {
 }
 
 const HEAD_BYTES = 4096;
+const CHECKED_BYTES = 1 << 18;
 const MOST_GZIP_LAYERS = 2;
 
 export function scratchPath(directory: string, name: string): string {
@@ -63,15 +66,23 @@ function wholeCharacters(bytes: Buffer): Buffer {
   return bytes.subarray(0, end > 0 && bytes[end - 1] >= 0xc0 ? end - 1 : bytes.length);
 }
 
-async function isUtf8Throughout(path: string): Promise<boolean> {
-  let carried: Buffer = Buffer.alloc(0);
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
-    const bytes: Buffer = carried.length > 0 ? Buffer.concat([carried, chunk]) : chunk;
-    const whole = wholeCharacters(bytes);
-    if (!isUtf8(whole)) return false;
-    carried = bytes.subarray(whole.length);
+function isUtf8Throughout({ path, size }: InputFile): boolean {
+  const bytes = Buffer.allocUnsafe(Math.min(size, CHECKED_BYTES));
+  const descriptor = openSync(path, "r");
+  try {
+    for (let at = 0; ; ) {
+      const whole = wholeCharacters(bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, at)));
+      if (whole.length === 0 || !isUtf8(whole)) return whole.length === 0;
+      at += whole.length;
+    }
+  } finally {
+    closeSync(descriptor);
   }
-  return true;
+}
+
+function textFormatOf(head: Buffer): Pick<Input, "format" | "hasLines"> {
+  const format = recognize(head, true);
+  return { format, hasLines: format === undefined || ((FORMATS[format] as Format).hasLines?.(head) ?? false) };
 }
 
 async function decodedInput(file: InputFile, head: Buffer, request: InputRequest): Promise<Input> {
@@ -79,13 +90,13 @@ async function decodedInput(file: InputFile, head: Buffer, request: InputRequest
   const encoding = request.encoding ?? (await detectEncoding(file.path));
   if (isCodePage(encoding) && !recognize(head, true)) {
     await refuseUnreadable(file.path, head);
-    return { file, start: 0, encoding, codePage: encoding, findings: [] };
+    return { file, hasLines: true, start: 0, encoding, codePage: encoding, findings: [] };
   }
   const path = scratchPath(request.scratchDirectory, "utf-8");
   const findings = await convertToUtf8(file.path, encoding, path);
   const converted = peek(path, file.growing);
   await refuseUnreadable(file.path, converted.head);
-  return { file: converted.file, format: recognize(converted.head, true), start: 0, encoding, findings };
+  return { file: converted.file, ...textFormatOf(converted.head), start: 0, encoding, findings };
 }
 
 /** Finds out what a file is, by its content. */
@@ -97,14 +108,14 @@ export async function prepareInput(request: InputRequest): Promise<Input> {
     ({ file, head } = peek(path, request.growing));
   }
   const binary = recognize(head, false);
-  if (binary) return { file, format: binary, start: 0, findings: [] };
+  if (binary) return { file, format: binary, hasLines: false, start: 0, findings: [] };
 
   const isGivenOther = request.encoding !== undefined && !/^utf-?8$/i.test(request.encoding);
   const hasWideMark = startsWith(head, "\xff\xfe") || startsWith(head, "\xfe\xff") || startsWith(head, "\0\0\xfe\xff");
   if (!isGivenOther && !hasWideMark) await refuseUnreadable(file.path, head);
-  const format = recognize(head, true);
+  const { format, hasLines } = textFormatOf(head);
   // Delimited text is checked as it is read, which costs no pass of its own.
   const mayBeUtf8 = !isGivenOther && !request.isNotUtf8 && isUtf8(wholeCharacters(head));
-  if (!mayBeUtf8 || (format && !(await isUtf8Throughout(file.path)))) return decodedInput(file, head, request);
-  return { file, format, start: startsWith(head, "\xef\xbb\xbf") ? 3 : 0, findings: [] };
+  if (!mayBeUtf8 || (format && !isUtf8Throughout(file))) return decodedInput(file, head, request);
+  return { file, format, hasLines, start: startsWith(head, "\xef\xbb\xbf") ? 3 : 0, findings: [] };
 }

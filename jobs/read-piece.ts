@@ -2,7 +2,8 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { TableStream } from "../table/batch.ts";
 import { type Fault, type Finding, UserError } from "../table/errors.ts";
-import type { Position, TextCursor } from "./formats/delimited/text-cursor.ts";
+import type { TextCursor } from "./formats/delimited/text-cursor.ts";
+import type { Position } from "./formats/format.ts";
 import { fieldsOf, type Plan } from "./normalize/plan.ts";
 import type { RowSource } from "./normalize/source.ts";
 import { PlanChanged, type Range, type RangeReading, TableReader } from "./normalize/table-reader.ts";
@@ -30,7 +31,6 @@ export interface PieceResult {
 }
 
 export interface RangeResult extends PieceResult {
-  startOffset: number;
   /** Absent if the range could not be read to its end. */
   reading?: RangeReading;
 }
@@ -96,7 +96,7 @@ async function quoteLines(
 /** One pass over one range of cells. */
 export async function readRange(source: RowSource, request: RangeRequest): Promise<RangeResult> {
   const { plan, range, shape } = request;
-  const result: RangeResult = { badRows: [], findings: [], startOffset: 0 };
+  const result: RangeResult = { badRows: [], findings: [] };
   const context = contextOf(request, result);
   const ofReader = new Set<Fault>();
   const onBadRow = (fault: Fault): void => {
@@ -110,7 +110,7 @@ export async function readRange(source: RowSource, request: RangeRequest): Promi
     reusesMemory: !hasSteps,
     onBadRow,
   });
-  result.startOffset = reader.startOffset;
+
   try {
     await noteFault(result, async () => {
       result.piece = await writePiece({ schema: fieldsOf(plan), batches: reader.batches() }, shape, request, context);
@@ -123,6 +123,6 @@ export async function readRange(source: RowSource, request: RangeRequest): Promi
     await reader.close();
   }
   const later = result.badRows.filter((fault) => !ofReader.has(fault));
-  await quoteLines(source, plan, { line: range.start.line, offset: reader.startOffset }, later);
+  await quoteLines(source, plan, range.start, later);
   return result;
 }

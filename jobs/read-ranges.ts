@@ -1,5 +1,6 @@
 import type { Fault } from "../table/errors.ts";
-import type { Position } from "./formats/delimited/text-cursor.ts";
+import { lineStarts } from "./formats/delimited/line-starts.ts";
+import type { InputFile, Position } from "./formats/format.ts";
 import type { Range } from "./normalize/table-reader.ts";
 import type { RangeResult } from "./read-piece.ts";
 
@@ -11,17 +12,17 @@ export interface PlacedResult extends RangeResult {
 const LEAST_RANGE_BYTES = 2 << 20;
 const MOST_RANGE_BYTES = 48 << 20;
 
-/** Cuts text into ranges of equal size, as many for each thread. */
-export function splitText(start: Position, size: number, threads: number): Range[] {
-  const bytes = size - start.offset;
+/** Cuts text into ranges of equal size, as many for each thread. All but the first count their lines from 0. */
+export function splitText(file: InputFile, start: Position, threads: number): Range[] {
+  const bytes = file.size - start.offset;
   const even = threads * Math.ceil(bytes / threads / MOST_RANGE_BYTES);
-  const count = Math.max(1, Math.min(even, Math.floor(bytes / LEAST_RANGE_BYTES)));
-  const cut = (at: number): number => start.offset + Math.floor((bytes * at) / count);
-  return Array.from({ length: count }, (_, at) => ({
-    // A byte earlier, so that a line which starts right at the cut is not skipped.
-    start: at === 0 ? start : { line: 0, offset: cut(at) - 1 },
-    isGuess: at > 0,
-    stop: at + 1 < count ? { line: Number.MAX_SAFE_INTEGER, offset: cut(at + 1) } : undefined,
+  const count = Math.min(even, Math.floor(bytes / LEAST_RANGE_BYTES));
+  if (count < 2) return [{ start }];
+  const cuts = Array.from({ length: count - 1 }, (_, at) => start.offset + Math.floor((bytes * (at + 1)) / count));
+  const starts = [start, ...lineStarts(file, cuts).map((offset) => ({ line: 0, offset }))];
+  return starts.map((own, at) => ({
+    start: own,
+    stop: starts[at + 1] && { line: Number.MAX_SAFE_INTEGER, offset: starts[at + 1].offset },
   }));
 }
 
@@ -78,7 +79,8 @@ export async function readRanges(
     const { reading } = results[results.length - 1];
     if (!reading || reading.rest) break;
     const { stop } = ranges[at];
-    if (guessed[at]?.startOffset === reading.end.offset) results.push(place(guessed[at], reading.end.line));
+    if (guessed[at] && ranges[at].start.offset === reading.end.offset)
+      results.push(place(guessed[at], reading.end.line));
     else if (!stop || reading.end.offset < stop.offset)
       results.push(place(await read({ start: reading.end, stop }), 0));
   }

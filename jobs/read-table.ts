@@ -1,7 +1,7 @@
 import type { TableStream } from "../table/batch.ts";
 import { type Finding, type Reject, UserError } from "../table/errors.ts";
 import { checkColumnCount } from "../table/schema.ts";
-import type { Position } from "./formats/delimited/text-cursor.ts";
+import type { InputFile, Position } from "./formats/format.ts";
 import type { JobRun } from "./job-run.ts";
 import type { Footer, Layout } from "./normalize/layout/layout.ts";
 import { type Plan, type Rules, samePlan } from "./normalize/plan.ts";
@@ -17,8 +17,8 @@ import { readRanges, splitText } from "./read-ranges.ts";
 
 /** A part made of cells, wherever its tasks run. */
 export interface Cells {
-  /** The size of text that can be cut into ranges. */
-  size?: number;
+  /** The text, if it can be cut into ranges. */
+  file?: InputFile;
   findLayout(from: Position, options: ReadOptions, isBelowTable: boolean): Promise<Layout | Footer>;
   probePlan(layout: Layout, rules: Rules): Promise<Plan>;
   readRange(request: RangeRequest): Promise<RangeResult>;
@@ -29,8 +29,8 @@ export interface ReadTable extends Assembled {
   rejects: Reject[];
 }
 
-/** Two passes settle types. A repeated hour that shows only once the dates are settled takes one more. */
-const MOST_PASSES = 4;
+/** Two passes settle types. A repeated hour that shows only once the dates are settled takes one more, and so do records whose keys change. */
+const MOST_PASSES = 5;
 
 function piecesOf(results: readonly PieceResult[], shape: Shape): { pieces: Piece[]; rejects: Reject[] } {
   const rejects = settleBadRows(
@@ -84,15 +84,16 @@ export async function readCellTable(
   const { start } = probed.layout;
   let plan = probed;
   let rest: Position | undefined;
+  let rangesDisagree = false;
   const table = await finishTable(run, shape, async (own) => {
     for (let pass = 0; pass < MOST_PASSES; pass++) {
       if (own.steps.length === 0) checkColumnCount(plan.columns.filter(({ isDropped }) => !isDropped).length);
       const needsOrder =
         own.repeats !== undefined ||
+        rangesDisagree ||
         (own.steps.length > 0 && !run.pipeline?.rowsAreIndependent) ||
         plan.columns.some(({ zone }) => zone !== undefined && hasShifts(zone));
-      const ranges =
-        cells.size === undefined || threads < 2 || needsOrder ? [{ start }] : splitText(start, cells.size, threads);
+      const ranges = !cells.file || threads < 2 || needsOrder ? [{ start }] : splitText(cells.file, start, threads);
       // Twice as many as threads, so that one is parsed while another waits for the disk.
       const results = await readRanges(
         ranges,
@@ -101,6 +102,11 @@ export async function readCellTable(
         onProgress,
       );
       const readings = results.flatMap(({ reading, lineShift }) => (reading ? [{ ...reading, lineShift }] : []));
+      // Ranges of records cannot agree on a column for a new key, nor go on into a record that spans their cut.
+      const knowsNames = ({ reading }: RangeResult): boolean =>
+        String(reading?.evidence.names) === String(plan.evidence.names);
+      rangesDisagree ||= ranges.length > 1 && plan.layout.isRecords && !results.every(knowsNames);
+      if (rangesDisagree && ranges.length > 1) continue;
       if (readings.length < results.length) return results;
       const revised = revisePlan(plan, readings);
       const holds = !readings.some(({ stale }) => stale) && samePlan(plan, revised);

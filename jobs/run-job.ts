@@ -44,10 +44,10 @@ async function readParts(run: JobRun, parts: readonly (CellPart | TypedPart | un
   }
 }
 
-async function readText(run: JobRun, input: Input): Promise<void> {
+async function readLines(run: JobRun, input: Input): Promise<void> {
   const { tasks } = run.crew;
   const cells: Cells = {
-    size: input.file.size,
+    file: input.file,
     findLayout: (from, options, isBelowTable) => tasks.findLayout(input, from, options, isBelowTable),
     probePlan: (layout, rules) => tasks.probePlan(input, layout, rules),
     readRange: (request) => tasks.readRange(input, request),
@@ -96,7 +96,7 @@ async function readFormat(run: JobRun, input: Input, format: FormatName): Promis
   }
 }
 
-/** Reads a prepared file. Only delimited text hands its tasks to the crew; other formats work in the calling thread. */
+/** Reads a prepared file. Only one that has lines hands its tasks to the crew; the others work in the calling thread. */
 export async function readInput(request: JobRequest, input: Input, crew: Crew): Promise<JobResult> {
   const { steps = [] } = request.recipe;
   const run = new JobRun(
@@ -106,7 +106,7 @@ export async function readInput(request: JobRequest, input: Input, crew: Crew): 
   );
   let kept: JobResult["tables"] = [];
   try {
-    await (input.format ? readFormat(run, input, input.format) : readText(run, input));
+    await (input.format && !input.hasLines ? readFormat(run, input, input.format) : readLines(run, input));
     run.result.findings.unshift(...input.findings);
     kept = run.result.tables;
     return run.result;

@@ -44,7 +44,7 @@ export function createJobRunner({
     if (statSync(request.file.path).size < LEAST_SHARED_BYTES) return calls.runJob(request);
     const crew = { tasks: calls, threads, onProgress };
     return runJob(request, crew, (input) =>
-      input.format ? calls.readInput(request, input) : readInput(request, input, crew),
+      input.hasLines ? readInput(request, input, crew) : calls.readInput(request, input),
     );
   }
 

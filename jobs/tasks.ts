@@ -1,17 +1,21 @@
 import type { SegmentFile } from "../table/stored.ts";
 import { loadCharset } from "./formats/charset.ts";
-import type { Position } from "./formats/delimited/text-cursor.ts";
+import type { GridPart, Position } from "./formats/format.ts";
+import { FORMATS } from "./formats/list.ts";
 import { type Input, prepareInput } from "./input.ts";
 import { type Footer, findLayout, type Layout } from "./normalize/layout/layout.ts";
 import type { Plan, Rules } from "./normalize/plan.ts";
 import { probePlan } from "./normalize/probe.ts";
-import { type RowSource, textSource } from "./normalize/source.ts";
+import { gridSource, type RowSource, textSource } from "./normalize/source.ts";
 import type { ReadOptions } from "./options.ts";
 import { findRepeats } from "./output/index-watch.ts";
 import { type RangeRequest, type RangeResult, readRange } from "./read-piece.ts";
 
-async function sourceOf({ file, codePage }: Input): Promise<RowSource> {
-  return textSource(file, await loadCharset(codePage));
+/** The rows of an input that has lines. Its format holds nothing open between cursors. */
+async function sourceOf({ file, format, codePage }: Input): Promise<RowSource> {
+  if (format === undefined) return textSource(file, await loadCharset(codePage));
+  const { parts } = await (await FORMATS[format].load())(file);
+  return gridSource(parts[0] as GridPart);
 }
 
 /** The heavy parts of a job. They take and give plain data, so each can run in any thread, and none waits for another. */

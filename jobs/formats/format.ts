@@ -11,6 +11,12 @@ export interface InputFile {
   growing: boolean;
 }
 
+/** A place in a part. `offset` counts bytes in text, and is 0 in a sheet. */
+export interface Position {
+  line: number;
+  offset: number;
+}
+
 /** Reads rows in file order. `next` is synchronous, so that a row costs no promise. */
 export interface RowCursor {
   /** The current row. The same object is filled again by each `next`. */
@@ -20,6 +26,8 @@ export interface RowCursor {
   /** Reads more of the file. False at its end. */
   fill(): Promise<boolean>;
   close(): Promise<void>;
+  /** In text, where the next row starts. */
+  readonly position?: Position;
   /** For records: the column names met so far, by position. It grows as new keys appear. */
   readonly names?: readonly string[];
   /** True after the last row if the part's end changed what its rows mean. Later cursors know it from the start. */
@@ -36,6 +44,8 @@ export interface GridPart extends NamedPart {
   kind: "grid";
   /** Starts at the first row. It is called several times, and a cursor may be closed early. */
   open(): Promise<RowCursor>;
+  /** For records that stand one on each line: reads the lines from one place to another, with `names` as the first columns. */
+  openLines?(from: Position, end: number | undefined, names: readonly string[]): Promise<RowCursor>;
   /** What the file says of the whole table. It may grow as rows are read. */
   readonly properties?: Properties;
   /** What it says of the columns that the first rows have, by name. */

@@ -5,6 +5,8 @@ export interface Format {
   /** A text format is recognised, and read, after its text has become UTF-8. */
   isText: boolean;
   recognizes(head: Buffer): boolean;
+  /** Whether it is one part with a record on each line, so that several threads can read it. */
+  hasLines?(head: Buffer): boolean;
   load(): Promise<OpenFormat>;
 }
 
@@ -27,6 +29,7 @@ export const FORMATS = {
   json: {
     isText: true,
     recognizes: looksLikeJson,
+    hasLines: (head) => /^\{.*\}\r?\n\{/.test(head.toString("latin1")),
     load: async () => (await import("./json/index.ts")).openJson,
   },
   lvm: {

@@ -1,5 +1,5 @@
 import { clip } from "../../table/errors.ts";
-import type { Position } from "../formats/delimited/text-cursor.ts";
+import type { Position } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
 import { type Evidence, NOTES_KEPT } from "./evidence.ts";
 import { judge, type Verdict } from "./judge.ts";

@@ -1,10 +1,10 @@
 import { type Charset, UTF8 } from "../formats/charset.ts";
-import { type Position, TextCursor } from "../formats/delimited/text-cursor.ts";
+import { TextCursor } from "../formats/delimited/text-cursor.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
-import type { GridPart, InputFile, RowCursor } from "../formats/format.ts";
+import type { GridPart, InputFile, Position, RowCursor } from "../formats/format.ts";
 
 /** Rows of cells, from delimited text or from any other format. */
-export interface RowSource {
+export interface RowSource extends Pick<GridPart, "openLines"> {
   /** For delimited text, which can be entered at any line. */
   file?: InputFile;
   charset: Charset;
@@ -22,5 +22,5 @@ export function textSource(file: InputFile, charset: Charset): RowSource {
 }
 
 export function gridSource(part: GridPart): RowSource {
-  return { charset: UTF8, open: () => part.open() };
+  return { charset: UTF8, open: () => part.open(), openLines: part.openLines };
 }

@@ -1,8 +1,8 @@
 import type { Batch } from "../../table/batch.ts";
 import { counted, type Fault } from "../../table/errors.ts";
 import { readNumber } from "../../table/read-number.ts";
-import { type Position, TextCursor } from "../formats/delimited/text-cursor.ts";
-import type { RowCursor } from "../formats/format.ts";
+import { TextCursor } from "../formats/delimited/text-cursor.ts";
+import type { Position, RowCursor } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
 import { CellReader } from "./cell-reader.ts";
 import { Take } from "./column-table.ts";
@@ -21,8 +21,6 @@ import { count } from "./tally.ts";
 /** A stretch of a table. It ends with the first row that starts at or past `stop`, once no odd row is in doubt. */
 export interface Range {
   start: Position;
-  /** The start may lie inside a line, and its line number is not known. */
-  isGuess?: boolean;
   stop?: Position;
 }
 
@@ -56,7 +54,6 @@ const PROBE_BATCH_ROWS = 60;
 
 /** Reads the rows of one range under a plan: plain ones by the fast path, the others one by one. */
 export class TableReader {
-  readonly startOffset: number;
   /** Reading threw, and cannot go on. */
   hasFailed = false;
   private readonly plan: Plan;
@@ -86,7 +83,7 @@ export class TableReader {
     this.options = options;
     this.localTimes = localTimes;
     this.nextLine = range.start.line;
-    this.startOffset = cursor instanceof TextCursor ? cursor.offset : 0;
+
     const width = Math.max(1, plan.columns.length);
     this.mostRows = options.isProbe
       ? PROBE_BATCH_ROWS
@@ -106,8 +103,15 @@ export class TableReader {
 
   static async open(source: RowSource, plan: Plan, range: Range, options: ReaderOptions): Promise<TableReader> {
     const localTimes = await LocalTimes.load(plan);
-    const cursor = await source.open(range.start, plan.layout.dialect, BUFFER_BYTES);
-    if (range.isGuess && cursor instanceof TextCursor) await cursor.skipPartOfLine();
+    const { dialect, names } = plan.layout;
+    const cursor = await (source.openLines && !options.isProbe
+      ? source.openLines(
+          range.start,
+          range.stop?.offset,
+          range.start.line === 0 || range.stop ? (plan.evidence.names ?? names) : [],
+        )
+      : source.open(range.start, dialect, BUFFER_BYTES));
+
     return new TableReader(source, cursor, plan, range, localTimes, options);
   }
 
@@ -142,10 +146,7 @@ export class TableReader {
     return {
       evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds: this.localTimes.runs },
       stale: writer.stale || cursor.stale === true,
-      end:
-        cursor instanceof TextCursor
-          ? { line: cursor.line, offset: cursor.offset }
-          : { line: this.nextLine, offset: 0 },
+      end: cursor.position ?? { line: this.nextLine, offset: 0 },
       rest: this.odd.rest,
     };
   }
@@ -163,8 +164,9 @@ export class TableReader {
     this.hasFailed = true;
     while (this.readBuffered()) {
       if (await this.cursor.fill()) continue;
-      this.odd.finish(this.batchCount > 0 || this.range.isGuess ? Infinity : this.writer.builder.rowCount, (sample) =>
-        this.isSum(sample),
+      this.odd.finish(
+        this.batchCount > 0 || this.range.start.line === 0 ? Infinity : this.writer.builder.rowCount,
+        (sample) => this.isSum(sample),
       );
       this.ended = true;
     }

@@ -167,3 +167,24 @@ test("an aborted job stops, and the others go on", async () => {
   await expect(aborted).rejects.toThrow("enough");
   expect((await other).tables[0].rowCount).toBe(LONG);
 });
+
+test.each([
+  [
+    "like records",
+    (at) => JSON.stringify(at % 3 ? { n: at, v: at / 4, s: "some words" } : { s: "other order", n: at }),
+  ],
+  ["a late key", (at) => JSON.stringify({ n: at, s: "some more words", ...(at > 90_000 && { late: { x: at } }) })],
+  ["a late word", (at) => JSON.stringify({ n: at, s: "some more words", v: at === 99_000 ? "OPEN" : 1 })],
+  [
+    "records over several lines",
+    (at) => JSON.stringify({ n: at, s: "some more words", v: [1, 2] }, null, at < 2 ? 0 : 1),
+  ],
+])("JSON Lines in ranges give what one thread gives: %s", async (_, line) => {
+  const text = lines(LONG, line);
+  const [alone, shared] = [await read(text), await read(text, {}, { runner: pooled })];
+  expect(alone.tables[0].rowCount).toBe(LONG);
+  expect(JSON.stringify(shared) === JSON.stringify(alone)).toBe(true);
+  await expect(read(`${text}{"n":oops}\n`, {}, { runner: pooled })).rejects.toThrow(
+    `file.csv:${text.split("\n").length}`,
+  );
+});

@@ -3,15 +3,9 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { UserError } from "../../../table/errors.ts";
 import { MAX_RECORD_BYTES } from "../../limits.ts";
 import type { Charset } from "../charset.ts";
-import type { InputFile, RowCursor } from "../format.ts";
+import type { InputFile, Position, RowCursor } from "../format.ts";
 import { Row } from "../row.ts";
 import { CR, type Dialect, LF, NEEDS_MORE, Tokenizer } from "./tokenizer.ts";
-
-/** A place in a part. `offset` counts bytes in text, and is 0 in a sheet. */
-export interface Position {
-  line: number;
-  offset: number;
-}
 
 /** Thrown where text that was taken for UTF-8 turns out to be something else. */
 export class NotUtf8 extends Error {
@@ -58,6 +52,10 @@ export class TextCursor implements RowCursor {
     return Math.min(this.base + this.at, this.file.size);
   }
 
+  get position(): Position {
+    return { line: this.line, offset: this.offset };
+  }
+
   /** Where the current row starts. */
   get rowOffset(): number {
     return this.base + this.rowStart;
@@ -96,19 +94,6 @@ export class TextCursor implements RowCursor {
     this.limit = this.wholeLinesEnd();
     if (this.charset.isUtf8 && !isUtf8(this.bytes.subarray(0, this.limit))) throw new NotUtf8();
     return true;
-  }
-
-  /** Moves to the start of the next line, from a place that may be inside one. */
-  async skipPartOfLine(): Promise<void> {
-    const probe = Buffer.allocUnsafe(1 << 16);
-    for (let previous = 0; this.base < this.file.size; ) {
-      const count = readSync(this.descriptor, probe, 0, probe.length, this.base);
-      if (count === 0) return;
-      for (let at = 0; at < count; at++, this.base++) {
-        if (previous === LF || (previous === CR && probe[at] !== CR && probe[at] !== LF)) return;
-        previous = probe[at];
-      }
-    }
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { RowCursor } from "../format.ts";
+import type { Position, RowCursor } from "../format.ts";
 import { Cell, MAX_CELLS, Row } from "../row.ts";
 import { RecordReader, tooManyCells } from "./records.ts";
 import { CLOSE_ARRAY, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
@@ -11,8 +11,8 @@ export interface Shape {
   arraysAreRows?: boolean;
   /** The source starts at one array within a larger value, and the rows end with it. */
   isInner?: boolean;
-  /** For a grid, the names that the file gives elsewhere. */
-  names?: string[];
+  /** Names that the file gives elsewhere: for a grid all of them, for records those of the first columns. */
+  names?: readonly string[];
 }
 
 /** Reads the top-level values of a file, or the elements of its arrays, as rows. */
@@ -30,8 +30,12 @@ export class JsonCursor implements RowCursor {
   constructor(json: JsonSource, shape: Shape) {
     this.json = json;
     this.shape = shape;
-    this.records = new RecordReader(json, this.row);
+    this.records = new RecordReader(json, this.row, shape.isGrid ? [] : (shape.names ?? []));
     this.names = shape.isGrid ? shape.names : this.records.names;
+  }
+
+  get position(): Position {
+    return this.json.place;
   }
 
   next(): boolean {

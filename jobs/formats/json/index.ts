@@ -1,9 +1,9 @@
 import { type Properties, uniqueNames } from "../../../table/schema.ts";
-import type { GridPart, InputFile, OpenFormat } from "../format.ts";
+import type { GridPart, InputFile, OpenFormat, Position } from "../format.ts";
 import { ColumnsCursor } from "./columns-cursor.ts";
 import { JsonCursor, type Shape } from "./cursor.ts";
 import { OPEN_ARRAY } from "./scanner.ts";
-import { FILE_START, JsonSource, type Place } from "./source.ts";
+import { FILE_START, JsonSource } from "./source.ts";
 import { type Member, type Survey, surveyOf } from "./survey.ts";
 
 const MOST_TABLES = 100;
@@ -11,7 +11,7 @@ const MOST_TABLES = 100;
 const MOST_ARRAY_COLUMNS = 500;
 const SMALL_CHUNK_BYTES = 1 << 14;
 
-function partOf(file: InputFile, place: Place, shape: Shape): GridPart {
+function partOf(file: InputFile, place: Position, shape: Shape): GridPart {
   return { kind: "grid", open: async () => new JsonCursor(new JsonSource(file, place), shape) };
 }
 
@@ -91,7 +91,11 @@ async function partsOf(file: InputFile, { start, opener, members, hasMore }: Sur
     return [partOf(file, start, { isGrid: arraysAreRows || members[0].holds === "arrays", arraysAreRows })];
   }
   const wrapped = hasMore ? undefined : await wrappedParts(file, members);
-  return wrapped ?? [partOf(file, start, { isGrid: false })];
+  const openLines: GridPart["openLines"] = async (from, end, names) => {
+    const lines = end === undefined ? file : { ...file, size: end, growing: false };
+    return new JsonCursor(new JsonSource(lines, from.offset < start.offset ? start : from), { isGrid: false, names });
+  };
+  return wrapped ?? [{ ...partOf(file, start, { isGrid: false }), openLines }];
 }
 
 /** Opens JSON or JSON Lines in UTF-8. */

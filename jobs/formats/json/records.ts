@@ -41,7 +41,9 @@ export function tooManyCells(line: number): UserError {
 
 /** Spreads records over a row's cells, giving each new key the next column. */
 export class RecordReader {
-  readonly names: string[] = [];
+  readonly names: string[];
+  /** Columns that were named ahead, and that no key has taken yet. */
+  private readonly reserved: Map<string, number>;
   private readonly json: JsonScanner;
   private readonly row: Row;
   /** Its own column takes the elements that are no objects. */
@@ -50,7 +52,9 @@ export class RecordReader {
   private keyCount = 0;
   private record = 0;
 
-  constructor(json: JsonScanner, row: Row) {
+  constructor(json: JsonScanner, row: Row, names: readonly string[]) {
+    this.names = [...names];
+    this.reserved = new Map(names.map((name, column) => [name, column]));
     this.json = json;
     this.row = row;
   }
@@ -148,7 +152,8 @@ export class RecordReader {
   }
 
   private addColumn(key: Key): void {
-    key.column = this.names.push(key.name) - 1;
-    this.owners.push(key);
+    key.column = this.reserved.get(key.name) ?? this.names.push(key.name) - 1;
+    this.reserved.delete(key.name);
+    this.owners[key.column] = key;
   }
 }

@@ -1,17 +1,11 @@
 import { createReadStream } from "node:fs";
 import { UserError } from "../../../table/errors.ts";
-import type { InputFile } from "../format.ts";
+import type { InputFile, Position } from "../format.ts";
 import { INCOMPLETE, JsonScanner } from "./scanner.ts";
 
 const CHUNK_BYTES = 1 << 19;
 
-/** A place in the file. */
-export interface Place {
-  offset: number;
-  line: number;
-}
-
-export const FILE_START: Place = { offset: 0, line: 1 };
+export const FILE_START: Position = { offset: 0, line: 1 };
 
 /** A scanner over a file from some place on, which can go back to its last mark when its window runs out. */
 export class JsonSource extends JsonScanner {
@@ -20,7 +14,7 @@ export class JsonSource extends JsonScanner {
   private markedAt = 0;
   private markedLine: number;
 
-  constructor(file: InputFile, { offset, line }: Place, chunkBytes: number = CHUNK_BYTES) {
+  constructor(file: InputFile, { offset, line }: Position, chunkBytes: number = CHUNK_BYTES) {
     super(chunksOf(file, offset, chunkBytes));
     this.file = file;
     this.windowOffset = offset;
@@ -28,7 +22,7 @@ export class JsonSource extends JsonScanner {
     this.markedLine = line;
   }
 
-  get place(): Place {
+  get place(): Position {
     return { offset: this.windowOffset + this.at, line: this.line };
   }
 

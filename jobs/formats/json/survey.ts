@@ -1,6 +1,7 @@
+import type { Position } from "../format.ts";
 import { Cell, MAX_CELLS } from "../row.ts";
 import { CLOSE_ARRAY, CLOSE_OBJECT, INCOMPLETE, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
-import { FILE_START, type JsonSource, type Place } from "./source.ts";
+import { FILE_START, type JsonSource } from "./source.ts";
 
 const [HASH, SLASH] = Buffer.from("#/");
 
@@ -8,7 +9,7 @@ const [HASH, SLASH] = Buffer.from("#/");
 export interface Member {
   /** Its dotted name. */
   name: string;
-  place: Place;
+  place: Position;
   /** For an array: what it holds, and how many. */
   holds?: "records" | "arrays" | "values";
   length: number;
@@ -19,7 +20,7 @@ export interface Member {
 export interface Survey {
   /** The comment lines that the file begins with, and where its JSON starts. */
   comments: string[];
-  start: Place;
+  start: Position;
   /** The first byte there. */
   opener: number;
   members: Member[];

@@ -1,4 +1,4 @@
-import type { Position } from "../../formats/delimited/text-cursor.ts";
+import type { Position } from "../../formats/format.ts";
 import type { ReadOptions } from "../../options.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { RowSource } from "../source.ts";

@@ -1,7 +1,7 @@
 import { counted, type Finding, UserError } from "../../../table/errors.ts";
 import type { Properties } from "../../../table/schema.ts";
-import type { Position } from "../../formats/delimited/text-cursor.ts";
 import type { Dialect } from "../../formats/delimited/tokenizer.ts";
+import type { Position } from "../../formats/format.ts";
 import { publishedLayout } from "../../formats/toa5.ts";
 import type { ReadOptions } from "../../options.ts";
 import { CellReader } from "../cell-reader.ts";

@@ -1,6 +1,6 @@
-import { type Position, TextCursor } from "../../formats/delimited/text-cursor.ts";
+import { TextCursor } from "../../formats/delimited/text-cursor.ts";
 import type { Dialect } from "../../formats/delimited/tokenizer.ts";
-import type { RowCursor } from "../../formats/format.ts";
+import type { Position, RowCursor } from "../../formats/format.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { RowSource } from "../source.ts";
 import { isValue, type SampleRow, sampleRow, withoutCommentMark } from "./sample.ts";
