@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { Database, type Session } from "../../storage/query/database.ts";
 import { sqlText } from "../../storage/query/sql-text.ts";
 import { SegmentWriter } from "../../storage/segments/writer.ts";
@@ -34,7 +35,11 @@ export async function stage(
   const fields = dataTypes.map((dataType, at) => ({ name: `c${at}`, dataType }));
   const writer = new SegmentWriter(context.scratchDirectory(), name, fields);
   try {
-    for await (const batch of batches) await writer.write(batch);
+    for await (const batch of batches) {
+      await writer.write(batch);
+      // The compressor's buffers are freed only when the event loop turns.
+      await setImmediate();
+    }
     const { rowCount } = await writer.finish();
     const memoryBytes = Math.max(LEAST_MEMORY_BYTES, dataTypes.length * MEMORY_BYTES_PER_COLUMN);
     const database = await Database.open({ scratchDirectory: `${path}.spill`, files: [path], memoryBytes });
