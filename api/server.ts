@@ -24,7 +24,7 @@ export interface ServerOptions {
 export interface Server {
   /** Where this machine reaches it, with no slash at the end. */
   url: string;
-  /** Gives open requests a moment to end, then cuts them off. */
+  /** Gives open requests a moment to end, then cuts them off. Call it before closing the service, which they use. */
   close(): Promise<void>;
 }
 

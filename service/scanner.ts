@@ -1,5 +1,17 @@
-import { CatalogScanner } from "../storage/catalog/scan.ts";
+import { join } from "node:path";
+import type { ScanTask } from "../storage/catalog/scan-thread.ts";
+import { RequestThreads } from "../storage/threads.ts";
 import { perService } from "./per-service.ts";
 
-/** Runs the catalog queries that hold a `linqCondition`. */
-export const scannerOf = perService(({ store }) => new CatalogScanner(store.directory));
+export interface Scanner {
+  /** `values` are bound by name. A statement that begins its WHERE with `wanted() AND` stops when `signal` fires. */
+  all<Row>(sql: string, values: Record<string, unknown>, signal?: AbortSignal): Promise<Row[]>;
+  close(): Promise<void>;
+}
+
+/** Runs the SELECTs that hold a `linqCondition`. They may read the whole catalog, so they run beside the main thread. */
+export const scannerOf = perService(({ store }): Scanner => {
+  const path = join(store.directory, "catalog.sqlite");
+  const threads = new RequestThreads<ScanTask, never[]>("#scan-thread");
+  return { all: (sql, values, signal) => threads.run({ path, sql, values }, signal), close: () => threads.close() };
+});

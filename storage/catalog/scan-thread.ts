@@ -1,21 +1,20 @@
 import { Database } from "../sqlite.ts";
+import { answering } from "../thread-entry.ts";
 
 export interface ScanTask {
   path: string;
   sql: string;
   values: Record<string, unknown>;
-  /** Shared with the caller, who sets its one byte to stop the statement. */
-  cancelled: Uint8Array;
 }
 
 let database: Database | undefined;
-let current: ScanTask;
+let checkCurrent: () => void;
 
 function open(path: string): Database {
   return (
     new Database(path, { readonly: true })
       .function("wanted", () => {
-        if (Atomics.load(current.cancelled, 0) !== 0) throw new Error("The scan was cancelled.");
+        checkCurrent();
         return 1;
       })
       // SQLite's own know only ASCII.
@@ -24,8 +23,8 @@ function open(path: string): Database {
   );
 }
 
-export default function scan(task: ScanTask): unknown[] {
-  current = task;
-  database ??= open(task.path);
-  return database.prepare(task.sql).all(task.values);
-}
+export default answering(({ path, sql, values }: ScanTask, checkWanted): unknown[] => {
+  checkCurrent = checkWanted;
+  database ??= open(path);
+  return database.prepare(sql).all(values);
+});

@@ -26,6 +26,10 @@ CREATE TABLE tables (
   columns TEXT NOT NULL
 ) STRICT;
 CREATE INDEX tables_by_name ON tables (name);
+CREATE INDEX tables_by_size ON tables (row_count, seq);
+CREATE INDEX tables_by_metadata_time ON tables (metadata_modified_at);
+CREATE INDEX tables_by_rows_time ON tables (rows_modified_at);
+CREATE INDEX tables_by_result ON tables (test_result_id) WHERE test_result_id IS NOT NULL;
 CREATE INDEX tables_by_target ON tables (target_name) WHERE target_name IS NOT NULL;
 CREATE INDEX tables_open ON tables (rows_modified_at) WHERE supports_append;
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startServer } from "../../api/server.ts";
+import { type Server, startServer } from "../../api/server.ts";
 import type { Config } from "../../config/config.ts";
 import { serviceFor } from "../../service/service.ts";
 
@@ -14,15 +14,18 @@ export async function testServer(http: Partial<Config["http"]> = {}, config: Par
     http: { host: "127.0.0.1", port: 0, ...http },
     ...config,
   });
+  let server: Server | undefined;
   const close = async () => {
+    await server?.close();
     await service.close();
     rmSync(folder, { recursive: true, force: true });
   };
   const errors: unknown[] = [];
-  const { url } = await startServer(service, { onError: (error) => errors.push(error) }).catch(async (error) => {
+  server = await startServer(service, { onError: (error) => errors.push(error) }).catch(async (error) => {
     await close();
     throw error;
   });
+  const { url } = server;
   async function call(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
     const response = await fetch(url + path, {
       method,

@@ -1,0 +1,60 @@
+import type { IncomingMessage } from "node:http";
+import { z } from "zod";
+import { type AppendRequest, appendRows, mergeClosedTable } from "../../service/append.ts";
+import { bodyTooLarge, HttpError } from "../frame/errors.ts";
+import { signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { nothing, queryFlag } from "../frame/schemas.ts";
+import { BASE, existingId, tableParams } from "./ids.ts";
+import { frameSchema } from "./schemas.ts";
+
+const ARROW_TYPE = "application/vnd.apache.arrow.stream";
+const BODY_LIMIT = 256 * 2 ** 20;
+
+const jsonBody = z
+  .object({ frame: frameSchema.partial({ columns: true }).optional(), endOfData: z.boolean().optional() })
+  .describe(`Or an Arrow IPC stream, as ${ARROW_TYPE}.`);
+
+async function* limited(request: IncomingMessage): AsyncGenerator<Uint8Array> {
+  if (Number(request.headers["content-length"]) > BODY_LIMIT) throw bodyTooLarge(BODY_LIMIT);
+  let size = 0;
+  // The connection must outlive a refusal, to carry it.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > BODY_LIMIT) throw bodyTooLarge(BODY_LIMIT);
+    yield chunk;
+  }
+}
+
+export const appendRoutes: RouteGroup = (app, service) => {
+  const closing = new AbortController();
+  app.addHook("preClose", async () => closing.abort());
+  // The parsers leave the body unread, and give its format in its place.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("application/json", async () => "json");
+  app.addContentTypeParser(ARROW_TYPE, async () => "arrow");
+
+  app.post(
+    `${BASE}/tables/:id/data`,
+    {
+      schema: {
+        summary: "Append rows, all or none",
+        tags: ["Rows"],
+        params: tableParams,
+        querystring: z.object({ endOfData: queryFlag.optional().describe("For Arrow only.") }),
+        response: { 204: nothing },
+      },
+      config: { documented: { body: jsonBody } },
+    },
+    async ({ params, query: { endOfData }, body, raw }, reply) => {
+      const id = existingId(service, params.id);
+      const format = (body ?? "json") as AppendRequest["format"];
+      if (format === "json" && endOfData !== undefined) {
+        throw new HttpError(400, "With JSON, endOfData belongs in the body, not in the query.");
+      }
+      const appended = await appendRows(service, id, { format, body: limited(raw), endOfData }, signalOf(reply));
+      await reply.code(204).send();
+      if (appended.endOfData) await mergeClosedTable(service, id, closing.signal);
+    },
+  );
+};

@@ -1,0 +1,118 @@
+import { setImmediate } from "node:timers/promises";
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import { queryTables, TABLE_ORDERS, type TablePage, type TableQuery } from "../../service/table-list.ts";
+import type { Table } from "../../table/stored.ts";
+import { HttpError } from "../frame/errors.ts";
+import { JSON_TYPE, sendChunks, signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { optional, queryCount, queryFlag, queryList } from "../frame/schemas.ts";
+import { BASE, wellFormedId } from "./ids.ts";
+import { continuationToken, tableSchema } from "./schemas.ts";
+
+const CHUNK_LENGTH = 1 << 17;
+
+const TABLE_FIELDS = {
+  NAME: "name",
+  WORKSPACE: "workspace",
+  PROPERTIES: "properties",
+  ROW_COUNT: "rowCount",
+  SUPPORTS_APPEND: "supportsAppend",
+  TEST_RESULT_ID: "testResultId",
+  CREATED_AT: "createdAt",
+  METADATA_MODIFIED_AT: "metadataModifiedAt",
+  METADATA_REVISION: "metadataRevision",
+  ROWS_MODIFIED_AT: "rowsModifiedAt",
+} as const;
+const COLUMN_FIELDS = {
+  COLUMN_NAME: "name",
+  COLUMN_DATA_TYPE: "dataType",
+  COLUMN_COLUMN_TYPE: "columnType",
+  COLUMN_PROPERTIES: "properties",
+} as const;
+
+function picker<Whole>(fields: Record<string, keyof Whole>, projection: readonly string[]): (whole: Whole) => object {
+  const keys = Object.entries(fields).flatMap(([name, key]) => (projection.includes(name) ? [key] : []));
+  return (whole) => Object.fromEntries(keys.map((key) => [key, whole[key]]));
+}
+
+function projector(projection: readonly string[]): (table: Table) => object {
+  const ofTable = picker<Table>(TABLE_FIELDS, projection);
+  const ofColumn = picker<Table["columns"][number]>(COLUMN_FIELDS, projection);
+  const hasColumns = projection.some((name) => name in COLUMN_FIELDS);
+  const hasCount = projection.includes("COLUMN_COUNT");
+  return (table) => ({
+    id: table.id,
+    ...ofTable(table),
+    ...(hasCount && { columnCount: table.columns.length }),
+    ...(hasColumns && { columns: table.columns.map(ofColumn) }),
+  });
+}
+
+async function* pageChunks(
+  { tables, continuationToken }: TablePage,
+  project: (table: Table) => object,
+): AsyncGenerator<string> {
+  let [text, separator] = ['{"tables":[', ""];
+  for (const table of tables) {
+    text += separator + JSON.stringify(project(table));
+    separator = ",";
+    if (text.length < CHUNK_LENGTH) continue;
+    yield text;
+    text = "";
+    await setImmediate();
+  }
+  yield `${text}],"continuationToken":${JSON.stringify(continuationToken)}}`;
+}
+
+const response = { 200: z.object({ tables: z.array(tableSchema), continuationToken }) };
+
+const listQuery = z.object({
+  id: queryList.optional(),
+  workspace: queryList.optional(),
+  take: queryCount.optional(),
+  orderBy: z.enum(TABLE_ORDERS).optional(),
+  orderByDescending: queryFlag.optional(),
+  continuationToken: z.string().optional(),
+});
+
+const tableQuery = z.object({
+  filter: optional(z.string()).describe("In Dynamic LINQ."),
+  substitutions: optional(z.array(z.union([z.string(), z.number(), z.boolean(), z.null()]))),
+  referenceTime: optional(z.string()),
+  projection: optional(
+    z.array(z.enum([...Object.keys(TABLE_FIELDS), "COLUMN_COUNT", ...Object.keys(COLUMN_FIELDS)])),
+  ).describe("Gives each table only its id and these fields."),
+  take: optional(z.int().min(0)),
+  orderBy: optional(z.enum(TABLE_ORDERS)),
+  orderByDescending: optional(z.boolean()),
+  continuationToken: optional(z.string()),
+});
+
+export const listRoutes: RouteGroup = (app, service) => {
+  async function sendPage(reply: FastifyReply, query: TableQuery, projection?: string[]): Promise<void> {
+    const withColumns = projection?.some((name) => name.startsWith("COLUMN_"));
+    const page = await queryTables(service, { ...query, withColumns }, signalOf(reply));
+    const project = projection ? projector(projection) : (table: Table): Table => table;
+    await sendChunks(reply, { "content-type": JSON_TYPE }, pageChunks(page, project));
+  }
+
+  app.get(
+    `${BASE}/tables`,
+    { schema: { summary: "List tables", tags: ["Tables"], querystring: listQuery, response } },
+    async ({ query: { id, workspace, ...query } }, reply) =>
+      sendPage(reply, { ...query, ids: id?.map(wellFormedId), workspaces: workspace }),
+  );
+
+  app.post(
+    `${BASE}/query-tables`,
+    { schema: { summary: "Find tables with a filter", tags: ["Tables"], body: tableQuery, response } },
+    async ({ body: { projection, ...query } }, reply) => {
+      const sortField = query.orderBy === "NUMBER_OF_ROWS" ? "ROW_COUNT" : query.orderBy;
+      if (projection && sortField && !projection.includes(sortField)) {
+        throw new HttpError(400, `The projection must include ${sortField}, which the tables are ordered by.`);
+      }
+      return sendPage(reply, query, projection);
+    },
+  );
+};

@@ -1,0 +1,95 @@
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import { frameJsonChunks } from "../../service/export.ts";
+import { queryPage, readDecimated } from "../../service/query.ts";
+import { findTable } from "../../service/tables.ts";
+import { DECIMATION_METHODS, DISTRIBUTIONS, type PageQuery, type Rows } from "../../table/query.ts";
+import { JSON_TYPE, sendChunks, signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { optional, queryCount, queryFlag, queryValues } from "../frame/schemas.ts";
+import { BASE, existingId, tableParams as params } from "./ids.ts";
+import { continuationToken, frameSchema, rowQuery, rowSelection } from "./schemas.ts";
+
+const tags = ["Rows"];
+const response = { 200: z.object({ frame: frameSchema, totalRowCount: z.int(), continuationToken }) };
+
+const pageInUrl = z.object({
+  columns: queryValues.optional(),
+  orderBy: queryValues.optional(),
+  orderByDescending: queryFlag.optional(),
+  take: queryCount.optional(),
+  continuationToken: z.string().optional(),
+});
+
+const pageInBody = rowQuery.extend({
+  continuationToken: optional(z.string()),
+  skip: optional(z.int().min(0)).describe("How many rows to leave out first. Not one of NI's."),
+});
+
+const decimatedQuery = z.object({
+  ...rowSelection,
+  decimation: optional(
+    z.object({
+      method: optional(z.enum(DECIMATION_METHODS)),
+      intervals: optional(z.int().min(0)),
+      xColumn: optional(z.string()),
+      yColumns: optional(z.array(z.string())),
+      distribution: optional(z.enum(DISTRIBUTIONS)),
+    }),
+  ),
+});
+
+function sendFrame(reply: FastifyReply, rows: Rows, others?: Record<string, unknown>): Promise<void> {
+  return sendChunks(reply, { "content-type": JSON_TYPE }, frameJsonChunks(rows, others));
+}
+
+export const readRoutes: RouteGroup = (app, service) => {
+  async function sendPage(reply: FastifyReply, id: string, query: PageQuery): Promise<void> {
+    const page = await queryPage(service, id, query, signalOf(reply));
+    await sendFrame(reply, page, { totalRowCount: page.totalRowCount, continuationToken: page.continuationToken });
+  }
+
+  /** Commas separate names, unless a column has the whole value as its name. */
+  function namesIn(values: string[], id: string): string[] {
+    if (!values.some((value) => value.includes(","))) return values;
+    const names = new Set(findTable(service, id).columns.map(({ name }) => name));
+    return values.flatMap((value) => (names.has(value) ? value : value.split(",")));
+  }
+
+  app.get(
+    `${BASE}/tables/:id/data`,
+    { schema: { summary: "Read a page of rows", tags, params, querystring: pageInUrl, response } },
+    async ({ params, query: { columns = [], orderBy = [], orderByDescending: descending, ...rest } }, reply) => {
+      const id = existingId(service, params.id);
+      const keys = namesIn(orderBy, id);
+      if (keys.length === 0 && descending) {
+        keys.push(
+          ...findTable(service, id).columns.flatMap(({ name, columnType }) => (columnType === "INDEX" ? name : [])),
+        );
+      }
+      const order = keys.map((column) => ({ column, descending }));
+      return sendPage(reply, id, { ...rest, columns: namesIn(columns, id), orderBy: order });
+    },
+  );
+
+  app.post(
+    `${BASE}/tables/:id/query-data`,
+    { schema: { summary: "Read a page of the rows that match", tags, params, body: pageInBody, response } },
+    async ({ params, body }, reply) => sendPage(reply, existingId(service, params.id), body),
+  );
+
+  app.post(
+    `${BASE}/tables/:id/query-decimated-data`,
+    {
+      schema: {
+        summary: "Read the rows that draw a chart",
+        tags,
+        params,
+        body: decimatedQuery,
+        response: { 200: z.object({ frame: frameSchema }) },
+      },
+    },
+    async ({ params, body }, reply) =>
+      readDecimated(service, existingId(service, params.id), body, (rows) => sendFrame(reply, rows), signalOf(reply)),
+  );
+};

@@ -1,0 +1,160 @@
+import { z } from "zod";
+import { changeEach, createTable, DEFAULT_WORKSPACE, modifyTable, removeTable } from "../../service/table-edits.ts";
+import { findTable } from "../../service/tables.ts";
+import { quote } from "../../table/errors.ts";
+import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
+import { type ErrorBody, errorSchema, HttpError, httpErrorOf, partialFailure } from "../frame/errors.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { nothing, optional, properties, propertyChanges } from "../frame/schemas.ts";
+import { BASE, existingId, tableParams as params } from "./ids.ts";
+import { label, tableSchema } from "./schemas.ts";
+
+const MOST_TABLES = 10_000;
+const tags = ["Tables"];
+
+const definition = z.object({
+  columns: z.array(
+    z.object({
+      name: label,
+      dataType: z.enum(DATA_TYPES),
+      columnType: optional(z.enum(COLUMN_TYPES)),
+      properties: optional(properties),
+    }),
+  ),
+  name: optional(label),
+  properties: optional(properties),
+  testResultId: optional(label),
+  workspace: optional(label),
+});
+
+const changes = {
+  name: label.nullish(),
+  workspace: label.nullish(),
+  testResultId: label.nullish(),
+  properties: propertyChanges.nullish(),
+  metadataRevision: z.int().nullish(),
+};
+const patch = z.object({
+  ...changes,
+  columns: optional(z.array(z.object({ name: z.string(), properties: optional(propertyChanges) }))),
+});
+const modification = z.object({ id: z.string(), ...changes });
+const ids = z.array(z.string());
+
+/** Sorts the items by how their change went. `error` is absent if none failed. */
+async function tryEach<Item>(
+  items: readonly Item[],
+  idOf: (item: Item) => string,
+  change: (item: Item) => Promise<void>,
+): Promise<{ done: string[]; failed: Item[]; error?: ErrorBody }> {
+  const done: string[] = [];
+  const failed: Item[] = [];
+  const errors: ErrorBody[] = [];
+  for (const [at, outcome] of (await changeEach(items, change)).entries()) {
+    const resourceId = idOf(items[at]);
+    if (outcome.status === "fulfilled") done.push(resourceId);
+    else {
+      const { status, body } = httpErrorOf(outcome.reason);
+      if (status >= 500) throw outcome.reason;
+      failed.push(items[at]);
+      errors.push({ ...body, resourceType: "DataTable", resourceId });
+    }
+  }
+  return { done, failed, error: errors.length > 0 ? partialFailure(errors) : undefined };
+}
+
+export const tableRoutes: RouteGroup = (app, service) => {
+  app.post(
+    `${BASE}/tables`,
+    { schema: { summary: "Create a table", tags, body: definition, response: { 201: z.object({ id: z.string() }) } } },
+    async ({ body: { name, workspace, testResultId, ...rest } }, reply) => {
+      const id = await createTable(service, {
+        ...rest,
+        name: name || undefined,
+        workspace: workspace || undefined,
+        testResultId: testResultId || undefined,
+      });
+      return reply.code(201).send({ id });
+    },
+  );
+
+  app.get(
+    `${BASE}/tables/:id`,
+    { schema: { summary: "Get a table's metadata", tags, params, response: { 200: tableSchema } } },
+    async (request) => findTable(service, existingId(service, request.params.id)),
+  );
+
+  app.patch(
+    `${BASE}/tables/:id`,
+    { schema: { summary: "Modify a table's metadata", tags, params, body: patch, response: { 204: nothing } } },
+    async ({ params, body: { name, workspace, testResultId, properties, columns, metadataRevision } }, reply) => {
+      const id = existingId(service, params.id);
+      await modifyTable(service, id, {
+        name: name === undefined ? undefined : name || id,
+        workspace: workspace === undefined ? undefined : workspace || DEFAULT_WORKSPACE,
+        testResultId: testResultId === undefined ? undefined : testResultId || null,
+        properties: properties ?? undefined,
+        columns: columns?.map(({ name, properties = {} }) => ({ name, properties })),
+        metadataRevision: metadataRevision ?? undefined,
+      });
+      return reply.code(204).send();
+    },
+  );
+
+  app.delete(
+    `${BASE}/tables/:id`,
+    { schema: { summary: "Delete a table", tags, params, response: { 204: nothing } } },
+    async (request, reply) => {
+      await removeTable(service, existingId(service, request.params.id));
+      return reply.code(204).send();
+    },
+  );
+
+  app.post(
+    `${BASE}/delete-tables`,
+    {
+      schema: {
+        summary: "Delete tables",
+        tags,
+        body: z.object({ ids: ids.max(MOST_TABLES) }),
+        response: { 204: nothing, 200: z.object({ deletedTableIds: ids, failedTableIds: ids, error: errorSchema }) },
+      },
+    },
+    async ({ body }, reply) => {
+      const remove = async (id: string): Promise<void> => removeTable(service, existingId(service, id));
+      const { done, failed, error } = await tryEach([...new Set(body.ids)], String, remove);
+      return error ? { deletedTableIds: done, failedTableIds: failed, error } : reply.code(204).send();
+    },
+  );
+
+  app.post(
+    `${BASE}/modify-tables`,
+    {
+      schema: {
+        summary: "Modify the metadata of several tables",
+        tags,
+        body: z.object({ tables: z.array(modification).max(MOST_TABLES), replace: optional(z.boolean()) }),
+        response: {
+          204: nothing,
+          200: z.object({ modifiedTableIds: ids, failedModifications: z.array(modification), error: errorSchema }),
+        },
+      },
+    },
+    async ({ body: { tables, replace } }, reply) => {
+      const seen = new Set<string>();
+      const twice = tables.find(({ id }) => seen.size === seen.add(id.toLowerCase()).size);
+      if (twice) throw new HttpError(400, `The table ${quote(twice.id)} is listed twice. List each table once.`);
+      const modify = async (entry: z.infer<typeof modification>): Promise<void> =>
+        modifyTable(service, existingId(service, entry.id), {
+          name: entry.name || undefined,
+          workspace: entry.workspace || undefined,
+          testResultId: entry.testResultId === "" ? null : (entry.testResultId ?? undefined),
+          properties: entry.properties ?? undefined,
+          replaceProperties: replace && Boolean(entry.properties),
+          metadataRevision: entry.metadataRevision ?? undefined,
+        });
+      const { done, failed, error } = await tryEach(tables, ({ id }) => id, modify);
+      return error ? { modifiedTableIds: done, failedModifications: failed, error } : reply.code(204).send();
+    },
+  );
+};

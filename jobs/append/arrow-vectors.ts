@@ -1,0 +1,159 @@
+import { isUtf8 } from "node:buffer";
+import { type Batch, type Column, type DataType, Precision, TimeUnit, Type } from "@uwdata/flechette";
+import {
+  concatVectors,
+  type FixedVector,
+  fixedVector,
+  nullVector,
+  type StringVector,
+  takeVector,
+  type Vector,
+  vectorLength,
+  vectorOf,
+} from "../../table/batch.ts";
+import { UserError } from "../../table/errors.ts";
+
+/** A column of one record batch, decoded with `useBigInt`, `useBigIntTimestamp` and `useDecimalInt`. */
+export type ArrowColumn = Batch<unknown>;
+
+const EARLIEST_TIME = Date.parse("0000-01-01T00:00:00Z");
+const LATEST_TIME = Date.parse("9999-12-31T23:59:59.999Z");
+
+function bytesOfBits(bits: ArrayLike<number>, length: number, flip: 0 | 1): Uint8Array {
+  if (bits.length * 8 < length) throw new Error("a bitmap is too short");
+  const bytes = new Uint8Array(length);
+  for (let row = 0; row < length; row++) bytes[row] = ((bits[row >> 3] >> (row & 7)) & 1) ^ flip;
+  return bytes;
+}
+
+function valuesOf<Values extends ArrayLike<unknown>>({ values, length }: ArrowColumn, width = 1): Values {
+  if (values.length < length * width) throw new Error("a buffer is too short");
+  return values as unknown as Values;
+}
+
+function copied(dataType: FixedVector["dataType"], column: ArrowColumn, width = 1): FixedVector {
+  valuesOf(column, width);
+  const vector = fixedVector(dataType, column.length);
+  for (let row = 0; row < column.length; row++) vector.values[row] = column.value(row) as number;
+  return vector;
+}
+
+function texts(column: ArrowColumn, width: number, textOf: (value: bigint | number) => string): Vector {
+  valuesOf(column, width);
+  return vectorOf(
+    "STRING",
+    Array.from({ length: column.length }, (_, row) => textOf(column.value(row) as bigint)),
+  );
+}
+
+function decimalText(unscaled: bigint, scale: number): string {
+  if (scale <= 0) return String(unscaled * 10n ** BigInt(-scale));
+  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, "0");
+  return `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+function times(column: ArrowColumn, unit: number): FixedVector {
+  const ticks = valuesOf<BigInt64Array>(column);
+  const values = new Float64Array(column.length);
+  const perMs = unit === TimeUnit.NANOSECOND ? 1_000_000n : unit === TimeUnit.MICROSECOND ? 1_000n : 1n;
+  const scale = unit === TimeUnit.SECOND ? 1000 : 1;
+  for (let row = 0; row < values.length; row++) {
+    // Before 1970 too, the surplus digits of the time as it is written are dropped.
+    const tick = ticks[row];
+    values[row] = Number((tick < 0n ? tick - perMs + 1n : tick) / perMs) * scale;
+  }
+  return { dataType: "TIMESTAMP", values };
+}
+
+function checkedText(bytes: Uint8Array, offsets: Int32Array): StringVector {
+  const end = offsets[offsets.length - 1];
+  let isSound = offsets[0] >= 0 && end <= bytes.length && isUtf8(bytes.subarray(offsets[0], end));
+  for (let row = 1; row < offsets.length && isSound; row++) {
+    isSound = offsets[row] >= offsets[row - 1] && (offsets[row] === end || bytes[offsets[row]] >> 6 !== 2);
+  }
+  if (!isSound) throw new Error("a string is not valid UTF-8");
+  return { dataType: "STRING", bytes, offsets };
+}
+
+function offsetText({ values, offsets: given, length }: ArrowColumn): StringVector {
+  if (length > 0 && given.length <= length) throw new Error("a buffer is too short");
+  const offsets = new Int32Array(length + 1);
+  if (length > 0) for (let row = 0; row <= length; row++) offsets[row] = Number(given[row]);
+  return checkedText(values as Uint8Array, offsets);
+}
+
+function viewText(column: ArrowColumn): StringVector {
+  valuesOf(column, 16);
+  const views = column as ArrowColumn & { view(row: number): Uint8Array };
+  const offsets = new Int32Array(column.length + 1);
+  const viewAt = (row: number): Uint8Array =>
+    column.nullCount && !column.isValid(row) ? new Uint8Array(0) : views.view(row);
+  for (let row = 0; row < column.length; row++) offsets[row + 1] = offsets[row] + viewAt(row).length;
+  const bytes = new Uint8Array(offsets[column.length]);
+  for (let row = 0; row < column.length; row++) bytes.set(viewAt(row), offsets[row]);
+  return checkedText(bytes, offsets);
+}
+
+function lookedUp(column: ArrowColumn, nulls: Uint8Array | undefined, name: string): Vector {
+  const { dictionary } = column as ArrowColumn & { dictionary: Column<unknown> };
+  const pieces = dictionary.data.map((piece) => arrowVector(piece, name));
+  const entries = concatVectors(nulls ? [...pieces, nullVector(pieces[0].dataType, 1)] : pieces);
+  const keys = valuesOf<ArrayLike<number | bigint>>(column);
+  const positions = new Int32Array(column.length);
+  for (let row = 0; row < positions.length; row++) {
+    if (nulls?.[row]) positions[row] = vectorLength(entries) - 1;
+    else if (keys[row] >= 0 && keys[row] < dictionary.length) positions[row] = Number(keys[row]);
+    else throw new Error("a key is not in its dictionary");
+  }
+  return takeVector(entries, positions);
+}
+
+function withoutNulls(column: ArrowColumn, type: DataType, name: string): Vector {
+  switch (type.typeId) {
+    case Type.Bool:
+      return { dataType: "BOOL", values: bytesOfBits(column.values as Uint8Array, column.length, 0) };
+    case Type.Int:
+      if (type.bitWidth === 64)
+        return type.signed ? { dataType: "INT64", values: valuesOf(column) } : texts(column, 1, String);
+      if (type.bitWidth === 32 && type.signed) return { dataType: "INT32", values: valuesOf(column) };
+      return copied(type.bitWidth === 32 ? "FLOAT64" : "INT32", column);
+    case Type.Float:
+      if (type.precision === Precision.HALF) return copied("FLOAT32", column);
+      if (type.precision === Precision.SINGLE) return { dataType: "FLOAT32", values: valuesOf(column) };
+      return { dataType: "FLOAT64", values: valuesOf(column) };
+    case Type.Decimal:
+      return texts(column, Math.ceil(type.bitWidth / 64), (value) => decimalText(BigInt(value), type.scale));
+    case Type.Date:
+      return copied("TIMESTAMP", column);
+    case Type.Timestamp:
+      return times(column, type.unit);
+    case Type.Utf8:
+    case Type.LargeUtf8:
+      return offsetText(column);
+    case Type.Utf8View:
+      return viewText(column);
+    default: {
+      const typeName = Object.entries(Type).find(([, id]) => id === type.typeId)?.[0];
+      throw new UserError({
+        column: name,
+        problem: `The Arrow type ${typeName} cannot be stored`,
+        fix: "Cast it to a boolean, a number, a string or a timestamp.",
+      });
+    }
+  }
+}
+
+/** The values in the nearest type of ours that loses none. `conform` takes them on to the column's type. */
+export function arrowVector(column: ArrowColumn, name: string): Vector {
+  const { type, length } = column;
+  if (type.typeId === Type.Null) return nullVector("STRING", length);
+  const nulls = column.nullCount && column.validity ? bytesOfBits(column.validity, length, 1) : undefined;
+  if (type.typeId === Type.Dictionary) return lookedUp(column, nulls, name);
+  const vector = withoutNulls(column, type, name);
+  if (vector.dataType === "TIMESTAMP") {
+    const row = vector.values.findIndex((time, at) => (time < EARLIEST_TIME || time > LATEST_TIME) && !nulls?.[at]);
+    const fix = "Check the unit of the Arrow type.";
+    if (row >= 0) throw new UserError({ column: name, problem: "A time is not in the years 0 to 9999", fix });
+  }
+  return { ...vector, nulls };
+}

@@ -1,0 +1,108 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { SegmentWriter } from "../../storage/segments/writer.ts";
+import { type Batch, type FixedVector, sliceBatch } from "../../table/batch.ts";
+import { conform } from "../../table/conform.ts";
+import { counted, describeProblem, type Fault, UserError } from "../../table/errors.ts";
+import { formatValue } from "../../table/format.ts";
+import { type Column, type Field, fieldOf, indexPosition, isGenerated } from "../../table/schema.ts";
+import type { Segment } from "../../table/stored.ts";
+import { findRepeats, IndexWatch, KeyLog } from "../output/index-watch.ts";
+import { Body, type NamedBatch } from "./body.ts";
+import { jsonBatches } from "./json.ts";
+
+/** Looking for repeats in an INDEX that does not rise takes 8 bytes a row. */
+const MOST_ROWS = 100_000_000;
+const MOST_BATCH_ROWS = 1 << 17;
+
+export interface AppendTask {
+  format: "json" | "arrow";
+  /** The request's bytes, or the path of a file that holds them. */
+  body: Uint8Array | string;
+  columns: Column[];
+  /** The segments folder. */
+  directory: string;
+  segmentName: string;
+  /** It may not exist yet. */
+  scratchDirectory: string;
+}
+
+function badRow(fault: Fault, row: number): UserError {
+  const fix = fault.value === undefined ? "Only a NULLABLE column takes null." : fault.fix;
+  return new UserError({ problem: `Row ${row}, ${describeProblem(fault).slice(0, -1)}`, fix });
+}
+
+function* conformed(batches: Iterable<NamedBatch>, fields: readonly Field[], generated?: string): Generator<Batch> {
+  let done = 0;
+  for (const { columns, batch } of batches) {
+    if (columns.some(({ name }) => name === generated)) {
+      throw new UserError({ column: generated, problem: "Tabledrop numbers this INDEX itself", fix: "Leave it out." });
+    }
+    if (done + batch.rowCount > MOST_ROWS) {
+      const problem = `One append takes at most ${counted(MOST_ROWS, "row")}`;
+      throw new UserError({ kind: "too-large", problem, fix: "Send the rows in several requests." });
+    }
+    let start = 0;
+    do {
+      const piece = sliceBatch(batch, start, Math.min(batch.rowCount, start + MOST_BATCH_ROWS));
+      yield conform(piece, columns, fields, (fault, row) => {
+        throw badRow(fault, done + row + 1);
+      });
+      start += piece.rowCount;
+      done += piece.rowCount;
+    } while (start < batch.rowCount);
+  }
+}
+
+async function refuseRepeats(keys: KeyLog, { name, dataType }: Column): Promise<void> {
+  const [repeat] = await findRepeats([keys.keys]);
+  if (repeat === undefined) return;
+  throw new UserError({
+    kind: "conflict",
+    column: name,
+    value: dataType === "TIMESTAMP" ? (formatValue(Number(repeat), dataType) as string) : repeat,
+    problem: "is in the INDEX more than once in this request",
+    fix: `Give each row its own value.${dataType === "TIMESTAMP" ? " Times are cut to the millisecond." : ""}`,
+  });
+}
+
+/** Turns the body of an append into one synced segment, or none if it has no rows. It leaves no file if it throws. */
+export async function writeRows(
+  { format, body: source, columns, directory, segmentName, scratchDirectory }: AppendTask,
+  checkWanted: () => void,
+): Promise<{ segments: Segment[]; endOfData: boolean }> {
+  const position = indexPosition(columns);
+  const generated = isGenerated(columns[position]) ? columns[position].name : undefined;
+  const fields = columns.filter(({ name }) => name !== generated).map(fieldOf);
+  const writer = new SegmentWriter(directory, segmentName, fields);
+  const watch = new IndexWatch(position);
+  const keys = new KeyLog(() => {
+    mkdirSync(scratchDirectory, { recursive: true });
+    return join(scratchDirectory, "keys");
+  });
+  let [rowCount, endOfData] = [0, false];
+  const body = new Body(source);
+  try {
+    const batches =
+      format === "json"
+        ? jsonBatches(body, fields, () => {
+            endOfData = true;
+          })
+        : (await import("./arrow.ts")).arrowBatches(body);
+    for (const batch of conformed(batches, fields, generated)) {
+      checkWanted();
+      if (generated === undefined) for (const each of [watch, keys]) each.add(batch.vectors[position] as FixedVector);
+      await writer.write(batch);
+      rowCount += batch.rowCount;
+    }
+    if (rowCount === 0) return { segments: [], endOfData };
+    if (!watch.rises) await refuseRepeats(keys, columns[position]);
+    const index = generated === undefined ? watch.bounds : { min: "0", max: String(rowCount - 1), sorted: true };
+    return { segments: [{ ...(await writer.finish(generated)), index }], endOfData };
+  } catch (error) {
+    await writer.abort();
+    throw error;
+  } finally {
+    body.close();
+  }
+}

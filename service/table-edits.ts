@@ -1,0 +1,52 @@
+import { setImmediate } from "node:timers/promises";
+import type { TableChanges } from "../storage/catalog/edits.ts";
+import { createTable as insertTable } from "../storage/catalog/tables.ts";
+import type { Column, Properties } from "../table/schema.ts";
+import type { Service } from "./service.ts";
+
+export type { TableChanges } from "../storage/catalog/edits.ts";
+export { DEFAULT_WORKSPACE } from "../storage/catalog/tables.ts";
+
+/** How many changes of one request share a transaction, and so keep other requests waiting. */
+const CHANGES_AT_ONCE = 50;
+
+export interface TableDefinition {
+  columns: (Pick<Column, "name" | "dataType"> & Partial<Column>)[];
+  /** Default: the id. */
+  name?: string;
+  properties?: Properties;
+  workspace?: string;
+  testResultId?: string;
+}
+
+/** Makes a table that has no rows and takes appends. Returns its id. */
+export function createTable({ store }: Service, { properties = {}, ...definition }: TableDefinition): Promise<string> {
+  const columns = definition.columns.map(({ name, dataType, columnType = "NORMAL", properties = {} }) => {
+    // A script that copies a table passes this mark on, and then appends the values that it read.
+    const { generated, ...others } = properties;
+    return { name, dataType, columnType, properties: generated === "true" ? others : properties };
+  });
+  return store.commit(() => insertTable(store.catalog, { ...definition, columns, properties, supportsAppend: true }));
+}
+
+export async function modifyTable({ store }: Service, id: string, changes: TableChanges): Promise<void> {
+  await store.commit(() => store.modifyTable(id, changes));
+}
+
+/** Its space is freed by the next sweep. */
+export function removeTable({ store }: Service, id: string): Promise<void> {
+  return store.commit(() => store.deleteTable(id));
+}
+
+/** Makes a change for each item. Each succeeds or fails alone, and many share one sync. */
+export async function changeEach<Item>(
+  items: readonly Item[],
+  change: (item: Item) => Promise<void>,
+): Promise<PromiseSettledResult<void>[]> {
+  const outcomes: PromiseSettledResult<void>[] = [];
+  for (let start = 0; start < items.length; start += CHANGES_AT_ONCE) {
+    outcomes.push(...(await Promise.allSettled(items.slice(start, start + CHANGES_AT_ONCE).map(change))));
+    await setImmediate();
+  }
+  return outcomes;
+}

@@ -1,0 +1,136 @@
+import { UserError } from "../../table/errors.ts";
+import { checkWhole } from "../../table/query.ts";
+import type { Table } from "../../table/stored.ts";
+import type { Catalog } from "./catalog.ts";
+import { type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
+import { DEFAULT_WORKSPACE, type TableRow, tableOf } from "./tables.ts";
+
+/** Each has an index. Tables are numbered as they are created, which also breaks ties. */
+const SORT_KEYS = {
+  CREATED_AT: "seq",
+  METADATA_MODIFIED_AT: "metadata_modified_at",
+  NAME: "name",
+  NUMBER_OF_ROWS: "row_count",
+  ROWS_MODIFIED_AT: "rows_modified_at",
+} as const;
+
+export type TableOrder = keyof typeof SORT_KEYS;
+export const TABLE_ORDERS = Object.keys(SORT_KEYS) as TableOrder[];
+
+const DEFAULT_PAGE_TABLES = 1_000;
+const MAX_PAGE_TABLES = 10_000;
+
+const FIELDS: LinqFields = {
+  id: { type: "text", sql: "t.id" },
+  name: { type: "text", sql: "t.name" },
+  workspace: { type: "text", sql: "t.workspace" },
+  workspaceName: { type: "text", sql: `iif(t.workspace = '${DEFAULT_WORKSPACE}', 'Default', NULL)` },
+  testResultId: { type: "text", sql: "t.test_result_id" },
+  rowCount: { type: "number", sql: "t.row_count" },
+  supportsAppend: { type: "boolean", sql: "t.supports_append" },
+  createdAt: { type: "time", sql: "t.created_at" },
+  metadataModifiedAt: { type: "time", sql: "t.metadata_modified_at" },
+  rowsModifiedAt: { type: "time", sql: "t.rows_modified_at" },
+  createdWithin: { type: "age", sql: "t.created_at" },
+  metadataModifiedWithin: { type: "age", sql: "t.metadata_modified_at" },
+  rowsModifiedWithin: { type: "age", sql: "t.rows_modified_at" },
+  properties: { type: "map", sql: "t.properties" },
+  columns: {
+    type: "list",
+    sql: "t.columns",
+    item: (column) => ({
+      type: "record",
+      fields: {
+        name: { type: "text", sql: `(${column} ->> 'name')` },
+        dataType: { type: "text", sql: `(${column} ->> 'dataType')` },
+        columnType: { type: "text", sql: `(${column} ->> 'columnType')` },
+        properties: { type: "map", sql: `(${column} -> 'properties')` },
+      },
+    }),
+  },
+};
+
+export interface TableQuery extends LinqFilter {
+  /** Only these. Absent or empty means any. */
+  ids?: readonly string[];
+  workspaces?: readonly string[];
+  orderBy?: TableOrder;
+  orderByDescending?: boolean;
+  take?: number;
+  continuationToken?: string | null;
+}
+
+/** A table's place in an order. */
+export type Place = { key: string | number; seq: number };
+
+/** Chooses the tables of one page. `sql` gives places, and `pageOf` makes the page from them. */
+export interface PageSelection {
+  sql: string;
+  values: Record<string, unknown>;
+  /** Whether it may have to look at every table. It then calls `wanted()`, which only a scan thread has. */
+  isScan: boolean;
+  pageOf(places: Place[]): { seqs: number[]; continuationToken: string | null };
+}
+
+function placeOf(token: string, order: string): Place {
+  try {
+    const [given, key, seq] = JSON.parse(Buffer.from(token, "base64url").toString());
+    if (given === order && ["string", "number"].includes(typeof key) && Number.isInteger(seq)) return { key, seq };
+  } catch {}
+  throw new UserError({
+    problem: "The continuation token does not belong to this query",
+    fix: "Pass the token of the page before unchanged, with the same order.",
+  });
+}
+
+export function selectPage(query: TableQuery): PageSelection {
+  const { ids = [], workspaces = [], orderBy = "CREATED_AT", take = DEFAULT_PAGE_TABLES } = query;
+  checkWhole("take", take, MAX_PAGE_TABLES);
+  const [direction, beyond] = query.orderByDescending ? ["DESC", "<"] : ["ASC", ">"];
+  const [key, order, token] = [SORT_KEYS[orderBy], `${orderBy} ${direction}`, query.continuationToken || null];
+  const filter = linqCondition(query, FIELDS);
+  const isScan = Boolean(query.filter) || workspaces.length > 0;
+  const conditions = [
+    isScan && "wanted()",
+    ids.length > 0 && "t.id IN (SELECT value FROM json_each(@ids))",
+    workspaces.length > 0 && "t.workspace IN (SELECT value FROM json_each(@workspaces))",
+    token && (key === "seq" ? `seq ${beyond} @seq` : `(${key}, seq) ${beyond} (@key, @seq)`),
+    filter.sql,
+  ];
+  return {
+    // One more shows whether another page follows.
+    sql: `SELECT ${key} AS key, seq FROM tables AS t WHERE ${conditions.filter(Boolean).join(" AND ")}
+          ORDER BY ${key} ${direction}, seq ${direction} LIMIT @take + 1`,
+    values: {
+      ...filter.values,
+      ...(token && placeOf(token, order)),
+      ids: JSON.stringify(ids),
+      workspaces: JSON.stringify(workspaces),
+      take,
+    },
+    isScan,
+    pageOf(places) {
+      const last = places[take - 1];
+      const next = last ? Buffer.from(JSON.stringify([order, last.key, last.seq])).toString("base64url") : token;
+      return {
+        seqs: places.slice(0, take).map(({ seq }) => seq),
+        continuationToken: places.length > take ? next : null,
+      };
+    },
+  };
+}
+
+/** Without `withColumns` the table's list of columns is empty, which saves reading up to 2,500 of them. */
+export function tableAt(catalog: Catalog, seq: number, withColumns: boolean): Table | undefined {
+  const row = catalog.get<TableRow>(
+    `SELECT id, name, workspace, test_result_id, row_count, supports_append, metadata_revision, created_at,
+       metadata_modified_at, rows_modified_at, properties, ${withColumns ? "" : "'[]' AS "}columns
+     FROM tables WHERE seq = ?`,
+    seq,
+  );
+  return row && tableOf(row);
+}
+
+export function hasTable(catalog: Catalog, id: string): boolean {
+  return catalog.get("SELECT 1 FROM tables WHERE id = ?", id) !== undefined;
+}

@@ -1,0 +1,61 @@
+import { UserError } from "../../table/errors.ts";
+import type { Column } from "../../table/schema.ts";
+import type { Segment, Table } from "../../table/stored.ts";
+import { noSuchTable } from "../catalog/tables.ts";
+import { Stale } from "../commit.ts";
+import type { Draft } from "../presence.ts";
+import { Gate } from "../query/gate.ts";
+import type { Store } from "../store.ts";
+import { RowChange } from "./change.ts";
+
+/** Each comparison with stored rows opens a DuckDB of its own. */
+const comparisons = new Gate(2);
+
+export interface Appended {
+  segments: Segment[];
+  /** The table takes no rows after these. */
+  endOfData: boolean;
+}
+
+/** The table, if it takes rows. */
+export function openTable(store: Store, id: string): Table {
+  const table = store.getTable(id);
+  if (!table) throw noSuchTable(id);
+  if (table.supportsAppend) return table;
+  throw new UserError({
+    kind: "conflict",
+    problem: "The table takes no more rows: it was closed with endOfData, or it holds one whole file",
+    fix: "Append to a new table.",
+  });
+}
+
+function shapeOf(columns: readonly Column[]): string {
+  return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
+}
+
+/** Adds segments that were written with `table`'s columns, all or nothing, unless an INDEX value is taken. */
+export async function commitAppend(
+  store: Store,
+  { id, columns, metadataRevision }: Table,
+  { segments, endOfData }: Appended,
+  draft: Draft,
+  signal?: AbortSignal,
+): Promise<void> {
+  const change = new RowChange(store, columns, [], [{ segments, sourceId: null, onDuplicate: "fail" }]);
+  const apply = (): boolean => {
+    const now = openTable(store, id);
+    if (now.metadataRevision !== metadataRevision && shapeOf(now.columns) !== shapeOf(columns)) {
+      throw new UserError({ kind: "conflict", problem: "The table's columns have just changed", fix: "Append again." });
+    }
+    change.apply(id);
+    if (endOfData) store.catalog.run("UPDATE tables SET supports_append = 0 WHERE id = ?", id);
+    return true;
+  };
+  const commit = (): Promise<boolean> =>
+    store.commit(apply).catch((error) => (error instanceof Stale ? false : Promise.reject(error)));
+  if (await commit()) return;
+  await comparisons.pass(async () => {
+    do await change.plan(id, draft, signal);
+    while (!(await commit()));
+  }, signal);
+}
