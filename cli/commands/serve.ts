@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import type { Server } from "../../api/server.ts";
 import { serve } from "../../service/serve.ts";
 import { openService } from "../../service/service.ts";
 import { openLog, reportTo } from "../log.ts";
@@ -28,17 +29,25 @@ export function define(command: Command): void {
       const options = command.optsWithGlobals<CommonOptions & { watch?: string; port?: number }>();
       const stopping = stopRequested();
       const service = await openService(options);
+      let server: Server | undefined;
       try {
         const log = await openLog(options.json);
+        const { startServer } = await import("../../api/server.ts");
+        server = await startServer(service, {
+          onError: (error, route) =>
+            log("error", `${route} failed: ${(error as Error).stack ?? error}`, { event: "request-failed", route }),
+        });
         const { folders, scanned } = serve(service, { report: reportTo(log) });
         const { dataDir } = service.config;
         for (const folder of folders) log("info", `Drop files into ${folder}`, { event: "watching", folder });
         if (folders.length === 0) log("warn", "No routine watches a folder. Give one a `watch`, or use --watch.");
+        log("info", `Listening on ${server.url}`, { event: "listening", url: server.url });
         log("info", `Tables are kept in ${dataDir}. \`tabledrop tables\` lists them.`, { event: "ready", dataDir });
         await Promise.race([scanned, stopping]);
         await stopping;
         log("info", "Stopping.", { event: "stopping" });
       } finally {
+        await server?.close();
         await service.close();
       }
     });
