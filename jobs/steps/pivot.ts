@@ -38,6 +38,12 @@ function gatheredField(name: string, sources: Field[], context: StepContext): Fi
     dataType: sources.map(({ dataType }) => dataType).reduce(widen),
     properties: Object.fromEntries(shared),
   };
+  const oneOfEachType = new Map(sources.map((source) => [source.dataType, source.name]));
+  if (oneOfEachType.size > 1 && field.dataType === "STRING") {
+    const types = [...oneOfEachType].map(([dataType, source]) => `${quote(source)} is ${dataType}`).join(", ");
+    const message = `${quote(name)} is text, because its columns differ in type: ${types}. Declare them under read.columns.`;
+    context.finding({ column: name, message });
+  }
   if (sources.some(({ nullable }) => nullable)) field.nullable = true;
   else if (sources.every(({ nullable }) => nullable === false)) field.nullable = false;
   return field;

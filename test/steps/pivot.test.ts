@@ -39,7 +39,9 @@ test.each([
 
 test("an INT64 beside a float loses no digit", async () => {
   const input = table("a:INT64 b:FLOAT64", [[2n ** 53n + 1n, 0.5]]);
-  expect((await run([{ pivot: { into: { v: "*" } } }], input)).rows).toEqual([["9007199254740993"], ["0.5"]]);
+  const { rows, findings } = await run([{ pivot: { into: { v: "*" } } }], input);
+  expect(rows).toEqual([["9007199254740993"], ["0.5"]]);
+  expect(findings).toMatchObject([{ message: expect.stringContaining('"a" is INT64, "b" is FLOAT64') }]);
 });
 
 test.each([
