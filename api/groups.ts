@@ -1,5 +1,17 @@
 import { DATAFRAME_GROUPS } from "./dataframe/routes.ts";
 import type { RouteGroup } from "./frame/routes.ts";
+import { eventRoutes } from "./v1/events.ts";
+import { routineRoutes } from "./v1/routines.ts";
+import { runRoutes } from "./v1/runs.ts";
+import { sqlRoutes } from "./v1/sql.ts";
+import { uploadRoutes } from "./v1/uploads.ts";
 
 /** Every route that the server has, beside those of its frame. */
-export const ROUTE_GROUPS: readonly RouteGroup[] = [...DATAFRAME_GROUPS];
+export const ROUTE_GROUPS: readonly RouteGroup[] = [
+  ...DATAFRAME_GROUPS,
+  eventRoutes,
+  routineRoutes,
+  runRoutes,
+  sqlRoutes,
+  uploadRoutes,
+];

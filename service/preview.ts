@@ -2,8 +2,9 @@ import { randomBytes } from "node:crypto";
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Routine } from "../config/config.ts";
 import { resolveStoredSchemas } from "../config/stored-schemas.ts";
-import type { JobControl, JobRequest, JobResult } from "../jobs/job.ts";
+import type { JobControl, JobFile, JobRequest, JobResult } from "../jobs/job.ts";
 import { createJobRunner } from "../jobs/runner.ts";
 import { codeOf } from "../storage/system-error.ts";
 import { UserError } from "../table/errors.ts";
@@ -40,19 +41,30 @@ function sizeOf(path: string): number {
 
 /** Runs the job that would ingest a file, and stores nothing. Only a routine that names a stored table opens the store. */
 export async function previewFile(service: Service, path: string, options: PreviewOptions = {}): Promise<Preview> {
-  const { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress } = options;
   const size = sizeOf(path);
   const realPath = realpathSync.native(path);
   const [{ routine, name }] = new RoutineChooser(service.config.routines, options.routine).choose(realPath);
+  // A step may run for any time, and only a thread or a process can be stopped.
+  const threads = size < LEAST_THREADED_BYTES && !routine.recipe.steps?.length ? 0 : undefined;
+  return previewWith(service, routine, { path: realPath, name }, threads, options);
+}
+
+/** `threads` is as for `createJobRunner`. */
+export async function previewWith(
+  service: Service,
+  routine: Routine,
+  file: JobFile,
+  threads: number | undefined,
+  { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress }: PreviewOptions,
+): Promise<Preview> {
   const request: JobRequest = {
-    file: { path: realPath, name },
+    file,
     recipe: resolveStoredSchemas(routine.recipe, (table) => service.store.findTable(table).columns),
-    pathFields: pathFieldsOf(routine, name),
+    pathFields: pathFieldsOf(routine, file.name),
     output: { kind: "preview", rows: Math.min(rows, Number.MAX_SAFE_INTEGER) },
     scratchDirectory: join(tmpdir(), `tabledrop-${randomBytes(8).toString("hex")}`),
   };
-  // A step may run for any time, and only a thread or a process can be stopped.
-  const runner = createJobRunner(size < LEAST_THREADED_BYTES && !request.recipe.steps?.length ? { threads: 0 } : {});
+  const runner = createJobRunner({ threads });
   try {
     return { ...(await runner.run(request, { signal, onProgress })), routine: routine.name };
   } finally {

@@ -18,8 +18,8 @@ export function getRun({ store }: Service, id: string): runs.Run {
 }
 
 /** The rows that `onBadRow: reject` set aside in a run. */
-export function listRejects({ store }: Service, runId: string): Reject[] {
-  return runs.rejectsOf(store.catalog, runs.findRun(store.catalog, runId).id);
+export function listRejects({ store }: Service, runId: string, { skip = 0, take = -1 } = {}): Reject[] {
+  return runs.rejectsOf(store.catalog, runs.findRun(store.catalog, runId).id, skip, take);
 }
 
 /** The files that a running `serve` has seen but not taken, and why. */

@@ -10,6 +10,7 @@ import { Upkeep } from "../worker/upkeep.ts";
 import { standardTiming, type TimingRule } from "../worker/watch/timing.ts";
 import { Watcher, watchedFolders } from "../worker/watch/watcher.ts";
 import type { Service } from "./service.ts";
+import { noteServing } from "./serving.ts";
 
 export type { Landing, Report, WorkEvent } from "../worker/events.ts";
 
@@ -60,6 +61,7 @@ export function serve(
     await watcher.close();
     await Promise.all([pipeline.close(), upkeep]);
   });
+  noteServing(service, pipeline);
   pipeline.scheduler.resume();
   return { folders, pipeline, scanned: watcher.start() };
 }

@@ -4,6 +4,7 @@ import { UserError } from "../table/errors.ts";
 import { withdraw } from "../worker/runs/undo.ts";
 import type { WorkOptions } from "./foreground.ts";
 import type { Service } from "./service.ts";
+import { servedRuns, servingOf } from "./serving.ts";
 
 export interface Undone {
   run: Run;
@@ -19,7 +20,9 @@ export async function undoRun(service: Service, id: string, options: WorkOptions
   const { store } = service;
   const { status, undone_at } = findRun(store.catalog, id);
   store.presence.enter();
-  const withdrawal = await withdraw(store, () => findRun(store.catalog, id).source_id, store.presence.id);
+  const isServing = servingOf(service) !== undefined;
+  const owner = isServing ? null : store.presence.id;
+  const withdrawal = await withdraw(store, () => findRun(store.catalog, id).source_id, owner);
   if (!withdrawal) {
     const ended = undone_at === null ? "its tables have been deleted, or it made none" : "it has been undone already";
     const why = status === "succeeded" ? ended : status === "failed" ? "it failed" : `it is still ${status}`;
@@ -29,6 +32,7 @@ export async function undoRun(service: Service, id: string, options: WorkOptions
   const run = runOf(findRun(store.catalog, id));
   await sweepGarbage(store);
   if (rerunIds.length === 0) return { run, rowCount, tableIds, reruns: [] };
+  if (isServing) return { run, rowCount, tableIds, reruns: await servedRuns(service, rerunIds, options.signal) };
   const { inForeground } = await import("./foreground.ts");
   const reruns = await inForeground(service, Number.POSITIVE_INFINITY, options, ({ finish }) => finish(rerunIds));
   return { run, rowCount, tableIds, reruns };

@@ -1,5 +1,16 @@
-import { closeSync, fdatasync, fsync, openSync, read, readSync, rmSync, write, writeFileSync } from "node:fs";
-import { extname, join } from "node:path";
+import {
+  closeSync,
+  fdatasync,
+  fsync,
+  openSync,
+  read,
+  readSync,
+  renameSync,
+  rmSync,
+  write,
+  writeFileSync,
+} from "node:fs";
+import { dirname, extname, join } from "node:path";
 import { promisify } from "node:util";
 import type { StoredFile } from "./catalog/files.ts";
 import { SMALL_FILE_BYTES } from "./catalog/queue.ts";
@@ -23,10 +34,15 @@ export function storedPath(store: Store, { storedName }: Pick<StoredFile, "store
   return join(store.filesDirectory, storedName);
 }
 
+/** A routine's command may choose its reader by the extension. */
+function plainExtension(name: string): string {
+  return /^\.[0-9a-z_]{1,12}$/i.exec(extname(name))?.[0] ?? "";
+}
+
 /** A stored file on its way in. Nothing of the user's name but a plain extension decides where it lies. */
 export class FileCopy {
-  readonly storedName: string;
-  readonly path: string;
+  storedName: string;
+  path: string;
   readonly #draft: Draft;
   readonly #descriptor: number;
   #isOpen = true;
@@ -36,8 +52,7 @@ export class FileCopy {
 
   constructor(store: Store, name: string) {
     this.#draft = store.draft();
-    // A routine's command may choose its reader by the extension.
-    this.storedName = this.#draft.prefix + (/^\.[0-9a-z_]{1,12}$/i.exec(extname(name))?.[0] ?? "");
+    this.storedName = this.#draft.prefix + plainExtension(name);
     this.path = storedPath(store, this);
     try {
       this.#descriptor = openSync(this.path, "wx");
@@ -45,6 +60,15 @@ export class FileCopy {
       this.#draft.release();
       throw error;
     }
+  }
+
+  /** For an upload, whose name may come after its bytes. */
+  takeExtensionOf(name: string): void {
+    const storedName = this.#draft.prefix + plainExtension(name);
+    if (storedName === this.storedName) return;
+    const path = join(dirname(this.path), storedName);
+    renameSync(this.path, path);
+    [this.storedName, this.path] = [storedName, path];
   }
 
   writeWhole(bytes: Uint8Array): void {

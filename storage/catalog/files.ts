@@ -1,5 +1,7 @@
+import type { Properties } from "../../table/schema.ts";
 import type { Catalog } from "./catalog.ts";
 import { retire } from "./garbage.ts";
+import { DEFAULT_WORKSPACE } from "./schema.ts";
 
 /** The store's own, unchanging copy of a file. */
 export interface StoredFile {
@@ -12,10 +14,22 @@ export interface StoredFile {
   checksum: string;
 }
 
-/** Records a copy of a file from a folder. Its bytes and its name must be durable by now. */
-export function insertFile(catalog: Catalog, { id, name, storedName, size, checksum }: StoredFile): void {
-  const sql = "INSERT INTO files VALUES (?, ?, ?, ?, ?, 'folder', ?)";
-  catalog.run(sql, id, name, storedName, size, checksum, Date.now());
+/** What an upload says of its file. The name is not among the properties. */
+export interface UploadDetails {
+  workspace?: string;
+  properties?: Properties;
+}
+
+/** Records a copy of a file from a folder, or an upload. Its bytes and its name must be durable by now. */
+export function insertFile(catalog: Catalog, file: StoredFile, upload?: UploadDetails): void {
+  const { workspace = DEFAULT_WORKSPACE, properties = {} } = upload ?? {};
+  const now = Date.now();
+  catalog.run(
+    `INSERT INTO files (id, name, stored_name, size, checksum, origin, workspace, properties, created_at, updated_at)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    ...[file.id, file.name, file.storedName, file.size, file.checksum, upload ? "upload" : "folder"],
+    ...[workspace, JSON.stringify(properties), now, now],
+  );
 }
 
 export function getFile(catalog: Catalog, id: string): StoredFile | undefined {
@@ -32,4 +46,20 @@ export function releaseFile(catalog: Catalog, id: string): void {
     { id },
   );
   if (released) retire(catalog, "files", released.stored_name);
+}
+
+/**
+ * Lets the copies of deleted files go. One stays, unlisted, while a run has yet to read it or may be queued without
+ * anybody asking: for a last line that was left for later, or for rows that it skipped as another file's duplicates.
+ */
+export function releaseDeletedFiles(catalog: Catalog): void {
+  const unneeded = `FROM files WHERE deleted
+    AND NOT EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL AND file_id = files.id)
+    AND NOT EXISTS (SELECT 1 FROM sources WHERE file_id = files.id AND (growing OR EXISTS (
+      SELECT 1 FROM contributions WHERE source_id = sources.id AND skipped_count > 0 AND table_id IS NOT NULL)))`;
+  if (!catalog.get(`SELECT 1 ${unneeded}`)) return;
+  catalog.write(() => {
+    const released = catalog.all<{ stored_name: string }>(`DELETE ${unneeded} RETURNING stored_name`);
+    for (const { stored_name } of released) retire(catalog, "files", stored_name);
+  });
 }

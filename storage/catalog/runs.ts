@@ -115,11 +115,12 @@ export function standingFailures(catalog: Catalog): RunRow[] {
   );
 }
 
-export function rejectsOf(catalog: Catalog, runId: number): Reject[] {
+/** A negative `take` means all. */
+export function rejectsOf(catalog: Catalog, runId: number, skip: number, take: number): Reject[] {
   type Row = { part: string | null; line: number | null; text: string; reason: string };
   const rows = catalog.all<Row>(
-    "SELECT part, line, text, reason FROM rejects WHERE run_id = ? ORDER BY position",
-    runId,
+    "SELECT part, line, text, reason FROM rejects WHERE run_id = ? AND position >= ? ORDER BY position LIMIT ?",
+    ...[runId, skip, take],
   );
   return rows.map(({ part, line, text, reason }) => ({
     ...(part !== null && { part }),

@@ -4,6 +4,9 @@ export const FORMAT_VERSION = 1;
 /** Kept in SQLite's `application_id`: "Tdrp". */
 export const APPLICATION_ID = 0x54647270;
 
+/** The id of the workspace named `Default`. */
+export const DEFAULT_WORKSPACE = "00000000-0000-4000-8000-000000000001";
+
 /** Times are milliseconds since 1970 UTC. docs/store.md says what each table is for. */
 export const SCHEMA = `
 CREATE TABLE tables (
@@ -54,7 +57,25 @@ CREATE TABLE files (
   size INTEGER NOT NULL,
   checksum TEXT NOT NULL,
   origin TEXT NOT NULL,
-  created_at INTEGER NOT NULL
+  workspace TEXT NOT NULL,
+  properties TEXT NOT NULL,
+  revision INTEGER NOT NULL DEFAULT 1,
+  created_at INTEGER NOT NULL,
+  updated_at INTEGER NOT NULL,
+  deleted INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX files_deleted ON files (id) WHERE deleted;
+
+CREATE TABLE workspaces (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
+INSERT INTO workspaces VALUES ('${DEFAULT_WORKSPACE}', 'Default');
+
+CREATE TABLE results (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  source_id INTEGER UNIQUE,
+  started_at INTEGER NOT NULL,
+  updated_at INTEGER NOT NULL,
+  fields TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE sources (
@@ -151,4 +172,15 @@ CREATE TABLE garbage (
   folder TEXT NOT NULL,
   name TEXT NOT NULL UNIQUE
 ) STRICT;
+
+CREATE TABLE changes (seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, id TEXT NOT NULL) STRICT;
+CREATE TRIGGER changes_trimmed AFTER INSERT ON changes WHEN new.seq % 1000 = 0
+  BEGIN DELETE FROM changes WHERE seq <= new.seq - 5000; END;
+CREATE TRIGGER run_added AFTER INSERT ON runs
+  BEGIN INSERT INTO changes SELECT NULL, 'run', id FROM runs WHERE source_id = new.source_id; END;
+CREATE TRIGGER run_changed AFTER UPDATE ON runs BEGIN INSERT INTO changes VALUES (NULL, 'run', new.id); END;
+CREATE TRIGGER run_removed AFTER DELETE ON runs BEGIN INSERT INTO changes VALUES (NULL, 'run', old.id); END;
+CREATE TRIGGER table_added AFTER INSERT ON tables BEGIN INSERT INTO changes VALUES (NULL, 'table', new.id); END;
+CREATE TRIGGER table_changed AFTER UPDATE ON tables BEGIN INSERT INTO changes VALUES (NULL, 'table', new.id); END;
+CREATE TRIGGER table_removed AFTER DELETE ON tables BEGIN INSERT INTO changes VALUES (NULL, 'table', old.id); END;
 `;

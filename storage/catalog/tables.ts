@@ -2,10 +2,10 @@ import { counted, quote, UserError } from "../../table/errors.ts";
 import { type Column, checkColumns, type Properties } from "../../table/schema.ts";
 import type { Table } from "../../table/stored.ts";
 import { type Catalog, newId } from "./catalog.ts";
+import { DEFAULT_WORKSPACE } from "./schema.ts";
 import { retireSegmentsOf } from "./segments.ts";
 
-/** The id of the workspace named `Default`. */
-export const DEFAULT_WORKSPACE = "00000000-0000-4000-8000-000000000001";
+export { DEFAULT_WORKSPACE };
 
 const MOST_LISTED_NAMESAKES = 10;
 

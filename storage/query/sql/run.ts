@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { on, once } from "node:events";
 import { rm } from "node:fs/promises";
+import { createRequire } from "node:module";
 import type { Batch } from "../../../table/batch.ts";
 import { UserError } from "../../../table/errors.ts";
 import type { HeldRows } from "../../../table/query.ts";
@@ -29,7 +30,7 @@ async function converse(child: ChildProcess, task: SqlTask, resolve: Resolve, si
  * SQL can ask for, and only ending a process is sure to stop it. The process is gone when this settles.
  */
 export async function runSql(task: SqlTask, resolve: Resolve, signal: AbortSignal): Promise<HeldRows> {
-  const child = fork(new URL("./child.js", import.meta.url), {
+  const child = fork(createRequire(import.meta.url).resolve("#sql-process"), {
     execArgv: [],
     serialization: "advanced",
     stdio: ["ignore", "ignore", "inherit", "ipc"],

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { queueRetries } from "../../service/retry.ts";
+import { getListedRun, pageOfRuns } from "../../service/run-pages.ts";
+import { getRun, listRejects } from "../../service/runs.ts";
+import { undoRun } from "../../service/undo.ts";
+import { signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { queryCount, queryFlag, queryList } from "../frame/schemas.ts";
+import { findingList, type Run, rejectPage, run, runList, runPage, runStatus, undone } from "./schemas.ts";
+
+const tags = ["Runs"];
+const params = z.object({ id: z.string() });
+const take = queryCount.pipe(z.int().max(1000)).default(100);
+
+/** For a run that was just queued, or was just found as its file's last. */
+export function asLatest(last: Omit<Run, "latest">): Run {
+  return { ...last, latest: true };
+}
+
+export const runRoutes: RouteGroup = (app, service) => {
+  const querystring = z.object({
+    status: queryList.pipe(z.array(runStatus)).optional(),
+    routine: z.string().optional(),
+    file: z.string().optional().describe("A part of the file's name, in any case."),
+    fileId: z.string().optional(),
+    tableId: z.string().optional().describe("Only the runs of files that have rows in this table."),
+    latest: queryFlag.optional(),
+    take,
+    continuationToken: z.string().optional(),
+  });
+  app.get(
+    "/api/v1/runs",
+    { schema: { summary: "List runs, newest first", tags, querystring, response: { 200: runPage } } },
+    (request, reply) => pageOfRuns(service, request.query, signalOf(reply)),
+  );
+
+  app.get("/api/v1/runs/:id", { schema: { summary: "Get a run", tags, params, response: { 200: run } } }, (request) =>
+    getListedRun(service, request.params.id),
+  );
+
+  app.get(
+    "/api/v1/runs/:id/findings",
+    { schema: { summary: "List a run's findings", tags, params, response: { 200: findingList } } },
+    (request) => ({ findings: getRun(service, request.params.id).findings }),
+  );
+
+  app.get(
+    "/api/v1/runs/:id/rejects",
+    {
+      schema: {
+        summary: "List the rows that a run set aside",
+        tags,
+        params,
+        querystring: z.object({ skip: queryCount.default(0), take }),
+        response: { 200: rejectPage },
+      },
+    },
+    ({ params: { id }, query }) => ({
+      rejects: listRejects(service, id, query),
+      totalCount: getRun(service, id).rejectCount,
+    }),
+  );
+
+  app.post(
+    "/api/v1/runs/:id/retry",
+    { schema: { summary: "Queue a run's file again, and get the new run", tags, params, response: { 202: run } } },
+    async (request, reply) => reply.code(202).send(asLatest(queueRetries(service, request.params.id)[0])),
+  );
+
+  app.post(
+    "/api/v1/runs/retry-failed",
+    { schema: { summary: "Queue every file whose latest run failed", tags, response: { 202: runList } } },
+    async (_, reply) => reply.code(202).send({ runs: queueRetries(service).map(asLatest) }),
+  );
+
+  app.post(
+    "/api/v1/runs/:id/undo",
+    { schema: { summary: "Take back the rows of a run's file", tags, params, response: { 200: undone } } },
+    async ({ params: { id } }, reply) => {
+      const { rowCount, tableIds, reruns } = await undoRun(service, id, { signal: signalOf(reply) });
+      return { run: getListedRun(service, id), rowCount, tableIds, reruns: reruns.map(asLatest) };
+    },
+  );
+};

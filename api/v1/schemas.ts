@@ -1,0 +1,135 @@
+// What the routes under /api/v1 answer with. The page imports these types.
+import { z } from "zod";
+import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
+import type { Table } from "../../table/stored.ts";
+
+const time = z.iso.datetime();
+const strings = z.record(z.string(), z.string());
+const cells = z.array(z.array(z.string().nullable()));
+
+export const runStatus = z.enum(["queued", "running", "succeeded", "failed"]);
+
+const problem = z.object({
+  file: z.string().optional(),
+  part: z.string().optional().describe("The sheet or TDMS group."),
+  line: z.int().optional(),
+  column: z.string().optional(),
+  value: z.string().optional().describe("The offending cell. `problem` then continues it."),
+  problem: z.string(),
+  text: z.string().optional().describe("The offending line, as the file has it."),
+  fix: z.string().optional(),
+});
+
+export const fault = problem.extend({ others: z.array(problem).optional() }).meta({ id: "Fault" });
+
+const finding = z.object({ message: z.string(), line: z.int().optional(), column: z.string().optional() });
+const reject = z.object({
+  part: z.string().optional(),
+  line: z.int().optional(),
+  text: z.string(),
+  reason: z.string(),
+});
+
+export const run = z
+  .object({
+    id: z.string(),
+    routine: z.string(),
+    file: z.string(),
+    fileId: z.string(),
+    status: runStatus,
+    latest: z.boolean().describe("False once a retry or a later version of the file has followed it."),
+    tableIds: z.array(z.string()),
+    rowCount: z.int().optional(),
+    rejectCount: z.int(),
+    findings: z.array(finding),
+    error: z.string().optional().describe("Why it failed, or why its last try did."),
+    fault: fault.optional().describe("The same, in parts."),
+    queuedAt: time,
+    startedAt: time.optional(),
+    finishedAt: time.optional(),
+    undoneAt: time.optional(),
+  })
+  .meta({ id: "Run" });
+
+export const runList = z.object({ runs: z.array(run) });
+export const runPage = runList.extend({ totalCount: z.int(), continuationToken: z.string().nullable() });
+export const findingList = z.object({ findings: z.array(finding) });
+export const rejectPage = z.object({ rejects: z.array(reject), totalCount: z.int() });
+export const undone = z.object({ run, rowCount: z.int(), tableIds: z.array(z.string()), reruns: z.array(run) });
+
+export const routineList = z.object({
+  routines: z.array(
+    z.object({
+      name: z.string(),
+      watch: z.string().optional().describe("The watched folder."),
+      upload: z.boolean(),
+      files: z.array(z.string()),
+      pathFields: z.string().optional(),
+      moveTo: z.string().optional(),
+      steps: z.array(z.string()).describe("The steps' names."),
+      appends: z.boolean(),
+      runsProgram: z.boolean(),
+      makesResult: z.boolean(),
+    }),
+  ),
+  waiting: z
+    .array(z.object({ file: z.string(), reason: z.string(), since: time }))
+    .describe("Files that were seen in a watched folder and are held back."),
+});
+
+export const uploaded = z.object({
+  fileId: z.string(),
+  runs: z.array(run),
+  tables: z.array(z.custom<Table>().meta({ type: "object", description: "A table, as the DataFrame routes give it." })),
+});
+
+export const preview = z.object({
+  routine: z.string(),
+  tables: z.array(
+    z.object({
+      name: z.string(),
+      part: z.string().optional(),
+      columns: z.array(
+        z.object({
+          name: z.string(),
+          dataType: z.enum(DATA_TYPES),
+          columnType: z.enum(COLUMN_TYPES),
+          properties: strings,
+        }),
+      ),
+      properties: strings,
+      rowCount: z.int(),
+      data: cells,
+      detected: z.record(z.string(), z.unknown()).optional().describe("`read` options that give the same result."),
+    }),
+  ),
+  findings: z.array(finding),
+  rejects: z.array(reject),
+});
+
+export const sqlResult = z.object({
+  frame: z.object({ columns: z.array(z.string()), data: cells }),
+  dataTypes: z.array(z.enum(DATA_TYPES)),
+  totalRowCount: z.int(),
+});
+
+export const liveEvent = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("reset") }),
+  z.object({ kind: z.literal("run"), run }),
+  z.object({
+    kind: z.literal("table"),
+    table: z.object({ id: z.string(), name: z.string(), rowCount: z.int(), metadataRevision: z.int() }),
+  }),
+  z.object({ kind: z.enum(["run-removed", "table-removed"]), id: z.string() }),
+]);
+
+export type Run = z.infer<typeof run>;
+export type RunPage = z.infer<typeof runPage>;
+export type RejectPage = z.infer<typeof rejectPage>;
+export type Undone = z.infer<typeof undone>;
+export type RoutineList = z.infer<typeof routineList>;
+export type Uploaded = z.infer<typeof uploaded>;
+export type Preview = z.infer<typeof preview>;
+export type SqlResult = z.infer<typeof sqlResult>;
+/** The `data` of each message of `GET /api/v1/events`. */
+export type LiveEvent = z.infer<typeof liveEvent>;

@@ -1,0 +1,77 @@
+// The bytes of an upload, on their way to disk.
+import { MAX_FILE_BYTES } from "../jobs/limits.ts";
+import { Checksum } from "../storage/checksum.ts";
+import { FileCopy } from "../storage/stored-files.ts";
+import { UserError } from "../table/errors.ts";
+import type { Service } from "./service.ts";
+
+/** A socket gives 64 KiB at a time, and each write costs a trip to another thread. */
+const WRITE_BYTES = 1 << 20;
+
+/** All the bytes of a file that the catalog does not know yet. Hand it on, or discard its copy. */
+export interface Incoming {
+  copy: FileCopy;
+  size: number;
+  checksum: string;
+}
+
+async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  let held: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    length += chunk.length;
+    if (length < WRITE_BYTES) continue;
+    yield Buffer.concat(held, length);
+    [held, length] = [[], 0];
+  }
+  yield Buffer.concat(held, length);
+}
+
+/** Writes from `start` on, while the next bytes arrive. Gives their count; `inspect` sees them first, and may refuse. */
+export async function writeChunks(
+  copy: FileCopy,
+  start: number,
+  chunks: AsyncIterable<Uint8Array>,
+  inspect: (bytes: Uint8Array, total: number) => void,
+): Promise<number> {
+  let total = 0;
+  let writing: Promise<void> | undefined;
+  try {
+    for await (const bytes of gathered(chunks)) {
+      inspect(bytes, total + bytes.length);
+      await writing;
+      writing = copy.write(bytes, start + total);
+      writing.catch(() => {});
+      total += bytes.length;
+    }
+    return total;
+  } finally {
+    await writing;
+  }
+}
+
+export function checkFileSize(size: number): void {
+  if (size <= MAX_FILE_BYTES) return;
+  throw new UserError({ kind: "too-large", problem: `A file may have at most ${MAX_FILE_BYTES / 2 ** 30} GiB` });
+}
+
+/** Streams a file into the store. If the stream fails, nothing is left. */
+export async function receiveFile(
+  service: Service,
+  name: string,
+  chunks: AsyncIterable<Uint8Array>,
+): Promise<Incoming> {
+  const copy = new FileCopy(service.store, name);
+  const checksum = new Checksum();
+  try {
+    const size = await writeChunks(copy, 0, chunks, (bytes, total) => {
+      checkFileSize(total);
+      checksum.update(bytes);
+    });
+    return { copy, size, checksum: checksum.digest() };
+  } catch (error) {
+    await copy.discard();
+    throw error;
+  }
+}
