@@ -1,4 +1,4 @@
-import { adoptRuns } from "../storage/catalog/queue.ts";
+import { adoptRuns, openSourceOf } from "../storage/catalog/queue.ts";
 import { latestRunOf, type Run, runOf } from "../storage/catalog/runs.ts";
 import type { Report } from "../worker/events.ts";
 import { openPipeline, type Pipeline } from "../worker/pipeline.ts";
@@ -63,6 +63,15 @@ export async function inForeground<Result>(
     pipeline.scheduler.resume();
     const runs: Run[] = [];
     for (const id of new Set(sourceIds)) runs.push(...(await ended(id)));
+    // Replacing rows sets off the files that had skipped them as duplicates.
+    for (
+      let id = openSourceOf(catalog, presence.id), last = 0;
+      id && id !== last;
+      id = openSourceOf(catalog, presence.id)
+    ) {
+      last = id;
+      await ended(id);
+    }
     await pipeline.scheduler.notified();
     return runs;
   };

@@ -68,6 +68,12 @@ export function runningIn(catalog: Catalog, owner: string): number[] {
   return catalog.all<{ id: number }>(sql, owner).map(({ id }) => id);
 }
 
+/** The source of one of the open runs that a process has. */
+export function openSourceOf(catalog: Catalog, owner: string): number | undefined {
+  const sql = "SELECT source_id AS id FROM runs WHERE finished_at IS NULL AND owner = ? LIMIT 1";
+  return catalog.get<{ id: number }>(sql, owner)?.id;
+}
+
 export function ownersOfOpenRuns(catalog: Catalog): string[] {
   const sql = "SELECT DISTINCT owner FROM runs WHERE finished_at IS NULL AND owner IS NOT NULL";
   return catalog.all<{ owner: string }>(sql).map(({ owner }) => owner);

@@ -111,7 +111,7 @@ export function standingFailures(catalog: Catalog): RunRow[] {
   return catalog.all(
     `SELECT * FROM runs WHERE status = 'failed'
        AND NOT EXISTS (SELECT 1 FROM runs later WHERE later.source_id = runs.source_id AND later.id > runs.id)
-     ORDER BY source_id`,
+     ORDER BY +source_id`,
   );
 }
 

@@ -1,3 +1,4 @@
+import ExcelJS from "exceljs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ingest } from "../../service/ingest.ts";
@@ -84,6 +85,31 @@ test("skip drops equal rows, refuses different ones, and an undo brings skipped 
   expect((await lab.ingest("c.csv", csv(6, 7, "x"))).error).toContain('"v" is "a6", not "x6"');
   await undoRun(lab.service, first.id);
   expect(await lab.rows("bench")).toEqual([3, 4, 5, 6].map((n) => `${n},a${n},b.csv`));
+});
+
+test("replacing a file brings back the rows that another had skipped for it", async () => {
+  const lab = await appending({ index: "n", onDuplicate: "skip" }, { onChange: "replace" });
+  await lab.ingest("a.csv", csv(1, 3));
+  await lab.ingest("b.csv", csv(3, 4));
+  await lab.ingest("a.csv", csv(8, 8));
+  expect(await lab.rows("bench")).toEqual(["3,a3,b.csv", "4,a4,b.csv", "8,a8,a.csv"]);
+});
+
+test("a workbook that is saved with more rows replaces only its own", async () => {
+  const lab = await appending({ name: "all{part}", index: "n" }, { read: { parts: ["x"] } });
+  const workbook = async (sheets) => {
+    const book = new ExcelJS.Workbook();
+    for (const [name, values] of Object.entries(sheets))
+      book.addWorksheet(name).addRows([["n", "v"], ...values.map((n) => [n, 0.5])]);
+    return Buffer.from(await book.xlsx.writeBuffer());
+  };
+  await lab.ingest("a.xlsx", await workbook({ x: [1, 2] }));
+  await lab.ingest("b.xlsx", await workbook({ x: [5] }));
+  expect(await lab.ingest("a.xlsx", await workbook({ x: [1, 2, 7] }))).toMatchObject({
+    status: "succeeded",
+    findings: [],
+  });
+  expect(await lab.rows("allx", ["n"])).toEqual(["1", "2", "5", "7"]);
 });
 
 test("with a generated INDEX, skip compares whole rows, and counts them", async () => {

@@ -123,10 +123,20 @@ describe("overwritten", () => {
     await lab.holds(2, 2, 2);
   });
 
-  test("another unit with the same readings is another table", async () => {
+  test("another unit that begins with the same readings is another table", async () => {
     const lab = await station();
     for (const serial of ["A17", "A18"]) await lab.ingest("a.csv", `Serial: ${serial}\nLine: 4\n\n${csv(1, 3)}`);
-    expect(lab.tables().map(({ properties }) => properties.Serial)).toEqual(["A17", "A18"]);
+    await lab.ingest("a.csv", `Serial: A19\nLine: 4\n\n${csv(1, 5)}`);
+    expect(lab.tables().map(({ properties }) => properties.Serial)).toEqual(["A17", "A18", "A19"]);
+  });
+
+  test("a lost copy of the earlier file does not keep the new one out", async () => {
+    const lab = await station();
+    await lab.ingest("a.csv", csv(1, 2));
+    rmSync(join(lab.root, "data", "files", lab.stored("files")[0]));
+    await lab.ingest("a.csv", csv(1, 3, "b"));
+    await lab.holds(2, 3);
+    expect((await retryRun(lab.service, "1"))[0].error).toContain("stored copy");
   });
 
   test("onChange: replace replaces the rows, also past a version that failed", async () => {

@@ -13,11 +13,11 @@ export function modifiedMsOf(stamp: string): number {
 
 /**
  * Linux gives a deleted file's inode to the next new file, so the time of birth is part of the identity. NTFS does not
- * reuse ids, but changes that time in some renames. Some shares have no inodes at all.
+ * reuse ids, but changes that time in some renames. Some shares have no such time, and some no inodes at all.
  */
-export function identityOf({ ino, birthtimeNs }: BigIntStats): string | null {
+export function identityOf({ ino, birthtimeNs, mtimeNs }: BigIntStats): string | null {
   if (ino === 0n) return null;
-  return process.platform === "win32" ? `${ino}` : `${ino}:${birthtimeNs}`;
+  return process.platform === "win32" ? `${ino}` : `${ino}:${birthtimeNs || mtimeNs}`;
 }
 
 /** What is at the path itself, a link included. Undefined if nothing is. */
@@ -37,6 +37,10 @@ export function folderInode(folder: string): bigint | undefined {
 /** An unmounted share leaves an empty folder behind, but one on another device or with another inode. */
 export function placeOf(device: bigint, watchedInode: bigint | undefined): string {
   return `${device}:${watchedInode}`;
+}
+
+export function isOnDevice(place: string | null, device: bigint): boolean {
+  return place?.startsWith(`${device}:`) ?? false;
 }
 
 /** The device that a file at this path would be on. */

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
 import type { JobFile, JobResult } from "../../jobs/job.ts";
@@ -94,6 +95,11 @@ export class Executor {
     let attempt = begun;
     try {
       const file = this.#fileOf(run.file_id, run.file, run.growing);
+      if (!file)
+        throw new UserError({
+          problem: "The stored copy of the file is gone",
+          fix: "Restore it from a backup, or ingest a copy of the file.",
+        });
       const source = getSource(catalog, run.source_id);
       const overwritten = source ? predecessorsOf(catalog, source) : [];
       let replaces = routine.onChange === "replace" ? overwritten : [];
@@ -104,8 +110,9 @@ export class Executor {
       const earlier =
         routine.onChange === "replace" ? undefined : overwritten.find((each) => each.committed_version > 0);
       const compare = async (tables?: JobResult["tables"]): Promise<void> => {
-        if (!earlier) return;
-        const files = { earlier: this.#fileOf(earlier.file_id, earlier.name, earlier.growing), later: file };
+        const earlierFile = earlier && this.#fileOf(earlier.file_id, earlier.name, earlier.growing);
+        if (!earlier || !earlierFile) return;
+        const files = { earlier: earlierFile, later: file };
         const overwrite = { store: this.#store, dispatcher: this.#dispatcher, routine, signal, tables, ...files };
         if (await hasGrown(overwrite)) replaces = [earlier];
       };
@@ -140,10 +147,10 @@ export class Executor {
     }
   }
 
-  #fileOf(fileId: string, name: string, growing: number): JobFile {
+  #fileOf(fileId: string, name: string, growing: number): JobFile | undefined {
     const stored = getFile(this.#store.catalog, fileId);
-    if (stored) return { path: storedPath(this.#store, stored), name, growing: growing === 1 };
-    throw new UserError({ problem: "The stored copy of the file is gone", fix: "Drop the file in again." });
+    const path = stored && storedPath(this.#store, stored);
+    return path !== undefined && existsSync(path) ? { path, name, growing: growing === 1 } : undefined;
   }
 
   async #publish(

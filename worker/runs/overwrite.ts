@@ -11,6 +11,7 @@ import type { Dispatcher } from "./dispatcher.ts";
 import { partKeys } from "./parts.ts";
 
 const DATE_OR_TIME = /\d:\d\d|\d[-./]\d\d?[-./]\d/;
+const UNIT_KEY = /seri[ae]|barcode|\b(?:s\/?n|id|uut|dut|unit|lot|batch|specimen)\b/i;
 
 interface Reading {
   tables: JobTable[];
@@ -36,11 +37,16 @@ function rowsOf({ columns, segments }: JobTable, directory: string): TableSnapsh
   );
 }
 
-/** Two units can measure the same. Then only the preamble tells them apart, by something other than its times. */
+/**
+ * Two units can measure the same, and then only the preamble tells them apart. That of a growing file changes too, so
+ * when there are more rows, only a key that names the unit counts.
+ */
 function isOtherUnit(earlier: JobTable, later: JobTable): boolean {
   return Object.entries(earlier.properties).some(([key, value]) => {
     const now = Object.hasOwn(later.properties, key) ? later.properties[key] : value;
-    return now !== value && !(DATE_OR_TIME.test(value) && DATE_OR_TIME.test(now));
+    if (now === value) return false;
+    if (UNIT_KEY.test(key.replace(/(?<=[a-z])(?=[A-Z])|_/g, " "))) return true;
+    return earlier.rowCount === later.rowCount && !(DATE_OR_TIME.test(value) && DATE_OR_TIME.test(now));
   });
 }
 
@@ -48,7 +54,7 @@ async function extendsRows({ store, signal }: Overwrite, earlier: Reading, later
   const laterParts = new Map(partKeys(later.tables).map((key, at) => [key, later.tables[at]]));
   const pairs = partKeys(earlier.tables).map((key, at) => [earlier.tables[at], laterParts.get(key) as JobTable]);
   if (pairs.some(([before, after]) => after === undefined || after.rowCount < before.rowCount)) return false;
-  if (pairs.some(([before, after]) => before.rowCount === after.rowCount && isOtherUnit(before, after))) return false;
+  if (pairs.some(([before, after]) => isOtherUnit(before, after))) return false;
   const { beginsWith } = await import("../../storage/rows/prefix.ts");
   return withSession(store, signal, async (session) => {
     for (const [before, after] of pairs) {

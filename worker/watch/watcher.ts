@@ -6,7 +6,7 @@ import type { Store } from "../../storage/store.ts";
 import { codeOf, messageOf } from "../../storage/system-error.ts";
 import type { Report } from "../events.ts";
 import type { Intake } from "../intake/intake.ts";
-import { deviceAt, folderInode, look, placeOf, stampOf } from "../intake/sighting.ts";
+import { deviceAt, folderInode, isOnDevice, look, placeOf, stampOf } from "../intake/sighting.ts";
 import { isIgnoredFile, isIgnoredFolder, type Match, takesName, watchersOf } from "../match.ts";
 import { repeat } from "../repeat.ts";
 import { moveIfDone } from "./after.ts";
@@ -17,7 +17,7 @@ import { type Visitor, walk } from "./walk.ts";
 
 /** Scans may take this share of the time, up to the longest pause. */
 const SCAN_SHARE = 0.015;
-const LONGEST_PAUSE_MS = 60_000;
+const LONGEST_PAUSE_MS = 120_000;
 
 export function watchedFolders(routines: readonly Routine[]): string[] {
   return [...new Set(routines.flatMap(({ watch }) => watch ?? []))];
@@ -134,6 +134,8 @@ export class Watcher {
         if (!stats && path.includes("\uFFFD"))
           this.#trouble(path, `${path} cannot be opened, because its name is not UTF-8. Rename it.`);
         if (!stats?.isFile()) return;
+        // A remount can renumber the device. Intake notes the new place without reading the file.
+        if (known && !isOnDevice(known.place, stats.dev)) known.stamp = "";
         if (known?.stamp !== stampOf(stats))
           this.#tracker.observe(path, stats, matches ?? watchersOf(this.#routines, path), false);
         else if (moves) done.push(path);
