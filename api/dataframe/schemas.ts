@@ -3,8 +3,6 @@ import { OPERATIONS } from "../../table/query.ts";
 import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
 import { optional, properties } from "../frame/schemas.ts";
 
-const MOST_FILTERS = 500;
-
 /** A name, or an id that belongs to another service. */
 export const label = z.string().max(1000);
 
@@ -38,9 +36,7 @@ export const continuationToken = z.string().nullable().describe("Fetches the nex
 export const rowSelection = {
   columns: optional(z.array(z.string())),
   filters: optional(
-    z
-      .array(z.object({ column: z.string(), operation: z.enum(OPERATIONS), value: z.string().nullish() }))
-      .max(MOST_FILTERS),
+    z.array(z.object({ column: z.string(), operation: z.enum(OPERATIONS), value: z.string().nullish() })),
   ),
 };
 

@@ -18,6 +18,13 @@ export type ArrowColumn = Batch<unknown>;
 
 const EARLIEST_TIME = Date.parse("0000-01-01T00:00:00Z");
 const LATEST_TIME = Date.parse("9999-12-31T23:59:59.999Z");
+const MOST_DECIMAL_DIGITS = 76;
+export const MOST_UNPACKED_BYTES = 512 << 20;
+
+export function batchTooLarge(): UserError {
+  const problem = `A record batch unpacks to more than ${MOST_UNPACKED_BYTES >> 20} MiB`;
+  return new UserError({ kind: "too-large", problem, fix: "Send smaller batches, as to_batches(65536) makes." });
+}
 
 function bytesOfBits(bits: ArrayLike<number>, length: number, flip: 0 | 1): Uint8Array {
   if (bits.length * 8 < length) throw new Error("a bitmap is too short");
@@ -46,7 +53,19 @@ function texts(column: ArrowColumn, width: number, textOf: (value: bigint | numb
   );
 }
 
+function unsigned(column: ArrowColumn): Vector {
+  const { buffer, byteOffset } = valuesOf<BigUint64Array>(column);
+  const values = new BigInt64Array(buffer, byteOffset, column.length);
+  return values.some((value) => value < 0n) ? texts(column, 1, String) : { dataType: "INT64", values };
+}
+
+/** Keys and views repeat text without repeating its bytes, so a small batch may stand for a huge one. */
+function checkTextBytes(count: number): void {
+  if (count > MOST_UNPACKED_BYTES) throw batchTooLarge();
+}
+
 function decimalText(unscaled: bigint, scale: number): string {
+  if (Math.abs(scale) > MOST_DECIMAL_DIGITS) throw new Error("a decimal's scale is out of range");
   if (scale <= 0) return String(unscaled * 10n ** BigInt(-scale));
   const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, "0");
   return `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
@@ -88,7 +107,11 @@ function viewText(column: ArrowColumn): StringVector {
   const offsets = new Int32Array(column.length + 1);
   const viewAt = (row: number): Uint8Array =>
     column.nullCount && !column.isValid(row) ? new Uint8Array(0) : views.view(row);
-  for (let row = 0; row < column.length; row++) offsets[row + 1] = offsets[row] + viewAt(row).length;
+  for (let row = 0; row < column.length; row++) {
+    const end = offsets[row] + viewAt(row).length;
+    checkTextBytes(end);
+    offsets[row + 1] = end;
+  }
   const bytes = new Uint8Array(offsets[column.length]);
   for (let row = 0; row < column.length; row++) bytes.set(viewAt(row), offsets[row]);
   return checkedText(bytes, offsets);
@@ -105,6 +128,9 @@ function lookedUp(column: ArrowColumn, nulls: Uint8Array | undefined, name: stri
     else if (keys[row] >= 0 && keys[row] < dictionary.length) positions[row] = Number(keys[row]);
     else throw new Error("a key is not in its dictionary");
   }
+  if (entries.dataType === "STRING") {
+    checkTextBytes(positions.reduce((sum, at) => sum + entries.offsets[at + 1] - entries.offsets[at], 0));
+  }
   return takeVector(entries, positions);
 }
 
@@ -113,8 +139,7 @@ function withoutNulls(column: ArrowColumn, type: DataType, name: string): Vector
     case Type.Bool:
       return { dataType: "BOOL", values: bytesOfBits(column.values as Uint8Array, column.length, 0) };
     case Type.Int:
-      if (type.bitWidth === 64)
-        return type.signed ? { dataType: "INT64", values: valuesOf(column) } : texts(column, 1, String);
+      if (type.bitWidth === 64) return type.signed ? { dataType: "INT64", values: valuesOf(column) } : unsigned(column);
       if (type.bitWidth === 32 && type.signed) return { dataType: "INT32", values: valuesOf(column) };
       return copied(type.bitWidth === 32 ? "FLOAT64" : "INT32", column);
     case Type.Float:

@@ -3,13 +3,13 @@ import { ZSTDDecoder } from "zstddec";
 import { nullVector, vectorLength } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
 import { checkColumnCount } from "../../table/schema.ts";
-import { type Message, messagesOf, SCHEMA } from "./arrow-messages.ts";
-import { arrowVector } from "./arrow-vectors.ts";
+import { SCHEMA } from "./arrow-head.ts";
+import { type Message, messagesOf } from "./arrow-messages.ts";
+import { arrowVector, batchTooLarge, MOST_UNPACKED_BYTES } from "./arrow-vectors.ts";
 import type { Body, NamedBatch } from "./body.ts";
 
 /** Small record batches are decoded together, because each decoding reads the schema and the dictionaries again. */
 const LEAST_GROUP_BYTES = 1 << 18;
-const MOST_UNPACKED_BYTES = 512 << 20;
 const EXACT = { useBigInt: true, useBigIntTimestamp: true, useDecimalInt: true };
 
 const zstd = new ZSTDDecoder();
@@ -25,10 +25,7 @@ function decode(messages: readonly Message[]): NamedBatch[] {
     encode: refuseEncoding,
     decode(bytes, length) {
       unpacked += length;
-      if (length < 0 || unpacked > MOST_UNPACKED_BYTES) {
-        const problem = `A record batch unpacks to more than ${MOST_UNPACKED_BYTES >> 20} MiB`;
-        throw new UserError({ kind: "too-large", problem, fix: "Send smaller batches, as to_batches(65536) makes." });
-      }
+      if (length < 0 || unpacked > MOST_UNPACKED_BYTES) throw batchTooLarge();
       const whole = length === 0 ? new Uint8Array(0) : zstd.decode(bytes, length);
       if (whole.length !== length) throw new Error("a compressed buffer is damaged");
       return whole;

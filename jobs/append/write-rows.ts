@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { SegmentWriter } from "../../storage/segments/writer.ts";
-import { type Batch, type FixedVector, sliceBatch } from "../../table/batch.ts";
+import { type Batch, batchRowsFor, type FixedVector, sliceBatch } from "../../table/batch.ts";
 import { conform } from "../../table/conform.ts";
 import { counted, describeProblem, type Fault, UserError } from "../../table/errors.ts";
 import { formatValue } from "../../table/format.ts";
@@ -13,7 +13,6 @@ import { jsonBatches } from "./json.ts";
 
 /** Looking for repeats in an INDEX that does not rise takes 8 bytes a row. */
 const MOST_ROWS = 100_000_000;
-const MOST_BATCH_ROWS = 1 << 17;
 
 export interface AppendTask {
   format: "json" | "arrow";
@@ -44,7 +43,7 @@ function* conformed(batches: Iterable<NamedBatch>, fields: readonly Field[], gen
     }
     let start = 0;
     do {
-      const piece = sliceBatch(batch, start, Math.min(batch.rowCount, start + MOST_BATCH_ROWS));
+      const piece = sliceBatch(batch, start, Math.min(batch.rowCount, start + batchRowsFor(fields.length)));
       yield conform(piece, columns, fields, (fault, row) => {
         throw badRow(fault, done + row + 1);
       });
