@@ -1,6 +1,7 @@
 import type { Finding, Reject } from "../table/errors.ts";
 import type { Column, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
+import type { Bookmark } from "./bookmark.ts";
 import type { ReadOptions, TableOptions } from "./options.ts";
 
 /** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
@@ -42,6 +43,8 @@ export interface JobRequest {
   /** What `pathFields` captured. */
   pathFields?: Properties;
   targets?: Target[];
+  /** From the job that read an earlier version, which this file begins with. */
+  bookmark?: Bookmark;
   output: JobOutput;
   /** A folder that need not exist yet. The job keeps its temporary files there and removes it. */
   scratchDirectory: string;
@@ -56,6 +59,8 @@ export interface JobTable {
   rowCount: number;
   /** In file order. A generated INDEX counts from 0 in each. Empty in a preview, and for a table of no rows. */
   segments: Segment[];
+  /** The job went on from its bookmark: this many of the rows are stored already, and not in `segments`. */
+  keptRows?: number;
   /** The target whose columns these are. Absent when the rows start a table. */
   targetId?: string;
   /** The target that the file did not fit, under `onNewColumns: new-table`. */
@@ -70,6 +75,7 @@ export interface JobResult {
   tables: JobTable[];
   findings: Finding[];
   rejects: Reject[];
+  bookmark?: Bookmark;
 }
 
 export interface JobControl {

@@ -1,8 +1,9 @@
-import { type Finding, quote, UserError } from "../table/errors.ts";
-import { type Field, fieldOf, indexPosition, isGenerated, type Properties } from "../table/schema.ts";
-import { declaredFields } from "./declared.ts";
+import { UserError } from "../table/errors.ts";
+import type { Field, Properties } from "../table/schema.ts";
+import { addFindings, addTable, type Heading } from "./add-table.ts";
+import type { Cells } from "./cells.ts";
 import type { GridPart, TypedPart } from "./formats/format.ts";
-import type { Recipe, Target } from "./job.ts";
+import type { Recipe } from "./job.ts";
 import type { JobRun } from "./job-run.ts";
 import { MAX_TABLES_IN_PART } from "./limits.ts";
 import { findingsOf } from "./normalize/findings.ts";
@@ -10,9 +11,8 @@ import type { Layout } from "./normalize/layout/layout.ts";
 import { withPairs } from "./normalize/layout/notes.ts";
 import type { Plan, Rules } from "./normalize/plan.ts";
 import type { ReadOptions } from "./options.ts";
-import { fileValues, fillTemplate, propertyOf } from "./output/naming.ts";
 import type { Shape } from "./output/shape.ts";
-import { type Cells, type ReadTable, readCellTable, readTypedTable } from "./read-table.ts";
+import { readCellTable, readTypedTable } from "./read-table.ts";
 
 /** A part whose first table has been found. */
 export interface CellPart extends Pick<GridPart, "name" | "properties" | "columnProperties" | "decimal"> {
@@ -20,40 +20,6 @@ export interface CellPart extends Pick<GridPart, "name" | "properties" | "column
   cells: Cells;
   layout: Layout;
   encoding?: string;
-}
-
-/** One of a file's tables, before it is read. */
-interface Heading {
-  recipe: Recipe;
-  part?: string;
-  /** What its name adds to the file's, where the file has several tables. */
-  suffix?: string;
-  properties: Properties;
-}
-
-const SOURCE_COLUMN = "source_file";
-
-function shapeOf(run: JobRun, { recipe, properties }: Heading, target: Target | undefined): Shape {
-  const { file, pathFields = {} } = run.request;
-  const { read = {}, steps = [], table = {} } = recipe;
-  const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
-    key,
-    propertyOf(properties, key) ?? null,
-  ]);
-  const targetIndex = target?.columns[indexPosition(target.columns)];
-  const rowNumbers = targetIndex?.dataType === "INT64" && isGenerated(targetIndex) ? targetIndex : undefined;
-  return {
-    declared: declaredFields(read.columns ?? {}),
-    steps,
-    constants: table.append
-      ? [...Object.entries(pathFields), ...fromPreamble, [SOURCE_COLUMN, file.name]]
-      : fromPreamble,
-    target: target?.columns.filter((column) => column !== rowNumbers).map(fieldOf),
-    index: target ? (rowNumbers ? undefined : targetIndex?.name) : table.index,
-    isNumbered: table.append ?? false,
-    rejects: read.onBadRow === "reject",
-    skipsCopies: table.onDuplicate === "skip",
-  };
 }
 
 function rulesOf(run: JobRun, { recipe }: Heading, shape: Shape, part: CellPart): Rules {
@@ -64,6 +30,7 @@ function rulesOf(run: JobRun, { recipe }: Heading, shape: Shape, part: CellPart)
     declared: shape.declared,
     expected: hasSteps ? (run.pipeline?.textColumns ?? []).map(asText) : (shape.target ?? []),
     prefersFloats: recipe.table?.append ?? false,
+    hasSteps,
     index: shape.index,
   };
 }
@@ -83,66 +50,6 @@ function detectedOptions({ layout, columns, shown, rules }: Plan, encoding = "ut
       timeZone: zones.size > 1 ? undefined : detected.timeZone,
     }),
   );
-}
-
-/** Names a table, reads it into its target if it has one, and adds it to the job's result. */
-async function addTable<Read extends ReadTable>(
-  run: JobRun,
-  heading: Heading,
-  read: (shape: Shape) => Promise<Read>,
-): Promise<Read & { stored?: JobRun["result"]["tables"][number] }> {
-  const { request, result } = run;
-  const { table: options = {} } = heading.recipe;
-  const { part, suffix } = heading;
-  const values = { ...heading.properties, ...request.pathFields, ...fileValues(request.file.name), part: part ?? "" };
-  const template = options.name ?? "{stem}";
-  const name =
-    fillTemplate(template, values, "table.name") + (suffix && !template.includes("{part}") ? `_${suffix}` : "");
-  let target = options.append ? request.targets?.findLast((candidate) => candidate.name === name) : undefined;
-  let succeeds: string | undefined;
-  const table = await read(shapeOf(run, heading, target)).catch((error: unknown) => {
-    if (!target || options.onNewColumns !== "new-table" || !(error instanceof UserError)) throw error;
-    // If the file reads well by itself, it was the table that it did not fit.
-    succeeds = target.tableId;
-    target = undefined;
-    return read(shapeOf(run, heading, undefined));
-  });
-
-  const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);
-  addFindings(run, heading, [
-    ...table.findings,
-    ...missing.map((key) => ({ message: `The file has no property ${quote(key)}, so that column is null.` })),
-  ]);
-  for (const reject of table.rejects) result.rejects.push({ ...reject, part });
-  if (options.append && !target && table.rowCount === 0) {
-    addFindings(run, heading, [
-      { message: "The file has no rows to take the columns' types from, so it starts no table." },
-    ]);
-    return table;
-  }
-  const own = Object.entries(options.properties ?? {}).map(([key, value]) => [
-    key,
-    fillTemplate(value, values, `table.properties.${key}`),
-  ]);
-  const { output } = request;
-  const stored = {
-    name,
-    part,
-    columns: target?.columns ?? table.columns,
-    properties: { ...heading.properties, ...request.pathFields, ...Object.fromEntries(own) },
-    rowCount: table.rowCount,
-    segments: table.segments,
-    targetId: target?.tableId,
-    succeeds,
-    data: output.kind === "preview" ? table.data.slice(0, output.rows) : undefined,
-  };
-  result.tables.push(stored);
-  return { ...table, stored };
-}
-
-function addFindings(run: JobRun, { suffix }: Heading, findings: readonly Finding[]): void {
-  for (const finding of findings)
-    run.result.findings.push(suffix ? { ...finding, message: `${suffix}: ${finding.message}` } : finding);
 }
 
 export async function readTypedPart(run: JobRun, part: TypedPart, isOneOfSeveral: boolean): Promise<void> {
@@ -179,7 +86,7 @@ export async function readCellPart(run: JobRun, part: CellPart, isOneOfSeveral: 
     heading.properties = withPairs(heading.properties, layout.pairs, "title");
     filesProperties ??= heading.properties;
     const own = heading;
-    const { plan, rest, stored } = await addTable(run, own, async (shape) => {
+    const { plan, rest, stored, bookmark } = await addTable(run, own, async (shape) => {
       const table = await readCellTable(
         run,
         shape,
@@ -190,6 +97,7 @@ export async function readCellPart(run: JobRun, part: CellPart, isOneOfSeveral: 
     });
     if (stored) stored.properties = { ...part.properties, ...stored.properties };
     if (stored?.data) stored.detected = detectedOptions(plan, part.encoding);
+    if (number === 1) run.result.bookmark = bookmark;
     if (!rest) break;
     const recipe = recipeBelow(heading.recipe);
     const below = await cells.findLayout(rest, recipe.read ?? {}, true);

@@ -1,35 +1,32 @@
 import type { TableStream } from "../table/batch.ts";
 import { type Finding, type Reject, UserError } from "../table/errors.ts";
 import { checkColumnCount } from "../table/schema.ts";
-import type { InputFile, Position } from "./formats/format.ts";
+import { type Bookmark, bookmarkOf, LEAST_BOOKMARKED_BYTES, stillApplies, withEarlierCounts } from "./bookmark.ts";
+import { type Cells, type Pass, readPass, stepsNeedAllRows } from "./cells.ts";
+import type { Position } from "./formats/format.ts";
 import type { JobRun } from "./job-run.ts";
-import type { Footer, Layout } from "./normalize/layout/layout.ts";
-import { type Plan, type Rules, samePlan } from "./normalize/plan.ts";
-import { revisePlan } from "./normalize/probe.ts";
-import { hasShifts } from "./normalize/zone.ts";
-import type { ReadOptions } from "./options.ts";
+import type { Plan } from "./normalize/plan.ts";
 import { type Assembled, assemble, risesThroughout } from "./output/assemble.ts";
 import { settleBadRows } from "./output/bad-rows.ts";
 import type { Shape } from "./output/shape.ts";
 import { indexCandidates, type Piece } from "./output/write-piece.ts";
-import { type PieceResult, type RangeRequest, type RangeResult, readTyped } from "./read-piece.ts";
-import { readRanges, splitText } from "./read-ranges.ts";
-
-/** A part made of cells, wherever its tasks run. */
-export interface Cells {
-  /** The text, if it can be cut into ranges. */
-  file?: InputFile;
-  findLayout(from: Position, options: ReadOptions, isBelowTable: boolean): Promise<Layout | Footer>;
-  probePlan(layout: Layout, rules: Rules): Promise<Plan>;
-  readRange(request: RangeRequest): Promise<RangeResult>;
-}
+import { type PieceResult, readTyped } from "./read-piece.ts";
 
 export interface ReadTable extends Assembled {
   findings: Finding[];
   rejects: Reject[];
+  bookmark?: Bookmark;
+  /** How many of the rows an earlier job has written. `segments` hold only the others. */
+  keptRows?: number;
 }
 
-/** Two passes settle types. A repeated hour that shows only once the dates are settled takes one more, and so do records whose keys change. */
+export interface CellTable extends ReadTable {
+  plan: Plan;
+  /** Where the lines below the table begin. */
+  rest?: Position;
+}
+
+/** Two passes settle types. Records whose keys change, and a repeated hour in dates that were in doubt, add one each. */
 const MOST_PASSES = 5;
 
 function piecesOf(results: readonly PieceResult[], shape: Shape): { pieces: Piece[]; rejects: Reject[] } {
@@ -42,26 +39,16 @@ function piecesOf(results: readonly PieceResult[], shape: Shape): { pieces: Piec
   return { pieces: results.map(({ piece }) => piece as Piece), rejects };
 }
 
-/** Makes a table of what `pass` writes. If a declared INDEX has repeats, a further pass names or drops their rows. */
-async function finishTable(
-  run: JobRun,
-  shape: Shape,
-  pass: (shape: Shape) => Promise<PieceResult[]>,
-): Promise<ReadTable> {
-  const { tasks } = run.crew;
+function mayRepeat(pieces: readonly Piece[], shape: Shape): boolean {
+  return shape.index !== undefined && !risesThroughout(pieces, indexCandidates(pieces[0].schema, shape)[0]);
+}
+
+async function tableOf(run: JobRun, shape: Shape, results: readonly PieceResult[]): Promise<ReadTable> {
   const { output, recipe } = run.request;
-  let results = await pass(shape);
-  let { pieces, rejects } = piecesOf(results, shape);
-  if (shape.index !== undefined && !risesThroughout(pieces, indexCandidates(pieces[0].schema, shape)[0])) {
-    const repeats = await tasks.findRepeats(pieces.flatMap(({ keys }) => keys ?? []));
-    if (repeats.length > 0) {
-      results = await pass({ ...shape, repeats });
-      ({ pieces, rejects } = piecesOf(results, shape));
-    }
-  }
+  const { pieces, rejects } = piecesOf(results, shape);
   const directory = output.kind === "segments" ? output.directory : "";
   const table = await assemble(pieces, shape, recipe.table?.append ?? false, (segment, column) =>
-    tasks.addRowNumbers(directory, segment, column),
+    run.crew.tasks.addRowNumbers(directory, segment, column),
   );
   const findings = new Map(
     results.flatMap((result) => result.findings).map((finding) => [JSON.stringify(finding), finding]),
@@ -69,52 +56,75 @@ async function finishTable(
   return { ...table, findings: [...findings.values()], rejects };
 }
 
-export function readTypedTable(run: JobRun, shape: Shape, open: () => TableStream): Promise<ReadTable> {
-  return finishTable(run, shape, async (own) => [await readTyped(open(), run.newPiece(own))]);
+/** Runs `pass`. If a declared INDEX has repeats, it runs again, to name or drop their rows. */
+async function withoutRepeats<Written extends { results: PieceResult[] }>(
+  run: JobRun,
+  shape: Shape,
+  pass: (shape: Shape) => Promise<Written>,
+): Promise<Written> {
+  const written = await pass(shape);
+  const { pieces } = piecesOf(written.results, shape);
+  const repeats = mayRepeat(pieces, shape)
+    ? await run.crew.tasks.findRepeats(pieces.flatMap(({ keys }) => keys ?? []))
+    : [];
+  return repeats.length > 0 ? pass({ ...shape, repeats }) : written;
 }
 
-/** Reads cells under the probe's plan, and again if the evidence of all the rows overturns it. */
-export async function readCellTable(
+export async function readTypedTable(run: JobRun, shape: Shape, open: () => TableStream): Promise<ReadTable> {
+  const { results } = await withoutRepeats(run, shape, async (own) => ({
+    results: [await readTyped(open(), run.newPiece(own))],
+  }));
+  return tableOf(run, shape, results);
+}
+
+async function cellTableOf(
   run: JobRun,
   shape: Shape,
   cells: Cells,
-  probed: Plan,
-): Promise<ReadTable & { plan: Plan; rest?: Position }> {
-  const { threads, onProgress } = run.crew;
-  const { start } = probed.layout;
+  { results, plan }: Pass,
+  earlier: PieceResult[] = [],
+): Promise<CellTable> {
+  const all = [...earlier, ...results];
+  const table = await tableOf(run, shape, all);
+  const { rest, end, endsCleanly } = results[results.length - 1].reading ?? {};
+  const isLong = (cells.file?.size ?? 0) >= LEAST_BOOKMARKED_BYTES && run.request.output.kind === "segments";
+  const canGoOn = isLong && end && endsCleanly && !rest && table.rejects.length === 0 && !stepsNeedAllRows(run, shape);
+  const bookmark = canGoOn ? bookmarkOf(shape, plan, end, table.columns, piecesOf(all, shape).pieces) : undefined;
+  return { ...table, plan, rest, bookmark };
+}
+
+/** Reads only what follows the bookmark. Undefined if those rows change anything about the earlier ones. */
+async function goOn(run: JobRun, shape: Shape, cells: Cells, bookmark: Bookmark): Promise<CellTable | undefined> {
+  const pass = await readPass(run, shape, cells, bookmark.plan, bookmark.end, true);
+  const isPlain = pass.results.every(({ fault, badRows, reading }) => !fault && badRows.length === 0 && !reading?.rest);
+  if (pass.outcome !== "holds" || !isPlain) return undefined;
+  if (mayRepeat([bookmark.piece, ...piecesOf(pass.results, shape).pieces], shape)) return undefined;
+  const plan = { ...pass.plan, evidence: withEarlierCounts(pass.plan.evidence, bookmark) };
+  const table = await cellTableOf(run, shape, cells, { ...pass, plan }, [
+    { piece: bookmark.piece, badRows: [], findings: [] },
+  ]);
+  return JSON.stringify(table.columns) === JSON.stringify(bookmark.columns)
+    ? { ...table, keptRows: bookmark.piece.rowCount }
+    : undefined;
+}
+
+/** Reads cells under the probe's plan, and again if the evidence of all the rows overturns it. */
+export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, probed: Plan): Promise<CellTable> {
+  const { bookmark } = run.request;
+  const continued = bookmark && stillApplies(bookmark, shape, probed) && (await goOn(run, shape, cells, bookmark));
+  if (continued) return continued;
+
   let plan = probed;
-  let rest: Position | undefined;
-  let rangesDisagree = false;
-  const table = await finishTable(run, shape, async (own) => {
-    for (let pass = 0; pass < MOST_PASSES; pass++) {
+  let maySplit = true;
+  const settled = await withoutRepeats(run, shape, async (own) => {
+    for (let count = 0; count < MOST_PASSES; count++) {
       if (own.steps.length === 0) checkColumnCount(plan.columns.filter(({ isDropped }) => !isDropped).length);
-      const needsOrder =
-        own.repeats !== undefined ||
-        rangesDisagree ||
-        (own.steps.length > 0 && !run.pipeline?.rowsAreIndependent) ||
-        plan.columns.some(({ zone }) => zone !== undefined && hasShifts(zone));
-      const ranges = !cells.file || threads < 2 || needsOrder ? [{ start }] : splitText(cells.file, start, threads);
-      // Twice as many as threads, so that one is parsed while another waits for the disk.
-      const results = await readRanges(
-        ranges,
-        threads * 2,
-        (range) => cells.readRange({ ...run.newPiece(own), plan, range }),
-        onProgress,
-      );
-      const readings = results.flatMap(({ reading, lineShift }) => (reading ? [{ ...reading, lineShift }] : []));
-      // Ranges of records cannot agree on a column for a new key, nor go on into a record that spans their cut.
-      const knowsNames = ({ reading }: RangeResult): boolean =>
-        String(reading?.evidence.names) === String(plan.evidence.names);
-      rangesDisagree ||= ranges.length > 1 && plan.layout.isRecords && !results.every(knowsNames);
-      if (rangesDisagree && ranges.length > 1) continue;
-      if (readings.length < results.length) return results;
-      const revised = revisePlan(plan, readings);
-      const holds = !readings.some(({ stale }) => stale) && samePlan(plan, revised);
-      plan = revised;
-      rest = readings[readings.length - 1].rest;
-      if (holds) return results;
+      const pass = await readPass(run, own, cells, plan, plan.layout.start, maySplit);
+      plan = pass.plan;
+      if (pass.outcome === "holds" || pass.outcome === "stopped") return pass;
+      maySplit &&= pass.outcome !== "disagrees";
     }
     throw new Error("The types of the file's columns did not settle.");
   });
-  return { ...table, plan, rest };
+  return cellTableOf(run, shape, cells, settled);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { type Fault, quote, UserError } from "../table/errors.ts";
+import type { Cells } from "./cells.ts";
 import { NotUtf8 } from "./formats/delimited/text-cursor.ts";
 import type { GridPart, Part, TypedPart } from "./formats/format.ts";
 import { FORMATS, type FormatName } from "./formats/list.ts";
@@ -12,7 +13,6 @@ import { probePlan } from "./normalize/probe.ts";
 import { gridSource } from "./normalize/source.ts";
 import { type CellPart, readCellPart, readTypedPart } from "./read-part.ts";
 import { readRange } from "./read-piece.ts";
-import type { Cells } from "./read-table.ts";
 
 /** Adds a place to the faults that lack it. */
 export async function locate<Result>(

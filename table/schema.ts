@@ -27,6 +27,8 @@ export interface Field {
   properties: Properties;
   /** Set where it was declared. Otherwise the values decide. */
   nullable?: boolean;
+  /** It has no values, so its type is only a default, and any other would do. */
+  isEmpty?: boolean;
   /** The most characters that a STRING value may have. */
   size?: number;
 }
@@ -37,6 +39,14 @@ export const GENERATED: Readonly<Properties> = { generated: "true" };
 export function isGenerated({ properties }: { properties: Properties }): boolean {
   return properties.generated === "true";
 }
+
+/** Whether it is an INDEX whose values the store gives out. A generated time, as of a waveform, is not. */
+export function isRowNumber(column: Column): boolean {
+  return column.columnType === "INDEX" && column.dataType === "INT64" && isGenerated(column);
+}
+
+/** The generated column of an appending table that names each row's file. */
+export const SOURCE_COLUMN = "source_file";
 
 export function fieldOf({ name, dataType, columnType, properties }: Column): Field {
   return { name, dataType, properties, nullable: columnType === "NULLABLE" };

@@ -5,7 +5,7 @@ import { type Batch, batchRowsFor, type FixedVector, sliceBatch } from "../../ta
 import { conform } from "../../table/conform.ts";
 import { counted, describeProblem, type Fault, UserError } from "../../table/errors.ts";
 import { formatValue } from "../../table/format.ts";
-import { type Column, type Field, fieldOf, indexPosition, isGenerated } from "../../table/schema.ts";
+import { type Column, type Field, fieldOf, indexPosition, isRowNumber } from "../../table/schema.ts";
 import type { Segment } from "../../table/stored.ts";
 import { findRepeats, IndexWatch, KeyLog } from "../output/index-watch.ts";
 import { Body, type NamedBatch } from "./body.ts";
@@ -71,7 +71,7 @@ export async function writeRows(
   checkWanted: () => void,
 ): Promise<{ segments: Segment[]; endOfData: boolean }> {
   const position = indexPosition(columns);
-  const generated = isGenerated(columns[position]) ? columns[position].name : undefined;
+  const generated = isRowNumber(columns[position]) ? columns[position].name : undefined;
   const fields = columns.filter(({ name }) => name !== generated).map(fieldOf);
   const writer = new SegmentWriter(directory, segmentName, fields);
   const watch = new IndexWatch(position);

@@ -44,7 +44,8 @@ export class ColumnTable {
   readonly plainForms: Int32Array;
   /** 1 where a filled cell shows that its row is data. */
   readonly holdsValues: Uint8Array;
-  readonly hasValueColumns: boolean;
+
+  hasValueColumns = false;
   readonly knownWords: KnownWord[] = [];
   private readonly layout: Layout;
   private readonly headerLabels: Buffer[];
@@ -57,13 +58,16 @@ export class ColumnTable {
     this.plainForms = new Int32Array(width);
     const isValueLook = (look: number): boolean => look >= Look.NUMBER && look <= Look.BOOL;
     this.holdsValues = Uint8Array.from({ length: width }, (_, at) => (isValueLook(layout.looks[at]) ? 1 : 0));
-    this.hasValueColumns = this.holdsValues.includes(1);
+
     this.headerLabels = layout.headerLabels.map((label) => Buffer.from(label));
   }
 
   set(position: number, { declared }: Pick<ColumnPlan, "declared">, reading: Reading, forms: number): void {
     const { dataType } = reading;
     const look = this.layout.looks[position];
+    // In a column that was asked for as text, a word is nothing odd.
+    if (declared && dataType === "STRING") this.holdsValues[position] = 0;
+    this.hasValueColumns ||= this.holdsValues[position] === 1;
     const isJudged = this.holdsValues[position] === 1 && !this.layout.isRecords;
     const isSettledText = declared ? dataType === "STRING" : (forms & Form.TEXT) !== 0;
     let plain = isSettledText ? -1 : forms;

@@ -1,11 +1,7 @@
-import type { StringVector } from "../../table/batch.ts";
 import { Form } from "../../table/forms.ts";
-import { parseVector } from "../../table/parse.ts";
 import type { DecimalMark } from "../../table/read-number.ts";
 import type { DateOrder } from "../../table/scan-time.ts";
 import type { DataType } from "../../table/schema.ts";
-import { UTF8 } from "../formats/charset.ts";
-import { CellReader } from "./cell-reader.ts";
 
 /** How a file spells what a cell alone leaves open. */
 export interface Conventions {
@@ -90,28 +86,4 @@ export function sameReading(a: Reading, b: Reading): boolean {
   return (
     a.dataType === b.dataType && a.decimal === b.decimal && a.dateOrder === b.dateOrder && a.companion === b.companion
   );
-}
-
-/** The forms in text that a step made. Join those of all its batches with `|`. */
-export function formsOfText(vector: StringVector): number {
-  const { bytes, offsets, nulls } = vector;
-  const cells = new CellReader({}, UTF8);
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  let forms = 0;
-  for (let row = 0; row + 1 < offsets.length && !(forms & Form.TEXT); row++) {
-    if (!nulls?.[row]) forms |= cells.readText(buffer, offsets[row], offsets[row + 1], ".", "DMY") || Form.TEXT;
-  }
-  // Steps read text back with the strict parser, so a spelling that only files may use keeps the column text.
-  const dataType = typeOfForms(forms);
-  if (dataType !== "STRING") {
-    parseVector(vector, dataType, () => {
-      forms |= Form.TEXT;
-    });
-  }
-  return forms;
-}
-
-/** The type that holds all text of those forms. */
-export function typeOfForms(forms: number): DataType {
-  return forms & (Form.NULL_WORD | Form.SUB_MILLISECOND) ? "STRING" : inferReading(forms, {}, {}).dataType;
 }

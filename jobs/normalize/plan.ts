@@ -26,6 +26,7 @@ export interface Rules {
   expected: Field[];
   /** Inferred numbers are FLOAT64 where that loses no digits, so that later files fit. */
   prefersFloats: boolean;
+  hasSteps: boolean;
   /** The column that is to be the INDEX. */
   index?: string;
 }
@@ -37,6 +38,8 @@ export interface ColumnPlan {
   /** The declared type was not the user's choice, so `007` does not fit a number. */
   isStrict?: boolean;
   zone?: string;
+  /** No cell has been filled so far. Only steps care, so only they pay a second pass when it changes. */
+  isEmpty?: boolean;
   /** Left out: an empty margin, or a column that is joined into another. */
   isDropped?: boolean;
 }
@@ -126,7 +129,13 @@ export function makePlan(layout: Layout, rules: Rules, evidence: Evidence, folds
     const isDropped = given === undefined || (!isJoin && joined?.includes(position));
     const own = isDropped ? undefined : declared.get(name);
     const field: Field | undefined = isJoin ? { name, properties: {}, ...own, dataType: "TIMESTAMP" } : own;
-    const column = { name, isDropped, declared: field, isStrict: own !== undefined && !ownNames.has(name) };
+    const column = {
+      name,
+      isDropped,
+      isEmpty: !field && !forms[position] && rules.hasSteps,
+      declared: field,
+      isStrict: own !== undefined && !ownNames.has(name),
+    };
     const reading = readingOf(column, forms[position] ?? 0, rules, shown);
     if (reading.dataType !== "TIMESTAMP") return { ...column, reading };
     const labels = (isJoin ? joined : [position]).map(
@@ -143,14 +152,16 @@ export function samePlan(a: Plan, b: Plan): boolean {
   const kept = (plan: Plan): ColumnPlan[] => plan.columns.filter((column) => !column.isDropped);
   const [ours, theirs] = [kept(a), kept(b)];
   const same = (column: ColumnPlan, at: number): boolean =>
-    column.name === theirs[at].name && sameReading(column.reading, theirs[at].reading);
+    column.name === theirs[at].name &&
+    column.isEmpty === theirs[at].isEmpty &&
+    sameReading(column.reading, theirs[at].reading);
   return ours.length === theirs.length && ours.every(same) && JSON.stringify(a.folds) === JSON.stringify(b.folds);
 }
 
 /** The columns that a reader yields under the plan, companions included. */
 export function fieldsOf({ columns, layout, joined }: Plan): Field[] {
   const taken = new Set(columns.map(({ name }) => name));
-  return columns.flatMap(({ name, reading, isDropped }, position): Field[] => {
+  return columns.flatMap(({ name, reading, isDropped, isEmpty }, position): Field[] => {
     if (isDropped) return [];
     const given = joined?.[0] === position ? undefined : layout.columnProperties[position];
     const unit = given?.unit ?? (reading.dataType === "TIMESTAMP" ? undefined : unitInName(name));
@@ -159,6 +170,7 @@ export function fieldsOf({ columns, layout, joined }: Plan): Field[] {
       dataType: reading.dataType,
       properties: unit === undefined ? { ...given } : { ...given, unit },
     };
+    if (isEmpty) return [{ ...field, isEmpty }];
     if (!reading.companion) return [field];
     return [
       field,

@@ -160,7 +160,8 @@ export class RowWriter {
     }
     evidence.forms[position] |= form;
     const reading = readingOf(column, evidence.forms[position], plan.rules, plan.shown);
-    this.stale ||= column.isDropped === true || !sameReading(reading, this.readings[position]);
+    this.stale ||=
+      column.isDropped === true || column.isEmpty === true || !sameReading(reading, this.readings[position]);
     this.readings[position] = reading;
     this.columns.set(position, column, reading, evidence.forms[position]);
   }

@@ -30,6 +30,8 @@ export interface RangeReading {
   stale: boolean;
   /** Where the next range must start. */
   end: Position;
+  /** Whether more text would leave the rows before `end` as they are. */
+  endsCleanly: boolean;
   /** Where the table ended before its part did. */
   rest?: Position;
 }
@@ -108,7 +110,7 @@ export class TableReader {
       ? source.openLines(
           range.start,
           range.stop?.offset,
-          range.start.line === 0 || range.stop ? (plan.evidence.names ?? names) : [],
+          range.start.offset > plan.layout.start.offset || range.stop ? (plan.evidence.names ?? names) : [],
         )
       : source.open(range.start, dialect, BUFFER_BYTES));
 
@@ -147,6 +149,7 @@ export class TableReader {
       evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds: this.localTimes.runs },
       stale: writer.stale || cursor.stale === true,
       end: cursor.position ?? { line: this.nextLine, offset: 0 },
+      endsCleanly: !(cursor instanceof TextCursor) || cursor.endsCleanly,
       rest: this.odd.rest,
     };
   }
@@ -165,7 +168,9 @@ export class TableReader {
     while (this.readBuffered()) {
       if (await this.cursor.fill()) continue;
       this.odd.finish(
-        this.batchCount > 0 || this.range.start.line === 0 ? Infinity : this.writer.builder.rowCount,
+        this.batchCount > 0 || this.range.start.offset > this.plan.layout.start.offset
+          ? Infinity
+          : this.writer.builder.rowCount,
         (sample) => this.isSum(sample),
       );
       this.ended = true;

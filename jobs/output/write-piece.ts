@@ -97,7 +97,8 @@ export async function writePiece(
       await writer?.write(batch);
       const wanted = output.kind === "preview" ? Math.min(batch.rowCount, output.rows - piece.data.length) : 0;
       for (let row = 0; row < wanted; row++) piece.data.push(formatRow(batch, row));
-      if (performance.now() - sliceStart < TIME_SLICE_MS) continue;
+      // Steps make many large buffers, which are freed only when the event loop turns.
+      if (shape.steps.length === 0 && performance.now() - sliceStart < TIME_SLICE_MS) continue;
       await setImmediate();
       sliceStart = performance.now();
     }

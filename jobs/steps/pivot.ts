@@ -33,12 +33,13 @@ function gatheredField(name: string, sources: Field[], context: StepContext): Fi
   const shared = Object.entries(sources[0].properties).filter(([key, value]) =>
     sources.every(({ properties }) => properties[key] === value),
   );
+  const typed = sources.every(({ isEmpty }) => isEmpty) ? sources : sources.filter(({ isEmpty }) => !isEmpty);
   const field: Field = {
     name,
-    dataType: sources.map(({ dataType }) => dataType).reduce(widen),
+    dataType: typed.map(({ dataType }) => dataType).reduce(widen),
     properties: Object.fromEntries(shared),
   };
-  const oneOfEachType = new Map(sources.map((source) => [source.dataType, source.name]));
+  const oneOfEachType = new Map(typed.map((source) => [source.dataType, source.name]));
   if (oneOfEachType.size > 1 && field.dataType === "STRING") {
     const types = [...oneOfEachType].map(([dataType, source]) => `${quote(source)} is ${dataType}`).join(", ");
     const message = `${quote(name)} is text, because its columns differ in type: ${types}. Declare them under read.columns.`;
@@ -51,6 +52,7 @@ function gatheredField(name: string, sources: Field[], context: StepContext): Fi
 
 function widened(vector: Vector, dataType: DataType): Vector {
   if (dataType === "STRING") return cellText(vector);
+
   return convertVector(vector, dataType, () => {
     throw new Error(`${dataType} does not hold every ${vector.dataType}.`);
   });

@@ -114,9 +114,14 @@ export function modifyTable(catalog: Catalog, id: string, changes: TableChanges)
 export function restartTable(catalog: Catalog, row: TableRow, metadata: Metadata): void {
   checkColumns(metadata.columns);
   retireSegmentsOf(catalog, row.id);
-  saveMetadata(catalog, row.id, edited(metadata, editsOf(row)));
+  refreshTable(catalog, row, metadata);
   // An appending table never gives out an INDEX value twice. Any other numbers its file's rows from 0.
   const sql =
     "UPDATE tables SET row_count = 0, next_index = next_index * supports_append, rows_modified_at = ? WHERE id = ?";
   catalog.run(sql, Date.now(), row.id);
+}
+
+/** Gives a table the metadata of its file's new version, under the user's edits. */
+export function refreshTable(catalog: Catalog, row: TableRow, metadata: Metadata): void {
+  saveMetadata(catalog, row.id, edited(metadata, editsOf(row)));
 }

@@ -100,6 +100,8 @@ CREATE UNIQUE INDEX sources_by_path ON sources (routine, path) WHERE state <> 'e
 CREATE INDEX sources_by_identity ON sources (identity) WHERE identity IS NOT NULL;
 CREATE INDEX sources_by_file ON sources (file_id);
 
+CREATE TABLE bookmarks (source_id INTEGER PRIMARY KEY, revision TEXT NOT NULL, bookmark TEXT NOT NULL) STRICT;
+
 CREATE TABLE contributions (
   source_id INTEGER NOT NULL,
   part TEXT NOT NULL,

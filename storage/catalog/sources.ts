@@ -1,3 +1,4 @@
+import { dropBookmark } from "./bookmarks.ts";
 import type { Catalog } from "./catalog.ts";
 import { releaseFile, type StoredFile } from "./files.ts";
 import { dropQueuedRuns, type Owner, queueRun } from "./queue.ts";
@@ -103,6 +104,7 @@ export function addVersion(catalog: Catalog, before: Source, { file, growing }: 
 /** Queues the latest version again, also when it was undone or its tables were deleted. */
 export function rerunSource(catalog: Catalog, source: Source, owner: Owner): void {
   catalog.run("UPDATE sources SET withdrawn = 0 WHERE id = ?", source.id);
+  dropBookmark(catalog, source.id);
   catalog.run("DELETE FROM contributions WHERE source_id = ? AND table_id IS NULL", source.id);
   addVersion(catalog, source, latestVersion(source), owner);
 }
@@ -141,6 +143,7 @@ export function absorbSource(catalog: Catalog, absorbed: Source, intoId: number)
   catalog.run("DELETE FROM contributions WHERE source_id = ?", absorbed.id);
   catalog.run("UPDATE runs SET source_id = ?, version = 0 WHERE source_id = ?", intoId, absorbed.id);
   catalog.run("DELETE FROM sources WHERE id = ?", absorbed.id);
+  dropBookmark(catalog, absorbed.id);
   releaseFile(catalog, absorbed.file_id);
 }
 
@@ -151,5 +154,6 @@ export function markCommitted(catalog: Catalog, id: number, version: number, wit
 
 export function withdrawSource(catalog: Catalog, id: number): void {
   catalog.run("UPDATE sources SET withdrawn = 1 WHERE id = ?", id);
+  dropBookmark(catalog, id);
   catalog.run("UPDATE contributions SET table_id = NULL WHERE source_id = ?", id);
 }

@@ -1,4 +1,4 @@
-import { type Column, indexPosition, isGenerated } from "../../table/schema.ts";
+import { type Column, indexPosition, isRowNumber } from "../../table/schema.ts";
 import type { Segment, StoredSegment } from "../../table/stored.ts";
 import { retire } from "../catalog/garbage.ts";
 import {
@@ -42,7 +42,7 @@ interface Plan {
 }
 
 export function hasGeneratedIndex(columns: readonly Column[]): boolean {
-  return isGenerated(columns[indexPosition(columns)]);
+  return isRowNumber(columns[indexPosition(columns)]);
 }
 
 function overlaps({ index }: Segment, { low, high }: IndexRange): boolean {

@@ -2,7 +2,7 @@
 import { valueAt } from "../../table/batch.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { formatCell } from "../../table/format.ts";
-import { type Column, indexPosition, isGenerated } from "../../table/schema.ts";
+import { type Column, indexPosition, isGenerated, isRowNumber, SOURCE_COLUMN } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import { rowsIn } from "../catalog/segments.ts";
 import type { Session } from "../query/database.ts";
@@ -17,7 +17,7 @@ export interface Comparison {
 
 /** The generated column that names each appended row's file, or -1. */
 function sourcePosition(columns: readonly Column[]): number {
-  return columns.findLastIndex((column) => isGenerated(column) && /^source_file(?:_\d+)?$/.test(column.name));
+  return columns.findLastIndex((column) => isGenerated(column) && column.name.replace(/_\d+$/, "") === SOURCE_COLUMN);
 }
 
 /** The columns in which two rows must agree to be the same row. */
@@ -90,7 +90,7 @@ function sameValuesSql({ stored, incoming }: Comparison): string {
 /** A byte for each incoming row: 1 if it is there already. The same INDEX value with other values is refused. */
 export async function findRepeatedRows(comparison: Comparison): Promise<Uint8Array> {
   const { columns } = comparison.stored.table;
-  const sql = isGenerated(columns[indexPosition(columns)]) ? sameValuesSql(comparison) : await sameIndexSql(comparison);
+  const sql = isRowNumber(columns[indexPosition(columns)]) ? sameValuesSql(comparison) : await sameIndexSql(comparison);
   const repeated = new Uint8Array(rowsIn(comparison.incoming.segments));
   for await (const { rowCount, vectors } of comparison.session.stream(sql)) {
     for (let row = 0; row < rowCount; row++) repeated[Number(valueAt(vectors[0], row))] = 1;

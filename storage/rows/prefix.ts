@@ -1,6 +1,6 @@
 import { type Vector, valueAt } from "../../table/batch.ts";
 import { convertVector } from "../../table/conform.ts";
-import { isGenerated } from "../../table/schema.ts";
+import { isRowNumber } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import { rowsIn } from "../catalog/segments.ts";
 import type { Session } from "../query/database.ts";
@@ -22,7 +22,7 @@ export async function beginsWith(session: Session, later: TableSnapshot, earlier
   if (rowCount > rowsIn(later.segments)) return false;
   const positions = new Map(later.table.columns.map(({ name }, position) => [name, position]));
   const compared = [...earlier.table.columns.entries()].filter(([, column]) => {
-    return !(isGenerated(column) && column.columnType === "INDEX");
+    return !isRowNumber(column);
   });
   if (!compared.every(([, { name }]) => positions.has(name))) return false;
   const laterRows = storedRows(

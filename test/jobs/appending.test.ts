@@ -60,3 +60,10 @@ test("a row rejected after the reader is kept as the file has it", async () => {
   const { rejects } = await read('v;s\n1,5;ab\n2,50; "abc"\n', { read: options });
   expect(rejects).toMatchObject([{ line: 3, text: '2,50; "abc"' }]);
 });
+
+test("an empty column does not turn a pivot's numbers into text", async () => {
+  const steps = [{ pivot: { into: { q: ["q1", "q2"] } } }];
+  const typeOf = async (text) => (await read(text, { steps })).tables[0].columns.at(-1).dataType;
+  expect(await typeOf("k,q1,q2\nA,1.5,\n")).toBe("FLOAT64");
+  expect(await typeOf(`k,q1,q2\n${"A,1.5,\n".repeat(30_000)}B,1,OPEN\n`)).toBe("STRING");
+});

@@ -54,13 +54,19 @@ export class WrongTargets extends Error {
   }
 }
 
+export function ownMetadata(
+  run: RunRow,
+  { table: { name, columns, properties } }: Part,
+): Pick<JobTable, "name" | "columns" | "properties"> {
+  return { name, columns, properties: { ...properties, sourceFile: run.file, sourceRun: String(run.id) } };
+}
+
 export function ownTable({ store: { catalog }, routine, run, own }: Placing, part: Part): Destination {
-  const { name, columns, segments, rowCount } = part.table;
+  const { columns, segments, rowCount } = part.table;
   const earlierId = own.find((contribution) => contribution.part === part.key)?.tableId;
   const isReused = earlierId != null && tableRow(catalog, earlierId)?.target_name === null;
   const apply = (): Placed => {
-    const properties = { ...part.table.properties, sourceFile: run.file, sourceRun: String(run.id) };
-    const metadata = { name, columns, properties };
+    const metadata = ownMetadata(run, part);
     if (isReused) restartTable(catalog, tableRow(catalog, earlierId) as TableRow, metadata);
     const tableId = isReused
       ? earlierId
@@ -71,7 +77,7 @@ export function ownTable({ store: { catalog }, routine, run, own }: Placing, par
   return { parts: [part], tableId: isReused ? earlierId : undefined, apply };
 }
 
-function shapeOf(columns: readonly Column[]): string {
+export function shapeOf(columns: readonly Column[]): string {
   return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
 }
 

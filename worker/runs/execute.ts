@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
+import type { Bookmark } from "../../jobs/bookmark.ts";
 import type { JobFile, JobResult } from "../../jobs/job.ts";
+import { getBookmark } from "../../storage/catalog/bookmarks.ts";
 import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
 import { getFile } from "../../storage/catalog/files.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
@@ -71,6 +73,7 @@ export class Executor {
     signal: AbortSignal,
     own: Contribution[] = [],
     known: string[] = [],
+    bookmark?: Bookmark,
   ): Attempt {
     const store = this.#store;
     const draft = store.draft();
@@ -81,7 +84,7 @@ export class Executor {
       if (appends) recipe = { ...recipe, table: { ...recipe.table, name: recipe.table?.name ?? routine.name } };
       const targets = appends ? this.#targets.guess(routine, { file, pathFields }, own, known) : undefined;
       const output = { kind: "segments", directory: store.segmentsDirectory, prefix: draft.prefix } as const;
-      const request = { file, recipe, pathFields, targets, output, scratchDirectory: draft.scratchDirectory };
+      const request = { file, recipe, pathFields, targets, bookmark, output, scratchDirectory: draft.scratchDirectory };
       const onProgress = (share: number): void => this.#report({ kind: "progress", file: file.name, share });
       return this.#dispatcher.run(routine, request, { signal, onProgress });
     };
@@ -120,7 +123,9 @@ export class Executor {
       if (turn && earlier) await compare();
       const known: string[] = [];
       for (let redos = 0; ; redos++) {
-        attempt ??= this.attempt(routine, file, signal, own(), known);
+        const mayGoOn = redos === 0 && run.version > 1 && overwritten.length === 0;
+        const bookmark = mayGoOn ? getBookmark<Bookmark>(catalog, run.source_id, routine.revision) : undefined;
+        attempt ??= this.attempt(routine, file, signal, own(), known, bookmark);
         const result = await attempt.result.finally(onJobDone);
         if (!turn) await compare(result.tables);
         if (earlier && !earlier.withdrawn && replaces.length === 0) result.findings.push({ message: OVERWRITTEN });

@@ -1,5 +1,6 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobResult } from "../../jobs/job.ts";
+import { setBookmark } from "../../storage/catalog/bookmarks.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import {
   addContribution,
@@ -18,6 +19,7 @@ import type { Draft } from "../../storage/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted, type Finding } from "../../table/errors.ts";
 import type { Landing } from "../events.ts";
+import { continuedTable } from "./continued.ts";
 import { type Destination, ownTable, type Part, sharedTables } from "./destination.ts";
 import { partKeys } from "./parts.ts";
 import { Removal } from "./removal.ts";
@@ -65,9 +67,11 @@ export class Publication {
     const wanted = parts.filter(({ key }) => !outKeys.has(key));
     this.#keptOut = parts.filter(({ key }) => outKeys.has(key));
     const placing = { store, routine, run, own: this.#own.filter(({ tableId }) => tableId !== null) };
-    this.#destinations = routine.recipe.table?.append
-      ? sharedTables(placing, wanted)
-      : wanted.map((part) => ownTable(placing, part));
+    if (parts[0]?.table.keptRows !== undefined) this.#destinations = [continuedTable(placing, parts[0])];
+    else
+      this.#destinations = routine.recipe.table?.append
+        ? sharedTables(placing, wanted)
+        : wanted.map((part) => ownTable(placing, part));
     const written = new Set(this.#destinations.map(({ tableId }) => tableId));
     this.#removal = new Removal(
       store,
@@ -101,6 +105,8 @@ export class Publication {
     const landings = this.#swapRows(findings);
     const rowCount = landings.reduce((sum, landing) => sum + landing.rowCount, 0);
     markCommitted(catalog, source.id, run.version, landings.length === 0 && this.#keptOut.length > 0);
+    if (result.bookmark || run.version > 1)
+      setBookmark(catalog, source.id, this.#publishing.routine.revision, result.bookmark);
     const tableIds = landings.map(({ tableId }) => tableId);
     const ended = closeRun(catalog, run, { tableIds, rowCount, findings, rejects: result.rejects });
     if (this.#publishing.replaces.length > 0) pruneRuns(catalog, source.id);

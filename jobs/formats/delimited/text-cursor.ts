@@ -27,6 +27,8 @@ export class TextCursor implements RowCursor {
   limit = 0;
   /** The number of the line at `at`. */
   line: number;
+  /** False once the file's end has closed a line or a quote that more text might go on with. */
+  endsCleanly = true;
   /** The file's offset of `bytes[0]`. */
   private base: number;
   private filled = 0;
@@ -71,9 +73,12 @@ export class TextCursor implements RowCursor {
   next(): boolean {
     if (this.at >= this.limit) return false;
     this.row.reset(this.line);
-    const final = (this.exhausted && !this.file.growing) || this.filled - this.at >= MAX_RECORD_BYTES;
-    const next = this.tokenizer.read(this.bytes, this.at, this.limit, final, this.row);
-    if (next === NEEDS_MORE) return false;
+    let next = this.tokenizer.read(this.bytes, this.at, this.limit, false, this.row);
+    if (next === NEEDS_MORE) {
+      if ((!this.exhausted || this.file.growing) && this.filled - this.at < MAX_RECORD_BYTES) return false;
+      next = this.tokenizer.read(this.bytes, this.at, this.limit, true, this.row);
+      this.endsCleanly = false;
+    }
     this.rowStart = this.at;
     this.at = next;
     this.line += this.tokenizer.lineCount;
@@ -89,7 +94,10 @@ export class TextCursor implements RowCursor {
     this.filled += count;
     this.exhausted = this.base + this.filled >= this.file.size;
     const last = this.bytes[this.filled - 1];
-    if (this.exhausted && !this.file.growing && this.filled > 0 && last !== LF) this.bytes[this.filled++] = LF;
+    if (this.exhausted && !this.file.growing && this.filled > 0 && last !== LF) {
+      this.bytes[this.filled++] = LF;
+      this.endsCleanly = false;
+    }
     this.bytes.fill(0, this.filled, this.filled + SLACK - 1);
     this.limit = this.wholeLinesEnd();
     if (this.charset.isUtf8 && !isUtf8(this.bytes.subarray(0, this.limit))) throw new NotUtf8();

@@ -1,0 +1,76 @@
+import type { InputFile, Position } from "./formats/format.ts";
+import type { JobRun } from "./job-run.ts";
+import type { Footer, Layout } from "./normalize/layout/layout.ts";
+import { type Plan, type Rules, samePlan } from "./normalize/plan.ts";
+import { revisePlan } from "./normalize/probe.ts";
+import { hasShifts } from "./normalize/zone.ts";
+import type { ReadOptions } from "./options.ts";
+import type { Shape } from "./output/shape.ts";
+import type { RangeRequest, RangeResult } from "./read-piece.ts";
+import { type PlacedResult, readRanges, splitText } from "./read-ranges.ts";
+
+/** A part made of cells, wherever its tasks run. */
+export interface Cells {
+  /** The text, if it can be cut into ranges. */
+  file?: InputFile;
+  findLayout(from: Position, options: ReadOptions, isBelowTable: boolean): Promise<Layout | Footer>;
+  probePlan(layout: Layout, rules: Rules): Promise<Plan>;
+  readRange(request: RangeRequest): Promise<RangeResult>;
+}
+
+export interface Pass {
+  results: PlacedResult[];
+  /** The plan that the evidence leads to. */
+  plan: Plan;
+  /**
+   * - `holds`: the rows are right as written.
+   * - `revised`: they must be written again, under the new plan.
+   * - `disagrees`: they must be read again as one range.
+   * - `stopped`: a fault or too many bad rows ended it.
+   */
+  outcome: "holds" | "revised" | "disagrees" | "stopped";
+}
+
+export function stepsNeedAllRows(run: JobRun, shape: Shape): boolean {
+  return shape.steps.length > 0 && !run.pipeline?.rowsAreIndependent;
+}
+
+/** Reads a table's rows from `start` to their end, under one plan. */
+export async function readPass(
+  run: JobRun,
+  shape: Shape,
+  cells: Cells,
+  plan: Plan,
+  start: Position,
+  maySplit: boolean,
+): Promise<Pass> {
+  const { threads, onProgress } = run.crew;
+  const needsOrder =
+    shape.repeats !== undefined ||
+    stepsNeedAllRows(run, shape) ||
+    plan.columns.some(({ zone }) => zone !== undefined && hasShifts(zone));
+  const ranges =
+    cells.file && maySplit && threads > 1 && !needsOrder ? splitText(cells.file, start, threads) : [{ start }];
+  // With two for each thread, one is parsed while the other waits for the disk. Steps need too much memory for that.
+  const lanes = shape.steps.length > 0 ? threads : threads * 2;
+  const results = await readRanges(
+    ranges,
+    lanes,
+    (range) => cells.readRange({ ...run.newPiece(shape), plan, range }),
+    onProgress,
+  );
+
+  // Ranges of records cannot agree on a column for a new key, nor go on into a record that spans their cut.
+  const knowsNames = ({ reading }: RangeResult): boolean =>
+    String(reading?.evidence.names) === String(plan.evidence.names);
+  if (ranges.length > 1 && plan.layout.isRecords && !results.every(knowsNames))
+    return { results, plan, outcome: "disagrees" };
+  const readings = results.flatMap(({ reading, lineShift }) => (reading ? [{ ...reading, lineShift }] : []));
+  if (readings.length < results.length) return { results, plan, outcome: "stopped" };
+  const revised = revisePlan(plan, readings);
+  return {
+    results,
+    plan: revised,
+    outcome: !readings.some(({ stale }) => stale) && samePlan(plan, revised) ? "holds" : "revised",
+  };
+}

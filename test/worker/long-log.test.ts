@@ -1,0 +1,63 @@
+import { appendFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readRows } from "../../service/query.ts";
+import { retryRun } from "../../service/retry.ts";
+import { segmentsOf } from "../../storage/catalog/segments.ts";
+import { formatRow } from "../../table/format.ts";
+import { lines } from "../support/read.ts";
+import { station } from "../support/station.ts";
+
+const ROWS = 30_000;
+const PADDING = "x".repeat(70);
+const csvLine = (n, v = n % 7) => `${n},${v},${PADDING}`;
+const LOG = `n,v,note\n${lines(ROWS, csvLine)}`;
+
+async function contentOf(lab, { id, columns }) {
+  const rows = [];
+  await readRows(lab.service, id, { skip: ROWS - 2 }, async ({ batches }) => {
+    for await (const batch of batches) for (let row = 0; row < batch.rowCount; row++) rows.push(formatRow(batch, row));
+  });
+  // An appending table's row numbers go on from wherever its counter is.
+  return { columns, rows: rows.map((cells) => (columns[0].name === "row" ? cells.slice(1) : cells)) };
+}
+
+test.each([
+  ["plain lines", {}, LOG, [`${csvLine(ROWS)}\n`, lines(3, (at) => csvLine(ROWS + 1 + at))], true],
+  ["an appending table", { table: { append: true } }, LOG, [`${csvLine(ROWS)}\n`, `${csvLine(ROWS + 1)}\n`], true],
+  ["a pivot", { steps: [{ pivot: { into: { all: ["v"] } } }] }, LOG, [`${csvLine(ROWS)}\n`], true],
+  ["JSON Lines", {}, lines(ROWS, (n) => JSON.stringify({ n, note: PADDING })), [`{"note":"y","n":${ROWS}}\n`], true],
+  ["a new key", {}, lines(ROWS, (n) => JSON.stringify({ n, note: PADDING })), [`{"n":${ROWS},"late":1}\n`], false],
+  ["a float", {}, LOG, [`${csvLine(ROWS, 1.5)}\n`], false],
+  ["a first null", {}, LOG, [`${csvLine(ROWS, "")}\n`], false],
+  ["an INDEX that stops rising", {}, LOG, [`${csvLine(5)}\n`], false],
+  ["a footer", {}, LOG, ["\nResult: PASS\n"], false],
+  ["a last line that goes on", {}, `${LOG}${ROWS},1,sta`, ["rted\n"], false],
+  ["a quote that closes later", {}, `${LOG}${ROWS},1,"one\n`, ['two"\n'], false],
+])("a long log that grows by %s equals one that came whole", async (_, routine, start, additions, keepsSegments) => {
+  const [grown, whole] = [await station(routine), await station(routine)];
+  await grown.ingest("log.txt", start);
+  const segmentNames = () => segmentsOf(grown.service.store.catalog, grown.tables()[0].id).map(({ name }) => name);
+  const [first] = segmentNames();
+  for (const addition of additions) {
+    appendFileSync(grown.path("log.txt"), addition);
+    expect((await grown.ingest("log.txt")).status).toBe("succeeded");
+  }
+  await whole.ingest("log.txt", start + additions.join(""));
+  expect(grown.tables().map(({ rowCount }) => rowCount)).toEqual(whole.tables().map(({ rowCount }) => rowCount));
+  expect(await contentOf(grown, grown.tables()[0])).toEqual(await contentOf(whole, whole.tables()[0]));
+  expect(segmentNames().includes(first)).toBe(keepsSegments);
+});
+
+test("findings count the earlier lines too, faults have their true line, and a retry reads it all", async () => {
+  const lab = await station();
+  await lab.ingest("log.csv", `${LOG}${csvLine(ROWS, "NA")}\n`);
+  appendFileSync(lab.path("log.csv"), `${csvLine(ROWS + 1, "NA")}\n`);
+  const run = await lab.ingest("log.csv");
+  expect(run.findings).toEqual([{ line: ROWS + 2, column: "v", message: expect.stringContaining("2 cells") }]);
+  const before = segmentsOf(lab.service.store.catalog, run.tableIds[0])[0].name;
+  await retryRun(lab.service, run.id);
+  expect(segmentsOf(lab.service.store.catalog, run.tableIds[0])[0].name).not.toBe(before);
+  appendFileSync(lab.path("log.csv"), "1,2,3,4\n");
+  expect((await lab.ingest("log.csv")).error).toContain(`log.csv:${ROWS + 4}`);
+  expect(lab.tables()[0].rowCount).toBe(ROWS + 2);
+});
