@@ -2,7 +2,8 @@
 
 /** The values of MessageHeader. */
 export const [SCHEMA, DICTIONARY, RECORDS] = [1, 2, 3];
-const UNION_TYPE = 14;
+const [DECIMAL_TYPE, UNION_TYPE] = [7, 14];
+const MOST_DECIMAL_DIGITS = 76;
 const MOST_CELLS = 2 ** 28;
 const MOST_DICTIONARY_ENTRIES = 2 ** 24;
 
@@ -23,6 +24,7 @@ export function readHead(view: DataView, root: number): Head {
   let room = view.byteLength;
   const byte = (at: number): number => at && view.getUint8(at);
   const long = (at: number): number => at && Number(view.getBigUint64(at, true));
+  const sumOf = (longs: number[]): number => longs.reduce((sum, at) => sum + long(at), 0);
 
   function tableAt(pointer: number): Fields {
     if (pointer === 0) return () => 0;
@@ -46,17 +48,20 @@ export function readHead(view: DataView, root: number): Head {
 
   function checkFields(pointer: number): void {
     for (const field of itemsAt(pointer, 4).map(tableAt)) {
-      if (byte(field(2)) === UNION_TYPE) itemsAt(tableAt(field(3))(1), 4);
+      const [type, second] = [byte(field(2)), tableAt(field(3))(1)];
+      if (type === UNION_TYPE) itemsAt(second, 4);
+      const scale = type === DECIMAL_TYPE && second !== 0 ? view.getInt32(second, true) : 0;
+      if (scale < 0 || scale > MOST_DECIMAL_DIGITS) throw new Error(`a decimal has the scale ${scale}`);
       checkFields(field(5));
       itemsAt(field(6), 4);
     }
   }
 
   function checkRecords(records: Fields, most: number): void {
-    const cells = itemsAt(records(1), 16).reduce((sum, node) => sum + long(node), 0);
+    const cells = sumOf(itemsAt(records(1), 16));
     if (cells > most) throw new Error(`a batch has more than ${most.toLocaleString("en-US")} values`);
-    itemsAt(records(2), 16);
-    itemsAt(records(4), 8);
+    const buffers = itemsAt(records(2), 16).length;
+    if (sumOf(itemsAt(records(4), 8)) > buffers) throw new Error("a message is damaged");
   }
 
   const message = tableAt(root);

@@ -18,7 +18,6 @@ export type ArrowColumn = Batch<unknown>;
 
 const EARLIEST_TIME = Date.parse("0000-01-01T00:00:00Z");
 const LATEST_TIME = Date.parse("9999-12-31T23:59:59.999Z");
-const MOST_DECIMAL_DIGITS = 76;
 export const MOST_UNPACKED_BYTES = 512 << 20;
 
 export function batchTooLarge(): UserError {
@@ -65,23 +64,36 @@ function checkTextBytes(count: number): void {
 }
 
 function decimalText(unscaled: bigint, scale: number): string {
-  if (Math.abs(scale) > MOST_DECIMAL_DIGITS) throw new Error("a decimal's scale is out of range");
-  if (scale <= 0) return String(unscaled * 10n ** BigInt(-scale));
+  if (scale === 0) return String(unscaled);
   const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, "0");
   return `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
 }
 
+/** Rounds down, so that before 1970 too the surplus digits of the time as it is written are dropped. */
 function times(column: ArrowColumn, unit: number): FixedVector {
-  const ticks = valuesOf<BigInt64Array>(column);
+  const { buffer, byteOffset } = valuesOf<BigInt64Array>(column);
+  const words = new Int32Array(buffer, byteOffset, column.length * 2);
   const values = new Float64Array(column.length);
-  const perMs = unit === TimeUnit.NANOSECOND ? 1_000_000n : unit === TimeUnit.MICROSECOND ? 1_000n : 1n;
+  const perMs = unit === TimeUnit.NANOSECOND ? 1_000_000 : unit === TimeUnit.MICROSECOND ? 1_000 : 1;
   const scale = unit === TimeUnit.SECOND ? 1000 : 1;
   for (let row = 0; row < values.length; row++) {
-    // Before 1970 too, the surplus digits of the time as it is written are dropped.
-    const tick = ticks[row];
-    values[row] = Number((tick < 0n ? tick - perMs + 1n : tick) / perMs) * scale;
+    // Long division by halves stays exact in doubles, and makes no BigInt for each row.
+    const high = Math.floor(words[row * 2 + 1] / perMs);
+    const rest = (words[row * 2 + 1] - high * perMs) * 2 ** 32 + (words[row * 2] >>> 0);
+    values[row] = (high * 2 ** 32 + Math.floor(rest / perMs)) * scale;
   }
   return { dataType: "TIMESTAMP", values };
+}
+
+function checkYears(times: Float64Array, nulls: Uint8Array | undefined, column: string): void {
+  for (let row = 0; row < times.length; row++) {
+    if ((times[row] >= EARLIEST_TIME && times[row] <= LATEST_TIME) || nulls?.[row]) continue;
+    throw new UserError({
+      column,
+      problem: "A time is not in the years 0 to 9999",
+      fix: "Check its Arrow type's unit.",
+    });
+  }
 }
 
 function checkedText(bytes: Uint8Array, offsets: Int32Array): StringVector {
@@ -175,10 +187,6 @@ export function arrowVector(column: ArrowColumn, name: string): Vector {
   const nulls = column.nullCount && column.validity ? bytesOfBits(column.validity, length, 1) : undefined;
   if (type.typeId === Type.Dictionary) return lookedUp(column, nulls, name);
   const vector = withoutNulls(column, type, name);
-  if (vector.dataType === "TIMESTAMP") {
-    const row = vector.values.findIndex((time, at) => (time < EARLIEST_TIME || time > LATEST_TIME) && !nulls?.[at]);
-    const fix = "Check the unit of the Arrow type.";
-    if (row >= 0) throw new UserError({ column: name, problem: "A time is not in the years 0 to 9999", fix });
-  }
+  if (vector.dataType === "TIMESTAMP") checkYears(vector.values, nulls, name);
   return { ...vector, nulls };
 }

@@ -1,6 +1,6 @@
 import { CompressionType, setCompressionCodec, tableFromIPC } from "@uwdata/flechette";
 import { ZSTDDecoder } from "zstddec";
-import { nullVector, vectorLength } from "../../table/batch.ts";
+import { nullVector } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
 import { checkColumnCount } from "../../table/schema.ts";
 import { SCHEMA } from "./arrow-head.ts";
@@ -38,8 +38,8 @@ function decode(messages: readonly Message[]): NamedBatch[] {
   const columns = schema.fields;
   checkColumnCount(columns.length);
   const batches = (children[0]?.data ?? []).map(({ length }, at) => {
+    if (children.some(({ data }) => data[at].length !== length)) throw new Error("its columns differ in length");
     const vectors = children.map(({ data }, position) => arrowVector(data[at], columns[position].name));
-    if (vectors.some((vector) => vectorLength(vector) !== length)) throw new Error("its columns differ in length");
     return { rowCount: length, vectors };
   });
   // A stream with no rows still has names to check.

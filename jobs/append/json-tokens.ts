@@ -41,8 +41,8 @@ export class JsonTokens {
     return true;
   }
 
-  expect(byte: number, wanted: string = quote(String.fromCharCode(byte))): void {
-    if (!this.accept(byte)) throw this.unexpected(wanted);
+  expect(byte: number, wanted?: string): void {
+    if (!this.accept(byte)) throw this.unexpected(wanted ?? quote(String.fromCharCode(byte)));
   }
 
   expectEnd(): void {

@@ -53,8 +53,15 @@ function* conformed(batches: Iterable<NamedBatch>, fields: readonly Field[], gen
   }
 }
 
-async function refuseRepeats(keys: KeyLog, { name, dataType }: Column): Promise<void> {
-  const [repeat] = await findRepeats([keys.keys]);
+async function refuseRepeats({ columns, scratchDirectory }: AppendTask, batches: AsyncIterable<Batch>): Promise<void> {
+  const position = indexPosition(columns);
+  const { name, dataType } = columns[position];
+  const log = new KeyLog(() => {
+    mkdirSync(scratchDirectory, { recursive: true });
+    return join(scratchDirectory, "keys");
+  });
+  for await (const { vectors } of batches) log.add(vectors[position] as FixedVector);
+  const [repeat] = await findRepeats([log.keys]);
   if (repeat === undefined) return;
   throw new UserError({
     kind: "conflict",
@@ -67,41 +74,46 @@ async function refuseRepeats(keys: KeyLog, { name, dataType }: Column): Promise<
 
 /** Turns the body of an append into one synced segment, or none if it has no rows. It leaves no file if it throws. */
 export async function writeRows(
-  { format, body: source, columns, directory, segmentName, scratchDirectory }: AppendTask,
+  task: AppendTask,
   checkWanted: () => void,
 ): Promise<{ segments: Segment[]; endOfData: boolean }> {
+  const { columns } = task;
   const position = indexPosition(columns);
   const generated = isRowNumber(columns[position]) ? columns[position].name : undefined;
   const fields = columns.filter(({ name }) => name !== generated).map(fieldOf);
-  const writer = new SegmentWriter(directory, segmentName, fields);
+  const writer = new SegmentWriter(task.directory, task.segmentName, fields);
   const watch = new IndexWatch(position);
-  const keys = new KeyLog(() => {
-    mkdirSync(scratchDirectory, { recursive: true });
-    return join(scratchDirectory, "keys");
-  });
   let [rowCount, endOfData] = [0, false];
-  const body = new Body(source);
+  const close = (): void => {
+    endOfData = true;
+  };
+
+  async function* batches(): AsyncGenerator<Batch> {
+    const decode = task.format === "json" ? jsonBatches : (await import("./arrow.ts")).arrowBatches;
+    const body = new Body(task.body);
+    try {
+      for (const batch of conformed(decode(body, fields, close), fields, generated)) {
+        checkWanted();
+        yield batch;
+      }
+    } finally {
+      body.close();
+    }
+  }
+
   try {
-    const batches =
-      format === "json"
-        ? jsonBatches(body, fields, () => {
-            endOfData = true;
-          })
-        : (await import("./arrow.ts")).arrowBatches(body);
-    for (const batch of conformed(batches, fields, generated)) {
-      checkWanted();
-      if (generated === undefined) for (const each of [watch, keys]) each.add(batch.vectors[position] as FixedVector);
+    for await (const batch of batches()) {
+      if (generated === undefined) watch.add(batch.vectors[position] as FixedVector);
       await writer.write(batch);
       rowCount += batch.rowCount;
     }
     if (rowCount === 0) return { segments: [], endOfData };
-    if (!watch.rises) await refuseRepeats(keys, columns[position]);
+    // Most appends rise and so cannot repeat a value. Reading the others twice spares all from keeping their keys.
+    if (!watch.rises) await refuseRepeats(task, batches());
     const index = generated === undefined ? watch.bounds : { min: "0", max: String(rowCount - 1), sorted: true };
     return { segments: [{ ...(await writer.finish(generated)), index }], endOfData };
   } catch (error) {
     await writer.abort();
     throw error;
-  } finally {
-    body.close();
   }
 }

@@ -77,6 +77,15 @@ test("times are cut to the millisecond, never rounded up", async () => {
   expect(await stored("TIMESTAMP", ticksOf([1_700_000_000_000n], SECOND))).toContain("years 0 to 9999");
 });
 
+test("any count of nanoseconds gives the millisecond that holds it", async () => {
+  const ticks = fc.sample(fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n }), 2000).flatMap((tick) => {
+    const whole = (tick / 2_000_000n) * 1_000_000n;
+    return [tick, whole, whole - 1n];
+  });
+  const want = ticks.map((tick) => new Date(Number((tick < 0n ? tick - 999_999n : tick) / 1_000_000n)).toISOString());
+  expect(await stored("TIMESTAMP", ticksOf(ticks, arrow.TimeUnit.NANOSECOND))).toEqual(want);
+});
+
 test("what would change a value, or is no whole stream, is refused", async () => {
   const good = streamOf([1, 2, 3], arrow.int32());
   expect(await stored("INT32", streamOf([1, 2, 3.5], arrow.float64()))).toContain('Row 3, column "v": "3.5"');
