@@ -5,6 +5,7 @@ import type { Service } from "../service/service.ts";
 import { clip, UserError } from "../table/errors.ts";
 import { bodyTooLarge, HttpError, httpErrorOf } from "./frame/errors.ts";
 import { guard, isLoopback } from "./frame/guard.ts";
+import { parseJsonBodies } from "./frame/json.ts";
 import { describeRoutes } from "./frame/openapi.ts";
 import type { App } from "./frame/routes.ts";
 import { validatorFor } from "./frame/schemas.ts";
@@ -65,18 +66,6 @@ function trackHandlers(app: App, { onError }: ServerOptions): Set<Promise<unknow
     };
   });
   return working;
-}
-
-function parseJsonBodies(app: App): void {
-  app.removeAllContentTypeParsers();
-  // Fastify's own parser refuses an empty body, and a property called `__proto__`.
-  app.addContentTypeParser("application/json", { parseAs: "buffer" }, async (_: unknown, bytes: Buffer) => {
-    try {
-      return bytes.length === 0 ? undefined : JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
-    } catch (error) {
-      throw new HttpError(400, `The body is not valid JSON: ${(error as Error).message}.`);
-    }
-  });
 }
 
 async function listen(app: App, { host, port }: Config["http"]): Promise<string> {

@@ -61,6 +61,7 @@ test.each([
   { why: "a wrong type", body: { url: 1 }, status: 400, says: "url: expected string" },
   { why: "no body", body: undefined, status: 400, says: "url: expected string" },
   { why: "too large", body: " ".repeat(9 * 2 ** 20), status: 413, says: "8 MiB" },
+  { why: "too many values", body: Array(200_000).fill(1), status: 413, says: "200,000 values" },
   { why: "a form", body: "a=b", type: "text/plain", status: 415, says: "application/json" },
   { why: "no such route", path: "/nothing", status: 404, says: "POST /nothing" },
   { why: "a broken escape", path: "/%zz", status: 400, says: "not a valid url" },
