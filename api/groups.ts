@@ -1,5 +1,7 @@
 import { DATAFRAME_GROUPS } from "./dataframe/routes.ts";
+import { FILE_GROUPS } from "./files/routes.ts";
 import type { RouteGroup } from "./frame/routes.ts";
+import { RESULT_GROUPS } from "./results/routes.ts";
 import { eventRoutes } from "./v1/events.ts";
 import { routineRoutes } from "./v1/routines.ts";
 import { runRoutes } from "./v1/runs.ts";
@@ -9,6 +11,8 @@ import { uploadRoutes } from "./v1/uploads.ts";
 /** Every route that the server has, beside those of its frame. */
 export const ROUTE_GROUPS: readonly RouteGroup[] = [
   ...DATAFRAME_GROUPS,
+  ...FILE_GROUPS,
+  ...RESULT_GROUPS,
   eventRoutes,
   routineRoutes,
   runRoutes,

@@ -52,7 +52,7 @@ export function serve(
       // It may be on a share that is not mounted yet. The watcher reports it, and keeps looking.
     }
   }
-  const pipeline = openPipeline(store, config.routines, localDispatcher(threads), null, report);
+  const pipeline = openPipeline(store, config, localDispatcher(threads), null, report);
   const watcher = new Watcher(store, config.routines, pipeline.intake, timing, report);
   const stop = new AbortController();
   const upkeep = new Upkeep(store, report, true).keepUp(stop.signal);

@@ -1,4 +1,4 @@
-import type { Routine } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
 import type { Owner } from "../storage/catalog/queue.ts";
 import type { Store } from "../storage/store.ts";
 import type { Report } from "./events.ts";
@@ -16,12 +16,12 @@ export interface Pipeline {
 
 export function openPipeline(
   store: Store,
-  routines: readonly Routine[],
+  { routines, http }: Config,
   dispatcher: Dispatcher,
   owner: Owner,
   report: Report,
 ): Pipeline {
-  const scheduler = new Scheduler(store, routines, dispatcher, owner, report);
+  const scheduler = new Scheduler(store, routines, dispatcher, owner, report, http.apiKey);
   const intake = new Intake(store, scheduler);
   const close = async (): Promise<void> => {
     await intake.close();

@@ -1,3 +1,4 @@
+import { releaseDeletedFiles } from "../storage/catalog/files.ts";
 import { appendedSince } from "../storage/catalog/tables.ts";
 import { mergeTable } from "../storage/rows/merge.ts";
 import type { Store } from "../storage/store.ts";
@@ -59,6 +60,7 @@ export class Upkeep {
 
   async #sweep(signal?: AbortSignal): Promise<void> {
     const { presence } = this.#store;
+    releaseDeletedFiles(this.#store.catalog);
     await sweepGarbage(this.#store);
     const started = performance.now();
     if (presence.clearDead() || presence.abandoned > this.#abandoned) this.#orphansDue = 0;

@@ -1,7 +1,7 @@
 // What the routes under /api/v1 answer with. The page imports these types.
 import { z } from "zod";
-import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
-import type { Table } from "../../table/stored.ts";
+import { DATA_TYPES } from "../../table/schema.ts";
+import { tableSchema } from "../dataframe/schemas.ts";
 
 const time = z.iso.datetime();
 const strings = z.record(z.string(), z.string());
@@ -80,7 +80,7 @@ export const routineList = z.object({
 export const uploaded = z.object({
   fileId: z.string(),
   runs: z.array(run),
-  tables: z.array(z.custom<Table>().meta({ type: "object", description: "A table, as the DataFrame routes give it." })),
+  tables: z.array(tableSchema),
 });
 
 export const preview = z.object({
@@ -89,14 +89,7 @@ export const preview = z.object({
     z.object({
       name: z.string(),
       part: z.string().optional(),
-      columns: z.array(
-        z.object({
-          name: z.string(),
-          dataType: z.enum(DATA_TYPES),
-          columnType: z.enum(COLUMN_TYPES),
-          properties: strings,
-        }),
-      ),
+      columns: tableSchema.shape.columns,
       properties: strings,
       rowCount: z.int(),
       data: cells,

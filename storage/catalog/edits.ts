@@ -35,7 +35,7 @@ function editsOf(row: TableRow): Edits {
   return row.edits === null ? { properties: {}, columns: [] } : JSON.parse(row.edits);
 }
 
-function changed(properties: Properties, changes: PropertyChanges = {}): Properties {
+export function changed(properties: Properties, changes: PropertyChanges = {}): Properties {
   const entries = Object.entries({ ...properties, ...changes });
   return Object.fromEntries(entries.filter((entry): entry is [string, string] => entry[1] !== null));
 }

@@ -63,6 +63,11 @@ export function requeueRun(catalog: Catalog, id: number, owner: Owner): void {
   catalog.run("UPDATE runs SET status = 'queued', owner = ? WHERE id = ? AND finished_at IS NULL", owner, id);
 }
 
+/** Moves runs to the queue of large files, of which only a few go at a time. */
+export function markLarge(catalog: Catalog, runs: readonly RunRow[]): void {
+  catalog.writeLazily(() => runs.map(({ id }) => catalog.run("UPDATE runs SET large = 1 WHERE id = ?", id)));
+}
+
 export function runningIn(catalog: Catalog, owner: string): number[] {
   const sql = "SELECT id FROM runs WHERE finished_at IS NULL AND owner = ? AND status = 'running'";
   return catalog.all<{ id: number }>(sql, owner).map(({ id }) => id);

@@ -24,3 +24,10 @@ export function recordUpload(catalog: Catalog, file: StoredFile, details: Upload
     startSource(catalog, { routine, path: null, name: file.name, previous_id: null }, { file, growing: false }, null),
   );
 }
+
+/** Puts the tables that an upload made into its workspace. */
+export function joinWorkspace(catalog: Catalog, fileId: string, tableIds: readonly string[]): void {
+  const sql = `UPDATE tables SET workspace = files.workspace FROM files
+    WHERE files.id = ? AND tables.id = ? AND tables.workspace <> files.workspace`;
+  for (const tableId of tableIds) catalog.run(sql, fileId, tableId);
+}

@@ -88,9 +88,9 @@ test("rejects are paged, and findings listed", async () => {
   const [{ id }] = (await server.load("a.csv", `${csv(1, 9)}x,a\ny,b\n10,c\nz,c\n11,d\n`)).body.runs;
   const page = await server.get(`/api/v1/runs/${id}/rejects?skip=1&take=1`);
   expect(page).toMatchObject({ rejects: [{ line: 12, text: "y,b" }], totalCount: 3 });
-  const [repeated] = (await server.load("b.csv", "n,v,v\n1,a,b\n")).body.runs;
-  const { findings } = await server.get(`/api/v1/runs/${repeated.id}/findings`);
-  expect([findings.length, findings]).toEqual([1, repeated.findings]);
+  const [unclear] = (await server.load("b.csv", "n,day\n1,03/04/2026\n")).body.runs;
+  const { findings } = await server.get(`/api/v1/runs/${unclear.id}/findings`);
+  expect([findings.length, findings]).toEqual([1, unclear.findings]);
 });
 
 test("the event stream tells of what other processes do", async () => {

@@ -13,7 +13,7 @@ function pipelineOf(lab, before) {
     await before(request, control);
     return local.run(routine, request, control);
   };
-  const pipeline = openPipeline(store, config.routines, { ...local, run }, null, () => {});
+  const pipeline = openPipeline(store, config, { ...local, run }, null, () => {});
   lab.service.onClose(pipeline.close);
   return (name, content) => {
     lab.write(name, content);

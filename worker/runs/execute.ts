@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Routine } from "../../config/config.ts";
+import type { Command, Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
 import type { Bookmark } from "../../jobs/bookmark.ts";
 import type { JobFile, JobResult } from "../../jobs/job.ts";
@@ -22,6 +22,7 @@ import type { Dispatcher } from "./dispatcher.ts";
 import { hasGrown } from "./overwrite.ts";
 import { Publication, type Published, type Publishing } from "./publication.ts";
 import { TargetGuesser } from "./targets.ts";
+import { describeResult } from "./test-result.ts";
 import { type Turn, Turns } from "./turns.ts";
 
 /** Each redo means that another write got through, so this is reached only under a fault. */
@@ -30,6 +31,7 @@ const MOST_REDOS = 50;
 const OVERWRITTEN =
   "An earlier file of this name had other rows, and they are kept. To have a new file replace them, set onChange to replace.";
 const GROWING = "The file is still being written, and was read up to its last complete record.";
+const NOT_YET_RUN = "The file is still being written. The routine's program will run when it is complete.";
 
 /** One run of a job, under file names of its own. */
 export interface Attempt {
@@ -53,12 +55,14 @@ export class Executor {
   readonly #dispatcher: Dispatcher;
   readonly #owner: Owner;
   readonly #report: Report;
+  readonly #apiKey: string | undefined;
   readonly #targets: TargetGuesser;
   readonly #turns = new Turns();
   /** Writes that must read a table first would only make each other stale, so a routine's go one by one. */
   readonly #planning = new Map<Routine, Gate>();
 
-  constructor(store: Store, dispatcher: Dispatcher, owner: Owner, report: Report) {
+  constructor(store: Store, dispatcher: Dispatcher, owner: Owner, report: Report, apiKey?: string) {
+    this.#apiKey = apiKey;
     this.#store = store;
     this.#dispatcher = dispatcher;
     this.#owner = owner;
@@ -103,6 +107,7 @@ export class Executor {
           problem: "The stored copy of the file is gone",
           fix: "Restore it from a backup, or ingest a copy of the file.",
         });
+      if (routine.run) return await this.#launch(routine.run, routine, run, signal);
       const source = getSource(catalog, run.source_id);
       const overwritten = source ? predecessorsOf(catalog, source) : [];
       let replaces = routine.onChange === "replace" ? overwritten : [];
@@ -150,6 +155,27 @@ export class Executor {
       turn?.pass();
       attempt?.draft.release();
     }
+  }
+
+  /** Runs a routine's own program in place of the job. It runs again if this process dies before the commit. */
+  async #launch(command: Command, routine: Routine, run: RunRow, signal: AbortSignal): Promise<Published | undefined> {
+    const store = this.#store;
+    const owner = this.#owner;
+    // A mistake in `result` shows before the program has loaded anything.
+    describeResult(store.catalog, routine, run, []);
+    if (!run.growing) {
+      const { runProgram } = await import("./program.ts");
+      await runProgram(command, {
+        store,
+        fileId: run.file_id,
+        apiKey: this.#apiKey,
+        isServing: owner === null,
+        signal,
+      });
+    }
+    const result = { tables: [], findings: run.growing ? [{ message: NOT_YET_RUN }] : [], rejects: [] };
+    const draft = store.draft();
+    return this.#publish({ store, routine, run, result, replaces: [], owner }, draft, signal).finally(draft.release);
   }
 
   #fileOf(fileId: string, name: string, growing: number): JobFile | undefined {

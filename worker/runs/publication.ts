@@ -14,6 +14,7 @@ import { retire } from "../../storage/catalog/garbage.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
 import { finishRun, isOpenRun, pruneRuns, type RunOutcome, type RunRow } from "../../storage/catalog/runs.ts";
 import { absorbSource, getSource, markCommitted, rerunSource, type Source } from "../../storage/catalog/sources.ts";
+import { joinWorkspace } from "../../storage/catalog/uploads.ts";
 import { Stale } from "../../storage/commit.ts";
 import type { Draft } from "../../storage/presence.ts";
 import type { Store } from "../../storage/store.ts";
@@ -23,6 +24,7 @@ import { continuedTable } from "./continued.ts";
 import { type Destination, ownTable, type Part, sharedTables } from "./destination.ts";
 import { partKeys } from "./parts.ts";
 import { Removal } from "./removal.ts";
+import { describeResult, publishResult } from "./test-result.ts";
 
 export interface Publishing {
   store: Store;
@@ -92,7 +94,7 @@ export class Publication {
 
   /** Call it inside `Store.commit`. A run that has ended already is left as it is. */
   apply(): Published | undefined {
-    const { store, run, result } = this.#publishing;
+    const { store, routine, run, result, replaces } = this.#publishing;
     const { catalog } = store;
     if (!isOpenRun(catalog, run.id)) return undefined;
     const source = getSource(catalog, run.source_id);
@@ -108,8 +110,22 @@ export class Publication {
     if (result.bookmark || run.version > 1)
       setBookmark(catalog, source.id, this.#publishing.routine.revision, result.bookmark);
     const tableIds = landings.map(({ tableId }) => tableId);
+    if (source.path === null)
+      joinWorkspace(
+        catalog,
+        run.file_id,
+        landings.filter(({ how }) => how === "created").map(({ tableId }) => tableId),
+      );
+    const testResult = describeResult(catalog, routine, run, result.tables);
+    if (testResult)
+      publishResult(
+        catalog,
+        [source, ...replaces].map(({ id }) => id),
+        testResult,
+        tableIds,
+      );
     const ended = closeRun(catalog, run, { tableIds, rowCount, findings, rejects: result.rejects });
-    if (this.#publishing.replaces.length > 0) pruneRuns(catalog, source.id);
+    if (replaces.length > 0) pruneRuns(catalog, source.id);
     return { run: ended, landings };
   }
 

@@ -4,6 +4,7 @@ import type { JobFile } from "../../jobs/job.ts";
 import { getFile } from "../../storage/catalog/files.ts";
 import {
   claimRuns,
+  markLarge,
   type Owner,
   ownersOfOpenRuns,
   postponeRun,
@@ -70,14 +71,21 @@ export class Scheduler {
   #isClosing = false;
   #lastTrouble = "";
 
-  constructor(store: Store, routines: readonly Routine[], dispatcher: Dispatcher, owner: Owner, report: Report) {
+  constructor(
+    store: Store,
+    routines: readonly Routine[],
+    dispatcher: Dispatcher,
+    owner: Owner,
+    report: Report,
+    apiKey?: string,
+  ) {
     store.presence.enter();
     this.owner = owner;
     this.#store = store;
     this.#routines = new Map(routines.map((routine) => [routine.name, routine]));
     this.#dispatcher = dispatcher;
     this.#report = report;
-    this.#executor = new Executor(store, dispatcher, owner, report);
+    this.#executor = new Executor(store, dispatcher, owner, report, apiKey);
     this.#poll = setInterval(() => this.resume(), POLL_MS).unref();
   }
 
@@ -114,7 +122,13 @@ export class Scheduler {
       capacity * 4 + this.#dispatcher.capacity.small - this.#flights.size,
     );
     // Claiming is a transaction, so under load it waits for room for several.
-    return room < capacity / 4 ? [] : readyRuns(this.#store.catalog, this.owner, size === "large", room);
+    const runs = room < capacity / 4 ? [] : readyRuns(this.#store.catalog, this.owner, size === "large", room);
+    // A routine's own program takes seconds however small its file is, and must not hold up the files that take none.
+    const slow = runs.filter((run) => !run.large && this.#routines.get(run.routine)?.run);
+    if (slow.length === 0) return runs;
+    markLarge(this.#store.catalog, slow);
+    this.#dispatchSoon();
+    return runs.filter((run) => !slow.includes(run));
   }
 
   #dispatchSoon(): void {
@@ -138,7 +152,8 @@ export class Scheduler {
 
   /** Begins the job for a new, large file, if nothing else is in its way. */
   headStart(routine: Routine, file: JobFile): HeadStart | undefined {
-    if (this.#isClosing || this.#headStart || this.#jobs.large > 0 || routine.recipe.command) return undefined;
+    if (this.#isClosing || this.#headStart || this.#jobs.large > 0 || routine.recipe.command || routine.run)
+      return undefined;
     const stop = new AbortController();
     const attempt = this.#executor.attempt(routine, file, stop.signal);
     const settled = attempt.result.catch(() => {});

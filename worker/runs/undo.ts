@@ -1,5 +1,6 @@
 import { contributionsOf, sourcesRelyingOn } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
+import { deleteResult, resultOfSource } from "../../storage/catalog/results.ts";
 import { markUndone } from "../../storage/catalog/runs.ts";
 import { rerunSource, withdrawSource } from "../../storage/catalog/sources.ts";
 import { Stale } from "../../storage/commit.ts";
@@ -13,14 +14,14 @@ export interface Withdrawal {
   rerunIds: number[];
 }
 
-/** Takes a source's rows back in one commit, and keeps its later versions out. Undefined if it has none published. */
+/** Takes a source's rows and test result back in one commit, and keeps its later versions out. Undefined if it has none published. */
 export async function withdraw(store: Store, sourceId: () => number, owner: Owner): Promise<Withdrawal | undefined> {
   const { catalog } = store;
   for (;;) {
     const id = sourceId();
     const contributions = contributionsOf(catalog, id);
     const tableIds = [...new Set(contributions.flatMap(({ tableId }) => tableId ?? []))];
-    if (tableIds.length === 0) return undefined;
+    if (tableIds.length === 0 && !resultOfSource(catalog, id)) return undefined;
     const draft = store.draft();
     try {
       const removal = new Removal(store, contributions);
@@ -31,6 +32,8 @@ export async function withdraw(store: Store, sourceId: () => number, owner: Owne
         removal.apply();
         withdrawSource(catalog, id);
         markUndone(catalog, id);
+        const result = resultOfSource(catalog, id);
+        if (result) deleteResult(catalog, result);
         for (const source of relying) rerunSource(catalog, source, owner);
         const rowCount = contributions.reduce((sum, each) => sum + (each.tableId === null ? 0 : each.rowCount), 0);
         return { rowCount, tableIds, rerunIds: relying.map((source) => source.id) };

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { type ListedFile, queryFiles } from "../../service/files.ts";
+import { signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { optional, properties, queryCount, queryFlag, queryList } from "../frame/schemas.ts";
+import { BASE, tags } from "./files.ts";
+
+const time = z.iso.datetime();
+const links = z.record(z.string(), z.object({ href: z.string() }));
+
+const fileSchema = z.object({
+  id: z.string(),
+  created: time,
+  properties,
+  serviceGroup: z.string(),
+  size: z.int().describe("-1 if it does not fit 32 bits."),
+  size64: z.int(),
+  workspace: z.string(),
+});
+
+const fileList = z.object({
+  _links: links,
+  availableFiles: z.array(fileSchema.extend({ _links: links, metaDataRevision: z.int(), lastUpdatedTimestamp: time })),
+  totalCount: z.int(),
+});
+
+const foundFiles = z.object({
+  availableFiles: z.array(fileSchema.extend({ updated: time })),
+  totalCount: z.object({ value: z.int(), relation: z.enum(["eq", "gte"]) }),
+});
+
+const listQuery = z.object({
+  id: queryList.optional(),
+  skip: queryCount.optional(),
+  take: queryCount.optional(),
+  orderBy: z.enum(["created", "id", "size", "lastUpdatedTimestamp"]).default("created"),
+  orderByDescending: queryFlag.default(false),
+});
+
+const linqQuery = z.object({
+  filter: optional(z.string()).describe("In Dynamic LINQ."),
+  skip: optional(z.int().min(0)),
+  take: optional(z.int().min(0)),
+  orderBy: optional(z.enum(["name", "created", "updated", "extension", "size", "workspace"])),
+  orderByDescending: optional(z.boolean()),
+});
+
+function described({ id, created, properties, size, workspace }: ListedFile): z.infer<typeof fileSchema> {
+  return {
+    id,
+    created,
+    properties,
+    serviceGroup: "Default",
+    size: size < 2 ** 31 ? size : -1,
+    size64: size,
+    workspace,
+  };
+}
+
+function withLinks(file: ListedFile): z.infer<typeof fileList>["availableFiles"][number] {
+  const href = `${BASE}/files/${file.id}`;
+  const _links = {
+    self: { href: `${BASE}/files?id=${file.id}` },
+    data: { href: `${href}/data` },
+    delete: { href },
+    updateMetadata: { href: `${href}/update-metadata` },
+  };
+  return { ...described(file), _links, metaDataRevision: file.revision, lastUpdatedTimestamp: file.updated };
+}
+
+export const fileListRoutes: RouteGroup = (app, service) => {
+  app.get(
+    `${BASE}/files`,
+    { schema: { summary: "List files", tags, querystring: listQuery, response: { 200: fileList } } },
+    async ({ query: { id, skip, take, orderBy, orderByDescending } }, reply) => {
+      const order = orderBy === "lastUpdatedTimestamp" ? "updated" : orderBy;
+      const query = { ids: id, skip, take, orderBy: order, descending: orderByDescending } as const;
+      const { files, totalCount } = await queryFiles(service, query, signalOf(reply));
+      return { _links: { self: { href: `${BASE}/files` } }, availableFiles: files.map(withLinks), totalCount };
+    },
+  );
+
+  app.post(
+    `${BASE}/query-files-linq`,
+    { schema: { summary: "Find files", tags, body: linqQuery, response: { 200: foundFiles } } },
+    async ({ body: { orderBy = "updated", orderByDescending = true, skip = 0, ...rest } }, reply) => {
+      const query = { ...rest, skip, orderBy, descending: orderByDescending };
+      const { files, totalCount } = await queryFiles(service, query, signalOf(reply));
+      return {
+        availableFiles: files.map((file) => ({ ...described(file), updated: file.updated })),
+        totalCount: { value: files.length, relation: skip + files.length < totalCount ? "gte" : "eq" } as const,
+      };
+    },
+  );
+};

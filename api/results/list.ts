@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { queryResults, queryResultValues, RESULT_SCALARS } from "../../service/results.ts";
+import { continuationToken } from "../dataframe/schemas.ts";
+import { signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { optional, queryCount, queryFlag } from "../frame/schemas.ts";
+import { BASE, tags } from "./results.ts";
+import { fieldAmong, resultSchema } from "./schemas.ts";
+
+const response = {
+  200: z.object({ results: z.array(resultSchema.partial()), continuationToken, totalCount: z.int().optional() }),
+};
+
+const filtering = z.object({
+  filter: optional(z.string()).describe("In Dynamic LINQ."),
+  substitutions: optional(z.array(z.union([z.string(), z.number(), z.boolean(), z.null()]))),
+});
+
+const resultQuery = filtering.extend({
+  productFilter: optional(z.literal("", "Tabledrop keeps no products. Filter by partNumber")),
+  projection: optional(z.array(fieldAmong([...Object.keys(resultSchema.shape), "statusTypeSummary"]))),
+  orderBy: optional(fieldAmong(RESULT_SCALARS)),
+  descending: optional(z.boolean()),
+  take: optional(z.int().transform((take) => (take < 0 ? undefined : take))),
+  continuationToken: optional(z.string()),
+  returnCount: optional(z.boolean()),
+});
+
+const listQuery = z.object({
+  take: queryCount.optional(),
+  continuationToken: z.string().optional(),
+  returnCount: queryFlag.optional(),
+});
+
+export const resultListRoutes: RouteGroup = (app, service) => {
+  app.get(
+    `${BASE}/results`,
+    { schema: { summary: "List test results, oldest first", tags, querystring: listQuery, response } },
+    ({ query }, reply) => queryResults(service, query, signalOf(reply)),
+  );
+
+  app.post(
+    `${BASE}/query-results`,
+    { schema: { summary: "Find test results", tags, body: resultQuery, response } },
+    async ({ body: { projection = [], ...query } }, reply) => {
+      const page = await queryResults(service, query, signalOf(reply));
+      if (projection.length === 0) return page;
+      const projected = page.results.map((result) =>
+        Object.fromEntries(Object.entries(result).filter(([key]) => projection.includes(key))),
+      );
+      return { ...page, results: projected };
+    },
+  );
+
+  app.post(
+    `${BASE}/query-result-values`,
+    {
+      schema: {
+        summary: "List the values that a field has among test results",
+        tags,
+        body: filtering.extend({ field: fieldAmong(RESULT_SCALARS), startsWith: optional(z.string()) }),
+        response: { 200: z.array(z.string()) },
+      },
+    },
+    ({ body }, reply) => queryResultValues(service, body, signalOf(reply)),
+  );
+};

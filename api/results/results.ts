@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { createResult, deleteResult, getResult, modifyResult } from "../../service/results.ts";
+import type { TestResult } from "../../table/test-result.ts";
+import { errorSchema } from "../frame/errors.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+import { nothing, optional } from "../frame/schemas.ts";
+import { tryEach } from "../try-each.ts";
+import { newResult, resultChanges, resultSchema } from "./schemas.ts";
+
+export const BASE = "/nitestmonitor/v2";
+export const tags = ["Test results"];
+
+const MOST_RESULTS = 10_000;
+const params = z.object({ id: z.string() });
+const ids = z.array(z.string());
+const change = resultChanges.extend({ id: z.string() });
+const written = z.object({
+  results: z.array(resultSchema),
+  failed: z.array(z.unknown()).optional(),
+  error: errorSchema.optional(),
+});
+
+/** A request's entry, to go back to its sender. */
+function echoed<Entry extends { startedAt?: number }>({ startedAt, ...entry }: Entry): object {
+  return { ...entry, ...(startedAt !== undefined && { startedAt: new Date(startedAt).toISOString() }) };
+}
+
+async function writeEach<Entry extends { id?: string; startedAt?: number }>(
+  entries: Entry[],
+  write: (entry: Entry) => Promise<TestResult>,
+): Promise<z.infer<typeof written>> {
+  const results = new Map<Entry, TestResult>();
+  const keep = async (entry: Entry): Promise<void> => void results.set(entry, await write(entry));
+  const { failed, error } = await tryEach("Result", entries, ({ id = "" }) => id, keep);
+  return {
+    results: entries.flatMap((entry) => results.get(entry) ?? []),
+    ...(error && { failed: failed.map(echoed), error }),
+  };
+}
+
+export const resultRoutes: RouteGroup = (app, service) => {
+  app.post(
+    `${BASE}/results`,
+    {
+      schema: {
+        summary: "Create test results",
+        tags,
+        body: z.object({ results: z.array(newResult).max(MOST_RESULTS) }),
+        response: { 201: written, 200: written },
+      },
+    },
+    async ({ body }, reply) => {
+      const answer = await writeEach(body.results, (result) => createResult(service, result));
+      return reply.code(answer.error ? 200 : 201).send(answer);
+    },
+  );
+
+  app.get(
+    `${BASE}/results/:id`,
+    { schema: { summary: "Get a test result", tags, params, response: { 200: resultSchema } } },
+    (request) => getResult(service, request.params.id),
+  );
+
+  app.post(
+    `${BASE}/update-results`,
+    {
+      schema: {
+        summary: "Change test results",
+        tags,
+        body: z.object({ results: z.array(change).max(MOST_RESULTS), replace: optional(z.boolean()) }),
+        response: { 200: written },
+      },
+    },
+    ({ body: { results, replace = false } }) =>
+      writeEach(results, ({ id, ...changes }) => modifyResult(service, id, changes, replace)),
+  );
+
+  app.delete(
+    `${BASE}/results/:id`,
+    {
+      schema: {
+        summary: "Delete a test result, and keep its files and tables",
+        tags,
+        params,
+        response: { 204: nothing },
+      },
+    },
+    async (request, reply) => {
+      await deleteResult(service, request.params.id);
+      return reply.code(204).send();
+    },
+  );
+
+  app.post(
+    `${BASE}/delete-results`,
+    {
+      schema: {
+        summary: "Delete test results",
+        tags,
+        body: z.object({ ids: ids.max(MOST_RESULTS) }),
+        response: { 204: nothing, 200: z.object({ ids, failed: ids, error: errorSchema }) },
+      },
+    },
+    async ({ body }, reply) => {
+      const { done, failed, error } = await tryEach("Result", [...new Set(body.ids)], String, (id) =>
+        deleteResult(service, id),
+      );
+      return error ? { ids: done, failed, error } : reply.code(204).send();
+    },
+  );
+};

@@ -1,0 +1,27 @@
+// Where the store's HTTP API listens, for a routine's `run` program, whichever process starts it.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { namesIn } from "./presence.ts";
+import type { Store } from "./store.ts";
+
+const NAME = "address";
+
+/** It lies in this process's folder, and so lapses with the process. Gives the function that withdraws it. */
+export function announceAddress({ presence }: Store, url: string): () => void {
+  const path = join(presence.enter(), NAME);
+  writeFileSync(path, url);
+  return () => rmSync(path, { force: true });
+}
+
+export function addressOf({ presence }: Store): string | undefined {
+  const processes = dirname(presence.enter());
+  for (const owner of namesIn(processes)) {
+    try {
+      const url = readFileSync(join(processes, owner, NAME), "utf8");
+      if (url !== "" && presence.isAlive(owner)) return url;
+    } catch {
+      // That process does not listen.
+    }
+  }
+  return undefined;
+}
