@@ -108,7 +108,8 @@ export async function readUpload(service: Service, request: FastifyRequest): Pro
   let sentName = "";
   try {
     const texts = await readForm(request, async (chunks, filename) => {
-      sentName = withoutRoot(filename);
+      // Browsers, curl and Python escape a quotation mark so, and nothing else that a name can hold.
+      sentName = withoutRoot(filename.replaceAll("%22", '"'));
       incoming = await receiveFile(service, sentName, chunks);
     });
     const { Name = sentName, ...others } = checked("metadata", properties, parsedMetadata(texts.get("metadata")));

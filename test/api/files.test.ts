@@ -59,6 +59,7 @@ test("any bytes come back as they were sent", async () => {
 test.each([
   { sent: "../../up.csv", name: "up.csv" },
   { sent: "C:\\\\runs\\\\a.csv", name: "runs/a.csv" },
+  { sent: "3%22 pipe.csv", name: '3" pipe.csv' },
   { sent: "/A/SN1.csv", name: "A/SN1.csv" },
 ])("the name $sent does not decide where the file lies", async ({ sent, name }) => {
   const server = await plain();

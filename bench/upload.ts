@@ -1,0 +1,92 @@
+// Times files through an upload beside the same files through a watched folder, and watches memory in a huge upload.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { request } from "node:http";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { json } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { parseArgs } from "node:util";
+import type { Uploaded } from "../api/v1/schemas.ts";
+import { startBenchServer } from "./http-server.ts";
+import { inputFiles } from "./inputs.ts";
+import type { Conversion } from "./peers.ts";
+import { startService } from "./service.ts";
+
+const BOUNDARY = "------------------------d74496d66958873e";
+/** A folder takes its files all at once, so the uploads overlap too. */
+const CONNECTIONS = 32;
+const cache = join(tmpdir(), "tabledrop-bench");
+
+async function send(url: string, name: string, content: Iterable<Uint8Array>): Promise<Uploaded> {
+  function* body(): Generator<Uint8Array | string> {
+    yield `--${BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="${name}"\r\n\r\n`;
+    yield* content;
+    yield `\r\n--${BOUNDARY}--\r\n`;
+  }
+  const headers = { "content-type": `multipart/form-data; boundary=${BOUNDARY}` };
+  const sending = request(url, { method: "POST", headers });
+  const answer = new Promise((resolve) => sending.on("response", (response) => resolve(json(response))));
+  await pipeline(body, sending);
+  return answer as Promise<Uploaded>;
+}
+
+/** From the first byte sent to the last table committed. */
+async function upload(url: string, files: readonly string[]): Promise<Conversion> {
+  const queue = files.map((path) => ({ name: basename(path), bytes: readFileSync(path) }));
+  let rows = 0;
+  const connection = async (): Promise<void> => {
+    for (let file = queue.pop(); file; file = queue.pop()) {
+      for (const { rowCount } of (await send(`${url}/api/v1/uploads`, file.name, [file.bytes])).tables)
+        rows += rowCount;
+    }
+  };
+  const start = performance.now();
+  await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+  return { seconds: (performance.now() - start) / 1000, rows };
+}
+
+async function compare(folder: string, input: string, runs: number): Promise<void> {
+  const files = await inputFiles(cache, input, 1, 1);
+  const [watching, listening] = [await startService(join(folder, "watched")), await startBenchServer(folder)];
+  let [dropped, uploaded] = [Infinity, Infinity];
+  try {
+    // The first run of each is slow, as it warms up, and so is never the best.
+    for (let run = 0; run <= runs; run++) {
+      const [drop, sent] = [await watching.drop(files), await upload(listening.url, files)];
+      if (sent.rows !== drop.rows) throw new Error(`The upload gave ${sent.rows} rows of ${drop.rows}.`);
+      [dropped, uploaded] = [Math.min(dropped, drop.seconds), Math.min(uploaded, sent.seconds)];
+    }
+    console.log(`| ${input} | ${dropped.toFixed(3)} | ${uploaded.toFixed(3)} | ${(uploaded / dropped).toFixed(2)}× |`);
+  } finally {
+    await Promise.all([watching.stop(), listening.stop()]);
+  }
+}
+
+async function watchMemory(folder: string): Promise<void> {
+  const server = await startBenchServer(folder);
+  // No reader takes these bytes, so only the upload costs memory.
+  const megabyte = new Uint8Array(1e6);
+  try {
+    for (const count of [200, 2000]) {
+      await send(`${server.url}/api/v1/uploads`, "zeros.bin", Array(count).fill(megabyte));
+      console.log(`Peak memory after an upload of ${count} MB: ${Math.round((server.peakBytes() ?? NaN) / 1e6)} MB`);
+    }
+  } finally {
+    await server.stop();
+  }
+}
+
+const { values, positionals } = parseArgs({
+  options: { runs: { type: "string", default: "3" } },
+  allowPositionals: true,
+});
+mkdirSync(cache, { recursive: true });
+console.log("| Input | Folder, seconds | Upload, seconds | Ratio |\n|---|--:|--:|--:|");
+for (const input of positionals.length > 0 ? positionals : ["long", "wide", "many", "xlsx", "memory"]) {
+  const folder = mkdtempSync(join(cache, "run-"));
+  try {
+    await (input === "memory" ? watchMemory(folder) : compare(folder, input, Number(values.runs)));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
