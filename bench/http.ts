@@ -58,10 +58,10 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 }
 
 /** Milliseconds, in ascending order, after a warm-up. */
-async function timings(runs: number, work: () => Promise<unknown>): Promise<number[]> {
-  await work();
+async function timings(runs: number, work: (run: number) => Promise<unknown>): Promise<number[]> {
+  await work(0);
   const all: number[] = [];
-  while (all.length < runs) all.push(await timed(work));
+  while (all.length < runs) all.push(await timed(() => work(all.length + 1)));
   return all.sort((a, b) => a - b);
 }
 
@@ -111,32 +111,41 @@ async function benchScans(bench: Bench, label: string, id: string): Promise<void
   const instance = await DuckDBInstance.create();
   const duck = await instance.connect();
   await duck.run("SET TimeZone = 'UTC'; SET parquet_metadata_cache = true");
-  const compare = async (what: string, route: string, body: object, sql: string[], target: number): Promise<void> => {
-    const [ours] = await timings(bench.runs, () => post(bench, `/tables/${id}/${route}`, body));
-    const [bare] = await timings(bench.runs, async () => {
-      for (const statement of sql) (await duck.runAndReadAll(statement)).getRowsJson();
+  /** Both sides get the run's number, to ask something new each time where an answer could be remembered. */
+  async function compare(
+    what: string,
+    target: number,
+    route: string,
+    ask: (run: number) => [object, ...string[]],
+  ): Promise<void> {
+    const [ours] = await timings(bench.runs, (run) => post(bench, `/tables/${id}/${route}`, ask(run)[0]));
+    const [bare] = await timings(bench.runs, async (run) => {
+      const [, ...statements] = ask(run);
+      for (const sql of statements) (await duck.runAndReadAll(sql)).getRowsJson();
     });
     const figure = `${ours.toFixed(0)} ms, DuckDB ${bare.toFixed(0)} ms: ${(ours / bare).toFixed(2)}×`;
     report(`${label}: ${what}`, figure, `${target}×`);
-  };
-  const filters = [{ column: "v0", operation: "GREATER_THAN", value: "95" }];
-  const matching = `FROM ${rows} WHERE v0 > 95`;
-  await compare(
-    "filter",
-    "query-data",
-    { filters, take: 100 },
-    [`${matching} LIMIT 100`, `SELECT count(*) ${matching}`],
-    1.2,
-  );
-  const sorted = `FROM ${rows} ORDER BY v1, time LIMIT 100`;
-  await compare("sort", "query-data", { orderBy: [{ column: "v1" }], take: 100 }, [sorted], 1.2);
-  const decimation = { method: "MAX_MIN", intervals: 1000, yColumns: ["v0"] };
-  const extremes = `SELECT arg_min(time, v0), min(v0), arg_max(time, v0), max(v0)
-    FROM (SELECT time, v0, (row_number() OVER () - 1) * 1000 // ${table.rowCount} AS part FROM ${rows})
-    GROUP BY part ORDER BY part`;
-  await compare("decimation", "query-decimated-data", { columns: ["time", "v0"], decimation }, [extremes], 1.2);
-  const copy = `COPY (FROM ${rows}) TO ${sqlText(join(bench.folder, "bare.csv"))}`;
-  await compare("CSV export", "export-data", { responseFormat: "CSV" }, [copy], 2);
+  }
+  await compare("filter", 1.2, "query-data", (run) => {
+    const value = `95.0${run}`;
+    const matching = `FROM ${rows} WHERE v0 > ${value}`;
+    const filters = [{ column: "v0", operation: "GREATER_THAN", value }];
+    return [{ filters, take: 100 }, `${matching} LIMIT 100`, `SELECT count(*) ${matching}`];
+  });
+  await compare("sort", 1.2, "query-data", () => [
+    { orderBy: [{ column: "v1" }], take: 100 },
+    `FROM ${rows} ORDER BY v1, time LIMIT 100`,
+  ]);
+  await compare("decimation", 1.2, "query-decimated-data", () => [
+    { columns: ["time", "v0"], decimation: { method: "MAX_MIN", intervals: 1000, yColumns: ["v0"] } },
+    `SELECT arg_min(time, v0), min(v0), arg_max(time, v0), max(v0)
+     FROM (SELECT time, v0, (row_number() OVER () - 1) * 1000 // ${table.rowCount} AS part FROM ${rows})
+     GROUP BY part ORDER BY part`,
+  ]);
+  await compare("CSV export", 2, "export-data", () => [
+    { responseFormat: "CSV" },
+    `COPY (FROM ${rows}) TO ${sqlText(join(bench.folder, "bare.csv"))}`,
+  ]);
   duck.closeSync();
   instance.closeSync();
   release();
@@ -200,10 +209,10 @@ export async function benchHttp(options: HttpBenchOptions): Promise<void> {
     report(`Peak memory ${when}`, `${((service.peakBytes() ?? Number.NaN) / 1e6).toFixed(0)} MB`, "");
   try {
     console.log("| HTTP | Measured | Target |\n|---|---|---|");
+    await benchListing(bench, scaled(100_000));
     await benchTable(bench, 8, scaled(10_000_000), 500, 15);
     reportPeak("so far");
     await benchTable(bench, 2_500, scaled(8_000), 100, 300);
-    await benchListing(bench, scaled(100_000));
     reportPeak("of all");
   } finally {
     bench.store.close();

@@ -1,13 +1,19 @@
-import { hasTable, type Place, selectPage, type TableQuery, tableAt } from "../storage/catalog/table-pages.ts";
-import type { Table } from "../table/stored.ts";
+import {
+  hasTable,
+  type ListedTable,
+  type Place,
+  selectPage,
+  type TableQuery,
+  tableAt,
+} from "../storage/catalog/table-pages.ts";
 import { scannerOf } from "./scanner.ts";
 import type { Service } from "./service.ts";
 
-export { TABLE_ORDERS, type TableQuery } from "../storage/catalog/table-pages.ts";
+export { type ListedTable, TABLE_ORDERS, type TableQuery } from "../storage/catalog/table-pages.ts";
 
 export interface TablePage {
   /** Each is read when it is reached, because a page of wide tables is large. One deleted meanwhile is left out. */
-  tables: Iterable<Table>;
+  tables: Iterable<ListedTable>;
   /** Null on the last page. */
   continuationToken: string | null;
 }
@@ -22,7 +28,7 @@ export async function queryTables(
   const { sql, values, isScan, pageOf } = selectPage(query);
   const places = isScan ? await scannerOf(service).all<Place>(sql, values, signal) : catalog.all<Place>(sql, values);
   const { seqs, continuationToken } = pageOf(places);
-  function* tables(): Generator<Table> {
+  function* tables(): Generator<ListedTable> {
     for (const seq of seqs) {
       const table = tableAt(catalog, seq, withColumns);
       if (table) yield table;

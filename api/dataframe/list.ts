@@ -1,8 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { queryTables, TABLE_ORDERS, type TablePage, type TableQuery } from "../../service/table-list.ts";
-import type { Table } from "../../table/stored.ts";
+import {
+  type ListedTable,
+  queryTables,
+  TABLE_ORDERS,
+  type TablePage,
+  type TableQuery,
+} from "../../service/table-list.ts";
+import type { Column } from "../../table/schema.ts";
 import { HttpError } from "../frame/errors.ts";
 import { JSON_TYPE, sendChunks, signalOf } from "../frame/replies.ts";
 import type { RouteGroup } from "../frame/routes.ts";
@@ -36,26 +42,33 @@ function picker<Whole>(fields: Record<string, keyof Whole>, projection: readonly
   return (whole) => Object.fromEntries(keys.map((key) => [key, whole[key]]));
 }
 
-function projector(projection: readonly string[]): (table: Table) => object {
-  const ofTable = picker<Table>(TABLE_FIELDS, projection);
-  const ofColumn = picker<Table["columns"][number]>(COLUMN_FIELDS, projection);
+function wholeJson({ columnsJson, ...table }: ListedTable): string {
+  return `${JSON.stringify(table).slice(0, -1)},"columns":${columnsJson}}`;
+}
+
+function projector(projection: readonly string[]): (table: ListedTable) => string {
+  const ofTable = picker<ListedTable>(TABLE_FIELDS, projection);
+  const ofColumn = picker<Column>(COLUMN_FIELDS, projection);
   const hasColumns = projection.some((name) => name in COLUMN_FIELDS);
   const hasCount = projection.includes("COLUMN_COUNT");
-  return (table) => ({
-    id: table.id,
-    ...ofTable(table),
-    ...(hasCount && { columnCount: table.columns.length }),
-    ...(hasColumns && { columns: table.columns.map(ofColumn) }),
-  });
+  return (table) => {
+    const columns: Column[] = JSON.parse(table.columnsJson);
+    return JSON.stringify({
+      id: table.id,
+      ...ofTable(table),
+      ...(hasCount && { columnCount: columns.length }),
+      ...(hasColumns && { columns: columns.map(ofColumn) }),
+    });
+  };
 }
 
 async function* pageChunks(
   { tables, continuationToken }: TablePage,
-  project: (table: Table) => object,
+  jsonOf: (table: ListedTable) => string,
 ): AsyncGenerator<string> {
   let [text, separator] = ['{"tables":[', ""];
   for (const table of tables) {
-    text += separator + JSON.stringify(project(table));
+    text += separator + jsonOf(table);
     separator = ",";
     if (text.length < CHUNK_LENGTH) continue;
     yield text;
@@ -93,8 +106,11 @@ export const listRoutes: RouteGroup = (app, service) => {
   async function sendPage(reply: FastifyReply, query: TableQuery, projection?: string[]): Promise<void> {
     const withColumns = projection?.some((name) => name.startsWith("COLUMN_"));
     const page = await queryTables(service, { ...query, withColumns }, signalOf(reply));
-    const project = projection ? projector(projection) : (table: Table): Table => table;
-    await sendChunks(reply, { "content-type": JSON_TYPE }, pageChunks(page, project));
+    await sendChunks(
+      reply,
+      { "content-type": JSON_TYPE },
+      pageChunks(page, projection ? projector(projection) : wholeJson),
+    );
   }
 
   app.get(

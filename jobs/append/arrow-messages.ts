@@ -29,8 +29,7 @@ export function* messagesOf(body: Body): Generator<Message> {
     }
     const head = readHead(viewOf(body, headLength, LONGEST_HEAD), PREFIX_BYTES);
     const { byteLength } = viewOf(body, headLength + head.bodyLength, LONGEST_MESSAGE);
-    // A copy is aligned for typed arrays.
-    const bytes = new Uint8Array(body.peek(byteLength));
+    const bytes = body.peek(byteLength);
     body.at += byteLength;
     yield { ...head, bytes };
   }

@@ -142,6 +142,7 @@ test("query-tables filters and projects", async () => {
   const b = await api.create([INDEX], { testResultId: "q" });
   const query = (filter: string, rest = {}) =>
     api.post("/query-tables", { filter: `testResultId = @0 and ${filter}`, substitutions: ["q", true, 1], ...rest });
+  expect((await query("true", { take: 1 })).body.tables).toEqual([await api.table(a)]);
   const filter = "createdWithin <= RelativeTime.CurrentYear and supportsAppend == @1 and rowCount < @2";
   expect(idsOf((await query(`${filter} and workspaceName = "Default"`)).body)).toEqual([a, b]);
   expect(idsOf((await query('!columns.any(it.name.Contains("olt"))')).body)).toEqual([b]);
