@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { type Finding, UserError } from "../table/errors.ts";
+import { SLACK } from "./formats/delimited/text-cursor.ts";
 import type { InputFile } from "./formats/format.ts";
 import { FORMATS, type Format, type FormatName, recognize, startsWith } from "./formats/list.ts";
 import { refuseUnreadable } from "./formats/unreadable.ts";
@@ -33,6 +34,7 @@ export interface InputRequest {
 }
 
 const HEAD_BYTES = 4096;
+const MOST_HELD_BYTES = 1 << 18;
 const CHECKED_BYTES = 1 << 18;
 const MOST_GZIP_LAYERS = 2;
 
@@ -52,8 +54,15 @@ function peek(path: string, growing: boolean): { file: InputFile; head: Buffer }
         fix: "Split it into several files.",
       });
     }
-    const head = Buffer.allocUnsafe(Math.min(size, HEAD_BYTES));
-    return { file: { path, size, growing }, head: head.subarray(0, readSync(descriptor, head, 0, head.length, 0)) };
+    const isSmall = size <= MOST_HELD_BYTES;
+    const length = isSmall ? size : HEAD_BYTES;
+    const bytes = Buffer.allocUnsafe(length + SLACK).fill(0, length);
+    if (readSync(descriptor, bytes, 0, length, 0) < length)
+      throw new Error(`${path} became shorter while it was read.`);
+    return {
+      file: { path, size, growing, bytes: isSmall ? bytes : undefined },
+      head: bytes.subarray(0, Math.min(length, HEAD_BYTES)),
+    };
   } finally {
     closeSync(descriptor);
   }

@@ -15,6 +15,7 @@ import { promisify } from "node:util";
 import type { StoredFile } from "./catalog/files.ts";
 import { SMALL_FILE_BYTES } from "./catalog/queue.ts";
 import { Checksum } from "./checksum.ts";
+import { alignedBuffer, BLOCK_BYTES, openDirect, refusesDirect } from "./direct-writes.ts";
 import type { Draft } from "./presence.ts";
 import type { Store } from "./store.ts";
 
@@ -29,6 +30,8 @@ const syncData = promisify(fdatasync);
 const sync = promisify(fsync);
 /** Shared, because a small file is read, hashed and written without a pause. */
 const smallBuffer = Buffer.allocUnsafeSlow(SMALL_FILE_BYTES);
+
+const spareChunks: Buffer[][] = [];
 
 export function storedPath(store: Store, { storedName }: Pick<StoredFile, "storedName">): string {
   return join(store.filesDirectory, storedName);
@@ -45,6 +48,7 @@ export class FileCopy {
   path: string;
   readonly #draft: Draft;
   readonly #descriptor: number;
+  #direct: number | undefined;
   #isOpen = true;
   #unsynced = 0;
   #syncing: Promise<unknown> | undefined;
@@ -75,11 +79,29 @@ export class FileCopy {
     writeFileSync(this.#descriptor, bytes);
   }
 
+  /** Says that nobody is about to read the copy. Chunks must then come from `alignedBuffer`. */
+  bypassCache(): void {
+    this.#direct = openDirect(this.path);
+  }
+
+  /** Returns how many bytes it wrote. */
+  async #writeDirect(bytes: Uint8Array, position: number): Promise<number> {
+    const length = bytes.length - (bytes.length % BLOCK_BYTES);
+    if (this.#direct === undefined || length === 0) return 0;
+    try {
+      return (await writeAt(this.#direct, bytes, 0, length, position)).bytesWritten;
+    } catch (error) {
+      if (refusesDirect(error)) return 0;
+      throw error;
+    }
+  }
+
   async write(bytes: Uint8Array, position: number): Promise<void> {
-    for (let done = 0; done < bytes.length; ) {
+    let done = await this.#writeDirect(bytes, position);
+    this.#unsynced += bytes.length - done;
+    while (done < bytes.length) {
       done += (await writeAt(this.#descriptor, bytes, done, bytes.length - done, position + done)).bytesWritten;
     }
-    this.#unsynced += bytes.length;
     if (this.#unsynced < SYNC_EVERY_BYTES || this.#syncing) return;
     this.#unsynced = 0;
     // The system reports a failed write to one sync only, so the error is kept for `finish`.
@@ -114,6 +136,7 @@ export class FileCopy {
 
   #close(): void {
     if (this.#isOpen) closeSync(this.#descriptor);
+    if (this.#isOpen && this.#direct !== undefined) closeSync(this.#direct);
     this.#isOpen = false;
   }
 }
@@ -154,7 +177,7 @@ export async function digest(descriptor: number, size: number, options: DigestOp
     copy?.writeWhole(bytes);
     return checksums;
   }
-  const buffers = Array.from({ length: CHUNKS_IN_FLIGHT }, () => Buffer.allocUnsafeSlow(CHUNK_BYTES));
+  const buffers = spareChunks.pop() ?? Array.from({ length: CHUNKS_IN_FLIGHT }, () => alignedBuffer(CHUNK_BYTES));
   const writes: (Promise<void> | undefined)[] = [];
   try {
     for (let position = 0, turn = 0; position < size; turn = (turn + 1) % CHUNKS_IN_FLIGHT) {
@@ -178,6 +201,7 @@ export async function digest(descriptor: number, size: number, options: DigestOp
     return checksums;
   } finally {
     await Promise.allSettled(writes);
+    spareChunks.splice(0, 1, buffers);
   }
 }
 

@@ -10,6 +10,17 @@ export const NULL_WORD = 2;
 const MOST_TEXT_BYTES = 1 << 24;
 const TWO_TO_32 = 2 ** 32;
 
+// Fresh memory must be zeroed and paged in, and the collector frees it late, so each thread keeps one builder's.
+let spareMemory: ArrayBufferLike | undefined;
+let spareText: Buffer | undefined;
+
+function takeMemory(bytes: number, isReturned: boolean): ArrayBufferLike {
+  if (!isReturned || !spareMemory || spareMemory.byteLength < bytes) return new ArrayBuffer(bytes);
+  const memory = spareMemory;
+  spareMemory = undefined;
+  return memory;
+}
+
 /**
  * Gathers rows for a batch. Every cell has one 8-byte slot, at `position * capacity + row`: a number, or the span of
  * its text. One array for all columns keeps the hot loop free of objects, however wide the table is.
@@ -30,16 +41,27 @@ export class BatchBuilder {
   /** Its rows have been handed on. */
   isSpent = false;
 
-  constructor(width: number, rows: number, needsRests: boolean) {
+  /** `isReturned` promises a call of `release`. */
+  constructor(width: number, rows: number, needsRests: boolean, isReturned: boolean) {
     // Columns that lie a power of two apart would evict each other from the processor's cache.
     this.capacity = rows % 64 === 0 ? rows + 8 : rows;
     const slots = width * this.capacity;
-    this.numbers = new Float64Array(slots);
-    this.spans = new Int32Array(this.numbers.buffer);
-    this.rests = new Float64Array(needsRests ? slots : 0);
-    this.nulls = new Uint8Array(slots);
+    const doubles = slots + (needsRests ? slots : 0) + this.capacity;
+    const memory = takeMemory(doubles * 8 + slots, isReturned);
+    this.numbers = new Float64Array(memory, 0, slots);
+    this.spans = new Int32Array(memory, 0, slots * 2);
+    this.rests = new Float64Array(memory, slots * 8, needsRests ? slots : 0);
+    this.lines = new Float64Array(memory, (doubles - this.capacity) * 8, this.capacity);
+    this.nulls = new Uint8Array(memory, doubles * 8, slots).fill(0);
     this.hasNulls = new Uint8Array(width);
-    this.lines = new Float64Array(this.capacity);
+    if (isReturned && spareText) [this.text, spareText] = [spareText, undefined];
+  }
+
+  /** Leaves its memory to the thread's next builder. None of its batches may be in use. */
+  release(): void {
+    const { buffer } = this.numbers;
+    if (buffer.byteLength > (spareMemory?.byteLength ?? 0)) spareMemory = buffer;
+    if (this.text.length <= MOST_TEXT_BYTES) spareText = this.text;
   }
 
   get isFull(): boolean {

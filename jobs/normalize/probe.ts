@@ -4,7 +4,9 @@ import { makePlan, type Plan, type Rules } from "./plan.ts";
 import type { RowSource } from "./source.ts";
 import { type RangeReading, TableReader } from "./table-reader.ts";
 
-const PROBED_BYTES = 1 << 17;
+const MOST_PROBED_BYTES = 1 << 17;
+/** A longer probe would cost a small file more than the second passes that it saves. */
+const MOST_PROBED_SHARE = 0.1;
 const PROBED_ROWS = 200;
 
 /** The plan that follows from one under which these ranges were read. Each comes with the number that its lines count from. */
@@ -19,7 +21,8 @@ export function revisePlan(plan: Plan, readings: readonly { evidence: Evidence; 
 export async function probePlan(source: RowSource, layout: Layout, rules: Rules): Promise<Plan> {
   const blind = makePlan(layout, rules, startingEvidence());
   const { start } = layout;
-  const range = { start, stop: { line: start.line + PROBED_ROWS, offset: start.offset + PROBED_BYTES } };
+  const bytes = Math.min(MOST_PROBED_BYTES, (source.file?.size ?? Infinity) * MOST_PROBED_SHARE);
+  const range = { start, stop: { line: start.line + PROBED_ROWS, offset: start.offset + Math.ceil(bytes) } };
   const reader = await TableReader.open(source, blind, range, {
     batchCells: 0,
     reusesMemory: true,

@@ -33,7 +33,7 @@ export class RowWriter {
   private readonly localTimes: LocalTimes;
   private readonly readings: Reading[];
 
-  constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number) {
+  constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number, reusesMemory: boolean) {
     this.plan = plan;
     this.layout = plan.layout;
     this.cells = cells;
@@ -41,12 +41,12 @@ export class RowWriter {
     this.evidence = startingEvidence(plan.evidence);
     this.readings = plan.columns.map(({ reading }) => reading);
     this.columns = this.tabulate(plan.columns.length);
-    this.builder = this.newBuilder(rows);
+    this.builder = this.newBuilder(rows, reusesMemory);
   }
 
-  newBuilder(rows: number): BatchBuilder {
+  newBuilder(rows: number, isReturned = false): BatchBuilder {
     const needsRests = this.plan.columns.some(({ reading }) => reading.companion || reading.dataType === "INT64");
-    return new BatchBuilder(this.columns.width, rows, needsRests);
+    return new BatchBuilder(this.columns.width, rows, needsRests, isReturned);
   }
 
   /** Writes the row if nothing in it is new or odd. */

@@ -70,6 +70,7 @@ export class TableReader {
   private nextLine: number;
   private batchCount = 0;
   private ended = false;
+  private isReleased = false;
 
   private constructor(
     source: RowSource,
@@ -98,6 +99,7 @@ export class TableReader {
       new CellReader(plan.rules.read, source.charset),
       localTimes,
       Math.min(this.mostRows, rows),
+      options.reusesMemory,
     );
     this.writer.stale = options.isProbe ?? false;
     this.odd = new OddRows(plan.layout, this.writer.evidence);
@@ -129,11 +131,12 @@ export class TableReader {
         continue;
       }
       const batch = builder.toBatch(plan.columns, writer.cells.charset, writer.evidence.nullWords);
-      const isKept = this.options.reusesMemory && builder.capacity >= this.mostRows;
+      const isKept = this.options.reusesMemory && (builder.capacity >= this.mostRows || this.isDone);
       if (isKept) builder.isSpent = true;
       else writer.builder = writer.newBuilder(this.isDone ? 1 : this.mostRows);
       yield batch;
     }
+    this.releaseMemory();
     if (writer.stale || this.cursor.stale) throw new PlanChanged();
   }
 
@@ -155,7 +158,13 @@ export class TableReader {
   }
 
   close(): Promise<void> {
+    this.releaseMemory();
     return this.cursor.close();
+  }
+
+  private releaseMemory(): void {
+    if (this.options.reusesMemory && !this.isReleased) this.writer.builder.release();
+    this.isReleased = true;
   }
 
   private get isDone(): boolean {

@@ -1,13 +1,16 @@
 // Reads one arriving file, and copies it into the store if it holds anything new.
+
 import { closeSync, constants, fstatSync, openSync } from "node:fs";
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
 import { getFile } from "../../storage/catalog/files.ts";
+import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
 import type { Sighting, Source } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
 import { digest, FileCopy, readRange, storedPath, withFile } from "../../storage/stored-files.ts";
+import type { Original } from "../runs/execute.ts";
 import type { Arrival, Outcome, Stillness } from "./arrival.ts";
-import { identityOf, placeOf, stampOf } from "./sighting.ts";
+import { deviceAt, identityOf, look, placeOf, stampOf } from "./sighting.ts";
 import { type Edges, edgesOf, endsLine, isGzip, whyUnfinished } from "./unfinished.ts";
 import { type Candidates, type Content, candidatesFor, continuedSource } from "./versions.ts";
 
@@ -33,6 +36,8 @@ export interface ExamineContext {
   store: Store;
   inodeOf(folder: string): bigint | undefined;
   signal: AbortSignal;
+  /** A large file that no source knows is about to be copied, and may be read meanwhile. */
+  onNewFile?(copy: FileCopy, original: Original): void;
 }
 
 /** One open file under examination. */
@@ -125,11 +130,24 @@ class Examination {
     return longest;
   }
 
+  /** Only a local disk says at once that a file has changed, and can be read twice at no cost. */
+  #offerOriginal(copy: FileCopy): void {
+    const { path, stillness } = this.#arrival;
+    const { stamp } = this.#sighting;
+    if (stillness === "writing" || deviceAt(path) !== deviceAt(copy.path)) return;
+    const isUnchanged = (): boolean => {
+      const stats = look(path);
+      return stats !== undefined && stampOf(stats) === stamp;
+    };
+    this.#context.onNewFile?.(copy, { path, isUnchanged });
+  }
+
   async #copy(edges: Edges): Promise<Examined | Outcome> {
     const { store, signal } = this.#context;
     const copy = new FileCopy(store, this.#arrival.path);
     let examined: Examined | undefined;
     try {
+      if (this.#size > SMALL_FILE_BYTES && this.#known.length === 0) this.#offerOriginal(copy);
       const prefixes = this.#known.map(({ size }) => size);
       const checksums = await digest(this.#descriptor, this.#size, { prefixes, copy, signal });
       const checksum = checksums.get(this.#size);

@@ -4,7 +4,9 @@ import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { syncFolder } from "../../storage/durable.ts";
 import { Gate } from "../../storage/query/gate.ts";
 import type { Store } from "../../storage/store.ts";
+import type { FileCopy } from "../../storage/stored-files.ts";
 import { codeOf, messageOf } from "../../storage/system-error.ts";
+import type { Original } from "../runs/execute.ts";
 import type { HeadStart, Scheduler } from "../runs/scheduler.ts";
 import type { Arrival, Outcome } from "./arrival.ts";
 import { type ExamineContext, type Examined, examine } from "./examine.ts";
@@ -120,18 +122,21 @@ export class Intake {
     let examined: Examined | Outcome | undefined;
     try {
       context.signal.throwIfAborted();
-      examined = await examine(context, arrival);
+      const { routine, name } = arrival.matches[0];
+      const begin = (copy: FileCopy, original?: Original): void => {
+        const { path } = copy;
+        const headStart = this.#scheduler.headStart(
+          routine,
+          { path, name, growing: arrival.stillness === "writing" },
+          original,
+        );
+        if (headStart) headStarts.push(headStart);
+        if (headStart && original) copy.bypassCache();
+      };
+      examined = await examine({ ...context, onNewFile: begin }, arrival);
       if (examined.kind !== "examined" || !examined.copy) return examined;
       const { copy, content, candidates, stillness } = examined;
-      if (content.size > SMALL_FILE_BYTES && !candidates[0].atPath && !candidates[0].renamed) {
-        const { routine, name } = arrival.matches[0];
-        const headStart = this.#scheduler.headStart(routine, {
-          path: copy.path,
-          name,
-          growing: stillness === "writing",
-        });
-        if (headStart) headStarts.push(headStart);
-      }
+      if (content.size > SMALL_FILE_BYTES && !candidates[0].atPath && !candidates[0].renamed) begin(copy);
       const checksGzip = examined.isGzip && stillness !== "final";
       const [isCut] = await Promise.all([
         checksGzip && isCutGzip(copy.path, content.size, context.signal),

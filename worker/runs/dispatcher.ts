@@ -10,6 +10,8 @@ import { Gate } from "../../storage/query/gate.ts";
 export interface Dispatcher {
   /** How many jobs on small files, and on large ones, it should be given at a time. */
   readonly capacity: { small: number; large: number };
+  /** Whether its jobs can read files outside the store. */
+  readonly isLocal?: boolean;
   run(routine: Routine, request: JobRequest, control?: JobControl): Promise<JobResult>;
   close(): Promise<void>;
 }
@@ -26,6 +28,7 @@ export function localDispatcher(threads?: number): Dispatcher {
   const programs = new Gate(width);
   return {
     capacity: { small: width * SMALL_JOBS_PER_THREAD, large: LARGE_JOBS },
+    isLocal: true,
     run: (_, request, control) =>
       request.recipe.command
         ? programs.pass(() => runner.run(request, control), control?.signal)

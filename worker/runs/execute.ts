@@ -33,10 +33,17 @@ const OVERWRITTEN =
 const GROWING = "The file is still being written, and was read up to its last complete record.";
 const NOT_YET_RUN = "The file is still being written. The routine's program will run when it is complete.";
 
+/** A user's file that a job reads while it is being copied. What the job finds counts only if it stays unchanged. */
+export interface Original {
+  path: string;
+  isUnchanged(): boolean;
+}
+
 /** One run of a job, under file names of its own. */
 export interface Attempt {
   draft: Draft;
   result: Promise<JobResult>;
+  original?: Original;
 }
 
 export interface Execution {
@@ -47,6 +54,11 @@ export interface Execution {
   begun?: Attempt;
   /** Called when the dispatcher is done with the run's first job. */
   onJobDone(): void;
+}
+
+function discard({ draft }: Attempt): undefined {
+  draft.abandon();
+  draft.release();
 }
 
 /** Takes a run from its stored file to its commit. */
@@ -126,6 +138,10 @@ export class Executor {
       };
       // Which rows are the file's own decides which columns it is held to.
       if (turn && earlier) await compare();
+      if (begun?.original) {
+        await begun.result.catch(() => {});
+        if (!begun.original.isUnchanged()) attempt = discard(begun);
+      }
       const known: string[] = [];
       for (let redos = 0; ; redos++) {
         const mayGoOn = redos === 0 && run.version > 1 && overwritten.length === 0;
@@ -143,9 +159,7 @@ export class Executor {
         } catch (error) {
           if (!(error instanceof WrongTargets) || redos >= MOST_REDOS) throw error;
           known.push(...error.names);
-          attempt.draft.abandon();
-          attempt.draft.release();
-          attempt = undefined;
+          attempt = discard(attempt);
         }
       }
     } catch (error) {

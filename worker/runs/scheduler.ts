@@ -20,7 +20,7 @@ import { codeOf, messageOf } from "../../storage/system-error.ts";
 import { counted, type Fault, quote, UserError } from "../../table/errors.ts";
 import type { Report } from "../events.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { type Attempt, Executor } from "./execute.ts";
+import { type Attempt, Executor, type Original } from "./execute.ts";
 import { notifyFailure } from "./on-failure.ts";
 import { closeRun, type Published } from "./publication.ts";
 
@@ -150,12 +150,16 @@ export class Scheduler {
     }
   }
 
-  /** Begins the job for a new, large file, if nothing else is in its way. */
-  headStart(routine: Routine, file: JobFile): HeadStart | undefined {
+  /** Begins the job for a new, large file, if nothing else is in its way. With `original`, the copy is not yet written. */
+  headStart(routine: Routine, file: JobFile, original?: Original): HeadStart | undefined {
     if (this.#isClosing || this.#headStart || this.#jobs.large > 0 || routine.recipe.command || routine.run)
       return undefined;
+    if (original && !this.#dispatcher.isLocal) return undefined;
     const stop = new AbortController();
-    const attempt = this.#executor.attempt(routine, file, stop.signal);
+    const attempt = {
+      ...this.#executor.attempt(routine, { ...file, path: original?.path ?? file.path }, stop.signal),
+      original,
+    };
     const settled = attempt.result.catch(() => {});
     const headStart = { routine, path: file.path, attempt, stop };
     this.#headStart = headStart;

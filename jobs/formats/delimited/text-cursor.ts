@@ -16,7 +16,7 @@ export class NotUtf8 extends Error {
 }
 
 /** Room for a closing line end, and for scanners that look a few bytes ahead. */
-const SLACK = 32;
+export const SLACK = 32;
 
 /** Streams the records of a text file. The fast path reads `bytes` from `at` to `limit` itself, and moves `at`. */
 export class TextCursor implements RowCursor {
@@ -30,11 +30,12 @@ export class TextCursor implements RowCursor {
   /** False once the file's end has closed a line or a quote that more text might go on with. */
   endsCleanly = true;
   /** The file's offset of `bytes[0]`. */
-  private base: number;
+  private base = 0;
   private filled = 0;
   private rowStart = 0;
   private exhausted = false;
-  private readonly descriptor: number;
+  /** Absent if the whole file is in memory. */
+  private readonly descriptor: number | undefined;
   private readonly file: InputFile;
   private readonly charset: Charset;
   private readonly tokenizer: Tokenizer;
@@ -43,8 +44,13 @@ export class TextCursor implements RowCursor {
     this.file = file;
     this.charset = charset;
     this.tokenizer = new Tokenizer(dialect);
-    this.base = from.offset;
     this.line = from.line;
+    if (file.bytes instanceof Buffer) {
+      this.bytes = file.bytes;
+      this.at = from.offset;
+      return;
+    }
+    this.base = from.offset;
     this.bytes = Buffer.allocUnsafe(Math.min(bufferBytes, Math.max(0, file.size - from.offset)) + SLACK);
     this.descriptor = openSync(file.path, "r");
   }
@@ -87,11 +93,8 @@ export class TextCursor implements RowCursor {
 
   async fill(): Promise<boolean> {
     if (this.exhausted) return false;
-    this.makeRoom();
-    const wanted = Math.min(this.bytes.length - SLACK - this.filled, this.file.size - this.base - this.filled);
-    const count = wanted > 0 ? readSync(this.descriptor, this.bytes, this.filled, wanted, this.base + this.filled) : 0;
-    if (count === 0 && wanted > 0) throw new Error(`${this.file.path} became shorter while it was read.`);
-    this.filled += count;
+    if (this.descriptor === undefined) this.filled = this.file.size;
+    else this.readMore(this.descriptor);
     this.exhausted = this.base + this.filled >= this.file.size;
     const last = this.bytes[this.filled - 1];
     if (this.exhausted && !this.file.growing && this.filled > 0 && last !== LF) {
@@ -105,7 +108,15 @@ export class TextCursor implements RowCursor {
   }
 
   async close(): Promise<void> {
-    closeSync(this.descriptor);
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
+  }
+
+  private readMore(descriptor: number): void {
+    this.makeRoom();
+    const wanted = Math.min(this.bytes.length - SLACK - this.filled, this.file.size - this.base - this.filled);
+    const count = wanted > 0 ? readSync(descriptor, this.bytes, this.filled, wanted, this.base + this.filled) : 0;
+    if (count === 0 && wanted > 0) throw new Error(`${this.file.path} became shorter while it was read.`);
+    this.filled += count;
   }
 
   private makeRoom(): void {

@@ -1,0 +1,32 @@
+import { constants, openSync } from "node:fs";
+import { codeOf } from "./system-error.ts";
+
+// A copy that nobody is about to read need not pass through the system's cache. Filling that cache costs several
+// times the processor time of the write itself, and pushes out what queries need.
+
+/** Direct writes must start and end on such a boundary, in the file and in memory. */
+export const BLOCK_BYTES = 4096;
+const WASM_PAGE_BYTES = 1 << 16;
+
+// Its memory is the only kind that Node aligns to pages. The types of WebAssembly come only with those of the DOM.
+declare const WebAssembly: { Memory: new (pages: { initial: number }) => { buffer: ArrayBuffer } };
+
+export function alignedBuffer(bytes: number): Buffer {
+  return Buffer.from(new WebAssembly.Memory({ initial: Math.ceil(bytes / WASM_PAGE_BYTES) }).buffer, 0, bytes);
+}
+
+/** Whether an error only says that this file system takes no direct writes. */
+export function refusesDirect(error: unknown): boolean {
+  return codeOf(error) === "EINVAL";
+}
+
+/** A second descriptor of a file, for direct writes. Undefined where the system has none. */
+export function openDirect(path: string): number | undefined {
+  if (constants.O_DIRECT === undefined) return undefined;
+  try {
+    return openSync(path, constants.O_WRONLY | constants.O_DIRECT);
+  } catch (error) {
+    if (refusesDirect(error)) return undefined;
+    throw error;
+  }
+}
