@@ -6,6 +6,7 @@ import { revisePlan } from "./normalize/probe.ts";
 import { hasShifts } from "./normalize/zone.ts";
 import type { ReadOptions } from "./options.ts";
 import type { Shape } from "./output/shape.ts";
+import { needsMuchMemory } from "./output/write-piece.ts";
 import type { RangeRequest, RangeResult } from "./read-piece.ts";
 import { type PlacedResult, readRanges, splitText } from "./read-ranges.ts";
 
@@ -51,8 +52,8 @@ export async function readPass(
     plan.columns.some(({ zone }) => zone !== undefined && hasShifts(zone));
   const ranges =
     cells.file && maySplit && threads > 1 && !needsOrder ? splitText(cells.file, start, threads) : [{ start }];
-  // With two for each thread, one is parsed while the other waits for the disk. Steps need too much memory for that.
-  const lanes = shape.steps.length > 0 ? threads : threads * 2;
+  // With two for each thread, one is parsed while the other waits for the disk.
+  const lanes = needsMuchMemory(shape, plan.columns.length) ? threads : threads * 2;
   const results = await readRanges(
     ranges,
     lanes,

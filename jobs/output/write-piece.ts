@@ -41,6 +41,12 @@ export interface Piece {
 /** A long task lets the others in its thread run this often. */
 const TIME_SLICE_MS = 250;
 
+const MOST_NARROW_COLUMNS = 32;
+
+export function needsMuchMemory({ steps }: Shape, columnCount: number): boolean {
+  return steps.length > 0 || columnCount > MOST_NARROW_COLUMNS;
+}
+
 export function rowNumberName(schema: readonly Field[]): string {
   return freeName("row", new Set(schema.map(({ name }) => name)));
 }
@@ -97,8 +103,8 @@ export async function writePiece(
       await writer?.write(batch);
       const wanted = output.kind === "preview" ? Math.min(batch.rowCount, output.rows - piece.data.length) : 0;
       for (let row = 0; row < wanted; row++) piece.data.push(formatRow(batch, row));
-      // Steps make many large buffers, which are freed only when the event loop turns.
-      if (shape.steps.length === 0 && performance.now() - sliceStart < TIME_SLICE_MS) continue;
+      // Native buffers are freed only when the event loop turns.
+      if (!needsMuchMemory(shape, schema.length) && performance.now() - sliceStart < TIME_SLICE_MS) continue;
       await setImmediate();
       sliceStart = performance.now();
     }

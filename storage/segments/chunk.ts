@@ -12,6 +12,8 @@ export interface ColumnHistory {
   rowsWithoutDictionary: number;
   /** Rows to write before compression is tried again. */
   rowsWithoutCompression: number;
+  /** Shared by a file's columns: how many chunks of plain floats in a row went uncompressed. */
+  floats: { uncompressed: number };
 }
 
 const RETRY_ROWS = 1 << 19;
@@ -19,6 +21,9 @@ const LEAST_COMPRESSED_BYTES = 2048;
 const COMPRESSION_SAMPLE_BYTES = 1 << 15;
 // Compressing costs more than all the rest, so it has to save this share of a page.
 const WORTHWHILE_SAVING = 0.25;
+// The channels of a wide table are alike, so after a few that do not shrink, only some are tried.
+const FLOAT_FAILURES_BEFORE_SKIPPING = 8;
+const FLOAT_TRIAL_STRIDE = 32;
 const NOTHING = new Uint8Array(0);
 
 /** The data page in the making. */
@@ -205,7 +210,11 @@ export function writeChunk(out: ByteSink, offset: number, vector: Vector, histor
     }
   }
   const largestPage = dictionary !== undefined && dictionaryPage.length > page.length ? dictionaryPage : page;
-  chunk.compressed = isWorthCompressing(rest.length > 0 ? rest : largestPage.written(), rowCount, history);
+  const floats = dense.dataType.startsWith("FLOAT") && dictionary === undefined ? history.floats : { uncompressed: 0 };
+  const isTried =
+    floats.uncompressed < FLOAT_FAILURES_BEFORE_SKIPPING || floats.uncompressed % FLOAT_TRIAL_STRIDE === 0;
+  chunk.compressed = isTried && isWorthCompressing(rest.length > 0 ? rest : largestPage.written(), rowCount, history);
+  floats.uncompressed = chunk.compressed ? 0 : floats.uncompressed + 1;
   history.rowsWithoutDictionary -= rowCount;
   history.rowsWithoutCompression -= rowCount;
   return writePages(out, chunk, rowCount, rest, dictionary?.size ?? 0);

@@ -46,7 +46,8 @@ export class SegmentWriter {
     this.#path = join(directory, name);
     this.#name = name;
     this.#fields = fields;
-    this.#histories = fields.map(() => ({ rowsWithoutDictionary: 0, rowsWithoutCompression: 0 }));
+    const floats = { uncompressed: 0 };
+    this.#histories = fields.map(() => ({ rowsWithoutDictionary: 0, rowsWithoutCompression: 0, floats }));
   }
 
   /** Keeps no reference to the batch's memory. */

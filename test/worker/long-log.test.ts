@@ -1,6 +1,8 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readRows } from "../../service/query.ts";
+import { ingest } from "../../service/ingest.ts";
+import { queryPage, readRows } from "../../service/query.ts";
 import { retryRun } from "../../service/retry.ts";
 import { segmentsOf } from "../../storage/catalog/segments.ts";
 import { formatRow } from "../../table/format.ts";
@@ -60,4 +62,25 @@ test("findings count the earlier lines too, faults have their true line, and a r
   appendFileSync(lab.path("log.csv"), "1,2,3,4\n");
   expect((await lab.ingest("log.csv")).error).toContain(`log.csv:${ROWS + 4}`);
   expect(lab.tables()[0].rowCount).toBe(ROWS + 2);
+});
+
+test("a large file that is rewritten while its job reads it gives no table of mixed rows", async () => {
+  const lab = await station({ onChange: "replace" });
+  const content = (v) => `n,v,note\n${lines(ROWS * 10, (n) => csvLine(n, v))}`;
+  const later = content(2);
+  lab.write("log.csv", content(1));
+  const tableIds = new Set();
+  let isRewritten = false;
+  const report = ({ kind, landings = [] }) => {
+    for (const { tableId } of landings) tableIds.add(tableId);
+    if (kind !== "progress" || isRewritten) return;
+    isRewritten = true;
+    writeFileSync(lab.path("log.csv"), later, { flag: "r+" });
+  };
+  await ingest(lab.service, [lab.path("log.csv")], { report, threads: 2 });
+  expect([isRewritten, tableIds.size]).toEqual([true, 1]);
+  const filters = [{ column: "v", operation: "EQUALS", value: "1" }];
+  const { totalRowCount } = await queryPage(lab.service, [...tableIds][0], { filters, take: 1 });
+  const [stored] = lab.stored("files");
+  expect(totalRowCount).toBe(readFileSync(join(lab.root, "data", "files", stored), "utf8") === later ? 0 : ROWS * 10);
 });
