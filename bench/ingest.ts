@@ -69,7 +69,7 @@ async function measure(
     if (conversion.rows === Math.round(rows * scale)) return conversion.seconds;
     throw new Error(`${name} read ${conversion.rows} rows of ${input}.`);
   };
-  const able = new Set(peers.filter((peer) => peer.reads(files[0], dialect)));
+  const able = new Set(peers.filter((peer) => input !== "tdms" && peer.reads(files[0], dialect)));
   try {
     // The readers take turns, so that a slow spell of the machine falls on all of them.
     for (let run = 0; run <= runs; run++) {

@@ -14,6 +14,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import ExcelJS from "exceljs";
 import { seeded } from "./random.ts";
+import { writeTdms } from "./tdms-input.ts";
 
 type Reading = [time: Date, ...numbers: number[], state: string, pass: boolean];
 
@@ -149,6 +150,7 @@ export const INPUTS: Record<string, BenchInput> = {
       rmSync(join(folder, "data.csv"));
     },
   },
+  tdms: { rows: 2_000_000, write: (folder, rows, random) => writeTdms(join(folder, "data.tdms"), rows, random) },
   jsonl: {
     rows: 1_000_000,
     write: (folder, rows, random) =>

@@ -1,0 +1,67 @@
+// Times what a person waits for: one small file, a whole command, `ingest` beside the folder, and a log that grows.
+import { execFileSync } from "node:child_process";
+import { appendFileSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { inputFiles } from "./inputs.ts";
+import { CLI, startService, syncFile } from "./service.ts";
+
+const cache = join(tmpdir(), "tabledrop-bench");
+const GIGABYTE_SCALE = 7;
+
+function median(numbers: readonly number[]): number {
+  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+}
+
+function report(what: string, seconds: number): void {
+  console.log(`| ${what} | ${(seconds * 1000).toFixed(seconds < 0.1 ? 1 : 0)} |`);
+}
+
+function timeCommand(folder: string, ...args: string[]): number {
+  const start = performance.now();
+  execFileSync(process.execPath, [CLI, ...args], { cwd: folder, stdio: "ignore" });
+  return (performance.now() - start) / 1000;
+}
+
+async function smallFile(folder: string): Promise<void> {
+  const files = await inputFiles(cache, "many", 1, 1);
+  const service = await startService(join(folder, "served"));
+  const seconds: number[] = [];
+  for (const file of files.slice(0, 40)) {
+    seconds.push((await service.drop([file])).seconds);
+    await delay(30);
+  }
+  await service.stop();
+  report("A small file, from complete to queryable (median of 40)", median(seconds));
+  const medianOf = (...args: string[]): number => median(Array.from({ length: 9 }, () => timeCommand(folder, ...args)));
+  report("`ingest` of a small file, whole process", timeCommand(folder, "ingest", files[0]));
+  report("`preview` of a small file, whole process (median of 9)", medianOf("preview", files[0]));
+  report("`tables`, whole process (median of 9)", medianOf("tables"));
+}
+
+async function coldIngest(folder: string): Promise<void> {
+  for (const input of ["long", "wide", "many", "xlsx"]) {
+    const files = await inputFiles(cache, input, 1, 1);
+    const runs = [1, 2, 3].map((run) => timeCommand(folder, "ingest", dirname(files[0]), "--data", `${input}-${run}`));
+    report(`\`ingest\` of ${input}, whole process (best of 3)`, Math.min(...runs));
+  }
+}
+
+async function growingLog(folder: string): Promise<void> {
+  const [source] = await inputFiles(cache, "long", GIGABYTE_SCALE, 1);
+  const log = join(folder, basename(source));
+  copyFileSync(source, log);
+  syncFile(log);
+  report("`ingest` of a 1 GB log", timeCommand(folder, "ingest", log));
+  const [, line] = readFileSync((await inputFiles(cache, "many", 1, 1))[0], "utf8").split("\n");
+  appendFileSync(log, `${line.replace("2026", "2036")}\n`);
+  report("The same, after it grew by a line", timeCommand(folder, "ingest", log));
+}
+
+mkdirSync(cache, { recursive: true });
+console.log("| What | Milliseconds |\n|---|--:|");
+for (const bench of [smallFile, coldIngest, growingLog]) {
+  const folder = mkdtempSync(join(cache, "run-"));
+  await bench(folder).finally(() => rmSync(folder, { recursive: true }));
+}
