@@ -52,4 +52,6 @@ export const Form = {
   SUB_NANOSECOND: 1 << 22,
   /** It gives its own offset from UTC. */
   ZONED: 1 << 23,
+  /** `26.07.17`: day-first by custom, though a few loggers put the year first. */
+  YEAR_USUALLY_LAST: 1 << 24,
 } as const;

@@ -9,7 +9,8 @@ export interface ReadNumber {
 }
 
 const LONGEST_NUMBER = 1_200;
-const SPELLING = /^([+\-−–]?)([\d.,][\d.,'’ \u00a0\u202f\u2009]*?)(?:(?:[eE]|[dD](?=[+-]))([+\-−]?\d+))?$/;
+// Loggers pad between the sign and the digits, to keep their columns aligned.
+const SPELLING = /^(?:([+\-−–]) {0,8})?([\d.,][\d.,'’ \u00a0\u202f\u2009]*?)(?:(?:[eE]|[dD](?=[+-]))([+\-−]?\d+))?$/;
 const NOT_A_NUMBER = /^[+\-−]?(?:[qs]?nan[qs]?(?:\(\w*\))?|1[.,]#(?:ind|[qs]nan)0*)$/i;
 const INFINITE = /^([+\-−]?)(?:inf|infinity|∞|1[.,]#inf0*)$/i;
 const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)(?:\.|$)){4}$/;
@@ -60,7 +61,7 @@ export function readNumber(text: string, mark: DecimalMark): ReadNumber | undefi
   if (text.length > LONGEST_NUMBER) return undefined;
   const match = SPELLING.exec(text);
   if (!match) return readSpecial(text);
-  const [, sign, digits, exponent] = match;
+  const [, sign = "", digits, exponent] = match;
   const byPoint = plainDigits(digits, ".", exponent !== undefined);
   const byComma = plainDigits(digits, ",", exponent !== undefined);
   const spell = (plain: string): string =>

@@ -2,7 +2,7 @@ import { Form } from "./forms.ts";
 
 export type DateOrder = "DMY" | "MDY" | "YMD";
 
-const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_LAST, ZONED } = Form;
+const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_USUALLY_LAST, YEAR_LAST, ZONED } = Form;
 const SPACE = 32;
 const PLUS = 43;
 const COMMA = 44;
@@ -57,9 +57,11 @@ export class TimeScanner {
     this.limit = limit;
     this.stop = stop;
     this.milliseconds = 0;
+    const clockLeads = bytes[start + 1] === COLON || bytes[start + 2] === COLON;
+    if (clockLeads && !(this.clock() && this.gapBeforeClock())) return -1;
     if (!this.date(order)) return -1;
     const afterDate = this.at;
-    if (!this.gapBeforeClock() || !this.clock()) {
+    if (!clockLeads && !(this.gapBeforeClock() && this.clock())) {
       this.at = afterDate;
       this.milliseconds = 0;
       this.nanoseconds = 0;
@@ -205,14 +207,14 @@ export class TimeScanner {
     const monthFirst = isDate(this.year, first, middle);
     const last = this.year % 100;
     if (yearMayLead && isDate(fullYear(first), middle, last)) {
-      // No country writes a short year first with points.
-      if (separator !== POINT && (dayFirst || monthFirst) && first !== last) this.form |= YEAR_EITHER_END;
+      if ((dayFirst || monthFirst) && first !== last)
+        this.form |= separator === POINT ? YEAR_USUALLY_LAST : YEAR_EITHER_END;
       this.firstNumber = first;
       this.lastNumber = last;
       if (order === "YMD") return this.setDate(fullYear(first), middle, last);
     } else this.form |= YEAR_LAST;
     if (dayFirst !== monthFirst) this.form |= dayFirst ? DAY_FIRST : MONTH_FIRST;
-    // Nor does one write the month first with points, so such a date is in doubt only if others show that order.
+    // No country writes the month first with points, so such a date is in doubt only if others show that order.
     else if (first !== middle && separator !== POINT) this.form |= EITHER_FIRST;
     const asDayFirst = dayFirst && !(monthFirst && order === "MDY");
     return asDayFirst ? this.setDate(this.year, middle, first) : this.setDate(this.year, first, middle);
@@ -228,7 +230,7 @@ export class TimeScanner {
   /** `20260102T030405`. Eight digits with no time of day are a number. */
   private compactDate(date: number): boolean {
     const next = this.peek();
-    if (next !== 84 && !(next === SPACE && this.bytes[this.at + 3] === COLON)) return false;
+    if (next !== 84 && next !== COLON && !(next === SPACE && this.bytes[this.at + 3] === COLON)) return false;
     return this.setDate(Math.floor(date / 10_000), Math.floor(date / 100) % 100, date % 100);
   }
 
@@ -263,12 +265,14 @@ export class TimeScanner {
   }
 
   private gapBeforeClock(): boolean {
-    if (this.take(84) || this.take(116) || this.take(UNDERSCORE) || this.take(DASH)) return true;
+    if (this.take(84) || this.take(116) || this.take(UNDERSCORE) || this.take(DASH) || this.take(COLON)) return true;
     const comma = this.take(COMMA);
     return this.spaces() || comma;
   }
 
   private clock(): boolean {
+    // Four digits after a dash or a space are as likely a serial number.
+    const isAnnounced = this.bytes[this.at - 1] === 84 || this.bytes[this.at - 1] === COLON;
     let hour = this.number(2);
     if (this.digits === 0) return false;
     const next = this.peek();
@@ -277,7 +281,7 @@ export class TimeScanner {
     const minute = this.number(2);
     if (this.digits < (separator === COLON ? 1 : 2)) return false;
     let second = 0;
-    if (separator === 0 || this.take(separator)) {
+    if (separator === 0 ? !isAnnounced || isDigit(this.peek()) : this.take(separator)) {
       second = this.number(2);
       if (this.digits < (separator === COLON ? 1 : 2)) return false;
       this.fraction();
@@ -357,6 +361,10 @@ const pair = (bytes: Uint8Array, at: number): number => {
   const ones = bytes[at + 1] - 48;
   return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
 };
+
+function isDigit(byte: number): boolean {
+  return byte >= 48 && byte <= 57;
+}
 
 function isLetter(byte: number): boolean {
   return (byte | 32) >= 97 && (byte | 32) <= 122;

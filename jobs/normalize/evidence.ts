@@ -42,6 +42,7 @@ export const NOTABLE_FORMS = [
   Form.EITHER_FIRST,
   Form.MONTH_FIRST,
   Form.YEAR_EITHER_END,
+  Form.YEAR_USUALLY_LAST,
   Form.TIME,
   Form.BOOL,
 ];

@@ -14,7 +14,7 @@ const DOUBTS = {
     fix: 'Set read.decimal to "," or ".".',
   },
   dateOrder: {
-    forms: Form.EITHER_FIRST | Form.YEAR_EITHER_END,
+    forms: Form.EITHER_FIRST | Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST,
     problem: "can be read as more than one date, and nothing in the file shows which",
     fix: "Set read.dateOrder to DMY, MDY or YMD.",
   },

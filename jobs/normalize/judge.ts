@@ -1,4 +1,4 @@
-import { fitOf, hasDistinctCells } from "./layout/blocks.ts";
+import { fitOf, hasDistinctCells, isFailedReading } from "./layout/blocks.ts";
 import type { Layout } from "./layout/layout.ts";
 import { commentMarkOf, isValue, Look, patternOf, rowKey, type SampleRow } from "./layout/sample.ts";
 import { beginsLikeTotal, isEndMarker, isStatisticLabel, isTotalLabel } from "./layout/vocabulary.ts";
@@ -31,7 +31,7 @@ function judgeLabelled(row: SampleRow, layout: Layout, afterGap: boolean): Verdi
 
 /** Judges a row by itself. `afterGap` says that a blank line, or a line that is no data, stands above it. */
 export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdict {
-  if (layout.headerLabels.includes(row.cells[row.first]) && layout.headerKeys.includes(rowKey(row))) {
+  if (layout.headerKeys.includes(rowKey(row))) {
     // In one column of words, a word that equals the header is a value.
     if (row.filled > 1 || layout.looks.some(isValue)) return "repeat";
   }
@@ -53,8 +53,9 @@ export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdic
     const isPadded = layout.dialect === undefined || row.cells.length >= layout.usualCount;
     return !afterGap && (isFamiliar || (isPadded && row.filled > 1)) ? "data" : "doubtful";
   }
-  const isNames = row.filled > 1 && hasDistinctCells(row) && !row.looks.includes(Look.NUMBER);
-  if (isNames && (misfits > 1 || afterGap)) return "header";
+  const isNames =
+    row.filled > 1 && hasDistinctCells(row) && !row.looks.includes(Look.NUMBER) && !isFailedReading(row, layout.looks);
+  if (isNames && (misfits > 1 || afterGap || (!isFull && !isFamiliar))) return "header";
   if (isFull || (isFamiliar && row.filled > 1)) return afterGap ? "doubtful" : "data";
   return "note";
 }

@@ -50,8 +50,10 @@ export class OddRows {
       this.release((held) => held.verdict === "statistic" || held.verdict === "maybe-sums");
       return;
     }
-    const isNewTable = (held: HeldRow): boolean =>
-      held.verdict === "header" && held.sample.filled >= sample.filled * 0.6;
+    // Rows that go on as before, under a line too short to name them, are the same table's.
+    const goesOn = sample.extent === this.layout.usualExtent;
+    const isNewTable = ({ verdict, sample: names }: HeldRow): boolean =>
+      verdict === "header" && names.filled >= sample.filled * 0.6 && !(goesOn && names.extent < sample.extent);
     if (verdict === "data" && this.held.some(isNewTable)) {
       this.endAt(this.held[0]);
       return;

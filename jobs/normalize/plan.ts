@@ -84,6 +84,7 @@ function formsWithYearPlace({ forms, outerNumbers }: Evidence): number[] {
   const settled = Array.from(forms, (known) => known ?? 0);
   for (const [position, [first, last]] of Object.entries(outerNumbers)) {
     if (bitCount(first) > bitCount(last)) settled[Number(position)] |= Form.YEAR_LAST;
+    if (bitCount(first) < bitCount(last)) settled[Number(position)] |= Form.YEAR_EITHER_END;
   }
   return settled;
 }

@@ -88,7 +88,7 @@ export class RowWriter {
   }
 
   private isPlain(position: number, form: number): boolean {
-    if (form & Form.YEAR_EITHER_END) {
+    if (form & (Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST)) {
       const [first, last] = this.evidence.outerNumbers[position] ?? [0, 0];
       const { firstNumber, lastNumber } = this.cells.times;
       this.evidence.outerNumbers[position] = [first | (1 << firstNumber), last | (1 << lastNumber)];

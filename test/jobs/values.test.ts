@@ -14,6 +14,7 @@ test.each([
   ["the ends of INT64", ["9223372036854775807", "-9223372036854775808", "9007199254740993"], "INT64"],
   ["exponents", ["+1.4E+000", "1e-3", "-0.0", "1.5D+01"], "FLOAT64", ["1.4", "0.001", "-0", "15"]],
   ["full-width digits", ["－１．５", "２"], "FLOAT64", ["-1.5", "2"]],
+  ["a padded sign", ["+  23.4", "- 0.5"], "FLOAT64", ["23.4", "-0.5"]],
   ["the typographic minus", ["−1.5", "2"], "FLOAT64", ["-1.5", "2"]],
   [
     "NaN and Inf",
@@ -76,6 +77,8 @@ test.each([
   ["the option settles it", ["03/04/2026"], { dateOrder: "MDY" }, ["2026-03-04T00:00"]],
   ["points put the day first", ["03.04.2026"], {}, ["2026-04-03T00:00"]],
   ["the number that moves is the day", ["26/07/17", "27/07/17"], {}, ["2017-07-26T00:00", "2017-07-27T00:00"]],
+  ["the clock first", ["3:04:05 PM 1/13/2026"], {}, ["2026-01-13T15:04"]],
+  ["a colon before the clock", ["20260113:1504", "13JAN2026:15:05:00"], {}, ["2026-01-13T15:04", "2026-01-13T15:05"]],
   ["a short year first", ["26/07/17"], { dateOrder: "YMD" }, ["2026-07-17T00:00"]],
   [
     "midnight and noon",
@@ -97,6 +100,7 @@ test.each([
 test.each([
   [["03/04/2026", "04/04/2026"], "read.dateOrder"],
   [["26/07/17", "26/07/18"], "read.dateOrder"],
+  [["21.04.08", "21.04.09"], "read.dateOrder"],
   [["1,234", "12"], "read.decimal"],
   [["OPEN", "1.50", "2"], "read.nulls"],
   [["007", "12"], "read.columns"],

@@ -8,6 +8,8 @@ export interface Dialect {
   width?: number;
   /** Where spaces align the columns: the offset in a line at which each one ends. */
   columnEnds?: number[];
+  /** Each line is in quotes as a whole, as a spreadsheet saves lines that it did not split. */
+  isWrapped?: boolean;
 }
 
 export const LF = 10;
@@ -45,6 +47,15 @@ export class Tokenizer {
    * A quote that is still open there gives NEEDS_MORE, or is taken as text if `final`.
    */
   read(bytes: Buffer, start: number, limit: number, final: boolean, row: Row): number {
+    if (!this.dialect.isWrapped || bytes[start] !== QUOTE) return this.readRecord(bytes, start, limit, final, row);
+    const end = lineEnd(bytes, start);
+    if (end - start < 2 || bytes[end - 1] !== QUOTE) return this.readRecord(bytes, start, limit, final, row);
+    const line = Buffer.from(`${bytes.toString("latin1", start + 1, end - 1).replaceAll('""', '"')}\n`, "latin1");
+    this.readRecord(line, 0, line.length, true, row);
+    return afterLineEnd(bytes, end);
+  }
+
+  private readRecord(bytes: Buffer, start: number, limit: number, final: boolean, row: Row): number {
     let end = this.readCells(bytes, start, limit, final, row);
     if (end === NEEDS_MORE) return end;
     if (this.lineCount > 1 && this.swallowedRows(bytes, start, end)) {

@@ -1,11 +1,12 @@
+import type { Dialect } from "../../formats/delimited/tokenizer.ts";
 import type { Position } from "../../formats/format.ts";
 import type { ReadOptions } from "../../options.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { RowSource } from "../source.ts";
-import { fitOf } from "./blocks.ts";
+import { alignHeader } from "./aligned.ts";
+import { coverage, fitOf } from "./blocks.ts";
 import { type Candidate, findTable } from "./find-table.ts";
-import { coverage } from "./names-row.ts";
-import { isValue, Look, type SampleRow } from "./sample.ts";
+import { isValue, Look, mediumOf, type SampleRow } from "./sample.ts";
 import { type Sample, type SampleSize, takeSample } from "./take-sample.ts";
 
 /** A sample as one delimiter splits it, and the table found in it. */
@@ -14,9 +15,22 @@ export interface Trial {
   table?: Candidate;
 }
 
-const DELIMITERS = [",", ";", "\t", "|", "~"];
+const MARKS = [",", ";", "\t", "|", "~"];
+const SPACES = [" ", "  "];
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*$/i;
 const ROWS_SCORED = 200;
+
+/** A trial scores 1 for each digit in a value. These are for what else it finds. */
+const SCORE = {
+  /** So that a table of words beats no table. */
+  separator: 0.3,
+  /** For each line of a single named column of words, against a split that leaves the header one name. */
+  wordInOneColumn: 0.2,
+};
+/** What is left of the score, by the header. */
+const TRUST = { named: 1, overflowing: 0.8, unnamed: 0.6 };
+/** Any prose splits at spaces, so they are trusted less than a mark. */
+const TRUST_IN_SPACES = { wordForWord: 0.9, mostlyValues: 0.8, mostlyWords: 0.2 };
 
 function digitsIn(text: string): number {
   let digits = 0;
@@ -24,53 +38,55 @@ function digitsIn(text: string): number {
   return digits;
 }
 
-/** Whether the header has a name for nearly every column, and for not many more. */
+/** Whether the header has a name for most columns, up to the last or the one before. */
 export function isWellNamed({ names, looks }: Candidate): boolean {
-  return (
-    names !== undefined &&
-    coverage(names, looks) >= 0.6 &&
-    (looks.length === 0 || names.extent >= looks.length - 1) &&
-    (names.filled > 1 || looks.length <= 1 || names.first > 0)
-  );
+  if (!names || coverage(names, looks) < 0.6 || names.extent < looks.length - 1) return false;
+  return names.filled > 1 || looks.length <= 1 || names.first > 0;
 }
 
 function isSpaced({ sample }: Trial): boolean {
-  return sample.dialect?.delimiter.startsWith(" ") ?? false;
+  return mediumOf(sample.dialect) === "spaced";
+}
+
+function hasNamedColumns({ table }: Trial): boolean {
+  return table !== undefined && table.looks.length > 1 && table.rows.length > 0 && isWellNamed(table);
+}
+
+function trustInSpaces({ names, looks, rows: all }: Candidate, rows: readonly SampleRow[], delimiter?: string): number {
+  // The spaces only pad another delimiter.
+  if (rows.every((row) => row.cells.slice(0, -1).some((cell) => /[,;|]$/.test(cell)))) return 0;
+  const isWordForWord = all.every((row) => row.filled === names?.filled);
+  const holdsValues = rows.filter((row) => fitOf(row, looks).fits > 0).length > rows.length * 0.7;
+  if (isWordForWord && (holdsValues || delimiter === "  ")) return TRUST_IN_SPACES.wordForWord;
+  if (!holdsValues) return 0;
+  return looks.filter(isValue).length * 2 > looks.length ? TRUST_IN_SPACES.mostlyValues : TRUST_IN_SPACES.mostlyWords;
 }
 
 /** The right delimiter leaves the most digits in cells that are values, under a header of the same width. */
 function scoreOf(trial: Trial): number {
-  const { table } = trial;
+  const { table, sample } = trial;
   if (!table) return 0;
+  const { names, looks } = table;
   const rows = table.rows.slice(0, ROWS_SCORED);
-  let score = 0;
+  let ofRows = 0;
   for (const row of rows) {
-    score += 0.3 * (row.filled - 1);
+    ofRows += SCORE.separator * (row.filled - 1);
     for (const [at, look] of row.looks.entries())
-      if (isValue(look) && isValue(table.looks[at])) score += digitsIn(row.cells[at]);
+      if (isValue(look) && isValue(looks[at])) ofRows += digitsIn(row.cells[at]);
   }
-  score =
-    (score * table.rows.length) / Math.max(1, rows.length) +
-    0.3 * (Math.min(table.names?.filled ?? 1, table.looks.length || Infinity) - 1);
-  const fitsExactly =
-    table.names !== undefined && table.rows.every((row) => row.extent <= (table.names?.cells.length ?? 0));
-  score *= isWellNamed(table) ? (fitsExactly ? 1 : 0.8) : 0.6;
-  if (!isSpaced(trial)) return score;
-  if (rows.every((row) => row.cells.slice(0, -1).some((cell) => /[,;|]$/.test(cell)))) return 0;
-  // Any prose splits at spaces, so they count only between values, or under a header that matches word for word.
-  const matches = table.rows.length > 0 && table.rows.every((row) => row.filled === table.names?.filled);
-  const values = table.looks.filter(isValue).length;
-  const holdsValues = rows.filter((row) => fitOf(row, table.looks).fits > 0).length > rows.length * 0.7;
-  if (!holdsValues && !(matches && trial.sample.dialect?.delimiter === "  ")) return 0;
-  return score * (matches ? 0.9 : values * 2 > table.looks.length ? 0.8 : 0.2);
+  const ofNames = SCORE.separator * (Math.min(names?.filled ?? 1, looks.length || Infinity) - 1);
+  const score = (ofRows * table.rows.length) / Math.max(1, rows.length) + ofNames;
+  const overflows = table.rows.some((row) => row.extent > (names?.cells.length ?? 0));
+  const trust = isWellNamed(table) ? (overflows ? TRUST.overflowing : TRUST.named) : TRUST.unnamed;
+  return score * trust * (isSpaced(trial) ? trustInSpaces(table, rows, sample.dialect?.delimiter) : 1);
 }
 
 /** A preamble can look like a table under another delimiter. It has no header, and the real table comes after it. */
-function isPreambleOf(trial: Trial, { table: later }: Trial): boolean {
+function isPreambleOf(trial: Trial, later: Trial): boolean {
   const { table } = trial;
-  if (!table || !later?.measured || !later.names || later.looks.length < 2 || !isWellNamed(later)) return false;
+  if (!table || !later.table?.measured || !hasNamedColumns(later)) return false;
   const isTable = table.measured && isWellNamed(table) && !(isSpaced(trial) && table.looks.includes(Look.WORD));
-  return !isTable && (table.rows.at(-1)?.line ?? 0) <= later.names.line;
+  return !isTable && (table.rows.at(-1)?.line ?? 0) <= (later.table.names?.line ?? 0);
 }
 
 function bestOf(trials: readonly Trial[]): { trial: Trial; score: number } | undefined {
@@ -79,6 +95,22 @@ function bestOf(trials: readonly Trial[]): { trial: Trial; score: number } | und
     score: trials.some((other) => other !== trial && isPreambleOf(trial, other)) ? 0 : scoreOf(trial),
   }));
   return scored.sort((a, b) => b.score - a.score)[0];
+}
+
+/** Whether the lines are better left whole than split as the best trial splits them. */
+function isOneColumn(unsplit: Trial, best: Trial, score: number): boolean {
+  if (!best.table || score === 0) return true;
+  if ((!isSpaced(best) && hasNamedColumns(best)) || isPreambleOf(unsplit, best)) return false;
+  const lines = best.table.names?.filled === 2 ? unsplit.table?.rows.length : best.table.rows.length;
+  const ofWords = unsplit.table?.names ? SCORE.wordInOneColumn * Math.max(lines ?? 0, best.table.rows.length) : 0;
+  return Math.max(scoreOf(unsplit), ofWords) >= score;
+}
+
+/** Whether the line is one quoted cell. */
+function isWrapped({ text = "" }: SampleRow): boolean {
+  return (
+    text.length > 2 && text[0] === '"' && text.endsWith('"') && !text.slice(1, -1).replaceAll('""', "").includes('"')
+  );
 }
 
 /** Samples text under each delimiter that it holds, and keeps the one that makes the best table. */
@@ -94,60 +126,32 @@ export async function detectDialect(
   const sameLines = { rows: 0, weight: 0, leastRows: 0, leastLine: (lines.rest?.line ?? Infinity) - 1 };
   const trialOf = (sample: Sample): Trial => {
     const rows = announced ? sample.rows.filter(({ line }) => line !== lines.rows[0].line) : sample.rows;
-    return { sample: { ...sample, rows }, table: findTable(rows, options, false) };
+    const medium = mediumOf(sample.dialect);
+    if (medium === "spaced") alignHeader(rows);
+    return { sample: { ...sample, rows }, table: findTable(rows, options, medium) };
   };
-  const tryDelimiter = async (delimiter: string): Promise<Trial> =>
-    trialOf(await takeSample(source, from, { delimiter }, reader, sameLines));
-  const given = options.delimiter ?? announced;
-  if (given !== undefined) return tryDelimiter(given);
-
+  const tryDialect = async (dialect: Dialect): Promise<Trial> =>
+    trialOf(await takeSample(source, from, dialect, reader, sameLines));
   const holds = (delimiter: string): boolean =>
-    lines.rows.some((row) => row.text?.trim().includes(delimiter) || (delimiter === "\t" && row.text?.includes("\t")));
-  const trials: Trial[] = [];
-  for (const delimiter of DELIMITERS.filter(holds)) trials.push(await tryDelimiter(delimiter));
-  const marked = bestOf(trials)?.trial;
-  if (
-    marked?.table &&
-    marked.table.looks.length > 1 &&
-    isWellNamed(marked.table) &&
-    marked.table.rows.length * 2 >= lines.rows.length
-  )
-    return marked;
-  for (const delimiter of [" ", "  "].filter(holds)) trials.push(await tryDelimiter(delimiter));
+    lines.rows.some(({ text = "" }) => (delimiter[0] === " " ? text.trim() : text).includes(delimiter));
+  const given = options.delimiter ?? announced;
+  const marks = given === undefined ? MARKS.filter(holds) : [given];
 
-  const unsplit = trialOf(lines);
-  const best = bestOf(trials);
-  if (!best?.trial.table || best.score === 0) return unsplit;
-  if (
-    !isSpaced(best.trial) &&
-    isWellNamed(best.trial.table) &&
-    best.trial.table.looks.length > 1 &&
-    best.trial.table.rows.length > 0
-  )
-    return best.trial;
-  // One column of words, some of which hold a comma, beats a split that leaves the header one name.
-  const wordsScore = unsplit.table?.names
-    ? 0.2 * Math.max(best.trial.table.rows.length, best.trial.table.names?.filled === 2 ? unsplit.table.rows.length : 0)
-    : 0;
-  return !isPreambleOf(unsplit, best.trial) && Math.max(scoreOf(unsplit), wordsScore) >= best.score
-    ? unsplit
-    : best.trial;
-}
-
-/** Where each column ends, if spaces pad the rows so that the columns stand one below the other. */
-export function alignedColumnEnds(rows: readonly SampleRow[], width: number): number[] | undefined {
-  const starts = new Array<number>(width).fill(Infinity);
-  const ends = new Array<number>(width).fill(0);
-  const full = rows.filter((row) => row.filled === width);
-  if (full.length === 0 || full.some(({ text = "" }) => !text.includes("  ") || text.includes("\t"))) return undefined;
-  for (const { cells, text = "" } of full) {
-    for (let position = 0, at = 0; position < width; position++) {
-      const start = text.indexOf(cells[position], at);
-      at = start + cells[position].length;
-      starts[position] = Math.min(starts[position], start);
-      ends[position] = Math.max(ends[position], at);
+  if (lines.rows.filter(isWrapped).length * 2 > lines.rows.length) {
+    for (const delimiter of marks) {
+      const trial = await tryDialect({ delimiter, isWrapped: true });
+      const { names, measured } = trial.table ?? {};
+      if (measured && names && isWrapped(names) && hasNamedColumns(trial)) return trial;
     }
   }
-  if (ends.some((end, position) => end >= starts[position + 1])) return undefined;
-  return ends.with(-1, Number.MAX_SAFE_INTEGER);
+  if (given !== undefined) return tryDialect({ delimiter: given });
+
+  const trials: Trial[] = [];
+  for (const delimiter of marks) trials.push(await tryDialect({ delimiter }));
+  const marked = trials.length === 1 ? trials[0] : bestOf(trials)?.trial;
+  if (marked && hasNamedColumns(marked) && (marked.table?.rows.length ?? 0) * 2 >= lines.rows.length) return marked;
+  for (const delimiter of SPACES.filter(holds)) trials.push(await tryDialect({ delimiter }));
+  const unsplit = trialOf(lines);
+  const best = bestOf(trials);
+  return !best || isOneColumn(unsplit, best.trial, best.score) ? unsplit : best.trial;
 }

@@ -1,8 +1,17 @@
 import type { ReadOptions } from "../../options.ts";
-import { type Block, columnLooks, fitOf, hasDistinctCells, valueBlocks, widthBlocks } from "./blocks.ts";
-import { coverage, namesAbove, namesWithin, unitShare } from "./names-row.ts";
-import { isValue, Look, rowKey, type SampleRow } from "./sample.ts";
-import { isHeaderWord, unitInName } from "./vocabulary.ts";
+import {
+  type Block,
+  blockOf,
+  coverage,
+  extendedUpwards,
+  fitOf,
+  hasDistinctCells,
+  valueBlocks,
+  widthRuns,
+} from "./blocks.ts";
+import { namesAmongWords } from "./names-among-words.ts";
+import { NamesSearch, tellingNames, unitShare } from "./names-row.ts";
+import { isValue, Look, type Medium, rowKey, type SampleRow } from "./sample.ts";
 
 /** A block with the row that names its columns, and how strongly it looks like the file's table. */
 export interface Candidate extends Block {
@@ -12,52 +21,74 @@ export interface Candidate extends Block {
   measured: boolean;
 }
 
+/** What a cell adds to a block's score. A value in a column of its kind counts 1. */
+const CELL_WEIGHT = {
+  besideValues: 0.1,
+  /** In a block of words, by its header: one with names like `Serial`, any other, or none. */
+  underTellingNames: 0.25,
+  underNames: 0.15,
+  unnamed: 0.02,
+};
+/** What is left of a block's score without a header. A line or two is then more likely a setting, such as a date. */
+const HEADERLESS = { rows: 0.7, lineOrTwo: 0.1 };
+/** A line with no separator is most likely prose, and counts as this much of a cell. */
+const LONE_CELL = 0.2;
+const PREAMBLE_SCORE = 0.01;
 const CANDIDATES_EXAMINED = 8;
+/** A shorter table above the main one is part of its preamble. */
 const ROWS_OF_A_TABLE_ABOVE = 20;
 
-function isMeasured({ looks }: Block): boolean {
-  const used = looks.filter((look) => look !== Look.EMPTY);
-  return used.filter(isValue).length > 1 || isValue(used[0]);
+/** Whether the rows begin with a value, or a fair share of them hold several. */
+function isMeasured({ rows, looks }: Block): boolean {
+  if (isValue(looks.find((look) => look !== Look.EMPTY) ?? Look.EMPTY)) return true;
+  return rows.filter((row) => fitOf(row, looks).fits > 1).length * 4 >= rows.length;
 }
 
 function weightOf({ rows, looks }: Block): number {
   let weight = 0;
-  for (const row of rows) weight += 0.9 * fitOf(row, looks).fits + 0.1 * row.filled;
+  for (const row of rows) {
+    const { fits } = fitOf(row, looks);
+    weight += fits + CELL_WEIGHT.besideValues * (row.filled - fits);
+  }
   return weight;
 }
 
-function measuredCandidate(rows: readonly SampleRow[], block: Block): Candidate {
-  const names = namesAbove(rows, block);
-  const data = block.rows.filter((row) => row !== names);
-  const found = { rows: data, looks: data.length === block.rows.length ? block.looks : columnLooks(data) };
-  // A line or two with no header is more likely a setting, such as the date and time of the test.
-  return { ...found, names, measured: true, score: weightOf(found) * (names ? 1 : data.length > 2 ? 0.7 : 0.1) };
+function largest<Item>(items: Item[], size: (item: Item) => number): Item[] {
+  if (items.length < 2) return items;
+  const sized = items.map((item) => ({ item, size: size(item) })).sort((a, b) => b.size - a.size);
+  return sized.slice(0, CANDIDATES_EXAMINED).map(({ item }) => item);
 }
 
-function wordyCandidate(rows: readonly SampleRow[], block: Block): Candidate {
-  const names = namesWithin(block);
-  const data = block.rows.filter((row) => !names || row.line > names.line);
+/** The blocks that hold the most values, the best first. */
+export function measuredBlocks(rows: readonly SampleRow[]): Block[] {
+  return largest(valueBlocks(rows).filter(isMeasured), weightOf);
+}
+
+function measuredCandidate(rows: readonly SampleRow[], core: Block, medium: Medium): Candidate {
+  const search = new NamesSearch(rows, core, medium);
+  const block = extendedUpwards(rows, core, (row) => search.canName(row));
+  const names = search.find(block.rows);
+  const isHeaded = names !== undefined && names.line >= block.rows[0].line;
+  const data = isHeaded ? blockOf(block.rows.filter((row) => row.line > names.line)) : block;
+  const trust = names ? 1 : data.rows.length > 2 ? HEADERLESS.rows : HEADERLESS.lineOrTwo;
+  return { rows: data.rows, looks: data.looks, names, measured: true, score: weightOf(data) * trust };
+}
+
+function wordyCandidate(rows: readonly SampleRow[], run: SampleRow[]): Candidate {
+  const names = namesAmongWords(run);
+  const data = blockOf(run.filter((row) => !names || row.line > names.line));
   const isNamed =
-    names !== undefined && hasDistinctCells(names) && !data.some((row) => row.cells[0] === names.cells[0]);
-  const isTelling = isNamed && names.cells.some((cell) => isHeaderWord(cell) || unitInName(cell) !== undefined);
-  const cells = block.rows.reduce((sum, row) => sum + (row.filled > 1 ? row.filled : 0.2), 0);
+    names !== undefined && hasDistinctCells(names) && !data.rows.some((row) => row.cells[0] === names.cells[0]);
+  const isTelling = isNamed && tellingNames(names) > 0;
   // A logger's file begins as a preamble and a header with no rows yet.
   const awaitsRows =
-    isTelling &&
-    data.length === 0 &&
-    names.filled > 2 &&
-    names === rows.at(-1) &&
-    rows.every((row) => row === names || row.filled < 3);
-  const score = awaitsRows ? rows.length : cells * (isTelling ? 0.25 : isNamed ? 0.15 : 0.02);
-  return { rows: data, looks: columnLooks(data), names, measured: false, score };
-}
-
-function largest(blocks: Block[], size: (block: Block) => number): Block[] {
-  const sized = blocks.map((block) => ({ block, size: size(block) }));
-  return sized
-    .sort((a, b) => b.size - a.size)
-    .slice(0, CANDIDATES_EXAMINED)
-    .map(({ block }) => block);
+    isTelling && names.filled > 2 && names === rows.at(-1) && rows.every((row) => row === names || row.filled < 3);
+  const cells = (names ? [names, ...data.rows] : run).reduce(
+    (sum, row) => sum + (row.filled > 1 ? row.filled : LONE_CELL),
+    0,
+  );
+  const weight = isTelling ? CELL_WEIGHT.underTellingNames : isNamed ? CELL_WEIGHT.underNames : CELL_WEIGHT.unnamed;
+  return { ...data, names, measured: false, score: awaitsRows ? rows.length : cells * weight };
 }
 
 function startOf({ names, rows }: Candidate): number {
@@ -68,23 +99,22 @@ function endOf({ names, rows }: Candidate): number {
   return (rows.at(-1) ?? names)?.line ?? 0;
 }
 
-function candidatesOf(rows: readonly SampleRow[], isSheet: boolean): Candidate[] {
-  const measured = largest(valueBlocks(rows).filter(isMeasured), weightOf).map((block) =>
-    measuredCandidate(rows, block),
-  );
-  const measuredRows = new Set(measured.flatMap((found) => (found.rows.length > 2 || found.names ? found.rows : [])));
-  if (measuredRows.size > 0 && measuredRows.size >= rows.length - 1) return measured;
-  const isWordy = (block: Block): boolean =>
-    block.rows.filter((row) => measuredRows.has(row)).length * 3 < block.rows.length;
-  const blocks = largest(
-    widthBlocks(rows, isSheet).filter(isWordy),
-    (block) => block.rows.length * block.rows[0].filled,
-  );
-  const wordy = blocks.map((block) => wordyCandidate(rows, block));
+function candidatesOf(rows: readonly SampleRow[], medium: Medium): Candidate[] {
+  const measured = measuredBlocks(rows).map((block) => measuredCandidate(rows, block, medium));
+  if (measured[0]?.rows.length >= rows.length - 1) return measured;
+  const taken = new Set(measured.flatMap((found) => (found.rows.length > 2 || found.names ? found.rows : [])));
+  const isWordy = (run: SampleRow[]): boolean => run.filter((row) => taken.has(row)).length * 3 < run.length;
+  const runs = largest(widthRuns(rows, medium === "sheet").filter(isWordy), (run) => run.length * run[0].filled);
+  const wordy = runs.map((run) => wordyCandidate(rows, run));
   for (const candidate of wordy) {
     // However long it is, a list of keys and values that stands above measurements is their preamble.
-    const isPreamble = measured.some((later) => later.rows.length > 1 && later.rows[0].line > endOf(candidate));
-    if (isPreamble) candidate.score = (candidate.names?.filled ?? 0) > 2 ? candidate.score / 2 : 0.01;
+    const isAbove = measured.some(
+      (later) => later.rows.length > 1 && startOf(later) > (later.names ? startOf(candidate) : endOf(candidate)),
+    );
+    const isList = candidate.rows.filter((row) => row.filled > 2).length * 2 <= candidate.rows.length;
+    if (isAbove) candidate.score = isList || !candidate.names ? PREAMBLE_SCORE : candidate.score / 2;
+    const isProse = candidate.looks.length < 2 && measured.some((table) => table.names && table.looks.length > 1);
+    if (isProse) candidate.score = PREAMBLE_SCORE;
   }
   return [...measured, ...wordy];
 }
@@ -93,21 +123,19 @@ function candidatesOf(rows: readonly SampleRow[], isSheet: boolean): Candidate[]
 export function standsAlone({ names, rows, looks, measured }: Candidate, leastRows: number): boolean {
   if (!names || rows.length < leastRows || !hasDistinctCells(names)) return false;
   if (measured) return names.filled > 1 && !names.looks.includes(Look.NUMBER);
-  // Settings that all begin with one tag are a preamble.
+  // Settings that all begin with one tag are a preamble, and so are keys with one value each.
   const labels = new Set(rows.map((row) => row.cells[0]));
-  return (
-    names.filled > 2 && coverage(names, looks) === 1 && !labels.has(names.cells[0]) && labels.size * 4 > rows.length
-  );
+  const isVaried = !labels.has(names.cells[0]) && labels.size * 4 > rows.length;
+  return isVaried && coverage(names, looks) === 1 && rows.filter((row) => row.filled > 2).length * 2 > rows.length;
 }
 
-function givenHeader(rows: readonly SampleRow[], line: number, isSheet: boolean): Candidate | undefined {
+function givenHeader(rows: readonly SampleRow[], line: number, medium: Medium): Candidate | undefined {
   const names = rows.find((row) => row.line === line);
   if (!names) return undefined;
   const below = rows.filter((row) => row.line > line);
-  const [measured] = largest(valueBlocks(below).filter(isMeasured), weightOf);
-  const rest = widthBlocks([names, ...below], isSheet)[0].rows.slice(1);
-  const block =
-    measured && measured.rows.length * 3 >= rest.length ? measured : { rows: rest, looks: columnLooks(rest) };
+  const [measured] = measuredBlocks(below);
+  const run = widthRuns([names, ...below], medium === "sheet")[0].slice(1);
+  const block = measured && measured.rows.length * 3 >= run.length ? measured : blockOf(run);
   return { ...block, names, measured: block === measured, score: weightOf(block) };
 }
 
@@ -115,11 +143,11 @@ function givenHeader(rows: readonly SampleRow[], line: number, isSheet: boolean)
 export function findTable(
   sample: readonly SampleRow[],
   { headerRow, unitsRow }: ReadOptions,
-  isSheet: boolean,
+  medium: Medium,
 ): Candidate | undefined {
   const rows = sample.filter(({ line }) => line !== unitsRow);
-  if (typeof headerRow === "number") return givenHeader(rows, headerRow, isSheet);
-  const candidates = candidatesOf(rows, isSheet).sort((a, b) => b.score - a.score);
+  if (typeof headerRow === "number") return givenHeader(rows, headerRow, medium);
+  const candidates = candidatesOf(rows, medium).sort((a, b) => b.score - a.score);
   const [main] = candidates;
   if (!main) return undefined;
   if (headerRow === "none") {
@@ -127,10 +155,9 @@ export function findTable(
     return { ...main, names: undefined, rows: main.names && namesAreData ? [main.names, ...main.rows] : main.rows };
   }
   const isTableAbove = (other: Candidate): boolean => {
+    // One with the same columns is an earlier run, however short.
     const isAlike = other.looks.length === main.looks.length && other.looks.every(isValue);
-    const leastRows = isAlike
-      ? Math.min(ROWS_OF_A_TABLE_ABOVE, Math.max(3, main.rows.length / 2))
-      : ROWS_OF_A_TABLE_ABOVE;
+    const leastRows = Math.min(ROWS_OF_A_TABLE_ABOVE, isAlike ? Math.max(3, main.rows.length / 2) : Infinity);
     return (
       endOf(other) < startOf(main) &&
       standsAlone(other, leastRows) &&

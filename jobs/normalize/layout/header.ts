@@ -1,9 +1,9 @@
 import type { Properties } from "../../../table/schema.ts";
 import type { ReadOptions } from "../../options.ts";
-import { fitOf, hasDistinctCells, isOneWordThroughout } from "./blocks.ts";
+import { coverage, fitOf, hasDistinctCells, hasStrangeLabel, isFailedReading } from "./blocks.ts";
 import type { Candidate } from "./find-table.ts";
-import { coverage, unitShare } from "./names-row.ts";
-import { commentMarkOf, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
+import { FARTHEST_HEADER, tellingNames, unitShare } from "./names-row.ts";
+import { commentMarkOf, filledCells, isRule, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
 import { bareUnit, isColumnSettingLabel, isHeaderWord, isKnownUnit, isUnitsLabel } from "./vocabulary.ts";
 
 /** What the rows between the preamble and the data say. */
@@ -21,7 +21,6 @@ export interface Header {
 }
 
 const MOST_GROUP_ROWS = 3;
-const MOST_ROWS_BELOW_NAMES = 12;
 
 function needsQualifying(row: SampleRow, looks: readonly number[]): boolean {
   return !hasDistinctCells(row) || coverage(row, looks) < 1;
@@ -29,7 +28,7 @@ function needsQualifying(row: SampleRow, looks: readonly number[]): boolean {
 
 /** Whether a row above the names groups them, as merged cells do, and is no title or setting. */
 function isGroupRow(row: SampleRow, names: SampleRow, looks: readonly number[]): boolean {
-  const labels = new Set(row.cells.filter((cell) => cell !== ""));
+  const labels = new Set(filledCells(row));
   const isTitle = labels.size === 1 && row.first <= names.first;
   const isSetting = row.cells.some((cell) => /[:=]$/.test(cell)) || commentMarkOf(row.cells[0]) !== undefined;
   if (isTitle || isSetting || row.extent > Math.max(names.extent, looks.length)) return false;
@@ -73,27 +72,52 @@ function uncommented(row: SampleRow, rows: readonly SampleRow[]): string[] {
   return isComment ? [withoutCommentMark(first), ...rest] : row.cells;
 }
 
-type RoleBelow = "units" | "names" | "setting" | "note" | "data";
+type RoleBelow = "units" | "names" | "setting" | "format" | "note" | "data";
 
-function roleBelow(row: SampleRow, { looks, measured }: Candidate, names: SampleRow, wantsUnits: boolean): RoleBelow {
+/** `isApart` says that a gap parts the row from the table's body. */
+function roleBelow(
+  row: SampleRow,
+  table: Candidate,
+  names: SampleRow,
+  wantsUnits: boolean,
+  isApart: boolean,
+): RoleBelow {
+  const { looks, measured } = table;
   const { fits, misfits } = fitOf(row, looks);
   const label = row.cells[row.first];
-  const hasValues = looks.some(isValue);
-  const isRule = row.cells.every((cell) => /^(?:[-=_*+|: ]{3,}|)$/.test(cell));
-  if (isRule || (row.filled === 1 && names.filled > 1 && commentMarkOf(label) && row.looks[row.first] === Look.WORD))
-    return "note";
-  if (fits > 0) return isValue(looks[row.first]) && isColumnSettingLabel(label) ? "setting" : "data";
-  if (row.filled === 1 && row.first === names.first && names.filled > 1 && misfits > 0 && !isKnownUnit(bareUnit(label)))
-    return "note";
-  const leastUnitShare = measured && misfits > 1 && coverage(row, looks) < 1 ? 0.25 : 0.5;
-  const allBracketed = row.cells.every((cell) => cell === "" || bareUnit(cell) !== cell);
-  const hasOnlyDashes = row.filled > 1 && row.cells.every((cell) => /^-?$/.test(cell));
-  if (wantsUnits && hasOnlyDashes && hasValues) return "units";
-  if (wantsUnits && (misfits > 0 ? unitShare(row, looks) >= leastUnitShare : allBracketed && !hasValues))
-    return "units";
-  if (!measured || misfits === 0) return "data";
+  const isLone = row.filled === 1 && names.filled > 1 && row.looks[row.first] === Look.WORD;
+  if (isRule(row) || (isLone && commentMarkOf(label))) return "note";
+  if (isFailedReading(row, looks)) return "data";
+  const isLabelled = row.filled > 1 && hasStrangeLabel(row, looks);
+  if (fits > 0) return isLabelled && (isColumnSettingLabel(label) || isApart) ? "setting" : "data";
+  if (isLone && row.first === names.first && misfits > 0 && !isKnownUnit(bareUnit(label))) return "note";
+  if (wantsUnits && isUnitsRow(row, table)) return "units";
+  if (!measured || misfits === 0 || (row.filled === 1 && row.first === names.first)) return "data";
+  if (isLabelled && looks[row.first] === Look.EMPTY) return "setting";
+  // Where rows begin with a word, one more row of words is a reading, unless the names above it need it.
+  const mayBeReading =
+    row.first === names.first &&
+    looks[row.first] === Look.WORD &&
+    row.looks[row.first] === Look.WORD &&
+    tellingNames(row) === 0;
+  const isOneWord = row.filled > 1 && new Set(row.cells.slice(0, row.extent)).size === 1;
+  if (isOneWord || (mayBeReading && !needsQualifying(names, looks))) return "data";
+  return row.looks.includes(Look.WORD) ? "names" : "format";
+}
 
-  return (row.filled === 1 && row.first === names.first) || isOneWordThroughout(row) ? "data" : "names";
+function isUnitsRow(row: SampleRow, { looks, measured }: Candidate): boolean {
+  if (!looks.some(isValue)) return filledCells(row).every((cell) => bareUnit(cell) !== cell);
+  if (row.filled > 1 && row.cells.every((cell) => /^-?$/.test(cell))) return true;
+  const { misfits } = fitOf(row, looks);
+  // Gaps are where a column has no unit, so a row with gaps needs fewer that are known.
+  const leastShare = measured && misfits > 1 && coverage(row, looks) < 1 ? 0.25 : 0.5;
+  return misfits > 0 && unitShare(row, looks) >= leastShare;
+}
+
+/** Whether several labelled rows stand between the names at `at` and the body, and a blank line after them. */
+function hasSettingsApart(rows: readonly SampleRow[], at: number, { rows: [body], looks }: Candidate): boolean {
+  const between = body?.afterBlank ? rows.slice(at + 1, rows.indexOf(body)) : [];
+  return between.filter((row) => fitOf(row, looks).fits > 0 && hasStrangeLabel(row, looks)).length > 1;
 }
 
 /** Reads the names row of a table, with the rows above and below it that belong to the header. */
@@ -117,8 +141,10 @@ export function readHeader(rows: readonly SampleRow[], table: Candidate, options
       header.rows.unshift(rows[index]);
     }
     levels.push(...header.rows.map((row) => uncommented(row, rows)));
-    for (const row of rows.slice(at + 1, at + 1 + MOST_ROWS_BELOW_NAMES)) {
-      let role = row === givenUnits ? "units" : roleBelow(row, table, names, !options.unitsRow && !header.unitsRow);
+    const isApart = hasSettingsApart(rows, at, table);
+    for (const row of rows.slice(at + 1, at + 1 + FARTHEST_HEADER)) {
+      let role =
+        row === givenUnits ? "units" : roleBelow(row, table, names, !options.unitsRow && !header.unitsRow, isApart);
       if (role === "data" && givenUnits && row.line < givenUnits.line) role = "names";
       if (role === "data") break;
       header.rows.push(row);
@@ -126,7 +152,7 @@ export function readHeader(rows: readonly SampleRow[], table: Candidate, options
       else if (role === "note") header.notes.push(row);
       else if (role === "setting")
         put(row, row.cells[row.first].replace(/:$/, ""), (cell, at) => (at === row.first ? "" : cell));
-      else if (header.unitsRow) put(row, `line ${row.line}`, (cell) => cell);
+      else if (role === "format" || header.unitsRow) put(row, `line ${row.line}`, (cell) => cell);
       else levels.push(uncommented(row, rows));
     }
   }

@@ -6,12 +6,13 @@ import { publishedLayout } from "../../formats/toa5.ts";
 import type { ReadOptions } from "../../options.ts";
 import { CellReader } from "../cell-reader.ts";
 import type { RowSource } from "../source.ts";
+import { alignedColumnEnds } from "./aligned.ts";
 import { columnLooks } from "./blocks.ts";
-import { alignedColumnEnds, detectDialect, isWellNamed, type Trial } from "./dialect.ts";
+import { detectDialect, isWellNamed, type Trial } from "./dialect.ts";
 import { type Candidate, findTable, standsAlone } from "./find-table.ts";
 import { readHeader } from "./header.ts";
 import { type Pair, pairsOf } from "./notes.ts";
-import { isValue, Look, patternOf, rowKey, type SampleRow } from "./sample.ts";
+import { isValue, Look, mediumOf, patternOf, rowKey, type SampleRow } from "./sample.ts";
 import { type Sample, takeSample } from "./take-sample.ts";
 
 /** Where a table stands in its part, and what its rows are like. Plain JSON. */
@@ -67,7 +68,7 @@ function isConvincing({ sample, table }: Trial, round: number): boolean {
   const isLarge = table.rows.length >= CONVINCING_ROWS || table.rows.length * table.looks.length >= CONVINCING_CELLS;
   const hasWords = table.looks.includes(Look.WORD);
   if (!table.measured) return round > 0 && standsAlone(table, CONVINCING_ROWS);
-  const isProse = hasWords && sample.dialect?.delimiter.startsWith(" ");
+  const isProse = hasWords && mediumOf(sample.dialect) === "spaced";
   return isLarge && (isProse ? round > 0 && isWellNamed(table) : isWellNamed(table) || !hasWords || round > 0);
 }
 
@@ -102,7 +103,7 @@ function labelOf(row: SampleRow): string {
 
 function layoutOf(sample: Sample, table: Candidate, options: ReadOptions, end: Position): Layout {
   const { rows, dialect } = sample;
-  const spaced = dialect?.delimiter.startsWith(" ") ?? false;
+  const spaced = mediumOf(dialect) === "spaced";
   const header = readHeader(rows, table, options);
   const lastHeaderLine = header.rows.at(-1)?.line;
   const below = lastHeaderLine === undefined ? table.rows[0] : rows.find((row) => row.line > lastHeaderLine);
@@ -118,6 +119,11 @@ function layoutOf(sample: Sample, table: Candidate, options: ReadOptions, end: P
   if (dialect && below && usualCount < namedCount) {
     const message = `The header has ${counted(namedCount, "name")}, but most rows have ${counted(usualCount, "cell")}. The missing cells are null.`;
     findings.push({ message, line: below.line });
+  }
+  if (!table.names && options.headerRow !== "none" && preamble.some((row) => row.filled > 1)) {
+    const message =
+      "No line above the rows names their columns, so these are numbered. If one does, set read.headerRow.";
+    findings.push({ message, line: below?.line });
   }
   return {
     dialect: dialect && { ...dialect, width: usualCount, columnEnds },
@@ -153,7 +159,7 @@ function footerOf({ rows, dialect }: Sample): Footer {
   if (rows.length === 0) return { pairs: [], findings: [] };
   const message = `${counted(rows.length, "line")} below the table went to its properties, not its rows.`;
   return {
-    pairs: pairsOf(rows, dialect?.delimiter.startsWith(" ") ?? false),
+    pairs: pairsOf(rows, mediumOf(dialect) === "spaced"),
     findings: [{ message, line: rows[0].line }],
   };
 }
@@ -175,7 +181,7 @@ export async function findLayout(
       const sample = await takeSample(source, from, undefined, reader, { ...size, leastLine });
       if (sample.names)
         return sample.rows.length > 0 || sample.names.length > 0 ? recordsLayout(sample, from) : footerOf(sample);
-      trial = { sample, table: findTable(sample.rows, given, true) };
+      trial = { sample, table: findTable(sample.rows, given, "sheet") };
     }
     if (!trial.sample.rest || leastLine > 0 || isConvincing(trial, round)) break;
   }
@@ -183,7 +189,7 @@ export async function findLayout(
   const { sample } = trial;
   const published = publishedLayout(sample.rows[0]?.cells ?? [], sample.rows[0]?.line ?? 0);
   const options = { ...published, ...given };
-  const table = published ? (findTable(sample.rows, options, !source.file) ?? trial.table) : trial.table;
+  const table = published ? (findTable(sample.rows, options, mediumOf(sample.dialect)) ?? trial.table) : trial.table;
   if (!table && typeof given.headerRow === "number" && sample.rows.length > 0) {
     throw new UserError({
       line: given.headerRow,
@@ -192,7 +198,9 @@ export async function findLayout(
     });
   }
   const isFooter =
-    isBelowTable && !sample.rest && !(table && (standsAlone(table, 2) || table.rows.length >= CONVINCING_ROWS));
+    isBelowTable &&
+    !sample.rest &&
+    !(table && (standsAlone(table, 2) || (table.measured && table.rows.length >= CONVINCING_ROWS)));
   if (!table || isFooter) return footerOf(sample);
   const end = { line: (sample.rows.at(-1)?.line ?? 0) + 1, offset: source.file?.size ?? 0 };
   return layoutOf(sample, table, options, end);

@@ -1,168 +1,185 @@
-import { type Block, columnLooks, fitOf, hasDistinctCells } from "./blocks.ts";
-import { commentMarkOf, isValue, Look, patternOf, type SampleRow } from "./sample.ts";
-import { isHeaderWord, isUnitsLabel, looksLikeUnit } from "./vocabulary.ts";
+import { type Block, coverage, fitOf, hasDistinctCells, hasStrangeLabel, isFailedReading } from "./blocks.ts";
+import { isNumericHeader } from "./numeric-header.ts";
+import { commentMarkOf, filledCells, isRule, isValue, Look, type Medium, type SampleRow } from "./sample.ts";
+import { isHeaderWord, isUnitsLabel, looksLikeUnit, unitInName } from "./vocabulary.ts";
 
-const FARTHEST_HEADER = 12;
-const DEEPEST_HEADER_IN_TEXT = 200;
-
-function shareOf(row: SampleRow, test: (cell: string, position: number) => boolean): number {
-  return row.cells.filter((cell, position) => cell !== "" && test(cell, position)).length / row.filled;
-}
-
-/** The share of the data's columns that the row gives a name to. */
-export function coverage(row: SampleRow, looks: readonly number[]): number {
-  const used = [...looks.keys()].filter((position) => looks[position] !== Look.EMPTY);
-  return used.length === 0 ? 1 : used.filter((position) => row.cells[position]).length / used.length;
-}
+/** How many lines may stand between the names and the data: units, limits, settings and marks. */
+export const FARTHEST_HEADER = 30;
+/** A header may leave columns unnamed, but hardly more than half. */
+const LEAST_COVERAGE = 0.45;
+const ROWS_ABOVE_NUMERIC_HEADER = 5;
 
 /** How much of a row reads as units, from 0 to 1. Cells past the data, and marks for "no unit", do not count. */
 export function unitShare(row: SampleRow, looks: readonly number[]): number {
   if (isUnitsLabel(row.cells[row.first])) return 1;
-  const judged = row.cells.filter((cell, position) => {
-    const isPastData = looks.length > 0 && (looks[position] ?? Look.EMPTY) === Look.EMPTY;
-    return cell !== "" && cell !== "#" && row.looks[position] !== Look.NULL_WORD && !isPastData;
-  });
-  return judged.length === 0 ? 0 : judged.filter(looksLikeUnit).length / judged.length;
-}
-
-function numbersOf(row: SampleRow): number[] {
-  return row.cells
-    .filter((_, position) => row.looks[position] === Look.NUMBER)
-    .map((cell) => Number(cell.replace(",", ".")));
-}
-
-function isSeries(numbers: readonly number[]): boolean {
-  const step = numbers[1] - numbers[0];
-  const even = (number: number, at: number): boolean =>
-    at === 0 || Math.abs(number - numbers[at - 1] - step) <= Math.abs(step) / 20;
-  return numbers.length > 1 && step !== 0 && numbers.every(even);
-}
-
-/** Whether a block's first row is a header of numbers: channels, years, wavelengths. */
-function hasNumericHeader({ rows }: Block, above: SampleRow | undefined): boolean {
-  if (rows.length < 2) return false;
-  const [top, ...rest] = rows;
-  const looks = columnLooks(rest);
-  if (coverage(top, looks) < 0.5) return false;
-  const alwaysValues = (position: number): boolean => rest.every((row) => row.looks[position] !== Look.WORD);
-  const hasNames = top.looks.some((look, at) => look === Look.WORD && isValue(looks[at]) && alwaysValues(at));
-  const numbers = numbersOf(top);
-  // Any two numbers are a series, so two must be neighbours to stand out.
-  const isLike = (row: SampleRow): boolean => {
-    const own = numbersOf(row).slice(-numbers.length);
-    return isSeries(own) && (own.length > 2 || Math.abs(own[1] - own[0]) === 1);
-  };
-  const standsOut = isLike(top) && !rest.slice(0, 5).every(isLike);
-  const isUnderNames = above !== undefined && coverage(above, looks) > 0.7 && !above.looks.some(isValue);
-  if (isUnderNames) return false;
-  if (hasNames) return true;
-  if (!standsOut) return false;
-  const areYears = numbers.every((number) => Number.isInteger(number) && number >= 1900 && number <= 2100);
-  const corner =
-    top.first > rest[0].first || (top.looks[top.first] === Look.WORD && isHeaderWord(top.cells[top.first]));
-  const overFractions = !/[.,]/.test(top.cells.join("")) && rest.every((row) => /[.,]/.test(row.cells[row.extent - 1]));
-  return areYears || corner || (numbers.length > 2 && overFractions);
-}
-
-/** The row that names the columns of a block of values, if there is one. */
-export function namesAbove(rows: readonly SampleRow[], block: Block): SampleRow | undefined {
-  const { looks } = block;
-  let top = rows.indexOf(block.rows[0]);
-  if (hasNumericHeader(block, rows[top - 1])) return block.rows[0];
-  // Rows with an odd cell may stand between the header and the block.
-  for (; top > 1; top--) {
-    const row = rows[top - 1];
-    const { fits, misfits } = fitOf(row, looks);
-    const isKeyAndValue = row.filled === 2 && row.looks[row.first] === Look.WORD && isValue(looks[row.first]);
-    if (fits === 0 || misfits > fits || isKeyAndValue || rows[top].afterBlank || coverage(row, looks) < 0.5) break;
-    if (hasNumericHeader({ rows: [row, ...block.rows], looks }, rows[top - 2])) return row;
-  }
-
-  let best: SampleRow | undefined;
-  let bestScore = 0.45;
-  let distance = 0;
-  for (let index = top - 1; index >= Math.max(0, top - FARTHEST_HEADER); index--) {
-    const row = rows[index];
-    const above: SampleRow | undefined = rows[index - 1];
-    const { fits, misfits } = fitOf(row, looks);
-    const covered = coverage(row, looks);
-    const hasNamesAbove =
-      above !== undefined &&
-      !row.afterBlank &&
-      above.extent >= Math.min(row.extent, looks.length) &&
-      coverage(above, looks) >= 0.5;
-    const isUnits =
-      hasNamesAbove && unitShare(row, looks) >= 0.5 && (fitOf(above, looks).misfits > 0 || above.filled > 2);
-    const isAboveUnits = index + 1 < top && unitShare(rows[index + 1], looks) >= 0.5;
-    const score =
-      covered +
-      0.3 * (new Set(row.cells.filter((cell) => cell !== "")).size / row.filled) +
-      0.3 * shareOf(row, isHeaderWord) -
-      (isUnits ? 0.8 : 0) -
-      (isAboveUnits ? 0 : 1.2 * (fits / Math.max(1, fits + misfits))) -
-      1.8 * shareOf(row, (cell, position) => position < row.extent - 1 && /[:=]$/.test(cell)) -
-      (row.extent > looks.length * 2 + 2 ? 0.3 : 0) -
-      0.12 * distance;
-    const isSetting = row.filled === 1 && /[:=]\s*\S/.test(row.cells[row.first]);
-    const isTitle = row.filled === 1 && looks.length > 1 && row.first === 0;
-    const hasNames = misfits > 0 && (fits === 0 || row.looks.includes(Look.WORD));
-    if (covered >= 0.45 && hasNames && !isSetting && !isTitle && score > bestScore) {
-      best = row;
-      bestScore = score;
-    }
-    if (!isUnits) distance++;
-  }
-  return best && endsSettings(rows, best, top, looks) ? undefined : best;
-}
-
-/** Whether the row is one of several keys and values above two columns of data that have no header. */
-function endsSettings(rows: readonly SampleRow[], row: SampleRow, top: number, looks: readonly number[]): boolean {
-  const between = rows.slice(rows.indexOf(row), top);
-  const settings = between.filter(
-    (line) => line.filled === 2 && fitOf(line, looks).fits === 1 && line.looks[0] === Look.WORD,
-  );
-  if (row.filled !== 2 || settings.length === 0) return false;
-  const earlier = rows[rows.indexOf(row) - 1]?.filled === 2 && !row.afterBlank;
-  return settings.length > 1 || (earlier && unitShare(between[between.length - 1], looks) < 0.5);
-}
-
-/** The row that names the columns of a block of mostly words. It is the first, unless a later one is clearly better. */
-export function namesWithin({ rows }: Block): SampleRow | undefined {
-  const body = rows.slice(Math.ceil(rows.length / 2));
-  const looks = columnLooks(body);
-  const patterns = looks.map(
-    (_, position) => new Set(body.slice(-50).map((row) => patternOf(row.cells[position] ?? ""))),
-  );
-  let best: SampleRow | undefined;
-  let bestScore = 0;
-  let dataAbove = false;
-  for (const [index, row] of rows.slice(0, Math.min(DEEPEST_HEADER_IN_TEXT, Math.max(1, rows.length - 1))).entries()) {
-    const { fits, misfits } = fitOf(row, looks);
-    if (row.afterBlank) dataAbove = false;
-    const isUnfamiliar = (cell: string, position: number): boolean => !patterns[position]?.has(patternOf(cell));
-    const recurs = shareOf(row, (cell, position) =>
-      body.slice(-50).some((other) => other !== row && other.cells[position] === cell),
+  const shareOver = (isCounted: (look: number) => boolean): number => {
+    const judged = row.cells.filter(
+      (cell, at) => cell !== "" && cell !== "#" && row.looks[at] !== Look.NULL_WORD && isCounted(looks[at]),
     );
-    const score =
-      coverage(row, looks) +
-      0.5 * shareOf(row, isUnfamiliar) +
-      0.6 * shareOf(row, isHeaderWord) +
-      (index === 0 ? 0.25 : row.afterBlank && misfits > 0 ? 0.4 : 0) +
-      (hasDistinctCells(row) ? 0 : -0.3) -
-      (index > 0 ? recurs : 0) -
-      (dataAbove ? 0.2 : 0) -
-      (commentMarkOf(row.cells[0]) && row.filled === 1 && rows.length > 1 ? 0.6 : 0) -
-      shareOf(row, (cell, position) => /[:=]$/.test(cell) || (index > 0 && isValue(row.looks[position])));
-    const isData = fits > misfits || !row.looks.includes(Look.WORD) || (rows.length === 1 && row.looks.some(isValue));
-    // A row of words in the midst of a table is an odd row, not a header, unless something speaks for it.
-    const mayLead =
-      index === 0 || ((misfits > 0 || row.afterBlank) && (row.afterBlank || shareOf(row, isHeaderWord) > 0));
-    if (!isData && mayLead && score > bestScore) {
-      best = row;
-      bestScore = score;
-    }
-    dataAbove ||= fits > 0;
+    return judged.length === 0 ? 0 : judged.filter(looksLikeUnit).length / judged.length;
+  };
+  const overAll = shareOver((look = Look.EMPTY) => looks.length === 0 || look !== Look.EMPTY);
+  // Only numbers have units, so the cells over other columns may say anything.
+  return overAll > 0 && row.filled > 3
+    ? Math.max(
+        overAll,
+        shareOver((look) => look === Look.NUMBER),
+      )
+    : overAll;
+}
+
+/** How many cells are names on their face, like `Time` and `Load (kN)`. */
+export function tellingNames(row: SampleRow): number {
+  return filledCells(row).filter((cell) => isHeaderWord(cell) || unitInName(cell) !== undefined).length;
+}
+
+/** `Operator:,Ann`, `Gain = 2`, `User: Ann,Run: 4` or `Started,2026-01-13`. */
+function isSetting(row: SampleRow): boolean {
+  const cells = filledCells(row);
+  if (/[:=]$/.test(cells[0]) && !/[:=]$/.test(cells[cells.length - 1])) return true;
+  if (cells.includes("=") || cells.every((cell) => /^[^(]*(?:=|\D:)\s*\S/.test(cell))) return true;
+  return cells.length === 2 && row.looks[row.first] === Look.WORD && row.looks[row.extent - 1] === Look.TIME;
+}
+
+/** Finds which of the rows above a block of values names its columns. */
+export class NamesSearch {
+  private readonly rows: readonly SampleRow[];
+  private readonly looks: readonly number[];
+  private readonly medium: Medium;
+  /** Where the last filled cell of a typical row is. */
+  private readonly usualExtent: number;
+  private readonly usedColumns: number;
+  /** The rows begin with a word, so a row of words may be one of them. */
+  private readonly isLabelled: boolean;
+
+  constructor(rows: readonly SampleRow[], block: Block, medium: Medium) {
+    const used = block.looks.filter((look) => look !== Look.EMPTY);
+    const extents = block.rows.map(({ extent }) => extent).sort((a, b) => a - b);
+    this.rows = rows;
+    this.looks = block.looks;
+    this.medium = medium;
+    this.usualExtent = extents[(extents.length - 1) >> 1];
+    this.usedColumns = used.length;
+    this.isLabelled = used[0] === Look.WORD;
   }
-  if (best || rows.length < 2) return best;
-  return hasNumericHeader({ rows, looks }, undefined) ? rows[0] : undefined;
+
+  /** Whether the row, taken by itself, could be the names. */
+  canName(row: SampleRow): boolean {
+    const { fits, misfits } = fitOf(row, this.looks);
+    if (misfits <= fits && !(misfits === fits && misfits > 1)) return false;
+    const isTitle = row.filled === 1 && this.usedColumns > 1 && this.looks[row.first] !== Look.EMPTY && row.first === 0;
+    if (isTitle || coverage(row, this.looks) < LEAST_COVERAGE || isRule(row) || isSetting(row)) return false;
+    // Any prose splits at spaces, so there the count of words must agree, but for a last column that is empty.
+    const isProse = row.extent > this.looks.length + (row.looks.some(isValue) ? 0 : 1);
+    return !(this.medium === "spaced" && isProse);
+  }
+
+  /** The names of `data`. They may be its first row, or one of the first. */
+  find(data: readonly SampleRow[]): SampleRow | undefined {
+    const { rows, looks } = this;
+    const top = rows.indexOf(data[0]);
+    const words = this.wordsAbove(top);
+    const above: SampleRow | undefined = rows[top - 1];
+    const isCorner = above !== undefined && hasStrangeLabel(above, looks) && fitOf(above, looks).fits > 0;
+    const first = isCorner
+      ? above
+      : data.slice(0, ROWS_ABOVE_NUMERIC_HEADER).find((row) => coverage(row, looks) > 0.7 || row.first > 0);
+    if (!first || first === words) return words;
+    const at = rows.indexOf(first);
+    if (words && !first.afterBlank && (rows[at - 1] === words || unitShare(rows[at - 1], looks) >= 0.5)) return words;
+    if (isNumericHeader(first, data.slice(data.indexOf(first) + 1), looks)) return first;
+    // With no other header in sight, a word above a column of values is its name, whatever stands beside it.
+    const isNamed = isCorner && coverage(first, looks) === 1 && !isSetting(first) && !this.isAmongSettings(at);
+    return words ?? (isNamed && rows[at + 1] === data[0] && first.extent <= looks.length ? first : undefined);
+  }
+
+  /** The nearest row that can name the columns, or the one above it that it only adds to. */
+  private wordsAbove(top: number): SampleRow | undefined {
+    const { rows } = this;
+    let nearest = top - 1;
+    while (nearest >= 0 && top - nearest <= FARTHEST_HEADER && !this.canName(rows[nearest])) nearest--;
+    if (nearest < 0 || top - nearest > FARTHEST_HEADER) return undefined;
+
+    let best = nearest;
+    for (let index = best - 1; index >= 0 && !rows[index + 1].afterBlank; index--) {
+      const row = rows[index];
+      if (this.yieldsTo(rows[best], index)) best = index;
+      else if (this.canName(row) ? !this.isWeak(row) : !this.mayFollowNames(row)) break;
+      else if (!this.isWeak(rows[best]) && !this.isLabelled) break;
+    }
+    return this.isInPreamble(nearest, top) || this.isTooNarrow(best, top) ? undefined : rows[best];
+  }
+
+  private isUnits(row: SampleRow): boolean {
+    return unitShare(row, this.looks) >= 0.5;
+  }
+
+  /** Whether the row is a poor set of names: units, `Avg,Avg,Smp`, `5s,15s,20d`, or a reading like `v1.2,N/A,N/A`. */
+  private isWeak(row: SampleRow): boolean {
+    if (this.isUnits(row) || isFailedReading(row, this.looks)) return true;
+    const words = row.looks.filter((look) => look === Look.WORD).length;
+    const variety = new Set(filledCells(row)).size;
+    return Math.min(words, variety) <= row.filled * 0.75 && tellingNames(row) * 2 < row.filled;
+  }
+
+  private mayFollowNames(row: SampleRow): boolean {
+    return isRule(row) || (row.filled > 1 && (this.isLabelled || coverage(row, this.looks) === 1));
+  }
+
+  /** Whether the row at `index` is the names, and `lower` only stands under them. */
+  private yieldsTo(lower: SampleRow, index: number): boolean {
+    const { looks } = this;
+    const upper = this.rows[index];
+    if (upper.extent < Math.min(lower.extent, this.usualExtent) || coverage(upper, looks) < 0.5) return false;
+    if (/^[^(]*: /.test(upper.cells[upper.first]) && commentMarkOf(upper.cells[0])) return false;
+    if (!this.canName(upper)) {
+      // Channels are often numbered, and over units they are names all the same.
+      const isNumbered = this.rows[index + 1] === lower && upper.filled > 1 && upper.looks.includes(Look.NUMBER);
+      return (
+        isNumbered &&
+        this.isUnits(lower) &&
+        !isSetting(upper) &&
+        hasDistinctCells(upper) &&
+        !this.isAmongSettings(index)
+      );
+    }
+    if (this.isUnits(lower)) return !this.isUnits(upper) || this.rows[index + 1] === lower;
+    if (this.isWeak(lower)) return !this.isWeak(upper) && coverage(upper, looks) >= coverage(lower, looks);
+    // Of two good rows, the upper may be a setting. It has to be as wide as the table, and plainly the better one.
+    const mayBeSetting = this.isLabelled ? tellingNames(lower) > 0 : this.isAmongSettings(index);
+    const isBetter = upper.filled > 2 && tellingNames(upper) > tellingNames(lower) && !this.isWeak(upper);
+    return isBetter && !mayBeSetting && upper.extent === lower.extent;
+  }
+
+  /** Whether the line above is as wide and begins with a word too, as in a list of keys and values. */
+  private isAmongSettings(index: number): boolean {
+    const [above, row] = [this.rows[index - 1], this.rows[index]];
+    return index > 0 && !row.afterBlank && above.filled === row.filled && above.looks[above.first] === Look.WORD;
+  }
+
+  /** Whether more of the preamble stands between the row and the data, which then has no header. */
+  private isInPreamble(index: number, top: number): boolean {
+    const row = this.rows[index];
+    const between = this.rows
+      .slice(index + 1, top)
+      .filter((line) => hasStrangeLabel(line, this.looks) && !isRule(line) && !commentMarkOf(line.cells[0]));
+    if (between.length === 0) return false;
+    if (this.medium === "spaced" && row.extent !== this.looks.length) return true;
+    // A header is followed by one mark such as `[Data]` at most, and by rows as wide as itself.
+    const isForeign = (line: SampleRow): boolean => line.filled < Math.min(3, row.filled);
+    if (between.filter(isForeign).length > 1 || between.some((line) => line.extent > row.cells.length)) return true;
+    const pairs = row.filled === 2 ? between.filter((line) => line.filled === 2).length : 0;
+    return pairs > 1 || (pairs === 1 && this.isAmongSettings(index));
+  }
+
+  /**
+   * Whether the row is no header since most rows overflow it. A plain line directly above them is the header all the
+   * same, and they are bad rows: that is how decimal commas in a comma-separated file show.
+   */
+  private isTooNarrow(index: number, top: number): boolean {
+    const row = this.rows[index];
+    if (this.medium === "sheet" || row.cells.length >= this.usualExtent) return false;
+    const isProse = this.medium === "spaced" && (index > 0 || row.filled < this.usualExtent - 1);
+    return isProse || index < top - 1 || commentMarkOf(row.text ?? "") !== undefined || this.isAmongSettings(index);
+  }
 }

@@ -1,5 +1,5 @@
 import { freeName, type Properties } from "../../../table/schema.ts";
-import { isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
+import { filledCells, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
 
 export type Pair = [key: string, value: string];
 
@@ -11,8 +11,8 @@ function splitPair(text: string): Pair | undefined {
   return match && /\p{L}/u.test(match[1]) ? [match[1].trim(), match[2].replace(/^[:=]\s+/, "").trim()] : undefined;
 }
 
-function filledCells(row: SampleRow): string[] {
-  const cells = row.cells.filter((cell) => cell !== "");
+function uncommentedCells(row: SampleRow): string[] {
+  const cells = filledCells(row);
   return [withoutCommentMark(cells[0]), ...cells.slice(1)].filter((cell) => cell !== "");
 }
 
@@ -31,10 +31,10 @@ function alternatingPairs(row: SampleRow, cells: readonly string[]): Pair[] | un
 }
 
 function pairsOfRow(row: SampleRow, isTagged: boolean, spaced: boolean): Pair[] {
-  const cells = filledCells(row);
+  const cells = uncommentedCells(row);
   if (cells.length === 0 || cells.every((cell) => /^[-=_*+]+$/.test(cell))) return [];
   const line = withoutCommentMark(row.text?.trim() ?? cells.join(" "));
-  const whole = cells.length === 1 && !spaced ? cells[0] : line.replace(/[,;\t|]+$/, "");
+  const whole = (cells.length === 1 && !spaced ? cells[0] : line).replace(/(?<![,;\t|])[,;\t|]+$/, "");
   const own = cells.map(splitPair);
   if (cells.length > 1 && own.every((pair) => pair?.[1])) return own as Pair[];
   // A separator inside a line of free text does not make cells of it.

@@ -1,4 +1,5 @@
 import { Form } from "../../../table/forms.ts";
+import type { Dialect } from "../../formats/delimited/tokenizer.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { CellReader } from "../cell-reader.ts";
 import { NUMERIC } from "../infer.ts";
@@ -29,6 +30,14 @@ export function lookOfForm(form: number): number {
 
 export function isValue(look: number): boolean {
   return look >= Look.NUMBER && look <= Look.QUANTITY;
+}
+
+/** What separates cells: a sheet's grid, a mark such as the comma, or spaces. */
+export type Medium = "sheet" | "marked" | "spaced";
+
+export function mediumOf(dialect: Dialect | undefined): Medium {
+  if (!dialect) return "sheet";
+  return dialect.delimiter.startsWith(" ") ? "spaced" : "marked";
 }
 
 /** A row that is not blank, with its cells as strings. */
@@ -73,6 +82,15 @@ export function sampleRow(row: Row, reader: CellReader, offset: number, afterBla
   return { line: row.line, offset, cells, looks, filled, first, extent, afterBlank, hasMergedCells, text: undefined };
 }
 
+export function filledCells({ cells }: SampleRow): string[] {
+  return cells.filter((cell) => cell !== "");
+}
+
+/** Whether the row is a line drawn with dashes or the like. */
+export function isRule({ cells }: SampleRow): boolean {
+  return cells.every((cell) => /^(?:[-=_*+|: ]{3,}|)$/.test(cell));
+}
+
 export function commentMarkOf(text: string): string | undefined {
   return COMMENT_MARK.exec(text)?.[0];
 }
@@ -82,8 +100,8 @@ export function withoutCommentMark(text: string): string {
 }
 
 /** Identifies a row by its cells, to know it when it comes again. */
-export function rowKey({ cells, extent }: SampleRow): string {
-  return cells.slice(0, extent).join("\u0000");
+export function rowKey(row: SampleRow): string {
+  return filledCells(row).join(" ");
 }
 
 /** The pattern of a text: `SN-0042` and `sn-7` are both `a-9`. */

@@ -39,6 +39,12 @@ function mendSpacedWords(row: SampleRow): void {
   Object.assign(row, { cells, looks: row.looks.slice(-cells.length), filled: cells.length, extent: cells.length });
 }
 
+/** A blank line after every line is only a doubled line end, and parts nothing. */
+function singleSpaced(rows: SampleRow[]): SampleRow[] {
+  const isDoubled = rows.length > 2 && rows.every((row, index) => index === 0 || row.afterBlank);
+  return isDoubled ? rows.map((row) => ({ ...row, afterBlank: false })) : rows;
+}
+
 /** The cursor's row as a sample, or undefined if it is blank. */
 export function currentRow(
   cursor: RowCursor,
@@ -73,7 +79,7 @@ export async function takeSample(
         const isFull = rows.length >= size.rows || (weight >= size.weight && rows.length >= size.leastRows);
         if (isFull && line > size.leastLine) {
           const offset = cursor instanceof TextCursor ? cursor.rowOffset : 0;
-          return { dialect, rows, rest: { line, offset }, names: cursor.names };
+          return { dialect, rows: singleSpaced(rows), rest: { line, offset }, names: cursor.names };
         }
         const row = currentRow(cursor, reader, dialect, line > nextLine);
         if (!row) continue;
@@ -84,7 +90,7 @@ export async function takeSample(
         else nextLine = 0;
       }
     }
-    return { dialect, rows, names: cursor.names };
+    return { dialect, rows: singleSpaced(rows), names: cursor.names };
   } finally {
     await cursor.close();
   }

@@ -13,7 +13,7 @@ const BRACKETED = /^(?:\((.*)\)|\[(.*)\]|<(.*)>|\{(.*)\})$/;
 const UNIT_IN_NAME = /^.*\S\s*(?:\(([^()]+)\)|\[([^[\]]+)\])$/;
 
 const HEADER_WORD =
-  /\b(?:name|value|wert|test|id|no|nr|index|result|parameter|item|description|type|status|time|timestamp|date|datum|zeit|channel|ch\d*|unit|step|measurement|sample|count|key|field|x|y)\b/i;
+  /\b(?:name|value|wert|test|id|no|nr|index|result|parameter|item|description|type|status|time|timestamp|date|datum|zeit|channel|ch\d*|unit|step|measurement|sample|count|key|field|serial|low|high|limit|comment|x|y)\b/i;
 const TOTAL =
   /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|somme|suma|итого|合計|总计|合计)(?![\p{L}\d_-]) ?(?:\(.*\))?:?(.{0,30})$/iu;
 const STATISTIC =
@@ -22,6 +22,8 @@ const END_MARKER =
   /^[\s*#=<[/_-]*(?:end|eof|ende|fin|end[ _-]?of[ _-]?\w+|end[ _-]?data|data[ _-]?end)[\s*#=>\]._-]*$|^[*=#_~-]{3,}$/i;
 const COLUMN_SETTING =
   /^(?:(?:upper|lower|high|low|hi|lo)[ _]?(?:spec )?limits?|[lu][sc]l|limits?|min(?:imum)?|max(?:imum)?|nominal|tolerance|range|offset|scale|gain)$|:$/i;
+const FAULT =
+  /^[+-]?(?:err(?:or)?|e?over(?:[ _]?(?:flow|load|range))?|under(?:[ _]?(?:flow|range))?|ovr|ovfl?|ovld|ol|open|short|fail(?:ed)?|fault|burn ?out|invalid|missing|no ?data|time ?out|bad|pending|skipped|[*#?]+)[ _]?\d*$/i;
 const UNITS_LABEL = /^[#[(]?\s*(?:units?|einheit(?:en)?|unités?|単位)[\]):]?$/i;
 
 /** The text inside the brackets of `(V)` or `[V]`; any other text as it is. */
@@ -61,6 +63,8 @@ export const beginsLikeTotal = (text: string): boolean => TOTAL.test(text);
 export const isStatisticLabel = (text: string): boolean => STATISTIC.test(text);
 export const isEndMarker = (text: string): boolean => text.length < 200 && END_MARKER.test(text);
 export const isColumnSettingLabel = (text: string): boolean => COLUMN_SETTING.test(text);
+/** What instruments write in place of a reading. */
+export const isFaultWord = (text: string): boolean => FAULT.test(text);
 export const isUnitsLabel = (text: string): boolean => UNITS_LABEL.test(text);
 
 /** How the labels of totals and statistics begin, so that the fast path can leave such rows to the judge. */
