@@ -14,7 +14,7 @@ const CR = 13;
 const SPACE = 32;
 const QUOTE = 34;
 const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
-const { ZONED, BOOL: BOOL_FORM, NULL_WORD: NULL_WORD_FORM } = Form;
+const { ZONED, YEAR_USUALLY_LAST, BOOL: BOOL_FORM, NULL_WORD: NULL_WORD_FORM } = Form;
 
 /** Looks a cell up among the odd spellings met before. Returns where it ends, or -1. */
 function scanKnownWord(
@@ -85,6 +85,7 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], quoted ? QUOTE : delimiter);
           form = times.form;
+          if (form & YEAR_USUALLY_LAST && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
           numbers[slot] =
             zone === undefined || form & ZONED || at < 0 ? times.milliseconds : zone.toUtc(times.milliseconds);

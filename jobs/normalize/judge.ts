@@ -1,5 +1,6 @@
 import { fitOf, hasDistinctCells, isFailedReading } from "./layout/blocks.ts";
 import type { Layout } from "./layout/layout.ts";
+import { tellingNames } from "./layout/names-row.ts";
 import { commentMarkOf, isValue, Look, patternOf, rowKey, type SampleRow } from "./layout/sample.ts";
 import { beginsLikeTotal, isEndMarker, isStatisticLabel, isTotalLabel } from "./layout/vocabulary.ts";
 
@@ -55,7 +56,9 @@ export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdic
   }
   const isNames =
     row.filled > 1 && hasDistinctCells(row) && !row.looks.includes(Look.NUMBER) && !isFailedReading(row, layout.looks);
-  if (isNames && (misfits > 1 || afterGap || (!isFull && !isFamiliar))) return "header";
+  // Where rows begin with a word, as a list of test steps does, words for results do not make a header.
+  const isStep = hasLabel && isFull && layout.looks[row.first] === Look.WORD && tellingNames(row) === 0;
+  if (isNames && ((misfits > 1 && !isStep) || afterGap || (!isFull && !isFamiliar))) return "header";
   if (isFull || (isFamiliar && row.filled > 1)) return afterGap ? "doubtful" : "data";
   return "note";
 }

@@ -87,12 +87,16 @@ export class RowWriter {
     return form !== 0 && this.isPlain(position, form);
   }
 
+  /** Notes the outer numbers of the date that was just scanned, since the one that varies is the day. */
+  noteOuterNumbers(position: number): void {
+    this.evidence.outerNumbers[position] ??= [0, 0];
+    const seen = this.evidence.outerNumbers[position];
+    seen[0] |= 1 << this.cells.times.firstNumber;
+    seen[1] |= 1 << this.cells.times.lastNumber;
+  }
+
   private isPlain(position: number, form: number): boolean {
-    if (form & (Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST)) {
-      const [first, last] = this.evidence.outerNumbers[position] ?? [0, 0];
-      const { firstNumber, lastNumber } = this.cells.times;
-      this.evidence.outerNumbers[position] = [first | (1 << firstNumber), last | (1 << lastNumber)];
-    }
+    if (form & (Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST)) this.noteOuterNumbers(position);
     return (form & ~this.columns.plainForms[position]) === 0;
   }
 
