@@ -1,6 +1,7 @@
 import { DATAFRAME_GROUPS } from "./dataframe/routes.ts";
 import { FILE_GROUPS } from "./files/routes.ts";
 import type { RouteGroup } from "./frame/routes.ts";
+import { PAGE_GROUPS } from "./page/routes.ts";
 import { RESULT_GROUPS } from "./results/routes.ts";
 import { eventRoutes } from "./v1/events.ts";
 import { routineRoutes } from "./v1/routines.ts";
@@ -13,6 +14,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   ...DATAFRAME_GROUPS,
   ...FILE_GROUPS,
   ...RESULT_GROUPS,
+  ...PAGE_GROUPS,
   eventRoutes,
   routineRoutes,
   runRoutes,

@@ -1,0 +1,85 @@
+import { z } from "zod";
+import { DOWNLOAD_FORMATS, type Download, prepareDownload, type RowSource } from "../../service/download.ts";
+import { DECIMATION_METHODS } from "../../table/query.ts";
+import { rowQuery } from "../dataframe/schemas.ts";
+import { HttpError } from "../frame/errors.ts";
+import { OneTime } from "../frame/one-time.ts";
+import { attachment, sendChunks, signalOf } from "../frame/replies.ts";
+import type { RouteGroup } from "../frame/routes.ts";
+
+const tags = ["Page"];
+const LIFETIME_MS = 60_000;
+
+const TYPES = {
+  csv: "text/csv; charset=utf-8",
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+  parquet: "application/vnd.apache.parquet",
+};
+
+const decimation = z
+  .object({
+    method: z.enum(DECIMATION_METHODS),
+    intervals: z.int(),
+    xColumn: z.string(),
+    yColumns: z.array(z.string()),
+  })
+  .partial();
+
+const downloadRequest = z.object({
+  name: z.string().min(1).max(1000).describe("The file's name, without its extension."),
+  format: z.enum(DOWNLOAD_FORMATS),
+  source: z.union([
+    z.object({ sql: z.string() }),
+    rowQuery.omit({ take: true }).extend({ table: z.string(), decimation: decimation.optional() }),
+  ]),
+});
+
+export type DownloadRequest = Omit<z.infer<typeof downloadRequest>, "source"> & { source: RowSource };
+
+export const downloadRoutes: RouteGroup = (app, service) => {
+  const waiting = new OneTime<{ download: Download; headers: Record<string, string>; expiry: NodeJS.Timeout }>(
+    LIFETIME_MS,
+  );
+
+  app.post(
+    "/api/v1/downloads",
+    {
+      schema: {
+        summary: "Prepare rows as CSV, xlsx or Parquet, and get a URL that answers once, within a minute",
+        tags,
+        body: downloadRequest,
+        response: { 201: z.object({ url: z.string() }) },
+      },
+    },
+    async ({ body: { name, format, source } }, reply) => {
+      const download = await prepareDownload(service, source, format, signalOf(reply));
+      const headers = {
+        "content-type": TYPES[format],
+        "content-disposition": attachment(`${name}.${format}`),
+        "cache-control": "no-store",
+        ...(download.size !== undefined && { "content-length": String(download.size) }),
+      };
+      const expiry = setTimeout(download.discard, LIFETIME_MS).unref();
+      return reply.code(201).send({ url: `/api/v1/downloads/${waiting.add({ download, headers, expiry })}` });
+    },
+  );
+
+  app.get(
+    "/api/v1/downloads/:token",
+    {
+      config: { public: true },
+      schema: { summary: "Fetch a prepared download", tags, params: z.object({ token: z.string() }) },
+    },
+    async ({ params }, reply) => {
+      const found = waiting.take(params.token);
+      if (!found) throw new HttpError(404, "This link has been used, or has expired. Start the download again.");
+      const { download, headers, expiry } = found;
+      clearTimeout(expiry);
+      try {
+        await download.deliver((chunks) => sendChunks(reply, headers, chunks), signalOf(reply));
+      } finally {
+        download.discard();
+      }
+    },
+  );
+};

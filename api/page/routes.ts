@@ -1,0 +1,7 @@
+import type { RouteGroup } from "../frame/routes.ts";
+import { downloadRoutes } from "./downloads.ts";
+import { pageFiles } from "./files.ts";
+import { panelRoutes } from "./panels.ts";
+
+/** The page, and what only the page needs. */
+export const PAGE_GROUPS: readonly RouteGroup[] = [pageFiles, panelRoutes, downloadRoutes];

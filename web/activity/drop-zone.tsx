@@ -1,0 +1,111 @@
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { RoutineList } from "../../api/page/types.ts";
+import { counted } from "../../table/errors.ts";
+import { Button } from "../kit/button.tsx";
+import { Icon } from "../kit/icon.tsx";
+import { go, href } from "../kit/route.ts";
+import { dismiss, type Upload, uploadDropped, uploadFiles, uploads } from "./uploads.ts";
+
+/** The whole window takes files, in every view. A browser would otherwise leave the page to show a dropped file. */
+export function DropTarget(): VNode | null {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    function onDrag(event: DragEvent): void {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
+      if (event.type !== "drop") return;
+      uploadDropped(event.dataTransfer);
+      go(href([]));
+    }
+    const listening = new AbortController();
+    for (const type of ["dragover", "dragleave", "drop"] as const) {
+      addEventListener(type, onDrag, { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
+  return isOver ? <div class="drop-overlay">Drop to upload</div> : null;
+}
+
+export function DropZone({ routines }: { routines?: RoutineList["routines"] }): VNode {
+  const input = useRef<HTMLInputElement>(null);
+  const folders = [...new Set(routines?.flatMap(({ watch }) => watch ?? []))];
+  const takesUploads = routines?.some(({ upload }) => upload) ?? true;
+  function onChosen({ currentTarget }: { currentTarget: HTMLInputElement }): void {
+    uploadFiles([...(currentTarget.files ?? [])]);
+    currentTarget.value = "";
+  }
+  return (
+    <section class="drop-zone" aria-label="Add files">
+      <Icon name="upload" />
+      <div>
+        <h2>{takesUploads ? "Drop files here" : "No routine takes uploads"}</h2>
+        <p class="muted">
+          {takesUploads
+            ? "CSV and instrument exports, xlsx, TDMS, LVM or JSON."
+            : "To drop files on this page, give a routine upload: true in tabledrop.yaml."}
+          {folders.length > 0 && ` ${takesUploads ? "Or save" : "Save"} them in a watched folder:`}
+        </p>
+        {folders.length > 0 && (
+          <ul class="chips" aria-label="Watched folders">
+            {folders.map((folder) => (
+              <li key={folder} class="folder">
+                <Icon name="folder" />
+                <code>{folder}</code>
+              </li>
+            ))}
+          </ul>
+        )}
+      </div>
+      {takesUploads && (
+        <Button kind="primary" onClick={() => input.current?.click()}>
+          Choose files
+        </Button>
+      )}
+      <input ref={input} type="file" multiple hidden onChange={onChosen} />
+    </section>
+  );
+}
+
+function UploadRow({ upload }: { upload: Upload }): VNode {
+  const { name, share = 0, error } = upload;
+  return (
+    <li class={`entry ${error ? "bad" : "accent"}`}>
+      <Icon name={error ? "failed" : "upload"} />
+      <div class="entry-text">
+        <strong>{name}</strong>
+        {error ? (
+          <p role="alert">Not uploaded. {error}</p>
+        ) : (
+          <progress value={share} aria-label={`Uploading ${name}`} />
+        )}
+      </div>
+      {!error && <span class="muted">{Math.floor(share * 100)}%</span>}
+      <Button
+        kind="quiet"
+        icon="close"
+        label={error ? "Dismiss" : "Cancel the upload"}
+        onClick={() => dismiss([upload])}
+      />
+    </li>
+  );
+}
+
+export function UploadList(): VNode | null {
+  const all = uploads.use();
+  const waiting = all.filter(({ share }) => share === undefined);
+  if (all.length === 0) return null;
+  return (
+    <ul class="card" aria-label="Uploads">
+      {all.map((upload) => upload.share !== undefined && <UploadRow key={upload.id} upload={upload} />)}
+      {waiting.length > 0 && (
+        <li class="entry">
+          <Icon name="waiting" />
+          <span class="entry-text muted">{counted(waiting.length, "more file")} to upload</span>
+          <Button kind="quiet" icon="close" label="Cancel the waiting uploads" onClick={() => dismiss(waiting)} />
+        </li>
+      )}
+    </ul>
+  );
+}

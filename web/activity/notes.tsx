@@ -1,0 +1,117 @@
+// What a run has to say: why it failed, its findings, and the rows that it set aside.
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Run } from "../../api/page/types.ts";
+import { counted, describeProblem, type Finding } from "../../table/errors.ts";
+import { listRejects } from "../http/runs.ts";
+import { Button } from "../kit/button.tsx";
+import { Icon } from "../kit/icon.tsx";
+import { useLoad } from "../kit/load.ts";
+import { href } from "../kit/route.ts";
+import { Loaded } from "../kit/states.tsx";
+import { grouped } from "../kit/text.tsx";
+
+const SHOWN_IN_A_LIST = 3;
+const REJECTS_PER_PAGE = 100;
+
+interface Props {
+  run: Run;
+  /** On the run's own page. In a list, the first few stand for the rest. */
+  isWhole: boolean;
+}
+
+function SourceLine({ line, text, value }: { line?: number; text: string; value?: string }): VNode {
+  const at = value ? text.indexOf(value) : -1;
+  // If the value stands in the line twice, nothing says which is the offending one.
+  const isFound = value && at >= 0 && at === text.lastIndexOf(value);
+  return (
+    <pre class="source-line">
+      {line !== undefined && <span class="line-number">{line}</span>}
+      <code>
+        {isFound ? [text.slice(0, at), <mark key="value">{value}</mark>, text.slice(at + value.length)] : text}
+      </code>
+    </pre>
+  );
+}
+
+export function FaultNote({ run: { fault, status } }: Props): VNode | null {
+  if (!fault) return null;
+  const sentence = (text: string): string =>
+    text.replace(/^(line|column) /, (word) => word[0].toUpperCase() + word.slice(1));
+  return (
+    <div class="note bad">
+      {status !== "failed" && <p>The last try failed, and it is being tried again.</p>}
+      {[fault, ...(fault.others ?? [])].map((problem) => (
+        <div key={describeProblem(problem)}>
+          <p class="cause">{sentence(describeProblem({ ...problem, file: undefined }))}</p>
+          {problem.text !== undefined && <SourceLine {...problem} text={problem.text} />}
+        </div>
+      ))}
+      {fault.fix && (
+        <p>
+          <strong>Fix:</strong> {fault.fix}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function placeOf({ line, column }: Finding): string {
+  return [line !== undefined && `line ${line}`, column].filter(Boolean).join(", ");
+}
+
+export function Findings({ run: { id, findings }, isWhole }: Props): VNode | null {
+  const shown = isWhole ? findings : findings.slice(0, SHOWN_IN_A_LIST);
+  if (findings.length === 0) return null;
+  return (
+    <ul class="findings" aria-label="Findings">
+      {shown.map((finding) => (
+        <li key={JSON.stringify(finding)}>
+          <Icon name="warning" />
+          <p>
+            {placeOf(finding) && <span class="place">{placeOf(finding)}</span>} {finding.message}
+          </p>
+        </li>
+      ))}
+      {shown.length < findings.length && (
+        <li>
+          <a href={href(["runs", id])}>See all {counted(findings.length, "finding")}</a>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+export function Rejects({ run: { id, rejectCount }, isWhole }: Props): VNode {
+  const [skip, setSkip] = useState(0);
+  const take = isWhole ? REJECTS_PER_PAGE : SHOWN_IN_A_LIST;
+  const loading = useLoad((signal) => listRejects(id, skip, take, signal), [id, skip]);
+  const hasMore = rejectCount > take;
+  return (
+    <div class="note warn">
+      <p class="cause">{counted(rejectCount, "row")} rejected, and left out of the table</p>
+      <Loaded from={loading}>
+        {({ rejects }) =>
+          rejects.map((reject) => (
+            <div key={JSON.stringify(reject)}>
+              <p>{reject.part === undefined ? reject.reason : `${reject.part}: ${reject.reason}`}</p>
+              <SourceLine {...reject} />
+            </div>
+          ))
+        }
+      </Loaded>
+      {hasMore && !isWhole && <a href={href(["runs", id])}>See all the rejected rows</a>}
+      {hasMore && isWhole && (
+        <div class="pager">
+          {grouped(skip + 1)} to {grouped(Math.min(skip + take, rejectCount))}
+          <Button disabled={skip === 0} onClick={() => setSkip(skip - take)}>
+            Previous
+          </Button>
+          <Button disabled={skip + take >= rejectCount} onClick={() => setSkip(skip + take)}>
+            Next
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,19 @@
+import type { DownloadRequest } from "../../api/page/types.ts";
+import { post, send, urlOf } from "./client.ts";
+
+/** The browser streams the URL to disk itself. The URL is its own secret, since a link cannot carry the key. */
+function save(url: string): void {
+  Object.assign(document.createElement("a"), { href: urlOf(url), download: "" }).click();
+}
+
+export async function download(request: DownloadRequest, signal: AbortSignal): Promise<void> {
+  save((await post<{ url: string }>("/api/v1/downloads", request, signal)).url);
+}
+
+/** Saves a file as it was dropped or uploaded. */
+export async function downloadOriginal(fileId: string): Promise<void> {
+  const url = `/nifile/v1/service-groups/Default/files/${fileId}/data`;
+  // A browser gives no reason for a download that fails, so this learns first whether the file is still kept.
+  await (await send("GET", url)).body?.cancel();
+  save((await post<{ url: string }>("/api/v1/tickets", { url })).url);
+}

@@ -1,0 +1,81 @@
+import type { ComponentChildren, VNode } from "preact";
+import { Button } from "./button.tsx";
+import { href, route, setParams, useTitle } from "./route.ts";
+
+interface HeadingProps {
+  title: string;
+  /** The list that this view is an item of. */
+  parent?: { title: string; path: string[] };
+  about?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Heading({ title, parent, about, children }: HeadingProps): VNode {
+  useTitle(title);
+  return (
+    <header class="heading">
+      <div class="heading-text">
+        <div class="heading-line">
+          {parent && <a href={href(parent.path)}>{parent.title}</a>}
+          <h1 title={title}>{title}</h1>
+        </div>
+        {about && <p class="facts">{about}</p>}
+      </div>
+      {children}
+    </header>
+  );
+}
+
+/** Each tab is a link, so it has a URL of its own. */
+export function Tabs({
+  label,
+  tabs,
+}: {
+  label: string;
+  tabs: { title: string; url: string; isOpen: boolean }[];
+}): VNode {
+  return (
+    <nav class="tabs" aria-label={label}>
+      {tabs.map(({ title, url, isOpen }) => (
+        <a key={title} href={url} aria-current={isOpen ? "page" : undefined}>
+          {title}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+/** The token that leads to the page of a list that the URL names. */
+export function pageToken(params: URLSearchParams): string | undefined {
+  return params.getAll("page").at(-1);
+}
+
+/** Tokens only lead forwards, so the URL keeps those of the pages before. */
+export function Pager({ next }: { next: string | null }): VNode | null {
+  const tokens = route.use().params.getAll("page");
+  if (tokens.length === 0 && next === null) return null;
+  return (
+    <nav class="pager" aria-label="Pages">
+      <span class="muted">Page {tokens.length + 1}</span>
+      <Button disabled={tokens.length === 0} onClick={() => setParams({ page: tokens.slice(0, -1) })}>
+        Previous
+      </Button>
+      <Button disabled={next === null} onClick={() => setParams({ page: [...tokens, next ?? ""] })}>
+        Next
+      </Button>
+    </nav>
+  );
+}
+
+/** A box that searches a list as it is typed in, from the first page. */
+export function SearchBox({ param, label }: { param: string; label: string }): VNode {
+  return (
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={route.use().params.get(param) ?? ""}
+      onInput={({ currentTarget }) => setParams({ [param]: currentTarget.value, page: undefined }, "replace")}
+    />
+  );
+}

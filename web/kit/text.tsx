@@ -1,0 +1,23 @@
+import type { VNode } from "preact";
+
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const DAY_AND_CLOCK = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function grouped(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
+export function duration(milliseconds: number): string {
+  return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+}
+
+/** When something happened, by the reader's clock. */
+export function When({ time }: { time: string }): VNode {
+  const date = new Date(time);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return (
+    <time dateTime={time} title={time}>
+      {(isToday ? CLOCK : DAY_AND_CLOCK).format(date)}
+    </time>
+  );
+}

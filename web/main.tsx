@@ -1,0 +1,14 @@
+import "@fontsource-variable/inter/wght.css";
+import "uplot/dist/uPlot.min.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/layout.css";
+import "./styles/lists.css";
+import "./styles/activity.css";
+import "./styles/grid.css";
+import "./styles/plot.css";
+import "./styles/sql.css";
+import { render } from "preact";
+import { App } from "./app.tsx";
+
+render(<App />, document.getElementById("app") as HTMLElement);

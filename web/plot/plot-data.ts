@@ -1,0 +1,40 @@
+import type { Plot } from "../../api/page/types.ts";
+import { counted } from "../../table/errors.ts";
+import { type Column, positionOf } from "../../table/schema.ts";
+import type { Frame, Table } from "../../table/stored.ts";
+import { readDecimated, readRows } from "../http/tables.ts";
+import { type Loading, useLoad, useOnChange } from "../kit/load.ts";
+import { grouped } from "../kit/text.tsx";
+import { decimatedQuery } from "./query.ts";
+
+export interface PlotData {
+  /** x, and then each y. */
+  columns: Column[];
+  frame: Frame;
+  /** How many rows the frame's were chosen from. */
+  totalRowCount: number;
+}
+
+async function readPlot(table: Table, plot: Plot, signal: AbortSignal): Promise<PlotData> {
+  const { x, y, filters } = plot;
+  const columns = [x, ...y].map((name) => table.columns[positionOf(table.columns, name)]);
+  const [frame, { totalRowCount }] = await Promise.all([
+    readDecimated(table.id, decimatedQuery(plot), signal),
+    filters.length > 0
+      ? readRows(table.id, { columns: [x], filters, take: 0 }, signal)
+      : { totalRowCount: table.rowCount },
+  ]);
+  return { columns, frame, totalRowCount };
+}
+
+/** A plot's rows, read again when the table's change. */
+export function usePlotData(table: Table, plot: Plot): Loading<PlotData> {
+  const loading = useLoad((signal) => readPlot(table, plot, signal), [table.id, decimatedQuery(plot)]);
+  useOnChange(table, loading.refresh);
+  return loading;
+}
+
+export function describeRows({ frame: { data }, totalRowCount }: PlotData): string {
+  const total = counted(Math.max(totalRowCount, data.length), "row");
+  return data.length >= totalRowCount ? `All ${total} drawn` : `Decimated to ${grouped(data.length)} of ${total}`;
+}

@@ -1,0 +1,103 @@
+import type { VNode } from "preact";
+import { STATUS_TYPES, type TestResult } from "../../table/test-result.ts";
+import { type ResultSearch, searchResults } from "../http/results.ts";
+import { useLive } from "../kit/load.ts";
+import { Heading, Pager, pageToken, SearchBox } from "../kit/page.tsx";
+import { href, route, setParams } from "../kit/route.ts";
+import { Empty, Loaded } from "../kit/states.tsx";
+import { When } from "../kit/text.tsx";
+import { StatusBadge, titleOf } from "./status.tsx";
+
+const PAGE_SIZE = 50;
+
+/** Each parameter of the URL, and its test. */
+const TESTS = {
+  serial: "serialNumber.ToLower().Contains(@0.ToLower())",
+  part: "partNumber.ToLower().Contains(@1.ToLower())",
+  status: "status.statusType == @2",
+};
+
+function searchIn(params: URLSearchParams): ResultSearch {
+  const substitutions = Object.keys(TESTS).map((param) => params.get(param)?.trim() ?? "");
+  const tests = Object.values(TESTS).filter((_, at) => substitutions[at] !== "");
+  return { filter: tests.join(" and "), substitutions, take: PAGE_SIZE, continuationToken: pageToken(params) };
+}
+
+function ResultTable({ results }: { results: TestResult[] }): VNode {
+  return (
+    <table class="list">
+      <thead>
+        <tr>
+          <th>Status</th>
+          <th>Serial number</th>
+          <th>Part number</th>
+          <th>Program</th>
+          <th class="number">Started</th>
+        </tr>
+      </thead>
+      <tbody>
+        {results.map(({ id, status, serialNumber, partNumber, programName, startedAt }) => (
+          <tr key={id}>
+            <td>
+              <StatusBadge status={status} />
+            </td>
+            <th scope="row">
+              <a href={href(["results", id])}>{serialNumber || "No serial number"}</a>
+            </th>
+            <td>{partNumber}</td>
+            <td>{programName}</td>
+            <td class="number muted">
+              <When time={startedAt} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+const NONE_YET = (
+  <Empty icon="result" title="No test results yet">
+    <p>
+      A routine with a <code>result</code> makes one for each file. A script can post them to{" "}
+      <code>/nitestmonitor/v2/results</code>.
+    </p>
+  </Empty>
+);
+
+export function ResultList(): VNode {
+  const { params } = route.use();
+  const search = searchIn(params);
+  const loading = useLive((signal) => searchResults(search, signal), search);
+  const none = search.filter === "" ? NONE_YET : <Empty icon="search" title="No test result matches" />;
+  return (
+    <div class="view">
+      <Heading title="Test results">
+        <search class="toolbar">
+          <SearchBox param="serial" label="Serial number" />
+          <SearchBox param="part" label="Part number" />
+          <select
+            aria-label="Status"
+            value={params.get("status") ?? ""}
+            onChange={({ currentTarget }) => setParams({ status: currentTarget.value, page: undefined })}
+          >
+            <option value="">Any status</option>
+            {STATUS_TYPES.map((type) => (
+              <option key={type} value={type}>
+                {titleOf(type)}
+              </option>
+            ))}
+          </select>
+        </search>
+      </Heading>
+      <Loaded from={loading}>
+        {({ results, continuationToken }) => (
+          <>
+            <section class="card scrolling">{results.length > 0 ? <ResultTable results={results} /> : none}</section>
+            <Pager next={continuationToken} />
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}
