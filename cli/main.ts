@@ -20,6 +20,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["runs", "Show what happened to each file", () => import("./commands/runs.ts")],
   ["retry", "Run a file again with the current config", () => import("./commands/retry.ts")],
   ["undo", "Take a file's rows back", () => import("./commands/undo.ts")],
+  ["worker", "Do the jobs that serve sends through Redis", () => import("./commands/worker.ts")],
 ];
 
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));

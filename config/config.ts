@@ -24,6 +24,8 @@ export interface Routine {
   files: string[];
   pathFields?: string;
   settleMs: number;
+  /** How long one job may take. Absent, that follows from the size of its file. */
+  timeoutMs?: number;
   /** `moveTo` is absolute. */
   after?: { moveTo: string };
   onChange: "keep-both" | "replace";

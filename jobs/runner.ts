@@ -18,7 +18,7 @@ async function withCommandOutput(request: JobRequest, signal: AbortSignal | unde
   return { ...request, file: { ...request.file, path, growing: false } };
 }
 
-async function needsProcess({ recipe: { steps = [] } }: JobRequest): Promise<boolean> {
+export async function needsProcess({ recipe: { steps = [] } }: JobRequest): Promise<boolean> {
   return steps.length > 0 && (await (await import("./steps/pipeline.ts")).buildPipeline(steps)).needsProcess;
 }
 
@@ -27,7 +27,9 @@ export function createJobRunner({
   threads = availableParallelism(),
 }: {
   threads?: number;
-} = {}): JobRunner & { threads: number } {
+} = {}): JobRunner & { threads: number; processes: number } {
+  // At least two, so that a job that hangs does not hold up all the others.
+  const processes = Math.max(2, threads);
   const threadPool: Promise<ThreadPool> | undefined =
     threads > 0 ? import("./thread-pool.ts").then(({ ThreadPool }) => new ThreadPool(threads)) : undefined;
   let processPool: Promise<ProcessPool> | undefined;
@@ -35,9 +37,9 @@ export function createJobRunner({
   async function dispatch(request: JobRequest, { signal, onProgress }: JobControl): Promise<JobResult> {
     if (!threadPool) return CALLS.runJob(request);
     if (await needsProcess(request)) {
-      processPool ??= import("./process-pool.ts").then(({ ProcessPool }) => new ProcessPool(threads));
-      const processes = await processPool;
-      return callsThrough((call) => processes.send(call, signal)).runJob(request);
+      processPool ??= import("./process-pool.ts").then(({ ProcessPool }) => new ProcessPool(processes));
+      const children = await processPool;
+      return callsThrough((call) => children.send(call, signal)).runJob(request);
     }
     const pool = await threadPool;
     const calls = callsThrough((call) => pool.send(call, signal));
@@ -50,6 +52,7 @@ export function createJobRunner({
 
   return {
     threads,
+    processes,
     async run(request, control = {}) {
       try {
         return await locate({ file: request.file.name }, async () =>

@@ -5,6 +5,7 @@ import { SERVE_LOCK } from "../storage/store.ts";
 import { UserError } from "../table/errors.ts";
 import type { Report } from "../worker/events.ts";
 import { openPipeline, type Pipeline } from "../worker/pipeline.ts";
+import { QueueDispatcher } from "../worker/queue/dispatcher.ts";
 import { localDispatcher } from "../worker/runs/dispatcher.ts";
 import { Upkeep } from "../worker/upkeep.ts";
 import { standardTiming, type TimingRule } from "../worker/watch/timing.ts";
@@ -52,7 +53,9 @@ export function serve(
       // It may be on a share that is not mounted yet. The watcher reports it, and keeps looking.
     }
   }
-  const pipeline = openPipeline(store, config, localDispatcher(threads), null, report);
+  const { redisUrl, routines } = config;
+  const queue = redisUrl === undefined ? undefined : new QueueDispatcher(redisUrl, store, routines, report);
+  const pipeline = openPipeline(store, config, queue ?? localDispatcher(threads), null, report);
   const watcher = new Watcher(store, config.routines, pipeline.intake, timing, report);
   const stop = new AbortController();
   const upkeep = new Upkeep(store, report, true).keepUp(stop.signal);

@@ -4,6 +4,7 @@ import { serve } from "../../service/serve.ts";
 import { openService } from "../../service/service.ts";
 import { openLog, reportTo } from "../log.ts";
 import type { CommonOptions } from "../options.ts";
+import { stopRequested } from "../stop.ts";
 
 const HIGHEST_PORT = 65_535;
 
@@ -11,13 +12,6 @@ function port(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > HIGHEST_PORT)
     throw new InvalidArgumentError(`Give a number up to ${HIGHEST_PORT}.`);
   return Number(text);
-}
-
-/** Resolves at the first request to stop. A second Ctrl+C ends the process at once, which loses nothing either. */
-function stopRequested(): Promise<void> {
-  return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => resolve());
-  });
 }
 
 export function define(command: Command): void {

@@ -32,13 +32,14 @@ export function dropQueuedRuns(catalog: Catalog, sourceId: number): string[] {
   return catalog.all<{ file_id: string }>(sql, sourceId).map((row) => row.file_id);
 }
 
-/** The oldest runs that may start now. */
-export function readyRuns(catalog: Catalog, owner: Owner, large: boolean, limit: number): RunRow[] {
+/** The oldest runs that may start now, of those that have had fewer than `setbacks` failures and crashes. */
+export function readyRuns(catalog: Catalog, owner: Owner, large: boolean, limit: number, setbacks: number): RunRow[] {
   return catalog.all(
     `SELECT * FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued' AND large = ? AND not_before <= ?
+       AND failures + crashes < ?
        AND NOT EXISTS (SELECT 1 FROM runs ahead WHERE ahead.finished_at IS NULL AND ahead.lane = runs.lane AND ahead.id < runs.id)
      ORDER BY id LIMIT ?`,
-    ...[owner, Number(large), Date.now(), limit],
+    ...[owner, Number(large), Date.now(), setbacks, limit],
   );
 }
 
@@ -51,12 +52,15 @@ export function claimRuns(catalog: Catalog, runs: readonly RunRow[], owner: stri
   return claimed.map((run) => ({ ...run, status: "running", owner, started_at: now }));
 }
 
+export interface Postponement extends Pick<RunRow, "failures" | "crashes"> {
+  notBefore: number;
+}
+
 /** Puts a run back after a passing fault. */
-export function postponeRun(catalog: Catalog, id: number, owner: Owner, notBefore: number, fault: Fault): void {
-  catalog.run(
-    "UPDATE runs SET status = 'queued', owner = ?, not_before = ?, fault = ?, failures = failures + 1 WHERE id = ? AND finished_at IS NULL",
-    ...[owner, notBefore, JSON.stringify(fault), id],
-  );
+export function postponeRun(catalog: Catalog, id: number, owner: Owner, until: Postponement, fault: Fault): void {
+  const sql = `UPDATE runs SET status = 'queued', owner = @owner, not_before = @notBefore, fault = @fault,
+    failures = @failures, crashes = @crashes WHERE id = @id AND finished_at IS NULL`;
+  catalog.writeLazily(() => catalog.run(sql, { ...until, id, owner, fault: JSON.stringify(fault) }));
 }
 
 export function requeueRun(catalog: Catalog, id: number, owner: Owner): void {

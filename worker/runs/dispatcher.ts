@@ -1,15 +1,22 @@
+import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
-import { createJobRunner } from "../../jobs/runner.ts";
+import { createJobRunner, needsProcess } from "../../jobs/runner.ts";
 import { Gate } from "../../storage/query/gate.ts";
+import { Setback } from "./setback.ts";
+
+export interface Capacity {
+  small: number;
+  large: number;
+}
 
 /**
  * Carries jobs to where they run, and their results back. It remembers nothing: the catalog's open runs are the queue,
  * and the scheduler sends a job again whenever this rejects with anything but a `UserError`.
  */
 export interface Dispatcher {
-  /** How many jobs on small files, and on large ones, it should be given at a time. */
-  readonly capacity: { small: number; large: number };
+  /** How many jobs on small files, and on large ones, it should be given at a time. It may change, and may be 0. */
+  readonly capacity: Capacity;
   /** Whether its jobs can read files outside the store. */
   readonly isLocal?: boolean;
   run(routine: Routine, request: JobRequest, control?: JobControl): Promise<JobResult>;
@@ -20,19 +27,48 @@ export interface Dispatcher {
 const SMALL_JOBS_PER_THREAD = 24;
 /** One large file can use every core. The second keeps a slow one from holding up the rest. */
 const LARGE_JOBS = 2;
+/** A small file's runaway query is stopped in minutes, and a huge file needs to be read at only 1 MB/s. */
+const LEAST_TIME_LIMIT_MS = 300_000;
+const BYTES_PER_FURTHER_MS = 1_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function timeLimitOf({ timeoutMs }: Routine, { file, recipe }: JobRequest): number {
+  const own = timeoutMs ?? LEAST_TIME_LIMIT_MS + statSync(file.path).size / BYTES_PER_FURTHER_MS;
+  return Math.min(LONGEST_TIMER_MS, own + (recipe.command?.timeoutMs ?? 0));
+}
 
 /** Runs jobs on this process's threads, one for each core by default. With 0, they run in the calling thread. */
 export function localDispatcher(threads?: number): Dispatcher {
   const runner = createJobRunner({ threads });
-  const width = Math.max(1, runner.threads);
-  const programs = new Gate(width);
+  const programs = new Gate(runner.processes);
+  const processes = new Gate(runner.processes);
+
+  async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
+    control.signal?.throwIfAborted();
+    const limit = timeLimitOf(routine, request);
+    const stop = new AbortController();
+    const passOn = (): void => stop.abort(control.signal?.reason);
+    control.signal?.addEventListener("abort", passOn);
+    const timer = setTimeout(() => {
+      stop.abort(new Setback("timed-out", `The job did not finish in ${Math.round(limit / 100) / 10} s`));
+    }, limit);
+    try {
+      return await runner.run(request, { ...control, signal: stop.signal });
+    } finally {
+      clearTimeout(timer);
+      control.signal?.removeEventListener("abort", passOn);
+    }
+  }
+
   return {
-    capacity: { small: width * SMALL_JOBS_PER_THREAD, large: LARGE_JOBS },
+    capacity: { small: Math.max(1, runner.threads) * SMALL_JOBS_PER_THREAD, large: LARGE_JOBS },
     isLocal: true,
-    run: (_, request, control) =>
-      request.recipe.command
-        ? programs.pass(() => runner.run(request, control), control?.signal)
-        : runner.run(request, control),
+    // A job waits for its process here, so that its time does not run out behind one that hangs.
+    async run(routine, request, control = {}) {
+      const gate = request.recipe.command ? programs : (await needsProcess(request)) ? processes : undefined;
+      const run = (): Promise<JobResult> => runInTime(routine, request, control);
+      return gate ? gate.pass(run, control.signal) : run();
+    },
     close: () => runner.close(),
   };
 }

@@ -16,22 +16,18 @@ import {
 import { isOpenRun, type RunRow, runOf } from "../../storage/catalog/runs.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
-import { codeOf, messageOf } from "../../storage/system-error.ts";
-import { counted, type Fault, quote, UserError } from "../../table/errors.ts";
+import { messageOf } from "../../storage/system-error.ts";
+import { quote, UserError } from "../../table/errors.ts";
 import type { Report } from "../events.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { type Attempt, Executor, type Original } from "./execute.ts";
+import { isSuspect, refuseCrasher, SUSPECT_SETBACKS, verdictOn } from "./failure.ts";
 import { notifyFailure } from "./on-failure.ts";
 import { closeRun, type Published } from "./publication.ts";
 
 /** For runs that other processes queue or leave behind, and those that wait out a backoff. */
 const POLL_MS = 250;
-const MOST_FAILURES = 4;
-const FIRST_BACKOFF_MS = 250;
-const LONGEST_BACKOFF_MS = 15_000;
-/** A run that has seen this many crashes runs alone, so that the one that causes them takes no others along. */
-const SUSPECT_CRASHES = 2;
-const MOST_CRASHES = 10;
+const REPEAT_AFTER_MS = 60_000;
 /** How long running jobs, and then `onFailure` commands, may go on after a stop. */
 const GRACE_MS = 500;
 
@@ -44,12 +40,6 @@ interface Flight {
   run: RunRow;
   stop: AbortController;
   done: Promise<void>;
-}
-
-function isDiskFull(error: unknown): boolean {
-  return (
-    ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(codeOf(error) ?? "") || /ENOSPC|No space left/.test(messageOf(error))
-  );
 }
 
 /** Claims queued runs from the catalog, keeps the dispatcher supplied, and decides what follows when one fails. */
@@ -70,6 +60,7 @@ export class Scheduler {
   #isDue = false;
   #isClosing = false;
   #lastTrouble = "";
+  #lastSetback = { problem: "", quietUntil: 0 };
 
   constructor(
     store: Store,
@@ -104,17 +95,17 @@ export class Scheduler {
     if (this.#isClosing) return;
     const { catalog, presence } = this.#store;
     this.#guarded(() => {
-      const ready = [...this.#ready("large"), ...this.#ready("small")];
-      const isSuspect = (run: RunRow): boolean => run.crashes >= SUSPECT_CRASHES;
-      const flying = [...this.#flights.values()];
-      if (ready.length === 0 || flying.some(({ run }) => isSuspect(run))) return;
+      const hasSuspect = [...this.#flights.values()].some(({ run }) => isSuspect(run));
+      const setbacks = hasSuspect ? SUSPECT_SETBACKS : Number.MAX_SAFE_INTEGER;
+      const ready = [...this.#ready("large", setbacks), ...this.#ready("small", setbacks)];
       const suspect = ready.find(isSuspect);
-      if (suspect && flying.length > 0) return;
-      for (const run of claimRuns(catalog, suspect ? [suspect] : ready, presence.id)) this.#start(run);
+      const chosen = ready.filter((run) => run === suspect || !isSuspect(run));
+      if (chosen.length > 0) for (const run of claimRuns(catalog, chosen, presence.id)) this.#start(run);
+      if (chosen.length < ready.length) this.#dispatchSoon();
     });
   }
 
-  #ready(size: "small" | "large"): RunRow[] {
+  #ready(size: "small" | "large", setbacks: number): RunRow[] {
     const capacity = this.#dispatcher.capacity[size];
     // Runs that are past their job count too, so that a slow commit holds the jobs back.
     const room = Math.min(
@@ -122,7 +113,7 @@ export class Scheduler {
       capacity * 4 + this.#dispatcher.capacity.small - this.#flights.size,
     );
     // Claiming is a transaction, so under load it waits for room for several.
-    const runs = room < capacity / 4 ? [] : readyRuns(this.#store.catalog, this.owner, size === "large", room);
+    const runs = room < capacity / 4 ? [] : readyRuns(this.#store.catalog, this.owner, size === "large", room, setbacks);
     // A routine's own program takes seconds however small its file is, and must not hold up the files that take none.
     const slow = runs.filter((run) => !run.large && this.#routines.get(run.routine)?.run);
     if (slow.length === 0) return runs;
@@ -155,6 +146,7 @@ export class Scheduler {
     if (this.#isClosing || this.#headStart || this.#jobs.large > 0 || routine.recipe.command || routine.run)
       return undefined;
     if (original && !this.#dispatcher.isLocal) return undefined;
+    if (this.#dispatcher.capacity.large === 0) return undefined;
     const stop = new AbortController();
     const attempt = {
       ...this.#executor.attempt(routine, { ...file, path: original?.path ?? file.path }, stop.signal),
@@ -206,12 +198,7 @@ export class Scheduler {
   }
 
   #routineOf(run: RunRow): Routine {
-    if (run.crashes >= MOST_CRASHES) {
-      throw new UserError({
-        problem: `Tabledrop was stopped or crashed ${counted(run.crashes, "time")} while it read this file`,
-        fix: "Check that the machine has enough memory, then retry the run.",
-      });
-    }
+    refuseCrasher(run);
     const routine = this.#routines.get(run.routine);
     if (routine) return routine;
     throw new UserError({
@@ -222,15 +209,14 @@ export class Scheduler {
 
   async #failed(run: RunRow, error: unknown): Promise<Published | undefined> {
     const { catalog } = this.#store;
-    const passing: Fault = { problem: messageOf(error).replace(/\.$/, ""), fix: "Retry the run once that is mended." };
-    const given = error instanceof UserError ? error.fault : passing;
-    const fault = { ...given, file: given.file ?? run.file };
-    // A service waits for space however long that takes. Somebody who typed a command is told.
-    const mayPass = run.failures < MOST_FAILURES || (this.owner === null && isDiskFull(error));
-    if (!(error instanceof UserError) && mayPass) {
-      const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** run.failures);
-      postponeRun(catalog, run.id, this.owner, Date.now() + backoff, { ...fault, fix: "It will be tried again." });
-      this.#report({ kind: "trouble", message: `${run.file}: ${passing.problem}. Trying again.` });
+    const { fault, again } = verdictOn(run, error, this.owner === null);
+    if (again) {
+      // Whatever holds up one run usually holds up thousands.
+      if (fault.problem !== this.#lastSetback.problem || performance.now() > this.#lastSetback.quietUntil) {
+        this.#report({ kind: "trouble", message: `${run.file}: ${fault.problem}. Trying again.` });
+        this.#lastSetback = { problem: fault.problem, quietUntil: performance.now() + REPEAT_AFTER_MS };
+      }
+      postponeRun(catalog, run.id, this.owner, again, fault);
       return undefined;
     }
     const ended = await this.#store.commit(() =>

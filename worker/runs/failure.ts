@@ -1,0 +1,57 @@
+// What follows when a run's try ends with no result: the table in docs/operations.md.
+import type { Postponement } from "../../storage/catalog/queue.ts";
+import type { RunRow } from "../../storage/catalog/runs.ts";
+import { messageOf } from "../../storage/system-error.ts";
+import { counted, type Fault, UserError } from "../../table/errors.ts";
+import { isDiskFull, Setback } from "./setback.ts";
+
+const MOST_FAILURES = 4;
+const MOST_CRASHES = 10;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 15_000;
+/** What is held up is looked at this much less often than it has waited, or than its try took. */
+const PATIENCE = 10;
+/** A thread or a process that dies takes all its jobs along. Suspects go one at a time, so only the culprit goes on dying. */
+export const SUSPECT_SETBACKS = 2;
+
+export function isSuspect({ crashes, failures }: RunRow): boolean {
+  return crashes + failures >= SUSPECT_SETBACKS;
+}
+
+export function refuseCrasher({ crashes }: RunRow): void {
+  if (crashes < MOST_CRASHES) return;
+  throw new UserError({
+    problem: `Tabledrop was stopped or crashed ${counted(crashes, "time")} while it read this file`,
+    fix: "Check that the machine has enough memory, then retry the run.",
+  });
+}
+
+/** With `again`, the run goes back to the queue. Otherwise it has failed. */
+export interface Verdict {
+  fault: Fault;
+  again?: Postponement;
+}
+
+/** A service waits for disk space however long that takes. Somebody who typed a command is told. */
+export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verdict {
+  if (error instanceof UserError) return { fault: { ...error.fault, file: error.fault.file ?? run.file } };
+  const { file, failures, crashes } = run;
+  const problem = messageOf(error).replace(/\.$/, "");
+  const now = Date.now();
+  const again = (backoff: number, counts?: Partial<Postponement>): Verdict => {
+    const notBefore = now + Math.round(Math.min(LONGEST_BACKOFF_MS, Math.max(FIRST_BACKOFF_MS, backoff)));
+    return { fault: { file, problem, fix: "It will be tried again." }, again: { notBefore, failures, crashes, ...counts } };
+  };
+  const kind = error instanceof Setback ? error.kind : undefined;
+  const waited = (now - run.queued_at) / PATIENCE;
+  if (kind === "held-up") return again(waited);
+  if (isService && isDiskFull(error)) return again(Math.max(waited, (now - (run.started_at ?? now)) * PATIENCE));
+  if (kind === "crashed") return again(FIRST_BACKOFF_MS * (crashes + 1), { crashes: crashes + 1 });
+  if (kind === "timed-out") {
+    // The first time, it may only have shared a thread with one that hung.
+    if (!isSuspect(run)) return again(0, { failures: SUSPECT_SETBACKS });
+    return { fault: { file, problem, fix: "If it needs longer, raise the routine's timeoutMs and retry the run." } };
+  }
+  if (failures < MOST_FAILURES) return again(FIRST_BACKOFF_MS * 2 ** failures, { failures: failures + 1 });
+  return { fault: { file, problem, fix: "Retry the run once that is mended." } };
+}

@@ -1,0 +1,24 @@
+import { codeOf, messageOf } from "../../storage/system-error.ts";
+
+/**
+ * - `crashed`: whatever ran the job died, and this file may be the reason.
+ * - `timed-out`: the job was stopped at its time limit.
+ * - `held-up`: the job could not be done, for a reason that has nothing to do with its file. It is not counted as a try.
+ */
+export type SetbackKind = "crashed" | "timed-out" | "held-up";
+
+/** A job that ended with no verdict on its file. */
+export class Setback extends Error {
+  readonly kind: SetbackKind;
+
+  constructor(kind: SetbackKind, message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return (
+    ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(codeOf(error) ?? "") || /ENOSPC|No space left/.test(messageOf(error))
+  );
+}
