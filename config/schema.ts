@@ -41,7 +41,11 @@ const routine = z.strictObject({
     .describe("Globs for a file's path below `watch`, or for an upload's name."),
   pathFields: text.optional().describe("Captures parts of the path as properties: `{station}/{serial}.csv`."),
   settleMs: z.int().min(0).default(DEFAULTS.settleMs).describe("How long a file must be still before it is taken."),
-  timeoutMs: z.int().positive().optional().describe("How long one file may take. By default, 5 minutes and 1 s for each MB."),
+  timeoutMs: z
+    .int()
+    .positive()
+    .optional()
+    .describe("How long one file may take. By default, 5 minutes and 1 s for each MB."),
   after: z
     .strictObject({ moveTo: text.describe("The folder to move the file to. No routine may watch it.") })
     .optional()

@@ -64,6 +64,7 @@ export async function station(...routines) {
     /** Writes aside and renames, as an editor does. */
     save(name, content) {
       self.write(`.${probes++}`, content);
+      mkdirSync(dirname(self.path(name)), { recursive: true });
       renameSync(self.path(`.${probes - 1}`), self.path(name));
     },
 

@@ -49,6 +49,7 @@ export class QueueDispatcher implements Dispatcher {
   /** Undefined while Redis is away. */
   #members: Member[] | undefined;
   #earlierId: string | undefined;
+  #isPosted = false;
   #count = 0;
   #looksAlone = 0;
   #lastSaid = "";
@@ -63,9 +64,8 @@ export class QueueDispatcher implements Dispatcher {
           stalled: (jobId) => this.#sent.get(jobId)?.reject(new Setback("crashed", "Its worker stopped answering")),
         }),
     );
-    let isPosted = false;
     const look = async (): Promise<number> => {
-      isPosted ||= await this.#post(routines);
+      if (!this.#isPosted) await this.#post(routines);
       await this.#look(await this.#link);
       return LOOK_MS;
     };
@@ -115,16 +115,15 @@ export class QueueDispatcher implements Dispatcher {
     this.#lastSaid = message;
   }
 
-  async #post(routines: readonly Routine[]): Promise<boolean> {
+  async #post(routines: readonly Routine[]): Promise<void> {
     const { directory, presence } = this.#store;
     try {
       this.#earlierId = (await readNotice(directory))?.id;
       postNotice(directory, presence.id, routines);
-      return true;
+      this.#isPosted = true;
     } catch (error) {
       this.#say("trouble", `Workers cannot find this store's queue yet: ${messageOf(error)}`);
       this.#looksAlone = 0;
-      return false;
     }
   }
 

@@ -1,8 +1,8 @@
 // What a store's queues and channels are called in Redis.
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { createRequire } from "node:module";
+import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { Capacity } from "../runs/dispatcher.ts";
 

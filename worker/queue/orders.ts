@@ -23,9 +23,7 @@ export interface Order {
 }
 
 export type Answer =
-  | { result: JobResult }
-  | { fault: Fault }
-  | { message: string; code?: string; setback?: SetbackKind };
+  { result: JobResult } | { fault: Fault } | { message: string; code?: string; setback?: SetbackKind };
 
 function withPaths(request: Order["request"], change: (path: string) => string): Order["request"] {
   const { file, output, scratchDirectory } = request;
@@ -63,7 +61,10 @@ export function requestOf(dataDir: string, routine: Routine, order: Order): JobR
   const mark = `-${randomBytes(4).toString("hex")}`;
   return {
     ...request,
-    recipe: { ...routine.recipe, ...Object.fromEntries(resolved.map((key) => [key, order.resolved[key] ?? undefined])) },
+    recipe: {
+      ...routine.recipe,
+      ...Object.fromEntries(resolved.map((key) => [key, order.resolved[key] ?? undefined])),
+    },
     output: output.kind === "segments" ? { ...output, prefix: output.prefix + mark } : output,
     scratchDirectory: scratchDirectory + mark,
   };

@@ -24,7 +24,10 @@ export interface Workplace {
 }
 
 /** This worker's routine of that name, or how it differs from `serve`'s. */
-function ownRoutine({ routines }: Config, { routine, revision, version }: Omit<Order, "request" | "resolved">): Routine | string {
+function ownRoutine(
+  { routines }: Config,
+  { routine, revision, version }: Omit<Order, "request" | "resolved">,
+): Routine | string {
   if (version !== VERSION) return `is Tabledrop ${VERSION}, and serve is ${version}`;
   const own = routines.find(({ name }) => name === routine);
   if (!own) return `has no routine ${quote(routine)} in its config`;
@@ -96,7 +99,10 @@ export class Shift {
         throw new Setback("held-up", `The worker ${NAME} does not find the stored file in ${config.dataDir}`);
       }
       const result = await dispatcher.run(routine, request, { signal: stop.signal });
-      report({ kind: "notice", message: `Read ${request.file.name} in ${Math.round(performance.now() - started)} ms.` });
+      report({
+        kind: "notice",
+        message: `Read ${request.file.name} in ${Math.round(performance.now() - started)} ms.`,
+      });
       return { result };
     } catch (error) {
       const answer = answerOf(error);

@@ -40,7 +40,10 @@ export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verd
   const now = Date.now();
   const again = (backoff: number, counts?: Partial<Postponement>): Verdict => {
     const notBefore = now + Math.round(Math.min(LONGEST_BACKOFF_MS, Math.max(FIRST_BACKOFF_MS, backoff)));
-    return { fault: { file, problem, fix: "It will be tried again." }, again: { notBefore, failures, crashes, ...counts } };
+    return {
+      fault: { file, problem, fix: "It will be tried again." },
+      again: { notBefore, failures, crashes, ...counts },
+    };
   };
   const kind = error instanceof Setback ? error.kind : undefined;
   const waited = (now - run.queued_at) / PATIENCE;

@@ -95,17 +95,12 @@ export class Scheduler {
     if (this.#isClosing) return;
     const { catalog, presence } = this.#store;
     this.#guarded(() => {
-      const hasSuspect = [...this.#flights.values()].some(({ run }) => isSuspect(run));
-      const setbacks = hasSuspect ? SUSPECT_SETBACKS : Number.MAX_SAFE_INTEGER;
-      const ready = [...this.#ready("large", setbacks), ...this.#ready("small", setbacks)];
-      const suspect = ready.find(isSuspect);
-      const chosen = ready.filter((run) => run === suspect || !isSuspect(run));
-      if (chosen.length > 0) for (const run of claimRuns(catalog, chosen, presence.id)) this.#start(run);
-      if (chosen.length < ready.length) this.#dispatchSoon();
+      const ready = [...this.#ready("large"), ...this.#ready("small")];
+      if (ready.length > 0) for (const run of claimRuns(catalog, ready, presence.id)) this.#start(run);
     });
   }
 
-  #ready(size: "small" | "large", setbacks: number): RunRow[] {
+  #ready(size: "small" | "large"): RunRow[] {
     const capacity = this.#dispatcher.capacity[size];
     // Runs that are past their job count too, so that a slow commit holds the jobs back.
     const room = Math.min(
@@ -113,13 +108,18 @@ export class Scheduler {
       capacity * 4 + this.#dispatcher.capacity.small - this.#flights.size,
     );
     // Claiming is a transaction, so under load it waits for room for several.
-    const runs = room < capacity / 4 ? [] : readyRuns(this.#store.catalog, this.owner, size === "large", room, setbacks);
+    if (room <= 0 || room < capacity / 4) return [];
+    const isLarge = size === "large";
+    const hasSuspect = [...this.#flights.values()].some(({ run }) => Boolean(run.large) === isLarge && isSuspect(run));
+    const setbacks = hasSuspect ? SUSPECT_SETBACKS : Number.MAX_SAFE_INTEGER;
+    const runs = readyRuns(this.#store.catalog, this.owner, isLarge, room, setbacks);
     // A routine's own program takes seconds however small its file is, and must not hold up the files that take none.
     const slow = runs.filter((run) => !run.large && this.#routines.get(run.routine)?.run);
-    if (slow.length === 0) return runs;
-    markLarge(this.#store.catalog, slow);
-    this.#dispatchSoon();
-    return runs.filter((run) => !slow.includes(run));
+    if (slow.length > 0) markLarge(this.#store.catalog, slow);
+    const suspect = runs.find(isSuspect);
+    const chosen = runs.filter((run) => !slow.includes(run) && (run === suspect || !isSuspect(run)));
+    if (chosen.length < runs.length) this.#dispatchSoon();
+    return chosen;
   }
 
   #dispatchSoon(): void {

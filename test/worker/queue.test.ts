@@ -1,0 +1,103 @@
+// What is particular to Redis and workers. The fault runs kill and freeze both at random.
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Redis } from "ioredis";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startRedis } from "../../bench/processes.ts";
+import { orderOf, requestOf } from "../../worker/queue/orders.ts";
+import { havingRedis } from "../support/needs.ts";
+import { site } from "../support/site.ts";
+import { csv, eventually } from "../support/station.ts";
+
+test("an order carries no command and no path of this machine", () => {
+  const [here, there] = [join(tmpdir(), "here"), join(tmpdir(), "there")];
+  const routine = (secret) => ({
+    name: "r",
+    revision: "1",
+    recipe: { command: { argv: [secret] }, table: { name: "t" } },
+  });
+  const { command } = routine("serve's").recipe;
+  const order = orderOf(here, routine("serve's"), {
+    file: { path: join(here, "files", "a"), name: "a.csv" },
+    recipe: { command },
+    output: { kind: "segments", directory: join(here, "segments"), prefix: "p" },
+    scratchDirectory: join(here, "processes", "p"),
+  });
+  expect(JSON.stringify(order)).not.toMatch(/serve's|here/);
+  const forged = { ...order, resolved: { ...order.resolved, command: { argv: ["forged"] } } };
+  const [first, second] = [1, 2].map(() => requestOf(there, routine("own"), forged));
+  expect(first.recipe).toEqual({ command: { argv: ["own"] } });
+  expect(first.file.path).toBe(join(there, "files", "a"));
+  expect(first.output.prefix).not.toBe(second.output.prefix);
+  const outside = { ...order, request: { ...order.request, scratchDirectory: "../x" } };
+  expect(() => requestOf(there, routine("own"), outside)).toThrow("outside the data folder");
+});
+
+test("a worker without Redis says what to set", async () => {
+  const lab = await site(undefined);
+  expect(await lab.command("worker")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("TABLEDROP_REDIS_URL"),
+  });
+});
+
+describe.runIf(havingRedis())("with Redis", () => {
+  let redis: Awaited<ReturnType<typeof startRedis>>;
+  beforeAll(async () => {
+    redis = await startRedis(tmpdir());
+  });
+  afterAll(() => redis.daemon.stop());
+
+  test("runs wait for a worker, which needs no catalog and may mount the store anywhere", async () => {
+    const lab = await site(redis);
+    const serve = await lab.startServe();
+    lab.save("a.csv", csv(1, 2));
+    await serve.says("No worker is on Redis");
+    expect(lab.runs()).toMatchObject([{ status: "queued" }]);
+    const mount = join(lab.root, "mount");
+    mkdirSync(mount);
+    for (const name of ["files", "segments", "processes"])
+      symlinkSync(join(lab.root, "data", name), join(mount, name), "junction");
+    lab.startWorker("--data", mount);
+    await lab.holds(2);
+    await serve.stop("SIGTERM");
+    const client = new Redis(redis.url);
+    onTestFinished(() => client.disconnect());
+    // What is left expires by itself.
+    const lasting = await Promise.all(
+      (await client.keys("*")).map(async (key) => ((await client.pttl(key)) === -1 ? key : [])),
+    );
+    if (process.platform !== "win32") expect(lasting.flat()).toEqual([]);
+  });
+
+  test("a worker with another config says so and stores nothing, until a right one comes", async () => {
+    const lab = await site(redis);
+    const other = join(lab.root, "other.yaml");
+    writeFileSync(other, readFileSync(lab.config, "utf8").replace('"watch"', '"read":{"headerRow":"none"},"watch"'));
+    const wrong = lab.startWorker("--config", other);
+    await lab.startServe();
+    await wrong.says("differs from serve's");
+    lab.save("a.csv", csv(1, 2));
+    await eventually(() => expect(lab.runs()[0]?.error).toContain('differs from serve\'s in the routine "bench"'));
+    expect(lab.tables()).toEqual([]);
+    await wrong.stop("SIGTERM");
+    lab.startWorker();
+    await lab.holds(2);
+  });
+
+  test("two stores keep apart, also when one is a copy of the other", async () => {
+    const [first, second] = [await site(redis), await site(redis)];
+    const { doer } = await first.startAll();
+    await second.service.close();
+    cpSync(join(first.root, "data"), join(second.root, "data"), { recursive: true });
+    const serve = await second.startServe();
+    second.save("b.csv", csv(1, 3));
+    first.save("a.csv", csv(1, 2));
+    await first.holds(2);
+    await serve.says("No worker is on Redis");
+    second.startWorker();
+    await serve.says("b.csv -> ");
+    expect(doer.lines.join()).not.toContain("b.csv");
+  });
+});
