@@ -15,14 +15,23 @@ export interface Incoming {
   checksum: string;
 }
 
+/** Two buffers take turns, because fresh memory costs more than the copy. Each is valid until the next but one is asked for. */
 async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const buffers: Buffer[] = [];
   let held: Uint8Array[] = [];
-  let length = 0;
+  let [length, turn] = [0, 0];
   for await (const chunk of chunks) {
     held.push(chunk);
     length += chunk.length;
     if (length < WRITE_BYTES) continue;
-    yield Buffer.concat(held, length);
+    turn = 1 - turn;
+    if ((buffers[turn]?.length ?? 0) < length) buffers[turn] = Buffer.allocUnsafeSlow(2 * length);
+    let at = 0;
+    for (const piece of held) {
+      buffers[turn].set(piece, at);
+      at += piece.length;
+    }
+    yield buffers[turn].subarray(0, length);
     [held, length] = [[], 0];
   }
   yield Buffer.concat(held, length);

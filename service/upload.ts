@@ -52,10 +52,11 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
     if (size > SMALL_FILE_BYTES && routines[0])
       headStart = scheduler?.headStart(routines[0], { path: copy.path, name });
     await copy.finish();
-    syncFolder(store.filesDirectory);
     const file = { id, name, storedName: copy.storedName, size, checksum };
     const routineNames = routines.map((routine) => routine.name);
     sourceIds = await store.commit(() => {
+      // Here, uploads that share a commit share this too: after the first, the folder has nothing new to sync.
+      syncFolder(store.filesDirectory);
       if (upload.id !== undefined) claimFileId(catalog, id);
       return recordUpload(catalog, file, upload, routineNames);
     });
