@@ -3,8 +3,9 @@ import { sweepGarbage } from "../storage/sweep.ts";
 import { UserError } from "../table/errors.ts";
 import { withdraw } from "../worker/runs/undo.ts";
 import type { WorkOptions } from "./foreground.ts";
+import { servedRuns } from "./served-runs.ts";
 import type { Service } from "./service.ts";
-import { servedRuns, servingOf } from "./serving.ts";
+import { servingOf } from "./serving.ts";
 
 export interface Undone {
   run: Run;

@@ -7,14 +7,16 @@ import { latestRunOf, type Run, type RunRow, runOf } from "../storage/catalog/ru
 import { claimFileId, recordUpload } from "../storage/catalog/uploads.ts";
 import { syncFolder } from "../storage/durable.ts";
 import { Gate } from "../storage/query/gate.ts";
+import type { FileCopy } from "../storage/stored-files.ts";
 import { quote, UserError } from "../table/errors.ts";
 import type { Table } from "../table/stored.ts";
 import { takesName } from "../worker/match.ts";
 import type { HeadStart } from "../worker/runs/scheduler.ts";
 import type { Incoming } from "./incoming.ts";
 import { type Preview, type PreviewOptions, previewWith } from "./preview.ts";
+import { dispatchSoon, servedRuns } from "./served-runs.ts";
 import type { Service } from "./service.ts";
-import { servedRuns, servingOf } from "./serving.ts";
+import { servingOf } from "./serving.ts";
 
 export interface Upload extends UploadDetails {
   name: string;
@@ -31,6 +33,8 @@ export interface Uploaded {
 }
 
 const previewing = new Gate(2);
+/** The uploads that got their names after the files folder was last synced. One sync serves them all. */
+const unsyncedNames = new WeakMap<Service, Set<FileCopy>>();
 
 /** The routines that an upload of this name starts. */
 export function routinesForUpload({ config }: Service, name: string): Routine[] {
@@ -45,28 +49,35 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
   const { name, id = newId() } = upload;
   const routines = routinesForUpload(service, name);
   const scheduler = servingOf(service)?.scheduler;
+  const unsynced = unsyncedNames.get(service) ?? new Set();
+  unsyncedNames.set(service, unsynced);
   let headStart: HeadStart | undefined;
   let sourceIds: number[];
   try {
     copy.takeExtensionOf(name);
+    unsynced.add(copy);
     if (size > SMALL_FILE_BYTES && routines[0])
       headStart = scheduler?.headStart(routines[0], { path: copy.path, name });
     await copy.finish();
     const file = { id, name, storedName: copy.storedName, size, checksum };
     const routineNames = routines.map((routine) => routine.name);
     sourceIds = await store.commit(() => {
-      // Here, uploads that share a commit share this too: after the first, the folder has nothing new to sync.
-      syncFolder(store.filesDirectory);
+      if (unsynced.has(copy)) {
+        syncFolder(store.filesDirectory);
+        unsynced.clear();
+      }
       if (upload.id !== undefined) claimFileId(catalog, id);
       return recordUpload(catalog, file, upload, routineNames);
     });
   } catch (error) {
+    unsynced.delete(copy);
     headStart?.dropUnlessClaimed();
     await copy.discard();
     throw error;
   }
   copy.keep();
-  scheduler?.dispatch();
+  if (headStart) scheduler?.dispatch();
+  else dispatchSoon(service);
   headStart?.dropUnlessClaimed();
   const outcome: Uploaded["outcome"] = async (signal) => {
     const runs = await servedRuns(service, sourceIds, signal);
