@@ -19,6 +19,10 @@ export async function queryFiles(
   return { files: rows.map(files.fileOf), totalCount: counted.count };
 }
 
+export function getFile({ store }: Service, id: string): files.ListedFile {
+  return files.fileOf(files.findFile(store.catalog, id));
+}
+
 export function modifyFile({ store }: Service, id: string, changes: files.FileChanges): Promise<void> {
   return store.commit(() => files.modifyFile(store.catalog, id, changes));
 }

@@ -11,7 +11,7 @@ export const BASE = "/nifile/v1/service-groups/Default";
 export const tags = ["Files"];
 
 const MOST_FILES = 10_000;
-const params = z.object({ id: z.string() });
+export const params = z.object({ id: z.string() });
 
 const metadataChanges = z.object({
   replaceExisting: optional(z.boolean()).describe("Drops the properties that are not listed, except Name."),

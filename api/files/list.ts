@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { type ListedFile, queryFiles } from "../../service/files.ts";
+import { getFile, type ListedFile, queryFiles } from "../../service/files.ts";
 import { signalOf } from "../frame/replies.ts";
 import type { RouteGroup } from "../frame/routes.ts";
 import { optional, properties, queryCount, queryFlag, queryList } from "../frame/schemas.ts";
-import { BASE, tags } from "./files.ts";
+import { BASE, params, tags } from "./files.ts";
 
 const time = z.iso.datetime();
 const links = z.record(z.string(), z.object({ href: z.string() }));
@@ -18,11 +18,8 @@ const fileSchema = z.object({
   workspace: z.string(),
 });
 
-const fileList = z.object({
-  _links: links,
-  availableFiles: z.array(fileSchema.extend({ _links: links, metaDataRevision: z.int(), lastUpdatedTimestamp: time })),
-  totalCount: z.int(),
-});
+const linkedFile = fileSchema.extend({ _links: links, metaDataRevision: z.int(), lastUpdatedTimestamp: time });
+const fileList = z.object({ _links: links, availableFiles: z.array(linkedFile), totalCount: z.int() });
 
 const foundFiles = z.object({
   availableFiles: z.array(fileSchema.extend({ updated: time })),
@@ -57,10 +54,10 @@ function described({ id, created, properties, size, workspace }: ListedFile): z.
   };
 }
 
-function withLinks(file: ListedFile): z.infer<typeof fileList>["availableFiles"][number] {
+function withLinks(file: ListedFile): z.infer<typeof linkedFile> {
   const href = `${BASE}/files/${file.id}`;
   const _links = {
-    self: { href: `${BASE}/files?id=${file.id}` },
+    self: { href },
     data: { href: `${href}/data` },
     delete: { href },
     updateMetadata: { href: `${href}/update-metadata` },
@@ -78,6 +75,12 @@ export const fileListRoutes: RouteGroup = (app, service) => {
       const { files, totalCount } = await queryFiles(service, query, signalOf(reply));
       return { _links: { self: { href: `${BASE}/files` } }, availableFiles: files.map(withLinks), totalCount };
     },
+  );
+
+  app.get(
+    `${BASE}/files/:id`,
+    { schema: { summary: "Get a file's metadata", tags, params, response: { 200: linkedFile } } },
+    (request) => withLinks(getFile(service, request.params.id)),
   );
 
   app.post(

@@ -33,6 +33,7 @@ test("an upload as Python sends it is listed and downloaded", async () => {
     ["Name", "µ é.bin"],
     ["__proto__", "x"],
   ]);
+  expect([file._links.self.href, await server.get(body.uri)]).toEqual([body.uri, file]);
   const { bytes, headers } = await server.call("GET", file._links.data.href);
   expect(bytes.toString()).toBe("bytes");
   expect(headers.get("content-disposition")).toMatch(/^attachment; filename="_ _.bin"; filename\*=/);
@@ -243,6 +244,20 @@ describe("a session", () => {
     await finish("a.csv");
     await server.holds(3);
     expect(server.stored("files")).toEqual([expect.stringMatching(/\.csv$/)]);
+  });
+
+  test("does not take a last chunk that was cut short", async () => {
+    const server = await plain();
+    const { path, finish } = await session(server);
+    const cut = formOf({ file: ["file", full] }).subarray(0, 2e6);
+    const isMissing = async () => expect((await finish("a")).body.error?.message).toContain("has not arrived");
+    expect((await server.call("POST", path(1, "True"), cut)).status).toBe(400);
+    await isMissing();
+    const sending = server.begin(path(1, "True"), cut);
+    await server.idle();
+    sending.destroy();
+    await server.idle();
+    await isMissing();
   });
 
   test("leaves nothing when the server stops in mid-chunk", async () => {

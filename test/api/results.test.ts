@@ -131,8 +131,13 @@ describe("a routine's result", () => {
     await isOnly("FAILED");
     await act("undo");
     expect(await all(server)).toEqual([]);
+    const { id: undoneId } = server.runs().at(-1);
+    server.save("SN1.csv", unit("PASS", 6));
+    await eventually(() => expect(server.runs().at(-1).id).not.toBe(undoneId));
+    await server.holds();
+    expect(await all(server)).toEqual([]);
     await act("retry");
-    await server.holds(5);
+    await server.holds(6);
     expect(await all(server)).toMatchObject([{ dataTableIds: [server.tables()[0].id] }]);
   });
 

@@ -106,24 +106,16 @@ export class Publication {
     const findings = [...result.findings];
     const landings = this.#swapRows(findings);
     const rowCount = landings.reduce((sum, landing) => sum + landing.rowCount, 0);
-    markCommitted(catalog, source.id, run.version, landings.length === 0 && this.#keptOut.length > 0);
+    const staysOut = landings.length === 0 && this.#keptOut.length > 0;
+    markCommitted(catalog, source.id, run.version, staysOut);
     if (result.bookmark || run.version > 1)
       setBookmark(catalog, source.id, this.#publishing.routine.revision, result.bookmark);
     const tableIds = landings.map(({ tableId }) => tableId);
-    if (source.path === null)
-      joinWorkspace(
-        catalog,
-        run.file_id,
-        landings.filter(({ how }) => how === "created").map(({ tableId }) => tableId),
-      );
-    const testResult = describeResult(catalog, routine, run, result.tables);
-    if (testResult)
-      publishResult(
-        catalog,
-        [source, ...replaces].map(({ id }) => id),
-        testResult,
-        tableIds,
-      );
+    const createdIds = landings.filter(({ how }) => how === "created").map(({ tableId }) => tableId);
+    if (source.path === null) joinWorkspace(catalog, run.file_id, createdIds);
+    const testResult = staysOut ? undefined : describeResult(catalog, routine, run, result.tables);
+    const sourceIds = [source, ...replaces].map(({ id }) => id);
+    if (testResult) publishResult(catalog, sourceIds, testResult, tableIds);
     const ended = closeRun(catalog, run, { tableIds, rowCount, findings, rejects: result.rejects });
     if (replaces.length > 0) pruneRuns(catalog, source.id);
     return { run: ended, landings };
