@@ -7,7 +7,7 @@ import { hasShifts } from "./normalize/zone.ts";
 import type { ReadOptions } from "./options.ts";
 import type { Shape } from "./output/shape.ts";
 import { needsMuchMemory } from "./output/write-piece.ts";
-import type { RangeRequest, RangeResult } from "./read-piece.ts";
+import type { HeldRequest, PieceResult, RangeRequest, RangeResult } from "./read-piece.ts";
 import { type PlacedResult, readRanges, splitText } from "./read-ranges.ts";
 
 /** A part made of cells, wherever its tasks run. */
@@ -17,6 +17,7 @@ export interface Cells {
   findLayout(from: Position, options: ReadOptions, isBelowTable: boolean): Promise<Layout | Footer>;
   probePlan(layout: Layout, rules: Rules): Promise<Plan>;
   readRange(request: RangeRequest): Promise<RangeResult>;
+  readHeld(request: HeldRequest): Promise<PieceResult>;
 }
 
 export interface Pass {
@@ -36,6 +37,10 @@ export function stepsNeedAllRows(run: JobRun, shape: Shape): boolean {
   return shape.steps.length > 0 && !run.pipeline?.rowsAreIndependent;
 }
 
+export function stepsHoldRows(run: JobRun, shape: Shape): boolean {
+  return shape.steps.length > 0 && run.pipeline?.hold !== undefined;
+}
+
 /** Reads a table's rows from `start` to their end, under one plan. */
 export async function readPass(
   run: JobRun,
@@ -46,9 +51,10 @@ export async function readPass(
   maySplit: boolean,
 ): Promise<Pass> {
   const { threads, onProgress } = run.crew;
+  const holds = stepsHoldRows(run, shape);
   const needsOrder =
     shape.repeats !== undefined ||
-    stepsNeedAllRows(run, shape) ||
+    (stepsNeedAllRows(run, shape) && !holds) ||
     plan.columns.some(({ zone }) => zone !== undefined && hasShifts(zone));
   const ranges =
     cells.file && maySplit && threads > 1 && !needsOrder ? splitText(cells.file, start, threads) : [{ start }];
@@ -57,7 +63,7 @@ export async function readPass(
   const results = await readRanges(
     ranges,
     lanes,
-    (range) => cells.readRange({ ...run.newPiece(shape), plan, range }),
+    (range) => cells.readRange({ ...run.newPiece(shape), plan, range, holds }),
     onProgress,
   );
 

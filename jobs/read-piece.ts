@@ -8,9 +8,9 @@ import { fieldsOf, type Plan } from "./normalize/plan.ts";
 import type { RowSource } from "./normalize/source.ts";
 import { PlanChanged, type Range, type RangeReading, TableReader } from "./normalize/table-reader.ts";
 import { mostBadRows, TooManyBadRows } from "./output/bad-rows.ts";
-import type { Shape } from "./output/shape.ts";
+import { holdStream, type Shape } from "./output/shape.ts";
 import { type Piece, type PieceOutput, writePiece } from "./output/write-piece.ts";
-import type { StepContext } from "./steps/step.ts";
+import type { HeldInput, HeldRange, StepContext } from "./steps/step.ts";
 
 export interface PieceRequest extends PieceOutput {
   shape: Shape;
@@ -20,6 +20,13 @@ export interface PieceRequest extends PieceOutput {
 export interface RangeRequest extends PieceRequest {
   plan: Plan;
   range: Range;
+  /** The rows go only as far as the step that holds them. */
+  holds: boolean;
+}
+
+export interface HeldRequest extends PieceRequest {
+  plan: Plan;
+  input: HeldInput;
 }
 
 /** A fault is part of the result, since it counts only if the range started right and the plan holds. */
@@ -33,6 +40,7 @@ export interface PieceResult {
 export interface RangeResult extends PieceResult {
   /** Absent if the range could not be read to its end. */
   reading?: RangeReading;
+  held?: HeldRange;
 }
 
 /** Large batches make large row groups, which a wide table needs. Steps keep batches, so theirs are smaller. */
@@ -63,8 +71,8 @@ async function noteFault(result: PieceResult, work: () => Promise<void>): Promis
   }
 }
 
-/** Writes columns whose types the file states. */
-export async function readTyped(stream: TableStream, request: PieceRequest): Promise<PieceResult> {
+/** Writes rows whose types are settled. */
+export async function readTyped(stream: TableStream | HeldInput, request: PieceRequest): Promise<PieceResult> {
   const result: PieceResult = { badRows: [], findings: [] };
   await noteFault(result, async () => {
     result.piece = await writePiece(stream, request.shape, request, contextOf(request, result));
@@ -93,9 +101,16 @@ async function quoteLines(
   }
 }
 
+/** Takes the rows that a step holds through the rest of the steps. */
+export async function readHeld(source: RowSource, request: HeldRequest): Promise<PieceResult> {
+  const result = await readTyped(request.input, request);
+  await quoteLines(source, request.plan, request.plan.layout.start, result.badRows);
+  return result;
+}
+
 /** One pass over one range of cells. */
 export async function readRange(source: RowSource, request: RangeRequest): Promise<RangeResult> {
-  const { plan, range, shape } = request;
+  const { plan, range, shape, holds } = request;
   const result: RangeResult = { badRows: [], findings: [] };
   const context = contextOf(request, result);
   const ofReader = new Set<Fault>();
@@ -107,13 +122,15 @@ export async function readRange(source: RowSource, request: RangeRequest): Promi
   const batchCells = hasSteps ? BATCH_CELLS.steps : BATCH_CELLS.direct;
   const reader = await TableReader.open(source, plan, range, {
     batchCells,
-    reusesMemory: !hasSteps,
+    reusesMemory: !hasSteps || holds,
     onBadRow,
   });
 
   try {
     await noteFault(result, async () => {
-      result.piece = await writePiece({ schema: fieldsOf(plan), batches: reader.batches() }, shape, request, context);
+      const stream = { schema: fieldsOf(plan), batches: reader.batches() };
+      if (holds) result.held = await holdStream(stream, shape, context);
+      else result.piece = await writePiece(stream, shape, request, context);
     });
     // What failed after the reader may have failed for a type that the rest of the file overturns.
     await noteFault(result, async () => {

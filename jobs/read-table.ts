@@ -2,7 +2,7 @@ import type { TableStream } from "../table/batch.ts";
 import { type Finding, type Reject, UserError } from "../table/errors.ts";
 import { checkColumnCount } from "../table/schema.ts";
 import { type Bookmark, bookmarkOf, LEAST_BOOKMARKED_BYTES, stillApplies, withEarlierCounts } from "./bookmark.ts";
-import { type Cells, type Pass, readPass, stepsNeedAllRows } from "./cells.ts";
+import { type Cells, type Pass, readPass, stepsHoldRows, stepsNeedAllRows } from "./cells.ts";
 import type { Position } from "./formats/format.ts";
 import type { JobRun } from "./job-run.ts";
 import type { Plan } from "./normalize/plan.ts";
@@ -11,6 +11,7 @@ import { settleBadRows } from "./output/bad-rows.ts";
 import type { Shape } from "./output/shape.ts";
 import { indexCandidates, type Piece } from "./output/write-piece.ts";
 import { type PieceResult, readTyped } from "./read-piece.ts";
+import type { HeldRange } from "./steps/step.ts";
 
 export interface ReadTable extends Assembled {
   findings: Finding[];
@@ -36,7 +37,7 @@ function piecesOf(results: readonly PieceResult[], shape: Shape): { pieces: Piec
   );
   const fault = results.find((result) => result.fault)?.fault;
   if (fault) throw new UserError(fault);
-  return { pieces: results.map(({ piece }) => piece as Piece), rejects };
+  return { pieces: results.flatMap(({ piece }) => piece ?? []), rejects };
 }
 
 function mayRepeat(pieces: readonly Piece[], shape: Shape): boolean {
@@ -108,6 +109,19 @@ async function goOn(run: JobRun, shape: Shape, cells: Cells, bookmark: Bookmark)
     : undefined;
 }
 
+/** Runs the steps over the ranges that a pass has left with the one that holds them. */
+async function releaseHeld(run: JobRun, shape: Shape, cells: Cells, { results, plan }: Pass): Promise<PieceResult[]> {
+  const { schema, origins } = results[0].held as HeldRange;
+  const ranges = results.map(({ held, lineShift }) => ({ held: held?.held, lineShift }));
+  const count = run.pipeline?.hasShares && !shape.repeats ? Math.min(ranges.length, run.crew.threads) : 1;
+  const shares = Array.from({ length: count }, (_, at) =>
+    cells.readHeld({ ...run.newPiece(shape), plan, input: { schema, origins, ranges, share: { at, count } } }),
+  );
+  // Every share must have stopped before an error goes up, or it would write files after they were cleared away.
+  await Promise.allSettled(shares);
+  return Promise.all(shares);
+}
+
 /** Reads cells under the probe's plan, and again if the evidence of all the rows overturns it. */
 export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, probed: Plan): Promise<CellTable> {
   const { bookmark } = run.request;
@@ -116,7 +130,7 @@ export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, pro
 
   let plan = probed;
   let maySplit = true;
-  const settled = await withoutRepeats(run, shape, async (own) => {
+  const settle = async (own: Shape): Promise<Pass> => {
     for (let count = 0; count < MOST_PASSES; count++) {
       if (own.steps.length === 0) checkColumnCount(plan.columns.filter(({ isDropped }) => !isDropped).length);
       const pass = await readPass(run, own, cells, plan, plan.layout.start, maySplit);
@@ -125,6 +139,13 @@ export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, pro
       maySplit &&= pass.outcome !== "disagrees";
     }
     throw new Error("The types of the file's columns did not settle.");
-  });
-  return cellTableOf(run, shape, cells, settled);
+  };
+  if (!stepsHoldRows(run, shape)) return cellTableOf(run, shape, cells, await withoutRepeats(run, shape, settle));
+  const pass = await settle(shape);
+  // A fault in the file ends the job here.
+  piecesOf(pass.results, shape);
+  const released = await withoutRepeats(run, shape, async (own) => ({
+    results: await releaseHeld(run, own, cells, pass),
+  }));
+  return cellTableOf(run, shape, cells, pass, released.results);
 }

@@ -12,7 +12,7 @@ import { findLayout } from "./normalize/layout/layout.ts";
 import { probePlan } from "./normalize/probe.ts";
 import { gridSource } from "./normalize/source.ts";
 import { type CellPart, readCellPart, readTypedPart } from "./read-part.ts";
-import { readRange } from "./read-piece.ts";
+import { readHeld, readRange } from "./read-piece.ts";
 
 /** Adds a place to the faults that lack it. */
 export async function locate<Result>(
@@ -51,6 +51,7 @@ async function readLines(run: JobRun, input: Input): Promise<void> {
     findLayout: (from, options, isBelowTable) => tasks.findLayout(input, from, options, isBelowTable),
     probePlan: (layout, rules) => tasks.probePlan(input, layout, rules),
     readRange: (request) => tasks.readRange(input, request),
+    readHeld: (request) => tasks.readHeld(input, request),
   };
   const layout = await cells.findLayout({ line: 1, offset: input.start }, run.request.recipe.read ?? {}, false);
   await readParts(run, ["start" in layout ? { kind: "cells", cells, layout, encoding: input.encoding } : undefined]);
@@ -62,6 +63,7 @@ async function cellPartOf(run: JobRun, part: GridPart): Promise<CellPart | undef
     findLayout: (from, options, isBelowTable) => findLayout(source, from, options, isBelowTable),
     probePlan: (layout, rules) => probePlan(source, layout, rules),
     readRange: (request) => readRange(source, request),
+    readHeld: (request) => readHeld(source, request),
   };
   const layout = await cells.findLayout({ line: 1, offset: 0 }, run.request.recipe.read ?? {}, false);
   // A format may learn its properties as it reads, so the part is kept and not copied.

@@ -1,10 +1,11 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { CALLS, callsThrough } from "./calls.ts";
+import { CALLS, type Calls, callsThrough } from "./calls.ts";
 import { scratchPath } from "./input.ts";
 import type { JobControl, JobRequest, JobResult, JobRunner } from "./job.ts";
 import type { ProcessPool } from "./process-pool.ts";
 import { locate, readInput, removeScratch, runJob } from "./run-job.ts";
+import type { Pipeline } from "./steps/step.ts";
 import type { ThreadPool } from "./thread-pool.ts";
 
 /** A smaller file is one task, since handing out its parts would take longer than reading them. */
@@ -18,8 +19,12 @@ async function withCommandOutput(request: JobRequest, signal: AbortSignal | unde
   return { ...request, file: { ...request.file, path, growing: false } };
 }
 
-export async function needsProcess({ recipe: { steps = [] } }: JobRequest): Promise<boolean> {
-  return steps.length > 0 && (await (await import("./steps/pipeline.ts")).buildPipeline(steps)).needsProcess;
+export async function pipelineOf({ recipe: { steps = [] } }: JobRequest): Promise<Pipeline | undefined> {
+  return steps.length > 0 ? (await import("./steps/pipeline.ts")).buildPipeline(steps) : undefined;
+}
+
+export async function needsProcess(request: JobRequest): Promise<boolean> {
+  return (await pipelineOf(request))?.needsProcess ?? false;
 }
 
 /** Runs jobs on `threads` worker threads, one for each core by default. With 0, they run in the calling thread. */
@@ -34,19 +39,23 @@ export function createJobRunner({
     threads > 0 ? import("./thread-pool.ts").then(({ ThreadPool }) => new ThreadPool(threads)) : undefined;
   let processPool: Promise<ProcessPool> | undefined;
 
+  async function inProcess(signal: AbortSignal | undefined): Promise<Calls> {
+    processPool ??= import("./process-pool.ts").then(({ ProcessPool }) => new ProcessPool(processes));
+    const children = await processPool;
+    return callsThrough((call) => children.send(call, signal));
+  }
+
   async function dispatch(request: JobRequest, { signal, onProgress }: JobControl): Promise<JobResult> {
     if (!threadPool) return CALLS.runJob(request);
-    if (await needsProcess(request)) {
-      processPool ??= import("./process-pool.ts").then(({ ProcessPool }) => new ProcessPool(processes));
-      const children = await processPool;
-      return callsThrough((call) => children.send(call, signal)).runJob(request);
-    }
+    const pipeline = await pipelineOf(request);
     const pool = await threadPool;
     const calls = callsThrough((call) => pool.send(call, signal));
-    if (statSync(request.file.path).size < LEAST_SHARED_BYTES) return calls.runJob(request);
-    const crew = { tasks: calls, threads, onProgress };
+    const forSteps = pipeline?.needsProcess ? await inProcess(signal) : calls;
+    const isSmall = statSync(request.file.path).size < LEAST_SHARED_BYTES;
+    if (isSmall || (pipeline?.needsProcess && !pipeline.hold)) return forSteps.runJob(request);
+    const crew = { tasks: { ...calls, readHeld: forSteps.readHeld }, threads, onProgress };
     return runJob(request, crew, (input) =>
-      input.hasLines ? readInput(request, input, crew) : calls.readInput(request, input),
+      input.hasLines ? readInput(request, input, crew) : forSteps.readInput(request, input),
     );
   }
 

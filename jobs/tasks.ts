@@ -9,7 +9,14 @@ import { probePlan } from "./normalize/probe.ts";
 import { gridSource, type RowSource, textSource } from "./normalize/source.ts";
 import type { ReadOptions } from "./options.ts";
 import { findRepeats } from "./output/index-watch.ts";
-import { type RangeRequest, type RangeResult, readRange } from "./read-piece.ts";
+import {
+  type HeldRequest,
+  type PieceResult,
+  type RangeRequest,
+  type RangeResult,
+  readHeld,
+  readRange,
+} from "./read-piece.ts";
 
 /** The rows of an input that has lines. Its format holds nothing open between cursors. */
 async function sourceOf({ file, format, codePage }: Input): Promise<RowSource> {
@@ -38,6 +45,10 @@ export const TASKS = {
 
   async readRange(input: Input, request: RangeRequest): Promise<RangeResult> {
     return readRange(await sourceOf(input), request);
+  },
+
+  async readHeld(input: Input, request: HeldRequest): Promise<PieceResult> {
+    return readHeld(await sourceOf(input), request);
   },
 
   async addRowNumbers(directory: string, segment: SegmentFile, column: string): Promise<SegmentFile> {

@@ -3,7 +3,7 @@ import { conform, matchFields } from "../../table/conform.ts";
 import { UserError } from "../../table/errors.ts";
 import { checkIndexType, type Field, freeName, GENERATED, positionOf } from "../../table/schema.ts";
 import type { StepConfig } from "../job.ts";
-import type { StepContext } from "../steps/step.ts";
+import type { HeldInput, HeldRange, Pipeline, StepContext } from "../steps/step.ts";
 
 /** What becomes of a file's rows on their way to a table. Plain JSON. */
 export interface Shape {
@@ -34,6 +34,7 @@ function conformed(input: TableStream, schema: Field[], context: StepContext): T
 }
 
 function withDeclared(input: TableStream, declared: readonly Field[], context: StepContext): TableStream {
+  if (declared.length === 0) return input;
   const byName = new Map(declared.map((field) => [field.name, field]));
   const names = new Set(input.schema.map(({ name }) => name));
   const missing = declared.filter(({ name }) => !names.has(name));
@@ -80,13 +81,27 @@ function withIndex(input: TableStream, index: string, context: StepContext): Tab
   );
 }
 
+async function pipelineOf({ steps }: Shape): Promise<Pipeline> {
+  return (await import("../steps/pipeline.ts")).buildPipeline(steps);
+}
+
+/** The first half of `shapeStream`, for steps that hold their rows. */
+export async function holdStream(
+  input: TableStream,
+  shape: Shape,
+  context: StepContext,
+): Promise<HeldRange | undefined> {
+  return (await pipelineOf(shape)).hold?.(withDeclared(input, shape.declared, context), context);
+}
+
 /** Applies declared columns, steps, added columns and the target's schema, in that order. */
-export async function shapeStream(input: TableStream, shape: Shape, context: StepContext): Promise<TableStream> {
-  let stream = shape.declared.length > 0 ? withDeclared(input, shape.declared, context) : input;
-  if (shape.steps.length > 0) {
-    const { buildPipeline } = await import("../steps/pipeline.ts");
-    stream = await (await buildPipeline(shape.steps)).run(stream, context);
-  }
+export async function shapeStream(
+  input: TableStream | HeldInput,
+  shape: Shape,
+  context: StepContext,
+): Promise<TableStream> {
+  const given = "ranges" in input ? input : withDeclared(input, shape.declared, context);
+  let stream = shape.steps.length > 0 ? await (await pipelineOf(shape)).run(given, context) : (given as TableStream);
   if (shape.constants.length > 0) stream = withConstants(stream, shape.constants);
   if (shape.target) return withTarget(stream, shape.target, context);
   return shape.index === undefined ? stream : withIndex(stream, shape.index, context);

@@ -14,7 +14,7 @@ import {
 import type { Frame, IndexBounds, SegmentFile } from "../../table/stored.ts";
 import { scratchPath } from "../input.ts";
 import type { JobOutput } from "../job.ts";
-import type { StepContext } from "../steps/step.ts";
+import type { HeldInput, StepContext } from "../steps/step.ts";
 import { IndexWatch, KeyLog, type Keys, RepeatFilter } from "./index-watch.ts";
 import { type Shape, shapeStream } from "./shape.ts";
 
@@ -63,7 +63,7 @@ export function indexCandidates(schema: readonly Field[], { index, isNumbered }:
 
 /** Shapes a stream and writes it to a segment, or keeps its first rows for a preview. */
 export async function writePiece(
-  input: TableStream,
+  input: TableStream | HeldInput,
   shape: Shape,
   { output, name }: PieceOutput,
   context: StepContext,

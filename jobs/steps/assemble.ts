@@ -4,18 +4,19 @@ import {
   dropRows,
   nullVector,
   sliceBatch,
-  takeBatch,
   takeVector,
   type Vector,
+  vectorLength,
 } from "../../table/batch.ts";
 import { conform } from "../../table/conform.ts";
 import { counted, type Fault } from "../../table/errors.ts";
 import { formatCell } from "../../table/format.ts";
 import { parseVector } from "../../table/parse.ts";
 import { compareCells } from "./compare.ts";
+import { type Cells, type OrderedRuns, takeRuns } from "./runs.ts";
 import { isMisleading, respell, type SpelledField } from "./spelling.ts";
 import type { StepContext } from "./step.ts";
-import { type Cells, rowsByField } from "./stream-cells.ts";
+import { rowsByField } from "./stream-cells.ts";
 
 /** Bounds a batch of records, which a sparse stream fills mostly with nulls. */
 const MOST_CELLS = 1 << 20;
@@ -47,21 +48,28 @@ class Assembler {
   }
 
   /** The records that these cells complete. */
-  *add(cells: Cells): Iterable<Batch> {
-    const [ids] = cells.vectors;
+  *add(runs: OrderedRuns): Iterable<Batch> {
+    const { ids, order } = runs;
     const mostRecords = Math.ceil(MOST_CELLS / (this.#fields.length + 1));
-    for (let start = 0; start < cells.rowCount; ) {
-      const records = new Int32Array(cells.rowCount - start);
-      const goesOn = this.#open !== undefined && compareCells(this.#open.id, 0, ids, start) === 0;
-      let record = this.#open && !goesOn ? 1 : 0;
-      records[0] = record;
-      let end = start + 1;
-      for (; end < cells.rowCount && record < mostRecords; end++) {
-        if (compareCells(ids, end - 1, ids, end) !== 0) record++;
-        records[end - start] = record;
+    const recordOfRun = new Int32Array(order.length);
+    const firstRuns = new Int32Array(Math.min(order.length, mostRecords) + 1);
+    for (let start = 0, end = 0; start < order.length; start = end) {
+      let record = this.#open && compareCells(this.#open.id, 0, ids, order[start]) !== 0 ? 1 : 0;
+      firstRuns[record] = order[start];
+      recordOfRun[start] = record;
+      for (end++; end < order.length && record < mostRecords; end++) {
+        if (compareCells(ids, order[end - 1], ids, order[end]) !== 0) firstRuns[++record] = order[end];
+        recordOfRun[end] = record;
       }
-      yield this.#build(sliceBatch(cells, start, end) as Cells, records.subarray(0, end - start));
-      start = end;
+      // Cells need not stand by their records, so they move only if there are too many records for one batch.
+      const taken = end - start < order.length ? takeRuns(runs, order.subarray(start, end)) : undefined;
+      const { cells, starts: rows } = taken ?? runs;
+      const records = new Int32Array(cells.rowCount);
+      for (let at = start; at < end; at++) {
+        const run = taken ? at - start : order[at];
+        for (let row = rows[run]; row < rows[run + 1]; row++) records[row] = recordOfRun[at];
+      }
+      yield this.#build(cells, records, this.#idsOf(ids, firstRuns.subarray(0, record + 1)));
     }
   }
 
@@ -81,14 +89,15 @@ class Assembler {
   }
 
   /** `records` numbers each cell's record, where the open one is 0. The last one stays open. */
-  #build(cells: Cells, records: Int32Array): Batch {
+  #build(cells: Cells, records: Int32Array, ids: Vector): Batch {
     const before = this.#open;
-    const last = records[records.length - 1];
+    const last = vectorLength(ids) - 1;
     const hasValue = new Uint8Array(last + 1);
     const faults = new Map<number, Fault>();
+    const idAt = (row: number): string | null => formatCell(ids, records[row]);
     const openValues: OpenRecord["values"] = [];
-    const columns = rowsByField(cells.vectors[1].values, this.#fields.length).map((all, at) => {
-      const { values, rows } = convertField(cells, all, this.#fields[at], faults);
+    const columns = rowsByField(cells.vectors[0].values, this.#fields.length).map((all, at) => {
+      const { values, rows } = convertField(cells, all, this.#fields[at], faults, idAt);
       const carried = before?.values[at];
       // The values to pick from: null, then what the open record had, then the new ones.
       const pool = concatVectors([nullVector(values.dataType, 1), ...(carried ? [carried] : []), values]);
@@ -106,9 +115,9 @@ class Assembler {
     });
     for (const [, fault] of [...faults].sort(([a], [b]) => a - b)) this.#context.badRow(fault);
 
-    const heads = this.#heads(cells, records);
+    const heads = { rowCount: last + 1, vectors: [ids], lines: this.#firstLines(cells, records, last + 1) };
     this.#open = {
-      id: takeVector(heads.vectors[0], Int32Array.of(last)),
+      id: takeVector(ids, Int32Array.of(last)),
       line: heads.lines?.[last],
       values: openValues,
     };
@@ -118,14 +127,18 @@ class Assembler {
     return dropRows({ ...complete, vectors: [...complete.vectors, ...columns] }, allBad);
   }
 
-  /** Each record's ID and first line. */
-  #heads({ vectors: [ids], lines }: Cells, records: Int32Array): Batch {
-    const firstRows = new Int32Array(records[records.length - 1] + 1);
-    for (let row = records.length - 1; row >= 0; row--) firstRows[records[row]] = row;
-    const heads = takeBatch({ rowCount: records.length, vectors: [ids], lines }, firstRows);
-    if (!this.#open) return heads;
-    if (heads.lines && this.#open.line !== undefined) heads.lines[0] = this.#open.line;
-    return { ...heads, vectors: [concatVectors([this.#open.id, takeVector(ids, firstRows.subarray(1))])] };
+  #idsOf(ids: Vector, firstRuns: Int32Array): Vector {
+    return this.#open
+      ? concatVectors([this.#open.id, takeVector(ids, firstRuns.subarray(1))])
+      : takeVector(ids, firstRuns);
+  }
+
+  #firstLines({ lines }: Cells, records: Int32Array, count: number): Float64Array | undefined {
+    if (!lines) return undefined;
+    const firstLines = new Float64Array(count);
+    for (let row = records.length - 1; row >= 0; row--) firstLines[records[row]] = lines[row];
+    if (this.#open?.line !== undefined) firstLines[0] = this.#open.line;
+    return firstLines;
   }
 }
 
@@ -135,9 +148,10 @@ function convertField(
   rows: Int32Array,
   spelled: SpelledField,
   faults: Map<number, Fault>,
+  idAt: (row: number) => string | null,
 ): { values: Vector; rows: Int32Array } {
   const { field } = spelled;
-  const [ids, , all] = cells.vectors;
+  const [, all] = cells.vectors;
   let given = takeVector(all, rows);
   const unclear = new Set<number>();
   if (given.dataType === "STRING" && field.dataType !== "STRING") {
@@ -153,7 +167,7 @@ function convertField(
   const { vectors, rowCount } = conform({ rowCount: rows.length, vectors: [given] }, [field], [field], (fault, at) => {
     const row = rows[at];
     const value = formatCell(all, row) ?? undefined;
-    const text = [formatCell(ids, row), field.name, value].join(",");
+    const text = [idAt(row), field.name, value].join(",");
     faults.set(row, { ...fault, ...(unclear.has(at) && UNCLEAR_TIME), value, line: cells.lines?.[row], text });
   });
   return { values: vectors[0], rows: rowCount === rows.length ? rows : rows.filter((row) => !faults.has(row)) };
@@ -163,13 +177,13 @@ function unmasked(vector: Vector): Vector {
   return { ...vector, nulls: undefined };
 }
 
-/** Records of an ID and `fields`, from cells in which each record's rows are adjacent. */
+/** Records of an ID and `fields`, from runs in whose order each record's are adjacent. */
 export async function* assemble(
-  input: AsyncIterable<Cells> | Iterable<Cells>,
+  input: Iterable<OrderedRuns>,
   fields: SpelledField[],
   context: StepContext,
 ): AsyncIterable<Batch> {
   const assembler = new Assembler(fields, context);
-  for await (const cells of input) yield* assembler.add(cells);
+  for (const runs of input) yield* assembler.add(runs);
   yield* assembler.finish();
 }

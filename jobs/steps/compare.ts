@@ -15,7 +15,7 @@ export function compareText(a: StringVector, rowOfA: number, b: StringVector, ro
   return lengthOfA - lengthOfB;
 }
 
-/** Orders two cells of one type as DuckDB does: NaN after every number, and null last. */
+/** Orders two cells of one type with NaN after every number, and null last. */
 export function compareCells(a: Vector, rowOfA: number, b: Vector, rowOfB: number): number {
   if (isNull(a, rowOfA) || isNull(b, rowOfB)) return Number(isNull(a, rowOfA)) - Number(isNull(b, rowOfB));
   if (a.dataType === "STRING") return compareText(a, rowOfA, b as StringVector, rowOfB);

@@ -3,7 +3,16 @@ import { type Fault, quote, UserError } from "../../table/errors.ts";
 import { checkRowCount, type Field } from "../../table/schema.ts";
 import type { StepConfig } from "../job.ts";
 import { type ChosenStep, chooseStep } from "./list.ts";
-import type { Pipeline, StepContext, StreamOrigin } from "./step.ts";
+import type {
+  HeldRange,
+  HeldRows,
+  HoldingStep,
+  Needs,
+  Pipeline,
+  RunContext,
+  StepContext,
+  StreamOrigin,
+} from "./step.ts";
 
 function checkNames(schema: readonly Field[]): void {
   const names = new Set<string>();
@@ -33,14 +42,15 @@ async function* limitRows(batches: AsyncIterable<Batch>): AsyncIterable<Batch> {
   }
 }
 
-/** Runs one step so that its own faults bear its name, while errors of its input and of the job pass unchanged. */
-async function runStep(
-  { step, name, options }: ChosenStep,
-  number: number,
-  input: TableStream,
-  job: StepContext,
-  origins: StreamOrigin[],
-): Promise<TableStream> {
+interface Labelled {
+  context: RunContext;
+  /** Marks the errors of the step's input. */
+  inputOf(stream: TableStream): TableStream;
+  blame(error: unknown): unknown;
+}
+
+/** Makes a step's own faults bear its name, while errors of its input and of the job pass unchanged. */
+function labelStep({ step, name }: ChosenStep, number: number, job: StepContext, origins: StreamOrigin[]): Labelled {
   const label = name === undefined ? `step ${number}, ${step.name}` : `step ${quote(name)}`;
   const labelled = (fault: Fault): Fault => ({ ...fault, problem: `${fault.problem} (${label})` });
   const foreign = new Set<unknown>();
@@ -57,13 +67,34 @@ async function runStep(
       throw pass(error);
     }
   };
-  try {
-    const { schema, batches } = await step.run({ ...input, batches: mapErrors(input.batches, pass) }, options, {
+  return {
+    context: {
       origins,
       badRow,
       scratchDirectory: () => job.scratchDirectory(),
       finding: (finding) => job.finding({ ...finding, message: `${finding.message} (${label})` }),
-    });
+    },
+    inputOf: (stream) => ({ ...stream, batches: mapErrors(stream.batches, pass) }),
+    blame,
+  };
+}
+
+async function holdStep({ step, options }: ChosenStep, input: TableStream, labelled: Labelled): Promise<unknown> {
+  return (step as HoldingStep).hold(labelled.inputOf(input), options, labelled.context);
+}
+
+async function runStep(chosen: ChosenStep, input: TableStream | HeldRows, labelled: Labelled): Promise<TableStream> {
+  const { step, options } = chosen;
+  const { context, inputOf, blame } = labelled;
+  const held = async (stream: TableStream): Promise<HeldRows> => ({
+    schema: stream.schema,
+    ranges: [{ held: await holdStep(chosen, stream, labelled), lineShift: 0 }],
+    share: { at: 0, count: 1 },
+  });
+  try {
+    const { schema, batches } = await ("run" in step
+      ? step.run(inputOf(input as TableStream), options, context)
+      : step.release("ranges" in input ? input : await held(input), options, context));
     checkNames(schema);
     return { schema, batches: mapErrors(limitRows(batches), blame) };
   } catch (error) {
@@ -71,23 +102,53 @@ async function runStep(
   }
 }
 
-export async function buildPipeline(steps: StepConfig[]): Promise<Pipeline> {
-  const chosen = steps.map(chooseStep);
-  const needs = { textColumns: [] as string[], rowsAreIndependent: true, needsProcess: false };
+function needsOf(chosen: readonly ChosenStep[]): Partial<Needs>[] {
+  const needs: Partial<Needs>[] = [];
   for (const [at, { step, options }] of [...chosen.entries()].reverse()) {
     const earlier = chosen.slice(0, at).map((before) => before.step.name);
-    const own = step.needs?.(options, { earlier, wantedAsText: needs.textColumns }) ?? {};
-    needs.textColumns = own.textColumns ?? [];
-    needs.rowsAreIndependent &&= own.rowsAreIndependent ?? false;
-    needs.needsProcess ||= own.needsProcess ?? false;
+    needs.unshift(step.needs?.(options, { earlier, wantedAsText: needs[0]?.textColumns ?? [] }) ?? {});
   }
+  return needs;
+}
+
+export async function buildPipeline(steps: StepConfig[]): Promise<Pipeline> {
+  const chosen = steps.map(chooseStep);
+  const needs = needsOf(chosen);
+  const needingAll = [...needs.keys()].filter((at) => !needs[at].rowsAreIndependent);
+  const [first] = needingAll;
+
+  async function runSteps(
+    input: TableStream | HeldRows,
+    [start, end]: number[],
+    context: StepContext,
+    origins: StreamOrigin[],
+  ): Promise<TableStream> {
+    let stream = input;
+    for (let at = start; at < end; at++)
+      stream = await runStep(chosen[at], stream, labelStep(chosen[at], at + 1, context, origins));
+    return stream as TableStream;
+  }
+
+  async function hold(input: TableStream, context: StepContext): Promise<HeldRange> {
+    const origins: StreamOrigin[] = [];
+    const stream = await runSteps(input, [0, first], context, origins);
+    const labelled = labelStep(chosen[first], first + 1, context, origins);
+    try {
+      return { schema: stream.schema, origins, held: await holdStep(chosen[first], stream, labelled) };
+    } catch (error) {
+      throw labelled.blame(error);
+    }
+  }
+
   return {
-    ...needs,
-    async run(input, context) {
-      const origins: StreamOrigin[] = [];
-      let stream = input;
-      for (const [at, step] of chosen.entries()) stream = await runStep(step, at + 1, stream, context, origins);
-      return stream;
-    },
+    textColumns: needs[0]?.textColumns ?? [],
+    rowsAreIndependent: needingAll.length === 0,
+    needsProcess: needs.some(({ needsProcess }) => needsProcess),
+    hasShares: needingAll.length === 1 && needs[first].hasShares === true,
+    hold: first !== undefined && "hold" in chosen[first].step ? hold : undefined,
+    run: (input, context) =>
+      "ranges" in input
+        ? runSteps(input, [first, chosen.length], context, [...input.origins])
+        : runSteps(input, [0, chosen.length], context, []),
   };
 }

@@ -1,14 +1,31 @@
-import { Database } from "../../storage/query/database.ts";
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { Database, type Session } from "../../storage/query/database.ts";
 import { describeSelect, parseSelect } from "../../storage/query/select.ts";
-import { sqlName } from "../../storage/query/sql-text.ts";
-import { type Batch, type TableStream, valueAt } from "../../table/batch.ts";
+import { sqlName, sqlText } from "../../storage/query/sql-text.ts";
+import { type Batch, batchBytes, type TableStream, valueAt } from "../../table/batch.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../table/schema.ts";
+import { BATCH_BYTES } from "./cells.ts";
 import { narrowNumbers } from "./large-numbers.ts";
+import { joinBatches } from "./runs.ts";
 import { passedColumns } from "./sql-lineage.ts";
-import { resultOf, type Staged, stage } from "./staged.ts";
-import type { StepContext } from "./step.ts";
+import type { Staged } from "./staged.ts";
+import type { HeldRows, StepContext } from "./step.ts";
 
+/** The staged input, with a DuckDB that can reach nothing else. */
+interface Opened {
+  database: Database;
+  session: Session;
+  /** SQL that reads the rows. */
+  rows: string;
+  rowCount: number;
+  close(): void;
+}
+
+const LEAST_MEMORY_BYTES = 128_000_000;
+// DuckDB holds buffers for every column that it reads, and cannot spill those.
+const MEMORY_BYTES_PER_COLUMN = 400_000;
 const MOST_ROWS_UNCOUNTED = 1_000_000;
 /** DuckDB's errors begin with their kind. These kinds are the machine's doing, not the query's. */
 const PASSING_KINDS = ["IO", "INTERNAL", "FATAL", "INTERRUPT"];
@@ -53,7 +70,7 @@ function sqlColumns(schema: Field[], context: StepContext): Map<string, Field> {
 }
 
 /** Counting is far quicker than storing, so a join that has gone wrong is refused in seconds. */
-async function checkResultCount({ database }: Staged, select: string): Promise<void> {
+async function checkResultCount({ database }: Opened, select: string): Promise<void> {
   const session = await database.session();
   try {
     const { vectors } = await session.read(`SELECT count(*) FROM (SELECT 1 FROM (${select}) LIMIT ${MAX_ROWS + 1})`);
@@ -63,21 +80,55 @@ async function checkResultCount({ database }: Staged, select: string): Promise<v
   }
 }
 
-async function* queryBatches(staged: Staged, select: string): AsyncIterable<Batch> {
-  let rowsUntilCount = Math.max(MOST_ROWS_UNCOUNTED, staged.rowCount);
+async function open({ schema, ranges }: HeldRows<Staged>, context: StepContext): Promise<Opened> {
+  const files = ranges.map(({ held }) => held.path);
+  const database = await Database.open({
+    scratchDirectory: join(context.scratchDirectory(), `spill-${randomUUID()}`),
+    files,
+    memoryBytes: Math.max(LEAST_MEMORY_BYTES, schema.length * MEMORY_BYTES_PER_COLUMN),
+  });
+  const session = await database.session();
+  return {
+    database,
+    session,
+    rows: `read_parquet([${files.map(sqlText).join()}], hive_partitioning = false)`,
+    rowCount: ranges.reduce((sum, { held }) => sum + held.rowCount, 0),
+    close() {
+      session.close();
+      database.close();
+    },
+  };
+}
+
+/** A query's result in batches of the usual size. DuckDB's own are too small to work on quickly. */
+async function* resultOf(session: Session, sql: string): AsyncIterable<Batch> {
+  const pieces: Batch[] = [];
+  let bytes = 0;
+  for await (const piece of session.stream(sql)) {
+    pieces.push(piece);
+    bytes += batchBytes(piece);
+    if (bytes < BATCH_BYTES) continue;
+    bytes = 0;
+    yield joinBatches(pieces.splice(0));
+  }
+  if (pieces.length > 0) yield joinBatches(pieces);
+}
+
+async function* queryBatches(opened: Opened, select: string): AsyncIterable<Batch> {
+  let rowsUntilCount = Math.max(MOST_ROWS_UNCOUNTED, opened.rowCount);
   try {
-    for await (const batch of resultOf(staged.session, select)) {
+    for await (const batch of resultOf(opened.session, select)) {
       rowsUntilCount -= batch.rowCount;
       if (rowsUntilCount < 0) {
         rowsUntilCount = Infinity;
-        await checkResultCount(staged, select);
+        await checkResultCount(opened, select);
       }
       yield batch;
     }
   } catch (error) {
     throw explained(error);
   } finally {
-    await staged.close();
+    opened.close();
   }
 }
 
@@ -88,7 +139,7 @@ interface Described {
   narrowTypes: DataType[];
 }
 
-async function describe({ session, rows }: Staged, inputs: Map<string, Field>, query: string): Promise<Described> {
+async function describe({ session, rows }: Opened, inputs: Map<string, Field>, query: string): Promise<Described> {
   const names = [...inputs.keys()].map((name, at) => `c${at} AS ${sqlName(name)}`);
   await session.run(`CREATE VIEW input AS SELECT ${names.join()} FROM ${rows}`);
   const { columns, sql } = await describeSelect(session, query, "text");
@@ -103,14 +154,13 @@ async function describe({ session, rows }: Staged, inputs: Map<string, Field>, q
   return { schema, sql, narrowTypes: narrowed.map(({ dataType }) => dataType) };
 }
 
-export async function runQuery(input: TableStream, query: string, context: StepContext): Promise<TableStream> {
-  const dataTypes = input.schema.map(({ dataType }) => dataType);
-  const staged = await stage(dataTypes, input.batches, context);
-  const { schema, sql, narrowTypes } = await describe(staged, sqlColumns(input.schema, context), query).catch(
-    async (error) => {
-      await staged.close();
+export async function runQuery(input: HeldRows<Staged>, query: string, context: StepContext): Promise<TableStream> {
+  const opened = await open(input, context);
+  const { schema, sql, narrowTypes } = await describe(opened, sqlColumns(input.schema, context), query).catch(
+    (error) => {
+      opened.close();
       throw explained(error);
     },
   );
-  return narrowNumbers({ schema, batches: queryBatches(staged, sql) }, narrowTypes, context);
+  return narrowNumbers({ schema, batches: queryBatches(opened, sql) }, narrowTypes, context);
 }

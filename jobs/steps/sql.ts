@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { defineStep } from "./step.ts";
+import { stage } from "./staged.ts";
+import { defineHoldingStep } from "./step.ts";
 
-export const sql = defineStep({
+export const sql = defineHoldingStep({
   name: "sql",
   doc: "Runs one DuckDB SELECT over `input`, with no file access.",
   options: z.strictObject({
@@ -11,5 +12,6 @@ export const sql = defineStep({
   // DuckDB is slow to load, so only a routine with this step pays for it.
   check: async ({ query }) => (await import("./sql-query.ts")).checkQuery(query),
   needs: () => ({ needsProcess: true }),
-  run: async (input, { query }, context) => (await import("./sql-query.ts")).runQuery(input, query, context),
+  hold: (input, _options, context) => stage(input, context),
+  release: async (input, { query }, context) => (await import("./sql-query.ts")).runQuery(input, query, context),
 });

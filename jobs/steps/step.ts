@@ -35,7 +35,32 @@ export interface Neighbours {
   wantedAsText: string[];
 }
 
-export interface Step<Options extends z.ZodObject = z.ZodObject> {
+/** One of `count` stretches of a step's output, which are made side by side. */
+export interface Share {
+  at: number;
+  count: number;
+}
+
+/** What was put aside of each range of the input, in order, with the number to add to that range's lines. */
+export interface HeldRows<Held = unknown> {
+  schema: Field[];
+  ranges: { held: Held; lineShift: number }[];
+  share: Share;
+}
+
+/** What a step asks of the job. */
+export interface Needs {
+  /** The file's columns that must arrive as text, with the file's own spelling. */
+  textColumns: string[];
+  /** Whether each row's output depends on that row alone, so that parts of a file can be reshaped side by side. */
+  rowsAreIndependent: boolean;
+  /** Whether it uses DuckDB, and so must run in a process that can be killed. */
+  needsProcess: boolean;
+  /** Whether `release` can give its output in several shares. */
+  hasShares: boolean;
+}
+
+interface StepBase<Options extends z.ZodObject> {
   name: string;
   doc: string;
   options: Options;
@@ -43,22 +68,46 @@ export interface Step<Options extends z.ZodObject = z.ZodObject> {
   shorthand?: string;
   /** Throws a `UserError` for options that no file could satisfy. It runs when the config is loaded. */
   check?(options: z.output<Options>, earlier: string[]): void | Promise<void>;
-  /** What the step asks of the job. By default: typed columns, all rows in order, any thread. */
-  needs?(options: z.output<Options>, neighbours: Neighbours): Partial<Omit<Pipeline, "run">>;
+  /** By default: typed columns, all rows in order, any thread. */
+  needs?(options: z.output<Options>, neighbours: Neighbours): Partial<Needs>;
+}
+
+export interface StreamingStep<Options extends z.ZodObject = z.ZodObject> extends StepBase<Options> {
   run(input: TableStream, options: z.output<Options>, context: RunContext): TableStream | Promise<TableStream>;
 }
 
-export function defineStep<Options extends z.ZodObject>(step: Step<Options>): Step<Options> {
+/** A step that must see all its rows before it gives any. */
+export interface HoldingStep<Options extends z.ZodObject = z.ZodObject, Held = unknown> extends StepBase<Options> {
+  /** Writes a range of rows to scratch files, in any thread and with no DuckDB. It keeps no batch's memory. */
+  hold(input: TableStream, options: z.output<Options>, context: RunContext): Promise<Held>;
+  /** It may be called more than once, so it leaves the files as they are. */
+  release(input: HeldRows<Held>, options: z.output<Options>, context: RunContext): Promise<TableStream>;
+}
+
+export type Step = StreamingStep | HoldingStep;
+
+export function defineStep<Options extends z.ZodObject>(step: StreamingStep<Options>): StreamingStep<Options> {
   return step;
 }
 
+export function defineHoldingStep<Options extends z.ZodObject, Held>(
+  step: HoldingStep<Options, Held>,
+): HoldingStep<Options, Held> {
+  return step;
+}
+
+/** One range of a file, taken as far as the first step that holds. */
+export interface HeldRange {
+  schema: Field[];
+  origins: StreamOrigin[];
+  held: unknown;
+}
+
+export type HeldInput = HeldRows & Pick<HeldRange, "origins">;
+
 /** A routine's steps, ready to run. */
-export interface Pipeline {
-  /** The file's columns that must arrive as text, with the file's own spelling. */
-  textColumns: string[];
-  /** Whether each row's output depends on that row alone, so that parts of a file can be reshaped side by side. */
-  rowsAreIndependent: boolean;
-  /** Whether it uses DuckDB, and so must run in a process that can be killed. */
-  needsProcess: boolean;
-  run(input: TableStream, context: StepContext): Promise<TableStream>;
+export interface Pipeline extends Needs {
+  /** Present if the first step that needs all rows is one that holds them. `run` then goes on from there. */
+  hold?(input: TableStream, context: StepContext): Promise<HeldRange>;
+  run(input: TableStream | HeldInput, context: StepContext): Promise<TableStream>;
 }

@@ -1,15 +1,11 @@
-import { type Batch, isNull, type StringVector, type Vector, valueAt, vectorOf } from "../../table/batch.ts";
+import { type Batch, isNull, type StringVector, valueAt, vectorOf } from "../../table/batch.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
 import { formatRow } from "../../table/format.ts";
 import { MAX_CELLS } from "../formats/row.ts";
 import { cellText } from "./cell-text.ts";
 import { compareText } from "./compare.ts";
+import { type Runs, runsOf } from "./runs.ts";
 import type { StepContext } from "./step.ts";
-
-/** Rows of a stream, with each FIELD as its number. A bad row has -1, and stays so that it still ends a run of IDs. */
-export interface Cells extends Batch {
-  vectors: [ids: Vector, fields: { dataType: "INT32"; values: Int32Array }, values: Vector];
-}
 
 const SLOT_BITS = 16;
 
@@ -73,16 +69,20 @@ export async function* numberCells(
   fieldColumn: string,
   fields: FieldNumbers,
   context: StepContext,
-): AsyncIterable<Cells> {
+): AsyncIterable<Runs> {
   for await (const batch of batches) {
     if (batch.rowCount === 0) continue;
     const names = cellText(batch.vectors[field]);
     const numbers = fields.numbersOf(names);
-    for (let row = numbers.indexOf(-1); row >= 0; row = numbers.indexOf(-1, row + 1)) {
+    for (let row = 0; row < numbers.length; row++) {
+      if (numbers[row] >= 0) continue;
       const where = { line: batch.lines?.[row], column: fieldColumn, text: formatRow(batch, row).join(",") };
       context.badRow({ ...unknownField(valueAt(names, row) as string | null), ...where });
     }
-    yield { ...batch, vectors: [batch.vectors[id], { dataType: "INT32", values: numbers }, batch.vectors[value]] };
+    yield runsOf(batch.vectors[id], {
+      ...batch,
+      vectors: [{ dataType: "INT32", values: numbers }, batch.vectors[value]],
+    });
   }
 }
 

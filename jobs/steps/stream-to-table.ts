@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Batch, TableStream, Vector } from "../../table/batch.ts";
+import { type Batch, type StringVector, type TableStream, type Vector, vectorOf } from "../../table/batch.ts";
 import { conform } from "../../table/conform.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { type Field, NUMERIC_TYPES, positionOf } from "../../table/schema.ts";
@@ -7,13 +7,13 @@ import { declaredFields } from "../declared.ts";
 import { Zone } from "../normalize/zone.ts";
 import { type ColumnList, columnList, readOptions } from "../options.ts";
 import { assemble } from "./assemble.ts";
-import { compareCells } from "./compare.ts";
 import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
+import type { OrderedRuns, Runs } from "./runs.ts";
 import { columnName } from "./select-columns.ts";
+import { type Block, readBlock, sortedRuns, unsortedRuns, writeBlocks } from "./sort-cells.ts";
 import { addForms, inferFields, type SpelledField } from "./spelling.ts";
-import { Spool } from "./spool.ts";
-import { defineStep, type RunContext, type StepContext, type StreamOrigin } from "./step.ts";
-import { type Cells, FieldNumbers, numberCells } from "./stream-cells.ts";
+import { defineHoldingStep, type HeldRows, type RunContext, type StepContext, type StreamOrigin } from "./step.ts";
+import { FieldNumbers, numberCells } from "./stream-cells.ts";
 import { STREAM_COLUMNS, tableToStream } from "./table-to-stream.ts";
 
 export type WrittenColumns = OrderedMap<ColumnList[string]>;
@@ -54,49 +54,70 @@ function hasMadeUpIds({ id }: Options, origin: StreamOrigin | undefined): boolea
   return origin !== undefined && origin.idColumn === undefined && (id ?? origin.idName) === origin.idName;
 }
 
-/** Reads the whole stream into the spool, to learn whether it is in order and what its fields' text spells. */
-async function survey(
-  cells: AsyncIterable<Cells>,
-  spool: Spool,
-  infers: boolean,
-): Promise<{ isSorted: boolean; forms: number[] }> {
-  const forms: number[] = [];
-  let isSorted = true;
-  let previous: Cells | undefined;
-  await spool.fill(cells, (batch) => {
-    const [ids, numbers, values] = batch.vectors;
-    if (previous) isSorted &&= compareCells(previous.vectors[0], previous.rowCount - 1, ids, 0) <= 0;
-    for (let row = 1; isSorted && row < batch.rowCount; row++) isSorted = compareCells(ids, row - 1, ids, row) <= 0;
-    previous = batch;
-    if (infers && values.dataType === "STRING") addForms(forms, numbers.values, values);
-  });
-  return { isSorted, forms };
+/** One range of a stream. Its cells number their fields by `names`. */
+interface HeldCells {
+  names: string[];
+  /** What each field's text spells. */
+  forms: number[];
+  blocks: Block[];
 }
 
-/** The fields, and the cells with each record's rows side by side. */
-async function arrange(
-  input: TableStream,
-  positions: number[],
-  declared: Field[] | undefined,
-  { sort, spelling = {} }: Options,
-  context: StepContext,
-): Promise<{ fields: SpelledField[]; cells: AsyncIterable<Cells> | Iterable<Cells> }> {
-  const [id, field, value] = positions.map((position) => input.schema[position]);
+/** The positions of the ID, the field and the value. */
+function inputsOf(schema: Field[], { id, field, value }: Options, origin: StreamOrigin | undefined): number[] {
+  return [id ?? origin?.idName ?? STREAM_COLUMNS.id, field, value].map((name) => positionOf(schema, name));
+}
+
+async function hold(input: TableStream, options: Options, context: RunContext): Promise<HeldCells> {
+  const origin = context.origins.at(-1);
+  const positions = inputsOf(input.schema, options, origin);
+  const declared = declaredBy(options.schema, origin);
   const numbers = new FieldNumbers(declared?.map(({ name }) => name));
-  const cells = numberCells(input.batches, positions, field.name, numbers, context);
+  const forms: number[] = [];
+  async function* surveyed(): AsyncIterable<Runs> {
+    for await (const runs of numberCells(input.batches, positions, options.field, numbers, context)) {
+      const [fields, values] = runs.cells.vectors;
+      if (!declared && values.dataType === "STRING") addForms(forms, fields.values, values);
+      yield runs;
+    }
+  }
+  return { names: numbers.names, forms, blocks: await writeBlocks(surveyed(), options.sort, context) };
+}
+
+/** The fields of all the ranges, and their cells with each record's side by side. */
+function arrange(
+  { ranges, share }: HeldRows<HeldCells>,
+  sorts: boolean,
+): Omit<HeldCells, "blocks"> & { runs: Iterable<OrderedRuns> } {
+  const all = new FieldNumbers();
+  const forms: number[] = [];
+  const blocks = ranges.flatMap(({ held, lineShift }) => {
+    const numbers = all.numbersOf(vectorOf("STRING", held.names) as StringVector);
+    for (const [own, number] of numbers.entries()) forms[number] |= held.forms[own];
+    return held.blocks.map((block) => ({ ...block, numbers, lineShift }));
+  });
+  const read = (at: number): Runs => {
+    const { numbers, lineShift } = blocks[at];
+    const runs = readBlock(blocks[at]);
+    const { lines, vectors } = runs.cells;
+    const fields = vectors[0].values;
+    for (let row = 0; row < fields.length; row++) if (fields[row] >= 0) fields[row] = numbers[fields[row]];
+    if (lines) for (let row = 0; row < lines.length; row++) lines[row] += lineShift;
+    return runs;
+  };
+  return { names: all.names, forms, runs: sorts ? sortedRuns(blocks, read, share) : unsortedRuns(blocks, read) };
+}
+
+async function fieldsOf(
+  { names, forms }: Omit<HeldCells, "blocks">,
+  value: Field,
+  declared: Field[] | undefined,
+  { spelling = {} }: Options,
+  context: StepContext,
+): Promise<SpelledField[]> {
   const given = { ...spelling, zone: spelling.timeZone ? await Zone.load(spelling.timeZone) : undefined };
-  const spelled = (own: Field): SpelledField => ({ ...given, field: own });
-  if (declared && !sort) return { fields: declared.map(spelled), cells };
-  const spool = new Spool(context);
-  const { isSorted, forms } = await survey(cells, spool, !declared);
-  const fields =
-    declared?.map(spelled) ??
-    (value.dataType === "STRING"
-      ? inferFields(numbers.names, forms, given, context)
-      : numbers.names.map((name) => spelled({ name, dataType: value.dataType, properties: {} })));
-  if (isSorted || !sort) return { fields, cells: spool.drain() as Iterable<Cells> };
-  const { sortCells } = await import("./sort-cells.ts");
-  return { fields, cells: sortCells(spool.drain(), id.dataType, value.dataType, context) };
+  if (!declared && value.dataType === "STRING") return inferFields(names, forms, given, context);
+  const fields = declared ?? names.map((name): Field => ({ name, dataType: value.dataType, properties: {} }));
+  return fields.map((field) => ({ ...given, field }));
 }
 
 function zeroed(vector: Vector): Vector {
@@ -137,19 +158,13 @@ function checkIdName(idName: string, fieldNames: string[]): void {
   throw new UserError({ problem: `The ID and a field are both named ${quote(idName)}`, fix });
 }
 
-async function run(input: TableStream, options: Options, context: RunContext): Promise<TableStream> {
+async function release(input: HeldRows<HeldCells>, options: Options, context: RunContext): Promise<TableStream> {
   const origin = context.origins.pop();
-  const inputs = [options.id ?? origin?.idName ?? STREAM_COLUMNS.id, options.field, options.value];
-  const positions = inputs.map((name) => positionOf(input.schema, name));
-  const { fields: spelled, cells } = await arrange(
-    input,
-    positions,
-    declaredBy(options.schema, origin),
-    options,
-    context,
-  );
+  const [idField, , value] = inputsOf(input.schema, options, origin).map((position) => input.schema[position]);
+  const arranged = arrange(input, options.sort);
+  const spelled = await fieldsOf(arranged, value, declaredBy(options.schema, origin), options, context);
   const fields = spelled.map(({ field }) => field);
-  const id = placeId(input.schema[positions[0]], options, origin);
+  const id = placeId(idField, options, origin);
   if (id.at >= 0)
     checkIdName(
       id.field.name,
@@ -159,11 +174,11 @@ async function run(input: TableStream, options: Options, context: RunContext): P
   if (schema.length === 0) {
     throw new UserError({ problem: "The stream has no rows to take fields from", fix: "Give the step a schema." });
   }
-  const records = assemble(cells, spelled, context);
+  const records = assemble(arranged.runs, spelled, context);
   return { schema, batches: finished(records, schema, id.at, options.zeroForMissing, context) };
 }
 
-export const streamToTable = defineStep({
+export const streamToTable = defineHoldingStep({
   name: "stream-to-table",
   doc: "Makes one record per ID from rows of `ID`, `FIELD` and `VALUE`.",
   options: streamOptions,
@@ -181,6 +196,7 @@ export const streamToTable = defineStep({
     if (!hasOrigin && includeId !== false) checkIdName(id, names);
   },
 
-  needs: ({ field, value, sort }) => ({ textColumns: [field, value], needsProcess: sort }),
-  run,
+  needs: ({ field, value, sort }) => ({ textColumns: [field, value], hasShares: sort }),
+  hold,
+  release,
 });

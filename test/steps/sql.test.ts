@@ -26,7 +26,6 @@ test.each([
 ])("$sql", async ({ sql, spec, rows }) => {
   const result = await run([{ sql }], readings());
   expect([result.spec, result.rows.join(" ")]).toEqual([spec, rows]);
-  expect(result.scratchFiles()).toEqual([]);
 });
 
 test("SELECT * changes nothing", async () => {

@@ -47,7 +47,6 @@ test.each([
   const result = await run([{ "stream-to-table": options }], stream("b,y,1.50 a,x,2 a,z,007 b,x,3 b,x,4"));
   expect([result.spec, result.rows.join(" ")]).toEqual([spec, rows]);
   expect(result.findings).toMatchObject([{ line: 6, message: expect.stringContaining("1 value") }]);
-  expect(result.scratchFiles()).toEqual([]);
 });
 
 test.each([

@@ -1,0 +1,128 @@
+import {
+  type Batch,
+  batchBytes,
+  concatVectors,
+  type StringVector,
+  sliceBatch,
+  sliceVector,
+  takeBatch,
+  takeVector,
+  type Vector,
+  vectorLength,
+} from "../../table/batch.ts";
+import { compareCells } from "./compare.ts";
+
+/** Rows of a stream, with each FIELD as its number. A bad row has -1, and stays so that it still ends a run of IDs. */
+export interface Cells extends Batch {
+  vectors: [fields: { dataType: "INT32"; values: Int32Array }, values: Vector];
+}
+
+/** Cells in runs of one ID, which are usually far fewer to compare and to sort. The next run may have the same ID. */
+export interface Runs {
+  ids: Vector;
+  /** Run `i` has the cells from `starts[i]` to `starts[i + 1]`. */
+  starts: Int32Array;
+  cells: Cells;
+}
+
+/** Runs, and the order to take them in. Cells of one ID are in their right order as they stand. */
+export interface OrderedRuns extends Runs {
+  order: Int32Array;
+}
+
+/** The batches as one. Even of a single batch it is a copy. */
+export function joinBatches(batches: readonly Batch[]): Batch {
+  const pieces = [...batches, sliceBatch(batches[0], 0, 0)];
+  const lines = pieces.map(({ lines: values }) => values && { dataType: "FLOAT64", values });
+  return {
+    rowCount: pieces.reduce((sum, { rowCount }) => sum + rowCount, 0),
+    vectors: pieces[0].vectors.map((_, at) => concatVectors(pieces.map(({ vectors }) => vectors[at]))),
+    lines: lines[0] && (concatVectors(lines as Vector[]) as { values: Float64Array }).values,
+  };
+}
+
+/** `ids` has a row for each cell. */
+export function runsOf(ids: Vector, cells: Cells): Runs {
+  const firstRows = new Int32Array(cells.rowCount + 1);
+  let count = 1;
+  for (let row = 1; row < cells.rowCount; row++)
+    if (compareCells(ids, row - 1, ids, row) !== 0) firstRows[count++] = row;
+  firstRows[count] = cells.rowCount;
+  return { ids: takeVector(ids, firstRows.subarray(0, count)), starts: firstRows.slice(0, count + 1), cells };
+}
+
+export function runCount({ starts }: Runs): number {
+  return starts.length - 1;
+}
+
+export function runBytes({ ids, starts, cells }: Runs): number {
+  return (
+    batchBytes({ ...cells, vectors: [ids, ...cells.vectors] }) + starts.byteLength + (cells.lines?.byteLength ?? 0)
+  );
+}
+
+/** The runs `start` to `end`, sharing memory with the original. */
+export function sliceRuns({ ids, starts, cells }: Runs, start: number, end: number): Runs {
+  const own = starts.slice(start, end + 1);
+  for (let run = 0; run < own.length; run++) own[run] -= starts[start];
+  return {
+    ids: sliceVector(ids, start, end),
+    starts: own,
+    cells: sliceBatch(cells, starts[start], starts[end]) as Cells,
+  };
+}
+
+/** A copy, which shares no memory with the pieces. */
+export function joinRuns(pieces: readonly Runs[]): Runs {
+  const [ids] = joinBatches(pieces.map((piece) => ({ rowCount: runCount(piece), vectors: [piece.ids] }))).vectors;
+  const starts = new Int32Array(vectorLength(ids) + 1);
+  let at = 0;
+  for (const { starts: own } of pieces)
+    for (let run = 1, shift = starts[at]; run < own.length; run++) starts[++at] = own[run] + shift;
+  return { ids, starts, cells: joinBatches(pieces.map(({ cells }) => cells)) as Cells };
+}
+
+/** The text of the given rows, which are whole runs. A run's bytes lie together, and are copied four at a time. */
+function takeText(
+  { bytes: source, offsets: from, nulls }: StringVector,
+  rows: Int32Array,
+  starts: Int32Array,
+): StringVector {
+  const offsets = new Int32Array(rows.length + 1);
+  for (let at = 0; at < rows.length; at++) offsets[at + 1] = offsets[at] + from[rows[at] + 1] - from[rows[at]];
+  const bytes = new Uint8Array(offsets[rows.length]);
+  const sourceView = new DataView(source.buffer, source.byteOffset, source.length);
+  const view = new DataView(bytes.buffer);
+  for (let run = 1, out = 0; run < starts.length; run++) {
+    const end = offsets[starts[run]];
+    let byte = from[rows[starts[run - 1]]];
+    for (; out + 4 <= end; out += 4, byte += 4) view.setInt32(out, sourceView.getInt32(byte, true), true);
+    while (out < end) bytes[out++] = source[byte++];
+  }
+  return {
+    dataType: "STRING",
+    bytes,
+    offsets,
+    nulls: nulls && (takeVector({ dataType: "BOOL", values: nulls }, rows) as { values: Uint8Array }).values,
+  };
+}
+
+/** A copy of the given runs, in the given order. */
+export function takeRuns(runs: Runs, order: Int32Array): Runs {
+  const { ids, starts: from, cells } = runs;
+  const starts = new Int32Array(order.length + 1);
+  let isStretch = true;
+  for (let at = 0; at < order.length; at++) {
+    starts[at + 1] = starts[at] + from[order[at] + 1] - from[order[at]];
+    isStretch &&= order[at] === order[0] + at;
+  }
+  if (isStretch) return joinRuns([sliceRuns(runs, order[0], order[0] + order.length)]);
+  const rows = new Int32Array(starts[order.length]);
+  for (let at = 0, out = 0; at < order.length; at++) {
+    for (let row = from[order[at]]; out < starts[at + 1]; row++) rows[out++] = row;
+  }
+  const [fields, values] = cells.vectors;
+  const taken = takeBatch({ ...cells, vectors: [fields] }, rows);
+  taken.vectors.push(values.dataType === "STRING" ? takeText(values, rows, starts) : takeVector(values, rows));
+  return { ids: takeVector(ids, order), starts, cells: taken as Cells };
+}
