@@ -17,7 +17,7 @@ const BOUNDARY = "------------------------d74496d66958873e";
 const CONNECTIONS = 32;
 const cache = join(tmpdir(), "tabledrop-bench");
 
-async function send(url: string, name: string, content: Iterable<Uint8Array>): Promise<Uploaded> {
+async function send(url: string, name: string, content: Iterable<Uint8Array>): Promise<Uploaded & { sentAt: number }> {
   function* body(): Generator<Uint8Array | string> {
     yield `--${BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="${name}"\r\n\r\n`;
     yield* content;
@@ -27,36 +27,45 @@ async function send(url: string, name: string, content: Iterable<Uint8Array>): P
   const sending = request(url, { method: "POST", headers });
   const answer = new Promise((resolve) => sending.on("response", (response) => resolve(json(response))));
   await pipeline(body, sending);
-  return answer as Promise<Uploaded>;
+  const sentAt = performance.now();
+  return { ...((await answer) as Uploaded), sentAt };
 }
 
-/** From the first byte sent to the last table committed. */
-async function upload(url: string, files: readonly string[]): Promise<Conversion> {
+/** `seconds` run from the first byte sent to the last table committed, and `afterSending` from the last byte. */
+async function upload(url: string, files: readonly string[]): Promise<Conversion & { afterSending: number }> {
   const queue = files.map((path) => ({ name: basename(path), bytes: readFileSync(path) }));
-  let rows = 0;
+  let [rows, lastSentAt] = [0, 0];
   const connection = async (): Promise<void> => {
     for (let file = queue.pop(); file; file = queue.pop()) {
-      for (const { rowCount } of (await send(`${url}/api/v1/uploads`, file.name, [file.bytes])).tables)
-        rows += rowCount;
+      const { tables, sentAt } = await send(`${url}/api/v1/uploads`, file.name, [file.bytes]);
+      for (const { rowCount } of tables) rows += rowCount;
+      lastSentAt = Math.max(lastSentAt, sentAt);
     }
   };
   const start = performance.now();
   await Promise.all(Array.from({ length: CONNECTIONS }, connection));
-  return { seconds: (performance.now() - start) / 1000, rows };
+  const end = performance.now();
+  return { seconds: (end - start) / 1000, afterSending: (end - lastSentAt) / 1000, rows };
 }
 
 async function compare(folder: string, input: string, runs: number): Promise<void> {
   const files = await inputFiles(cache, input, 1, 1);
   const [watching, listening] = [await startService(join(folder, "watched")), await startBenchServer(folder)];
-  let [dropped, uploaded] = [Infinity, Infinity];
+  let [dropped, whole, after] = [Infinity, Infinity, Infinity];
   try {
     // The first run of each is slow, as it warms up, and so is never the best.
     for (let run = 0; run <= runs; run++) {
       const [drop, sent] = [await watching.drop(files), await upload(listening.url, files)];
       if (sent.rows !== drop.rows) throw new Error(`The upload gave ${sent.rows} rows of ${drop.rows}.`);
-      [dropped, uploaded] = [Math.min(dropped, drop.seconds), Math.min(uploaded, sent.seconds)];
+      dropped = Math.min(dropped, drop.seconds);
+      whole = Math.min(whole, sent.seconds);
+      after = Math.min(after, sent.afterSending);
     }
-    console.log(`| ${input} | ${dropped.toFixed(3)} | ${uploaded.toFixed(3)} | ${(uploaded / dropped).toFixed(2)}× |`);
+    const against = (seconds: number): string => `${seconds.toFixed(3)} (${(seconds / dropped).toFixed(2)}×)`;
+    // The folder's clock starts when the file is complete in it. Only for one file has an upload such a moment.
+    console.log(
+      `| ${input} | ${dropped.toFixed(3)} | ${against(whole)} | ${files.length === 1 ? against(after) : ""} |`,
+    );
   } finally {
     await Promise.all([watching.stop(), listening.stop()]);
   }
@@ -81,7 +90,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 mkdirSync(cache, { recursive: true });
-console.log("| Input | Folder, seconds | Upload, seconds | Ratio |\n|---|--:|--:|--:|");
+console.log("| Input | Folder, seconds | Upload, from its first byte | From its last byte |\n|---|--:|--:|--:|");
 for (const input of positionals.length > 0 ? positionals : ["long", "wide", "many", "xlsx", "memory"]) {
   const folder = mkdtempSync(join(cache, "run-"));
   try {

@@ -37,20 +37,17 @@ async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint
   yield Buffer.concat(held, length);
 }
 
-/** Writes from `start` on, while the next bytes arrive. Gives their count; `inspect` sees them first, and may refuse. */
+/** Gives `write` one portion at a time, while the next arrives. Returns the count of bytes. */
 export async function writeChunks(
-  copy: FileCopy,
-  start: number,
   chunks: AsyncIterable<Uint8Array>,
-  inspect: (bytes: Uint8Array, total: number) => void,
+  write: (bytes: Uint8Array, offset: number) => Promise<void>,
 ): Promise<number> {
   let total = 0;
   let writing: Promise<void> | undefined;
   try {
     for await (const bytes of gathered(chunks)) {
-      inspect(bytes, total + bytes.length);
       await writing;
-      writing = copy.write(bytes, start + total);
+      writing = write(bytes, total);
       writing.catch(() => {});
       total += bytes.length;
     }
@@ -74,9 +71,12 @@ export async function receiveFile(
   const copy = new FileCopy(service.store, name);
   const checksum = new Checksum();
   try {
-    const size = await writeChunks(copy, 0, chunks, (bytes, total) => {
-      checkFileSize(total);
+    const size = await writeChunks(chunks, async (bytes, offset) => {
+      checkFileSize(offset + bytes.length);
+      const isWhole = offset === 0 && bytes.length < WRITE_BYTES;
+      const written = isWhole ? copy.writeWhole(bytes) : copy.write(bytes, offset);
       checksum.update(bytes);
+      await written;
     });
     return { copy, size, checksum: checksum.digest() };
   } catch (error) {

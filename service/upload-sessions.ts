@@ -91,8 +91,9 @@ class UploadSessions {
     }
     session.last = last;
     sizes.delete(chunk);
-    const written = writeChunks(copy, start, bytes, (_, total) => {
-      if (total > CHUNK_BYTES) throw wrongSize(chunk);
+    const written = writeChunks(bytes, async (portion, offset) => {
+      if (offset + portion.length > CHUNK_BYTES) throw wrongSize(chunk);
+      await copy.write(portion, start + offset);
     });
     writing.set(chunk, written);
     try {

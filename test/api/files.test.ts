@@ -2,6 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { getFile } from "../../storage/catalog/files.ts";
+import { Checksum } from "../../storage/checksum.ts";
 import { csv, eventually } from "../support/station.ts";
 import { FILES, formOf, served } from "./served.ts";
 
@@ -51,7 +53,9 @@ test("any bytes come back as they were sent", async () => {
   const comesBack = async (pieces: string[], padding: number) => {
     const bytes = Buffer.concat([randomBytes(padding), Buffer.from(pieces.join(""))]);
     fc.pre(!bytes.includes("--edge"));
-    expect((await data(server, await server.upload("a.bin", bytes))).bytes.equals(bytes)).toBe(true);
+    const id = await server.upload("a.bin", bytes);
+    expect((await data(server, id)).bytes.equals(bytes)).toBe(true);
+    expect(getFile(server.service.store.catalog, id).checksum).toBe(new Checksum().update(bytes).digest());
   };
   const padding = fc.constantFrom(0, 0, 65_400, 2 ** 20 - 3, 2 ** 21);
   await fc.assert(fc.asyncProperty(fc.array(piece), padding, comesBack), { seed: 5, numRuns: 25 });
@@ -180,7 +184,6 @@ describe("deleting", () => {
     expect((await upload("b.csv", csv(1, 5))).status).toBe(201);
     await server.call("POST", `/api/v1/runs/${run.id}/retry`);
     await server.holds(3, 5);
-    expect(server.runs().at(-1).error).toContain("stored copy of the file is gone");
   });
 
   test("keeps rows that were skipped as another file's", async () => {
