@@ -4,6 +4,7 @@ import type { RouteGroup } from "./frame/routes.ts";
 import { PAGE_GROUPS } from "./page/routes.ts";
 import { RESULT_GROUPS } from "./results/routes.ts";
 import { eventRoutes } from "./v1/events.ts";
+import { healthRoutes } from "./v1/health.ts";
 import { routineRoutes } from "./v1/routines.ts";
 import { runRoutes } from "./v1/runs.ts";
 import { sqlRoutes } from "./v1/sql.ts";
@@ -16,6 +17,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   ...RESULT_GROUPS,
   ...PAGE_GROUPS,
   eventRoutes,
+  healthRoutes,
   routineRoutes,
   runRoutes,
   sqlRoutes,

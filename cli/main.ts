@@ -21,6 +21,8 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["retry", "Run a file again with the current config", () => import("./commands/retry.ts")],
   ["undo", "Take a file's rows back", () => import("./commands/undo.ts")],
   ["worker", "Do the jobs that serve sends through Redis", () => import("./commands/worker.ts")],
+  ["verify", "Check the store for damage", () => import("./commands/verify.ts")],
+  ["backup", "Copy the store, while it is in use", () => import("./commands/backup.ts")],
 ];
 
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));

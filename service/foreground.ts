@@ -38,7 +38,7 @@ export async function inForeground<Result>(
   };
   // A step may run for any time, and only a thread or a process can be stopped.
   const isLight = bytes < LEAST_THREADED_BYTES && config.routines.every(({ recipe }) => !recipe.steps?.length);
-  const upkeep = new Upkeep(store, report, false);
+  const upkeep = new Upkeep(store, report, false, config.keepFilesDays);
   const pipeline = openPipeline(store, config, localDispatcher(isLight ? 0 : undefined), presence.id, listen);
   const stopIntake = (): void => void pipeline.intake.close();
   signal?.addEventListener("abort", stopIntake);

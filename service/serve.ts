@@ -8,8 +8,10 @@ import { openPipeline, type Pipeline } from "../worker/pipeline.ts";
 import { QueueDispatcher } from "../worker/queue/dispatcher.ts";
 import { localDispatcher } from "../worker/runs/dispatcher.ts";
 import { Upkeep } from "../worker/upkeep.ts";
+import { watchedFolders } from "../worker/watch/folders.ts";
 import { standardTiming, type TimingRule } from "../worker/watch/timing.ts";
-import { Watcher, watchedFolders } from "../worker/watch/watcher.ts";
+import { Watcher } from "../worker/watch/watcher.ts";
+import { metricsOf } from "./metrics.ts";
 import type { Service } from "./service.ts";
 import { noteServing } from "./serving.ts";
 
@@ -33,7 +35,7 @@ export interface Serving {
 /** Watches the routines' folders and works through the queue, until the service is closed. */
 export function serve(
   service: Service,
-  { report = () => {}, threads, timing = standardTiming }: ServeOptions = {},
+  { report: tell = () => {}, threads, timing = standardTiming }: ServeOptions = {},
 ): Serving {
   const { store, config } = service;
   const lock = tryLock(join(store.directory, SERVE_LOCK));
@@ -53,18 +55,23 @@ export function serve(
       // It may be on a share that is not mounted yet. The watcher reports it, and keeps looking.
     }
   }
+  const metrics = metricsOf(service);
+  const report: Report = (event) => {
+    metrics.observe(event);
+    tell(event);
+  };
   const { redisUrl, routines } = config;
   const queue = redisUrl === undefined ? undefined : new QueueDispatcher(redisUrl, store, routines, report);
   const pipeline = openPipeline(store, config, queue ?? localDispatcher(threads), null, report);
   const watcher = new Watcher(store, config.routines, pipeline.intake, timing, report);
   const stop = new AbortController();
-  const upkeep = new Upkeep(store, report, true).keepUp(stop.signal);
+  const upkeep = new Upkeep(store, report, true, config.keepFilesDays).keepUp(stop.signal);
   service.onClose(async () => {
     stop.abort();
     await watcher.close();
     await Promise.all([pipeline.close(), upkeep]);
   });
-  noteServing(service, pipeline);
+  noteServing(service, { scheduler: pipeline.scheduler, watcher, queue });
   pipeline.scheduler.resume();
   return { folders, pipeline, scanned: watcher.start() };
 }

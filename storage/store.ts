@@ -12,6 +12,8 @@ import { syncFolder } from "./durable.ts";
 import { type Draft, isStoreName, type Lease, namesIn, Presence } from "./presence.ts";
 import { codeOf } from "./system-error.ts";
 
+export const CATALOG_FILE = "catalog.sqlite";
+
 /** Held by the one process that serves the store. */
 export const SERVE_LOCK = "serve.lock";
 
@@ -36,7 +38,7 @@ export class Store {
     this.directory = directory;
     this.segmentsDirectory = join(directory, "segments");
     this.filesDirectory = join(directory, "files");
-    const catalogPath = join(directory, "catalog.sqlite");
+    const catalogPath = join(directory, CATALOG_FILE);
     const exists = existsSync(catalogPath);
     if (!exists) this.#refuseRemains(catalogPath);
     if (create) this.#makeFolders();

@@ -1,4 +1,4 @@
-import { releaseDeletedFiles } from "../storage/catalog/files.ts";
+import { expireFiles, releaseDeletedFiles } from "../storage/catalog/files.ts";
 import { appendedSince } from "../storage/catalog/tables.ts";
 import { mergeTable } from "../storage/rows/merge.ts";
 import type { Store } from "../storage/store.ts";
@@ -13,11 +13,17 @@ const COMMIT_LAG_MS = 5_000;
 /** Listing the store's folders may take this share of the time. */
 const ORPHAN_SHARE = 0.01;
 const ORPHANS_AT_LEAST_EVERY_MS = 3_600_000;
+const DAY_MS = 86_400_000;
+const EXPIRED_AT_ONCE = 2_000;
+/** Looking for old files may take this share of the time. */
+const EXPIRY_SHARE = 0.002;
 
 /** Merges small segments and frees disk space. */
 export class Upkeep {
   readonly #store: Store;
   readonly #report: Report;
+  readonly #keepFilesDays: number | undefined;
+  #expiryDue = 0;
   #mergedUpTo: number;
   #abandoned = 0;
   #orphansNotBefore = 0;
@@ -25,7 +31,8 @@ export class Upkeep {
   #lastTrouble = "";
 
   /** With `wholeStore`, it also sees to what earlier processes left. Otherwise only to what happens from now on. */
-  constructor(store: Store, report: Report, wholeStore: boolean) {
+  constructor(store: Store, report: Report, wholeStore: boolean, keepFilesDays?: number) {
+    this.#keepFilesDays = keepFilesDays;
     this.#store = store;
     this.#report = report;
     this.#mergedUpTo = wholeStore ? 0 : Date.now();
@@ -41,6 +48,7 @@ export class Upkeep {
         this.#lastTrouble = message;
       });
     await attempt("Merging segments", this.#merge(signal));
+    await attempt("Letting old files go", this.#expire());
     await attempt("Freeing disk space", this.#sweep(signal));
   }
 
@@ -56,6 +64,13 @@ export class Upkeep {
       if (!signal?.aborted) await mergeTable(this.#store, id, signal).catch((error) => failures.push(error));
     }
     if (failures.length > 0) throw failures[0];
+  }
+
+  async #expire(): Promise<void> {
+    const started = performance.now();
+    if (this.#keepFilesDays === undefined || started < this.#expiryDue) return;
+    const count = expireFiles(this.#store.catalog, Date.now() - this.#keepFilesDays * DAY_MS, EXPIRED_AT_ONCE);
+    if (count === 0) this.#expiryDue = started + (performance.now() - started) / EXPIRY_SHARE;
   }
 
   async #sweep(signal?: AbortSignal): Promise<void> {

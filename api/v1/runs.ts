@@ -64,13 +64,13 @@ export const runRoutes: RouteGroup = (app, service) => {
   app.post(
     "/api/v1/runs/:id/retry",
     { schema: { summary: "Queue a run's file again, and get the new run", tags, params, response: { 202: run } } },
-    async (request, reply) => reply.code(202).send(asLatest(queueRetries(service, request.params.id)[0])),
+    async (request, reply) => reply.code(202).send(asLatest((await queueRetries(service, request.params.id))[0])),
   );
 
   app.post(
     "/api/v1/runs/retry-failed",
     { schema: { summary: "Queue every file whose latest run failed", tags, response: { 202: runList } } },
-    async (_, reply) => reply.code(202).send({ runs: queueRetries(service).map(asLatest) }),
+    async (_, reply) => reply.code(202).send({ runs: (await queueRetries(service)).map(asLatest) }),
   );
 
   app.post(

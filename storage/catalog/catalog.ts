@@ -5,6 +5,7 @@ import { codeOf } from "../system-error.ts";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
+const ALL_PAGES = 2 ** 31 - 1;
 
 /** 24 hex digits, the form of a table's or a file's id. */
 export function newId(): string {
@@ -25,8 +26,9 @@ export class Catalog {
       this.#prepareFormat(path);
     } catch (error) {
       this.#database.close();
-      if (codeOf(error) !== "SQLITE_NOTADB") throw error;
-      throw notACatalog(path);
+      if (codeOf(error) === "SQLITE_NOTADB") throw notACatalog(path);
+      if (codeOf(error) !== "SQLITE_CORRUPT") throw error;
+      throw new UserError({ file: path, problem: "The catalog is damaged", fix: "Restore the store from a backup." });
     }
   }
 
@@ -113,6 +115,11 @@ export class Catalog {
     } finally {
       this.#database.exec("PRAGMA synchronous = FULL");
     }
+  }
+
+  /** Writes the catalog as it is at one moment. In one step, because another's write between two would start it over. */
+  async copyTo(path: string): Promise<void> {
+    await this.#database.backup(path, { progress: () => ALL_PAGES });
   }
 
   close(): void {

@@ -48,18 +48,37 @@ export function releaseFile(catalog: Catalog, id: string): void {
   if (released) retire(catalog, "files", released.stored_name);
 }
 
+const IS_UNNEEDED = `NOT EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL AND file_id = files.id)
+  AND NOT EXISTS (SELECT 1 FROM sources WHERE file_id = files.id AND (growing OR EXISTS (
+    SELECT 1 FROM contributions WHERE source_id = sources.id AND skipped_count > 0 AND table_id IS NOT NULL)))`;
+
 /**
  * Lets the copies of deleted files go. One stays, unlisted, while a run has yet to read it or may be queued without
  * anybody asking: for a last line that was left for later, or for rows that it skipped as another file's duplicates.
  */
 export function releaseDeletedFiles(catalog: Catalog): void {
-  const unneeded = `FROM files WHERE deleted
-    AND NOT EXISTS (SELECT 1 FROM runs WHERE finished_at IS NULL AND file_id = files.id)
-    AND NOT EXISTS (SELECT 1 FROM sources WHERE file_id = files.id AND (growing OR EXISTS (
-      SELECT 1 FROM contributions WHERE source_id = sources.id AND skipped_count > 0 AND table_id IS NOT NULL)))`;
+  const unneeded = `FROM files WHERE deleted AND ${IS_UNNEEDED}`;
   if (!catalog.get(`SELECT 1 ${unneeded}`)) return;
   catalog.write(() => {
     const released = catalog.all<{ stored_name: string }>(`DELETE ${unneeded} RETURNING stored_name`);
     for (const { stored_name } of released) retire(catalog, "files", stored_name);
   });
+}
+
+/**
+ * Deletes up to `most` files that were stored before `time`, and says how many. One stays while it is the only form of
+ * its data: no routine took it, or its run has not succeeded.
+ */
+export function expireFiles(catalog: Catalog, time: number, most: number): number {
+  const expired = catalog.all<{ id: string }>(
+    `SELECT id FROM files WHERE created_at < ? AND NOT deleted AND ${IS_UNNEEDED}
+       AND (SELECT min(committed_version = version OR withdrawn) FROM sources WHERE file_id = files.id) LIMIT ?`,
+    ...[time, most],
+  );
+  if (expired.length === 0) return 0;
+  catalog.write(() => {
+    for (const { id } of expired) catalog.run("UPDATE files SET deleted = 1 WHERE id = ?", id);
+    releaseDeletedFiles(catalog);
+  });
+  return expired.length;
 }

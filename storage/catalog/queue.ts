@@ -105,3 +105,11 @@ export function adoptRuns(catalog: Catalog, sourceId: number, owner: string): vo
     ...[owner, sourceId],
   );
 }
+
+/** How many open runs have this status, and when the oldest was queued. */
+export function queueLoad(catalog: Catalog, status: "queued" | "running"): { count: number; since: number | null } {
+  const sql = `SELECT count, (SELECT queued_at FROM runs WHERE id = oldest) AS since
+    FROM (SELECT count(*) AS count, min(id) AS oldest FROM runs INDEXED BY runs_open_by_owner
+      WHERE finished_at IS NULL AND status = ?)`;
+  return catalog.all<{ count: number; since: number | null }>(sql, status)[0];
+}

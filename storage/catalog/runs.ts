@@ -177,3 +177,27 @@ export function markUndone(catalog: Catalog, sourceId: number): void {
   const sql = "UPDATE runs SET undone_at = ? WHERE source_id = ? AND status = 'succeeded' AND undone_at IS NULL";
   catalog.run(sql, Date.now(), sourceId);
 }
+
+/** Whether an earlier run has read the same stored copy. */
+export function isRereading(catalog: Catalog, { id, source_id, file_id }: RunRow): boolean {
+  const sql = "SELECT 1 FROM runs WHERE source_id = ? AND +file_id = ? AND id < ?";
+  return catalog.get(sql, source_id, file_id, id) !== undefined;
+}
+
+/** Gives a function that says when each routine last succeeded. After its first call it reads only the newer runs. */
+export function lastSuccesses(catalog: Catalog): () => ReadonlyMap<string, number> {
+  const times = new Map<string, number>();
+  let from = 0;
+  return () =>
+    catalog.read(() => {
+      const sql =
+        "SELECT routine, max(finished_at) AS at FROM runs WHERE id >= ? AND status = 'succeeded' GROUP BY routine";
+      for (const { routine, at } of catalog.all<{ routine: string; at: number }>(sql, from)) {
+        times.set(routine, Math.max(at, times.get(routine) ?? 0));
+      }
+      const next = `SELECT coalesce((SELECT min(id) FROM runs INDEXED BY runs_open_by_owner WHERE finished_at IS NULL),
+        (SELECT max(id) FROM runs), 0) AS id`;
+      from = catalog.get<{ id: number }>(next)?.id ?? 0;
+      return times;
+    });
+}

@@ -23,3 +23,7 @@ export function listWaiting(catalog: Catalog): WaitingFile[] {
   const rows = catalog.all<Omit<WaitingFile, "since"> & { since: number }>("SELECT * FROM waiting ORDER BY since");
   return rows.map((row) => ({ ...row, since: isoTime(row.since) }));
 }
+
+export function countWaiting(catalog: Catalog): number {
+  return catalog.all<{ count: number }>("SELECT count(*) AS count FROM waiting")[0].count;
+}

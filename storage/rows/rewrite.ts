@@ -2,6 +2,7 @@ import { type FixedVector, takeBatch } from "../../table/batch.ts";
 import { indexPosition } from "../../table/schema.ts";
 import type { IndexBounds, Segment, TableSnapshot } from "../../table/stored.ts";
 import type { SourcedSegment, Span } from "../catalog/segments.ts";
+import { refuseDamaged } from "../damage.ts";
 import type { Session } from "../query/database.ts";
 import { SegmentWriter } from "../segments/writer.ts";
 import { type Snapshot, storedRows } from "./reader.ts";
@@ -68,6 +69,7 @@ export async function rewriteSegments(
   name: string,
   without: readonly number[] = [],
 ): Promise<SourcedSegment | undefined> {
+  await refuseDamaged(snapshot.directory, snapshot.segments);
   const before = snapshot.segments.flatMap((segment) => segment.spans);
   const dropped = new Uint8Array(before.reduce((sum, [, rowCount]) => sum + rowCount, 0));
   const spans: Span[] = [];

@@ -39,6 +39,10 @@ export function placeOf(device: bigint, watchedInode: bigint | undefined): strin
   return `${device}:${watchedInode}`;
 }
 
+export function deviceOf(place: string): bigint {
+  return BigInt(place.split(":")[0]);
+}
+
 export function isOnDevice(place: string | null, device: bigint): boolean {
   return place?.startsWith(`${device}:`) ?? false;
 }

@@ -19,6 +19,7 @@ import type { Report } from "../events.ts";
 import { pathFieldsOf } from "../match.ts";
 import { WrongTargets } from "./destination.ts";
 import type { Dispatcher } from "./dispatcher.ts";
+import { refuseDamagedCopy } from "./mending.ts";
 import { hasGrown } from "./overwrite.ts";
 import { Publication, type Published, type Publishing } from "./publication.ts";
 import { TargetGuesser } from "./targets.ts";
@@ -119,6 +120,7 @@ export class Executor {
           problem: "The stored copy of the file is gone",
           fix: "Restore it from a backup, or ingest a copy of the file.",
         });
+      if (run.version > 1) await refuseDamagedCopy(this.#store, run, signal);
       if (routine.run) return await this.#launch(routine.run, routine, run, signal);
       const source = getSource(catalog, run.source_id);
       const overwritten = source ? predecessorsOf(catalog, source) : [];

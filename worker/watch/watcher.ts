@@ -10,6 +10,7 @@ import { deviceAt, folderInode, isOnDevice, look, placeOf, stampOf } from "../in
 import { isIgnoredFile, isIgnoredFolder, type Match, takesName, watchersOf } from "../match.ts";
 import { repeat } from "../repeat.ts";
 import { moveIfDone } from "./after.ts";
+import { Mounts, watchedFolders } from "./folders.ts";
 import { Hints } from "./hints.ts";
 import { settleOf, type TimingRule } from "./timing.ts";
 import { Tracker } from "./tracker.ts";
@@ -18,10 +19,6 @@ import { type Visitor, walk } from "./walk.ts";
 /** Scans may take this share of the time, up to the longest pause. */
 const SCAN_SHARE = 0.015;
 const LONGEST_PAUSE_MS = 120_000;
-
-export function watchedFolders(routines: readonly Routine[]): string[] {
-  return [...new Set(routines.flatMap(({ watch }) => watch ?? []))];
-}
 
 /** Finds the files in the routines' folders that are new, changed or gone. */
 export class Watcher {
@@ -37,6 +34,7 @@ export class Watcher {
   #missing = new Set<string>();
   /** What was last said about each path, so that it is said once. */
   readonly #troubles = new Map<string, string>();
+  readonly #mounts = new Mounts();
   #scanning: Promise<void> | undefined;
 
   constructor(store: Store, routines: readonly Routine[], intake: Intake, timing: TimingRule, report: Report) {
@@ -64,6 +62,11 @@ export class Watcher {
     await first;
   }
 
+  /** Whether every watched folder was there at the last scan. */
+  get hasAllFolders(): boolean {
+    return watchedFolders(this.#routines).every((folder) => !this.#troubles.has(folder));
+  }
+
   async close(): Promise<void> {
     this.#stop.abort();
     this.#tracker.close();
@@ -80,6 +83,7 @@ export class Watcher {
       for (const { path: key, stamp, identity, place, growing } of presentSources(this.#store.catalog, routine.name)) {
         if (isAbsolute(key) || !takesName(routine, key)) continue;
         const path = join(routine.watch, key);
+        this.#mounts.recall(routine.watch, place);
         const agrees = !growing && (known.get(path)?.stamp ?? stamp) === stamp;
         known.set(path, { stamp: agrees ? (stamp ?? "") : "", identity, place, since });
         if (this.#routines.length > 1) counts.set(path, (counts.get(path) ?? 0) + 1);
@@ -170,6 +174,14 @@ export class Watcher {
     const { user, system } = process.cpuUsage(cpuBefore);
     const took = Math.min(performance.now() - started, (user + system) / 1000);
     if (this.#stop.signal.aborted) return 0;
+    for (const folder of watchedFolders(this.#routines)) {
+      if (!seen.has(folder) || !(await this.#mounts.hasLeft(folder))) continue;
+      seen.delete(folder);
+      this.#trouble(
+        folder,
+        `The folder ${folder} seems unmounted: it is empty, and on another device. It is picked up again when it returns.`,
+      );
+    }
     this.#hints.keepOnly((folder) => seen.has(folder));
     for (const folder of watchedFolders(this.#routines)) {
       if (seen.has(folder) && this.#troubles.delete(folder))

@@ -1,0 +1,68 @@
+// What the catalog says should be on disk, and whether it agrees with itself.
+import { quote } from "../../table/errors.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Folder } from "./garbage.ts";
+import type { Span } from "./segments.ts";
+
+/** A file that the catalog names. */
+export interface Holding {
+  folder: Folder;
+  name: string;
+  bytes: number;
+  checksum: string;
+  /** The id and the name of its table, or of the file that it is a copy of. */
+  ownerId: string;
+  ownerName: string;
+}
+
+export function holdingsOf(catalog: Catalog): Holding[] {
+  return catalog.all(
+    `SELECT 'segments' AS folder, s.name, bytes, checksum, table_id AS ownerId, coalesce(t.name, '') AS ownerName
+       FROM segments s LEFT JOIN tables t ON t.id = table_id
+     UNION ALL SELECT 'files', stored_name, size, checksum, id, name FROM files`,
+  );
+}
+
+export function spansOf(catalog: Catalog, segmentName: string): Span[] {
+  return JSON.parse(
+    catalog.get<{ spans: string }>("SELECT spans FROM segments WHERE name = ?", segmentName)?.spans ?? "[]",
+  );
+}
+
+/** Whether all of these rows can be read again from stored files. */
+export function canRebuild(catalog: Catalog, spans: readonly Span[]): boolean {
+  const sql = "SELECT 1 FROM sources JOIN files ON files.id = file_id WHERE sources.id = ?";
+  return spans.every(([sourceId]) => catalog.get(sql, sourceId) !== undefined);
+}
+
+/** Each query gives the tables that break its rule. */
+const RULES: [problem: string, sql: string][] = [
+  [
+    "has another row count than its segments",
+    "SELECT id FROM tables t WHERE row_count <> (SELECT total(row_count) FROM segments WHERE table_id = t.id)",
+  ],
+  [
+    "is gone, and has left segments",
+    "SELECT DISTINCT table_id AS id FROM segments WHERE table_id NOT IN (SELECT id FROM tables)",
+  ],
+  [
+    "has a segment whose rows do not add up by source",
+    "SELECT DISTINCT table_id AS id FROM segments WHERE row_count <> (SELECT total(value ->> 1) FROM json_each(spans))",
+  ],
+  [
+    "has more or fewer rows of a file than its run stored",
+    `SELECT DISTINCT table_id AS id FROM (
+       SELECT table_id, value ->> 0 AS source_id, value ->> 1 AS row_count FROM segments, json_each(spans)
+       UNION ALL SELECT table_id, source_id, -row_count FROM contributions WHERE table_id IS NOT NULL)
+     WHERE source_id IS NOT NULL GROUP BY table_id, source_id HAVING sum(row_count) <> 0`,
+  ],
+];
+
+/** Call it inside `catalog.read`. */
+export function contradictionsIn(catalog: Catalog): string[] {
+  const pages = catalog.all<{ integrity_check: string }>("PRAGMA integrity_check").map((row) => row.integrity_check);
+  if (pages[0] !== "ok") return pages.map((text) => `SQLite finds it damaged: ${text}`);
+  return RULES.flatMap(([problem, sql]) =>
+    catalog.all<{ id: string }>(sql).map(({ id }) => `The table ${quote(id)} ${problem}`),
+  );
+}

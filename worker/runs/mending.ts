@@ -1,0 +1,64 @@
+// What a retry does about damage to the files that it needs.
+import { join } from "node:path";
+import { contributionsOf } from "../../storage/catalog/contributions.ts";
+import { getFile } from "../../storage/catalog/files.ts";
+import { canRebuild } from "../../storage/catalog/inventory.ts";
+import { isRereading, type RunRow } from "../../storage/catalog/runs.ts";
+import { hasSegment, type SourcedSegment, segmentsHolding, swapSegments } from "../../storage/catalog/segments.ts";
+import { damageOf } from "../../storage/damage.ts";
+import type { Store } from "../../storage/store.ts";
+import { storedPath } from "../../storage/stored-files.ts";
+import { UserError } from "../../table/errors.ts";
+
+export interface DamagedSegment {
+  tableId: string;
+  segment: SourcedSegment;
+}
+
+/** A copy that is read again may have lain on the disk for years. */
+export async function refuseDamagedCopy(store: Store, run: RunRow, signal: AbortSignal): Promise<void> {
+  const file = isRereading(store.catalog, run) ? getFile(store.catalog, run.file_id) : undefined;
+  const damage = file && (await damageOf(storedPath(store, file), { ...file, bytes: file.size }, signal));
+  if (!damage) return;
+  throw new UserError({
+    problem: `The stored copy of the file ${damage}`,
+    fix: `Put the original, or files/${file.storedName} from a backup, at ${storedPath(store, file)}.`,
+  });
+}
+
+/** The damaged segments that these sources share with others. Replacing one source's rows would have to read them. */
+export async function damagedSharedSegments(store: Store, sourceIds: readonly number[]): Promise<DamagedSegment[]> {
+  const { catalog } = store;
+  const lease = store.lease();
+  try {
+    const holding = sourceIds.flatMap((id) =>
+      contributionsOf(catalog, id).flatMap(({ tableId }) =>
+        tableId === null ? [] : segmentsHolding(catalog, tableId, [id]).map((segment) => ({ tableId, segment })),
+      ),
+    );
+    const shared = holding.filter(({ segment }) => segment.spans.length > 1);
+    const damaged: DamagedSegment[] = [];
+    for (const each of new Map(shared.map((one) => [one.segment.name, one])).values()) {
+      if (await damageOf(join(store.segmentsDirectory, each.segment.name), each.segment)) damaged.push(each);
+    }
+    return damaged;
+  } finally {
+    lease.release();
+  }
+}
+
+/**
+ * Drops those of the segments whose rows can all be read again, and gives the sources that must be.
+ * Queue their runs in the same transaction.
+ */
+export function dropDamaged({ catalog }: Store, damaged: readonly DamagedSegment[]): number[] {
+  return damaged.flatMap(({ tableId, segment }) => {
+    if (!hasSegment(catalog, segment.name) || !canRebuild(catalog, segment.spans)) return [];
+    swapSegments(catalog, tableId, [segment], []);
+    // Only the sum over a source's parts has to be right until its run replaces them.
+    const sql = `UPDATE contributions SET row_count = row_count - @rowCount WHERE source_id = @sourceId
+      AND part = (SELECT min(part) FROM contributions WHERE source_id = @sourceId AND table_id = @tableId)`;
+    for (const [sourceId, rowCount] of segment.spans) catalog.run(sql, { sourceId, rowCount, tableId });
+    return segment.spans.map(([sourceId]) => sourceId as number);
+  });
+}
