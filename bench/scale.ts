@@ -21,7 +21,8 @@ const MS_PER_TICK = 10;
 const random = seeded(1);
 
 function rows(count: number): string {
-  const row = (): string => `SN${Math.floor(random() * 1e6)},${(random() * 5).toFixed(4)},${random().toFixed(5)},PASS\n`;
+  const row = (): string =>
+    `SN${Math.floor(random() * 1e6)},${(random() * 5).toFixed(4)},${random().toFixed(5)},PASS\n`;
   return Array.from({ length: count }, row).join("");
 }
 
@@ -129,7 +130,9 @@ async function benchRestart(root: string, scale: number): Promise<void> {
   writeFiles(join(root, "inbox"), count, () => HEADER + rows(5));
   const first = new Daemon(tabledrop("serve"), root);
   const took = await secondsOf(() => finished(first, count));
-  console.log(`${count} files that wait at the start: stored in ${took.toFixed(0)} s, peak ${megabytes(first, "VmHWM")}`);
+  console.log(
+    `${count} files that wait at the start: stored in ${took.toFixed(0)} s, peak ${megabytes(first, "VmHWM")}`,
+  );
   await first.stop("SIGTERM");
   console.log(`catalog: ${(statSync(join(root, "data", "catalog.sqlite")).size / 1e6).toFixed(0)} MB`);
 
@@ -139,7 +142,9 @@ async function benchRestart(root: string, scale: number): Promise<void> {
   const serve = new Daemon(tabledrop("serve"), root);
   const restart = await secondsOf(() => serve.says("last.csv"));
   const reads = procNumber(serve, "io", (text) => Number(/syscr: (\d+)/.exec(text)?.[1]));
-  console.log(`restart, until the last file of the scan is stored: ${restart.toFixed(1)} s, ${cpuMs(serve)} ms of CPU, ${reads} read calls in all`);
+  console.log(
+    `restart, until the last file of the scan is stored: ${restart.toFixed(1)} s, ${cpuMs(serve)} ms of CPU, ${reads} read calls in all`,
+  );
   await delay(10_000 * scale);
   const before = cpuMs(serve);
   await delay(IDLE_MS * scale);
@@ -181,7 +186,9 @@ async function benchAppends(root: string, scale: number): Promise<void> {
   await serve.stop("SIGTERM");
   const service = await openService({ config: join(root, "tabledrop.yaml") });
   const segments = (table: string): number => service.store.unleasedSnapshot(table).segments.length;
-  console.log(`${texts.length} appends of 100 rows, in ${segments("appended")} segments; at once, ${segments("once")}\n`);
+  console.log(
+    `${texts.length} appends of 100 rows, in ${segments("appended")} segments; at once, ${segments("once")}\n`,
+  );
   console.log("| Query | Appended, ms | At once, ms | Ratio |\n|---|---|---|---|");
   for (const [name, query] of Object.entries(QUERIES)) {
     const best = { appended: Number.POSITIVE_INFINITY, once: Number.POSITIVE_INFINITY };
@@ -189,7 +196,9 @@ async function benchAppends(root: string, scale: number): Promise<void> {
       for (const table of ["appended", "once"] as const)
         best[table] = Math.min(best[table], 1000 * (await secondsOf(() => queryPage(service, table, query))));
     }
-    console.log(`| ${name} | ${best.appended.toFixed(1)} | ${best.once.toFixed(1)} | ${(best.appended / best.once).toFixed(2)} |`);
+    console.log(
+      `| ${name} | ${best.appended.toFixed(1)} | ${best.once.toFixed(1)} | ${(best.appended / best.once).toFixed(2)} |`,
+    );
   }
   await service.close();
 }

@@ -71,7 +71,10 @@ test.each([
   const lab = await station();
   const { tableIds } = await lab.ingest("a.csv", csv(1, 3));
   lab.service.store.catalog.run(sql);
-  expect((await damageIn(lab))[0]).toMatchObject({ file: "catalog.sqlite", problem: expect.stringContaining(tableIds[0]) });
+  expect((await damageIn(lab))[0]).toMatchObject({
+    file: "catalog.sqlite",
+    problem: expect.stringContaining(tableIds[0]),
+  });
 });
 
 test("a backup of a live store opens, goes on where it was, and replaces nothing", async () => {
@@ -79,7 +82,10 @@ test("a backup of a live store opens, goes on where it was, and replaces nothing
   await lab.startAll();
   lab.save("a.csv", csv(1, 2));
   await lab.holds(2);
-  expect(await lab.command("backup", "copy")).toMatchObject({ code: 0, stdout: expect.stringContaining("Nothing is damaged") });
+  expect(await lab.command("backup", "copy")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Nothing is damaged"),
+  });
   lab.save("b.csv", csv(3, 3));
   await lab.holds(3);
   await expect(backUpStore(lab.service, join(lab.root, "copy"))).rejects.toThrow("not empty");
@@ -93,7 +99,10 @@ test("a backup of a live store opens, goes on where it was, and replaces nothing
 
   rmSync(pathIn(lab, "files"));
   expect(await lab.command("verify")).toMatchObject({ code: 1, stdout: expect.stringContaining("is missing") });
-  expect(await lab.command("verify", "--data", "typo")).toMatchObject({ code: 1, stderr: expect.stringContaining("no store") });
+  expect(await lab.command("verify", "--data", "typo")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no store"),
+  });
   expect(existsSync(join(lab.root, "typo"))).toBe(false);
 });
 
@@ -109,7 +118,10 @@ test("deleting frees the segments, and keepFilesDays lets old originals go unles
   await new Upkeep(store, () => {}, true).once();
   expect(lab.stored("files")).toHaveLength(4);
   await new Upkeep(store, () => {}, true, 2).once();
-  expect(store.catalog.all("SELECT name FROM files ORDER BY name")).toEqual([{ name: "failed.csv" }, { name: "new.csv" }]);
+  expect(store.catalog.all("SELECT name FROM files ORDER BY name")).toEqual([
+    { name: "failed.csv" },
+    { name: "new.csv" },
+  ]);
   expect(lab.stored("files")).toHaveLength(2);
   await expect(retryRun(lab.service, "1")).rejects.toThrow("keepFilesDays");
   expect(await damageIn(lab)).toEqual([]);
@@ -155,7 +167,9 @@ test("/metrics counts what happened, and /healthz names what is wrong", async ()
   await lab.ingest("before.csv", csv(1, 1));
   const serve = await lab.startServe();
   const metric = async (name) => {
-    const line = (await (await serve.get("/metrics")).text()).split("\n").find((each) => each.startsWith(`tabledrop_${name} `));
+    const line = (await (await serve.get("/metrics")).text())
+      .split("\n")
+      .find((each) => each.startsWith(`tabledrop_${name} `));
     return Number(line.split(" ").at(-1));
   };
   const routine = 'routine="say \\"hi\\""';
@@ -179,5 +193,7 @@ test("/metrics counts what happened, and /healthz names what is wrong", async ()
   const health = async () => (await serve.get("/healthz")).json();
   expect(await health()).toEqual({ status: "ok", checks: { catalog: true, disk: true, folders: true } });
   rmSync(lab.path(""), { recursive: true });
-  await eventually(async () => expect(await health()).toMatchObject({ status: "degraded", checks: { folders: false } }));
+  await eventually(async () =>
+    expect(await health()).toMatchObject({ status: "degraded", checks: { folders: false } }),
+  );
 });
