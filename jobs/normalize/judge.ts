@@ -1,6 +1,7 @@
 import { fitOf, hasDistinctCells, isFailedReading } from "./layout/blocks.ts";
 import type { Layout } from "./layout/layout.ts";
 import { tellingNames } from "./layout/names-row.ts";
+import { isNumbering } from "./layout/numeric-header.ts";
 import { commentMarkOf, isValue, Look, patternOf, rowKey, type SampleRow } from "./layout/sample.ts";
 import { beginsLikeTotal, isEndMarker, isStatisticLabel, isTotalLabel } from "./layout/vocabulary.ts";
 
@@ -44,7 +45,11 @@ export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdic
   const isFull = row.extent >= layout.usualExtent;
   const isFamiliar = !hasLabel || layout.labelPatterns.includes(patternOf(row.cells[row.first]));
   if (fits > 0) {
-    if (layout.keyPosition >= 0 && row.first > layout.keyPosition && !hasLabel && misfits === 0) return "maybe-sums";
+    if (layout.keyPosition >= 0 && row.first > layout.keyPosition && !hasLabel) {
+      if (afterGap && isNumbering(row)) return "header";
+      if (misfits === 0) return "maybe-sums";
+      if (afterGap) return "doubtful";
+    }
     const isScrap =
       !isFull && (row.filled === 1 || !isFamiliar || (hasLabel && row.filled === 2 && layout.usualExtent > 3));
     return afterGap && (isScrap || misfits > fits) ? "doubtful" : "data";

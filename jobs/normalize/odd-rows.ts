@@ -27,6 +27,7 @@ export class OddRows {
   /** Where the lines begin that are not the table's. */
   rest?: Position;
   private held: HeldRow[] = [];
+  private repeatLine = -1;
   private readonly labelsOfData = new Set<string>();
   private readonly layout: Layout;
   private readonly evidence: Evidence;
@@ -42,9 +43,12 @@ export class OddRows {
 
   add(row: Row, sample: SampleRow): void {
     const afterGap =
-      sample.afterBlank || this.held.some(({ verdict }) => verdict !== "statistic" && verdict !== "maybe-sums");
+      (sample.afterBlank && !this.layout.isDoubleSpaced) ||
+      (sample.line === this.repeatLine + 1 && !sample.looks.some(isValue) && this.layout.looks.some(isValue)) ||
+      this.held.some(({ verdict }) => verdict !== "statistic" && verdict !== "maybe-sums");
     const verdict = judge(sample, this.layout, afterGap);
     if (verdict === "repeat") {
+      this.repeatLine = sample.line;
       count(this.evidence.repeatedHeaders, sample.line);
       // What stands above a repeated header is the last section's footer, or the next one's preamble.
       this.release((held) => held.verdict === "statistic" || held.verdict === "maybe-sums");

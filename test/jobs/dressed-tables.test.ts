@@ -6,7 +6,7 @@ import "../support/seed.ts";
 
 // A known table is dressed as instruments and people dress theirs, and must come back as it was.
 
-const RUNS = Number(process.env.RUNS ?? 300);
+const RUNS = 300;
 const KINDS = {
   count: { names: ["Index", "n", "Pt"], unit: "", cell: (row) => row + 1 },
   volts: { names: ["Voltage", "U1", "Ewe"], unit: "V", cell: (row) => (((row * 37) % 101) - 20) / 4 + 0.0625 },

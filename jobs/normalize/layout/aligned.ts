@@ -1,6 +1,6 @@
 import { measuredBlocks } from "./find-table.ts";
 import { FARTHEST_HEADER } from "./names-row.ts";
-import { isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
+import { commentMarkOf, filledCells, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
 
 interface Span {
   start: number;
@@ -42,29 +42,42 @@ function wordsByColumn(text: string, spans: readonly Span[]): string[] {
   return cells;
 }
 
+/** The cells of a line above the columns, if its words are not simply one for each. */
+function mendedCells(
+  row: SampleRow,
+  looks: readonly number[],
+  spans: readonly Span[] | undefined,
+): string[] | undefined {
+  const width = looks.length;
+  const { text = "", cells, filled } = row;
+  if (filled === width || row.looks.some(isValue)) return undefined;
+  const isTagged = filled === width + 1 && cells[0].length === 2 && commentMarkOf(cells[0]) !== undefined;
+  if (isTagged) return cells.slice(1);
+  // One name stands for a date and the time of day after it.
+  const clockAt = looks.findIndex((look, at) => look === Look.QUANTITY && looks[at - 1] === Look.TIME);
+  if (!spans && clockAt > 0 && filled === width - 1) return cells.toSpliced(clockAt, 0, "");
+  if (!spans || !/ {2}\S/.test(text) || /\t|[:=] /.test(text)) return undefined;
+  const placed = wordsByColumn(text, spans);
+  // Words enough for every column, which still leave one empty, are not aligned at all.
+  return placed.some((cell) => cell !== "") && !(filled > width && placed.includes("")) ? placed : undefined;
+}
+
 /**
- * Splits the lines above aligned columns by where their words stand. Counting words misplaces a name of two words, and
- * every unit after a column that has none.
+ * Splits the lines above aligned columns by where their words stand. Counting words misplaces a name of two words,
+ * every unit after a column that has none, and every name after a tag such as `#L`.
  */
 export function alignHeader(rows: readonly SampleRow[]): void {
   const [block] = measuredBlocks(rows);
-  const spans = block && columnSpans(block.rows, block.looks.length);
-  if (!spans || spans.length < 2) return;
+  if (!block || block.looks.length < 2) return;
+  const spans = columnSpans(block.rows, block.looks.length);
   const top = rows.indexOf(block.rows[0]);
   for (const row of rows.slice(Math.max(0, top - FARTHEST_HEADER), top)) {
-    const { text = "" } = row;
-    const isPadded = / {2}\S/.test(text) && !/\t|[:=] /.test(text);
-    if (row.filled === spans.length || !isPadded || row.looks.some(isValue)) continue;
-    const cells = wordsByColumn(text, spans);
-    const filled = [...cells.keys()].filter((position) => cells[position] !== "");
-    if (filled.length === 0) continue;
-    const looks = cells.map((cell) => (cell === "" ? Look.EMPTY : Look.WORD));
-    Object.assign(row, {
-      cells,
-      looks,
-      filled: filled.length,
-      first: filled[0],
-      extent: filled[filled.length - 1] + 1,
-    });
+    const cells = mendedCells(row, block.looks, spans);
+    if (!cells) continue;
+    row.cells = cells;
+    row.looks = cells.map((cell) => (cell === "" ? Look.EMPTY : Look.WORD));
+    row.filled = filledCells(row).length;
+    row.first = row.looks.indexOf(Look.WORD);
+    row.extent = row.looks.lastIndexOf(Look.WORD) + 1;
   }
 }

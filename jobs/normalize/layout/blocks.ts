@@ -200,6 +200,7 @@ export function extendedUpwards(
   const { looks } = block;
   const outlines = new Set(block.rows.map(outlineOf));
   const belongs = (row: SampleRow, adjoins: boolean): boolean => {
+    if (hasStrangeLabel(row, looks)) return false;
     if (adjoins ? row.extent > looks.length : !outlines.has(outlineOf(row))) return false;
     const { fits, misfits } = fitOf(row, looks);
     const hasKey = isValue(looks[row.first]) && row.looks[row.first] === looks[row.first];
@@ -210,14 +211,16 @@ export function extendedUpwards(
   if (plainAt > 0) return blockOf(block.rows.slice(plainAt));
   const found: SampleRow[] = [];
   let top = rows.indexOf(block.rows[0]);
-  for (let index = top - 1; index >= 0 && top - index <= LONGEST_INTERRUPTION + 1; index--) {
+  let isHeaded = false;
+  for (let index = top - 1; index >= 0 && top - index <= LONGEST_INTERRUPTION + 1 && !isHeaded; index--) {
     const row = rows[index];
-    if (row.filled > 1 && hasStrangeLabel(row, looks)) break;
-    // `Time,Error` is a header if nothing stands above it.
-    if (belongs(row, index === top - 1 && !rows[top].afterBlank) && (index > 0 || row.looks.some(isValue))) {
+    if (belongs(row, index === top - 1 && !rows[top].afterBlank)) {
       found.push(row);
       top = index;
-    } else if (isHeader(row)) break;
+    } else if (isHeader(row)) isHeaded = true;
+    else if (row.filled > 1 && hasStrangeLabel(row, looks)) break;
   }
+  // `Open,Short` is a header, not a failed reading, if no other stands above it.
+  if (!isHeaded && found.at(-1)?.looks.some(isValue) === false) found.pop();
   return found.length === 0 ? block : { rows: [...found.reverse(), ...block.rows], looks };
 }

@@ -89,10 +89,18 @@ function isPreambleOf(trial: Trial, later: Trial): boolean {
   return !isTable && (table.rows.at(-1)?.line ?? 0) <= (later.table.names?.line ?? 0);
 }
 
+/** Spaces also split at tabs, and a date from its time. So tabs win where both find the same header. */
+function isOutdoneBy(trial: Trial, marked: Trial): boolean {
+  if (!isSpaced(trial) || marked.sample.dialect?.delimiter !== "\t" || !hasNamedColumns(marked)) return false;
+  return marked.table?.measured === true && marked.table.names?.line === trial.table?.names?.line;
+}
+
 function bestOf(trials: readonly Trial[]): { trial: Trial; score: number } | undefined {
   const scored = trials.map((trial) => ({
     trial,
-    score: trials.some((other) => other !== trial && isPreambleOf(trial, other)) ? 0 : scoreOf(trial),
+    score: trials.some((other) => other !== trial && (isPreambleOf(trial, other) || isOutdoneBy(trial, other)))
+      ? 0
+      : scoreOf(trial),
   }));
   return scored.sort((a, b) => b.score - a.score)[0];
 }

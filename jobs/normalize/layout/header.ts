@@ -3,8 +3,9 @@ import type { ReadOptions } from "../../options.ts";
 import { coverage, fitOf, hasDistinctCells, hasStrangeLabel, isFailedReading } from "./blocks.ts";
 import type { Candidate } from "./find-table.ts";
 import { FARTHEST_HEADER, tellingNames, unitShare } from "./names-row.ts";
+import { isNumbering } from "./numeric-header.ts";
 import { commentMarkOf, filledCells, isRule, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
-import { bareUnit, isColumnSettingLabel, isHeaderWord, isKnownUnit, isUnitsLabel } from "./vocabulary.ts";
+import { bareUnit, isColumnSettingLabel, isHeaderWord, isKnownUnit, isNamesLabel, isUnitsLabel } from "./vocabulary.ts";
 
 /** What the rows between the preamble and the data say. */
 export interface Header {
@@ -30,7 +31,7 @@ function needsQualifying(row: SampleRow, looks: readonly number[]): boolean {
 function isGroupRow(row: SampleRow, names: SampleRow, looks: readonly number[]): boolean {
   const labels = new Set(filledCells(row));
   const isTitle = labels.size === 1 && row.first <= names.first;
-  const isSetting = row.cells.some((cell) => /[:=]$/.test(cell)) || commentMarkOf(row.cells[0]) !== undefined;
+  const isSetting = row.cells.some((cell) => /[:=]$|: /.test(cell)) || commentMarkOf(row.cells[0]) !== undefined;
   if (isTitle || isSetting || row.extent > Math.max(names.extent, looks.length)) return false;
   const spans = row.first > names.first || row.filled < row.extent - row.first || labels.size < row.filled;
   const namesGap = row.cells.some(
@@ -89,6 +90,7 @@ function roleBelow(
   if (isRule(row) || (isLone && commentMarkOf(label))) return "note";
   if (isFailedReading(row, looks)) return "data";
   const isLabelled = row.filled > 1 && hasStrangeLabel(row, looks);
+  if (isLabelled && !isUnitsLabel(label) && /[:=]$/.test(label)) return "setting";
   if (fits > 0) return isLabelled && (isColumnSettingLabel(label) || isApart) ? "setting" : "data";
   if (isLone && row.first === names.first && misfits > 0 && !isKnownUnit(bareUnit(label))) return "note";
   if (wantsUnits && isUnitsRow(row, table)) return "units";
@@ -101,8 +103,8 @@ function roleBelow(
     row.looks[row.first] === Look.WORD &&
     tellingNames(row) === 0;
   const isOneWord = row.filled > 1 && new Set(row.cells.slice(0, row.extent)).size === 1;
-  if (isOneWord || (mayBeReading && !needsQualifying(names, looks))) return "data";
-  return row.looks.includes(Look.WORD) ? "names" : "format";
+  if (mayBeReading && !needsQualifying(names, looks)) return "data";
+  return row.looks.includes(Look.WORD) && !isOneWord ? "names" : "format";
 }
 
 function isUnitsRow(row: SampleRow, { looks, measured }: Candidate): boolean {
@@ -118,6 +120,12 @@ function isUnitsRow(row: SampleRow, { looks, measured }: Candidate): boolean {
 function hasSettingsApart(rows: readonly SampleRow[], at: number, { rows: [body], looks }: Candidate): boolean {
   const between = body?.afterBlank ? rows.slice(at + 1, rows.indexOf(body)) : [];
   return between.filter((row) => fitOf(row, looks).fits > 0 && hasStrangeLabel(row, looks)).length > 1;
+}
+
+/** Whether the row only numbers the columns, and a blank line parts it from the data. */
+function numbersColumns(rows: readonly SampleRow[], row: SampleRow): boolean {
+  const next: SampleRow | undefined = rows[rows.indexOf(row) + 1];
+  return !row.afterBlank && next?.afterBlank === true && isNumbering(row) && /\d[.,]\d/.test(next.cells.join(" "));
 }
 
 /** Reads the names row of a table, with the rows above and below it that belong to the header. */
@@ -146,12 +154,13 @@ export function readHeader(rows: readonly SampleRow[], table: Candidate, options
       let role =
         row === givenUnits ? "units" : roleBelow(row, table, names, !options.unitsRow && !header.unitsRow, isApart);
       if (role === "data" && givenUnits && row.line < givenUnits.line) role = "names";
+      if (role === "data" && numbersColumns(rows, row)) role = "format";
       if (role === "data") break;
       header.rows.push(row);
       if (role === "units") header.unitsRow = row;
       else if (role === "note") header.notes.push(row);
       else if (role === "setting")
-        put(row, row.cells[row.first].replace(/:$/, ""), (cell, at) => (at === row.first ? "" : cell));
+        put(row, row.cells[row.first].replace(/ ?[:=]$/, ""), (cell, at) => (at === row.first ? "" : cell));
       else if (role === "format" || header.unitsRow) put(row, `line ${row.line}`, (cell) => cell);
       else levels.push(uncommented(row, rows));
     }
@@ -161,12 +170,13 @@ export function readHeader(rows: readonly SampleRow[], table: Candidate, options
     header.rows = [...header.rows, givenUnits].sort((a, b) => a.line - b.line);
   }
   header.names = joinLevels(levels, Math.max(0, ...levels.map((cells) => cells.length)));
+  if (header.names.length > 2 && isNamesLabel(header.names[0])) header.names[0] = "";
   const { unitsRow } = header;
   if (unitsRow) {
     put(unitsRow, "unit", (cell, position) => {
       const isSetting = unitsRow.looks[position] === Look.NUMBER && !looks[position] && header.names[position];
       if (isSetting) header.settings.push([header.names[position], cell]);
-      return isSetting || isUnitsLabel(cell) || /^-*$/.test(bareUnit(cell)) ? "" : bareUnit(cell);
+      return isSetting || isUnitsLabel(cell) || /^[-*]*$/.test(bareUnit(cell)) ? "" : bareUnit(cell);
     });
   }
   return header;

@@ -33,6 +33,8 @@ export interface Layout {
   /** In text under a header, a row with a filled cell at or past this position is a bad row. */
   cellLimit?: number;
   looks: number[];
+  /** A blank line follows every line, so one parts nothing. */
+  isDoubleSpaced?: boolean;
   /** How many cells most rows have, and where their last filled one is. */
   usualCount: number;
   usualExtent: number;
@@ -137,6 +139,7 @@ function layoutOf(sample: Sample, table: Candidate, options: ReadOptions, end: P
     isRecords: false,
     cellLimit: dialect && table.names ? width : undefined,
     looks,
+    isDoubleSpaced: sample.isDoubleSpaced,
     usualCount,
     usualExtent: mostCommon(data.map((row) => row.extent)) ?? width,
     keyPosition: data.slice(0, -1).every((row) => row.first === firstUsed) ? firstUsed : -1,
@@ -183,7 +186,9 @@ export async function findLayout(
         return sample.rows.length > 0 || sample.names.length > 0 ? recordsLayout(sample, from) : footerOf(sample);
       trial = { sample, table: findTable(sample.rows, given, "sheet") };
     }
-    if (!trial.sample.rest || leastLine > 0 || isConvincing(trial, round)) break;
+    // Below a table any other will do. Searching the rest of the file for each of many would take quadratic time.
+    const isNext = isBelowTable && trial.table?.measured && standsAlone(trial.table, 2);
+    if (!trial.sample.rest || leastLine > 0 || isNext || isConvincing(trial, round)) break;
   }
 
   const { sample } = trial;

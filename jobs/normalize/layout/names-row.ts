@@ -1,7 +1,7 @@
 import { type Block, coverage, fitOf, hasDistinctCells, hasStrangeLabel, isFailedReading } from "./blocks.ts";
 import { isNumericHeader } from "./numeric-header.ts";
 import { commentMarkOf, filledCells, isRule, isValue, Look, type Medium, type SampleRow } from "./sample.ts";
-import { isHeaderWord, isUnitsLabel, looksLikeUnit, unitInName } from "./vocabulary.ts";
+import { isHeaderWord, isNamesLabel, isUnitsLabel, looksLikeUnit, unitInName } from "./vocabulary.ts";
 
 /** How many lines may stand between the names and the data: units, limits, settings and marks. */
 export const FARTHEST_HEADER = 30;
@@ -36,8 +36,11 @@ export function tellingNames(row: SampleRow): number {
 /** `Operator:,Ann`, `Gain = 2`, `User: Ann,Run: 4` or `Started,2026-01-13`. */
 function isSetting(row: SampleRow): boolean {
   const cells = filledCells(row);
+  if (cells.length > 2 && isNamesLabel(cells[0])) return false;
   if (/[:=]$/.test(cells[0]) && !/[:=]$/.test(cells[cells.length - 1])) return true;
-  if (cells.includes("=") || cells.every((cell) => /^[^(]*(?:=|\D:)\s*\S/.test(cell))) return true;
+  // In `T=20,T=30` the keys are alike, and the cells are names.
+  const keys = cells.map((cell) => /^([^(]*?)(?:=|\D:)\s*\S/.exec(cell)?.[1]);
+  if (cells.includes("=") || (!keys.includes(undefined) && new Set(keys).size === keys.length)) return true;
   return cells.length === 2 && row.looks[row.first] === Look.WORD && row.looks[row.extent - 1] === Look.TIME;
 }
 
@@ -48,6 +51,8 @@ export class NamesSearch {
   private readonly medium: Medium;
   /** Where the last filled cell of a typical row is. */
   private readonly usualExtent: number;
+  /** How many cells the widest row has, empty ones too. */
+  private readonly width: number;
   private readonly usedColumns: number;
   /** The rows begin with a word, so a row of words may be one of them. */
   private readonly isLabelled: boolean;
@@ -59,6 +64,7 @@ export class NamesSearch {
     this.looks = block.looks;
     this.medium = medium;
     this.usualExtent = extents[(extents.length - 1) >> 1];
+    this.width = block.rows.reduce((widest, row) => Math.max(widest, row.cells.length), 0);
     this.usedColumns = used.length;
     this.isLabelled = used[0] === Look.WORD;
   }
@@ -69,6 +75,7 @@ export class NamesSearch {
     if (misfits <= fits && !(misfits === fits && misfits > 1)) return false;
     const isTitle = row.filled === 1 && this.usedColumns > 1 && this.looks[row.first] !== Look.EMPTY && row.first === 0;
     if (isTitle || coverage(row, this.looks) < LEAST_COVERAGE || isRule(row) || isSetting(row)) return false;
+    if (row.looks.slice(this.looks.length + 1).some(isValue)) return false;
     // Any prose splits at spaces, so there the count of words must agree, but for a last column that is empty.
     const isProse = row.extent > this.looks.length + (row.looks.some(isValue) ? 0 : 1);
     return !(this.medium === "spaced" && isProse);
@@ -81,16 +88,20 @@ export class NamesSearch {
     const words = this.wordsAbove(top);
     const above: SampleRow | undefined = rows[top - 1];
     const isCorner = above !== undefined && hasStrangeLabel(above, looks) && fitOf(above, looks).fits > 0;
-    const first = isCorner
-      ? above
-      : data.slice(0, ROWS_ABOVE_NUMERIC_HEADER).find((row) => coverage(row, looks) > 0.7 || row.first > 0);
-    if (!first || first === words) return words;
-    const at = rows.indexOf(first);
-    if (words && !first.afterBlank && (rows[at - 1] === words || unitShare(rows[at - 1], looks) >= 0.5)) return words;
-    if (isNumericHeader(first, data.slice(data.indexOf(first) + 1), looks)) return first;
+    const isWide = (row: SampleRow): boolean => coverage(row, looks) > 0.7 || row.first > 0;
+    const numbers = isCorner ? above : data.slice(0, ROWS_ABOVE_NUMERIC_HEADER).find(isWide);
+    if (!numbers || numbers === words || (words && this.standsUnder(numbers, words))) return words;
+    if (isNumericHeader(numbers, data.slice(data.indexOf(numbers) + 1), looks)) return numbers;
+    if (words || !isCorner) return words;
     // With no other header in sight, a word above a column of values is its name, whatever stands beside it.
-    const isNamed = isCorner && coverage(first, looks) === 1 && !isSetting(first) && !this.isAmongSettings(at);
-    return words ?? (isNamed && rows[at + 1] === data[0] && first.extent <= looks.length ? first : undefined);
+    const isExact = coverage(above, looks) === 1 && above.extent === looks.length;
+    return isExact && !isSetting(above) && !this.isAmongSettings(top - 1) ? above : undefined;
+  }
+
+  /** Whether nothing parts the row from names as wide as itself, or from their units. */
+  private standsUnder(row: SampleRow, names: SampleRow): boolean {
+    const below = this.rows.slice(this.rows.indexOf(names) + 1, this.rows.indexOf(row) + 1);
+    return names.extent >= row.extent && below.every((line) => !line.afterBlank && (line.filled > 1 || isRule(line)));
   }
 
   /** The nearest row that can name the columns, or the one above it that it only adds to. */
@@ -163,13 +174,18 @@ export class NamesSearch {
     const between = this.rows
       .slice(index + 1, top)
       .filter((line) => hasStrangeLabel(line, this.looks) && !isRule(line) && !commentMarkOf(line.cells[0]));
+    const isTagged = row.cells[0] === this.rows[index - 1]?.cells[0];
+    if (this.medium === "spaced" && row.extent !== this.looks.length && (isTagged || between.length > 0)) return true;
     if (between.length === 0) return false;
-    if (this.medium === "spaced" && row.extent !== this.looks.length) return true;
     // A header is followed by one mark such as `[Data]` at most, and by rows as wide as itself.
     const isForeign = (line: SampleRow): boolean => line.filled < Math.min(3, row.filled);
     if (between.filter(isForeign).length > 1 || between.some((line) => line.extent > row.cells.length)) return true;
-    const pairs = row.filled === 2 ? between.filter((line) => line.filled === 2).length : 0;
-    return pairs > 1 || (pairs === 1 && this.isAmongSettings(index));
+    // What is much wider than the data is a small table of its own.
+    const isWider = (line: SampleRow): boolean => line.extent > this.width + 1;
+    if (between.some((line) => !this.isUnits(line) && (isWider(line) || isWider(row)))) return true;
+    if (row.filled > 2) return false;
+    const pairs = between.filter((line) => line.filled === 2).length;
+    return pairs > 1 || (this.isAmongSettings(index) && (pairs === 1 || tellingNames(row) === 0));
   }
 
   /**

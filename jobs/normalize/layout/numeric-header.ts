@@ -1,4 +1,4 @@
-import { coverage } from "./blocks.ts";
+import { coverage, fitOf, isFailedReading } from "./blocks.ts";
 import { Look, type SampleRow } from "./sample.ts";
 import { isHeaderWord } from "./vocabulary.ts";
 
@@ -19,19 +19,31 @@ function isSeries(numbers: readonly number[]): boolean {
   return step !== 0 && numbers.every(isEven);
 }
 
+/** Whether the row is nothing but 1, 2, 3 and so on, from 0 or 1. */
+export function isNumbering(row: SampleRow): boolean {
+  const numbers = numbersOf(row);
+  const isRun = numbers.every((number, at) => number === numbers[0] + at);
+  return row.filled > 2 && numbers.length === row.filled && (numbers[0] === 0 || numbers[0] === 1) && isRun;
+}
+
+function areYears(numbers: readonly number[]): boolean {
+  return numbers.every((number) => Number.isInteger(number) && number >= 1900 && number <= 2100);
+}
+
 /** Whether a row of numbers names the rows below it, as channels, years and wavelengths do. */
 export function isNumericHeader(row: SampleRow, below: readonly SampleRow[], looks: readonly number[]): boolean {
   const numbers = numbersOf(row);
-  if (below.length === 0 || coverage(row, looks) < 0.5 || !isSeries(numbers)) return false;
-  if (below.slice(0, ROWS_COMPARED).every((other) => isSeries(numbersOf(other).slice(-numbers.length)))) return false;
-  const corner = row.looks[row.first] === Look.WORD ? row.cells[row.first] : undefined;
-  if (row.first > below[0].first) return true;
-  if (corner !== undefined && (isHeaderWord(corner) || looks[row.first] !== Look.WORD)) return true;
-  if (numbers.every((number) => Number.isInteger(number) && number >= 1900 && number <= 2100)) return true;
-  const hasFraction = (cell: string): boolean => /[.,]/.test(cell);
-  return (
-    numbers.length > 2 &&
-    !row.cells.some(hasFraction) &&
-    below.every(({ cells, extent }) => hasFraction(cells[extent - 1]))
-  );
+  if (below.length === 0 || numbers.length < 2 || coverage(row, looks) < 0.5) return false;
+  const others = below.slice(0, ROWS_COMPARED).map((other) => numbersOf(other).slice(-numbers.length));
+  const hasFraction = (cell: string): boolean => /\d[.,]\d/.test(cell);
+  const isOverFractions =
+    !row.cells.some(hasFraction) && below.every(({ cells, extent }) => hasFraction(cells[extent - 1]));
+  const hasHeaderWord = row.looks[row.first] === Look.WORD && isHeaderWord(row.cells[row.first]);
+  if (hasHeaderWord && isOverFractions && !below.some(({ cells }) => isHeaderWord(cells[row.first] ?? ""))) return true;
+  if (!isSeries(numbers)) return false;
+  if (areYears(numbers) && !others.some(areYears)) return true;
+  if (others.every(isSeries)) return false;
+  const hasEmptyCorner = row.first > below[0].first;
+  const hasNames = fitOf(row, looks).misfits > 0 && !isFailedReading(row, looks);
+  return hasEmptyCorner || hasHeaderWord || hasNames || (numbers.length > 2 && isOverFractions);
 }

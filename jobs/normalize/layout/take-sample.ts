@@ -13,6 +13,7 @@ export interface Sample {
   rest?: Position;
   /** The column names, if the rows are records. */
   names?: readonly string[];
+  isDoubleSpaced?: boolean;
 }
 
 /** A sample ends at `rows` rows or at `weight`, but takes `leastRows` and reaches `leastLine` in any case. */
@@ -40,9 +41,10 @@ function mendSpacedWords(row: SampleRow): void {
 }
 
 /** A blank line after every line is only a doubled line end, and parts nothing. */
-function singleSpaced(rows: SampleRow[]): SampleRow[] {
-  const isDoubled = rows.length > 2 && rows.every((row, index) => index === 0 || row.afterBlank);
-  return isDoubled ? rows.map((row) => ({ ...row, afterBlank: false })) : rows;
+function singleSpaced(sample: Sample): Sample {
+  const { rows } = sample;
+  if (rows.length < 3 || !rows.every((row, index) => index === 0 || row.afterBlank)) return sample;
+  return { ...sample, rows: rows.map((row) => ({ ...row, afterBlank: false })), isDoubleSpaced: true };
 }
 
 /** The cursor's row as a sample, or undefined if it is blank. */
@@ -79,7 +81,7 @@ export async function takeSample(
         const isFull = rows.length >= size.rows || (weight >= size.weight && rows.length >= size.leastRows);
         if (isFull && line > size.leastLine) {
           const offset = cursor instanceof TextCursor ? cursor.rowOffset : 0;
-          return { dialect, rows: singleSpaced(rows), rest: { line, offset }, names: cursor.names };
+          return singleSpaced({ dialect, rows, rest: { line, offset }, names: cursor.names });
         }
         const row = currentRow(cursor, reader, dialect, line > nextLine);
         if (!row) continue;
@@ -90,7 +92,7 @@ export async function takeSample(
         else nextLine = 0;
       }
     }
-    return { dialect, rows: singleSpaced(rows), names: cursor.names };
+    return singleSpaced({ dialect, rows, names: cursor.names });
   } finally {
     await cursor.close();
   }

@@ -5,10 +5,11 @@ const WORDS =
   "(?:milli|micro|nano|kilo|mega|centi)?(?:volt|amp|ampere|watt|second|sec|ohm|hertz|farad|newton|pascal|joule|gram|met(?:er|re)|lit(?:er|re))s?" +
   "|[kmµu]?ohm|min(?:ute)?s?|h|hrs?|hours?|d|days?|deg(?:rees?)?|deg[ _]?[cfk]|°[cfk]?|º[cfk]?|℃|celsius|kelvin|fahrenheit" +
   "|[$€£¥]|usd|eur|pcs|%|%? ?rh|‰|percent|pp[mbt]|db[mμµuvaci]*|rpm|psi[ag]?|torr|atm|in(?:ch)?|ft|lbf?s?|mph|kph|knots|mmhg|inhg|mmh2o|ntu|ph" +
+  "|emu|oe|gauss|gal|gpm|[sn]?lpm|sccm|cp|psu|kgf|ksi|mils?|å|sr|lm|cd|lux|yr|years?|[nµum]?secs|decibar|mbar|cps|fnu" +
   "|counts?|cts|bits?|bytes?|px|samples?|unitless|a\\.?u\\.?|strain|[µμu]e|[µμ]ε|[µμ]?ml|ul|utc|gmt";
 const UNIT_SYMBOL = new RegExp(`^${PREFIX}(?:${SYMBOLS})$`);
 const UNIT_WORD = new RegExp(`^(?:${WORDS})$`, "i");
-const TIME_PATTERN = /^(?:y{2,4}|m{1,3}|d{1,2}|h{1,2}|s{1,3}|f+|[-/.:, T])+$/i;
+const TIME_PATTERN = /^[ymdhsf/.:, T-]{5,30}$/i;
 const BRACKETED = /^(?:\((.*)\)|\[(.*)\]|<(.*)>|\{(.*)\})$/;
 const UNIT_IN_NAME = /^.*\S\s*(?:\(([^()]+)\)|\[([^[\]]+)\])$/;
 
@@ -21,10 +22,11 @@ const STATISTIC =
 const END_MARKER =
   /^[\s*#=<[/_-]*(?:end|eof|ende|fin|end[ _-]?of[ _-]?\w+|end[ _-]?data|data[ _-]?end)[\s*#=>\]._-]*$|^[*=#_~-]{3,}$/i;
 const COLUMN_SETTING =
-  /^(?:(?:upper|lower|high|low|hi|lo)[ _]?(?:spec )?limits?|[lu][sc]l|limits?|min(?:imum)?|max(?:imum)?|nominal|tolerance|range|offset|scale|gain)$|:$/i;
+  /^(?:(?:upper|lower|high|low|hi|lo)[ _]?(?:spec )?limits?|[lu][sc]l|limits?|min(?:imum)?|max(?:imum)?|nominal|tolerance|range|offset|scale|gain)$|[:=]$/i;
 const FAULT =
   /^[+-]?(?:err(?:or)?|e?over(?:[ _]?(?:flow|load|range))?|under(?:[ _]?(?:flow|range))?|ovr|ovfl?|ovld|ol|open|short|fail(?:ed)?|fault|burn ?out|invalid|missing|no ?data|time ?out|bad|pending|skipped|[*#?]+)[ _]?\d*$/i;
-const UNITS_LABEL = /^[#[(]?\s*(?:units?|einheit(?:en)?|unités?|単位)[\]):]?$/i;
+const UNITS_LABEL = /^[#[(]?\s*(?:units?(?: ?names?)?|einheit(?:en)?|unités?|単位)[\]):=]?$/i;
+const NAMES_LABEL = /^(?:(?:channel|column|signal|trace) ?(?:title|name|label)?s?|names?|labels?) ?[:=]$/i;
 
 /** The text inside the brackets of `(V)` or `[V]`; any other text as it is. */
 export function bareUnit(text: string): string {
@@ -43,7 +45,7 @@ export function isKnownUnit(text: string): boolean {
 export function looksLikeUnit(text: string): boolean {
   // `V1` and `T2` name channels.
   if (/^[A-Z]\d$/.test(text)) return false;
-  return BRACKETED.test(text) || isKnownUnit(text) || (text.length > 4 && TIME_PATTERN.test(text));
+  return BRACKETED.test(text) || isKnownUnit(text) || TIME_PATTERN.test(text);
 }
 
 /** The unit that a name like `Voltage (V)` gives. */
@@ -65,6 +67,8 @@ export const isEndMarker = (text: string): boolean => text.length < 200 && END_M
 export const isColumnSettingLabel = (text: string): boolean => COLUMN_SETTING.test(text);
 /** What instruments write in place of a reading. */
 export const isFaultWord = (text: string): boolean => FAULT.test(text);
+/** `Channel names:`, before one name for each column. */
+export const isNamesLabel = (text: string): boolean => NAMES_LABEL.test(text);
 export const isUnitsLabel = (text: string): boolean => UNITS_LABEL.test(text);
 
 /** How the labels of totals and statistics begin, so that the fast path can leave such rows to the judge. */
