@@ -161,10 +161,11 @@ test.each([
   ["names that are also words for faults", "Run 1\nOpen,Short\n1,2\n3,4\n", "Open|Short / 1|2 / 3|4"],
   ["years over numbers that are neighbours too", "Item,2024,2025\na,1,2\nb,4,5\n", "Item|2024|2025 / a|1|2 / b|4|5"],
   ["uneven numbers as names", "id,101,205\na,5.5,7.1\nb,1.1,5.2\n", "id|101|205 / a|5.5|7.1 / b|1.1|5.2"],
+  ["numbers and a word as names", "1,2,Both\n5,7,12\n1,5,6\n", "1|2|Both / 5|7|12 / 1|5|6"],
   [
-    "numbers and a word as names",
-    `1,2,Both\n${DATA.replace("1,2.5", "7,2.5")}`,
-    `1|2|Both / ${ROWS.replace("1|", "7|")}`,
+    "a unit for the first of two columns, below settings",
+    "Gain,2\nT_in,n\n(°C)\n20.5,1\n21.5,2\n",
+    "T_in{°C}|n / 20.5|1 / 21.5|2",
   ],
   ["conditions as names", `T=20,T=30,T=40\n${DATA}`, `T=20|T=30|T=40 / ${ROWS}`],
   [

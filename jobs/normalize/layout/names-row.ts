@@ -173,7 +173,8 @@ export class NamesSearch {
     const row = this.rows[index];
     const between = this.rows
       .slice(index + 1, top)
-      .filter((line) => hasStrangeLabel(line, this.looks) && !isRule(line) && !commentMarkOf(line.cells[0]));
+      .filter((line) => hasStrangeLabel(line, this.looks) && !isRule(line) && !commentMarkOf(line.cells[0]))
+      .filter((line) => unitShare(line, this.looks) < 1);
     const isTagged = row.cells[0] === this.rows[index - 1]?.cells[0];
     if (this.medium === "spaced" && row.extent !== this.looks.length && (isTagged || between.length > 0)) return true;
     if (between.length === 0) return false;
