@@ -1,9 +1,8 @@
 import type { Command } from "commander";
 import { openService, type Service } from "../service/service.ts";
+import { abortOnInterrupt } from "./interrupt.ts";
 import type { CommonOptions } from "./options.ts";
 import { outputClosed } from "./output.ts";
-
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
 /**
  * Runs a command that only reads, and so creates no store. `signal` aborts at Ctrl+C or when the output is closed,
@@ -15,14 +14,8 @@ export async function reading(
 ): Promise<void> {
   const { config, data } = command.optsWithGlobals<CommonOptions>();
   const service = await openService({ config, data }, { create: false });
-  const stopping = new AbortController();
+  const stopping = abortOnInterrupt();
   outputClosed.addEventListener("abort", () => stopping.abort());
-  for (const [name, exitCode] of Object.entries(EXIT_CODES)) {
-    process.once(name, () => {
-      process.exitCode = exitCode;
-      stopping.abort();
-    });
-  }
   try {
     await work(service, stopping.signal);
   } catch (error) {

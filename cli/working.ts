@@ -4,12 +4,11 @@ import type { Run } from "../service/runs.ts";
 import type { Report } from "../service/serve.ts";
 import type { Service } from "../service/service.ts";
 import { openService } from "../service/service.ts";
+import { abortOnInterrupt } from "./interrupt.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson, printNote } from "./output.ts";
 import { ProgressBar } from "./progress.ts";
 import { describeEvent, describeRun } from "./work-text.ts";
-
-const EXIT_CODES = { SIGINT: 130, SIGTERM: 143 } as const;
 
 export interface Working extends Required<WorkOptions> {
   /** Tells the progress bar how many files there are. */
@@ -33,13 +32,7 @@ export async function working(
 ): Promise<void> {
   const { config, data, json } = command.optsWithGlobals<CommonOptions>();
   const service = await openService({ config, data }, { create });
-  const stopping = new AbortController();
-  for (const [name, exitCode] of Object.entries(EXIT_CODES)) {
-    process.once(name, () => {
-      process.exitCode = exitCode;
-      stopping.abort();
-    });
-  }
+  const stopping = abortOnInterrupt();
   const bar = new ProgressBar("");
   const printed = new Set<string>();
   let total = 1;

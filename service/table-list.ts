@@ -1,11 +1,5 @@
-import {
-  hasTable,
-  type ListedTable,
-  type Place,
-  selectPage,
-  type TableQuery,
-  tableAt,
-} from "../storage/catalog/table-pages.ts";
+import type { Place } from "../storage/catalog/page-token.ts";
+import { hasTable, type ListedTable, selectPage, type TableQuery, tableAt } from "../storage/catalog/table-pages.ts";
 import { scannerOf } from "./scanner.ts";
 import type { Service } from "./service.ts";
 

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { changeEach, createTable, DEFAULT_WORKSPACE, modifyTable, removeTable } from "../../service/table-edits.ts";
+import { createTable, DEFAULT_WORKSPACE, modifyTable, removeTable } from "../../service/table-edits.ts";
 import { findTable } from "../../service/tables.ts";
 import { quote } from "../../table/errors.ts";
 import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
-import { type ErrorBody, errorSchema, HttpError, httpErrorOf, partialFailure } from "../frame/errors.ts";
+import { errorSchema, HttpError } from "../frame/errors.ts";
 import type { RouteGroup } from "../frame/routes.ts";
 import { nothing, optional, properties, propertyChanges } from "../frame/schemas.ts";
+import { tryEach } from "../try-each.ts";
 import { BASE, existingId, tableParams as params } from "./ids.ts";
 import { label, tableSchema } from "./schemas.ts";
 
@@ -40,28 +41,6 @@ const patch = z.object({
 });
 const modification = z.object({ id: z.string(), ...changes });
 const ids = z.array(z.string());
-
-/** Sorts the items by how their change went. `error` is absent if none failed. */
-async function tryEach<Item>(
-  items: readonly Item[],
-  idOf: (item: Item) => string,
-  change: (item: Item) => Promise<void>,
-): Promise<{ done: string[]; failed: Item[]; error?: ErrorBody }> {
-  const done: string[] = [];
-  const failed: Item[] = [];
-  const errors: ErrorBody[] = [];
-  for (const [at, outcome] of (await changeEach(items, change)).entries()) {
-    const resourceId = idOf(items[at]);
-    if (outcome.status === "fulfilled") done.push(resourceId);
-    else {
-      const { status, body } = httpErrorOf(outcome.reason);
-      if (status >= 500) throw outcome.reason;
-      failed.push(items[at]);
-      errors.push({ ...body, resourceType: "DataTable", resourceId });
-    }
-  }
-  return { done, failed, error: errors.length > 0 ? partialFailure(errors) : undefined };
-}
 
 export const tableRoutes: RouteGroup = (app, service) => {
   app.post(
@@ -122,7 +101,7 @@ export const tableRoutes: RouteGroup = (app, service) => {
     },
     async ({ body }, reply) => {
       const remove = async (id: string): Promise<void> => removeTable(service, existingId(service, id));
-      const { done, failed, error } = await tryEach([...new Set(body.ids)], String, remove);
+      const { done, failed, error } = await tryEach("DataTable", [...new Set(body.ids)], String, remove);
       return error ? { deletedTableIds: done, failedTableIds: failed, error } : reply.code(204).send();
     },
   );
@@ -153,7 +132,7 @@ export const tableRoutes: RouteGroup = (app, service) => {
           replaceProperties: replace && Boolean(entry.properties),
           metadataRevision: entry.metadataRevision ?? undefined,
         });
-      const { done, failed, error } = await tryEach(tables, ({ id }) => id, modify);
+      const { done, failed, error } = await tryEach("DataTable", tables, ({ id }) => id, modify);
       return error ? { modifiedTableIds: done, failedModifications: failed, error } : reply.code(204).send();
     },
   );

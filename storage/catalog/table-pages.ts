@@ -1,8 +1,8 @@
-import { UserError } from "../../table/errors.ts";
 import { checkWhole } from "../../table/query.ts";
 import type { Table } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import { type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
+import { type Place, placeOf, tokenOf } from "./page-token.ts";
 import { DEFAULT_WORKSPACE, type TableRow, tableOf } from "./tables.ts";
 
 /** Each has an index. Tables are numbered as they are created, which also breaks ties. */
@@ -60,9 +60,6 @@ export interface TableQuery extends LinqFilter {
   continuationToken?: string | null;
 }
 
-/** A table's place in an order. */
-export type Place = { key: string | number; seq: number };
-
 /** Chooses the tables of one page. `sql` gives places, and `pageOf` makes the page from them. */
 export interface PageSelection {
   sql: string;
@@ -70,17 +67,6 @@ export interface PageSelection {
   /** Whether it may have to look at every table. It then calls `wanted()`, which only a scan thread has. */
   isScan: boolean;
   pageOf(places: Place[]): { seqs: number[]; continuationToken: string | null };
-}
-
-function placeOf(token: string, order: string): Place {
-  try {
-    const [given, key, seq] = JSON.parse(Buffer.from(token, "base64url").toString());
-    if (given === order && ["string", "number"].includes(typeof key) && Number.isInteger(seq)) return { key, seq };
-  } catch {}
-  throw new UserError({
-    problem: "The continuation token does not belong to this query",
-    fix: "Pass the token of the page before unchanged, with the same order.",
-  });
 }
 
 export function selectPage(query: TableQuery): PageSelection {
@@ -112,7 +98,7 @@ export function selectPage(query: TableQuery): PageSelection {
     isScan,
     pageOf(places) {
       const last = places[take - 1];
-      const next = last ? Buffer.from(JSON.stringify([order, last.key, last.seq])).toString("base64url") : token;
+      const next = last ? tokenOf(last, order) : token;
       return {
         seqs: places.slice(0, take).map(({ seq }) => seq),
         continuationToken: places.length > take ? next : null,
