@@ -9,7 +9,7 @@ import { Icon } from "../kit/icon.tsx";
 import { useLoad } from "../kit/load.ts";
 import { href } from "../kit/route.ts";
 import { Loaded } from "../kit/states.tsx";
-import { grouped } from "../kit/text.tsx";
+import { grouped, sentence } from "../kit/text.tsx";
 
 const SHOWN_IN_A_LIST = 3;
 const REJECTS_PER_PAGE = 100;
@@ -36,8 +36,6 @@ function SourceLine({ line, text, value }: { line?: number; text: string; value?
 
 export function FaultNote({ run: { fault, status } }: Props): VNode | null {
   if (!fault) return null;
-  const sentence = (text: string): string =>
-    text.replace(/^(line|column) /, (word) => word[0].toUpperCase() + word.slice(1));
   return (
     <div class="note bad">
       {status !== "failed" && <p>The last try failed, and it is being tried again.</p>}
@@ -94,7 +92,7 @@ export function Rejects({ run: { id, rejectCount }, isWhole }: Props): VNode {
         {({ rejects }) =>
           rejects.map((reject) => (
             <div key={JSON.stringify(reject)}>
-              <p>{reject.part === undefined ? reject.reason : `${reject.part}: ${reject.reason}`}</p>
+              <p>{reject.part === undefined ? sentence(reject.reason) : `${reject.part}: ${reject.reason}`}</p>
               <SourceLine {...reject} />
             </div>
           ))

@@ -34,6 +34,12 @@ interface Props {
   isWhole?: boolean;
 }
 
+/** The tables of one file begin with its name, and differ only after it. */
+function partOf(table: string, file: string): string {
+  const start = `${file.replace(/^.*[\\/]|\.[^.]*$/g, "")}_`;
+  return table.startsWith(start) ? table.slice(start.length) : table;
+}
+
 function TableLinks({ run, tables, isWhole = false }: Props): VNode {
   const shown = shownTableIds(run, isWhole);
   const found = shown.flatMap((id) => tables.get(id) ?? []);
@@ -42,7 +48,7 @@ function TableLinks({ run, tables, isWhole = false }: Props): VNode {
       {found.map(({ id, name }) => (
         <a key={id} class="chip link" href={href(["tables", id])} title={name}>
           <Icon name="table" />
-          <span class="clipped">{name}</span>
+          <span class="clipped">{run.tableIds.length > 1 ? partOf(name, run.file) : name}</span>
         </a>
       ))}
       {shown.length < run.tableIds.length && <a href={href(["runs", run.id])}>+{run.tableIds.length - shown.length}</a>}

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/a11y/useSemanticElements: a <table> cannot lay out only the cells that are in sight
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, and names its active cell
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid takes the keys for its cells
-import type { VNode } from "preact";
+import type { HTMLAttributes, VNode } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Ordering } from "../../table/query.ts";
 import { NUMERIC_TYPES } from "../../table/schema.ts";
@@ -25,6 +25,8 @@ interface Props {
   onSort?: (column: string) => void;
 }
 
+type CellProps = Pick<HTMLAttributes<HTMLDivElement>, "id" | "class" | "style" | "aria-colindex" | "onMouseDown">;
+
 const px = (length: number): string => `${length}px`;
 const between = (start: number, end: number): number[] => Array.from({ length: end - start }, (_, at) => start + at);
 const held = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
@@ -39,32 +41,49 @@ export function Grid({ columns, cells, sort, onSort }: Props): VNode {
   const layout = useMemo(() => new ColumnLayout(columns), [columns]);
   const area = layout.areaIn(viewport, rowCount);
   layout.fit(cells, area);
-  const gutter = widthOf(grouped(rowCount).padStart(3));
+  const gutter = widthOf(String(rowCount).padStart(3));
   const bodyHeight = viewport.height - HEADER_HEIGHT;
 
   useLayoutEffect(() => cells.show?.(area));
   useOnChange(cells, () => setActive((place) => (place?.row === -1 ? place : undefined)));
 
-  function reveal({ row, column }: Place): void {
+  /** Scrolls no further from `from` than it must. */
+  function reveal({ row, column }: Place, from: { top: number; left: number } = viewport): void {
     const rowTop = row * ROW_HEIGHT;
-    const top = row < 0 ? viewport.top : held(viewport.top, rowTop + ROW_HEIGHT - bodyHeight, rowTop);
+    const top = row < 0 ? from.top : held(from.top, rowTop + ROW_HEIGHT - bodyHeight, rowTop);
     const [start, end] = layout.starts.slice(column);
-    scrollTo(top, Math.min(start, Math.max(viewport.left, end + gutter - viewport.width)));
+    scrollTo(top, Math.min(start, Math.max(from.left, end + gutter - viewport.width)));
   }
 
-  function moveTo({ row, column }: Place): void {
+  function moveTo({ row, column }: Place, from?: { top: number; left: number }): void {
     const place = { row: held(row, -1, rowCount - 1), column: held(column, 0, columns.length - 1) };
+    isFollowing.current = true;
     setActive(place);
-    reveal(place);
+    reveal(place, from);
   }
 
-  // The cells that a jump lands on arrive later, and may widen their columns and push the active one out of sight.
-  const width = gutter + layout.starts[columns.length];
-  const isActiveInSight =
-    active && active.row < area.bottom && (active.row < 0 || active.row >= area.top) && active.column >= area.left;
-  useOnChange(width, () => isActiveInSight && active.column < area.right && reveal(active));
+  /** Puts a row at the top, or a column at the left, and stays among the columns or rows that are in sight. */
+  function jumpTo(place: Partial<Place>): void {
+    const far = Number.POSITIVE_INFINITY;
+    scroller.current?.focus();
+    moveTo({ ...firstInSight, ...place }, { ...viewport, ...("row" in place ? { top: far } : { left: far }) });
+  }
 
-  const firstInSight = { row: area.top, column: layout.starts.findIndex((start) => start >= viewport.left) };
+  // The cells that a move lands on arrive later, and may widen their columns and push the active one out of sight.
+  const width = gutter + layout.starts[columns.length];
+  const isFollowing = useRef(false);
+  function stopFollowing(): void {
+    isFollowing.current = false;
+  }
+  useOnChange(width, () => isFollowing.current && active && reveal(active));
+
+  const firstInSight = {
+    row: Math.min(rowCount - 1, Math.ceil(viewport.top / ROW_HEIGHT)),
+    column: Math.min(
+      columns.length - 1,
+      layout.starts.findIndex((start) => start >= viewport.left),
+    ),
+  };
   const activeCell = active && active.row >= 0 ? cells.at(active.row, active.column) : undefined;
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -81,7 +100,7 @@ export function Grid({ columns, cells, sort, onSort }: Props): VNode {
     event.preventDefault();
   }
 
-  function cellProps(row: number, column: number, kind = "") {
+  function cellProps(row: number, column: number, kind = ""): CellProps {
     const isActive = active?.row === row && active.column === column;
     const isNumber = NUMERIC_TYPES.includes(columns[column].dataType ?? "STRING");
     return {
@@ -139,6 +158,8 @@ export function Grid({ columns, cells, sort, onSort }: Props): VNode {
         onFocus={() => setActive((place) => place ?? firstInSight)}
         onKeyDown={onKeyDown}
         onCopy={onCopy}
+        onWheel={stopFollowing}
+        onPointerDown={stopFollowing}
       >
         <div class="grid-content" style={{ width: px(width), height: px(Math.min(contentHeight, TALLEST_ELEMENT)) }}>
           <div class="grid-window" style={{ height: px(Math.min(contentHeight, viewport.height)) }}>
@@ -168,10 +189,7 @@ export function Grid({ columns, cells, sort, onSort }: Props): VNode {
         columns={columns}
         rowCount={cells.rowCount}
         activeCell={active && activeCell !== undefined ? [columns[active.column].name, activeCell] : undefined}
-        onJump={(place) => {
-          scroller.current?.focus();
-          moveTo({ ...(isActiveInSight ? active : firstInSight), ...place });
-        }}
+        onJump={jumpTo}
       />
     </div>
   );

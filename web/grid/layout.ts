@@ -1,4 +1,4 @@
-import { type ShownColumn, shownText, unitOf } from "../kit/columns.ts";
+import { type ShownColumn, shownText, unitBesideName } from "../kit/columns.ts";
 import type { Area, Cells } from "./cells.ts";
 import type { Viewport } from "./viewport.ts";
 
@@ -25,7 +25,7 @@ export function widthOf(text: string): number {
 
 /** What stands below a column's name. */
 export function subtitleOf(column: ShownColumn): string {
-  return [unitOf(column), column.dataType].filter(Boolean).join(" · ");
+  return [unitBesideName(column), column.dataType].filter(Boolean).join(" · ");
 }
 
 /** Columns widen to the longest cell that has been in sight, so that no number is cut, and never narrow again. */

@@ -23,8 +23,10 @@ export function forgetKey(): void {
 
 /** Keeps the key if the server takes it: for this tab, or until it is forgotten. */
 export async function tryKey(key: string, isRemembered: boolean): Promise<void> {
-  const { status } = await reach("/nidataframe/v1", { headers: keyHeader(key) });
-  if (status === 401) throw new Error("The server does not accept that key.");
+  const fitsHeader = /^[ -ÿ]*$/.test(key);
+  if (!fitsHeader || (await reach("/nidataframe/v1", { headers: keyHeader(key) })).status === 401) {
+    throw new Error("The server does not accept that key.");
+  }
   (isRemembered ? localStorage : sessionStorage).setItem(SAVED_KEY, key);
   apiKey.set(key);
   needsKey.set(false);

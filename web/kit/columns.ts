@@ -11,10 +11,15 @@ export function unitOf({ dataType, properties }: ShownColumn): string | undefine
   return dataType === "TIMESTAMP" ? "UTC" : properties?.unit || undefined;
 }
 
-export function labelOf(column: ShownColumn): string {
+/** The unit, unless the name ends in it already. */
+export function unitBesideName(column: ShownColumn): string | undefined {
   const unit = unitOf(column);
-  const isInName = column.name.endsWith(`(${unit})`) || column.name.endsWith(`[${unit}]`);
-  return unit === undefined || isInName ? column.name : `${column.name} (${unit})`;
+  return [`(${unit})`, `[${unit}]`, `/${unit}`].some((end) => column.name.endsWith(end)) ? undefined : unit;
+}
+
+export function labelOf(column: ShownColumn): string {
+  const unit = unitBesideName(column);
+  return unit === undefined ? column.name : `${column.name} (${unit})`;
 }
 
 /** A cell is never made a number, so it keeps every digit. A time is easier to read without its T and Z. */

@@ -3,6 +3,7 @@ import { ApiError } from "../http/client.ts";
 import { Button } from "./button.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 import type { Loading } from "./load.ts";
+import { sentence } from "./text.tsx";
 
 export function Spinner({ children = "Loading…" }: { children?: ComponentChildren }): VNode {
   return (
@@ -36,7 +37,7 @@ export function Failure({ error, onRetry }: { error?: Error; onRetry?: () => voi
   return (
     <div class="failure" role="alert">
       <Icon name="failed" />
-      <p>{error.message}</p>
+      <p>{sentence(error.message)}</p>
       {onRetry && <Button onClick={onRetry}>Try again</Button>}
     </div>
   );

@@ -11,6 +11,11 @@ export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
+/** A message that begins with its place, as `line 4, column "volts"`, made to begin a sentence. */
+export function sentence(message: string): string {
+  return message.replace(/^(line|column) /, (word) => word[0].toUpperCase() + word.slice(1));
+}
+
 /** When something happened, by the reader's clock. */
 export function When({ time }: { time: string }): VNode {
   const date = new Date(time);

@@ -8,7 +8,7 @@ import { Button } from "../kit/button.tsx";
 import { labelOf, shownText, unitOf } from "../kit/columns.ts";
 import { theme } from "../kit/theme.ts";
 import { chartOptions, colorOf } from "./options.ts";
-import { coordinateOf, type Range } from "./query.ts";
+import { canShow, coordinateOf, finestSpan, type Range } from "./query.ts";
 
 const LEAST_DRAG = 4;
 /** How each key moves the two ends of the x axis, in shares of its span. */
@@ -49,10 +49,13 @@ export function Chart({ columns, frame, style, range, onZoom }: Props): VNode {
     [columns, frame],
   );
 
+  const whole = useRef<Range>(null);
+  if (!range && data[0].length > 0) whole.current = [data[0][0], data[0][data[0].length - 1]];
+
   function zoom(to?: Range): void {
-    // Below this span there is one sample to see at most, and an axis has no ticks left.
-    const least = to && Math.max(x.dataType.startsWith("FLOAT") ? 1e-20 : 1, Math.abs(to[0]) * 1e-13);
-    if (!to || to[1] - to[0] >= (least ?? 0)) onZoom?.(to);
+    const isWhole = !to || (whole.current && to[0] <= whole.current[0] && to[1] >= whole.current[1]);
+    if (isWhole) onZoom?.();
+    else if (canShow(x, to)) onZoom?.(to);
   }
   function shift([start, end]: Range): void {
     const { min, max } = chart.current?.scales.x ?? {};
@@ -74,9 +77,10 @@ export function Chart({ columns, frame, style, range, onZoom }: Props): VNode {
       height: element.clientHeight,
     });
     const xRange = (_: uPlot, min: number | null, max: number): uPlot.Range.MinMax => {
-      const room = min === max ? Math.max(1, Math.abs(max) * 1e-9) : 0;
-      if (latest.current.range) return [...latest.current.range];
-      return min === null ? [0, 1] : [min - room, max + room];
+      const [from, to] = latest.current.range ?? (min === null ? [0, 1] : [min, max]);
+      // uPlot never stops adding ticks whose step is too small to change a double.
+      const room = Math.max(0, finestSpan(x, from) - (to - from)) / 2;
+      return [from - room, to + room];
     };
     const onSelect = (plot: uPlot): void => {
       const { left, width } = plot.select;

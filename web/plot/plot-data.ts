@@ -13,6 +13,8 @@ export interface PlotData {
   frame: Frame;
   /** How many rows the frame's were chosen from. */
   totalRowCount: number;
+  /** With no more rows than intervals, only those with nothing to draw are left out. */
+  isDecimated: boolean;
 }
 
 async function readPlot(table: Table, plot: Plot, signal: AbortSignal): Promise<PlotData> {
@@ -24,7 +26,7 @@ async function readPlot(table: Table, plot: Plot, signal: AbortSignal): Promise<
       ? readRows(table.id, { columns: [x], filters, take: 0 }, signal)
       : { totalRowCount: table.rowCount },
   ]);
-  return { columns, frame, totalRowCount };
+  return { columns, frame, totalRowCount, isDecimated: totalRowCount > plot.intervals };
 }
 
 /** A plot's rows, read again when the table's change. */
@@ -34,7 +36,9 @@ export function usePlotData(table: Table, plot: Plot): Loading<PlotData> {
   return loading;
 }
 
-export function describeRows({ frame: { data }, totalRowCount }: PlotData): string {
+export function describeRows({ frame: { data }, totalRowCount, isDecimated }: PlotData): string {
   const total = counted(Math.max(totalRowCount, data.length), "row");
-  return data.length >= totalRowCount ? `All ${total} drawn` : `Decimated to ${grouped(data.length)} of ${total}`;
+  if (data.length >= totalRowCount) return totalRowCount > 1 ? `All ${total} drawn` : total;
+  const share = `${grouped(data.length)} of ${total}`;
+  return isDecimated ? `Decimated to ${share}` : `Values in ${share}`;
 }

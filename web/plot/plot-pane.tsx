@@ -106,7 +106,7 @@ export function hasPlot({ columns }: Table): boolean {
 export function PlotPane({ table, filters }: Props): VNode {
   const suggestion = useLoad((signal) => suggestAxes(table, signal), [table.id, table.columns.length]);
   return (
-    <section class="card pane" aria-label="Plot">
+    <section class="card pane plot" aria-label="Plot">
       <Loaded from={suggestion}>
         {(axes) =>
           axes.y.length > 0 ? <DrawnPlot table={table} filters={filters} suggested={axes} /> : NOTHING_TO_PLOT

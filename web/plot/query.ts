@@ -34,9 +34,24 @@ export function coordinateOf(cell: string | null, { dataType }: Column): number 
   return Number.isFinite(value) ? value : null;
 }
 
+function limitsOf(dataType: Column["dataType"]): Range {
+  return LIMITS[dataType] ?? [-Number.MAX_VALUE, Number.MAX_VALUE];
+}
+
+/** The narrowest stretch near `value` whose ticks still differ. */
+export function finestSpan({ dataType }: Column, value: number): number {
+  return Math.max(dataType.startsWith("FLOAT") ? 1e-20 : 1, Math.abs(value) * 1e-13);
+}
+
+export function canShow(column: Column, [from, to]: Range): boolean {
+  const [least, most] = limitsOf(column.dataType);
+  const isDated = column.dataType !== "TIMESTAMP" || (from >= least && to <= most);
+  return isDated && to - from >= finestSpan(column, from);
+}
+
 /** The filters that keep a stretch of x, in values that its type holds. */
 export function rangeFilters({ name, dataType }: Column, [from, to]: Range): Filter[] {
-  const [least, most] = LIMITS[dataType] ?? [-Number.MAX_VALUE, Number.MAX_VALUE];
+  const [least, most] = limitsOf(dataType);
   function text(bound: number, round: (value: number) => number): string {
     const value = Math.max(least, Math.min(bound, most));
     if (dataType === "TIMESTAMP") return new Date(round(value)).toISOString();

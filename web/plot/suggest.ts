@@ -9,6 +9,8 @@ const ROWS_SAMPLED = 500;
 /** Up to this many rows, a sample from all over the table costs no time that anyone would notice. */
 const SMALL_TABLE = 200_000;
 const MOST_SERIES = 4;
+/** Each series is one more column to scan. */
+const MOST_SERIES_OF_A_LARGE_TABLE = 2;
 
 export interface Axes {
   x: string;
@@ -50,7 +52,7 @@ function fitsBeside(first: Profile, other: Profile): boolean {
 }
 
 /** Axes that show what a table is about, judged by a sample of its rows in INDEX order. */
-export function axesFor(columns: readonly Column[], sample: Frame): Axes {
+function axesFor(columns: readonly Column[], sample: Frame): Axes {
   const index = columns[indexPosition(columns)];
   const profiles = sample.columns.flatMap((name, at) => {
     const cells = sample.data.map((row) => row[at]);
@@ -74,9 +76,10 @@ export async function suggestAxes({ id, columns, rowCount }: Table, signal: Abor
   const candidates = columns.filter((column) => canBeX(column) && !isGenerated(column));
   const names = candidates.slice(0, COLUMNS_SAMPLED).map(({ name }) => name);
   if (names.length === 0) return axesFor(columns, { columns: [], data: [] });
-  const sample =
-    rowCount <= SMALL_TABLE
-      ? await readDecimated(id, { columns: names, decimation: { method: "LOSSY", intervals: ROWS_SAMPLED } }, signal)
-      : (await readRows(id, { columns: names, take: ROWS_SAMPLED }, signal)).frame;
-  return axesFor(columns, sample);
+  if (rowCount <= SMALL_TABLE) {
+    const decimation = { method: "LOSSY", intervals: ROWS_SAMPLED } as const;
+    return axesFor(columns, await readDecimated(id, { columns: names, decimation }, signal));
+  }
+  const { x, y } = axesFor(columns, (await readRows(id, { columns: names, take: ROWS_SAMPLED }, signal)).frame);
+  return { x, y: y.slice(0, MOST_SERIES_OF_A_LARGE_TABLE) };
 }

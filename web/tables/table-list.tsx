@@ -8,7 +8,7 @@ import { Empty, Loaded } from "../kit/states.tsx";
 import { grouped, When } from "../kit/text.tsx";
 
 const PAGE_SIZE = 50;
-const PROPERTIES_SHOWN = 3;
+const PROPERTIES_SHOWN = 2;
 const NEWEST = "ROWS_MODIFIED_AT";
 
 function searchIn(params: URLSearchParams): TableSearch {
@@ -50,7 +50,7 @@ function TableRow({ table }: { table: TableSummary }): VNode {
         <a href={href(["tables", table.id])}>{table.name}</a>
         {sourceFile && <small>{sourceFile}</small>}
       </th>
-      <td>
+      <td class="shrinking">
         <div class="chips">
           {properties.slice(0, PROPERTIES_SHOWN).map(([property, value]) => (
             <a key={property} class="chip" href={href(["tables"], { property, value })} title={`${property}: ${value}`}>

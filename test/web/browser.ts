@@ -1,0 +1,74 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from "vitest";
+import { served } from "../api/served.ts";
+import { having } from "../support/needs.ts";
+import { eventually } from "../support/station.ts";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
+const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+
+const executablePath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((folder) => NAMES.map((name) => join(folder, name)))
+  .find((path) => existsSync(path));
+
+export const test = anyTest.skipIf(!having("chromium on the PATH", executablePath !== undefined));
+
+let browser: Browser | undefined;
+beforeAll(async () => {
+  if (executablePath) browser = await chromium.launch({ executablePath, args: QUIET });
+});
+afterAll(() => browser?.close());
+
+/** A real server, and a browser's tab on it. A script error, a breach of the policy or a request elsewhere fails. */
+export async function visit({ routines = [], apiKey = undefined, colorScheme = "light" } = {}) {
+  const server = await (await served(...routines)).start({ apiKey });
+  const context = await browser.newContext({ viewport: { width: 1300, height: 900 }, colorScheme });
+  const page = await context.newPage();
+  const faults: string[] = [];
+  page.setDefaultTimeout(30_000);
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on(
+    "console",
+    (message) => /Content.Security.Policy|Trusted/.test(message.text()) && faults.push(message.text()),
+  );
+  page.on("request", (request) => request.url().startsWith(server.url) || faults.push(request.url()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  return {
+    server,
+    page,
+    open: (view = "") => page.goto(`${server.url}/#/${view}`),
+    button: (name: string | RegExp) => page.getByRole("button", { name, exact: true }),
+    link: (name: string | RegExp) => page.getByRole("link", { name, exact: true }),
+    sees: (text: string | RegExp) => page.getByText(text).first().waitFor(),
+    /** Uploads a file, and gives its table's id. */
+    table: async (name: string, content: string) => (await server.load(name, content)).body.tables[0].id,
+  };
+}
+
+export function lines(header: string, count: number, line: (at: number) => string) {
+  return `${header}\n${Array.from({ length: count }, (_, at) => line(at)).join("\n")}\n`;
+}
+
+/** The grid's rows that are in sight, each as its number and its cells, joined by commas. */
+export function gridRows(page: Page): Promise<string[]> {
+  return page.$$eval(".grid-row", (rows) =>
+    rows.map((row) => [...row.children].map((cell) => cell.textContent).join()),
+  );
+}
+
+export function startsWithRows(page: Page, ...rows: string[]) {
+  return eventually(async () => expect((await gridRows(page)).slice(0, rows.length)).toEqual(rows));
+}
+
+/** Clicks, and gives the file that the browser saves. */
+export async function saved(target: Locator) {
+  const [download] = await Promise.all([target.page().waitForEvent("download"), target.click()]);
+  const bytes = readFileSync(await download.path());
+  return { name: download.suggestedFilename(), url: download.url(), bytes, text: bytes.toString() };
+}

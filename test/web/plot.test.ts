@@ -1,0 +1,143 @@
+import { expect } from "vitest";
+import { eventually } from "../support/station.ts";
+import { gridRows, lines, saved, startsWithRows, test, visit } from "./browser.ts";
+
+const START = Date.UTC(2026, 2, 14);
+const SPIKE = 12_345;
+const SOAK = lines("time,cycle,supply (V),state", 50_000, (n) => {
+  const volts = n === SPIKE ? 9.5 : 3 + ((n * 37) % 101) / 1000;
+  return `${new Date(START + n * 10).toISOString()},${n >> 10},${volts},on`;
+});
+
+/** The frame that the server answers `action` with. */
+async function drawnAfter(page, action: () => Promise<unknown>, method = "MAX_MIN") {
+  const isPlot = (response) =>
+    response.request().postDataJSON()?.decimation?.method === method &&
+    response.request().postDataJSON().decimation.xColumn;
+  const [response] = await Promise.all([page.waitForResponse((one) => Boolean(isPlot(one))), action()]);
+  return (await response.json()).frame;
+}
+
+test("a table opens with its measurement drawn, spike and all, and zooms down to single samples", async () => {
+  const { open, table, sees, button, page } = await visit();
+  const id = await table("soak.csv", SOAK);
+  const whole = await drawnAfter(page, () => open(`tables/${id}`));
+  expect(whole.columns).toEqual(["time", "supply (V)"]);
+  expect(whole.data.map(([, volts]) => volts)).toContain("9.5");
+  await page.getByRole("img", { name: "supply (V) against time (UTC)" }).waitFor();
+  await sees("Decimated to 2,000 of 50,000 rows");
+  const linePixels = () =>
+    page.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.filter((red, at) => at % 4 === 0 && red < 60 && data[at + 2] > 220).length;
+    });
+  await eventually(async () => expect(await linePixels()).toBeGreaterThan(500));
+
+  const { x, y, width } = await page.locator(".u-over").boundingBox();
+  const zoomed = await drawnAfter(page, async () => {
+    await page.mouse.move(x + width * 0.24, y + 50);
+    await page.mouse.down();
+    await page.mouse.move(x + width * 0.255, y + 50, { steps: 3 });
+    await page.mouse.up();
+  });
+  const times = zoomed.data.map(([time]) => Date.parse(time));
+  expect(times).toContain(START + SPIKE * 10);
+  expect(new Set(times.slice(1).map((time, at) => time - times[at]))).toEqual(new Set([10]));
+  await page.reload();
+  await sees(`All ${times.length} rows drawn`);
+
+  await page.getByRole("img", { name: /against/ }).focus();
+  expect((await drawnAfter(page, () => page.keyboard.press("+"))).data.length).toBeLessThan(times.length * 0.6);
+  await button("Reset zoom").click();
+  await sees("Decimated to 2,000 of 50,000 rows");
+});
+
+test("the axes, the method and the intervals can be chosen", async () => {
+  const { open, table, sees, button, page } = await visit();
+  await open(`tables/${await table("soak.csv", SOAK)}/plot`);
+  await button(/^Min and max/).click();
+  await page.getByLabel("Even sample").check();
+  await page.getByLabel("Intervals").fill("50");
+  await page.keyboard.press("Enter");
+  await sees("Decimated to 50 of 50,000 rows");
+  await button(/^Y /).click();
+  await button("cycle").click();
+  await page.getByRole("img", { name: "supply (V), cycle against time (UTC)" }).waitFor();
+  await button("supply (V)").click();
+  await button(/^X /).click();
+  await button("supply (V)").click();
+  await page.getByRole("img", { name: /^cycle against supply \(V\)/ }).waitFor();
+  expect(await page.getByLabel("Style").inputValue()).toBe("points");
+});
+
+test.for([
+  {
+    why: "a sweep is x, rather than the row number",
+    text: lines("gate,drain", 40, (n) => `${n / 8},${(n % 9) / 4}`),
+    want: "drain against gate",
+  },
+  {
+    why: "a constant is passed over",
+    text: lines("n,limit,reading", 40, (n) => `${n},5.5,${(n % 9) / 4}`),
+    want: "reading against n",
+  },
+  {
+    why: "columns of one size go together",
+    text: lines("n,a,b,c", 40, (n) => `${n},${(n % 9) / 4},${(n % 11) / 4},${(n % 13) * 900.5}`),
+    want: "a, b against n",
+  },
+])("the first plot: $why", async ({ text, want }) => {
+  const { open, table, page } = await visit();
+  await open(`tables/${await table("a.csv", text)}`);
+  expect(await page.locator(".chart-canvas").getAttribute("aria-label")).toBe(want);
+});
+
+test("an x whose values differ only in their last bit is drawn", async () => {
+  const { open, table, page } = await visit();
+  await open(`tables/${await table("a.csv", "n,x\n1,1\n2,1.0000000000000002\n")}/plot?x=x&y=n`);
+  await eventually(async () => expect((await page.locator(".u-over").boundingBox()).width).toBeGreaterThan(900));
+});
+
+test("a pinned panel is stored, follows new rows, and downloads just the rows that Inspect shows", async () => {
+  const { server, open, sees, link, button, page } = await visit();
+  const columns = [
+    { name: "n", dataType: "INT32", columnType: "INDEX" },
+    { name: "level", dataType: "FLOAT64", properties: { unit: "mm" } },
+  ];
+  const tables = "/nidataframe/v1/tables";
+  const { id } = (await server.call("POST", tables, { name: "tank", columns })).body;
+  const append = (from: number) => {
+    const data = Array.from({ length: 100 }, (_, at) => [`${from + at}`, `${((from + at) * 7) % 23}`]);
+    return server.call("POST", `${tables}/${id}/data`, { frame: { data } });
+  };
+  await append(0);
+  await open("dashboard");
+  await sees("No panels yet");
+  await open(`tables/${id}?intervals=4`);
+  await button("Pin to dashboard").click();
+  await page.getByLabel("Title").fill("Tank 1");
+  await page.keyboard.press("Enter");
+  await page.getByRole("region", { name: "Tank 1" }).getByText("Decimated to 8 of 100 rows").waitFor();
+  expect((await server.get("/api/v1/panels")).panels).toMatchObject([
+    { tableId: id, plot: { y: ["level"], intervals: 4 } },
+  ]);
+  await append(100);
+  await sees("Decimated to 8 of 200 rows");
+
+  await link("Inspect").click();
+  await startsWithRows(page, "1,0,0");
+  const shown = (await gridRows(page)).map((row) => `${row.split(",").slice(1)}\r\n`);
+  const file = await saved(button("Download CSV (decimated)"));
+  expect(shown).toHaveLength(8);
+  expect([file.name, file.text]).toEqual([
+    "Tank 1 (decimated, MAX_MIN, 4 intervals).csv",
+    `"n","level"\r\n${shown.join("")}`,
+  ]);
+
+  await page.goBack();
+  await server.call("DELETE", `${tables}/${id}`);
+  await sees("This panel's table has been deleted");
+  await button("Remove the panel").click();
+  await button("Remove").click();
+  await sees("No panels yet");
+});

@@ -1,0 +1,85 @@
+import { expect } from "vitest";
+import { eventually } from "../support/station.ts";
+import { startsWithRows, test, visit } from "./browser.ts";
+
+test("names and cells from a file stay text in every view", async () => {
+  const { server, open, sees, button, page } = await visit();
+  const markup = "<img src=x onerror=alert(1)>";
+  const { tables, runs } = (await server.load(`${markup}.csv`, `n,${markup},note\n1,1.5,${markup}\n2,0.5,b\n`)).body;
+  const { id } = tables[0];
+  await open(`tables/${id}`);
+  await startsWithRows(page, `1,1,1.5,${markup}`);
+  await button("Pin to dashboard").click();
+  await button("Pin").click();
+  await page.getByRole("link", { name: "Inspect" }).waitFor();
+  for (const view of ["", `runs/${runs[0].id}`, "tables", `tables/${id}`, `tables/${id}/details`, "dashboard", "sql"]) {
+    await page.goto("about:blank");
+    await open(view);
+    await sees(markup);
+    expect(await page.locator("main img").count()).toBe(0);
+  }
+  const asMarkup = () => page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<b>x</b>"));
+  page.removeAllListeners("console");
+  await expect(asMarkup()).rejects.toThrow("TrustedHTML");
+});
+
+test("the page follows the system's theme until another is chosen", async () => {
+  const { open, button, page } = await visit({ colorScheme: "dark" });
+  const isDark = () =>
+    page.evaluate(() => Number.parseInt(getComputedStyle(document.body).backgroundColor.slice(4), 10) < 128);
+  await open();
+  expect(await isDark()).toBe(true);
+  await button("Light theme").click();
+  await page.reload();
+  expect(await isDark()).toBe(false);
+  await button("Dark theme").click();
+  await page.emulateMedia({ colorScheme: "light" });
+  await eventually(async () => expect(await isDark()).toBe(false));
+});
+
+test("Tab and Enter lead from the first screen to a table's rows", async () => {
+  const { open, table, link, page } = await visit();
+  await table("only.csv", "n,v\n1,a\n2,b\n");
+  await open();
+  async function tabTo(target) {
+    await target.waitFor();
+    for (let presses = 0; !(await target.evaluate((element) => element === document.activeElement)); presses++) {
+      expect(presses).toBeLessThan(12);
+      await page.keyboard.press("Tab");
+    }
+  }
+  for (const name of ["Tables", "only"]) {
+    await tabTo(link(name));
+    await page.keyboard.press("Enter");
+  }
+  await startsWithRows(page, "1,1,a");
+  await tabTo(page.getByRole("grid"));
+  for (const key of ["ArrowDown", "ArrowRight"]) await page.keyboard.press(key);
+  expect(await page.locator(".cell.active").textContent()).toBe("b");
+  expect(await page.title()).toBe("only · Tabledrop");
+});
+
+test("a view says that it is loading, that the server is away, or that its link is wrong", async () => {
+  const { open, table, sees, button, link, page } = await visit();
+  const id = await table("a.csv", "n,v\n1,a\n");
+  const waiting = [];
+  await page.route("**/query-tables", (route) => waiting.push(route));
+  await open("tables");
+  await sees("Loading…");
+  await eventually(() => expect(waiting).not.toEqual([]));
+  await waiting[0].abort();
+  await sees("The server cannot be reached.");
+  await button("Try again").waitFor();
+  await page.unrouteAll();
+  await page.reload();
+  await link("a").waitFor();
+
+  await open(`tables/${id}?sort=gone`);
+  await sees('There is no column "gone"');
+  await open(`tables/${id}?where=["n`);
+  await sees("This view cannot be shown");
+  await page.goBack();
+  await sees('There is no column "gone"');
+  await open("nowhere");
+  await sees("There is no such page");
+});
