@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from "vitest";
+import { startServer } from "../../api/server.ts";
 import { served } from "../api/served.ts";
 import { having } from "../support/needs.ts";
 import { eventually } from "../support/station.ts";
@@ -24,10 +25,15 @@ afterAll(() => browser?.close());
 
 /** A real server, and a browser's tab on it. A script error, a breach of the policy or a request elsewhere fails. */
 export async function visit({ routines = [], apiKey = undefined, colorScheme = "light" } = {}) {
-  const server = await (await served(...routines)).start({ apiKey });
+  const faults: unknown[] = [];
+  const server = await served(...routines);
+  Object.assign(server.service.config.http, { port: 0, apiKey });
+  await server.place.serve();
+  // Leaving a view breaks off its event stream, which is no fault.
+  const onError = (error) => error.code === "ABORT_ERR" || faults.push(error);
+  server.url = (await startServer(server.service, { onError })).url;
   const context = await browser.newContext({ viewport: { width: 1300, height: 900 }, colorScheme });
   const page = await context.newPage();
-  const faults: string[] = [];
   page.setDefaultTimeout(30_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on(

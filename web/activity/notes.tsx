@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Run } from "../../api/page/types.ts";
-import { counted, describeProblem, type Finding } from "../../table/errors.ts";
+import { counted, describeProblem, type Finding, quote } from "../../table/errors.ts";
 import { listRejects } from "../http/runs.ts";
 import { Button } from "../kit/button.tsx";
 import { Icon } from "../kit/icon.tsx";
@@ -55,7 +55,8 @@ export function FaultNote({ run: { fault, status } }: Props): VNode | null {
 }
 
 function placeOf({ line, column }: Finding): string {
-  return [line !== undefined && `line ${line}`, column].filter(Boolean).join(", ");
+  const parts = [line !== undefined && `line ${line}`, column !== undefined && `column ${quote(column)}`];
+  return sentence(parts.filter(Boolean).join(", "));
 }
 
 export function Findings({ run: { id, findings }, isWhole }: Props): VNode | null {
@@ -67,7 +68,7 @@ export function Findings({ run: { id, findings }, isWhole }: Props): VNode | nul
         <li key={JSON.stringify(finding)}>
           <Icon name="warning" />
           <p>
-            {placeOf(finding) && <span class="place">{placeOf(finding)}</span>} {finding.message}
+            {placeOf(finding) && <span class="place">{placeOf(finding)}:</span>} {finding.message}
           </p>
         </li>
       ))}

@@ -1,11 +1,9 @@
 import type { Frame } from "../../table/stored.ts";
 
-const BLOCK_ROWS = 256;
 const BLOCK_COLUMNS = 32;
-const MOST_BLOCKS = 64;
+const MOST_BLOCKS = 32;
 /** Blocks this near to what is in sight are fetched ahead. */
-const MARGIN_ROWS = 64;
-const MARGIN_COLUMNS = 4;
+const MARGIN_IN_BLOCKS = 1 / 4;
 /** A drag of the scroll bar passes many places that nobody wants to see. */
 const JUMP_PAUSE_MS = 60;
 
@@ -33,10 +31,6 @@ export function cellsOf({ data }: Frame): Cells {
 
 type ReadBlock = (block: Area, signal: AbortSignal) => Promise<{ frame: Frame; totalRowCount: number }>;
 
-function keyOf(row: number, column: number): string {
-  return `${Math.floor(row / BLOCK_ROWS)},${Math.floor(column / BLOCK_COLUMNS)}`;
-}
-
 function* blockStarts(start: number, end: number, size: number): Generator<number> {
   for (let at = Math.floor(Math.max(0, start) / size) * size; at < end; at += size) yield at;
 }
@@ -46,6 +40,7 @@ export class RemoteCells implements Cells {
   rowCount: number | undefined;
   error: Error | undefined;
   readonly #columnCount: number;
+  readonly #blockRows: number;
   readonly #read: ReadBlock;
   readonly #onChange: () => void;
   /** The one that was wanted longest ago is first. */
@@ -55,24 +50,31 @@ export class RemoteCells implements Cells {
   #version = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(columnCount: number, read: ReadBlock, onChange: () => void) {
+  constructor(columnCount: number, blockRows: number, read: ReadBlock, onChange: () => void) {
     this.#columnCount = columnCount;
+    this.#blockRows = blockRows;
     this.#read = read;
     this.#onChange = onChange;
   }
 
   at(row: number, column: number): string | null | undefined {
-    return this.#blocks.get(keyOf(row, column))?.data[row % BLOCK_ROWS]?.[column % BLOCK_COLUMNS];
+    return this.#blocks.get(this.#keyOf(row, column))?.data[row % this.#blockRows]?.[column % BLOCK_COLUMNS];
   }
 
   show(area: Area): void {
     const before = this.#wanted;
-    const bottom = Math.max(1, Math.min(area.bottom + MARGIN_ROWS, this.rowCount ?? 0));
-    const right = Math.min(area.right + MARGIN_COLUMNS, this.#columnCount);
+    const [rowMargin, columnMargin] = [this.#blockRows * MARGIN_IN_BLOCKS, BLOCK_COLUMNS * MARGIN_IN_BLOCKS];
+    const bottom = Math.max(1, Math.min(area.bottom + rowMargin, this.rowCount ?? 0));
+    const right = Math.min(area.right + columnMargin, this.#columnCount);
     this.#wanted = new Map();
-    for (const top of blockStarts(Math.min(area.top - MARGIN_ROWS, bottom - 1), bottom, BLOCK_ROWS)) {
-      for (const left of blockStarts(area.left - MARGIN_COLUMNS, right, BLOCK_COLUMNS)) {
-        this.#wanted.set(keyOf(top, left), { top, bottom: top + BLOCK_ROWS, left, right: left + BLOCK_COLUMNS });
+    for (const top of blockStarts(Math.min(area.top - rowMargin, bottom - 1), bottom, this.#blockRows)) {
+      for (const left of blockStarts(area.left - columnMargin, right, BLOCK_COLUMNS)) {
+        this.#wanted.set(this.#keyOf(top, left), {
+          top,
+          bottom: top + this.#blockRows,
+          left,
+          right: left + BLOCK_COLUMNS,
+        });
       }
     }
     const kept = [...this.#wanted.keys()].filter((key) => before.has(key)).length;
@@ -94,6 +96,10 @@ export class RemoteCells implements Cells {
   close(): void {
     this.#wanted.clear();
     this.#cancelUnwanted();
+  }
+
+  #keyOf(row: number, column: number): string {
+    return `${Math.floor(row / this.#blockRows)},${Math.floor(column / BLOCK_COLUMNS)}`;
   }
 
   #cancelUnwanted(): void {

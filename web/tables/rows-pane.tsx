@@ -9,6 +9,10 @@ import { useOnChange } from "../kit/load.ts";
 import { setParams } from "../kit/route.ts";
 import { Failure } from "../kit/states.tsx";
 
+const BLOCK_ROWS = 256;
+/** A sort or a filter scans the table for each block, however small, so each brings more. */
+const BLOCK_ROWS_OF_A_SCAN = 2048;
+
 export function orderIn(params: URLSearchParams): Ordering[] {
   const column = params.get("sort");
   return column === null ? [] : [{ column, descending: params.has("descending") }];
@@ -18,17 +22,19 @@ export function RowsPane({ table, filters, orderBy }: { table: Table; filters: F
   const { id, columns } = table;
   const [, setChanges] = useState(0);
   const query = JSON.stringify({ filters, orderBy });
+  const blockRows = filters.length + orderBy.length > 0 ? BLOCK_ROWS_OF_A_SCAN : BLOCK_ROWS;
   const cells = useMemo(
     () =>
       new RemoteCells(
         columns.length,
+        blockRows,
         ({ top, bottom, left, right }, signal) => {
           const names = columns.slice(left, right).map(({ name }) => name);
           return readRows(id, { ...JSON.parse(query), columns: names, skip: top, take: bottom - top }, signal);
         },
         () => setChanges((count) => count + 1),
       ),
-    [id, columns, query],
+    [id, columns, query, blockRows],
   );
   useLayoutEffect(() => () => cells.close(), [cells]);
   useOnChange(table, () => cells.refresh());
