@@ -1,9 +1,8 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { JobRunner, StepConfig } from "../jobs/job.ts";
 import { createJobRunner } from "../jobs/runner.ts";
-import { buildPipeline } from "../jobs/steps/pipeline.ts";
 
 export const STEPS_JOB = fileURLToPath(import.meta.url);
 
@@ -26,12 +25,18 @@ export async function timeJob(
   return { seconds, rowCount: tables[0].rowCount };
 }
 
-// Run by itself, it does one job and prints the process's peak memory in bytes.
+/** The peak memory of this process's children, which only Linux tells. */
+function childrensPeakBytes(): number {
+  const list = `/proc/self/task/${process.pid}/children`;
+  const children = existsSync(list) ? (readFileSync(list, "utf8").match(/\d+/g) ?? []) : [];
+  const peaks = children.map((pid) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
+  return peaks.reduce((sum, kilobytes) => sum + Number(kilobytes) * 1024, 0);
+}
+
+// Run by itself, it does one job and prints the peak memory in bytes, of this process and of a sql step's together.
 if (process.argv[1] === STEPS_JOB) {
-  const steps = JSON.parse(process.argv[3]);
-  // A job that would go to a child process runs here instead, so that its memory counts.
-  const runner = createJobRunner((await buildPipeline(steps)).needsProcess ? { threads: 0 } : {});
-  await timeJob(runner, process.argv[2], steps);
+  const runner = createJobRunner();
+  await timeJob(runner, process.argv[2], JSON.parse(process.argv[3]));
+  console.log(process.resourceUsage().maxRSS * 1024 + childrensPeakBytes());
   await runner.close();
-  console.log(process.resourceUsage().maxRSS * 1024);
 }

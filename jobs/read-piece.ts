@@ -8,7 +8,7 @@ import { fieldsOf, type Plan } from "./normalize/plan.ts";
 import type { RowSource } from "./normalize/source.ts";
 import { PlanChanged, type Range, type RangeReading, TableReader } from "./normalize/table-reader.ts";
 import { mostBadRows, TooManyBadRows } from "./output/bad-rows.ts";
-import { holdStream, type Shape } from "./output/shape.ts";
+import { holdStream, type Shape, textColumnsOf } from "./output/shape.ts";
 import { type Piece, type PieceOutput, writePiece } from "./output/write-piece.ts";
 import type { HeldInput, HeldRange, StepContext } from "./steps/step.ts";
 
@@ -59,6 +59,7 @@ function contextOf({ shape, scratchDirectory, name }: PieceRequest, result: Piec
       if (result.badRows.push(fault) >= mostBadRows(shape.rejects)) throw new TooManyBadRows();
     },
     finding: (finding) => void result.findings.push(finding),
+    append: shape.isNumbered ? { textColumns: textColumnsOf(shape) } : undefined,
   };
 }
 

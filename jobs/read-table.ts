@@ -1,14 +1,15 @@
 import type { TableStream } from "../table/batch.ts";
 import { type Finding, type Reject, UserError } from "../table/errors.ts";
-import { checkColumnCount } from "../table/schema.ts";
+import { checkColumnCount, type Field } from "../table/schema.ts";
 import { type Bookmark, bookmarkOf, LEAST_BOOKMARKED_BYTES, stillApplies, withEarlierCounts } from "./bookmark.ts";
 import { type Cells, type Pass, readPass, stepsHoldRows, stepsNeedAllRows } from "./cells.ts";
 import type { Position } from "./formats/format.ts";
 import type { JobRun } from "./job-run.ts";
-import type { Plan } from "./normalize/plan.ts";
+import { fieldsOf, type Plan } from "./normalize/plan.ts";
+import { revisePlan } from "./normalize/probe.ts";
 import { type Assembled, assemble, risesThroughout } from "./output/assemble.ts";
 import { settleBadRows } from "./output/bad-rows.ts";
-import type { Shape } from "./output/shape.ts";
+import { type Shape, textColumnsOf } from "./output/shape.ts";
 import { indexCandidates, type Piece } from "./output/write-piece.ts";
 import { type PieceResult, readTyped } from "./read-piece.ts";
 import type { HeldRange } from "./steps/step.ts";
@@ -122,8 +123,17 @@ async function releaseHeld(run: JobRun, shape: Shape, cells: Cells, { results, p
   return Promise.all(shares);
 }
 
+/** A column that the steps pass on to a table's text must be read as text, or "1.10" would arrive as "1.1". */
+async function withAppendedText({ pipeline }: JobRun, shape: Shape, plan: Plan): Promise<Plan> {
+  if (!pipeline || shape.steps.length === 0 || !shape.target) return plan;
+  const names = await pipeline.sourcesOf(textColumnsOf(shape), fieldsOf(plan));
+  const texts = names.map((name): Field => ({ name, dataType: "STRING", properties: {} }));
+  return revisePlan({ ...plan, rules: { ...plan.rules, expected: [...plan.rules.expected, ...texts] } }, []);
+}
+
 /** Reads cells under the probe's plan, and again if the evidence of all the rows overturns it. */
-export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, probed: Plan): Promise<CellTable> {
+export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, proposed: Plan): Promise<CellTable> {
+  const probed = await withAppendedText(run, shape, proposed);
   const { bookmark } = run.request;
   const continued = bookmark && stillApplies(bookmark, shape, probed) && (await goOn(run, shape, cells, bookmark));
   if (continued) return continued;

@@ -1,15 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Routine } from "../config/config.ts";
 import { resolveStoredSchemas } from "../config/stored-schemas.ts";
 import type { JobControl, JobFile, JobRequest, JobResult } from "../jobs/job.ts";
 import { createJobRunner } from "../jobs/runner.ts";
+import { CATALOG_FILE } from "../storage/store.ts";
 import { codeOf } from "../storage/system-error.ts";
 import { UserError } from "../table/errors.ts";
 import { RoutineChooser } from "../worker/given.ts";
 import { pathFieldsOf } from "../worker/match.ts";
+import { TargetGuesser } from "../worker/runs/targets.ts";
 import type { Service } from "./service.ts";
 
 export const DEFAULT_PREVIEW_ROWS = 10;
@@ -39,7 +41,7 @@ function sizeOf(path: string): number {
   throw new UserError({ file: path, problem: "This is not a file", fix: "Name one file to preview." });
 }
 
-/** Runs the job that would ingest a file, and stores nothing. Only a routine that names a stored table opens the store. */
+/** Runs the job that would ingest a file, and stores nothing. Only a routine that appends or names a stored table opens the store. */
 export async function previewFile(service: Service, path: string, options: PreviewOptions = {}): Promise<Preview> {
   const size = sizeOf(path);
   const realPath = realpathSync.native(path);
@@ -64,6 +66,8 @@ export async function previewWith(
     output: { kind: "preview", rows: Math.min(rows, Number.MAX_SAFE_INTEGER) },
     scratchDirectory: join(tmpdir(), `tabledrop-${randomBytes(8).toString("hex")}`),
   };
+  if (routine.recipe.table?.append && existsSync(join(service.config.dataDir, CATALOG_FILE)))
+    request.targets = new TargetGuesser(service.store.catalog).guess(routine, request, [], []);
   const runner = createJobRunner({ threads });
   try {
     return { ...(await runner.run(request, { signal, onProgress })), routine: routine.name };

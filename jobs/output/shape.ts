@@ -1,7 +1,7 @@
 import { type Batch, constantVector, type TableStream } from "../../table/batch.ts";
 import { conform, matchFields } from "../../table/conform.ts";
 import { UserError } from "../../table/errors.ts";
-import { checkIndexType, type Field, freeName, GENERATED, positionOf } from "../../table/schema.ts";
+import { checkIndexType, type Field, freeName, GENERATED, isGenerated, positionOf } from "../../table/schema.ts";
 import type { StepConfig } from "../job.ts";
 import type { HeldInput, HeldRange, Pipeline, StepContext } from "../steps/step.ts";
 
@@ -20,6 +20,11 @@ export interface Shape {
   skipsCopies: boolean;
   /** INDEX values that an earlier pass found more than once. */
   repeats?: string[];
+}
+
+/** The text columns that the file fills in the table that it is appended to. */
+export function textColumnsOf({ target = [] }: Shape): string[] {
+  return target.filter((field) => field.dataType === "STRING" && !isGenerated(field)).map(({ name }) => name);
 }
 
 function mapBatches({ batches }: TableStream, schema: Field[], map: (batch: Batch) => Batch): TableStream {

@@ -3,6 +3,7 @@ import { type Fault, quote, UserError } from "../../table/errors.ts";
 import { checkRowCount, type Field } from "../../table/schema.ts";
 import type { StepConfig } from "../job.ts";
 import { type ChosenStep, chooseStep } from "./list.ts";
+import { matchingNames } from "./select-columns.ts";
 import type {
   HeldRange,
   HeldRows,
@@ -42,6 +43,14 @@ async function* limitRows(batches: AsyncIterable<Batch>): AsyncIterable<Batch> {
   }
 }
 
+async function sourcesThrough(steps: readonly ChosenStep[], outputs: string[]): Promise<string[]> {
+  let names = outputs;
+  for (const { step, options } of steps.toReversed()) {
+    if (names.length > 0) names = (await step.sourcesOf?.(options, names)) ?? [];
+  }
+  return names;
+}
+
 interface Labelled {
   context: RunContext;
   /** Marks the errors of the step's input. */
@@ -50,8 +59,9 @@ interface Labelled {
 }
 
 /** Makes a step's own faults bear its name, while errors of its input and of the job pass unchanged. */
-function labelStep({ step, name }: ChosenStep, number: number, job: StepContext, origins: StreamOrigin[]): Labelled {
-  const label = name === undefined ? `step ${number}, ${step.name}` : `step ${quote(name)}`;
+function labelStep(chosen: readonly ChosenStep[], at: number, job: StepContext, origins: StreamOrigin[]): Labelled {
+  const { step, name } = chosen[at];
+  const label = name === undefined ? `step ${at + 1}, ${step.name}` : `step ${quote(name)}`;
   const labelled = (fault: Fault): Fault => ({ ...fault, problem: `${fault.problem} (${label})` });
   const foreign = new Set<unknown>();
   const pass = (error: unknown): unknown => {
@@ -70,6 +80,8 @@ function labelStep({ step, name }: ChosenStep, number: number, job: StepContext,
   return {
     context: {
       origins,
+      append: job.append,
+      appendedAsText: () => sourcesThrough(chosen.slice(at + 1), job.append?.textColumns ?? []),
       badRow,
       scratchDirectory: () => job.scratchDirectory(),
       finding: (finding) => job.finding({ ...finding, message: `${finding.message} (${label})` }),
@@ -125,14 +137,14 @@ export async function buildPipeline(steps: StepConfig[]): Promise<Pipeline> {
   ): Promise<TableStream> {
     let stream = input;
     for (let at = start; at < end; at++)
-      stream = await runStep(chosen[at], stream, labelStep(chosen[at], at + 1, context, origins));
+      stream = await runStep(chosen[at], stream, labelStep(chosen, at, context, origins));
     return stream as TableStream;
   }
 
   async function hold(input: TableStream, context: StepContext): Promise<HeldRange> {
     const origins: StreamOrigin[] = [];
     const stream = await runSteps(input, [0, first], context, origins);
-    const labelled = labelStep(chosen[first], first + 1, context, origins);
+    const labelled = labelStep(chosen, first, context, origins);
     try {
       return { schema: stream.schema, origins, held: await holdStep(chosen[first], stream, labelled) };
     } catch (error) {
@@ -145,6 +157,11 @@ export async function buildPipeline(steps: StepConfig[]): Promise<Pipeline> {
     rowsAreIndependent: needingAll.length === 0,
     needsProcess: needs.some(({ needsProcess }) => needsProcess),
     hasShares: needingAll.length === 1 && needs[first].hasShares === true,
+    sourcesOf: async (outputs, schema) =>
+      matchingNames(
+        schema.map(({ name }) => name),
+        await sourcesThrough(chosen, outputs),
+      ),
     hold: first !== undefined && "hold" in chosen[first].step ? hold : undefined,
     run: (input, context) =>
       "ranges" in input

@@ -5,7 +5,7 @@ import { counted, quote, UserError } from "../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, widen } from "../../table/schema.ts";
 import { cellText } from "./cell-text.ts";
 import { blocksOf, byColumn, byRecord, interleave } from "./cells.ts";
-import { entriesOf, orderedMap } from "./ordered-map.ts";
+import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
 import { columnName, columnPatterns, isGlob, selectColumns } from "./select-columns.ts";
 import { defineStep, type StepContext } from "./step.ts";
 
@@ -79,6 +79,11 @@ async function* pivotBatches(
   }
 }
 
+function sourcesOf({ into }: { into: OrderedMap<string | string[]> }, outputs: string[]): string[] {
+  const lists = new Map(entriesOf(into));
+  return outputs.flatMap((name) => lists.get(name) ?? name);
+}
+
 export const pivot = defineStep({
   name: "pivot",
   doc: "Turns columns into rows.",
@@ -103,10 +108,8 @@ export const pivot = defineStep({
     if (twice) throw new UserError({ problem: `Two columns would be named ${quote(twice.name)}`, fix: "Rename one." });
   },
 
-  needs({ into }, { wantedAsText }) {
-    const lists = new Map(entriesOf(into));
-    return { rowsAreIndependent: true, textColumns: wantedAsText.flatMap((name) => lists.get(name) ?? name) };
-  },
+  needs: (options, { wantedAsText }) => ({ rowsAreIndependent: true, textColumns: sourcesOf(options, wantedAsText) }),
+  sourcesOf,
 
   run(input, { into, keep, nameColumn }, context) {
     const { schema } = input;

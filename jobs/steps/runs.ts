@@ -41,12 +41,28 @@ export function joinBatches(batches: readonly Batch[]): Batch {
   };
 }
 
+/** Tells whether a row may differ from the one before, in a fraction of the time that ordering them takes. */
+function differenceTest(ids: Vector): (row: number) => boolean {
+  if (ids.nulls) return (row) => compareCells(ids, row - 1, ids, row) !== 0;
+  if (ids.dataType !== "STRING") {
+    const { values } = ids;
+    return (row) => values[row] !== values[row - 1];
+  }
+  const { bytes, offsets } = ids;
+  return (row) => {
+    const length = offsets[row + 1] - offsets[row];
+    if (length !== offsets[row] - offsets[row - 1]) return true;
+    for (let at = offsets[row + 1] - 1; at >= offsets[row]; at--) if (bytes[at] !== bytes[at - length]) return true;
+    return false;
+  };
+}
+
 /** `ids` has a row for each cell. */
 export function runsOf(ids: Vector, cells: Cells): Runs {
   const firstRows = new Int32Array(cells.rowCount + 1);
+  const mayDiffer = differenceTest(ids);
   let count = 1;
-  for (let row = 1; row < cells.rowCount; row++)
-    if (compareCells(ids, row - 1, ids, row) !== 0) firstRows[count++] = row;
+  for (let row = 1; row < cells.rowCount; row++) if (mayDiffer(row)) firstRows[count++] = row;
   firstRows[count] = cells.rowCount;
   return { ids: takeVector(ids, firstRows.subarray(0, count)), starts: firstRows.slice(0, count + 1), cells };
 }

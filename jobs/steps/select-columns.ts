@@ -12,13 +12,27 @@ export function isGlob(pattern: string): boolean {
   return /[*?]|\[.-.\]|\{.*(?:,|\.\.).*\}/.test(pattern);
 }
 
+function matcherOf(glob: string): (name: string) => boolean {
+  // Column names are not paths: `*` goes through the slash of "m/s", and parentheses hold units.
+  return picomatch(glob.replace(/[()|+]/g, "\\$&"), { bash: true, dot: true, nonegate: true });
+}
+
+/** The names that any of the patterns takes. */
+export function matchingNames(names: readonly string[], patterns: readonly string[]): string[] {
+  const known = new Set(names);
+  return patterns.flatMap((pattern) => {
+    if (known.has(pattern)) return pattern;
+    const matches = isGlob(pattern) && matcherOf(pattern);
+    return matches ? names.filter((name) => matches(name)) : [];
+  });
+}
+
 /** The positions of the columns, in the patterns' order. A column's exact name is never read as a glob. */
 export function selectColumns(schema: readonly Field[], patterns: string | readonly string[]): number[] {
   const positions = new Map(schema.map(({ name }, position) => [name, position]));
   return [patterns].flat().flatMap((pattern) => {
     if (positions.has(pattern) || !isGlob(pattern)) return positions.get(pattern) ?? positionOf(schema, pattern);
-    // Column names are not paths: `*` goes through the slash of "m/s", and parentheses hold units.
-    const matches = picomatch(pattern.replace(/[()|+]/g, "\\$&"), { bash: true, dot: true, nonegate: true });
+    const matches = matcherOf(pattern);
     const found = schema.flatMap(({ name }, position) => (matches(name) ? [position] : []));
     if (found.length > 0) return found;
     const first = schema.slice(0, 12).map(({ name }) => quote(name));

@@ -1,6 +1,6 @@
 // A stream that comes from a file holds numbers and times as people spell them, in one column of text. The file's
 // reader cannot type that column, so its rules are applied here, field by field.
-import { isNull, type StringVector, valueAt, vectorOf } from "../../table/batch.ts";
+import { type StringVector, valueAt, vectorOf } from "../../table/batch.ts";
 import { quote } from "../../table/errors.ts";
 import { formatValue } from "../../table/format.ts";
 import { Form } from "../../table/forms.ts";
@@ -31,10 +31,10 @@ function bufferOf({ bytes }: StringVector): Buffer {
 /** Adds what each value's spelling shows to the forms of its field. */
 export function addForms(forms: number[], fieldNumbers: Int32Array, values: StringVector): void {
   const bytes = bufferOf(values);
-  const { offsets } = values;
+  const { offsets, nulls } = values;
   for (let row = 0; row < fieldNumbers.length; row++) {
     const field = fieldNumbers[row];
-    if (field < 0 || forms[field] & Form.TEXT || isNull(values, row)) continue;
+    if (field < 0 || forms[field] & Form.TEXT || nulls?.[row]) continue;
     // In a field of numbers, a plain one need not be tried as a time first.
     const plain = forms[field] & Form.NUMBER && scanCell(bytes, offsets[row], offsets[row + 1], POINT, cells.value);
     forms[field] |= plain || cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
@@ -45,17 +45,22 @@ export function inferFields(
   names: string[],
   forms: number[],
   given: Omit<SpelledField, "field">,
+  asText: ReadonlySet<string>,
   context: StepContext,
 ): SpelledField[] {
   const shown = conventionsOf(forms);
   return names.map((name, at) => {
-    const { dataType, decimal, dateOrder, companion, doubt } = inferReading(forms[at], given, shown);
+    const own = asText.has(name) ? Form.TEXT : forms[at];
+    const { dataType, decimal, dateOrder, companion, doubt } = inferReading(own, given, shown);
     if (doubt) {
       const message = `The values of ${quote(name)} can be read in two ways, so they are text. Set read.${doubt}.`;
       context.finding({ column: name, message });
     }
     // A TIMESTAMP would lose the digits below the millisecond.
     const field: Field = { name, dataType: companion ? "STRING" : dataType, properties: {} };
+    // A first file of zeros must not make its table refuse 0.5.
+    if (context.append && (dataType === "INT32" || dataType === "INT64") && !(own & Form.UNSAFE))
+      field.dataType = "FLOAT64";
     return { field, decimal, dateOrder, zone: given.zone, hasNullWords: true };
   });
 }

@@ -23,7 +23,8 @@ export function passedColumns(statement: unknown, inputNames: string[]): Map<str
   if (from_table?.type !== "BASE_TABLE" || from_table.column_name_alias?.length || cte_map?.map.length) return passed;
   const inputs = new Map(inputNames.map((name) => [name.toLowerCase(), name]));
   for (const item of select_list) {
-    const source = item.class === "COLUMN_REF" && inputs.get(item.column_names?.at(-1)?.toLowerCase() ?? "");
+    const written = item.class === "COLUMN_REF" && item.column_names?.at(-1);
+    const source = written && (inputs.get(written.toLowerCase()) ?? written);
     if (source) passed.set(item.alias || source, source);
     if (item.class !== "STAR" || item.columns || item.rename_list?.length) continue;
     const changed = [...(item.exclude_list ?? []), ...(item.replace_list ?? []).map(({ key }) => key)];

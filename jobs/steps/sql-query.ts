@@ -38,15 +38,20 @@ function explained(error: unknown): unknown {
   return new UserError({ problem, fix: match[3].replace(/\nLINE \d+:[\s\S]*/, "").trim() || undefined });
 }
 
-export async function checkQuery(query: string): Promise<void> {
+export async function parseQuery(query: string): Promise<unknown> {
   const database = await Database.open({ scratchDirectory: "" });
   const session = await database.session();
   try {
-    await parseSelect(session, query);
+    return await parseSelect(session, query);
   } finally {
     session.close();
     database.close();
   }
+}
+
+export async function sourcesIn(query: string, outputs: string[]): Promise<string[]> {
+  const passed = passedColumns(await parseQuery(query), outputs);
+  return outputs.flatMap((name) => passed.get(name) ?? []);
 }
 
 /** The input's columns by their names in SQL, where names ignore case: after `V`, the column `v` is `v_1`. */

@@ -10,8 +10,9 @@ export const sql = defineHoldingStep({
   }),
   shorthand: "query",
   // DuckDB is slow to load, so only a routine with this step pays for it.
-  check: async ({ query }) => (await import("./sql-query.ts")).checkQuery(query),
+  check: async ({ query }) => void (await (await import("./sql-query.ts")).parseQuery(query)),
   needs: () => ({ needsProcess: true }),
+  sourcesOf: async ({ query }, outputs) => (await import("./sql-query.ts")).sourcesIn(query, outputs),
   hold: (input, _options, context) => stage(input, context),
   release: async (input, { query }, context) => (await import("./sql-query.ts")).runQuery(input, query, context),
 });

@@ -10,6 +10,8 @@ export interface StepContext {
   /** Reports a row that the step leaves out. Under `onBadRow: fail` the job fails, at once or at its end. */
   badRow(fault: Fault): void;
   finding(finding: Finding): void;
+  /** Present if the rows are appended to a table, with the columns that it has as text so far. */
+  append?: { textColumns: string[] };
 }
 
 /** What a `table-to-stream` leaves for the `stream-to-table` that undoes it. */
@@ -25,6 +27,8 @@ export interface StreamOrigin {
 export interface RunContext extends StepContext {
   /** The streams that are not yet tables again, the latest last. */
   origins: StreamOrigin[];
+  /** The step's output columns that end unchanged in a text column of the table that is appended to. */
+  appendedAsText(): Promise<string[]>;
 }
 
 /** Where a step stands in its routine. */
@@ -70,6 +74,8 @@ interface StepBase<Options extends z.ZodObject> {
   check?(options: z.output<Options>, earlier: string[]): void | Promise<void>;
   /** By default: typed columns, all rows in order, any thread. */
   needs?(options: z.output<Options>, neighbours: Neighbours): Partial<Needs>;
+  /** The input columns, as names or globs, whose values pass unchanged into these output columns. */
+  sourcesOf?(options: z.output<Options>, outputs: string[]): string[] | Promise<string[]>;
 }
 
 export interface StreamingStep<Options extends z.ZodObject = z.ZodObject> extends StepBase<Options> {
@@ -107,6 +113,8 @@ export type HeldInput = HeldRows & Pick<HeldRange, "origins">;
 
 /** A routine's steps, ready to run. */
 export interface Pipeline extends Needs {
+  /** The columns of `schema` whose values pass unchanged through all the steps into these output columns. */
+  sourcesOf(outputs: string[], schema: Field[]): Promise<string[]>;
   /** Present if the first step that needs all rows is one that holds them. `run` then goes on from there. */
   hold?(input: TableStream, context: StepContext): Promise<HeldRange>;
   run(input: TableStream | HeldInput, context: StepContext): Promise<TableStream>;

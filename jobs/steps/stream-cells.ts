@@ -1,20 +1,25 @@
-import { type Batch, isNull, type StringVector, valueAt, vectorOf } from "../../table/batch.ts";
+import { type Batch, type StringVector, valueAt } from "../../table/batch.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
 import { formatRow } from "../../table/format.ts";
 import { MAX_CELLS } from "../formats/row.ts";
 import { cellText } from "./cell-text.ts";
-import { compareText } from "./compare.ts";
 import { type Runs, runsOf } from "./runs.ts";
 import type { StepContext } from "./step.ts";
 
 const SLOT_BITS = 16;
+
+function spells(name: Uint8Array, bytes: Uint8Array, start: number, end: number): boolean {
+  if (name.length !== end - start) return false;
+  for (let at = 0; at < name.length; at++) if (name[at] !== bytes[start + at]) return false;
+  return true;
+}
 
 /** Numbers the names of fields, with no string per row. */
 export class FieldNumbers {
   readonly names: string[] = [];
   readonly #isOpen: boolean;
   readonly #numbers = new Map<string, number>();
-  readonly #spellings: StringVector[] = [];
+  readonly #spellings: Uint8Array[] = [];
   /** For each hash, the number last found. A wrong one only costs a look in `#numbers`. */
   readonly #recent = new Int32Array(1 << SLOT_BITS).fill(-1);
 
@@ -26,14 +31,14 @@ export class FieldNumbers {
 
   /** -1 for an empty or undeclared name. */
   numbersOf(text: StringVector): Int32Array {
-    const { bytes, offsets } = text;
+    const { bytes, offsets, nulls } = text;
     const numbers = new Int32Array(offsets.length - 1);
     for (let row = 0; row < numbers.length; row++) {
       let hash = 0;
       for (let at = offsets[row], end = offsets[row + 1]; at < end; at++) hash = (Math.imul(hash, 37) + bytes[at]) | 0;
       const slot = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
       let number = this.#recent[slot];
-      if (number < 0 || isNull(text, row) || compareText(this.#spellings[number], 0, text, row) !== 0) {
+      if (number < 0 || nulls?.[row] || !spells(this.#spellings[number], bytes, offsets[row], offsets[row + 1])) {
         number = this.#numberOf(valueAt(text, row) as string | null);
         this.#recent[slot] = number;
       }
@@ -53,7 +58,7 @@ export class FieldNumbers {
       throw new UserError({ problem, fix: "Check that field names the column that holds the fields' names." });
     }
     this.#numbers.set(name, this.names.length);
-    this.#spellings.push(vectorOf("STRING", [name]) as StringVector);
+    this.#spellings.push(Buffer.from(name));
     return this.names.push(name) - 1;
   }
 }

@@ -112,10 +112,11 @@ async function fieldsOf(
   value: Field,
   declared: Field[] | undefined,
   { spelling = {} }: Options,
-  context: StepContext,
+  context: RunContext,
 ): Promise<SpelledField[]> {
   const given = { ...spelling, zone: spelling.timeZone ? await Zone.load(spelling.timeZone) : undefined };
-  if (!declared && value.dataType === "STRING") return inferFields(names, forms, given, context);
+  if (!declared && value.dataType === "STRING")
+    return inferFields(names, forms, given, new Set(await context.appendedAsText()), context);
   const fields = declared ?? names.map((name): Field => ({ name, dataType: value.dataType, properties: {} }));
   return fields.map((field) => ({ ...given, field }));
 }
@@ -197,6 +198,7 @@ export const streamToTable = defineHoldingStep({
   },
 
   needs: ({ field, value, sort }) => ({ textColumns: [field, value], hasShares: sort }),
+  sourcesOf: ({ id = STREAM_COLUMNS.id }, outputs) => outputs.filter((name) => name === id),
   hold,
   release,
 });

@@ -42,6 +42,8 @@ export const tableToStream = defineStep({
 
   needs: ({ id }) => ({ rowsAreIndependent: id !== undefined }),
 
+  sourcesOf: ({ id, idName }, outputs) => (id !== undefined && outputs.includes(idName) ? [id] : []),
+
   run(input, { id, idName }, { origins }) {
     const idPosition = id === undefined ? -1 : positionOf(input.schema, id);
     if (id !== undefined && input.schema.length === 1) {
