@@ -96,7 +96,7 @@ export function parseValue(text: string, dataType: DataType, column?: string): V
       column,
       value: text,
       problem,
-      fix: `Give a ${dataType} value, such as ${EXAMPLES[dataType]}.`,
+      fix: `The column is ${dataType}: give a value such as ${EXAMPLES[dataType]}.`,
     });
   });
   return valueAt(parsed, 0);

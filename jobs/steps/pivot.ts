@@ -114,8 +114,9 @@ export const pivot = defineStep({
   run(input, { into, keep, nameColumn }, context) {
     const { schema } = input;
     const fieldsAt = (positions: number[]): Field[] => positions.map((position) => schema[position]);
+    const named = new Set([keep ?? []].flat());
     const gathered = entriesOf(into).map(([name, patterns]) => {
-      const sources = selectColumns(schema, patterns);
+      const sources = selectColumns(schema, patterns, (at) => !named.has(schema[at].name));
       return { field: gatheredField(name, fieldsAt(sources), context), sources };
     });
     checkLengths(gathered.map(({ field, sources }) => ({ name: field.name, length: sources.length })));

@@ -28,12 +28,16 @@ export function matchingNames(names: readonly string[], patterns: readonly strin
 }
 
 /** The positions of the columns, in the patterns' order. A column's exact name is never read as a glob. */
-export function selectColumns(schema: readonly Field[], patterns: string | readonly string[]): number[] {
+export function selectColumns(
+  schema: readonly Field[],
+  patterns: string | readonly string[],
+  mayMatch: (position: number) => boolean = () => true,
+): number[] {
   const positions = new Map(schema.map(({ name }, position) => [name, position]));
   return [patterns].flat().flatMap((pattern) => {
     if (positions.has(pattern) || !isGlob(pattern)) return positions.get(pattern) ?? positionOf(schema, pattern);
     const matches = matcherOf(pattern);
-    const found = schema.flatMap(({ name }, position) => (matches(name) ? [position] : []));
+    const found = schema.flatMap(({ name }, position) => (matches(name) && mayMatch(position) ? [position] : []));
     if (found.length > 0) return found;
     const first = schema.slice(0, 12).map(({ name }) => quote(name));
     throw new UserError({

@@ -1,0 +1,8 @@
+routines:
+  - name: output
+    watch: ./workbooks
+    pathFields: "{plant}.xlsx"
+    onChange: replace
+    steps:
+      - pivot: { into: { units: "*" }, keep: [Product], nameColumn: month }
+    table: { append: true }

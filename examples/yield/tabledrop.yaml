@@ -1,0 +1,5 @@
+routines:
+  - name: tested
+    watch: ./units
+    pathFields: "{station}/{serial}.csv"
+    result: { serialNumber: "{serial}", status: "{Result}" }

@@ -1,0 +1,28 @@
+import { execFileSync } from "node:child_process";
+import { appendFileSync, copyFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+
+const CLI = resolve("dist/cli/main.js");
+
+/** Runs a line of a console block, with no shell, so that it works on any system. */
+function run(line, folder) {
+  const [program, ...words] = [...line.matchAll(/"([^"]*)"|\S+/g)].map(([word, quoted]) => quoted ?? word);
+  if (program === "cp") return copyFileSync(join(folder, words[0]), join(folder, words[1]));
+  if (program === "echo") return appendFileSync(join(folder, words[2]), `${words[0]}\n`);
+  return execFileSync(process.execPath, [CLI, ...words], { cwd: folder, encoding: "utf8", stdio: "pipe" });
+}
+
+test.each(["yield", "logger", "monthly"])("the recipe %s prints what its page shows", (name) => {
+  const folder = mkdtempSync(join(tmpdir(), "tabledrop-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  cpSync(join("examples", name), folder, { recursive: true, filter: (path) => basename(path) !== "data" });
+  const page = readFileSync(`docs/recipes/${name}.md`, "utf8");
+  expect(page).toContain(readFileSync(join(folder, "tabledrop.yaml"), "utf8"));
+  const steps = /```console\n\$ (.*?)```/s.exec(page)[1].split("\n$ ");
+  for (const [line, ...shown] of steps.map((step) => step.trimEnd().split("\n"))) {
+    const printed = run(line, folder);
+    if (shown.length > 0) expect(printed.trimEnd()).toBe(shown.join("\n"));
+  }
+});
