@@ -86,6 +86,24 @@ describe.runIf(havingRedis())("with Redis", () => {
     await lab.holds(2);
   });
 
+  test.skipIf(process.platform === "win32").each(["SIGKILL", "SIGSTOP"])(
+    "both stop cleanly when Redis got %s",
+    async (signal) => {
+      const own = await startRedis(tmpdir());
+      onTestFinished(() => own.daemon.stop());
+      const lab = await site(own);
+      const { serve, doer } = await lab.startAll();
+      own.daemon.signal(signal);
+      const stopping = [serve, doer];
+      if (signal === "SIGKILL") {
+        stopping.push(lab.startWorker());
+        for (const each of stopping) await each.says("cannot be used");
+      }
+      expect(await Promise.all(stopping.map((each) => each.stop("SIGTERM")))).toEqual(stopping.map(() => 0));
+      expect(stopping.flatMap(({ errorLines }) => errorLines)).toEqual([]);
+    },
+  );
+
   test("two stores keep apart, also when one is a copy of the other", async () => {
     const [first, second] = [await site(redis), await site(redis)];
     const { doer } = await first.startAll();

@@ -21,8 +21,8 @@ export interface Listener {
 /** `serve`'s side of the queues in Redis. A call rejects when Redis is away. */
 export class Link {
   readonly #id: string;
+  readonly #closed = new AbortController();
   readonly #redis: Redis;
-  readonly #listening: Redis;
   readonly #events: QueueEvents<Answer>[];
   readonly #heard = new Map<Size, string>();
   #queues: Record<Size, Queue<Order>> | undefined;
@@ -30,12 +30,12 @@ export class Link {
 
   constructor(url: string, id: string, listener: Listener) {
     this.#id = id;
-    this.#redis = connect(url, { commandTimeout: ANSWER_MS, enableOfflineQueue: false });
+    this.#redis = connect(url, this.#closed.signal, { commandTimeout: ANSWER_MS, enableOfflineQueue: false });
     this.#redis.on("error", (error) => (this.#connectionError = error));
     this.#redis.on("ready", () => (this.#connectionError = undefined));
-    this.#listening = connect(url);
+    const listening = connect(url, this.#closed.signal);
     this.#events = SIZES.map((size) => {
-      const options = { connection: this.#listening, prefix: KEY_PREFIX, lastEventId: "0", skipVersionCheck: true };
+      const options = { connection: listening, prefix: KEY_PREFIX, lastEventId: "0", skipVersionCheck: true };
       return new QueueEvents<Answer>(queueName(id, size), options)
         .on("error", () => {})
         .on("failed", ({ jobId }) => listener.stalled(jobId))
@@ -106,7 +106,6 @@ export class Link {
   async close(): Promise<void> {
     const closing = [...this.#events, ...Object.values(this.#queues ?? {})].map((each) => each.close());
     await briefly(Promise.allSettled([...closing, this.erase(this.#id)]));
-    this.#redis.disconnect();
-    this.#listening.disconnect();
+    this.#closed.abort();
   }
 }

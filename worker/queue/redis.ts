@@ -5,14 +5,22 @@ const RECONNECT_MS = 250;
 /** Closing waits for Redis's answers, and there may be none. */
 const CLOSING_MS = 1_000;
 
-/** A connection that comes back by itself, for ever. Its commands wait meanwhile, unless `options` say otherwise. */
-export function connect(url: string, options: Pick<RedisOptions, "commandTimeout" | "enableOfflineQueue"> = {}): Redis {
+/**
+ * A connection that comes back by itself until `closed` aborts. That also ends the copies that BullMQ makes of it.
+ * Its commands wait while Redis is away, unless `options` say otherwise.
+ */
+export function connect(
+  url: string,
+  closed: AbortSignal,
+  options: Pick<RedisOptions, "commandTimeout" | "enableOfflineQueue"> = {},
+): Redis {
   const redis = new Redis(url, {
     maxRetriesPerRequest: null,
-    retryStrategy: () => RECONNECT_MS,
+    retryStrategy: () => (closed.aborted ? null : RECONNECT_MS),
     disconnectTimeout: RECONNECT_MS,
     ...options,
   });
+  closed.addEventListener("abort", () => redis.disconnect());
   return redis.on("error", () => {});
 }
 

@@ -38,6 +38,7 @@ function ownRoutine(
 export class Shift {
   readonly id: string;
   readonly #place: Workplace;
+  readonly #closed = new AbortController();
   readonly #redis: Redis;
   readonly #listening: Redis;
   readonly #workers: Worker<Order, Answer>[];
@@ -52,8 +53,8 @@ export class Shift {
     for (const how of new Set(differences.filter((each) => typeof each === "string"))) {
       report({ kind: "trouble", message: `This worker ${how}, and hands those jobs back. Restart both alike.` });
     }
-    this.#redis = connect(url);
-    this.#listening = connect(url).on("message", (_, jobId) => this.#cancel(jobId));
+    this.#redis = connect(url, this.#closed.signal);
+    this.#listening = connect(url, this.#closed.signal).on("message", (_, jobId) => this.#cancel(jobId));
     // On every connection, because one that ends during its first subscription is not subscribed again.
     this.#listening.on("ready", () => {
       this.#listening.subscribe(cancelChannel(id), memberChannel(id, { name: NAME, capacity })).catch(() => {});
@@ -121,7 +122,6 @@ export class Shift {
     for (const jobId of this.#jobs.keys()) this.#cancel(jobId);
     await briefly(closed);
     for (const worker of this.#workers) worker.disconnect().catch(() => {});
-    this.#redis.disconnect();
-    this.#listening.disconnect();
+    this.#closed.abort();
   }
 }

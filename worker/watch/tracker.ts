@@ -16,6 +16,8 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
 /** Every new file is empty for a moment, and that is not worth a line in the log. */
 const WAIT_SHOWN_AFTER_MS = 500;
+/** Each costs kilobytes, so the rest of a flood is left in its folder until there is room. */
+const MOST_FRESH_FILES = 5_000;
 
 /** A file that the catalog has as it is. Times are on the monotonic clock. */
 export interface Known {
@@ -51,6 +53,8 @@ interface Pending {
 export class Tracker {
   readonly known = new Map<string, Known>();
   readonly #pending = new Map<string, Pending>();
+  /** The small files that intake has yet to judge. One that waits for long, or is large, must not hold up a scan. */
+  readonly #fresh = new Set<Pending>();
   readonly #catalog: Catalog;
   readonly #intake: Intake;
   readonly #timing: TimingRule;
@@ -62,6 +66,10 @@ export class Tracker {
     this.#intake = intake;
     this.#timing = timing;
     this.#report = report;
+  }
+
+  get isFull(): boolean {
+    return this.#fresh.size >= MOST_FRESH_FILES && !this.#isClosed;
   }
 
   isPending(path: string): boolean {
@@ -93,6 +101,7 @@ export class Tracker {
       ...{ changedAt: now, untakenSince: now, pause: pause < LONGEST_STEADY_PAUSE_MS ? pause : 0 },
     };
     this.#pending.set(path, started);
+    if (started.size <= SMALL_FILE_BYTES) this.#fresh.add(started);
     // With no time to settle, the look that was just taken will do.
     if (timing.settle === 0) this.#hand(started, "paused");
     else this.#checkIn(started, timing.settle);
@@ -166,6 +175,7 @@ export class Tracker {
     const { path, timing } = pending;
     const now = performance.now();
     const quiet = now - pending.changedAt;
+    this.#fresh.delete(pending);
     const untilStopped = this.#stoppedAfter(pending) - quiet;
     if (outcome.kind === "missing") {
       this.#pending.delete(path);

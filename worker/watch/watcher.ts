@@ -112,6 +112,8 @@ export class Watcher {
     if (this.#stop.signal.aborted) return;
     for (const path of paths) {
       try {
+        // The next scan finds it.
+        if (this.#tracker.isFull && !this.#tracker.known.has(path)) continue;
         const stats = look(path);
         const matches = stats?.isFile() && !isIgnoredFile(basename(path)) ? watchersOf(this.#routines, path) : [];
         if (stats && matches.length > 0) this.#tracker.observe(path, stats, matches, true);
@@ -161,7 +163,7 @@ export class Watcher {
         `The folder ${path} cannot be read (${codeOf(cause)}). It is picked up again when it returns.`,
       );
     };
-    return { file, folder, error, signal: this.#stop.signal };
+    return { file, folder, error, isBusy: () => this.#tracker.isFull, signal: this.#stop.signal };
   }
 
   /** Gives the pause before the next scan. */
