@@ -29,6 +29,7 @@ CREATE TABLE tables (
   columns TEXT NOT NULL
 ) STRICT;
 CREATE INDEX tables_by_name ON tables (name);
+CREATE INDEX tables_by_folded_name ON tables (name COLLATE NOCASE);
 CREATE INDEX tables_by_size ON tables (row_count, seq);
 CREATE INDEX tables_by_metadata_time ON tables (metadata_modified_at);
 CREATE INDEX tables_by_rows_time ON tables (rows_modified_at);

@@ -74,6 +74,8 @@ export function selectPage(query: TableQuery): PageSelection {
   checkWhole("take", take, MAX_PAGE_TABLES);
   const [direction, beyond] = query.orderByDescending ? ["DESC", "<"] : ["ASC", ">"];
   const [key, order, token] = [SORT_KEYS[orderBy], `${orderBy} ${direction}`, query.continuationToken || null];
+  // In the comparison it goes with the value: on the column, SQLite would not seek in the index.
+  const collation = orderBy === "NAME" ? "COLLATE NOCASE" : "";
   const filter = linqCondition(query, FIELDS);
   const isScan = Boolean(query.filter) || workspaces.length > 0;
   const conditions = [
@@ -81,13 +83,13 @@ export function selectPage(query: TableQuery): PageSelection {
     isScan && "(t.seq & 15 OR wanted())",
     ids.length > 0 && "t.id IN (SELECT value FROM json_each(@ids))",
     workspaces.length > 0 && "t.workspace IN (SELECT value FROM json_each(@workspaces))",
-    token && (key === "seq" ? `seq ${beyond} @seq` : `(${key}, seq) ${beyond} (@key, @seq)`),
+    token && (key === "seq" ? `seq ${beyond} @seq` : `(${key}, seq) ${beyond} (@key ${collation}, @seq)`),
     filter.sql,
   ];
   return {
     // One more shows whether another page follows.
     sql: `SELECT ${key} AS key, seq FROM tables AS t WHERE ${conditions.filter(Boolean).join(" AND ")}
-          ORDER BY ${key} ${direction}, seq ${direction} LIMIT @take + 1`,
+          ORDER BY ${key} ${collation} ${direction}, seq ${direction} LIMIT @take + 1`,
     values: {
       ...filter.values,
       ...(token && placeOf(token, order)),

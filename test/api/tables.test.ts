@@ -115,7 +115,7 @@ test.each(["CREATED_AT", "METADATA_MODIFIED_AT", "NAME", "NUMBER_OF_ROWS", "ROWS
   "paging by %s gives each table once, ties included",
   async (orderBy) => {
     const ids = [];
-    for (const name of "babb") ids.push(await api.create([INDEX], { name, workspace: orderBy }));
+    for (const name of "BabB") ids.push(await api.create([INDEX], { name, workspace: orderBy }));
     await api.append(ids[0], [["1"]]);
     await api.call("PATCH", `/tables/${ids[2]}`, { name: "b" });
     const order = { CREATED_AT: "0123", NAME: "1023", METADATA_MODIFIED_AT: "0132" }[orderBy] ?? "1230";
