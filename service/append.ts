@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { AppendTask } from "../jobs/append/write-rows.ts";
 import { type Appended, commitAppend, openTable } from "../storage/rows/append.ts";
-import { mergeTable } from "../storage/rows/merge.ts";
 import { RequestThreads } from "../storage/threads.ts";
 import { perService } from "./per-service.ts";
 import type { Service } from "./service.ts";
@@ -41,13 +40,13 @@ async function receive(body: AsyncIterable<Uint8Array>, folder: string): Promise
   return path;
 }
 
-/** Appends all the rows or none, and resolves once they are durable. Says whether that closed the table. */
+/** Appends all the rows or none, and resolves once they are durable. */
 export async function appendRows(
   service: Service,
   tableId: string,
   { format, body, endOfData = false }: AppendRequest,
   signal?: AbortSignal,
-): Promise<{ endOfData: boolean }> {
+): Promise<void> {
   const { store } = service;
   const table = openTable(store, tableId);
   const draft = store.draft();
@@ -64,7 +63,6 @@ export async function appendRows(
     const appended = await decodersOf(service).run(task, signal);
     appended.endOfData ||= endOfData;
     await commitAppend(store, table, appended, draft, signal);
-    return { endOfData: appended.endOfData };
   } catch (error) {
     draft.abandon();
     throw error;
@@ -72,9 +70,4 @@ export async function appendRows(
     draft.release();
     await rm(scratchDirectory, { recursive: true, force: true });
   }
-}
-
-/** Upkeep merges only tables that are open, so a table that has just been closed is merged by this. */
-export function mergeClosedTable({ store }: Service, tableId: string, signal?: AbortSignal): Promise<void> {
-  return mergeTable(store, tableId, signal);
 }

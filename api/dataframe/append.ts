@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
-import { type AppendRequest, appendRows, mergeClosedTable } from "../../service/append.ts";
+import { type AppendRequest, appendRows } from "../../service/append.ts";
 import { bodyTooLarge, HttpError } from "../frame/errors.ts";
 import { signalOf } from "../frame/replies.ts";
 import type { RouteGroup } from "../frame/routes.ts";
@@ -27,8 +27,6 @@ async function* limited(request: IncomingMessage): AsyncGenerator<Uint8Array> {
 }
 
 export const appendRoutes: RouteGroup = (app, service) => {
-  const closing = new AbortController();
-  app.addHook("preClose", async () => closing.abort());
   // The parsers leave the body unread, and give its format in its place.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("application/json", async () => "json");
@@ -52,9 +50,8 @@ export const appendRoutes: RouteGroup = (app, service) => {
       if (format === "json" && endOfData !== undefined) {
         throw new HttpError(400, "With JSON, endOfData belongs in the body, not in the query.");
       }
-      const appended = await appendRows(service, id, { format, body: limited(raw), endOfData }, signalOf(reply));
-      await reply.code(204).send();
-      if (appended.endOfData) await mergeClosedTable(service, id, closing.signal);
+      await appendRows(service, id, { format, body: limited(raw), endOfData }, signalOf(reply));
+      return reply.code(204).send();
     },
   );
 };

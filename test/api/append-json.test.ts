@@ -1,8 +1,9 @@
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { createTable } from "../../storage/catalog/tables.ts";
+import { Upkeep } from "../../worker/upkeep.ts";
 import { columnsOf, dataframeClient, INDEX } from "./dataframe.ts";
 
 const api = dataframeClient();
@@ -78,7 +79,7 @@ test("of appends that race for a value, one wins", async () => {
   expect(new Set((await api.rows(id)).flat()).size).toBe(8);
 });
 
-test("endOfData closes the table for good, and merges its segments", async () => {
+test("endOfData closes the table for good, and upkeep merges its segments, even after a restart", async () => {
   const id = await api.create();
   for (const value of "12345") await api.append(id, [[value]]);
   expect((await api.post(`/tables/${id}/data?endOfData=true`, { frame: { data: [] } })).status).toBe(400);
@@ -86,7 +87,10 @@ test("endOfData closes the table for good, and merges its segments", async () =>
   expect(await api.table(id)).toMatchObject({ rowCount: 5, supportsAppend: false });
   expect((await api.post(`/tables/${id}/data`, { endOfData: true })).status).toBe(409);
   expect((await api.append(id, [["6"]])).status).toBe(409);
-  await vi.waitFor(() => expect(api.server.service.store.unleasedSnapshot(id).segments).toHaveLength(1), 30_000);
+  const { store } = api.server.service;
+  expect(store.unleasedSnapshot(id).segments).toHaveLength(5);
+  await new Upkeep(store, (event) => api.server.errors.push(event), true).once();
+  expect(store.unleasedSnapshot(id).segments).toHaveLength(1);
   expect((await api.rows(id)).join("")).toBe("12345");
 });
 
