@@ -46,6 +46,12 @@ function answerErrors(app: App, { onError }: ServerOptions): void {
   });
 }
 
+/** When the answer and what feeds it both break off, `pipeline` throws the two errors as one. */
+function isClientGone(error?: NodeJS.ErrnoException): boolean {
+  if (error instanceof AggregateError) return error.errors.every(isClientGone);
+  return error?.name === "AbortError" || error?.code === "ERR_STREAM_PREMATURE_CLOSE";
+}
+
 /** Returns the handlers that are still at work, which must end before the store closes. */
 function trackHandlers(app: App, { onError }: ServerOptions): Set<Promise<unknown>> {
   const working = new Set<Promise<unknown>>();
@@ -57,8 +63,7 @@ function trackHandlers(app: App, { onError }: ServerOptions): Set<Promise<unknow
       const ended = result
         .catch((error) => {
           // Fastify's error handler never hears of a failure in mid-answer.
-          const isClientGone = error?.name === "AbortError" || error?.code === "ERR_STREAM_PREMATURE_CLOSE";
-          if (reply.raw.headersSent && !isClientGone) onError?.(error, `${request.method} ${route.url}`);
+          if (reply.raw.headersSent && !isClientGone(error)) onError?.(error, `${request.method} ${route.url}`);
         })
         .finally(() => working.delete(ended));
       working.add(ended);

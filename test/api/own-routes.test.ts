@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { startServer } from "../../api/server.ts";
 import { csv, eventually } from "../support/station.ts";
 import { formOf, served } from "./served.ts";
 
@@ -124,6 +125,17 @@ test("the event stream tells of what other processes do", async () => {
   });
   await heard({ kind: "reset" });
   expect(catalog.get("SELECT count(*) AS count FROM changes").count).toBeLessThanOrEqual(6000);
+});
+
+test("a listener that leaves is no fault of the server's", async () => {
+  const server = await (await served()).start();
+  const faults: unknown[] = [];
+  const { url, close } = await startServer(server.place.service, { onError: (error) => faults.push(error) });
+  const stop = new AbortController();
+  await (await fetch(`${url}/api/v1/events`, { signal: stop.signal })).body.getReader().read();
+  stop.abort();
+  await close();
+  expect(faults).toEqual([]);
 });
 
 test("routines are shown without their commands", async () => {

@@ -29,9 +29,7 @@ export async function visit({ routines = [], apiKey = undefined, colorScheme = "
   const server = await served(...routines);
   Object.assign(server.service.config.http, { port: 0, apiKey });
   await server.place.serve();
-  // Leaving a view breaks off its event stream, which is no fault.
-  const onError = (error) => error.code === "ABORT_ERR" || faults.push(error);
-  server.url = (await startServer(server.service, { onError })).url;
+  server.url = (await startServer(server.service, { onError: (error) => faults.push(error) })).url;
   const context = await browser.newContext({ viewport: { width: 1300, height: 900 }, colorScheme });
   const page = await context.newPage();
   page.setDefaultTimeout(30_000);
