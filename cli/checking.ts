@@ -24,6 +24,8 @@ export function checking(
     for (const fault of damage) print(describeFault(fault).replaceAll("\n", "\n  "));
     const files = `${counted(segmentCount, "segment")} and ${counted(fileCount, "stored file")}`;
     const verdict = damage.length === 0 ? "Nothing is damaged." : `Found ${counted(damage.length, "fault")}.`;
-    print(`${summary(`the catalog, ${files} (${(bytes / 1e6).toFixed(1)} MB)`)} ${verdict}`);
+    print(
+      `${summary(`the catalog, ${files} (${(bytes / 1e6).toLocaleString("en-US", { maximumSignificantDigits: 3 })} MB)`)} ${verdict}`,
+    );
   });
 }

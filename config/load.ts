@@ -31,6 +31,11 @@ export async function loadConfig(
   // zod and yaml take longer to load than a small command takes to run.
   const read = path === undefined ? undefined : await (await import("./read.ts")).readConfigFile(path);
   const config = override(read?.config ?? defaultConfig("."), overrides, env);
+  if (config.redisUrl !== undefined && !(/^rediss?:\/\//.test(config.redisUrl) && URL.canParse(config.redisUrl))) {
+    // The URL is not shown, because it may hold a password.
+    const fix = "Write it as redis://[user:password@]host:6379, with special characters percent-encoded.";
+    throw new UserError({ problem: "TABLEDROP_REDIS_URL or redisUrl is not a Redis URL", fix });
+  }
   const overlap = findOverlap(config);
   if (overlap) throw read?.source.error(overlap.key, overlap.fault) ?? new UserError(overlap.fault);
   return config;

@@ -1,20 +1,12 @@
-import { statfsSync } from "node:fs";
 import { changeMark } from "../storage/catalog/changes.ts";
+import { hasRoom } from "../storage/reserve.ts";
 import type { Service } from "./service.ts";
 import { servingOf } from "./serving.ts";
-
-/** With less than this, the next file of any size may not fit. */
-const LEAST_FREE_BYTES = 16 << 20;
 
 export interface Health {
   /** `degraded` still answers queries, and takes up its work again by itself. */
   status: "ok" | "degraded" | "failing";
   checks: Record<string, boolean>;
-}
-
-export function freeBytes({ store }: Service): number {
-  const { bavail, bsize } = statfsSync(store.directory);
-  return bavail * bsize;
 }
 
 function holds(check: () => boolean): boolean {
@@ -30,7 +22,7 @@ export function healthOf(service: Service): Health {
   const { watcher, queue } = servingOf(service) ?? {};
   const checks = {
     catalog: holds(() => changeMark(service.store.catalog) >= 0),
-    disk: holds(() => freeBytes(service) >= LEAST_FREE_BYTES),
+    disk: holds(() => hasRoom(service.store.directory)),
     ...(watcher && { folders: watcher.hasAllFolders }),
     ...(queue && { redis: queue.workerCount !== undefined, workers: Boolean(queue.workerCount) }),
   };

@@ -3,8 +3,9 @@ import { getFile } from "../storage/catalog/files.ts";
 import { queueLoad } from "../storage/catalog/queue.ts";
 import { lastSuccesses } from "../storage/catalog/runs.ts";
 import { countWaiting } from "../storage/catalog/waiting.ts";
+import { freeBytes } from "../storage/reserve.ts";
 import type { WorkEvent } from "../worker/events.ts";
-import { freeBytes, healthOf } from "./health.ts";
+import { healthOf } from "./health.ts";
 import { perService } from "./per-service.ts";
 import type { Service } from "./service.ts";
 import { servingOf } from "./serving.ts";
@@ -54,7 +55,7 @@ function addGauges(registry: Registry, service: Service): void {
   gauge("check_ok", "The checks of /healthz, as 1 or 0.", ["check"], () =>
     Object.entries(healthOf(service).checks).map(([check, isOk]) => [{ check }, Number(isOk)]),
   );
-  single("disk_free_bytes", "Free space on the store's disk.", () => freeBytes(service));
+  single("disk_free_bytes", "Free space on the store's disk.", () => freeBytes(service.store.directory));
   single("resident_memory_bytes", "The memory of serve.", () => process.memoryUsage.rss());
   if (service.config.redisUrl)
     single("workers", "Workers on Redis.", () => servingOf(service)?.queue?.workerCount ?? 0);

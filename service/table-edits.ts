@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { TableChanges } from "../storage/catalog/edits.ts";
 import { createTable as insertTable } from "../storage/catalog/tables.ts";
+import { isDiskFull } from "../storage/system-error.ts";
 import type { Column, Properties } from "../table/schema.ts";
 import type { Service } from "./service.ts";
 
@@ -35,7 +36,9 @@ export async function modifyTable({ store }: Service, id: string, changes: Table
 
 /** Its space is freed by the next sweep. */
 export function removeTable({ store }: Service, id: string): Promise<void> {
-  return store.commit(() => store.deleteTable(id));
+  const remove = (): void => store.deleteTable(id);
+  // On its own, it can draw on the store's reserve.
+  return store.commit(remove).catch((error) => (isDiskFull(error) ? remove() : Promise.reject(error)));
 }
 
 /** Makes a change for each item. Each succeeds or fails alone, and many share one sync. */

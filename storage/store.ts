@@ -10,6 +10,7 @@ import { deleteTable, findTable, getTable, listTables } from "./catalog/tables.t
 import { GroupCommit } from "./commit.ts";
 import { syncFolder } from "./durable.ts";
 import { type Draft, isStoreName, type Lease, namesIn, Presence } from "./presence.ts";
+import { drawingOnReserve } from "./reserve.ts";
 import { codeOf } from "./system-error.ts";
 
 export const CATALOG_FILE = "catalog.sqlite";
@@ -42,7 +43,7 @@ export class Store {
     const exists = existsSync(catalogPath);
     if (!exists) this.#refuseRemains(catalogPath);
     if (create) this.#makeFolders();
-    this.catalog = new Catalog(exists || create ? catalogPath : ":memory:");
+    this.catalog = drawingOnReserve(directory, () => new Catalog(exists || create ? catalogPath : ":memory:"));
     this.presence = new Presence(join(directory, "processes"));
     this.#commits = new GroupCommit(this.catalog, this.segmentsDirectory);
   }
@@ -95,7 +96,9 @@ export class Store {
   }
 
   deleteTable(id: string): void {
-    deleteTable(this.catalog, id);
+    // A full disk may have rolled back the transaction around this, which must then fail as a whole.
+    if (this.catalog.inTransaction) deleteTable(this.catalog, id);
+    else drawingOnReserve(this.directory, () => deleteTable(this.catalog, id));
   }
 
   /** Keeps every file that the catalog lists from now on, until it is released. Take it before reading the catalog. */

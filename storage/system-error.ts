@@ -6,3 +6,10 @@ export function codeOf(error: unknown): string | undefined {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export function isDiskFull(error: unknown): boolean {
+  return (
+    ["ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE"].includes(codeOf(error) ?? "") ||
+    /ENOSPC|No space left/.test(messageOf(error))
+  );
+}

@@ -1,5 +1,6 @@
 import { expireFiles, releaseDeletedFiles } from "../storage/catalog/files.ts";
 import { appendedSince } from "../storage/catalog/tables.ts";
+import { drawingOnReserve, keepReserve } from "../storage/reserve.ts";
 import { mergeTable } from "../storage/rows/merge.ts";
 import type { Store } from "../storage/store.ts";
 import { sweepGarbage, sweepOrphans } from "../storage/sweep.ts";
@@ -23,6 +24,7 @@ export class Upkeep {
   readonly #store: Store;
   readonly #report: Report;
   readonly #keepFilesDays: number | undefined;
+  readonly #isWholeStore: boolean;
   #expiryDue = 0;
   #mergedUpTo: number;
   #abandoned = 0;
@@ -32,6 +34,7 @@ export class Upkeep {
 
   /** With `wholeStore`, it also sees to what earlier processes left. Otherwise only to what happens from now on. */
   constructor(store: Store, report: Report, wholeStore: boolean, keepFilesDays?: number) {
+    this.#isWholeStore = wholeStore;
     this.#keepFilesDays = keepFilesDays;
     this.#store = store;
     this.#report = report;
@@ -69,7 +72,9 @@ export class Upkeep {
   async #expire(): Promise<void> {
     const started = performance.now();
     if (this.#keepFilesDays === undefined || started < this.#expiryDue) return;
-    const count = expireFiles(this.#store.catalog, Date.now() - this.#keepFilesDays * DAY_MS, EXPIRED_AT_ONCE);
+    const { catalog, directory } = this.#store;
+    const before = Date.now() - this.#keepFilesDays * DAY_MS;
+    const count = drawingOnReserve(directory, () => expireFiles(catalog, before, EXPIRED_AT_ONCE));
     if (count === 0) this.#expiryDue = started + (performance.now() - started) / EXPIRY_SHARE;
   }
 
@@ -77,6 +82,7 @@ export class Upkeep {
     const { presence } = this.#store;
     releaseDeletedFiles(this.#store.catalog);
     await sweepGarbage(this.#store);
+    if (this.#isWholeStore) keepReserve(this.#store.directory);
     const started = performance.now();
     if (presence.clearDead() || presence.abandoned > this.#abandoned) this.#orphansDue = 0;
     if (started < Math.max(this.#orphansDue, this.#orphansNotBefore)) return;

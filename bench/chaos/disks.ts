@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { deleteTable } from "../../service/delete.ts";
 import { codeOf } from "../../storage/system-error.ts";
 import { until } from "../processes.ts";
 import { checkReadable, healthOf } from "./outages.ts";
@@ -58,6 +59,21 @@ async function fullDisk(rig: Rig, bytesLeft: number): Promise<void> {
   rig.count("full disks");
 }
 
+/** A store that has filled its disk must be able to empty it. */
+async function deleteOnFullDisk(rig: Rig): Promise<void> {
+  const ballast = join(rig.root, "data", "ballast");
+  const entry = rig.drop("each", LARGE_ROWS);
+  await rig.settle();
+  await until("the reserve", () => existsSync(join(rig.root, "data", "reserve")));
+  // Otherwise the catalog's log may have room to spare.
+  rig.service.store.catalog.get("PRAGMA wal_checkpoint(TRUNCATE)");
+  fill(ballast, 0);
+  await deleteTable(rig.service, `each-${entry.id}`);
+  entry.state = "out";
+  rmSync(ballast);
+  rig.count("tables deleted on a full disk");
+}
+
 async function unreadableFile(rig: Rig): Promise<void> {
   const entry = rig.drop("each", 5, 0);
   await rig.serve.says(`${rig.nameOf(entry)} is waiting, because it may not be read`);
@@ -97,6 +113,7 @@ export async function disks(rig: Rig, { kills }: Plan): Promise<void> {
   await rig.settle();
   for (let round = 0; round < kills / KILLS_PER_ROUND; round++)
     await fullDisk(rig, BYTES_LEFT[round % BYTES_LEFT.length]);
+  await deleteOnFullDisk(rig);
   await unreadableFile(rig);
   await unmountedFolder(rig, share, folder);
   await until("a file to be moved to another device", () => !existsSync(rig.pathOf(moved)));

@@ -26,9 +26,8 @@ export class Catalog {
       this.#prepareFormat(path);
     } catch (error) {
       this.#database.close();
-      if (codeOf(error) === "SQLITE_NOTADB") throw notACatalog(path);
-      if (codeOf(error) !== "SQLITE_CORRUPT") throw error;
-      throw new UserError({ file: path, problem: "The catalog is damaged", fix: "Restore the store from a backup." });
+      if (codeOf(error) !== "SQLITE_NOTADB") throw error;
+      throw notACatalog(path);
     }
   }
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startRedis } from "../../bench/processes.ts";
+import { loadConfig } from "../../config/load.ts";
 import { orderOf, requestOf } from "../../worker/queue/orders.ts";
 import { havingRedis } from "../support/needs.ts";
 import { site } from "../support/site.ts";
@@ -40,6 +41,11 @@ test("a worker without Redis says what to set", async () => {
     code: 1,
     stderr: expect.stringContaining("TABLEDROP_REDIS_URL"),
   });
+});
+
+test("a Redis URL that cannot be read is refused, and not shown", async () => {
+  const loading = loadConfig({}, { TABLEDROP_REDIS_URL: "redis://user:se#cret@host:port" });
+  await expect(loading).rejects.toThrow(/^(?!.*cret).*not a Redis URL/s);
 });
 
 describe.runIf(havingRedis())("with Redis", () => {

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
+import { removeScratch } from "../../jobs/run-job.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import type { Store } from "../../storage/store.ts";
 import { codeOf, messageOf } from "../../storage/system-error.ts";
@@ -98,6 +99,8 @@ export class QueueDispatcher implements Dispatcher {
       .finally(() => {
         this.#sent.delete(jobId);
         signal?.removeEventListener("abort", abort);
+        // A worker that was lost has left its temporary files. One that is still at work may be adding to them.
+        return removeScratch(request).catch(() => {});
       });
     const result = resultOf(answer);
     checkSegments(request, result);

@@ -1,6 +1,6 @@
 // A job and its result as they travel through Redis.
 import { randomBytes } from "node:crypto";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Routine } from "../../config/config.ts";
 import type { JobRequest, JobResult, Recipe } from "../../jobs/job.ts";
@@ -58,15 +58,15 @@ export function requestOf(dataDir: string, routine: Routine, order: Order): JobR
   const { output, scratchDirectory } = request;
   const resolved = RESOLVED_KEYS.filter((key) => key in order.resolved);
   // A Redis that comes back from an old snapshot repeats orders. They must not touch what the first time committed.
-  const mark = `-${randomBytes(4).toString("hex")}`;
+  const mark = randomBytes(4).toString("hex");
   return {
     ...request,
     recipe: {
       ...routine.recipe,
       ...Object.fromEntries(resolved.map((key) => [key, order.resolved[key] ?? undefined])),
     },
-    output: output.kind === "segments" ? { ...output, prefix: output.prefix + mark } : output,
-    scratchDirectory: scratchDirectory + mark,
+    output: output.kind === "segments" ? { ...output, prefix: `${output.prefix}-${mark}` } : output,
+    scratchDirectory: join(scratchDirectory, mark),
   };
 }
 

@@ -1,9 +1,9 @@
 // What follows when a run's try ends with no result: the table in docs/operations.md.
 import type { Postponement } from "../../storage/catalog/queue.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
-import { messageOf } from "../../storage/system-error.ts";
+import { isDiskFull, messageOf } from "../../storage/system-error.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
-import { isDiskFull, Setback } from "./setback.ts";
+import { Setback } from "./setback.ts";
 
 const MOST_FAILURES = 4;
 const MOST_CRASHES = 10;

@@ -1,5 +1,3 @@
-import { codeOf, messageOf } from "../../storage/system-error.ts";
-
 /**
  * - `crashed`: whatever ran the job died, and this file may be the reason.
  * - `timed-out`: the job was stopped at its time limit.
@@ -15,10 +13,4 @@ export class Setback extends Error {
     super(message);
     this.kind = kind;
   }
-}
-
-export function isDiskFull(error: unknown): boolean {
-  return (
-    ["ENOSPC", "EDQUOT", "SQLITE_FULL"].includes(codeOf(error) ?? "") || /ENOSPC|No space left/.test(messageOf(error))
-  );
 }
