@@ -95,8 +95,8 @@ function textFormatOf(head: Buffer): Pick<Input, "format" | "hasLines"> {
 }
 
 async function decodedInput(file: InputFile, head: Buffer, request: InputRequest): Promise<Input> {
-  const { convertToUtf8, detectEncoding, isCodePage } = await import("./formats/encoding.ts");
-  const encoding = request.encoding ?? (await detectEncoding(file.path));
+  const { convertToUtf8, isCodePage } = await import("./formats/encoding.ts");
+  const encoding = request.encoding ?? (await (await import("./formats/name-encoding.ts")).nameEncoding(file.path));
   if (isCodePage(encoding) && !recognize(head, true)) {
     await refuseUnreadable(file.path, head);
     return { file, hasLines: true, start: 0, encoding, codePage: encoding, findings: [] };
@@ -120,8 +120,10 @@ export async function prepareInput(request: InputRequest): Promise<Input> {
   if (binary) return { file, format: binary, hasLines: false, start: 0, findings: [] };
 
   const isGivenOther = request.encoding !== undefined && !/^utf-?8$/i.test(request.encoding);
-  const hasWideMark = startsWith(head, "\xff\xfe") || startsWith(head, "\xfe\xff") || startsWith(head, "\0\0\xfe\xff");
-  if (!isGivenOther && !hasWideMark) await refuseUnreadable(file.path, head);
+  const mayBeWide = !isGivenOther && (head.includes(0) || head[0] >= 0xfe);
+  const wide = mayBeWide && (await import("./formats/name-encoding.ts")).wideEncoding(head);
+  if (wide) return decodedInput(file, head, { ...request, encoding: wide });
+  if (!isGivenOther) await refuseUnreadable(file.path, head);
   const { format, hasLines } = textFormatOf(head);
   // Delimited text is checked as it is read, which costs no pass of its own.
   const mayBeUtf8 = !isGivenOther && !request.isNotUtf8 && isUtf8(wholeCharacters(head));

@@ -32,7 +32,7 @@ async function describeBinary(path: string, head: Buffer): Promise<Fault> {
     };
   return {
     problem: "The file is binary, in no format that can be read",
-    fix: `${CONVERT} If it is UTF-16 text with no byte order mark, set read.encoding to utf-16le or utf-16be.`,
+    fix: `${CONVERT} If it is UTF-16 text, set read.encoding to utf-16le or utf-16be.`,
   };
 }
 

@@ -112,6 +112,30 @@ test("a bad row far down is reported with its line", async () => {
 });
 
 test.each([
+  ["windows-1252", "°C"],
+  ["windows-1252", "I (µA)"],
+  ["windows-1252", "µL"],
+  ["windows-1252", "Area mm²"],
+  ["windows-1252", "Ø"],
+  ["windows-1252", "Höjd"],
+  ["windows-1252", "‰"],
+  ["windows-1250", "Napięcie Prąd"],
+  ["windows-1251", "Дата Ток"],
+  ["shift_jis", "測定値 判定"],
+  ["shift_jis", "T(℃)"],
+  ["gbk", "序号 电流(mA)"],
+  ["big5", "時間 溫度 電壓"],
+  ["euc-kr", "전압 전류"],
+  ["utf-16le", "°C"],
+  ["utf-16be", "°C"],
+])("%s is known from %s alone, early or late, with no byte order mark", async (encoding, word) => {
+  const rows = lines(9_000, (at) => `${at};ok`);
+  const [early] = (await read(iconv.encode(`number;${word}\n${rows}`, encoding))).tables;
+  const [late] = (await read(iconv.encode(`number;note\n${rows}9000;${word}`, encoding))).tables;
+  expect([early.columns[1].name, late.data.at(-1)?.[1]]).toEqual([word, word]);
+});
+
+test.each([
   ["windows-1252", "Größe [µm]", "Prüfung läuft für 5 €"],
   ["windows-1252", "T [°C]", "ok"],
   ["shift_jis", "温度の測定値", "これは正常です、問題ありません"],
