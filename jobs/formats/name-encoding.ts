@@ -36,7 +36,8 @@ async function tellingWords(path: string): Promise<string[]> {
       unfinished = last.match(NOT_ASCII) ? last : "";
       for (const word of new Set(found)) if (word.match(NOT_ASCII)) words.add(word);
     }
-    if ((searched > 0 && words.size >= MOST_WORDS) || searched > SEARCH_BYTES_AFTER_FIRST) return [...words].slice(-MOST_WORDS);
+    if ((searched > 0 && words.size >= MOST_WORDS) || searched > SEARCH_BYTES_AFTER_FIRST)
+      return [...words].slice(-MOST_WORDS);
     // Until the first byte that is not UTF-8, only the latest words are of use.
     if (words.size > MOST_WORDS * 2) words.clear();
   }

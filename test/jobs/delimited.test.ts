@@ -119,7 +119,7 @@ test.each([
   ["windows-1252", "Ø"],
   ["windows-1252", "Höjd"],
   ["windows-1252", "‰"],
-  ["windows-1250", "Napięcie Prąd"],
+  ["windows-1250", "Ciśnienie Wilgotność"],
   ["windows-1251", "Дата Ток"],
   ["shift_jis", "測定値 判定"],
   ["shift_jis", "T(℃)"],
