@@ -54,6 +54,9 @@ function hasMadeUpIds({ id }: Options, origin: StreamOrigin | undefined): boolea
   return origin !== undefined && origin.idColumn === undefined && (id ?? origin.idName) === origin.idName;
 }
 
+/** Wider records take too much memory to be built in several threads, so the first share has them all. */
+const MOST_SHARED_FIELDS = 500;
+
 /** One range of a stream. Its cells number their fields by `names`. */
 interface HeldCells {
   names: string[];
@@ -104,7 +107,9 @@ function arrange(
     if (lines) for (let row = 0; row < lines.length; row++) lines[row] += lineShift;
     return runs;
   };
-  return { names: all.names, forms, runs: sorts ? sortedRuns(blocks, read, share) : unsortedRuns(blocks, read) };
+  const count = all.names.length > MOST_SHARED_FIELDS ? 1 : share.count;
+  const runs = sorts ? sortedRuns(blocks, read, { at: share.at, count }) : unsortedRuns(blocks, read);
+  return { names: all.names, forms, runs };
 }
 
 async function fieldsOf(

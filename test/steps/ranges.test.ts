@@ -71,6 +71,13 @@ test.each<{ why: string; idOf: (at: number) => number; sort?: boolean }>([
   expect(rows.join("\n") === want.join("\n")).toBe(true);
 });
 
+test("a wide stream that comes field by field", async () => {
+  const cells = Array.from({ length: CELLS }, (_, at) => `${at % 400},f${Math.floor(at / 400)}${PADDING},${at}`);
+  const { rows } = await preview(["ID,FIELD,VALUE", ...cells], { steps: [{ "stream-to-table": {} }] });
+  const want = Array.from({ length: 400 }, (_, id) => [id, ...Array.from({ length: 600 }, (_, at) => at * 400 + id)]);
+  expect(rows.join("\n") === want.join("\n")).toBe(true);
+});
+
 test("bad rows of later ranges keep their lines and their text", async () => {
   const lines = ["ID,FIELD,VALUE", ...Array.from({ length: CELLS }, (_, at) => `${CELLS - at},n${PADDING},${at}`)];
   lines[200_000] = `"7",n${PADDING},oops`;
