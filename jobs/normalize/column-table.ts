@@ -45,6 +45,8 @@ export class ColumnTable {
   /** 1 where a filled cell shows that its row is data. */
   readonly holdsValues: Uint8Array;
 
+  /** 1 where a column is text for good. Its cells need examining only until another cell shows that the row is data. */
+  readonly staysText: Uint8Array;
   hasValueColumns = false;
   readonly knownWords: KnownWord[] = [];
   private readonly layout: Layout;
@@ -55,6 +57,7 @@ export class ColumnTable {
     this.width = width;
     this.takes = new Uint8Array(width);
     this.marks = new Uint8Array(width);
+    this.staysText = new Uint8Array(width);
     this.plainForms = new Int32Array(width);
     const isValueLook = (look: number): boolean => look >= Look.NUMBER && look <= Look.BOOL;
     this.holdsValues = Uint8Array.from({ length: width }, (_, at) => (isValueLook(layout.looks[at]) ? 1 : 0));
@@ -83,6 +86,7 @@ export class ColumnTable {
     if (declared && dataType === "INT64") plain &= ~(Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
     if (declared && dataType === "FLOAT64") plain &= ~Form.UNSAFE;
     this.plainForms[position] = plain;
+    this.staysText[position] = Number(isSettledText);
     this.marks[position] = reading.decimal.charCodeAt(0);
     this.orders[position] = reading.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;

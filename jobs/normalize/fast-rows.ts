@@ -48,7 +48,7 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
   const { builder, columns, cells, layout } = writer;
   builder.reserveText(cursor.limit - cursor.at);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, marks, plainForms, holdsValues, orders, zones, hasValueColumns } = columns;
+  const { width, takes, marks, plainForms, holdsValues, staysText, orders, zones, hasValueColumns } = columns;
   const { usualCount, keyPosition } = layout;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
@@ -124,7 +124,11 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
         spans[slot * 2] = from;
         spans[slot * 2 + 1] = out;
         if (emptyCells === position && columns.mayBeLabel(text, from, out)) break rows;
-        if (take === EXAMINED_TEXT || hasUserNulls || text[from] <= SPACE) {
+        if (
+          (take === EXAMINED_TEXT && (values === 0 || staysText[position] === 0)) ||
+          hasUserNulls ||
+          text[from] <= SPACE
+        ) {
           if (!writer.isPlainText(position, from, out)) break rows;
           values += holdsValues[position];
         }

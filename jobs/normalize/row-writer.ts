@@ -202,7 +202,8 @@ export class RowWriter {
       const take = takes[position];
       const kind = position < count ? kinds[position] : Cell.EMPTY;
       let form = 0;
-      if (take === Take.TEXT) form = cells.isEmpty(row, position) ? 0 : Form.TEXT;
+      if (take === Take.TEXT || (values > 0 && columns.staysText[position] === 1))
+        form = cells.isEmpty(row, position) ? 0 : Form.TEXT;
       else if (kind !== Cell.EMPTY) {
         form = cells.read(row, position, columns.marks[position] === 46 ? "." : ",", columns.orders[position]);
         plain = this.isPlain(position, form) || isData;
