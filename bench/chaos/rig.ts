@@ -168,7 +168,7 @@ export class Rig {
     const { catalog } = this.service.store;
     await until("the runs to end", () => {
       assert(!this.serve.hasEnded, `serve has ended by itself:\n${this.serve.errorLines.join("\n")}`);
-      assert.deepEqual(catalog.all("SELECT file, fault FROM runs WHERE status = 'failed'"), []);
+      assert.deepEqual(catalog.all("SELECT file, fault FROM runs WHERE status = 'failed' LIMIT 1"), []);
       if (this.#one("SELECT count(*) AS n FROM runs WHERE finished_at IS NULL") > 0) return false;
       const stored = catalog.all<{ file: string; n: number }>(
         "SELECT file, max(row_count) AS n FROM runs GROUP BY file",

@@ -70,7 +70,9 @@ export function readingOf(
   if (dataType)
     return { ...numberReading(forms, rules.read, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
   const reading = inferReading(forms, rules.read, shown);
-  if (column.name === rules.index) return forms === 0 ? { ...reading, dataType: "INT64" } : reading;
+  // A counter that fits INT32 in an appending table's first file may not in a later one.
+  const mayOutgrow = forms === 0 || (rules.prefersFloats && reading.dataType === "INT32");
+  if (column.name === rules.index) return mayOutgrow ? { ...reading, dataType: "INT64" } : reading;
   const isInteger = reading.dataType === "INT32" || (reading.dataType === "INT64" && !(forms & Form.UNSAFE));
   return isInteger && rules.prefersFloats ? { ...reading, dataType: "FLOAT64" } : reading;
 }

@@ -185,3 +185,10 @@ test("any order of growth, undo, retry and merging leaves each file's rows exact
   );
   await fc.assert(property, { numRuns: 8 });
 });
+
+test("an inferred INDEX may outgrow INT32", async () => {
+  const lab = await station({ table: { append: true, index: "n" } });
+  await lab.ingest("a.csv", csv(1, 1));
+  await lab.ingest("b.csv", csv(2 ** 31, 2 ** 31));
+  expect(await lab.rows("bench", ["n"])).toEqual(["1", "2147483648"]);
+});

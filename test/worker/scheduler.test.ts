@@ -69,6 +69,19 @@ test("versions that come during a run share one later run, and an undo meanwhile
   await lab.holds();
 });
 
+test("a run that was in many crashes waits until the process has lived a while, and holds up no other", async () => {
+  const lab = await station();
+  const take = pipelineOf(lab, untilAborted);
+  await take("unlucky.csv", csv(1, 2));
+  await take("a.csv", csv(1, 3));
+  await lab.reopen();
+  lab.service.store.catalog.run("UPDATE runs SET crashes = 4 WHERE id = 1");
+  await lab.serve();
+  await eventually(() => expect(lab.tables()).toHaveLength(2));
+  const [unlucky, other] = lab.runs();
+  expect(unlucky.startedAt > other.startedAt).toBe(true);
+});
+
 test("a file that keeps crashing the process fails in the end, and the others go on", async () => {
   const lab = await station();
   const take = pipelineOf(lab, untilAborted);

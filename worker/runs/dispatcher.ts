@@ -17,7 +17,7 @@ export interface Capacity {
 export interface Dispatcher {
   /** How many jobs on small files, and on large ones, it should be given at a time. It may change, and may be 0. */
   readonly capacity: Capacity;
-  /** Whether its jobs can read files outside the store. */
+  /** Whether its jobs run in this process, and so can read files outside the store. */
   readonly isLocal?: boolean;
   run(routine: Routine, request: JobRequest, control?: JobControl): Promise<JobResult>;
   close(): Promise<void>;

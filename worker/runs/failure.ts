@@ -12,10 +12,19 @@ const LONGEST_BACKOFF_MS = 15_000;
 /** What is held up is looked at this much less often than it has waited, or than its try took. */
 const PATIENCE = 10;
 /** A thread or a process that dies takes all its jobs along. Suspects go one at a time, so only the culprit goes on dying. */
-export const SUSPECT_SETBACKS = 2;
+const SUSPECT_SETBACKS = 2;
+const UPTIME_PER_SETBACK_MS = 700;
 
 export function isSuspect({ crashes, failures }: RunRow): boolean {
   return crashes + failures >= SUSPECT_SETBACKS;
+}
+
+/**
+ * A run may start if it has had fewer setbacks than this. The more it has had, the longer the process must have lived
+ * without it, so that one which keeps dying for another reason does not use up the run's tries.
+ */
+export function setbackLimit(uptimeMs: number, hasSuspect: boolean): number {
+  return hasSuspect ? SUSPECT_SETBACKS : SUSPECT_SETBACKS + 1 + Math.floor(uptimeMs / UPTIME_PER_SETBACK_MS);
 }
 
 export function refuseCrasher({ crashes }: RunRow): void {

@@ -21,7 +21,7 @@ import { quote, UserError } from "../../table/errors.ts";
 import type { Report } from "../events.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { type Attempt, Executor, type Original } from "./execute.ts";
-import { isSuspect, refuseCrasher, SUSPECT_SETBACKS, verdictOn } from "./failure.ts";
+import { isSuspect, refuseCrasher, setbackLimit, verdictOn } from "./failure.ts";
 import { notifyFailure } from "./on-failure.ts";
 import { closeRun, type Published } from "./publication.ts";
 
@@ -57,6 +57,7 @@ export class Scheduler {
   readonly #closed = new AbortController();
   readonly #poll: NodeJS.Timeout;
   #headStart: { routine: Routine; path: string; attempt: Attempt; stop: AbortController } | undefined;
+  readonly #startedAt = performance.now();
   #isDue = false;
   #isClosing = false;
   #lastTrouble = "";
@@ -84,7 +85,10 @@ export class Scheduler {
   resume(): void {
     const { catalog, presence } = this.#store;
     this.#guarded(() => {
-      for (const owner of ownersOfOpenRuns(catalog)) if (!presence.isAlive(owner)) releaseRuns(catalog, owner, true);
+      // A job that runs on a worker cannot be what killed `serve`.
+      const mayBeCause = this.#dispatcher.isLocal === true;
+      for (const owner of ownersOfOpenRuns(catalog))
+        if (!presence.isAlive(owner)) releaseRuns(catalog, owner, mayBeCause);
       for (const id of runningIn(catalog, presence.id)) if (!this.#flights.has(id)) requeueRun(catalog, id, this.owner);
     });
     this.dispatch();
@@ -111,7 +115,7 @@ export class Scheduler {
     if (room <= 0 || room < capacity / 4) return [];
     const isLarge = size === "large";
     const hasSuspect = [...this.#flights.values()].some(({ run }) => Boolean(run.large) === isLarge && isSuspect(run));
-    const setbacks = hasSuspect ? SUSPECT_SETBACKS : Number.MAX_SAFE_INTEGER;
+    const setbacks = setbackLimit(performance.now() - this.#startedAt, hasSuspect);
     const runs = readyRuns(this.#store.catalog, this.owner, isLarge, room, setbacks);
     // A routine's own program takes seconds however small its file is, and must not hold up the files that take none.
     const slow = runs.filter((run) => !run.large && this.#routines.get(run.routine)?.run);
