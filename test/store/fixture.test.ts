@@ -1,0 +1,97 @@
+// Stores that released versions made. When one of these tests fails, mend the code: users have such stores.
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { startServer } from "../../api/server.ts";
+import { ingest } from "../../service/ingest.ts";
+import { queryPage } from "../../service/query.ts";
+import { retryRun } from "../../service/retry.ts";
+import { listRuns } from "../../service/runs.ts";
+import { serve } from "../../service/serve.ts";
+import { openService } from "../../service/service.ts";
+import { undoRun } from "../../service/undo.ts";
+import { verifyStore } from "../../service/verify.ts";
+import { formatRow } from "../../table/format.ts";
+import { eventually } from "../support/station.ts";
+
+const FIXTURES = join(import.meta.dirname, "../fixtures");
+const longRows = (count) => Array.from({ length: count }, (_, n) => [String(n), "x".repeat(10_000)]);
+
+async function openCopy(name) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "tabledrop-")));
+  cpSync(join(FIXTURES, name), root, { recursive: true });
+  const service = await openService({ config: join(root, "tabledrop.yaml") });
+  onTestFinished(async () => {
+    await service.close();
+    rmSync(root, { recursive: true });
+  });
+  const rows = async (table, columns?) =>
+    (await queryPage(service, table, { columns, take: 10_000 })).batches.flatMap((batch) =>
+      Array.from({ length: batch.rowCount }, (_, row) => formatRow(batch, row)),
+    );
+  const bring = (file, text) => {
+    const path = join(root, "inbox", file);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+    return ingest(service, [path]);
+  };
+  return { root, service, rows, bring };
+}
+
+describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))("%s", (name) => {
+  test("gives every row, file, run, result and panel as it did", async () => {
+    const { root, service, rows } = await openCopy(name);
+    expect((await verifyStore(service)).damage).toEqual([]);
+    const { url } = await startServer(service);
+    for (const [path, answer] of Object.entries(JSON.parse(readFileSync(join(root, "answers.json"), "utf8")))) {
+      const response = await fetch(url + path);
+      // A later version may add fields.
+      if (typeof answer === "string") expect(await response.text(), path).toBe(answer);
+      else expect(await response.json(), path).toMatchObject(answer);
+    }
+    expect(await rows("long", ["n", "note"])).toEqual(longRows(220));
+    expect(await rows("types")).toEqual([
+      ["-9223372036854775808", "false", "-2147483648", "-1", "-Infinity", "NaN", "", "1969-12-31T23:59:59.999Z"],
+      ["0", null, null, null, null, null, null, null],
+      [
+        "9223372036854775807",
+        "true",
+        "2147483647",
+        "9007199254740993",
+        "0.1",
+        "0.30000000000000004",
+        'µ, "Ω"\n温',
+        "2026-03-14T09:30:00.123Z",
+      ],
+    ]);
+  });
+
+  test("goes on: files grow, append, are undone and retried, and the queued run ends", async () => {
+    const { service, rows, bring } = await openCopy(name);
+    const runOf = (file) => listRuns(service).findLast((run) => run.file === file).id;
+    await bring("plain/long.csv", `n,note\n${longRows(222).join("\n")}\n`);
+    expect(await rows("long", ["n", "note"])).toEqual(longRows(222));
+    await retryRun(service, runOf("unit.csv"));
+    expect(service.store.findTable("renamed")).toMatchObject({ rowCount: 2, properties: { note: "edited" } });
+    await retryRun(service, runOf("deleted.csv"));
+    expect(await rows("deleted", ["v"])).toEqual([["deleted"]]);
+    await bring("rigs/F/day.csv", "step,volts\n1,1.5\n");
+    await undoRun(service, runOf("C/day.csv"));
+    expect((await rows("rigs", ["rig"])).join("")).toBe("AADDEEF");
+    await undoRun(service, runOf("first.csv"));
+    expect((await rows("logger", ["v"])).join("")).toBe("bc");
+    await serve(service, { threads: 0 }).scanned;
+    await eventually(async () => expect(await rows("queued", ["v"])).toEqual([["queued"]]));
+    expect((await verifyStore(service)).damage).toEqual([]);
+  });
+});
