@@ -60,6 +60,10 @@ test("every method gives what a plain version gives", async () => {
         const rows = ordered.filter((row) => row[x] !== null && Number.isFinite(Number(row[x])));
         const want = plainDecimation(rows, x, decimation.yColumns.map(at), decimation);
         expect(await readDecimated(service, id, { filters, decimation }, valuesOf)).toEqual(want);
+        const drawn = [...decimation.yColumns, decimation.xColumn];
+        expect(await readDecimated(service, id, { columns: drawn, filters, decimation }, valuesOf)).toEqual(
+          want.map((row) => drawn.map((name) => row[at(name)])),
+        );
       }
     }),
     { numRuns: 80 },
@@ -73,6 +77,33 @@ test.each(["MAX_MIN", "ENTRY_EXIT"] as const)("%s keeps a one-sample spike among
   const rows = await readDecimated(service, id, { decimation: { method, intervals: 10, yColumns: ["y"] } }, valuesOf);
   expect(rows).toContainEqual([171_717, 99]);
   expect(rows.length).toBe(method === "MAX_MIN" ? 11 : 21);
+});
+
+test.each([
+  { why: "rises", x: (row) => row >> 2 },
+  { why: "falls once, between two batches", x: (row) => (row % 4096) >> 2 },
+  { why: "falls", x: (row) => -row },
+])("intervals longer than a batch, over an x that $why", async ({ x }) => {
+  const index = counting("id", 12_000);
+  const y = (row) => (row > 3000 && row < 9000 ? null : (row * 7919) % 101);
+  const id = await storeTable(service, [
+    index,
+    { name: "x", dataType: "INT32", values: index.values.map(x) },
+    { name: "y", dataType: "FLOAT64", values: index.values.map(y) },
+  ]);
+  const rows = index.values.map((row) => [row, x(row) | 0, y(row)]).sort((a, b) => a[1] - b[1]);
+  for (const method of ["MAX_MIN", "ENTRY_EXIT"] as const) {
+    const decimation = {
+      method,
+      intervals: 5,
+      xColumn: "x",
+      yColumns: ["y"],
+      distribution: "EQUAL_FREQUENCY" as const,
+    };
+    expect(await readDecimated(service, id, { decimation }, valuesOf)).toEqual(
+      plainDecimation(rows, 1, [2], decimation),
+    );
+  }
 });
 
 test("hundreds of y columns each keep their extremes", async () => {
