@@ -9,8 +9,8 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { createTable } from "../storage/catalog/tables.ts";
 import { sqlText } from "../storage/query/sql-text.ts";
 import { Store } from "../storage/store.ts";
-import { type BenchServer, startBenchServer } from "./http-server.ts";
 import { arrowBody, type BenchColumn, benchColumns, jsonBody } from "./http-tables.ts";
+import { type BenchService, startService } from "./service.ts";
 
 const ARROW = "application/vnd.apache.arrow.stream";
 const KEPT_BYTES = 1 << 24;
@@ -25,7 +25,7 @@ export interface HttpBenchOptions {
 
 interface Bench extends HttpBenchOptions {
   folder: string;
-  service: BenchServer;
+  service: BenchService;
   store: Store;
 }
 
@@ -142,10 +142,13 @@ async function benchScans(bench: Bench, label: string, id: string): Promise<void
      FROM (SELECT time, v0, (row_number() OVER () - 1) * 1000 // ${table.rowCount} AS part FROM ${rows})
      GROUP BY part ORDER BY part`,
   ]);
+  const peak = (): string => ((bench.service.peakBytes() ?? Number.NaN) / 1e6).toFixed(0);
+  const peakBefore = peak();
   await compare("CSV export", 2, "export-data", () => [
     { responseFormat: "CSV" },
     `COPY (FROM ${rows}) TO ${sqlText(join(bench.folder, "bare.csv"))}`,
   ]);
+  report(`${label}: peak memory before and after the exports`, `${peakBefore} MB, ${peak()} MB`, "flat");
   duck.closeSync();
   instance.closeSync();
   release();
@@ -202,18 +205,14 @@ async function benchListing(bench: Bench, count: number): Promise<void> {
 
 export async function benchHttp(options: HttpBenchOptions): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "tabledrop-bench-http-"));
-  const service = await startBenchServer(folder);
+  const service = await startService(folder);
   const bench: Bench = { ...options, folder, service, store: new Store(join(folder, "data")) };
   const scaled = (count: number): number => Math.ceil(count * options.scale);
-  const reportPeak = (when: string): void =>
-    report(`Peak memory ${when}`, `${((service.peakBytes() ?? Number.NaN) / 1e6).toFixed(0)} MB`, "");
   try {
     console.log("| HTTP | Measured | Target |\n|---|---|---|");
     await benchListing(bench, scaled(100_000));
     await benchTable(bench, 8, scaled(10_000_000), 500, 15);
-    reportPeak("so far");
     await benchTable(bench, 2_500, scaled(8_000), 100, 300);
-    reportPeak("of all");
   } finally {
     bench.store.close();
     await service.stop();

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import {
   closeSync,
   copyFileSync,
@@ -20,6 +20,7 @@ export const CLI = fileURLToPath(new URL("../cli/main.js", import.meta.url));
 
 /** A running `tabledrop serve`, with default settings but for `settleMs: 0`. */
 export interface BenchService {
+  url: string;
   /** Times the files from complete in the watched folder to committed. */
   drop(files: readonly string[]): Promise<Conversion>;
   /** The process's peak resident memory, where the system tells it. */
@@ -38,22 +39,25 @@ export async function startService(folder: string): Promise<BenchService> {
   for (const path of [inbox, staging]) mkdirSync(path, { recursive: true });
   writeFileSync(
     join(folder, "tabledrop.yaml"),
-    "http: { port: 0 }\nroutines:\n  - { name: bench, watch: inbox, settleMs: 0 }\n",
+    "http: { port: 0 }\nroutines:\n  - { name: bench, watch: inbox, upload: true, settleMs: 0 }\n",
   );
   const child = spawn(process.execPath, [CLI, "serve"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
-  const log = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
-  const next = async (event: string): Promise<{ landings: { rowCount: number }[] }> => {
+  // `on` holds any number of lines, so the service never waits for a reader of its log.
+  const log = on(createInterface({ input: child.stdout }), "line", { close: ["close"] });
+  const next = async (event: string): Promise<{ url: string; landings: { rowCount: number }[] }> => {
     for (let line = await log.next(); !line.done; line = await log.next()) {
-      const entry = JSON.parse(line.value);
+      const entry = JSON.parse(line.value[0]);
       if (entry.level === "error") throw new Error(entry.msg);
       if (entry.event === event) return entry;
     }
     throw new Error("The service stopped.");
   };
+  const { url } = await next("listening");
   await next("ready");
   let drops = 0;
 
   return {
+    url,
     async drop(files) {
       drops++;
       const names = files.map((path) => `${drops}-${basename(path)}`);

@@ -7,7 +7,6 @@ import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
 import type { Uploaded } from "../api/v1/schemas.ts";
-import { startBenchServer } from "./http-server.ts";
 import { inputFiles } from "./inputs.ts";
 import type { Conversion } from "./peers.ts";
 import { startService } from "./service.ts";
@@ -50,7 +49,7 @@ async function upload(url: string, files: readonly string[]): Promise<Conversion
 
 async function compare(folder: string, input: string, runs: number): Promise<void> {
   const files = await inputFiles(cache, input, 1, 1);
-  const [watching, listening] = [await startService(join(folder, "watched")), await startBenchServer(folder)];
+  const [watching, listening] = [await startService(join(folder, "watched")), await startService(join(folder, "sent"))];
   let [dropped, whole, after] = [Infinity, Infinity, Infinity];
   try {
     // The first run of each is slow, as it warms up, and so is never the best.
@@ -72,7 +71,7 @@ async function compare(folder: string, input: string, runs: number): Promise<voi
 }
 
 async function watchMemory(folder: string): Promise<void> {
-  const server = await startBenchServer(folder);
+  const server = await startService(folder);
   // No reader takes these bytes, so only the upload costs memory.
   const megabyte = new Uint8Array(1e6);
   try {
