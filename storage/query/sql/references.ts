@@ -46,6 +46,10 @@ export function referencesIn(tree: unknown): Reference[] {
   for (const node of nodesOf(tree)) {
     for (const { key } of node.cte_map?.map ?? []) defined.add(folded(key));
     if (node.type === "TABLE_FUNCTION") checkTableFunction(node.function);
+    // Only the tables that a query names exist for it, so SHOW TABLES would say that there are none.
+    if (node.type === "SHOW_REF" && !node.query) {
+      throw new UserError({ problem: "SQL cannot list the tables", fix: "`tabledrop tables` and the page list them." });
+    }
     if (node.type !== "BASE_TABLE") continue;
     const { catalog_name: catalog, schema_name: schema, table_name: name } = node;
     const isRoutine = folded(schema) === ROUTINE_SCHEMA;
