@@ -121,13 +121,24 @@ export async function firstRows(session: Session, scan: Scan, count: number): Pr
   return takeBatch(batch, backwards);
 }
 
+/** Each window is read while the one before it is used. */
 async function* windows(session: Session, scan: Scan, rowCount: number, windowRows: number): AsyncGenerator<Batch> {
   let rest = withKeys(scan);
-  for (let done = 0; done < rowCount; done += windowRows) {
-    const batch = await firstRows(session, rest, Math.min(windowRows, rowCount - done));
-    yield withoutKeys(batch, scan.keys);
-    if (batch.rowCount < windowRows || done + windowRows >= rowCount) return;
-    rest = await after(session, rest, cursorAt(batch, scan.keys, batch.rowCount - 1));
+  async function read(done: number, before?: Batch): Promise<Batch> {
+    if (before) rest = await after(session, rest, cursorAt(before, scan.keys, before.rowCount - 1));
+    return firstRows(session, rest, Math.min(windowRows, rowCount - done));
+  }
+  let next = rowCount > 0 ? read(0) : undefined;
+  try {
+    for (let done = windowRows; next; done += windowRows) {
+      const batch: Batch = await next;
+      next = batch.rowCount === windowRows && done < rowCount ? read(done, batch) : undefined;
+      // Its failure is thrown when its turn comes.
+      next?.catch(() => {});
+      yield withoutKeys(batch, scan.keys);
+    }
+  } finally {
+    await next?.catch(() => {});
   }
 }
 
