@@ -7,6 +7,9 @@ import type { Service } from "./service.ts";
 /** Takes the rows while they can be read: the table's files are held until its promise settles. */
 export type RowConsumer<Result> = (rows: Rows) => Promise<Result>;
 
+const SMALL_CELLS = 1 << 20;
+const SMALL_BYTES = 8 << 20;
+
 const databases = new WeakMap<Service, Promise<Database>>();
 
 async function openDatabase(service: Service): Promise<Database> {
@@ -31,6 +34,12 @@ function databaseOf(service: Service): Promise<Database> {
   return database;
 }
 
+/** Whatever is asked of such a table ends soon, so it need not wait behind the sorts of large ones. */
+function isSmall({ table, segments }: TableSnapshot): boolean {
+  const bytes = segments.reduce((sum, segment) => sum + segment.bytes, 0);
+  return table.rowCount * table.columns.length <= SMALL_CELLS && bytes <= SMALL_BYTES;
+}
+
 async function withTable<Result>(
   service: Service,
   reference: string,
@@ -40,7 +49,7 @@ async function withTable<Result>(
   const snapshot = service.store.snapshot(reference);
   let session: Session | undefined;
   try {
-    session = await (await databaseOf(service)).session(signal);
+    session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
     return await work(session, snapshot);
   } finally {
     session?.close();

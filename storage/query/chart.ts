@@ -3,7 +3,7 @@ import { type Batch, concatVectors, type FixedVector, takeBatch } from "../../ta
 import type { Session } from "./database.ts";
 import { type Scan, streamRows } from "./fetch.ts";
 
-const MOST_HELD_CELLS = 1 << 20;
+const MOST_HELD_CELLS = 1 << 18;
 
 /** `total` rows, one or more, divided into intervals of equal numbers. Every column is a key or one of `ys`. */
 export interface Chart extends Scan {
@@ -13,9 +13,9 @@ export interface Chart extends Scan {
   intervals: number;
 }
 
-export function fitsOneReading({ positions, keys, ys, total, intervals }: Chart): boolean {
+export function fitsOneReading({ positions, keys, ys, intervals }: Chart): boolean {
   const axes = new Set([...ys, ...keys.map((key) => key.position)]);
-  const mostRows = Math.min(total, intervals * (2 * ys.length + 2));
+  const mostRows = intervals * (2 * ys.length + 2);
   return positions.every((position) => axes.has(position)) && mostRows * axes.size <= MOST_HELD_CELLS;
 }
 

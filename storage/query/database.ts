@@ -71,8 +71,8 @@ export class Database {
   }
 
   /** `signal` interrupts whatever the session is running, which then rejects with the signal's reason. */
-  async session(signal?: AbortSignal): Promise<Session> {
-    return new Session(await this.#instance.connect(), this.#scratchDirectory, signal);
+  async session(signal?: AbortSignal, lane: Lane = "long"): Promise<Session> {
+    return new Session(await this.#instance.connect(), this.#scratchDirectory, lane, signal);
   }
 
   close(): void {
@@ -95,12 +95,14 @@ function dataTypesOf(result: DuckDBResult): DataType[] {
 export class Session {
   readonly connection: DuckDBConnection;
   readonly scratchDirectory: string;
+  readonly #lane: Lane;
   readonly #signal: AbortSignal | undefined;
   readonly #stopping = new AbortController();
   readonly #stop = (): void => this.#stopping.abort(this.#signal?.reason);
   #running: Promise<unknown> | undefined;
 
-  constructor(connection: DuckDBConnection, scratchDirectory: string, signal?: AbortSignal) {
+  constructor(connection: DuckDBConnection, scratchDirectory: string, lane: Lane, signal?: AbortSignal) {
+    this.#lane = lane;
     this.connection = connection;
     this.scratchDirectory = scratchDirectory;
     this.#signal = signal;
@@ -109,11 +111,11 @@ export class Session {
   }
 
   async run(sql: string): Promise<void> {
-    await this.#call("long", () => this.connection.run(sql));
+    await this.#call(this.#lane, () => this.connection.run(sql));
   }
 
   /** The whole result, which must be small enough to hold. */
-  async read(sql: string, lane: Lane = "long"): Promise<Batch> {
+  async read(sql: string, lane: Lane = this.#lane): Promise<Batch> {
     const result = await this.#call(lane, () => this.connection.run(sql));
     const dataTypes = dataTypesOf(result);
     const pieces: Batch[] = [];
@@ -130,10 +132,10 @@ export class Session {
 
   /** The result in batches of up to 2,048 rows, computed as they are taken. It ends at its true end, or throws. */
   async *stream(sql: string): AsyncGenerator<Batch> {
-    const result = await this.#call("long", () => this.connection.stream(sql));
+    const result = await this.#call(this.#lane, () => this.connection.stream(sql));
     const dataTypes = dataTypesOf(result);
     for (;;) {
-      const chunk = await this.#call("long", () => result.fetchChunk());
+      const chunk = await this.#call(this.#lane, () => result.fetchChunk());
       if (!chunk?.rowCount) break;
       yield batchOfChunk(chunk.chunk, dataTypes);
     }

@@ -106,13 +106,13 @@ test.each([
   }
 });
 
-test("hundreds of y columns each keep their extremes", async () => {
+test.each(DISTRIBUTIONS)("hundreds of y columns each keep their extremes, by %s", async (distribution) => {
   const ys = Array.from({ length: 300 }, (_, at) => ({
     ...counting(`y${at}`, 1000),
     values: Array.from({ length: 1000 }, (_, row) => Number(row === at * 3 + 1)),
   }));
   const id = await storeTable(service, [counting("id", 1000), ...ys]);
-  const decimation = { method: "MAX_MIN", intervals: 1, yColumns: ys.map((y) => y.name) } as const;
+  const decimation = { method: "MAX_MIN", intervals: 1, distribution, yColumns: ys.map((y) => y.name) } as const;
   const rows = await readDecimated(service, id, { decimation }, valuesOf);
   expect(rows.map(([key]) => key)).toEqual([0, ...ys.map((_, at) => at * 3 + 1)]);
 });

@@ -1,8 +1,9 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { queryPage, readRows } from "../../service/query.ts";
+import { Database } from "../../storage/query/database.ts";
 import type { Value } from "../../table/batch.ts";
 import type { PageQuery, RowQuery } from "../../table/query.ts";
 import type { TestColumn } from "../segments/values.ts";
@@ -153,4 +154,19 @@ test("a signal ends a stream with its reason", async () => {
     for await (const _ of batches) stop.abort(new Error("gone"));
   };
   await expect(readRows(service, id, {}, consume, stop.signal)).rejects.toThrow("gone");
+});
+
+test("a small table is sorted while slow queries take every turn that they may", async () => {
+  const id = await storeTable(service, [counting("id", 3), counting("v", 3)]);
+  const database = await Database.open({ scratchDirectory: service.store.draft().scratchDirectory });
+  const sessions = await Promise.all([1, 2, 3].map(() => database.session()));
+  const endless = Promise.allSettled(
+    sessions.map((each) => each.read("SELECT max(hash(i))::VARCHAR FROM range(1e15::BIGINT) t(i)")),
+  );
+  onTestFinished(async () => {
+    for (const session of sessions) session.close();
+    await endless;
+  });
+  const page = await queryPage(service, id, { orderBy: [{ column: "v", descending: true }], take: 1 });
+  expect(await valuesOf(page)).toEqual([[2, 2]]);
 });
