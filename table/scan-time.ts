@@ -1,16 +1,15 @@
 import { Form } from "./forms.ts";
+import { ClockScanner, isLetter } from "./scan-clock.ts";
 
 export type DateOrder = "DMY" | "MDY" | "YMD";
 
 const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_USUALLY_LAST, YEAR_LAST, ZONED } = Form;
 const SPACE = 32;
-const PLUS = 43;
 const COMMA = 44;
 const DASH = 45;
 const POINT = 46;
 const SLASH = 47;
 const COLON = 58;
-const UNDERSCORE = 95;
 const DAY_MS = 86_400_000;
 const FIRST_SHORT_YEAR_OF_1900S = 69;
 const MONTH_DAYS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
@@ -22,21 +21,11 @@ const [YEAR_SIGN, MONTH_SIGN, DAY_SIGN] = ["年", "月", "日"].map((sign) => ne
  * The one parser of dates and times. It works on bytes and keeps its result in its fields, so that a cell costs no
  * string or object.
  */
-export class TimeScanner {
-  /** Milliseconds since 1970: in UTC if the form is ZONED, otherwise as the clock on the wall showed them. */
-  milliseconds = 0.5;
-  /** What is left below the millisecond. */
-  nanoseconds = 0.5;
-  form = 0;
+export class TimeScanner extends ClockScanner {
   /** The outer numbers of a date like `26/07/17`. */
   firstNumber = 0;
   lastNumber = 0;
 
-  private bytes: Uint8Array = new Uint8Array(0);
-  private at = 0;
-  private limit = 0;
-  private stop = -1;
-  private digits = 0;
   private year = 0;
   private month = 0;
   private day = 0;
@@ -113,58 +102,6 @@ export class TimeScanner {
       this.cachedDays = (Date.UTC(year + 400, month - 1, day) / DAY_MS - 146_097) | 0;
     }
     return this.cachedDays;
-  }
-
-  private peek(): number {
-    if (this.at >= this.limit) return -1;
-    const byte = this.bytes[this.at];
-    return byte === this.stop ? -1 : byte;
-  }
-
-  private take(byte: number): boolean {
-    if (this.peek() !== byte) return false;
-    this.at++;
-    return true;
-  }
-
-  private takeAll(sign: Uint8Array): boolean {
-    if (this.at + sign.length > this.limit || sign.some((byte, at) => this.bytes[this.at + at] !== byte)) return false;
-    this.at += sign.length;
-    return true;
-  }
-
-  private spaces(): boolean {
-    const from = this.at;
-    while (this.peek() === SPACE) this.at++;
-    return this.at > from;
-  }
-
-  /** Reads at most `most` digits, and counts them in `digits`. */
-  private number(most: number): number {
-    const { bytes, at: from } = this;
-    const limit = Math.min(this.limit, from + most);
-    let value = 0;
-    let at = from;
-    for (; at < limit && bytes[at] >= 48 && bytes[at] <= 57; at++) value = value * 10 + (bytes[at] - 48);
-    this.at = at;
-    this.digits = at - from;
-    return value;
-  }
-
-  /** Reads a name from the list, whole or cut to three letters or more, and returns its number from 1, or 0. */
-  private name(names: readonly string[]): number {
-    const { bytes, at: from } = this;
-    let end = from;
-    while (end < this.limit && isLetter(bytes[end])) end++;
-    if (end - from < 3) return 0;
-    for (let found = 0; found < names.length; found++) {
-      let at = from;
-      while (at < end && (bytes[at] | 32) === names[found].charCodeAt(at - from)) at++;
-      if (at < end) continue;
-      this.at = end;
-      return found + 1;
-    }
-    return 0;
   }
 
   private takeYear(): boolean {
@@ -263,96 +200,6 @@ export class TimeScanner {
     this.at = afterDay;
     return this.setDate(-1, month, day);
   }
-
-  private gapBeforeClock(): boolean {
-    if (this.take(84) || this.take(116) || this.take(UNDERSCORE) || this.take(DASH) || this.take(COLON)) return true;
-    const comma = this.take(COMMA);
-    return this.spaces() || comma;
-  }
-
-  private clock(): boolean {
-    // Four digits after a dash or a space are as likely a serial number.
-    const isAnnounced = this.bytes[this.at - 1] === 84 || this.bytes[this.at - 1] === COLON;
-    let hour = this.number(2);
-    if (this.digits === 0) return false;
-    const next = this.peek();
-    const separator = next === COLON || next === POINT || next === DASH ? next : 0;
-    if (separator !== 0) this.at++;
-    const minute = this.number(2);
-    if (this.digits < (separator === COLON ? 1 : 2)) return false;
-    let second = 0;
-    if (separator === 0 ? !isAnnounced || isDigit(this.peek()) : this.take(separator)) {
-      second = this.number(2);
-      if (this.digits < (separator === COLON ? 1 : 2)) return false;
-      this.fraction();
-    } else if (separator === DASH) return false;
-    const half = this.halfOfDay();
-    if (half >= 0 && hour > 12) return false;
-    if (half >= 0) hour = (hour % 12) + half;
-    this.milliseconds += ((hour * 60 + minute) * 60 + second) * 1000;
-    // Loggers write the end of a day as 24:00.
-    if (minute > 59 || second > 59 || this.milliseconds > DAY_MS) return false;
-    this.zone();
-    return true;
-  }
-
-  private fraction(): void {
-    const mark = this.peek();
-    if (mark !== POINT && mark !== COMMA && mark !== COLON) return;
-    const from = this.at++;
-    const thousandths = this.number(3);
-    // After a colon, fewer digits may be frames, or milliseconds without their zeros.
-    if (this.digits < (mark === COLON ? 3 : 1)) {
-      this.at = from;
-      return;
-    }
-    this.milliseconds = this.digits === 3 ? thousandths : thousandths * (this.digits === 2 ? 10 : 100);
-    const rest = this.number(15);
-    if (rest === 0) return;
-    this.nanoseconds = this.digits <= 6 ? rest * 10 ** (6 - this.digits) : rest / 10 ** (this.digits - 6);
-    this.form |= Number.isInteger(this.nanoseconds) ? Form.SUB_MILLISECOND : Form.SUB_MILLISECOND | Form.SUB_NANOSECOND;
-    // A double holds no further digits.
-    do this.number(9);
-    while (this.digits > 0);
-  }
-
-  /** 0 after `AM`, 12 after `PM`, otherwise -1. */
-  private halfOfDay(): number {
-    const from = this.at;
-    // Recent locale data puts a narrow no-break space here.
-    if (!this.spaces() && this.peek() === 0xe2 && this.bytes[from + 2] === 0xaf) this.at += 3;
-    const letter = this.peek() | 32;
-    if (letter === 97 || letter === 112) {
-      this.at++;
-      const dotted = this.take(POINT);
-      if ((this.take(77) || this.take(109)) && (!dotted || this.take(POINT))) return letter === 97 ? 0 : 12;
-    }
-    this.at = from;
-    return -1;
-  }
-
-  private zone(): void {
-    let end = this.at;
-    this.spaces();
-    if (this.take(90) || this.take(122) || this.name(["utc", "gmt"]) > 0) {
-      this.form |= ZONED;
-      end = this.at;
-    }
-    const sign = this.peek();
-    if (sign === PLUS || sign === DASH) {
-      this.at++;
-      const hours = this.number(2);
-      const hasHours = this.digits > 0;
-      const colon = this.take(COLON);
-      const minutes = this.number(2);
-      if (hasHours && hours < 24 && minutes < 60 && (this.digits === 2 || (this.digits === 0 && !colon))) {
-        this.milliseconds -= (sign === DASH ? -60_000 : 60_000) * (hours * 60 + minutes);
-        this.form |= ZONED;
-        end = this.at;
-      }
-    }
-    this.at = end;
-  }
 }
 
 /** Two digits as a number, or -1. */
@@ -361,14 +208,6 @@ const pair = (bytes: Uint8Array, at: number): number => {
   const ones = bytes[at + 1] - 48;
   return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
 };
-
-function isDigit(byte: number): boolean {
-  return byte >= 48 && byte <= 57;
-}
-
-function isLetter(byte: number): boolean {
-  return (byte | 32) >= 97 && (byte | 32) <= 122;
-}
 
 function fullYear(shortYear: number): number {
   return shortYear + (shortYear < FIRST_SHORT_YEAR_OF_1900S ? 2000 : 1900);

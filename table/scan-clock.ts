@@ -1,0 +1,175 @@
+import { Form } from "./forms.ts";
+
+const SPACE = 32;
+const PLUS = 43;
+const COMMA = 44;
+const DASH = 45;
+const POINT = 46;
+const COLON = 58;
+const UNDERSCORE = 95;
+const DAY_MS = 86_400_000;
+
+/** The half of the time parser that moves over bytes and reads a time of day, with its fraction and its zone. */
+export class ClockScanner {
+  /** Milliseconds since 1970: in UTC if the form is ZONED, otherwise as the clock on the wall showed them. */
+  milliseconds = 0.5;
+  /** What is left below the millisecond. */
+  nanoseconds = 0.5;
+  form = 0;
+
+  protected bytes: Uint8Array = new Uint8Array(0);
+  protected at = 0;
+  protected limit = 0;
+  protected stop = -1;
+  protected digits = 0;
+
+  protected peek(): number {
+    if (this.at >= this.limit) return -1;
+    const byte = this.bytes[this.at];
+    return byte === this.stop ? -1 : byte;
+  }
+
+  protected take(byte: number): boolean {
+    if (this.peek() !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  protected takeAll(sign: Uint8Array): boolean {
+    if (this.at + sign.length > this.limit || sign.some((byte, at) => this.bytes[this.at + at] !== byte)) return false;
+    this.at += sign.length;
+    return true;
+  }
+
+  protected spaces(): boolean {
+    const from = this.at;
+    while (this.peek() === SPACE) this.at++;
+    return this.at > from;
+  }
+
+  /** Reads at most `most` digits, and counts them in `digits`. */
+  protected number(most: number): number {
+    const { bytes, at: from } = this;
+    const limit = Math.min(this.limit, from + most);
+    let value = 0;
+    let at = from;
+    for (; at < limit && bytes[at] >= 48 && bytes[at] <= 57; at++) value = value * 10 + (bytes[at] - 48);
+    this.at = at;
+    this.digits = at - from;
+    return value;
+  }
+
+  /** Reads a name from the list, whole or cut to three letters or more, and returns its number from 1, or 0. */
+  protected name(names: readonly string[]): number {
+    const { bytes, at: from } = this;
+    let end = from;
+    while (end < this.limit && isLetter(bytes[end])) end++;
+    if (end - from < 3) return 0;
+    for (let found = 0; found < names.length; found++) {
+      let at = from;
+      while (at < end && (bytes[at] | 32) === names[found].charCodeAt(at - from)) at++;
+      if (at < end) continue;
+      this.at = end;
+      return found + 1;
+    }
+    return 0;
+  }
+
+  protected gapBeforeClock(): boolean {
+    if (this.take(84) || this.take(116) || this.take(UNDERSCORE) || this.take(DASH) || this.take(COLON)) return true;
+    const comma = this.take(COMMA);
+    return this.spaces() || comma;
+  }
+
+  protected clock(): boolean {
+    // Four digits after a dash or a space are as likely a serial number.
+    const isAnnounced = this.bytes[this.at - 1] === 84 || this.bytes[this.at - 1] === COLON;
+    let hour = this.number(2);
+    if (this.digits === 0) return false;
+    const next = this.peek();
+    const separator = next === COLON || next === POINT || next === DASH ? next : 0;
+    if (separator !== 0) this.at++;
+    const minute = this.number(2);
+    if (this.digits < (separator === COLON ? 1 : 2)) return false;
+    let second = 0;
+    if (separator === 0 ? !isAnnounced || isDigit(this.peek()) : this.take(separator)) {
+      second = this.number(2);
+      if (this.digits < (separator === COLON ? 1 : 2)) return false;
+      this.fraction();
+    } else if (separator === DASH) return false;
+    const half = this.halfOfDay();
+    if (half >= 0 && hour > 12) return false;
+    if (half >= 0) hour = (hour % 12) + half;
+    this.milliseconds += ((hour * 60 + minute) * 60 + second) * 1000;
+    // Loggers write the end of a day as 24:00.
+    if (minute > 59 || second > 59 || this.milliseconds > DAY_MS) return false;
+    this.zone();
+    return true;
+  }
+
+  private fraction(): void {
+    const mark = this.peek();
+    if (mark !== POINT && mark !== COMMA && mark !== COLON) return;
+    const from = this.at++;
+    const thousandths = this.number(3);
+    // After a colon, fewer digits may be frames, or milliseconds without their zeros.
+    if (this.digits < (mark === COLON ? 3 : 1)) {
+      this.at = from;
+      return;
+    }
+    this.milliseconds = this.digits === 3 ? thousandths : thousandths * (this.digits === 2 ? 10 : 100);
+    const rest = this.number(15);
+    if (rest === 0) return;
+    this.nanoseconds = this.digits <= 6 ? rest * 10 ** (6 - this.digits) : rest / 10 ** (this.digits - 6);
+    this.form |= Number.isInteger(this.nanoseconds) ? Form.SUB_MILLISECOND : Form.SUB_MILLISECOND | Form.SUB_NANOSECOND;
+    // A double holds no further digits.
+    do this.number(9);
+    while (this.digits > 0);
+  }
+
+  /** 0 after `AM`, 12 after `PM`, otherwise -1. */
+  private halfOfDay(): number {
+    const from = this.at;
+    // Recent locale data puts a narrow no-break space here.
+    if (!this.spaces() && this.peek() === 0xe2 && this.bytes[from + 2] === 0xaf) this.at += 3;
+    const letter = this.peek() | 32;
+    if (letter === 97 || letter === 112) {
+      this.at++;
+      const dotted = this.take(POINT);
+      if ((this.take(77) || this.take(109)) && (!dotted || this.take(POINT))) return letter === 97 ? 0 : 12;
+    }
+    this.at = from;
+    return -1;
+  }
+
+  private zone(): void {
+    let end = this.at;
+    this.spaces();
+    if (this.take(90) || this.take(122) || this.name(["utc", "gmt"]) > 0) {
+      this.form |= Form.ZONED;
+      end = this.at;
+    }
+    const sign = this.peek();
+    if (sign === PLUS || sign === DASH) {
+      this.at++;
+      const hours = this.number(2);
+      const hasHours = this.digits > 0;
+      const colon = this.take(COLON);
+      const minutes = this.number(2);
+      if (hasHours && hours < 24 && minutes < 60 && (this.digits === 2 || (this.digits === 0 && !colon))) {
+        this.milliseconds -= (sign === DASH ? -60_000 : 60_000) * (hours * 60 + minutes);
+        this.form |= Form.ZONED;
+        end = this.at;
+      }
+    }
+    this.at = end;
+  }
+}
+
+function isDigit(byte: number): boolean {
+  return byte >= 48 && byte <= 57;
+}
+
+export function isLetter(byte: number): boolean {
+  return (byte | 32) >= 97 && (byte | 32) <= 122;
+}
