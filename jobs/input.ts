@@ -127,6 +127,8 @@ export async function prepareInput(request: InputRequest): Promise<Input> {
   const { format, hasLines } = textFormatOf(head);
   // Delimited text is checked as it is read, which costs no pass of its own.
   const mayBeUtf8 = !isGivenOther && !request.isNotUtf8 && isUtf8(wholeCharacters(head));
-  if (!mayBeUtf8 || (format && !isUtf8Throughout(file))) return decodedInput(file, head, request);
-  return { file, format, hasLines, start: startsWith(head, "\xef\xbb\xbf") ? 3 : 0, findings: [] };
+  const hasMark = startsWith(head, "\xef\xbb\xbf");
+  if (mayBeUtf8 && (!format || isUtf8Throughout(file)))
+    return { file, format, hasLines, start: hasMark ? 3 : 0, findings: [] };
+  return decodedInput(file, head, hasMark ? { ...request, encoding: request.encoding ?? "utf-8" } : request);
 }

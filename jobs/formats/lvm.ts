@@ -77,6 +77,8 @@ class LvmCursor implements RowCursor {
     );
     const [key] = cells;
     if (key === END_OF_HEADER) this.inFileHeader = false;
+    // Files that were joined end to end each bring their header.
+    else if (key.endsWith("LabVIEW Measurement")) this.inFileHeader = true;
     else if (key === "***Start_Special***" || key === "***End_Special***") this.inSpecialBlock = key.includes("Start");
     else if (key === "X_Value") this.startSegment(cells);
     else if (this.inFileHeader || this.inSpecialBlock) this.keep(cells);
@@ -89,12 +91,15 @@ class LvmCursor implements RowCursor {
   }
 
   private keep([key, ...values]: string[]): void {
-    if (key === "" || key.endsWith("LabVIEW Measurement")) return;
-    if (Object.hasOwn(this.headers.properties, key)) return;
+    if (key === "" || Object.hasOwn(this.headers.properties, key)) return;
     this.headers.properties = { ...this.headers.properties, [key]: values.filter((value) => value !== "").join(", ") };
   }
 
-  private columnOf(name: string, properties: Properties): number {
+  /** A channel that comes back in another unit gets a column of its own. */
+  private columnOf(given: string, properties: Properties): number {
+    const knownUnit = this.names.includes(given) ? this.headers.columnProperties[given].unit : undefined;
+    const name =
+      knownUnit && properties.unit && knownUnit !== properties.unit ? `${given} (${properties.unit})` : given;
     if (!this.names.includes(name)) this.names.push(name);
     this.headers.columnProperties = { [name]: properties, ...this.headers.columnProperties };
     return this.names.indexOf(name);

@@ -10,6 +10,7 @@ const MOST_WORDS = 500;
 /** The second byte of a character may look like ASCII, from `@` up. */
 const WORD = /[@-\xff]{1,1000}/g;
 const NOT_ASCII = /[\x80-\xff]/g;
+const NOT_TEXT = /[\x80-\x9f\ufffd]/;
 const SURE = 80;
 /** chardet weighs East Asian characters only when it sees more than ten. */
 const REPEATS = 12;
@@ -41,12 +42,15 @@ async function tellingWords(path: string): Promise<string[]> {
     // Until the first byte that is not UTF-8, only the latest words are of use.
     if (words.size > MOST_WORDS * 2) words.clear();
   }
-  return [...words, unfinished].filter((word) => word !== "");
+  // UTF-8 that is still being written may end within a character.
+  const isCutUtf8 = words.size > 0 && isUtf8(Buffer.from([...words].join(" "), "latin1"));
+  return unfinished === "" || isCutUtf8 ? [...words] : [...words, unfinished];
 }
 
 /** Whether the word is of another script than Latin, whose words are mostly ASCII. */
 function isDense(word: string): boolean {
-  return word.length > 1 && (word.match(NOT_ASCII)?.length ?? 0) >= word.length * 0.75;
+  const count = word.match(NOT_ASCII)?.length ?? 0;
+  return new Set(word).size > 1 && count >= word.length * (count > 4 ? 0.45 : 0.75);
 }
 
 /** UTF-16 or UTF-32, if chardet is sure that a file which starts so is in one of them. */
@@ -67,7 +71,7 @@ export async function nameEncoding(path: string): Promise<string> {
     .filter(({ name, confidence }) => confidence > 0 && iconv.encodingExists(name) && !/^utf-(?:16|32)/.test(name));
   // UTF-8 is a candidate only where nearly all of it is valid, and the rest is then damage.
   if (candidates.some(({ name }) => name === "utf-8")) return "utf-8";
-  const fitting = candidates.filter(({ name }) => !iconv.decode(sample, name).includes("\ufffd"));
+  const fitting = candidates.filter(({ name }) => !NOT_TEXT.test(iconv.decode(sample, name)));
   // Any bytes fit a code page, but few fit a multi-byte encoding by chance. What fits EUC is seldom Shift-JIS.
   const order = fitting.some(({ name }) => name === "euc-jp") ? MULTI_BYTE.slice(1) : MULTI_BYTE;
   const multiByte = fitting

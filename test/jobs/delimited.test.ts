@@ -123,6 +123,8 @@ test.each([
   ["windows-1251", "Дата Ток"],
   ["shift_jis", "測定値 判定"],
   ["shift_jis", "T(℃)"],
+  ["shift_jis", "ポートテスト"],
+  ["windows-1252", "——"],
   ["gbk", "序号 电流(mA)"],
   ["big5", "時間 溫度 電壓"],
   ["euc-kr", "전압 전류"],
@@ -133,6 +135,23 @@ test.each([
   const [early] = (await read(iconv.encode(`number;${word}\n${rows}`, encoding))).tables;
   const [late] = (await read(iconv.encode(`number;note\n${rows}9000;${word}`, encoding))).tables;
   expect([early.columns[1].name, late.data.at(-1)?.[1]]).toEqual([word, word]);
+});
+
+test.each([
+  ["a last character cut in two", Buffer.from("a,b\n1,é\n2,é").subarray(0, -1)],
+  ["a stray byte behind a byte order mark", Buffer.concat([Buffer.from("\ufeffa,b\n1,é\n2,"), Buffer.of(0xb5, 10)])],
+])("UTF-8 with %s is still UTF-8", async (_, bytes) => {
+  const { tables, findings } = await read(bytes);
+  expect(tables[0].data.map((row) => row[1])).toEqual(["é", "\ufffd"]);
+  expect(findings).toEqual([{ message: expect.stringContaining("not utf-8") }]);
+});
+
+test("LVM files joined end to end are one table, and a new unit is a new column", async () => {
+  const end = "***End_of_Header***\n";
+  const file = (unit: string, row: string) =>
+    `LabVIEW Measurement\t\nX_Columns\tOne\n${end}\nChannels\t1\nY_Unit_Label\t${unit}\n${end}X_Value\ta\n${row}\n`;
+  const { tables } = await read(file("V", "0\t1") + file("V", "1\t2") + file("mV", "2\t3"));
+  expect(tables.map(sketch)).toEqual(["X_Value|a{V}|a (mV){mV} / 0|1|∅ / 1|2|∅ / 2|∅|3"]);
 });
 
 test.each([
