@@ -20,6 +20,10 @@ const DOUBTS = {
   },
 };
 
+/** `16 März 2026`, or `2026-03-16 10:00 EST`. */
+const DATE_IN_WORDS =
+  /^(?:\d\d?[-./ ]+\p{L}{3,9}[-./ ]+(?:19|20)\d\d(?: [\d:]+)?|\d[-\d./]{5,9}[ T]\d\d?:[\d:.]+(?: ?[AP]M)? [A-Z]{3,4})$/u;
+
 type FindExample = (forms: number) => Example | undefined;
 
 /** Why a column that looks like values is text: the cell to blame, and what to say of it. */
@@ -31,6 +35,12 @@ function reasonForText(
 ): [Example | undefined, string] {
   if (reading.doubt)
     return [example(DOUBTS[reading.doubt].forms), `${DOUBTS[reading.doubt].problem}. ${DOUBTS[reading.doubt].fix}`];
+  const word = example(Form.TEXT);
+  if (look === Look.WORD && word && DATE_IN_WORDS.test(word.text))
+    return [
+      word,
+      "looks like a time, but only English months and zones like Z, UTC or +01:00 are read. Convert it with the routine's command.",
+    ];
   const holdsValues = isValue(look)
     ? look !== Look.QUANTITY
     : look !== Look.WORD && forms & (Form.NUMBER | Form.TIME | Form.BOOL);
@@ -76,6 +86,11 @@ function columnFindings(plan: Plan, position: number, examples: readonly Example
   if (nullWords) {
     const message = `${counted(nullWords.count, "cell")} with a word for no value, such as N/A or #DIV/0!, became null.`;
     findings.push({ message, line: nullWords.line, column: name });
+  }
+  const dotted = example(Form.YEAR_USUALLY_LAST);
+  if (dotted && !(plan.evidence.forms[position] & Form.YEAR_LAST) && !plan.rules.read.dateOrder) {
+    const message = `${quote(dotted.text)} was read with the year last, as is usual. If the year is first, set read.dateOrder to YMD.`;
+    findings.push({ message, line: dotted.line, column: name });
   }
   const overload = example(Form.OVERLOAD);
   if (overload) {

@@ -8,9 +8,11 @@ import { beginsLikeTotal, isEndMarker, isStatisticLabel, isTotalLabel } from "./
 /**
  * What an odd row below the header is.
  * - `doubtful`, `total`, `statistic` and `maybe-sums` are data if data follows; at the end they may be the footer.
+ * - `lone` is a word by itself: a short row, unless it is the first line of a footer.
  * - `header` starts another table if data follows.
  */
-export type Verdict = "data" | "doubtful" | "total" | "statistic" | "maybe-sums" | "header" | "repeat" | "note";
+export type Verdict =
+  "data" | "doubtful" | "total" | "statistic" | "maybe-sums" | "lone" | "header" | "repeat" | "note";
 
 function judgeLabelled(row: SampleRow, layout: Layout, afterGap: boolean): Verdict | undefined {
   const label = row.cells[row.first];
@@ -18,16 +20,20 @@ function judgeLabelled(row: SampleRow, layout: Layout, afterGap: boolean): Verdi
   const isMisplaced = isValue(layout.looks[row.first]);
   const isFamiliar = layout.labelPatterns.includes(patternOf(label));
   if (row.filled === 1 && isEndMarker(label) && (layout.looks.length > 1 || isMisplaced || !isFamiliar)) return "note";
-  if (commentMarkOf(label) && !isFamiliar && (isMisplaced || (fits === 0 && row.extent < layout.usualExtent)))
-    return "note";
+  const mark = commentMarkOf(label);
+  if (mark && !isFamiliar && (isMisplaced || (fits === 0 && row.extent < layout.usualExtent))) return "note";
+  if (isMisplaced && mark?.endsWith(" ")) return "note";
   if (isMisplaced && layout.preambleLabels.includes(label)) return "note";
   if (row.looks.some(isValue) && misfits <= (isMisplaced ? 1 : 0) + fits) {
     if (isTotalLabel(label)) return "total";
-    if (beginsLikeTotal(label)) return isMisplaced ? "total" : "maybe-sums";
+    const lacksKey = layout.keyPosition >= 0 && row.first > layout.keyPosition;
+    if (beginsLikeTotal(label)) return isMisplaced || lacksKey ? "total" : "maybe-sums";
     if (isStatisticLabel(label)) return isMisplaced || afterGap ? "total" : "statistic";
   }
   if (!isMisplaced || fits === 0) return undefined;
   if (row.extent * 2 <= layout.usualExtent || label.endsWith(":")) return "note";
+  // A sentence with a number in it.
+  if (misfits > fits && row.extent > layout.usualExtent + 2) return "note";
   return afterGap ? "doubtful" : undefined;
 }
 
@@ -47,8 +53,8 @@ export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdic
   if (fits > 0) {
     if (layout.keyPosition >= 0 && row.first > layout.keyPosition && !hasLabel) {
       if (afterGap && isNumbering(row)) return "header";
-      if (misfits === 0) return "maybe-sums";
       if (afterGap) return "doubtful";
+      if (misfits === 0) return "maybe-sums";
     }
     const isScrap =
       !isFull && (row.filled === 1 || !isFamiliar || (hasLabel && row.filled === 2 && layout.usualExtent > 3));
@@ -57,7 +63,8 @@ export function judge(row: SampleRow, layout: Layout, afterGap: boolean): Verdic
   if (misfits === 0) {
     if (isFull && (row.filled > 1 || layout.usualExtent === 1)) return "data";
     const isPadded = layout.dialect === undefined || row.cells.length >= layout.usualCount;
-    return !afterGap && (isFamiliar || (isPadded && row.filled > 1)) ? "data" : "doubtful";
+    if (afterGap || !(isFamiliar || (isPadded && row.filled > 1))) return "doubtful";
+    return hasLabel && row.filled === 1 ? "lone" : "data";
   }
   const isNames =
     row.filled > 1 && hasDistinctCells(row) && !row.looks.includes(Look.NUMBER) && !isFailedReading(row, layout.looks);

@@ -5,6 +5,7 @@ import { type Evidence, NOTES_KEPT } from "./evidence.ts";
 import { judge, type Verdict } from "./judge.ts";
 import type { Layout } from "./layout/layout.ts";
 import { isValue, Look, type SampleRow } from "./layout/sample.ts";
+import { isStatisticLabel } from "./layout/vocabulary.ts";
 import { count } from "./tally.ts";
 
 /** A row kept until it is known whether it is data. */
@@ -18,6 +19,10 @@ const MOST_HELD = 1_000;
 
 export function textOf({ text, cells, extent }: SampleRow): string {
   return text ?? cells.slice(0, extent).join(", ");
+}
+
+function isLikelyData({ verdict }: HeldRow): boolean {
+  return verdict === "statistic" || verdict === "maybe-sums" || verdict === "lone";
 }
 
 /** Holds odd rows until what follows them shows whether they are rows, notes, a footer or another table. */
@@ -45,13 +50,14 @@ export class OddRows {
     const afterGap =
       (sample.afterBlank && !this.layout.isDoubleSpaced) ||
       (sample.line === this.repeatLine + 1 && !sample.looks.some(isValue) && this.layout.looks.some(isValue)) ||
-      this.held.some(({ verdict }) => verdict !== "statistic" && verdict !== "maybe-sums");
-    const verdict = judge(sample, this.layout, afterGap);
+      !this.held.every(isLikelyData);
+    let verdict = judge(sample, this.layout, afterGap);
+    if (verdict === "data" && this.continuesStatistics(sample)) verdict = "statistic";
     if (verdict === "repeat") {
       this.repeatLine = sample.line;
       count(this.evidence.repeatedHeaders, sample.line);
       // What stands above a repeated header is the last section's footer, or the next one's preamble.
-      this.release((held) => held.verdict === "statistic" || held.verdict === "maybe-sums");
+      this.release(isLikelyData);
       return;
     }
     // Rows that go on as before, under a line too short to name them, are the same table's.
@@ -78,6 +84,10 @@ export class OddRows {
     const { held } = this;
     const statistics = held.filter(({ verdict }) => verdict === "statistic" || verdict === "total").length;
     const isData = ({ verdict, sample }: HeldRow, at: number): boolean => {
+      if (verdict === "lone")
+        return held
+          .slice(at + 1, at + 2)
+          .every((next) => next.sample.afterBlank || isLikelyData(next) || next.verdict === "total");
       if (verdict === "maybe-sums") return at > 0 || !isSum(sample);
       // Where most rows are labelled so, it is a table of statistics.
       if (verdict === "statistic" && statistics > rowsAbove) return true;
@@ -91,6 +101,13 @@ export class OddRows {
     this.held = footerAt < 0 ? held : held.slice(0, footerAt);
     this.release(() => true);
     if (footer) this.endAt(footer);
+  }
+
+  /** Statistics have more names than any list holds. After two known ones, as many others may follow. */
+  private continuesStatistics({ looks, first }: SampleRow): boolean {
+    if (looks[first] !== Look.WORD || this.labelsOfData.size > 0) return false;
+    const known = this.held.filter(({ sample }) => isStatisticLabel(sample.cells[sample.first])).length;
+    return known > 1 && this.held.length < known * 2;
   }
 
   private isDataWithin({ verdict, sample }: HeldRow): boolean {

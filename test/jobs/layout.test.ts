@@ -1,3 +1,4 @@
+import ExcelJS from "exceljs";
 import { expect, test } from "vitest";
 import { lines, read, sketch } from "../support/read.ts";
 
@@ -65,6 +66,12 @@ test.each([
   ["a small plate of results below", `${CLEAN}\nResults\n,1,2,3\nA,0.5,0.7,0.9\n`],
   ["the header again at the end, with more about each column", `${CLEAN}t,v,i\n,Board 1,Board 1\n`],
   ["serial numbers above the names", `,SN: 17,SN: 17\n${CLEAN}`],
+  ["a comment with numbers below each row", `t,v,i\n${DATA.replaceAll("\n", "\n! Port impedance,50,0\n")}`],
+  ["names lined up with doubled tabs", `#t\t\t#v\t\t#i\n${DATA.replaceAll(",", "\t")}`],
+  ["a sentence with numbers below", `${CLEAN}Loop time 7 s on 2 cores\n`.replaceAll(",", " ")],
+  ["results with no label below a gap", `${CLEAN}\n,4.5,5.5\n,2,2\n`],
+  ["the names said again in other letters", `t,v,i\nT,V_,Current\n${DATA}`],
+  ["the same setting for each column below the header", `t,v,i\ndt=2 ms,dt=2 ms,dt=2 ms\n${DATA}`],
   ["a checksum below", `${CLEAN}\n48213\n`],
 ])("reads like the clean file: %s", async (_, text) => {
   const { tables } = await read(text);
@@ -195,6 +202,35 @@ test.each([
   ["a header of two rows", `time,Motor,\n,speed,load\n${DATA}`, `time|Motor speed|Motor load / ${ROWS}`],
   ["groups above repeated names", "A,,B,\nx,y,x,y\n1,2,3,5\n2,7,1,8\n", "A x|A y|B x|B y / 1|2|3|5 / 2|7|1|8"],
   ["limits below the header", `t,v,i\nUpper limit,9,9\nLower limit,0,0\n${DATA}`, TABLE],
+  ["limits above rows that begin with words", "sn,v,i\nUSL,9,9\nLSL,0,0\nA1,1,2\nA2,3,4\n", "sn|v|i / A1|1|2 / A2|3|4"],
+  [
+    "limits, units and test numbers over some columns",
+    "sn,lot,bin,v,i\nTest#,,,100,110\nUpper Limit --->,,,9,9\nUnits --->,,,V,mA\nA1,x,1,1.5,2\nA2,x,1,3.5,4\n",
+    "sn|lot|bin|v{V}|i{mA} / A1|x|1|1.5|2 / A2|x|1|3.5|4",
+  ],
+  ["a first column called Unit", "Site,Roof,East\nUnit,Speed,Load\nA,1,2\nB,3,4\n", "Unit|Speed|Load / A|1|2 / B|3|4"],
+  [
+    "names that are units too, below a line as wide",
+    "Dept,QA,Late\nDate,In,Hours\n1,8,7\n2,9,6\n",
+    "Date|In|Hours / 1|8|7 / 2|9|6",
+  ],
+  [
+    "a total with a longer label and no number",
+    "no,item,n\n1,bolt,5\n2,nut,7\n,Total cost,9\n",
+    "no|item|n / 1|bolt|5 / 2|nut|7",
+  ],
+  ["a case called Nominal", "case,v,i\nNominal,1,2\nHot,3,4\n", "case|v|i / Nominal|1|2 / Hot|3|4"],
+  [
+    "statistics with names of their own",
+    "part,v\nP1,1\nP2,2\nP3,3\nP4,4\nMin,1\nMax,4\nSpread,3\nCpk,1.3\n",
+    "part|v / P1|1 / P2|2 / P3|3 / P4|4",
+  ],
+  ["a footer that begins with one word", "who,n,m\nAnn,1,2\nBo,3,4\nNotes\n,see over\n", "who|n|m / Ann|1|2 / Bo|3|4"],
+  [
+    "no header below keys that end in =",
+    "#Range (nm)=\t1...9\n#X (mm)=\t12.5\n#Day=\tlate on Monday\n1.5\t2\n2.5\t3\n3.5\t4\n",
+    "column_1|column_2 / 1.5|2 / 2.5|3 / 3.5|4",
+  ],
   ["an odd cell in the first row", "t,v\n1,ERR\n2,5\n3,6\n", "t|v / 1|ERR / 2|5 / 3|6"],
   ["an odd first cell in the first row", "t,v\nERR,4\n2,5\n3,6\n", "t|v / ERR|4 / 2|5 / 3|6"],
   ["an odd first cell in a wider row", `t,v,i\nERR,4,4\n${DATA}`, `t|v|i / ERR|4|4 / ${ROWS}`],
@@ -258,6 +294,23 @@ test.each([
 ])("finds the table: %s", async (_, text, want) => {
   const { tables } = await read(text);
   expect(tables.map(sketch)).toEqual([want]);
+});
+
+test("limits become the properties of their columns", async () => {
+  const [table] = (await read("sn,v,i\nUSL,9,8\nLSL,0,\nA1,1,2\n")).tables;
+  expect(table.columns.slice(-2).map(({ properties }) => properties)).toEqual([{ USL: "9", LSL: "0" }, { USL: "8" }]);
+});
+
+test.each([
+  ["a note", ["see", "the manual", null], "t|v|i"],
+  ["a group", [null, "Motor", null], "t|Motor v|Motor i"],
+])("merged cells above whole names: %s", async (_, above, names) => {
+  const workbook = new ExcelJS.Workbook();
+  const sheet = workbook.addWorksheet("Data");
+  sheet.addRows([above, ["t", "v", "i"], [1, 2.5, 3.5], [2, 4.5, 5.5], [3, 6.5, 7.5]]);
+  sheet.mergeCells("B1:C1");
+  const { tables } = await read(Buffer.from(await workbook.xlsx.writeBuffer()));
+  expect(tables.map(sketch)).toEqual([`${names} / ${ROWS}`]);
 });
 
 test("the lines around the table become its properties", async () => {

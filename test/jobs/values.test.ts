@@ -14,6 +14,7 @@ test.each([
   ["the ends of INT64", ["9223372036854775807", "-9223372036854775808", "9007199254740993"], "INT64"],
   ["exponents", ["+1.4E+000", "1e-3", "-0.0", "1.5D+01"], "FLOAT64", ["1.4", "0.001", "-0", "15"]],
   ["full-width digits", ["－１．５", "２"], "FLOAT64", ["-1.5", "2"]],
+  ["zeros that fill a width", ["000879.17", "000000000"], "FLOAT64", ["879.17", "0"]],
   ["a padded sign", ["+  23.4", "- 0.5"], "FLOAT64", ["23.4", "-0.5"]],
   ["the typographic minus", ["−1.5", "2"], "FLOAT64", ["-1.5", "2"]],
   [
@@ -104,6 +105,8 @@ test.each([
   [["1,234", "12"], "read.decimal"],
   [["OPEN", "1.50", "2"], "read.nulls"],
   [["007", "12"], "read.columns"],
+  [["2026-01-13 10:00:00 EST", "2026-01-13 11:00:00 EST"], "command"],
+  [["13 März 2026", "14 März 2026"], "command"],
 ])("%j stays text, and a finding names %s", async (cells, option) => {
   const column = await readColumn(cells);
   expect(column).toMatchObject({ dataType: "STRING", cells });
@@ -116,6 +119,15 @@ test.each([
   ["a;b\n03/04/2026;13/04/2026\n", "a|b / 2026-04-03T00:00:00.000Z|2026-04-13T00:00:00.000Z"],
 ])("another column settles a spelling: %j", async (text, want) => {
   expect(sketch((await read(text)).tables[0])).toBe(want);
+});
+
+test("a dotted date whose year could be first has a finding, unless the order is given", async () => {
+  const cells = ["21.04.08 10:00", "21.04.08 11:00"];
+  expect((await readColumn(cells)).findings).toEqual([
+    { line: 2, column: "v", message: expect.stringContaining("YMD") },
+  ]);
+  expect((await readColumn(cells, { dateOrder: "DMY" })).findings).toEqual([]);
+  expect((await readColumn([...cells, "22.04.08 10:00"])).findings).toEqual([]);
 });
 
 test("null words are counted, and overloads are pointed out", async () => {

@@ -12,6 +12,7 @@ import {
 import { namesAmongWords } from "./names-among-words.ts";
 import { NamesSearch, tellingNames, unitShare } from "./names-row.ts";
 import { isValue, Look, type Medium, rowKey, type SampleRow } from "./sample.ts";
+import { specificationRows } from "./specification.ts";
 
 /** A block with the row that names its columns, and how strongly it looks like the file's table. */
 export interface Candidate extends Block {
@@ -145,7 +146,8 @@ export function findTable(
   { headerRow, unitsRow }: ReadOptions,
   medium: Medium,
 ): Candidate | undefined {
-  const rows = sample.filter(({ line }) => line !== unitsRow);
+  const specification = headerRow === "none" ? undefined : specificationRows(sample);
+  const rows = sample.filter((row) => row.line === headerRow || (row.line !== unitsRow && !specification?.has(row)));
   if (typeof headerRow === "number") return givenHeader(rows, headerRow, medium);
   const candidates = candidatesOf(rows, medium).sort((a, b) => b.score - a.score);
   const [main] = candidates;

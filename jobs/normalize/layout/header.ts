@@ -2,9 +2,10 @@ import type { Properties } from "../../../table/schema.ts";
 import type { ReadOptions } from "../../options.ts";
 import { coverage, fitOf, hasDistinctCells, hasStrangeLabel, isFailedReading } from "./blocks.ts";
 import type { Candidate } from "./find-table.ts";
-import { FARTHEST_HEADER, tellingNames, unitShare } from "./names-row.ts";
+import { FARTHEST_HEADER, restates, tellingNames, unitShare } from "./names-row.ts";
 import { isNumbering } from "./numeric-header.ts";
 import { commentMarkOf, filledCells, isRule, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
+import { specificationRows } from "./specification.ts";
 import { bareUnit, isColumnSettingLabel, isHeaderWord, isKnownUnit, isNamesLabel, isUnitsLabel } from "./vocabulary.ts";
 
 /** What the rows between the preamble and the data say. */
@@ -22,6 +23,8 @@ export interface Header {
 }
 
 const MOST_GROUP_ROWS = 3;
+/** A reading may have words for its values, but hardly this many different ones. */
+const MOST_WORDS_FOR_VALUES = 5;
 
 function needsQualifying(row: SampleRow, looks: readonly number[]): boolean {
   return !hasDistinctCells(row) || coverage(row, looks) < 1;
@@ -38,7 +41,11 @@ function isGroupRow(row: SampleRow, names: SampleRow, looks: readonly number[]):
     (cell, at) => !names.cells[at] && (isHeaderWord(cell) || (cell !== "" && row.filled > 2)),
   );
   if (namesGap && !row.looks.some(isValue)) return true;
-  if (row.hasMergedCells || (spans && needsQualifying(names, looks))) return true;
+  if (needsQualifying(names, looks) && (spans || row.hasMergedCells)) return true;
+  // Titles and notes are merged too. They start at the left, and have cells that group nothing.
+  const standsOverOne = (cell: string, at: number): boolean =>
+    cell !== "" && cell !== names.cells[at] && (at + 1 === names.extent || Boolean(row.cells[at + 1]));
+  if (row.hasMergedCells) return row.first > names.first || !row.cells.some(standsOverOne);
   return spans && !row.looks.some(isValue) && (row.first > names.first ? row.filled > 1 : labels.size < row.filled);
 }
 
@@ -70,7 +77,15 @@ function uncommented(row: SampleRow, rows: readonly SampleRow[]): string[] {
     (other) => other !== row && other.line < row.line + 3 && other.cells[0].startsWith(mark),
   );
   const isComment = marksOtherLines || mark === "//" || (mark.startsWith("#") && !/^# ?of\b/i.test(first));
-  return isComment ? [withoutCommentMark(first), ...rest] : row.cells;
+  if (!isComment) return row.cells;
+  const marksEach = filledCells(row).every((cell) => cell.startsWith(mark));
+  return marksEach ? row.cells.map(withoutCommentMark) : [withoutCommentMark(first), ...rest];
+}
+
+/** Names are lined up over wide numbers by doubling the tab, which leaves more cells than any row has. */
+function withoutAligningTabs(cells: string[], { text, filled, extent }: SampleRow, { rows }: Candidate): string[] {
+  const isAligned = extent > filled && text?.includes("\t\t") && rows.every((row) => row.cells.length === filled);
+  return isAligned && rows.length > 0 ? cells.filter((cell) => cell !== "") : cells;
 }
 
 type RoleBelow = "units" | "names" | "setting" | "format" | "note" | "data";
@@ -89,6 +104,7 @@ function roleBelow(
   const isLone = row.filled === 1 && names.filled > 1 && row.looks[row.first] === Look.WORD;
   if (isRule(row) || (isLone && commentMarkOf(label))) return "note";
   if (isFailedReading(row, looks)) return "data";
+  if (fits === 0 && misfits > 0 && restates(row, names) && !isUnitsRow(row, table)) return "format";
   const isLabelled = row.filled > 1 && hasStrangeLabel(row, looks);
   if (isLabelled && !isUnitsLabel(label) && /[:=]$/.test(label)) return "setting";
   if (fits > 0) return isLabelled && (isColumnSettingLabel(label) || isApart) ? "setting" : "data";
@@ -101,7 +117,8 @@ function roleBelow(
     row.first === names.first &&
     looks[row.first] === Look.WORD &&
     row.looks[row.first] === Look.WORD &&
-    tellingNames(row) === 0;
+    tellingNames(row) === 0 &&
+    (misfits <= MOST_WORDS_FOR_VALUES || !hasDistinctCells(row));
   const isOneWord = row.filled > 1 && new Set(row.cells.slice(0, row.extent)).size === 1;
   if (mayBeReading && !needsQualifying(names, looks)) return "data";
   return row.looks.includes(Look.WORD) && !isOneWord ? "names" : "format";
@@ -148,11 +165,14 @@ export function readHeader(rows: readonly SampleRow[], table: Candidate, options
       if (rows[index + 1].afterBlank || rows[index] === givenUnits || !isGroupRow(rows[index], names, looks)) break;
       header.rows.unshift(rows[index]);
     }
-    levels.push(...header.rows.map((row) => uncommented(row, rows)));
+    levels.push(...header.rows.map((row) => withoutAligningTabs(uncommented(row, rows), row, table)));
     const isApart = hasSettingsApart(rows, at, table);
+    const specification = specificationRows(rows.slice(at, at + FARTHEST_HEADER));
     for (const row of rows.slice(at + 1, at + 1 + FARTHEST_HEADER)) {
-      let role =
-        row === givenUnits ? "units" : roleBelow(row, table, names, !options.unitsRow && !header.unitsRow, isApart);
+      const wantsUnits = !options.unitsRow && !header.unitsRow;
+      let role = roleBelow(row, table, names, wantsUnits, isApart);
+      if (specification.has(row)) role = wantsUnits && isUnitsLabel(row.cells[row.first]) ? "units" : "setting";
+      if (row === givenUnits) role = "units";
       if (role === "data" && givenUnits && row.line < givenUnits.line) role = "names";
       if (role === "data" && numbersColumns(rows, row)) role = "format";
       if (role === "data") break;
@@ -160,7 +180,7 @@ export function readHeader(rows: readonly SampleRow[], table: Candidate, options
       if (role === "units") header.unitsRow = row;
       else if (role === "note") header.notes.push(row);
       else if (role === "setting")
-        put(row, row.cells[row.first].replace(/ ?[:=]$/, ""), (cell, at) => (at === row.first ? "" : cell));
+        put(row, row.cells[row.first].replace(/ ?(?:[:=]|-+>)$/, ""), (cell, at) => (at === row.first ? "" : cell));
       else if (role === "format" || header.unitsRow) put(row, `line ${row.line}`, (cell) => cell);
       else levels.push(uncommented(row, rows));
     }

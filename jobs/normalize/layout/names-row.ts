@@ -9,9 +9,23 @@ export const FARTHEST_HEADER = 30;
 const LEAST_COVERAGE = 0.45;
 const ROWS_ABOVE_NUMERIC_HEADER = 5;
 
+/** `Units,V,mA`. With no unit after it, a bare `Unit` names the first column. */
+export function givesLabelledUnits(row: SampleRow): boolean {
+  const label = row.cells[row.first];
+  if (!isUnitsLabel(label)) return false;
+  return /\W/.test(label) || row.filled === 1 || filledCells(row).filter(looksLikeUnit).length * 3 >= row.filled - 1;
+}
+
+/** Whether most of a row says again what stands above it, as `Start Date` does below `START_DATE`. */
+export function restates(lower: SampleRow, upper: SampleRow): boolean {
+  const letters = (cell = ""): string => cell.toLowerCase().replace(/[ _]/g, "");
+  const same = lower.cells.filter((cell, at) => cell !== "" && letters(cell) === letters(upper.cells[at]));
+  return upper.filled === lower.filled && hasDistinctCells(upper) && same.length > 1 && same.length * 3 > lower.filled;
+}
+
 /** How much of a row reads as units, from 0 to 1. Cells past the data, and marks for "no unit", do not count. */
 export function unitShare(row: SampleRow, looks: readonly number[]): number {
-  if (isUnitsLabel(row.cells[row.first])) return 1;
+  if (givesLabelledUnits(row)) return 1;
   const shareOver = (isCounted: (look: number) => boolean): number => {
     const judged = row.cells.filter(
       (cell, at) => cell !== "" && cell !== "#" && row.looks[at] !== Look.NULL_WORD && isCounted(looks[at]),
@@ -40,7 +54,11 @@ function isSetting(row: SampleRow): boolean {
   if (/[:=]$/.test(cells[0]) && !/[:=]$/.test(cells[cells.length - 1])) return true;
   // In `T=20,T=30` the keys are alike, and the cells are names.
   const keys = cells.map((cell) => /^([^(]*?)(?:=|\D:)\s*\S/.exec(cell)?.[1]);
-  if (cells.includes("=") || (!keys.includes(undefined) && new Set(keys).size === keys.length)) return true;
+  if (
+    cells.some((cell) => cell.endsWith("=")) ||
+    (!keys.includes(undefined) && (new Set(keys).size === keys.length || new Set(cells).size === 1))
+  )
+    return true;
   return cells.length === 2 && row.looks[row.first] === Look.WORD && row.looks[row.extent - 1] === Look.TIME;
 }
 
@@ -154,6 +172,9 @@ export class NamesSearch {
         !this.isAmongSettings(index)
       );
     }
+    if (restates(lower, upper)) return true;
+    // `Date,In,Out,Hours` reads as units, but under nothing that is plainly a name it is the names.
+    if (/^(?:date|time)$/i.test(lower.cells[lower.first]) && tellingNames(upper) === 0) return false;
     if (this.isUnits(lower)) return !this.isUnits(upper) || this.rows[index + 1] === lower;
     if (this.isWeak(lower)) return !this.isWeak(upper) && coverage(upper, looks) >= coverage(lower, looks);
     // Of two good rows, the upper may be a setting. It has to be as wide as the table, and plainly the better one.

@@ -18,14 +18,15 @@ const HEADER_WORD =
 const TOTAL =
   /^(?:(?:grand |sub-? ?)?totals?|sum|summe|gesamt(?:summe)?|insgesamt|totale|totaal|somme|suma|итого|合計|总计|合计)(?![\p{L}\d_-]) ?(?:\(.*\))?:?(.{0,30})$/iu;
 const STATISTIC =
-  /^(?:min(?:imum)?|max(?:imum)?|mean|average|avg|median|mittel(?:wert)?|moyenne|std\.? ?dev\w*|st\.?dev|standard deviation|std|sd|count|平均)[.:]?$/i;
+  /^(?:min(?:imum)?|max(?:imum)?|mean|average|avg|median|mittel(?:wert)?|moyenne|std\.? ?dev\w*|st\.?dev|standard deviation|std|s\.?d|%? ?rsd|variance|count|平均)[.:]?$/i;
 const END_MARKER =
   /^[\s*#=<[/_-]*(?:end|eof|ende|fin|end[ _-]?of[ _-]?\w+|end[ _-]?data|data[ _-]?end)[\s*#=>\]._-]*$|^[*=#_~-]{3,}$/i;
-const COLUMN_SETTING =
-  /^(?:(?:upper|lower|high|low|hi|lo)[ _]?(?:spec )?limits?|[lu][sc]l|limits?|min(?:imum)?|max(?:imum)?|nominal|tolerance|range|offset|scale|gain)$|[:=]$/i;
+const LIMIT =
+  /^(?:(?:upper|lower|high|low|hi|lo|max|min|[ulh])[ _.]?(?:spec[ _]?)?(?:limits?|spec|tol(?:erance)?)|limit[ _]?(?:[ulh]|hi|lo|high|low)|[lu][sc]l|tol(?:erance)? ?[+-]|[+-] ?tol(?:erance)?)[ :=>-]*$/i;
+const COLUMN_SETTING = /^(?:limits?|min(?:imum)?|max(?:imum)?|nominal|tolerance|range|offset|scale|gain)$|[:=]$/i;
 const FAULT =
   /^[+-]?(?:err(?:or)?|e?over(?:[ _]?(?:flow|load|range))?|under(?:[ _]?(?:flow|range))?|ovr|ovfl?|ovld|ol|open|short|fail(?:ed)?|fault|burn ?out|invalid|missing|no ?data|time ?out|bad|pending|skipped|[*#?]+)[ _]?\d*$/i;
-const UNITS_LABEL = /^[#[(]?\s*(?:units?(?: ?names?)?|einheit(?:en)?|unités?|単位)[\]):=]?$/i;
+const UNITS_LABEL = /^[#[(]?\s*(?:(?:measurement )?units?(?: ?names?)?|einheit(?:en)?|unités?|単位)[\]):= >-]*$/i;
 const NAMES_LABEL = /^(?:(?:channel|column|signal|trace) ?(?:title|name|label)?s?|names?|labels?) ?[:=]$/i;
 
 /** The text inside the brackets of `(V)` or `[V]`; any other text as it is. */
@@ -64,7 +65,8 @@ export const isTotalLabel = (text: string): boolean => TOTAL.exec(text)?.[1] ===
 export const beginsLikeTotal = (text: string): boolean => TOTAL.test(text);
 export const isStatisticLabel = (text: string): boolean => STATISTIC.test(text);
 export const isEndMarker = (text: string): boolean => text.length < 200 && END_MARKER.test(text);
-export const isColumnSettingLabel = (text: string): boolean => COLUMN_SETTING.test(text);
+export const isLimitLabel = (text: string): boolean => LIMIT.test(text);
+export const isColumnSettingLabel = (text: string): boolean => isLimitLabel(text) || COLUMN_SETTING.test(text);
 /** What instruments write in place of a reading. */
 export const isFaultWord = (text: string): boolean => FAULT.test(text);
 /** `Channel names:`, before one name for each column. */
