@@ -30,7 +30,9 @@ async function tellingWords(path: string): Promise<string[]> {
   let searched = 0;
   let unfinished = "";
   for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-    if (searched > 0 || !isUtf8(chunk)) searched += chunk.length;
+    // Looking for words is slow, so a chunk that has some counts as a good part of the search.
+    if (!isUtf8(chunk)) searched += SEARCH_BYTES_AFTER_FIRST / 2;
+    else if (searched > 0) searched += chunk.length;
     if (unfinished !== "" || !isAscii(chunk)) {
       const found: string[] = (unfinished + chunk.toString("latin1")).match(WORD) ?? [];
       const last = chunk[chunk.length - 1] >= 64 ? (found.pop() ?? "") : "";

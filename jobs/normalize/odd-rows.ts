@@ -4,7 +4,7 @@ import type { Row } from "../formats/row.ts";
 import { type Evidence, NOTES_KEPT } from "./evidence.ts";
 import { judge, type Verdict } from "./judge.ts";
 import type { Layout } from "./layout/layout.ts";
-import { isValue, Look, type SampleRow } from "./layout/sample.ts";
+import { isValue, Look, patternOf, type SampleRow } from "./layout/sample.ts";
 import { isStatisticLabel } from "./layout/vocabulary.ts";
 import { count } from "./tally.ts";
 
@@ -103,9 +103,10 @@ export class OddRows {
     if (footer) this.endAt(footer);
   }
 
-  /** Statistics have more names than any list holds. After two known ones, as many others may follow. */
-  private continuesStatistics({ looks, first }: SampleRow): boolean {
-    if (looks[first] !== Look.WORD || this.labelsOfData.size > 0) return false;
+  /** Statistics have more names than any list holds. After two known ones, as many more may follow, unlike the rows. */
+  private continuesStatistics({ cells, looks, first }: SampleRow): boolean {
+    if (!this.isHolding || looks[first] !== Look.WORD || this.labelsOfData.size > 0) return false;
+    if (patternOf(cells[first]) === this.layout.labelPatterns[0]) return false;
     const known = this.held.filter(({ sample }) => isStatisticLabel(sample.cells[sample.first])).length;
     return known > 1 && this.held.length < known * 2;
   }

@@ -1,21 +1,20 @@
 import type { Batch } from "../../table/batch.ts";
 import { counted, type Fault } from "../../table/errors.ts";
-import { readNumber } from "../../table/read-number.ts";
 import { TextCursor } from "../formats/delimited/text-cursor.ts";
 import type { Position, RowCursor } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
 import { CellReader } from "./cell-reader.ts";
-import { Take } from "./column-table.ts";
 import type { Evidence } from "./evidence.ts";
 import { takePlainRows } from "./fast-rows.ts";
 import { joinCells } from "./join-cells.ts";
-import { Look, type SampleRow } from "./layout/sample.ts";
+import type { SampleRow } from "./layout/sample.ts";
 import { currentRow } from "./layout/take-sample.ts";
 import { LocalTimes } from "./local-times.ts";
 import { OddRows, textOf } from "./odd-rows.ts";
 import type { Plan } from "./plan.ts";
 import { RowWriter } from "./row-writer.ts";
 import type { RowSource } from "./source.ts";
+import { summarizes } from "./sums.ts";
 import { count } from "./tally.ts";
 
 /** A stretch of a table. It ends with the first row that starts at or past `stop`, once no odd row is in doubt. */
@@ -180,7 +179,7 @@ export class TableReader {
         this.batchCount > 0 || this.range.start.offset > this.plan.layout.start.offset
           ? Infinity
           : this.writer.builder.rowCount,
-        (sample) => this.isSum(sample),
+        (sample) => this.batchCount === 0 && summarizes(sample, this.writer),
       );
       this.ended = true;
     }
@@ -256,21 +255,6 @@ export class TableReader {
       this.options.onBadRow({ ...fault, line: row.line, text: shown && textOf(shown) });
     } else if (dialect && row.count < Math.min(usualCount, writer.columns.width))
       count(writer.evidence.shortRows, row.line);
-  }
-
-  /** A totals row with no clear label shows by its sums. They are known while the table is still one batch. */
-  private isSum(sample: SampleRow): boolean {
-    const { builder, columns } = this.writer;
-    if (this.batchCount > 0 || builder.rowCount < 2) return false;
-    return sample.cells.every((cell, position) => {
-      if (cell === "" || (position === sample.first && sample.looks[position] === Look.WORD)) return true;
-      if (sample.looks[position] !== Look.NUMBER || columns.takes[position] !== Take.NUMBER) return false;
-      let sum = 0;
-      for (let slot = position * builder.capacity, row = 0; row < builder.rowCount; row++, slot++)
-        sum += builder.nulls[slot] ? 0 : builder.numbers[slot];
-      const given = Number(readNumber(cell, columns.marks[position] === 46 ? "." : ",")?.plain);
-      return sum !== 0 && Math.abs(sum - given) <= Math.abs(sum) * 1e-9;
-    });
   }
 }
 

@@ -219,6 +219,23 @@ test.each([
     "no,item,n\n1,bolt,5\n2,nut,7\n,Total cost,9\n",
     "no|item|n / 1|bolt|5 / 2|nut|7",
   ],
+  [
+    "a plate of counts",
+    "<>,1,2,3,4,5,6\nA,9,4,7,1,8,3\nB,5,5,2,9,1,7\n",
+    "<>|1|2|3|4|5|6 / A|9|4|7|1|8|3 / B|5|5|2|9|1|7",
+  ],
+  ["sums and a ratio with no label", "k,a,b,c\nx,1,2,0.5\ny,3,4,0.75\n,4,6,0.67\n", "k|a|b|c / x|1|2|0.5 / y|3|4|0.75"],
+  [
+    "means with no label",
+    "n,a,b\n1,1,2\n2,2,2\n3,4,2\n4,4,2\n5,5,3\n,3.2,2.2\n",
+    "n|a|b / 1|1|2 / 2|2|2 / 3|4|2 / 4|4|2 / 5|5|3",
+  ],
+  ["a last row with no label that repeats a value", "k,a\nx,0\ny,5\n,5\n", "k|a / x|0 / y|5 / ∅|5"],
+  [
+    "rows that go on after Min and Max",
+    "k,v\nSpeed,1\nSize,2\nCost,3\nPower,4\nMin,1\nMax,4\nWeight,5\n",
+    "k|v / Speed|1 / Size|2 / Cost|3 / Power|4 / Min|1 / Max|4 / Weight|5",
+  ],
   ["a case called Nominal", "case,v,i\nNominal,1,2\nHot,3,4\n", "case|v|i / Nominal|1|2 / Hot|3|4"],
   [
     "statistics with names of their own",

@@ -1,6 +1,6 @@
 import { type Block, coverage, fitOf, hasDistinctCells, hasStrangeLabel, isFailedReading } from "./blocks.ts";
 import { isNumericHeader } from "./numeric-header.ts";
-import { commentMarkOf, filledCells, isRule, isValue, Look, type Medium, type SampleRow } from "./sample.ts";
+import { commentMarkOf, filledCells, isRule, isValue, Look, type Medium, rowKey, type SampleRow } from "./sample.ts";
 import { isHeaderWord, isNamesLabel, isUnitsLabel, looksLikeUnit, unitInName } from "./vocabulary.ts";
 
 /** How many lines may stand between the names and the data: units, limits, settings and marks. */
@@ -174,7 +174,7 @@ export class NamesSearch {
     }
     if (restates(lower, upper)) return true;
     // `Date,In,Out,Hours` reads as units, but under nothing that is plainly a name it is the names.
-    if (/^(?:date|time)$/i.test(lower.cells[lower.first]) && tellingNames(upper) === 0) return false;
+    if (/^(?:Date|Time)(?: [A-Z][a-z]+)+$/.test(rowKey(lower)) && tellingNames(upper) === 0) return false;
     if (this.isUnits(lower)) return !this.isUnits(upper) || this.rows[index + 1] === lower;
     if (this.isWeak(lower)) return !this.isWeak(upper) && coverage(upper, looks) >= coverage(lower, looks);
     // Of two good rows, the upper may be a setting. It has to be as wide as the table, and plainly the better one.

@@ -3,6 +3,8 @@ import { Look, type SampleRow } from "./sample.ts";
 import { isHeaderWord } from "./vocabulary.ts";
 
 const ROWS_COMPARED = 5;
+/** Readings do not fall into so long an even series by chance. */
+const UNMISTAKABLE_SERIES = 6;
 /** Wavelengths are spaced almost evenly. */
 const STEP_TOLERANCE = 0.05;
 
@@ -43,6 +45,7 @@ export function isNumericHeader(row: SampleRow, below: readonly SampleRow[], loo
   if (!isSeries(numbers)) return false;
   if (areYears(numbers) && !others.some(areYears)) return true;
   if (others.every(isSeries)) return false;
+  if (numbers.length >= UNMISTAKABLE_SERIES && numbers.every(Number.isInteger)) return true;
   const hasEmptyCorner = row.first > below[0].first;
   const hasNames = fitOf(row, looks).misfits > 0 && !isFailedReading(row, looks);
   return hasEmptyCorner || hasHeaderWord || hasNames || (numbers.length > 2 && isOverFractions);
