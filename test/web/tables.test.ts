@@ -58,6 +58,22 @@ test("a table shows its columns and source, and its name and properties can be c
   await sees("There is no such table");
 });
 
+test("a long list of columns does not squeeze the heading", async () => {
+  const { open, link, sees, table } = await visit();
+  const names = Array.from({ length: 60 }, (_, at) => `v${at}`);
+  await open(
+    `tables/${await table(
+      "a.csv",
+      lines(names.join(), 2, (row) => names.map(() => row).join()),
+    )}/rows`,
+  );
+  const tab = link("Columns and properties");
+  const before = await tab.boundingBox();
+  await tab.click();
+  await sees("Other properties");
+  expect(Math.abs((await tab.boundingBox()).y - before.y)).toBeLessThan(3);
+});
+
 test("an open table follows its growing file", async () => {
   const { server, open, page } = await visit();
   server.write("log.csv", csv(1, 2));
