@@ -96,13 +96,16 @@ function textFormatOf(head: Buffer): Pick<Input, "format" | "hasLines"> {
 
 async function decodedInput(file: InputFile, head: Buffer, request: InputRequest): Promise<Input> {
   const { convertToUtf8, isCodePage } = await import("./formats/encoding.ts");
-  const encoding = request.encoding ?? (await (await import("./formats/name-encoding.ts")).nameEncoding(file.path));
+  const { encoding, findings } =
+    request.encoding === undefined
+      ? await (await import("./formats/name-encoding.ts")).nameEncoding(file.path)
+      : { encoding: request.encoding, findings: [] as Finding[] };
   if (isCodePage(encoding) && !recognize(head, true)) {
     await refuseUnreadable(file.path, head);
-    return { file, hasLines: true, start: 0, encoding, codePage: encoding, findings: [] };
+    return { file, hasLines: true, start: 0, encoding, codePage: encoding, findings };
   }
   const path = scratchPath(request.scratchDirectory, "utf-8");
-  const findings = await convertToUtf8(file.path, encoding, path);
+  findings.push(...(await convertToUtf8(file.path, encoding, path)));
   const converted = peek(path, file.growing);
   await refuseUnreadable(file.path, converted.head);
   return { file: converted.file, ...textFormatOf(converted.head), start: 0, encoding, findings };

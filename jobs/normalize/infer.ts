@@ -75,9 +75,7 @@ export function timeReading(forms: number, given: Conventions, shown: Convention
 export function inferReading(forms: number, given: Conventions, shown: Conventions): Reading {
   const family = forms & (Form.TEXT | Form.BOOL | NUMERIC | Form.TIME);
   if (family === Form.BOOL) return { ...AS_TEXT, dataType: "BOOL" };
-  // Among fractions, leading zeros only fill a fixed width.
-  const keepsZeros = forms & Form.PADDED && !(forms & (Form.FRACTION | Form.LONE_POINT));
-  const isNumeric = (family & ~Form.CODE) === Form.NUMBER && !keepsZeros && !(forms & Form.UNHOLDABLE);
+  const isNumeric = (family & ~Form.CODE) === Form.NUMBER && !(forms & (Form.PADDED | Form.UNHOLDABLE));
   if (conflicts(forms) || (!isNumeric && family !== Form.TIME)) return AS_TEXT;
   const reading = isNumeric ? numberReading(forms, given, shown) : timeReading(forms, given, shown);
   if (reading.doubt) return { ...AS_TEXT, doubt: reading.doubt };

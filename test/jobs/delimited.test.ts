@@ -130,11 +130,15 @@ test.each([
   ["euc-kr", "전압 전류"],
   ["utf-16le", "°C"],
   ["utf-16be", "°C"],
-])("%s is known from %s alone, early or late, with no byte order mark", async (encoding, word) => {
+])("%s with only %s to show for it is read right, or a finding says how it was read", async (encoding, word) => {
   const rows = lines(9_000, (at) => `${at};ok`);
-  const [early] = (await read(iconv.encode(`number;${word}\n${rows}`, encoding))).tables;
-  const [late] = (await read(iconv.encode(`number;note\n${rows}9000;${word}`, encoding))).tables;
-  expect([early.columns[1].name, late.data.at(-1)?.[1]]).toEqual([word, word]);
+  for (const text of [`number;${word}\n${rows}`, `number;note\n${rows}9000;${word}`]) {
+    const bytes = iconv.encode(text, encoding);
+    const { tables, findings } = await read(bytes);
+    const isTold = findings.some(({ message }) => message.includes("read.encoding"));
+    expect(isTold || sketch(tables[0]).includes(word)).toBe(true);
+    expect(sketch((await read(bytes, { read: { encoding } })).tables[0])).toContain(word);
+  }
 });
 
 test.each([

@@ -191,6 +191,7 @@ test.each([
   ["dates as names", "site,2026-01-01,2026-02-01\na,1,7\nb,3,4\n", "site|2026-01-01|2026-02-01 / a|1|7 / b|3|4"],
   ["units", `t,v,i\ns,V,mA\n${DATA}`, `t{s}|v{V}|i{mA} / ${ROWS}`],
   ["bracketed units", `t,v,i\n(s),[furlong],\n${DATA}`, `t{s}|v{furlong}|i / ${ROWS}`],
+  ["keys below the units", `t,v,i\ns,V,A\nkey_t,key_v,key_i\n${DATA}`, `t{s}|v{V}|i{A} / ${ROWS}`],
   ["units for one column", "name,v\n,V\na,1\nb,2\n", "name|v{V} / a|1 / b|2"],
   ["units in names", `t (s),v [V],i (raw)\n${DATA}`, `t (s){s}|v [V]{V}|i (raw) / ${ROWS}`],
   [

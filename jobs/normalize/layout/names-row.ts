@@ -136,7 +136,20 @@ export class NamesSearch {
       else if (this.canName(row) ? !this.isWeak(row) : !this.mayFollowNames(row)) break;
       else if (!this.isWeak(rows[best]) && !this.isLabelled) break;
     }
+    best = this.namesOverUnits(best) ?? best;
     return this.isInPreamble(nearest, top) || this.isTooNarrow(best, top) ? undefined : rows[best];
+  }
+
+  /** Whatever else a header says comes after its units, so the names stand directly above those. */
+  private namesOverUnits(lowest: number): number | undefined {
+    const { rows, looks } = this;
+    for (let index = lowest; index > 0 && !rows[index].afterBlank && fitOf(rows[index], looks).fits === 0; index--) {
+      const [above, row] = [rows[index - 1], rows[index]];
+      if (row.filled < 3 || row.cells.length !== above.cells.length) return undefined;
+      if (this.isUnits(row))
+        return this.canName(above) && !this.isWeak(above) && index < lowest ? index - 1 : undefined;
+    }
+    return undefined;
   }
 
   private isUnits(row: SampleRow): boolean {
