@@ -8,7 +8,7 @@ import { Command } from "commander";
 import { queryPage } from "../service/query.ts";
 import { openService } from "../service/service.ts";
 import type { PageQuery } from "../table/query.ts";
-import { Daemon, hasRedis, runToEnd, startRedis, tabledrop, until } from "./processes.ts";
+import { Daemon, hasRedis, runToEnd, startRedis, tabledrop, until, works } from "./processes.ts";
 import { seeded } from "./random.ts";
 
 const HEADER = "serial,volts,amps,state\n";
@@ -141,11 +141,8 @@ async function benchRestart(root: string, scale: number): Promise<void> {
   writeFileSync(join(root, "inbox", "last.csv"), HEADER + rows(5));
   const serve = new Daemon(tabledrop("serve"), root);
   const restart = await secondsOf(() => serve.says("last.csv"));
-  const reads = procNumber(serve, "io", (text) => Number(/syscr: (\d+)/.exec(text)?.[1]));
-  console.log(
-    `restart, until the last file of the scan is stored: ${restart.toFixed(1)} s, ${cpuMs(serve)} ms of CPU, ${reads} read calls in all`,
-  );
-  await delay(10_000 * scale);
+  console.log(`restart, until the last file of the scan is stored: ${restart.toFixed(1)} s, ${cpuMs(serve)} ms of CPU`);
+  await delay(20_000);
   const before = cpuMs(serve);
   await delay(IDLE_MS * scale);
   const share = (100 * (cpuMs(serve) - before)) / (IDLE_MS * scale);
@@ -157,7 +154,19 @@ async function benchRestart(root: string, scale: number): Promise<void> {
     });
     console.log(`tabledrop ${args.join(" ")}: ${seconds.toFixed(1)} s`);
   }
-  await serve.stop();
+  await serve.stop("SIGTERM");
+  if (works("strace", "true")) console.log(`known files that a restart opens: ${await openedAtRestart(root)}`);
+}
+
+async function openedAtRestart(root: string): Promise<number> {
+  writeFileSync(join(root, "inbox", "later.csv"), HEADER + rows(5));
+  const trace = ["strace", "-D", "-f", "--seccomp-bpf", "-e", "trace=openat", "-o", "opens"];
+  const serve = new Daemon([...trace, ...tabledrop("serve")], root);
+  await serve.says("later.csv");
+  await serve.stop("SIGTERM");
+  const opens = readFileSync(join(root, "opens"), "utf8");
+  if (!opens.includes("inbox/later.csv")) throw new Error("The trace has missed the new file.");
+  return opens.match(/inbox\/\d+\.csv/g)?.length ?? 0;
 }
 
 const QUERIES: Record<string, PageQuery> = {

@@ -14,6 +14,8 @@ const COMMIT_LAG_MS = 5_000;
 /** Listing the store's folders may take this share of the time. */
 const ORPHAN_SHARE = 0.01;
 const ORPHANS_AT_LEAST_EVERY_MS = 3_600_000;
+/** Listing a large store would slow the first scan down. */
+const ORPHANS_AFTER_START_MS = 5_000;
 const DAY_MS = 86_400_000;
 const EXPIRED_AT_ONCE = 2_000;
 /** Looking for old files may take this share of the time. */
@@ -56,6 +58,7 @@ export class Upkeep {
   }
 
   keepUp(signal: AbortSignal): Promise<void> {
+    this.#orphansNotBefore = performance.now() + ORPHANS_AFTER_START_MS;
     return repeat(() => this.once(signal).then(() => EVERY_MS), EVERY_MS, signal);
   }
 

@@ -48,9 +48,13 @@ async function fullDisk(rig: Rig, bytesLeft: number): Promise<void> {
   fill(ballast, bytesLeft);
   rig.feed(40);
   for (const routine of ["all", "each"]) rig.drop(routine, LARGE_ROWS);
-  await until("the full disk to be reported", () =>
-    rig.serve.lines.slice(from).some((line) => /ENOSPC|is full/.test(line)),
-  );
+  // A merge can free more than the files need, so files come until one finds no room.
+  const isReported = (): boolean => rig.serve.lines.slice(from).some((line) => /ENOSPC|is full/.test(line));
+  await until("the full disk to be reported", async () => {
+    await delay(FULL_FOR_MS / 4);
+    if (!isReported()) rig.drop("each", LARGE_ROWS);
+    return isReported();
+  });
   await delay(FULL_FOR_MS);
   assert.equal((await healthOf(rig)).checks.disk, false);
   await checkReadable(rig);

@@ -155,9 +155,10 @@ export function deleteTable(catalog: Catalog, id: string): void {
 export function appendedSince(catalog: Catalog, time: number): string[] {
   // A growing log's own table gets a segment with each version, too. A closed table's rows with no source came by HTTP.
   const sql = `SELECT id FROM tables WHERE supports_append AND rows_modified_at >= @time
-    UNION SELECT id FROM tables WHERE rows_modified_at >= @time
+    UNION ALL SELECT id FROM tables WHERE rows_modified_at >= @time
       AND (SELECT count(*) FROM segments WHERE table_id = tables.id AND instr(spans, '[null,')) > 1
-    UNION SELECT tables.id FROM bookmarks JOIN sources ON sources.id = bookmarks.source_id AND committed_version > 1
+    UNION ALL SELECT tables.id FROM bookmarks JOIN sources ON sources.id = bookmarks.source_id AND committed_version > 1
       JOIN contributions USING (source_id) JOIN tables ON tables.id = table_id AND rows_modified_at >= @time`;
-  return catalog.all<{ id: string }>(sql, { time }).map(({ id }) => id);
+  // With a plain UNION, SQLite reads every table in the order of ids, and `serve` asks each second.
+  return [...new Set(catalog.all<{ id: string }>(sql, { time }).map(({ id }) => id))];
 }
