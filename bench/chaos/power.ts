@@ -44,7 +44,9 @@ function judge(calls: readonly Call[]): { named: Set<string>; missing: string[] 
   const named = new Set<string>();
   const missing: string[] = [];
   // A job may start a segment anew under its name. The last time counts.
-  const made = new Map(calls.filter(({ kind, path }) => kind === "name" && STORED.test(path)).map((call) => [call.path, call]));
+  const made = new Map(
+    calls.filter(({ kind, path }) => kind === "name" && STORED.test(path)).map((call) => [call.path, call]),
+  );
   for (const { path, from, end } of made.values()) {
     const commit = logWrites.find(({ text }) => text.includes(basename(path)));
     if (!commit) continue;

@@ -17,7 +17,7 @@ import { Tracker } from "./tracker.ts";
 import { type Visitor, walk } from "./walk.ts";
 
 /** Scans may take this share of the time, up to the longest pause. */
-const SCAN_SHARE = 0.015;
+const SCAN_SHARE = 0.01;
 const LONGEST_PAUSE_MS = 120_000;
 
 /** Finds the files in the routines' folders that are new, changed or gone. */
