@@ -49,6 +49,7 @@ export class ColumnTable {
   readonly staysText: Uint8Array;
   hasValueColumns = false;
   readonly knownWords: KnownWord[] = [];
+  private ends: Int32Array | undefined;
   private readonly layout: Layout;
   private readonly headerLabels: Buffer[];
 
@@ -85,12 +86,25 @@ export class ColumnTable {
     if (declared && dataType === "INT32") plain &= ~(Form.WIDE | Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
     if (declared && dataType === "INT64") plain &= ~(Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
     if (declared && dataType === "FLOAT64") plain &= ~Form.UNSAFE;
+    this.ends = undefined;
     this.plainForms[position] = plain;
     this.staysText[position] = Number(isSettledText);
     this.marks[position] = reading.decimal.charCodeAt(0);
     this.orders[position] = reading.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
     else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
+  }
+
+  /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
+  runEnds(): Int32Array {
+    if (this.ends) return this.ends;
+    const { takes, marks, holdsValues } = this;
+    const isNumbers = (at: number): boolean => takes[at] === Take.NUMBER && holdsValues[at] === 1;
+    const ends = new Int32Array(this.width);
+    for (let at = this.width - 1; at >= 0; at--)
+      ends[at] = isNumbers(at) && isNumbers(at + 1) && marks[at] === marks[at + 1] ? ends[at + 1] : at;
+    this.ends = ends;
+    return ends;
   }
 
   /** Whether the first filled cell of a row may label a total, or begin the header again. */

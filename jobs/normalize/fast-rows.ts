@@ -8,13 +8,20 @@ import { type ColumnTable, Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
-const { scanNumber, scannedForm } = numberScanner;
+const { NumberRun, scanNumbers, scannedForm } = numberScanner;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
 const QUOTE = 34;
 const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
 const { ZONED, YEAR_USUALLY_LAST, BOOL: BOOL_FORM, NULL_WORD: NULL_WORD_FORM } = Form;
+
+/** How many of four bytes come before a control byte, or the one that `delimiters` holds four times. */
+const bytesBeforeStop = (word: number, delimiters: number): number => {
+  const other = word ^ delimiters;
+  const stops = (((other - 0x01010101) & ~other) | ((word - 0x20202020) & ~word)) & 0x80808080;
+  return (32 - Math.clz32(~stops & (stops - 1))) >> 3;
+};
 
 /** Looks a cell up among the odd spellings met before. Returns where it ends, or -1. */
 function scanKnownWord(
@@ -46,13 +53,17 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
   const { bytes } = cursor;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const { builder, columns, cells, layout } = writer;
-  builder.reserveText(cursor.limit - cursor.at);
+  builder.reserveText(cursor.limit - cursor.at + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
   const { width, takes, marks, plainForms, holdsValues, staysText, orders, zones, hasValueColumns } = columns;
   const { usualCount, keyPosition } = layout;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
   const spaced = delimiter === SPACE;
+  const textView = new DataView(text.buffer, text.byteOffset, text.length);
+  const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
+  const run = new NumberRun(delimiter, capacity, plainForms);
+  const runEnds = columns.runEnds();
   let rowStart = cursor.at;
   let row = builder.rowCount;
   let line = cursor.line;
@@ -80,7 +91,26 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
       } else if (take <= BOOL) {
         let form = BOOL_FORM as number;
         if (take === NUMBER) {
-          at = scanNumber(view, start, quoted || marks[position] !== delimiter ? marks[position] : -1, numbers, slot);
+          run.position = position;
+          run.last = quoted || hasUserNulls ? position : runEnds[position];
+          at = scanNumbers(
+            view,
+            start,
+            quoted || marks[position] !== delimiter ? marks[position] : -1,
+            numbers,
+            slot,
+            run,
+          );
+          values += run.position - position;
+          slot += (run.position - position) * capacity;
+          if (at < 0 && run.position > position) {
+            // The run stopped at a cell that may be empty, padded or quoted.
+            position = run.position;
+            at = run.start;
+            slot -= capacity;
+            continue;
+          }
+          position = run.position;
           form = scannedForm[0];
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], quoted ? QUOTE : delimiter);
@@ -117,7 +147,11 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
             text[out++] = byte;
           }
         } else {
-          for (; byte !== delimiter && byte >= SPACE; byte = bytes[++at]) text[out++] = byte;
+          for (let count = 4; count === 4; at += count, out += count) {
+            const word = view.getInt32(at, true);
+            textView.setInt32(out, word, true);
+            count = bytesBeforeStop(word, delimiters);
+          }
           if (out === from) break rows;
           while (text[out - 1] === SPACE) out--;
         }
