@@ -10,6 +10,7 @@ import type { ThreadPool } from "./thread-pool.ts";
 
 /** A smaller file is one task, since handing out its parts would take longer than reading them. */
 const LEAST_SHARED_BYTES = 2 << 20;
+const MOST_SHORT_BYTES = 1 << 16;
 
 async function withCommandOutput(request: JobRequest, signal: AbortSignal | undefined): Promise<JobRequest> {
   const { command } = request.recipe;
@@ -49,9 +50,11 @@ export function createJobRunner({
     if (!threadPool) return CALLS.runJob(request);
     const pipeline = await pipelineOf(request);
     const pool = await threadPool;
-    const calls = callsThrough((call) => pool.send(call, signal));
+    const { size } = statSync(request.file.path);
+    const isShort = size < MOST_SHORT_BYTES && !pipeline;
+    const calls = callsThrough((call) => (isShort ? pool.sendShort(call, signal) : pool.send(call, signal)));
     const forSteps = pipeline?.needsProcess ? await inProcess(signal) : calls;
-    const isSmall = statSync(request.file.path).size < LEAST_SHARED_BYTES;
+    const isSmall = size < LEAST_SHARED_BYTES;
     if (isSmall || (pipeline?.needsProcess && !pipeline.hold)) return forSteps.runJob(request);
     const crew = { tasks: { ...calls, readHeld: forSteps.readHeld }, threads, onProgress };
     return runJob(request, crew, (input) =>

@@ -1,15 +1,20 @@
 import { createRequire } from "node:module";
+import { setImmediate } from "node:timers/promises";
 import { Piscina } from "piscina";
 import type { Call, Reply } from "./calls.ts";
 
 /** A task that waits for the disk leaves its thread to the others. */
 const TASKS_PER_THREAD = 8;
+const CALLS_IN_GROUP = 12;
+
+type Pool = Piscina<Call[], Reply[]>;
 
 /** Worker threads that answer calls. */
 export class ThreadPool {
   private readonly threads: number;
-  private pool: Piscina<Call, Reply>;
+  private pool: Pool;
   private replacing: Promise<void> | undefined;
+  private group: { calls: Call[]; replies: Promise<Reply[]> } | undefined;
   private isClosed = false;
 
   constructor(threads: number) {
@@ -17,8 +22,28 @@ export class ThreadPool {
     this.pool = this.start();
   }
 
-  /** A task can be stopped only with its thread, so an abort replaces the threads, and the other tasks start again. */
   async send(call: Call, signal: AbortSignal | undefined): Promise<Reply> {
+    return this.stoppable(signal, async (pool) => (await pool.run([call]))[0]);
+  }
+
+  /** For a short call. Those that come together travel together, since waking a thread costs as much as a small file. */
+  sendShort(call: Call, signal: AbortSignal | undefined): Promise<Reply> {
+    return this.stoppable(signal, async (pool) => {
+      if (!this.group || this.group.calls.length >= CALLS_IN_GROUP) {
+        const calls: Call[] = [];
+        const replies = setImmediate().then(() => {
+          if (this.group?.calls === calls) this.group = undefined;
+          return pool.run(calls);
+        });
+        this.group = { calls, replies };
+      }
+      const at = this.group.calls.push(call) - 1;
+      return (await this.group.replies)[at];
+    });
+  }
+
+  /** A task can be stopped only with its thread, so an abort replaces the threads, and the other tasks start again. */
+  private async stoppable(signal: AbortSignal | undefined, run: (pool: Pool) => Promise<Reply>): Promise<Reply> {
     const stop = (): void => this.replace();
     for (;;) {
       if (this.replacing) await this.replacing;
@@ -26,7 +51,7 @@ export class ThreadPool {
       const { pool } = this;
       signal?.addEventListener("abort", stop);
       try {
-        return await pool.run(call);
+        return await run(pool);
       } catch (error) {
         if (this.isClosed || (pool === this.pool && !this.replacing)) throw error;
       } finally {
@@ -48,8 +73,8 @@ export class ThreadPool {
     });
   }
 
-  private start(): Piscina<Call, Reply> {
-    const pool = new Piscina<Call, Reply>({
+  private start(): Pool {
+    const pool = new Piscina<Call[], Reply[]>({
       filename: createRequire(import.meta.url).resolve("#job-thread"),
       minThreads: this.threads,
       maxThreads: this.threads,

@@ -1,4 +1,8 @@
 // Loaded ahead, so that the first file does not wait for it.
 import "../storage/segments/writer.ts";
 
-export { answer as default } from "./calls.ts";
+import { answer, type Call, type Reply } from "./calls.ts";
+
+export default function answerAll(calls: Call[]): Promise<Reply[]> {
+  return Promise.all(calls.map(answer));
+}

@@ -34,11 +34,12 @@ export function dropQueuedRuns(catalog: Catalog, sourceId: number): string[] {
 
 /** The oldest runs that may start now, of those that have had fewer than `setbacks` failures and crashes. */
 export function readyRuns(catalog: Catalog, owner: Owner, large: boolean, limit: number, setbacks: number): RunRow[] {
+  // With a bare parameter as its limit, SQLite would plan the statement again at every call.
   return catalog.all(
     `SELECT * FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued' AND large = ? AND not_before <= ?
        AND failures + crashes < ?
        AND NOT EXISTS (SELECT 1 FROM runs ahead WHERE ahead.finished_at IS NULL AND ahead.lane = runs.lane AND ahead.id < runs.id)
-     ORDER BY id LIMIT ?`,
+     ORDER BY id LIMIT +?`,
     ...[owner, Number(large), Date.now(), setbacks, limit],
   );
 }
