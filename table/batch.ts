@@ -1,3 +1,4 @@
+import { gatherText } from "./gather-text.ts";
 import type { DataType, Field } from "./schema.ts";
 
 interface Masked {
@@ -173,12 +174,13 @@ export function takeVector(vector: Vector, rows: Int32Array): Vector {
   }
   const { bytes: source, offsets: from } = vector;
   const offsets = new Int32Array(rows.length + 1);
-  for (let at = 0; at < rows.length; at++) offsets[at + 1] = offsets[at] + from[rows[at] + 1] - from[rows[at]];
-  const bytes = new Uint8Array(offsets[rows.length]);
-  for (let at = 0, out = 0; at < rows.length; at++) {
-    for (let byte = from[rows[at]], end = from[rows[at] + 1]; byte < end; byte++) bytes[out++] = source[byte];
+  const starts = new Int32Array(rows.length);
+  for (let at = 0, end = 0; at < rows.length; at++) {
+    starts[at] = from[rows[at]];
+    end += from[rows[at] + 1] - starts[at];
+    offsets[at + 1] = end;
   }
-  return { dataType: "STRING", bytes, offsets, nulls };
+  return { dataType: "STRING", bytes: gatherText(source, starts, offsets), offsets, nulls };
 }
 
 export function takeBatch({ vectors, lines }: Batch, rows: Int32Array): Batch {

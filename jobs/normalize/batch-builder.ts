@@ -1,4 +1,5 @@
 import type { Batch, StringVector, Vector } from "../../table/batch.ts";
+import { gatherText } from "../../table/gather-text.ts";
 import type { Charset } from "../formats/charset.ts";
 import type { ColumnPlan } from "./plan.ts";
 import { count, type Tally } from "./tally.ts";
@@ -130,17 +131,17 @@ export class BatchBuilder {
   private stringsOf(from: number, nulls: Uint8Array | undefined): StringVector {
     const { spans, text, rowCount } = this;
     const offsets = new Int32Array(rowCount + 1);
-    for (let row = 0, span = from * 2; row < rowCount; row++, span += 2) {
-      offsets[row + 1] = nulls?.[row] ? offsets[row] : offsets[row] + spans[span + 1] - spans[span];
+    const starts = new Int32Array(rowCount);
+    for (let row = 0, span = from * 2, end = 0; row < rowCount; row++, span += 2) {
+      starts[row] = spans[span];
+      if (nulls === undefined || nulls[row] === 0) end += spans[span + 1] - spans[span];
+      offsets[row + 1] = end;
     }
-    const bytes = new Uint8Array(offsets[rowCount]);
     // A table's only text column lies in one piece already.
-    if (bytes.length === this.textEnd) bytes.set(text.subarray(0, bytes.length));
-    else {
-      for (let row = 0, out = 0; row < rowCount; row++) {
-        for (let at = spans[(from + row) * 2], end = offsets[row + 1]; out < end; ) bytes[out++] = text[at++];
-      }
-    }
+    const bytes =
+      offsets[rowCount] === this.textEnd
+        ? new Uint8Array(text.subarray(0, this.textEnd))
+        : gatherText(text, starts, offsets);
     return { dataType: "STRING", bytes, offsets, nulls };
   }
 

@@ -2,7 +2,6 @@ import {
   type Batch,
   batchBytes,
   concatVectors,
-  type StringVector,
   sliceBatch,
   sliceVector,
   takeBatch,
@@ -98,31 +97,6 @@ export function joinRuns(pieces: readonly Runs[]): Runs {
   return { ids, starts, cells: joinBatches(pieces.map(({ cells }) => cells)) as Cells };
 }
 
-/** The text of the given rows, which are whole runs. A run's bytes lie together, and are copied four at a time. */
-function takeText(
-  { bytes: source, offsets: from, nulls }: StringVector,
-  rows: Int32Array,
-  starts: Int32Array,
-): StringVector {
-  const offsets = new Int32Array(rows.length + 1);
-  for (let at = 0; at < rows.length; at++) offsets[at + 1] = offsets[at] + from[rows[at] + 1] - from[rows[at]];
-  const bytes = new Uint8Array(offsets[rows.length]);
-  const sourceView = new DataView(source.buffer, source.byteOffset, source.length);
-  const view = new DataView(bytes.buffer);
-  for (let run = 1, out = 0; run < starts.length; run++) {
-    const end = offsets[starts[run]];
-    let byte = from[rows[starts[run - 1]]];
-    for (; out + 4 <= end; out += 4, byte += 4) view.setInt32(out, sourceView.getInt32(byte, true), true);
-    while (out < end) bytes[out++] = source[byte++];
-  }
-  return {
-    dataType: "STRING",
-    bytes,
-    offsets,
-    nulls: nulls && (takeVector({ dataType: "BOOL", values: nulls }, rows) as { values: Uint8Array }).values,
-  };
-}
-
 /** A copy of the given runs, in the given order. */
 export function takeRuns(runs: Runs, order: Int32Array): Runs {
   const { ids, starts: from, cells } = runs;
@@ -137,8 +111,5 @@ export function takeRuns(runs: Runs, order: Int32Array): Runs {
   for (let at = 0, out = 0; at < order.length; at++) {
     for (let row = from[order[at]]; out < starts[at + 1]; row++) rows[out++] = row;
   }
-  const [fields, values] = cells.vectors;
-  const taken = takeBatch({ ...cells, vectors: [fields] }, rows);
-  taken.vectors.push(values.dataType === "STRING" ? takeText(values, rows, starts) : takeVector(values, rows));
-  return { ids: takeVector(ids, order), starts, cells: taken as Cells };
+  return { ids: takeVector(ids, order), starts, cells: takeBatch(cells, rows) as Cells };
 }
