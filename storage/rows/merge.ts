@@ -5,8 +5,8 @@ import type { Store } from "../store.ts";
 import { snapshotOf, withSession } from "./reader.ts";
 
 /** A larger segment costs a query nothing more for being a file of its own, and is dear to rewrite for an undo. */
-const SMALL_BYTES = 16 << 20;
-const SMALL_ROWS = 1 << 20;
+const SMALL_BYTES = 8 << 20;
+const SMALL_ROWS = 1 << 19;
 const LEAST_SEGMENTS = 4;
 const MOST_SEGMENTS = 1_000;
 

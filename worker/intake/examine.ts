@@ -2,6 +2,7 @@
 
 import { closeSync, constants, fstatSync, openSync } from "node:fs";
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
+import { hasBookmark } from "../../storage/catalog/bookmarks.ts";
 import { getFile } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
@@ -148,6 +149,8 @@ class Examination {
     let examined: Examined | undefined;
     try {
       if (this.#size > SMALL_FILE_BYTES && this.#known.length === 0) this.#offerOriginal(copy);
+      // Of a long log that has grown, the job will read only the end.
+      if (this.#known.some(({ id, size }) => size < this.#size && hasBookmark(store.catalog, id))) copy.bypassCache();
       const prefixes = this.#known.map(({ size }) => size);
       const checksums = await digest(this.#descriptor, this.#size, { prefixes, copy, signal });
       const checksum = checksums.get(this.#size);
