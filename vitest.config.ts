@@ -7,5 +7,7 @@ export default defineConfig({
     // Many tests start real processes, which is slow on a busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,
+    // Most of them wait for a process or a disk, so every core can take one.
+    maxWorkers: "100%",
   },
 });

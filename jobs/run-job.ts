@@ -84,6 +84,28 @@ function chosenParts(parts: readonly Part[], wanted: readonly string[] | undefin
   });
 }
 
+/** A sheet of one filled cell, beside sheets that hold data, is a note and no table. */
+function withoutNoteSheets<Each extends CellPart | TypedPart | undefined>(
+  run: JobRun,
+  parts: readonly Each[],
+): readonly Each[] {
+  const noteOf = (part: Each): string | undefined => {
+    if (part?.kind !== "cells" || part.layout.looks.length > 0 || part.layout.pairs.length > 0) return undefined;
+    const names = part.layout.names.filter((name) => name !== "");
+    return names.length === 1 ? names[0] : undefined;
+  };
+  const tables = parts.filter((part) => part !== undefined && noteOf(part) === undefined);
+  if (tables.length === 0 || run.request.recipe.read?.parts) return parts;
+  for (const part of parts) {
+    const note = noteOf(part);
+    if (note !== undefined)
+      run.result.findings.push({
+        message: `The sheet ${quote(part?.name ?? "")} holds only a note: ${JSON.stringify(note)}.`,
+      });
+  }
+  return tables;
+}
+
 async function readFormat(run: JobRun, input: Input, format: FormatName): Promise<void> {
   const opened = await (await FORMATS[format].load())(input.file);
   try {
@@ -91,7 +113,7 @@ async function readFormat(run: JobRun, input: Input, format: FormatName): Promis
     for (const part of chosenParts(opened.parts, run.request.recipe.read?.parts)) {
       parts.push(part.kind === "typed" ? part : await locate({ part: part.name }, () => cellPartOf(run, part)));
     }
-    await readParts(run, parts);
+    await readParts(run, withoutNoteSheets(run, parts));
     run.result.findings.unshift(...opened.findings);
   } finally {
     await opened.close();
