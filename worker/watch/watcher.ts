@@ -36,6 +36,8 @@ export class Watcher {
   readonly #troubles = new Map<string, string>();
   readonly #mounts = new Mounts();
   #scanning: Promise<void> | undefined;
+  /** The rest of a flood is left to a scan, which then must not wait for its turn. */
+  #hasDroppedHints = false;
 
   constructor(store: Store, routines: readonly Routine[], intake: Intake, timing: TimingRule, report: Report) {
     this.#store = store;
@@ -58,7 +60,17 @@ export class Watcher {
     clearWaiting(this.#store.catalog);
     this.#recall();
     const first = this.#scan();
-    this.#scanning = first.then((pause) => repeat(() => this.#scan(), pause, this.#stop.signal));
+    const { scan: tick } = this.#timing(0);
+    this.#scanning = first.then((firstPause) => {
+      let dueAt = performance.now() + firstPause - tick / 2;
+      const scanIfDue = async (): Promise<number> => {
+        if (!this.#hasDroppedHints && performance.now() < dueAt) return tick;
+        this.#hasDroppedHints = false;
+        dueAt = (await this.#scan()) + performance.now() - tick / 2;
+        return tick;
+      };
+      return repeat(scanIfDue, tick, this.#stop.signal);
+    });
     await first;
   }
 
@@ -112,8 +124,10 @@ export class Watcher {
     if (this.#stop.signal.aborted) return;
     for (const path of paths) {
       try {
-        // The next scan finds it.
-        if (this.#tracker.isFull && !this.#tracker.known.has(path)) continue;
+        if (this.#tracker.isFull && !this.#tracker.known.has(path)) {
+          this.#hasDroppedHints = true;
+          continue;
+        }
         const stats = look(path);
         const matches = stats?.isFile() && !isIgnoredFile(basename(path)) ? watchersOf(this.#routines, path) : [];
         if (stats && matches.length > 0) this.#tracker.observe(path, stats, matches, true);
