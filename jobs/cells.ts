@@ -10,6 +10,9 @@ import { needsMuchMemory } from "./output/write-piece.ts";
 import type { HeldRequest, PieceResult, RangeRequest, RangeResult } from "./read-piece.ts";
 import { type PlacedResult, readRanges, splitText } from "./read-ranges.ts";
 
+/** Each thread would hold hundreds of megabytes for a wider file, so its ranges are read one by one. */
+const MOST_SHARED_COLUMNS = 10_000;
+
 /** A part made of cells, wherever its tasks run. */
 export interface Cells {
   /** The text, if it can be cut into ranges. */
@@ -59,7 +62,8 @@ export async function readPass(
   const ranges =
     cells.file && maySplit && threads > 1 && !needsOrder ? splitText(cells.file, start, threads) : [{ start }];
   // With two for each thread, one is parsed while the other waits for the disk.
-  const lanes = needsMuchMemory(shape, plan.columns.length) ? threads : threads * 2;
+  const sideBySide = needsMuchMemory(shape, plan.columns.length) ? threads : threads * 2;
+  const lanes = plan.columns.length > MOST_SHARED_COLUMNS ? 1 : sideBySide;
   const results = await readRanges(
     ranges,
     lanes,
