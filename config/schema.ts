@@ -86,5 +86,4 @@ export const configSchema = z.strictObject({
     .describe("What happens to files. By default one routine, `default`, watches `./inbox` and takes uploads."),
 });
 
-export type WrittenConfig = z.output<typeof configSchema>;
 export type WrittenRoutine = z.output<typeof routine>;

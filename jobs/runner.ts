@@ -4,8 +4,7 @@ import { CALLS, type Calls, callsThrough } from "./calls.ts";
 import { scratchPath } from "./input.ts";
 import type { JobControl, JobRequest, JobResult, JobRunner } from "./job.ts";
 import type { ProcessPool } from "./process-pool.ts";
-import { locate, readInput, removeScratch, runJob } from "./run-job.ts";
-import type { Pipeline } from "./steps/step.ts";
+import { locate, pipelineOf, readInput, removeScratch, runJob } from "./run-job.ts";
 import type { ThreadPool } from "./thread-pool.ts";
 
 /** A smaller file is one task, since handing out its parts would take longer than reading them. */
@@ -18,10 +17,6 @@ async function withCommandOutput(request: JobRequest, signal: AbortSignal | unde
   const path = scratchPath(request.scratchDirectory, "command-output");
   await (await import("./command.ts")).runCommand(command, request.file.path, path, signal);
   return { ...request, file: { ...request.file, path, growing: false } };
-}
-
-export async function pipelineOf({ recipe: { steps = [] } }: JobRequest): Promise<Pipeline | undefined> {
-  return steps.length > 0 ? (await import("./steps/pipeline.ts")).buildPipeline(steps) : undefined;
 }
 
 export async function needsProcess(request: JobRequest): Promise<boolean> {
