@@ -2,7 +2,7 @@ import type { AddressInfo } from "node:net";
 import { type FastifyReply, fastify } from "fastify";
 import type { Config } from "../config/config.ts";
 import type { Service } from "../service/service.ts";
-import { noteListening } from "../service/serving.ts";
+import { noteListening } from "../service/serving/state.ts";
 import { clip, UserError } from "../table/errors.ts";
 import { bodyTooLarge, HttpError, httpErrorOf } from "./common/errors.ts";
 import { guard, isLoopback } from "./common/guard.ts";

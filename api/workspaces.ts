@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listWorkspaces } from "../service/workspaces.ts";
+import { listWorkspaces } from "../service/store/workspaces.ts";
 import type { RouteGroup } from "./common/routes.ts";
 
 const workspaces = z.object({

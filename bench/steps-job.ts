@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { JobRunner, StepConfig } from "../jobs/job.ts";
-import { createJobRunner } from "../jobs/runner.ts";
+import { createJobRunner } from "../jobs/run/runner.ts";
 
 export const STEPS_JOB = fileURLToPath(import.meta.url);
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { execaNode } from "execa";
-import { createJobRunner } from "../jobs/runner.ts";
+import { createJobRunner } from "../jobs/run/runner.ts";
 import { sqlText } from "../storage/query/sql-text.ts";
 import { CASES, type StepCase } from "./steps-cases.ts";
 import { writeInput } from "./steps-inputs.ts";

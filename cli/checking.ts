@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Service } from "../service/service.ts";
-import type { Checked, CheckOptions } from "../service/verify.ts";
+import type { Checked, CheckOptions } from "../service/store/verify.ts";
 import { counted, describeFault } from "../table/errors.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output.ts";

@@ -1,4 +1,4 @@
-import type { Report } from "../service/serve.ts";
+import type { Report } from "../service/serving/serve.ts";
 import { print } from "./output.ts";
 import { describeEvent } from "./work-text.ts";
 

@@ -1,4 +1,4 @@
-import { frameJsonChunks } from "../service/export.ts";
+import { frameJsonChunks } from "../service/tables/export.ts";
 import { counted } from "../table/errors.ts";
 import { formatRow } from "../table/format.ts";
 import type { Rows } from "../table/query.ts";

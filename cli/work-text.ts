@@ -1,6 +1,6 @@
 // The words for what happens to files, shared by the log of `serve` and the commands that wait for runs.
-import type { Run } from "../service/runs.ts";
-import type { Landing, WorkEvent } from "../service/serve.ts";
+import type { Run } from "../service/runs/list.ts";
+import type { Landing, WorkEvent } from "../service/serving/serve.ts";
 import { counted, type Location, quote } from "../table/errors.ts";
 import { printable } from "./output.ts";
 

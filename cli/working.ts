@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { WorkOptions } from "../service/foreground.ts";
-import type { Run } from "../service/runs.ts";
-import type { Report } from "../service/serve.ts";
+import type { WorkOptions } from "../service/runs/foreground.ts";
+import type { Run } from "../service/runs/list.ts";
 import { openService, type Service } from "../service/service.ts";
-import { tableWithId } from "../service/tables.ts";
+import type { Report } from "../service/serving/serve.ts";
+import { tableWithId } from "../service/tables/find.ts";
 import type { CommonOptions } from "./options.ts";
 import { print, printJson, printNote } from "./output.ts";
 import { ProgressBar } from "./progress.ts";

@@ -1,8 +1,8 @@
 import type { Finding, Reject } from "../table/errors.ts";
 import type { Column, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
-import type { Bookmark } from "./bookmark.ts";
 import type { ReadOptions, TableOptions } from "./options.ts";
+import type { Bookmark } from "./run/bookmark.ts";
 
 /** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
 export type StepConfig = Record<string, unknown>;

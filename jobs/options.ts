@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DATA_TYPES } from "../table/schema.ts";
-import { isEncoding } from "./formats/encoding.ts";
+import { isEncoding } from "./input/encoding.ts";
 
 const dataType = z.enum(DATA_TYPES);
 

@@ -1,9 +1,9 @@
-import { exportTable } from "../service/export.ts";
-import { ingest } from "../service/ingest.ts";
-import { queryPage } from "../service/query.ts";
+import { ingest } from "../service/runs/ingest.ts";
 import { openService, type Service } from "../service/service.ts";
-import { querySql } from "../service/sql.ts";
-import { eachTable, findTable } from "../service/tables.ts";
+import { querySql } from "../service/sql/query.ts";
+import { exportTable } from "../service/tables/export.ts";
+import { eachTable, findTable } from "../service/tables/find.ts";
+import { queryPage } from "../service/tables/query.ts";
 import { type Vector, valueAt } from "../table/batch.ts";
 import { type Finding, UserError } from "../table/errors.ts";
 import { type HeldRows, MAX_PAGE_ROWS, type RowQuery } from "../table/query.ts";

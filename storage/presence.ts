@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { codeOf } from "../runtime/system-error.ts";
 import { isLocked, type Lock, tryLock } from "./lock.ts";
-import { codeOf } from "./system-error.ts";
 
 const OWNER_ID = /^[0-9a-f]{12}$/;
 const OWNED_NAME = /^(([0-9a-f]{12})-[0-9a-z]+)(?:[-.]|$)/;

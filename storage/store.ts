@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { codeOf } from "../runtime/system-error.ts";
 import { UserError } from "../table/errors.ts";
 import type { Table, TableSnapshot } from "../table/stored.ts";
 import { Catalog } from "./catalog/catalog.ts";
@@ -11,7 +12,6 @@ import { GroupCommit } from "./commit.ts";
 import { syncFolder } from "./durable.ts";
 import { type Draft, isStoreName, type Lease, namesIn, Presence } from "./presence.ts";
 import { drawingOnReserve } from "./reserve.ts";
-import { codeOf } from "./system-error.ts";
 
 export const CATALOG_FILE = "catalog.sqlite";
 

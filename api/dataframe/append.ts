@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
-import { type AppendRequest, appendRows } from "../../service/append.ts";
+import { type AppendRequest, appendRows } from "../../service/tables/append.ts";
 import { bodyTooLarge, HttpError } from "../common/errors.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";

@@ -1,8 +1,8 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { csvChunks } from "../../service/export.ts";
-import { readRows } from "../../service/query.ts";
-import { findTable } from "../../service/tables.ts";
+import { csvChunks } from "../../service/tables/export.ts";
+import { findTable } from "../../service/tables/find.ts";
+import { readRows } from "../../service/tables/query.ts";
 import { clip } from "../../table/errors.ts";
 import type { RowQuery, Rows } from "../../table/query.ts";
 import { HttpError } from "../common/errors.ts";

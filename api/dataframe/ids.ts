@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Service } from "../../service/service.ts";
-import { tableExists } from "../../service/table-list.ts";
+import { tableExists } from "../../service/tables/list.ts";
 import { quote } from "../../table/errors.ts";
 import { HttpError } from "../common/errors.ts";
 

@@ -7,7 +7,7 @@ import {
   TABLE_ORDERS,
   type TablePage,
   type TableQuery,
-} from "../../service/table-list.ts";
+} from "../../service/tables/list.ts";
 import type { Column } from "../../table/schema.ts";
 import { HttpError } from "../common/errors.ts";
 import { JSON_TYPE, sendChunks, signalOf } from "../common/replies.ts";

@@ -1,8 +1,8 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { frameJsonChunks } from "../../service/export.ts";
-import { queryPage, readDecimated } from "../../service/query.ts";
-import { findTable } from "../../service/tables.ts";
+import { frameJsonChunks } from "../../service/tables/export.ts";
+import { findTable } from "../../service/tables/find.ts";
+import { queryPage, readDecimated } from "../../service/tables/query.ts";
 import type { PageQuery, Rows } from "../../table/query.ts";
 import { indexPosition } from "../../table/schema.ts";
 import { JSON_TYPE, sendChunks, signalOf } from "../common/replies.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { createTable, DEFAULT_WORKSPACE, deleteTableUnswept, modifyTable } from "../../service/table-edits.ts";
-import { findTable } from "../../service/tables.ts";
+import { createTable, DEFAULT_WORKSPACE, deleteTableUnswept, modifyTable } from "../../service/tables/edit.ts";
+import { findTable } from "../../service/tables/find.ts";
 import { quote } from "../../table/errors.ts";
 import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
 import { errorSchema, HttpError } from "../common/errors.ts";

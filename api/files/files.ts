@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { deleteFile, modifyFile, readFile } from "../../service/files.ts";
+import { deleteFile, modifyFile, readFile } from "../../service/files/files.ts";
 import { errorSchema } from "../common/errors.ts";
 import { attachment, sendChunks } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";

@@ -2,9 +2,9 @@
 import multipart from "@fastify/multipart";
 import type { FastifyContextConfig, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { type Incoming, receiveFile } from "../../service/incoming.ts";
+import { type Incoming, receiveFile } from "../../service/files/incoming.ts";
+import type { Upload } from "../../service/files/upload.ts";
 import type { Service } from "../../service/service.ts";
-import type { Upload } from "../../service/upload.ts";
 import { HttpError } from "../common/errors.ts";
 import type { App } from "../common/routes.ts";
 import { properties } from "../common/schemas.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { getFile, type ListedFile, queryFiles } from "../../service/files.ts";
+import { getFile, type ListedFile, queryFiles } from "../../service/files/files.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { optional, properties, queryCount, queryFlag, queryList, time } from "../common/schemas.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { storeUpload, type Uploaded } from "../../service/upload.ts";
-import { uploadSessionsOf } from "../../service/upload-sessions.ts";
+import { storeUpload, type Uploaded } from "../../service/files/upload.ts";
+import { uploadSessionsOf } from "../../service/files/upload-sessions.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { label, nothing, optional, properties, queryCount, queryFlag } from "../common/schemas.ts";
 import { BASE, tags } from "./files.ts";

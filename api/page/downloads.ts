@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DOWNLOAD_FORMATS, type Download, prepareDownload, type RowSource } from "../../service/download.ts";
+import { DOWNLOAD_FORMATS, type Download, prepareDownload, type RowSource } from "../../service/tables/download.ts";
 import { HttpError } from "../common/errors.ts";
 import { OneTime } from "../common/one-time.ts";
 import { attachment, CSV_TYPE, sendChunks, signalOf } from "../common/replies.ts";

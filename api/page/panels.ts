@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listPanels, pinPanel, removePanel } from "../../service/panels.ts";
+import { listPanels, pinPanel, removePanel } from "../../service/tables/panels.ts";
 import { DECIMATION_METHODS, MAX_INTERVALS } from "../../table/query.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { nothing } from "../common/schemas.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { queryResults, queryResultValues, RESULT_SCALARS } from "../../service/results.ts";
+import { queryResults, queryResultValues, RESULT_SCALARS } from "../../service/results/results.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { continuationToken, linqFilter, optional, queryCount, queryFlag } from "../common/schemas.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { createResult, deleteResult, getResult, modifyResult } from "../../service/results.ts";
+import { createResult, deleteResult, getResult, modifyResult } from "../../service/results/results.ts";
 import type { TestResult } from "../../table/test-result.ts";
 import { errorSchema } from "../common/errors.ts";
 import type { RouteGroup } from "../common/routes.ts";

@@ -1,4 +1,4 @@
-import { liveEvents } from "../../service/live.ts";
+import { liveEvents } from "../../service/serving/live.ts";
 import { sendChunks, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { type LiveEvent, liveEvent } from "./schemas.ts";

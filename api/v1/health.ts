@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { healthOf } from "../../service/health.ts";
-import { metricsOf } from "../../service/metrics.ts";
+import { healthOf } from "../../service/serving/health.ts";
+import { metricsOf } from "../../service/serving/metrics.ts";
 import type { RouteGroup } from "../common/routes.ts";
 
 const tags = ["Server"];

@@ -1,5 +1,5 @@
 import type { Routine } from "../../config/config.ts";
-import { listWaitingFiles } from "../../service/runs.ts";
+import { listWaitingFiles } from "../../service/runs/list.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { type RoutineList, routineList } from "./schemas.ts";
 

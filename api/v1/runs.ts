@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { queueRetries } from "../../service/retry.ts";
-import { getListedRun, pageOfRuns } from "../../service/run-pages.ts";
-import { getRun, listRejects } from "../../service/runs.ts";
-import { undoRun } from "../../service/undo.ts";
+import { getRun, listRejects } from "../../service/runs/list.ts";
+import { getListedRun, pageOfRuns } from "../../service/runs/pages.ts";
+import { queueRetries } from "../../service/runs/retry.ts";
+import { undoRun } from "../../service/runs/undo.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { queryCount, queryFlag, queryList } from "../common/schemas.ts";

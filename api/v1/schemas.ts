@@ -1,7 +1,7 @@
 // What the routes under /api/v1 answer with. The page imports these types.
 
 import { z } from "zod";
-import { RUN_STATUSES } from "../../service/runs.ts";
+import { RUN_STATUSES } from "../../service/runs/list.ts";
 import { DATA_TYPES } from "../../table/schema.ts";
 import { continuationToken, properties, time } from "../common/schemas.ts";
 import { frameSchema, tableSchema } from "../dataframe/schemas.ts";

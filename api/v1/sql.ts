@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { csvChunks, frameJsonChunks } from "../../service/export.ts";
-import { querySql, SQL_DEFAULTS } from "../../service/sql.ts";
+import { querySql, SQL_DEFAULTS } from "../../service/sql/query.ts";
+import { csvChunks, frameJsonChunks } from "../../service/tables/export.ts";
 import { attachment, CSV_TYPE, JSON_TYPE, sendChunks, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { optional } from "../common/schemas.ts";

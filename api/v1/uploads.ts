@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DEFAULT_PREVIEW_ROWS } from "../../service/preview.ts";
-import { previewUpload, routinesForUpload, storeUpload } from "../../service/upload.ts";
+import { previewUpload, routinesForUpload, storeUpload } from "../../service/files/upload.ts";
+import { DEFAULT_PREVIEW_ROWS } from "../../service/runs/preview.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { errorSchema, HttpError } from "../common/errors.ts";
 import { signalOf } from "../common/replies.ts";

@@ -14,8 +14,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { deleteTable } from "../../service/delete.ts";
-import { codeOf } from "../../storage/system-error.ts";
+import { codeOf } from "../../runtime/system-error.ts";
+import { deleteTable } from "../../service/tables/delete.ts";
 import { until } from "../processes.ts";
 import { checkReadable, healthOf } from "./outages.ts";
 import { LARGE_ROWS, type Plan, type Rig } from "./rig.ts";

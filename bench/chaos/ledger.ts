@@ -1,8 +1,8 @@
 // What was handed in, and whether a store holds exactly that.
 import assert from "node:assert/strict";
 import { crc32 } from "node:zlib";
-import { readRows } from "../../service/query.ts";
 import type { Service } from "../../service/service.ts";
+import { readRows } from "../../service/tables/query.ts";
 import { formatRow } from "../../table/format.ts";
 
 export const COLUMNS = ["key", "file", "value"];

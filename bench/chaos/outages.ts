@@ -1,7 +1,7 @@
 // Redis and workers that go away, and come back.
 import assert from "node:assert/strict";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Health } from "../../service/health.ts";
+import type { Health } from "../../service/serving/health.ts";
 import { type RedisServer, until } from "../processes.ts";
 import { LARGE_ROWS, type Plan, type Rig } from "./rig.ts";
 

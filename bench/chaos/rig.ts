@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openService, type Service } from "../../service/service.ts";
-import { verifyStore } from "../../service/verify.ts";
+import { verifyStore } from "../../service/store/verify.ts";
 import { holdingsOf } from "../../storage/catalog/inventory.ts";
 import { sweepOrphans } from "../../storage/sweep.ts";
 import { Daemon, type RedisServer, startRedis, tabledrop, until } from "../processes.ts";

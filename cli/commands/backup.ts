@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { backUpStore } from "../../service/backup.ts";
+import { backUpStore } from "../../service/store/backup.ts";
 import { checking } from "../checking.ts";
 
 export function define(command: Command): void {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { deleteTable } from "../../service/delete.ts";
+import { deleteTable } from "../../service/tables/delete.ts";
 import { counted, quote } from "../../table/errors.ts";
 import type { CommonOptions } from "../options.ts";
 import { print, printJson } from "../output.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { exportTable } from "../../service/export.ts";
-import { findTable } from "../../service/tables.ts";
+import { exportTable } from "../../service/tables/export.ts";
+import { findTable } from "../../service/tables/find.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { ProgressBar } from "../progress.ts";
 import { reading } from "../reading.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { ingest } from "../../service/ingest.ts";
+import { ingest } from "../../service/runs/ingest.ts";
 import { describeFault } from "../../table/errors.ts";
 import { printNote } from "../output.ts";
 import { working } from "../working.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { readRows } from "../../service/query.ts";
-import { findTable } from "../../service/tables.ts";
+import { findTable } from "../../service/tables/find.ts";
+import { readRows } from "../../service/tables/query.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { reading } from "../reading.ts";
 import { addRowOptions, queryOf, type RowOptions } from "../row-options.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { retryFailed, retryRoutine, retryRun } from "../../service/retry.ts";
+import { retryFailed, retryRoutine, retryRun } from "../../service/runs/retry.ts";
 import { printNote } from "../output.ts";
 import { working } from "../working.ts";
 

@@ -7,9 +7,9 @@ import {
   RUN_STATUSES,
   type Run,
   type RunFilter,
-} from "../../service/runs.ts";
+} from "../../service/runs/list.ts";
 import type { Service } from "../../service/service.ts";
-import { tableWithId } from "../../service/tables.ts";
+import { tableWithId } from "../../service/tables/find.ts";
 import { clip, counted, describeProblem } from "../../table/errors.ts";
 import { type Heading, printAligned } from "../aligned.ts";
 import { shortTime } from "../describe.ts";

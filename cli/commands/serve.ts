@@ -1,8 +1,8 @@
 import { watchFile } from "node:fs";
 import type { Command } from "commander";
 import type { Server } from "../../api/server.ts";
-import { serve } from "../../service/serve.ts";
 import { openService } from "../../service/service.ts";
+import { serve } from "../../service/serving/serve.ts";
 import { type Log, openLog, reportTo } from "../log.ts";
 import { type CommonOptions, wholeBetween } from "../options.ts";
 import { stopRequested } from "../signals.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { findTable } from "../../service/tables.ts";
+import { findTable } from "../../service/tables/find.ts";
 import { counted } from "../../table/errors.ts";
 import { printColumns, printProperties, shortTime } from "../describe.ts";
 import type { CommonOptions } from "../options.ts";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { toFile } from "../../service/export.ts";
-import { querySql, SQL_DEFAULTS } from "../../service/sql.ts";
+import { querySql, SQL_DEFAULTS } from "../../service/sql/query.ts";
+import { toFile } from "../../service/tables/export.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { reading } from "../reading.ts";
 import { printRows, printWritten } from "../rows.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { eachTable } from "../../service/tables.ts";
+import { eachTable } from "../../service/tables/find.ts";
 import { printAligned } from "../aligned.ts";
 import { shortTime } from "../describe.ts";
 import type { CommonOptions } from "../options.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { undoRun } from "../../service/undo.ts";
+import { undoRun } from "../../service/runs/undo.ts";
 import { counted } from "../../table/errors.ts";
 import type { CommonOptions } from "../options.ts";
 import { print, printable, printJson } from "../output.ts";

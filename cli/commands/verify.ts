@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { verifyStore } from "../../service/verify.ts";
+import { verifyStore } from "../../service/store/verify.ts";
 import { checking } from "../checking.ts";
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { openService } from "../../service/service.ts";
-import { DEFAULT_STALL_MS, type WorkerOptions, work } from "../../service/work.ts";
+import { DEFAULT_STALL_MS, type WorkerOptions, work } from "../../service/serving/work.ts";
 import { openLog, reportTo } from "../log.ts";
 import { type CommonOptions, wholeBetween } from "../options.ts";
 import { stopRequested } from "../signals.ts";

@@ -1,4 +1,4 @@
-import { answering } from "../../storage/thread-entry.ts";
+import { answering } from "../../runtime/thread-entry.ts";
 import { writeRows } from "./write-rows.ts";
 
 export default answering(writeRows);

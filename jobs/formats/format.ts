@@ -44,7 +44,7 @@ interface NamedPart {
   name?: string;
 }
 
-/** Cells whose layout and types `normalize/` works out. With `names` on its cursor, every row is data. */
+/** Cells whose layout and types the job works out. With `names` on its cursor, every row is data. */
 export interface GridPart extends NamedPart {
   kind: "grid";
   /** Starts at the first row. It is called several times, and a cursor may be closed early. */

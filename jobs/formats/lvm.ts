@@ -1,7 +1,7 @@
 import { UserError } from "../../table/errors.ts";
 import { readNumber } from "../../table/read-number.ts";
 import { GENERATED, type Properties, uniqueNames } from "../../table/schema.ts";
-import { UTF8 } from "./charset.ts";
+import { UTF8 } from "../input/charset.ts";
 import { TextCursor } from "./delimited/text-cursor.ts";
 import type { InputFile, OpenFormat, RowCursor } from "./format.ts";
 import { Cell, type Row } from "./row.ts";

@@ -3,7 +3,7 @@ import { type Batch, dropRows, isNull, type TableStream } from "../../table/batc
 import { quote, UserError } from "../../table/errors.ts";
 import { formatCell, formatRow } from "../../table/format.ts";
 import { type Field, positionOf } from "../../table/schema.ts";
-import { isEncoding } from "../formats/encoding.ts";
+import { isEncoding } from "../input/encoding.ts";
 import { joinRows } from "./csv-join/join-rows.ts";
 import { type Arrivals, gains, wholeWindows } from "./csv-join/window.ts";
 import { columnName, selectColumns } from "./select-columns.ts";

@@ -4,8 +4,8 @@ import { conform } from "../../table/conform.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { type Field, NUMERIC_TYPES, positionOf } from "../../table/schema.ts";
 import { declaredFields } from "../declared.ts";
-import { Zone } from "../normalize/zone.ts";
 import { type ColumnList, columnList, readOptions } from "../options.ts";
+import { Zone } from "../values/zone.ts";
 import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
 import { columnName } from "./select-columns.ts";
 import {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
+import { codeOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
 import { Database, type Statement } from "../sqlite.ts";
-import { codeOf } from "../system-error.ts";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
+import { codeOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Rows } from "../../table/query.ts";
 import { uniqueNames } from "../../table/schema.ts";
-import { codeOf } from "../system-error.ts";
 import { type CsvOptions, csvChunks } from "./csv.ts";
 
 type Write = (rows: Rows, path: string, options: CsvOptions) => Promise<void>;

@@ -3,9 +3,9 @@ import "./allocator.ts";
 import { availableParallelism } from "node:os";
 import { sep } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBResult, ResultReturnType } from "@duckdb/node-api";
+import { Gate } from "../../runtime/gate.ts";
 import { type Batch, joinBatches, vectorOf } from "../../table/batch.ts";
 import type { DataType } from "../../table/schema.ts";
-import { Gate } from "../gate.ts";
 import { batchOfChunk, STORED_AS } from "./chunks.ts";
 import { sqlText } from "./sql-text.ts";
 

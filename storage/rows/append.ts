@@ -1,9 +1,9 @@
+import { Gate } from "../../runtime/gate.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Column } from "../../table/schema.ts";
 import type { Segment, Table } from "../../table/stored.ts";
 import { closeTable, noSuchTable } from "../catalog/tables.ts";
 import { Stale } from "../commit.ts";
-import { Gate } from "../gate.ts";
 import type { Draft } from "../presence.ts";
 import type { Store } from "../store.ts";
 import { RowChange } from "./change.ts";

@@ -1,10 +1,10 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { deleteTable } from "../../service/delete.ts";
-import { deleteFile } from "../../service/files.ts";
-import { ingest } from "../../service/ingest.ts";
-import { retryRoutine } from "../../service/retry.ts";
-import { undoRun } from "../../service/undo.ts";
+import { deleteFile } from "../../service/files/files.ts";
+import { ingest } from "../../service/runs/ingest.ts";
+import { retryRoutine } from "../../service/runs/retry.ts";
+import { undoRun } from "../../service/runs/undo.ts";
+import { deleteTable } from "../../service/tables/delete.ts";
 import { site } from "../support/site.ts";
 import { csv, station } from "../support/station.ts";
 

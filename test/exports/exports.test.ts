@@ -6,7 +6,7 @@ import ExcelJS from "exceljs";
 import fc from "fast-check";
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
-import { csvChunks, exportTable, frameJsonChunks } from "../../service/export.ts";
+import { csvChunks, exportTable, frameJsonChunks } from "../../service/tables/export.ts";
 import { writeXlsx } from "../../storage/exports/xlsx.ts";
 import type { Value } from "../../table/batch.ts";
 import { formatValue } from "../../table/format.ts";

@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import iconv from "iconv-lite";
 import { afterAll, describe, expect, test } from "vitest";
-import { createJobRunner } from "../../jobs/runner.ts";
+import { createJobRunner } from "../../jobs/run/runner.ts";
 import { columnOf, lines, read, sketch } from "../support/read.ts";
 
 const pooled = createJobRunner({ threads: 2 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readDecimated } from "../../service/query.ts";
+import { readDecimated } from "../../service/tables/query.ts";
 import type { Value } from "../../table/batch.ts";
 import { DECIMATION_METHODS, type Decimation, DISTRIBUTIONS } from "../../table/query.ts";
 import { filtersFor, MODEL_TABLES, modelRows } from "./model.ts";

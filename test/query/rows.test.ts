@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { queryPage, readRows } from "../../service/query.ts";
+import { queryPage, readRows } from "../../service/tables/query.ts";
 import { Database } from "../../storage/query/database.ts";
 import type { Value } from "../../table/batch.ts";
 import type { PageQuery, RowQuery } from "../../table/query.ts";

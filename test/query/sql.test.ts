@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 // SQL runs in a process of its own, which needs the built code.
 import { serviceFor } from "../../dist/service/service.js";
-import { querySql } from "../../dist/service/sql.js";
+import { querySql } from "../../dist/service/sql/query.js";
 import { sqlText } from "../../storage/query/sql-text.ts";
 import { counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 

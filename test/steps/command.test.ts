@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test, vi } from "vitest";
-import { runCommand } from "../../jobs/command.ts";
+import { runCommand } from "../../jobs/input/command.ts";
 import { UserError } from "../../table/errors.ts";
 
 const cwd = mkdtempSync(join(tmpdir(), "tabledrop-command-"));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import type { Recipe } from "../../jobs/job.ts";
-import { createJobRunner } from "../../jobs/runner.ts";
+import { createJobRunner } from "../../jobs/run/runner.ts";
 import { compareCells } from "../../jobs/steps/compare.ts";
 import { orderOf } from "../../jobs/steps/stream-to-table/id-order.ts";
 import { type Value, vectorOf } from "../../table/batch.ts";

@@ -2,12 +2,12 @@ import { appendFileSync, existsSync, readFileSync, rmSync, truncateSync, writeFi
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { backUpStore } from "../../service/backup.ts";
-import { deleteTable } from "../../service/delete.ts";
-import { retryRun } from "../../service/retry.ts";
+import { retryRun } from "../../service/runs/retry.ts";
+import { undoRun } from "../../service/runs/undo.ts";
 import { serviceFor } from "../../service/service.ts";
-import { undoRun } from "../../service/undo.ts";
-import { verifyStore } from "../../service/verify.ts";
+import { backUpStore } from "../../service/store/backup.ts";
+import { verifyStore } from "../../service/store/verify.ts";
+import { deleteTable } from "../../service/tables/delete.ts";
 import { mergeTable } from "../../storage/rows/merge.ts";
 import { Upkeep } from "../../worker/upkeep.ts";
 import { site } from "../support/site.ts";

@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { deleteTable } from "../../service/delete.ts";
+import { deleteTable } from "../../service/tables/delete.ts";
 import { createTable } from "../../storage/catalog/tables.ts";
 import { Checksum } from "../../storage/checksum.ts";
 import { digest, withFile } from "../../storage/digest.ts";

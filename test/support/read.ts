@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createJobRunner } from "../../jobs/runner.ts";
+import { createJobRunner } from "../../jobs/run/runner.ts";
 
 const inThisThread = createJobRunner({ threads: 0 });
 

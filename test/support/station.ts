@@ -3,11 +3,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, vi } from "vitest";
-import { ingest } from "../../service/ingest.ts";
-import { queryPage } from "../../service/query.ts";
-import { listRuns } from "../../service/runs.ts";
-import { serve } from "../../service/serve.ts";
+import { ingest } from "../../service/runs/ingest.ts";
+import { listRuns } from "../../service/runs/list.ts";
 import { openService } from "../../service/service.ts";
+import { serve } from "../../service/serving/serve.ts";
+import { queryPage } from "../../service/tables/query.ts";
 import { formatRow } from "../../table/format.ts";
 
 const QUICK = { writing: 150, stopped: 150, final: 60_000, after: 150, scan: 25 };

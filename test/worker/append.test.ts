@@ -1,10 +1,10 @@
 import ExcelJS from "exceljs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { ingest } from "../../service/ingest.ts";
-import { retryRun } from "../../service/retry.ts";
+import { ingest } from "../../service/runs/ingest.ts";
+import { retryRun } from "../../service/runs/retry.ts";
+import { undoRun } from "../../service/runs/undo.ts";
 import { openService } from "../../service/service.ts";
-import { undoRun } from "../../service/undo.ts";
 import { segmentsOf } from "../../storage/catalog/segments.ts";
 import { mergeTable } from "../../storage/rows/merge.ts";
 import { csv, eventually, station } from "../support/station.ts";

@@ -14,10 +14,10 @@ import { setTimeout as delay } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import ExcelJS from "exceljs";
 import { describe, expect, test } from "vitest";
-import { deleteTable } from "../../service/delete.ts";
-import { retryRun } from "../../service/retry.ts";
-import { listWaitingFiles } from "../../service/runs.ts";
-import { undoRun } from "../../service/undo.ts";
+import { listWaitingFiles } from "../../service/runs/list.ts";
+import { retryRun } from "../../service/runs/retry.ts";
+import { undoRun } from "../../service/runs/undo.ts";
+import { deleteTable } from "../../service/tables/delete.ts";
 import { sourceAt } from "../../storage/catalog/sources.ts";
 import { csv, eventually, station } from "../support/station.ts";
 

@@ -1,9 +1,9 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ingest } from "../../service/ingest.ts";
-import { queryPage, readRows } from "../../service/query.ts";
-import { retryRun } from "../../service/retry.ts";
+import { ingest } from "../../service/runs/ingest.ts";
+import { retryRun } from "../../service/runs/retry.ts";
+import { queryPage, readRows } from "../../service/tables/query.ts";
 import { segmentsOf } from "../../storage/catalog/segments.ts";
 import { formatRow } from "../../table/format.ts";
 import { lines } from "../support/read.ts";

@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { undoRun } from "../../service/undo.ts";
+import { undoRun } from "../../service/runs/undo.ts";
 import { watchersOf } from "../../worker/match.ts";
 import { openPipeline } from "../../worker/pipeline.ts";
 import { localDispatcher } from "../../worker/runs/dispatcher.ts";

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ingest } from "../../service/ingest.ts";
-import { retryFailed } from "../../service/retry.ts";
-import { listRejects } from "../../service/runs.ts";
-import { serve } from "../../service/serve.ts";
+import { ingest } from "../../service/runs/ingest.ts";
+import { listRejects } from "../../service/runs/list.ts";
+import { retryFailed } from "../../service/runs/retry.ts";
 import { openService } from "../../service/service.ts";
+import { serve } from "../../service/serving/serve.ts";
 import { pathFieldsOf, takesName } from "../../worker/match.ts";
 import { csv, eventually, station } from "../support/station.ts";
 

@@ -1,11 +1,11 @@
+import { Gate } from "../../runtime/gate.ts";
+import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { newId } from "../../storage/catalog/catalog.ts";
 import { insertFile, type StoredFile } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { syncFolder } from "../../storage/durable.ts";
-import { Gate } from "../../storage/gate.ts";
 import type { Store } from "../../storage/store.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
-import { codeOf, messageOf } from "../../storage/system-error.ts";
 import type { Original } from "../runs/execute.ts";
 import type { HeadStart } from "../runs/head-start.ts";
 import type { Scheduler } from "../runs/scheduler.ts";

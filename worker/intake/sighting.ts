@@ -1,6 +1,6 @@
 import { type BigIntStats, lstatSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf } from "../../storage/system-error.ts";
+import { codeOf } from "../../runtime/system-error.ts";
 
 export function stampOf({ size, mtimeNs, ctimeNs, ino }: BigIntStats): string {
   return `${size}:${mtimeNs}:${ctimeNs}:${ino}`;

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Routine } from "../../config/config.ts";
 import type { JobRequest, JobResult, Recipe } from "../../jobs/job.ts";
-import { codeOf, messageOf } from "../../storage/system-error.ts";
+import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { type Fault, UserError } from "../../table/errors.ts";
 import { nameBelow } from "../match.ts";
 import { Setback, type SetbackKind } from "../runs/setback.ts";

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
-import { createJobRunner, needsProcess } from "../../jobs/runner.ts";
-import { Gate } from "../../storage/gate.ts";
+import { createJobRunner, needsProcess } from "../../jobs/run/runner.ts";
+import { Gate } from "../../runtime/gate.ts";
 import { Setback } from "./setback.ts";
 
 export interface Capacity {

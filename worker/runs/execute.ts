@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Command, Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
-import type { Bookmark } from "../../jobs/bookmark.ts";
 import type { JobFile, JobResult } from "../../jobs/job.ts";
+import type { Bookmark } from "../../jobs/run/bookmark.ts";
+import { Gate } from "../../runtime/gate.ts";
 import { getBookmark } from "../../storage/catalog/bookmarks.ts";
 import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
 import { getFile } from "../../storage/catalog/files.ts";
@@ -10,7 +11,6 @@ import type { Owner } from "../../storage/catalog/queue.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { getSource, predecessorsOf } from "../../storage/catalog/sources.ts";
 import { Stale } from "../../storage/commit.ts";
-import { Gate } from "../../storage/gate.ts";
 import type { Draft } from "../../storage/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";

@@ -1,7 +1,8 @@
 // What follows when a run's try ends with no result: the table in docs/operations.md.
+
+import { isDiskFull, messageOf } from "../../runtime/system-error.ts";
 import type { Postponement } from "../../storage/catalog/queue.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
-import { isDiskFull, messageOf } from "../../storage/system-error.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
 import { Setback } from "./setback.ts";
 

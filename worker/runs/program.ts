@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "../../config/config.ts";
-import { runProgram } from "../../jobs/program.ts";
+import { runProgram } from "../../jobs/run/program.ts";
 import { addressOf } from "../../storage/address.ts";
 import type { Store } from "../../storage/store.ts";
 import { UserError } from "../../table/errors.ts";

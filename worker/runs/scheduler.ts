@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Routine } from "../../config/config.ts";
 import type { JobFile } from "../../jobs/job.ts";
+import { messageOf } from "../../runtime/system-error.ts";
 import { getFile } from "../../storage/catalog/files.ts";
 import {
   claimRuns,
@@ -16,7 +17,6 @@ import {
 import { isOpenRun, type RunRow, runOf } from "../../storage/catalog/runs.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
-import { messageOf } from "../../storage/system-error.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { Report } from "../events.ts";
 import type { Dispatcher } from "./dispatcher.ts";

@@ -1,11 +1,11 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, unlinkSync } from "node:fs";
 import { copyFile, open, utimes } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
+import { codeOf } from "../../runtime/system-error.ts";
 import { endSource, markLeaving, type Source, sourceAt } from "../../storage/catalog/sources.ts";
 import { checksumFile } from "../../storage/checksum.ts";
 import { syncFolder } from "../../storage/durable.ts";
 import type { Store } from "../../storage/store.ts";
-import { codeOf } from "../../storage/system-error.ts";
 import { look, modifiedMsOf, stampOf } from "../intake/sighting.ts";
 import type { Match } from "../match.ts";
 

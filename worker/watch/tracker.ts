@@ -1,8 +1,8 @@
 import type { BigIntStats } from "node:fs";
+import { messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { clearWaiting, noteWaiting } from "../../storage/catalog/waiting.ts";
-import { messageOf } from "../../storage/system-error.ts";
 import type { Report } from "../events.ts";
 import type { Outcome, Stillness } from "../intake/arrival.ts";
 import type { Intake } from "../intake/intake.ts";

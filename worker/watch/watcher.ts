@@ -1,9 +1,9 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Routine } from "../../config/config.ts";
+import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { endSource, presentSources, sourceAt } from "../../storage/catalog/sources.ts";
 import { clearWaiting } from "../../storage/catalog/waiting.ts";
 import type { Store } from "../../storage/store.ts";
-import { codeOf, messageOf } from "../../storage/system-error.ts";
 import type { Report } from "../events.ts";
 import type { Intake } from "../intake/intake.ts";
 import { deviceAt, folderInode, isOnDevice, look, placeOf, stampOf } from "../intake/sighting.ts";

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { UserError } from "../../../table/errors.ts";
+import type { Charset } from "../../input/charset.ts";
 import { MAX_RECORD_BYTES } from "../../limits.ts";
-import type { Charset } from "../charset.ts";
 import type { InputFile, Position, RowCursor } from "../format.ts";
 import { Row } from "../row.ts";
 import { CR, type Dialect, LF, NEEDS_MORE, Tokenizer } from "./tokenizer.ts";

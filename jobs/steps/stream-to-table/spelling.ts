@@ -9,10 +9,10 @@ import { parseVector } from "../../../table/parse.ts";
 import { readNumber } from "../../../table/read-number.ts";
 import { scanCell } from "../../../table/scan-number.ts";
 import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
-import { UTF8 } from "../../formats/charset.ts";
-import { CellReader } from "../../normalize/cell-reader.ts";
-import { type Conventions, conventionsOf, inferReading } from "../../normalize/infer.ts";
-import type { Zone } from "../../normalize/zone.ts";
+import { UTF8 } from "../../input/charset.ts";
+import { CellReader } from "../../values/cell-reader.ts";
+import { type Conventions, conventionsOf, inferReading } from "../../values/infer.ts";
+import type { Zone } from "../../values/zone.ts";
 import type { StepContext } from "../step.ts";
 
 /** A field, and how its values are written. */

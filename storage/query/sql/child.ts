@@ -1,8 +1,8 @@
 // The process that runs one user's SELECT. See `runSql`.
 import { once } from "node:events";
+import { messageOf } from "../../../runtime/system-error.ts";
 import { batchBytes, sliceBatch, valueAt } from "../../../table/batch.ts";
 import { type Fault, UserError } from "../../../table/errors.ts";
-import { messageOf } from "../../system-error.ts";
 import { Database, type Session } from "../database.ts";
 import { segmentPath } from "../view.ts";
 import { mistakeIn } from "./mistakes.ts";

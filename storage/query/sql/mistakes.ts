@@ -1,4 +1,4 @@
-import { messageOf } from "../../system-error.ts";
+import { messageOf } from "../../../runtime/system-error.ts";
 
 /** DuckDB's errors begin with their kind. These kinds are the machine's doing, not the query's. */
 const PASSING_KINDS = ["IO", "INTERNAL", "FATAL", "INTERRUPT"];

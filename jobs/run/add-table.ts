@@ -1,0 +1,101 @@
+import { type Finding, quote, UserError } from "../../table/errors.ts";
+import { fieldOf, indexPosition, isRowNumber, type Properties, SOURCE_COLUMN } from "../../table/schema.ts";
+import { declaredFields } from "../declared.ts";
+import type { JobTable, Recipe, Target } from "../job.ts";
+import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
+import type { Shape } from "../output/shape.ts";
+import type { JobRun } from "./job-run.ts";
+import type { ReadTable } from "./read-table.ts";
+
+/** One of a file's tables, before it is read. */
+export interface Heading {
+  recipe: Recipe;
+  part?: string;
+  /** What its name adds to the file's, where the file has several tables. */
+  suffix?: string;
+  properties: Properties;
+}
+
+function shapeOf(run: JobRun, { recipe, properties }: Heading, target: Target | undefined): Shape {
+  const { file, pathFields = {} } = run.request;
+  const { read = {}, steps = [], table = {} } = recipe;
+  const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
+    key,
+    propertyOf(properties, key) ?? null,
+  ]);
+  const targetIndex = target?.columns[indexPosition(target.columns)];
+  const rowNumbers = targetIndex && isRowNumber(targetIndex) ? targetIndex : undefined;
+  return {
+    declared: declaredFields(read.columns ?? {}),
+    steps,
+    constants: table.append
+      ? [...Object.entries(pathFields), ...fromPreamble, [SOURCE_COLUMN, file.name]]
+      : fromPreamble,
+    target: target?.columns.filter((column) => column !== rowNumbers).map(fieldOf),
+    index: target ? (rowNumbers ? undefined : targetIndex?.name) : table.index,
+    isNumbered: table.append ?? false,
+    rejects: read.onBadRow === "reject",
+    skipsCopies: table.onDuplicate === "skip",
+  };
+}
+
+/** Names a table, reads it into its target if it has one, and adds it to the job's result. */
+export async function addTable<Read extends ReadTable>(
+  run: JobRun,
+  heading: Heading,
+  read: (shape: Shape) => Promise<Read>,
+): Promise<Read & { stored?: JobTable }> {
+  const { request, result } = run;
+  const { table: options = {} } = heading.recipe;
+  const { part, suffix } = heading;
+  const values = { ...heading.properties, ...request.pathFields, ...fileValues(request.file.name), part: part ?? "" };
+  const template = options.name ?? "{stem}";
+  const name =
+    fillTemplate(template, values, "table.name") + (suffix && !template.includes("{part}") ? `_${suffix}` : "");
+  let target = options.append ? request.targets?.findLast((candidate) => candidate.name === name) : undefined;
+  let succeeds: string | undefined;
+  const table = await read(shapeOf(run, heading, target)).catch((error: unknown) => {
+    if (!target || options.onNewColumns !== "new-table" || !(error instanceof UserError)) throw error;
+    // If the file reads well by itself, it was the table that it did not fit.
+    succeeds = target.tableId;
+    target = undefined;
+    return read(shapeOf(run, heading, undefined));
+  });
+
+  const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);
+  addFindings(run, heading, [
+    ...table.findings,
+    ...missing.map((key) => ({ message: `The file has no property ${quote(key)}, so that column is null.` })),
+  ]);
+  for (const reject of table.rejects) result.rejects.push({ ...reject, part });
+  if (options.append && !target && table.rowCount === 0) {
+    addFindings(run, heading, [
+      { message: "The file has no rows to take the columns' types from, so it starts no table." },
+    ]);
+    return table;
+  }
+  const own = Object.entries(options.properties ?? {}).map(([key, value]) => [
+    key,
+    fillTemplate(value, values, `table.properties.${key}`),
+  ]);
+  const { output } = request;
+  const stored: JobTable = {
+    name,
+    part,
+    columns: target?.columns ?? table.columns,
+    properties: { ...heading.properties, ...request.pathFields, ...Object.fromEntries(own) },
+    rowCount: table.rowCount,
+    segments: table.segments,
+    targetId: target?.tableId,
+    succeeds,
+    keptRows: table.keptRows,
+    data: output.kind === "preview" ? table.data.slice(0, output.rows) : undefined,
+  };
+  result.tables.push(stored);
+  return { stored, ...table };
+}
+
+export function addFindings(run: JobRun, { suffix }: Heading, findings: readonly Finding[]): void {
+  for (const finding of findings)
+    run.result.findings.push(suffix ? { ...finding, message: `${suffix}: ${finding.message}` } : finding);
+}

@@ -1,0 +1,146 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { TableStream } from "../../table/batch.ts";
+import { type Fault, type Finding, UserError } from "../../table/errors.ts";
+import type { TextCursor } from "../formats/delimited/text-cursor.ts";
+import type { Position } from "../formats/format.ts";
+import { mostBadRows, TooManyBadRows } from "../output/bad-rows.ts";
+import { holdStream, type Shape, textColumnsOf } from "../output/shape.ts";
+import { type Piece, type PieceOutput, writePiece } from "../output/write-piece.ts";
+import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
+import { fieldsOf, type Plan } from "../values/plan.ts";
+import type { RowSource } from "../values/source.ts";
+import { PlanChanged, type Range, type RangeReading, TableReader } from "../values/table-reader.ts";
+
+export interface PieceRequest extends PieceOutput {
+  shape: Shape;
+  scratchDirectory: string;
+}
+
+export interface RangeRequest extends PieceRequest {
+  plan: Plan;
+  range: Range;
+  /** The rows go only as far as the step that holds them. */
+  holds: boolean;
+}
+
+export interface HeldRequest extends PieceRequest {
+  plan: Plan;
+  input: HeldInput;
+}
+
+/** A fault is part of the result, since it counts only if the range started right and the plan holds. */
+export interface PieceResult {
+  piece?: Piece;
+  fault?: Fault;
+  badRows: Fault[];
+  findings: Finding[];
+}
+
+export interface RangeResult extends PieceResult {
+  /** Absent if the range could not be read to its end. */
+  reading?: RangeReading;
+  held?: HeldRange;
+}
+
+/** Large batches make large row groups, which a wide table needs. Steps keep batches, so theirs are smaller. */
+const BATCH_CELLS = { direct: 1 << 22, steps: 1 << 19 };
+
+const LOOKUP_BYTES = 1 << 18;
+
+function contextOf({ shape, scratchDirectory, name }: PieceRequest, result: PieceResult): StepContext {
+  return {
+    scratchDirectory() {
+      const directory = join(scratchDirectory, name);
+      mkdirSync(directory, { recursive: true });
+      return directory;
+    },
+    badRow(fault) {
+      if (result.badRows.push(fault) >= mostBadRows(shape.rejects)) throw new TooManyBadRows();
+    },
+    finding: (finding) => void result.findings.push(finding),
+    append: shape.isNumbered ? { textColumns: textColumnsOf(shape) } : undefined,
+  };
+}
+
+async function noteFault(result: PieceResult, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof UserError) result.fault = error.fault;
+    else if (!(error instanceof TooManyBadRows || error instanceof PlanChanged)) throw error;
+  }
+}
+
+/** Writes rows whose types are settled. */
+export async function readTyped(stream: TableStream | HeldInput, request: PieceRequest): Promise<PieceResult> {
+  const result: PieceResult = { badRows: [], findings: [] };
+  await noteFault(result, async () => {
+    result.piece = await writePiece(stream, request.shape, request, contextOf(request, result));
+  });
+  return result;
+}
+
+/** Past the reader, a bad row's text is gone. The user knows the row as the file has it, so it is looked up. */
+async function quoteLines(
+  source: RowSource,
+  { layout }: Plan,
+  from: Position,
+  faults: readonly Fault[],
+): Promise<void> {
+  const wanted = faults.filter(({ line }) => line !== undefined).sort((a, b) => (b.line ?? 0) - (a.line ?? 0));
+  if (!source.file || wanted.length === 0) return;
+  const cursor = (await source.open(from, layout.dialect, LOOKUP_BYTES)) as TextCursor;
+  try {
+    while (wanted.length > 0 && (await cursor.fill())) {
+      while (wanted.length > 0 && cursor.next()) {
+        for (; wanted.at(-1)?.line === cursor.row.line; wanted.pop()) wanted[wanted.length - 1].text = cursor.rowText();
+      }
+    }
+  } finally {
+    await cursor.close();
+  }
+}
+
+/** Takes the rows that a step holds through the rest of the steps. */
+export async function readHeld(source: RowSource, request: HeldRequest): Promise<PieceResult> {
+  const result = await readTyped(request.input, request);
+  await quoteLines(source, request.plan, request.plan.layout.start, result.badRows);
+  return result;
+}
+
+/** One pass over one range of cells. */
+export async function readRange(source: RowSource, request: RangeRequest): Promise<RangeResult> {
+  const { plan, range, shape, holds } = request;
+  const result: RangeResult = { badRows: [], findings: [] };
+  const context = contextOf(request, result);
+  const ofReader = new Set<Fault>();
+  const onBadRow = (fault: Fault): void => {
+    ofReader.add(fault);
+    context.badRow(fault);
+  };
+  const hasSteps = shape.steps.length > 0;
+  const batchCells = hasSteps ? BATCH_CELLS.steps : BATCH_CELLS.direct;
+  const reader = await TableReader.open(source, plan, range, {
+    batchCells,
+    reusesMemory: !hasSteps || holds,
+    onBadRow,
+  });
+
+  try {
+    await noteFault(result, async () => {
+      const stream = { schema: fieldsOf(plan), batches: reader.batches() };
+      if (holds) result.held = await holdStream(stream, shape, context);
+      else result.piece = await writePiece(stream, shape, request, context);
+    });
+    // What failed after the reader may have failed for a type that the rest of the file overturns.
+    await noteFault(result, async () => {
+      if (!reader.hasFailed) result.reading = await reader.finish();
+    });
+  } finally {
+    await reader.close();
+  }
+  const later = result.badRows.filter((fault) => !ofReader.has(fault));
+  await quoteLines(source, plan, range.start, later);
+  return result;
+}

@@ -1,0 +1,121 @@
+import { Form } from "../../table/forms.ts";
+import type { DateOrder } from "../../table/scan-time.ts";
+import type { Layout } from "../layout/layout.ts";
+import { Look } from "../layout/sample.ts";
+import { LABEL_PREFIXES } from "../layout/vocabulary.ts";
+import type { Reading } from "./infer.ts";
+import { NUMERIC } from "./infer.ts";
+import type { ColumnPlan } from "./plan.ts";
+import type { Zone } from "./zone.ts";
+
+/** How the cells of a column are taken. */
+export const Take = {
+  NUMBER: 0,
+  TIME: 1,
+  BOOL: 2,
+  /** As text, unexamined: nothing in it can change the column's type or the row's standing. */
+  TEXT: 3,
+  /** As text, but its form still counts. */
+  EXAMINED_TEXT: 4,
+} as const;
+
+function prefixOf(bytes: Uint8Array, at: number): number {
+  return ((bytes[at] & 31) << 10) | ((bytes[at + 1] & 31) << 5) | (bytes[at + 2] & 31);
+}
+
+const TOTAL_PREFIXES = new Uint8Array(1 << 15);
+for (const prefix of LABEL_PREFIXES) TOTAL_PREFIXES[prefixOf(Buffer.from(prefix), 0)] = 1;
+
+/** A spelling that the general reader has judged, such as `NaN` or `N/A`, which the fast path then knows. */
+export interface KnownWord {
+  bytes: Uint8Array;
+  form: number;
+  value: number;
+}
+
+/** The plan of each column, in the flat arrays that the hot loops read. */
+export class ColumnTable {
+  readonly width: number;
+  readonly takes: Uint8Array;
+  readonly marks: Uint8Array;
+  readonly orders: DateOrder[] = [];
+  readonly zones: (Zone | undefined)[] = [];
+  /** The forms that teach nothing new about a column, and raise no doubt about their row. */
+  readonly plainForms: Int32Array;
+  /** 1 where a filled cell shows that its row is data. */
+  readonly holdsValues: Uint8Array;
+
+  /** 1 where a column is text for good. Its cells need examining only until another cell shows that the row is data. */
+  readonly staysText: Uint8Array;
+  hasValueColumns = false;
+  readonly knownWords: KnownWord[] = [];
+  private ends: Int32Array | undefined;
+  private readonly layout: Layout;
+  private readonly headerLabels: Buffer[];
+
+  constructor(layout: Layout, width: number) {
+    this.layout = layout;
+    this.width = width;
+    this.takes = new Uint8Array(width);
+    this.marks = new Uint8Array(width);
+    this.staysText = new Uint8Array(width);
+    this.plainForms = new Int32Array(width);
+    this.holdsValues = new Uint8Array(width);
+    for (let at = 0; at < width; at++)
+      this.holdsValues[at] = Number(layout.looks[at] >= Look.NUMBER && layout.looks[at] <= Look.BOOL);
+
+    this.headerLabels = layout.headerLabels.map((label) => Buffer.from(label));
+  }
+
+  set(position: number, { declared }: Pick<ColumnPlan, "declared">, reading: Reading, forms: number): void {
+    const { dataType } = reading;
+    const look = this.layout.looks[position];
+    // In a column that was asked for as text, a word is nothing odd.
+    if (declared && dataType === "STRING") this.holdsValues[position] = 0;
+    this.hasValueColumns ||= this.holdsValues[position] === 1;
+    const isJudged = this.holdsValues[position] === 1 && !this.layout.isRecords;
+    const isSettledText = declared ? dataType === "STRING" : (forms & Form.TEXT) !== 0;
+    let plain = isSettledText ? -1 : forms;
+    if (isJudged && (dataType === "STRING" || !declared)) {
+      plain &=
+        ~Form.TEXT &
+        ~(look === Look.NUMBER ? 0 : NUMERIC) &
+        ~(look === Look.TIME ? 0 : Form.TIME) &
+        ~(look === Look.BOOL ? 0 : Form.BOOL);
+    }
+    // Whether these fit a declared type depends on the value.
+    if (declared && dataType === "INT32") plain &= ~(Form.WIDE | Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
+    if (declared && dataType === "INT64") plain &= ~(Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
+    if (declared && dataType === "FLOAT64") plain &= ~Form.UNSAFE;
+    this.ends = undefined;
+    this.plainForms[position] = plain;
+    this.staysText[position] = Number(isSettledText);
+    this.marks[position] = reading.decimal.charCodeAt(0);
+    this.orders[position] = reading.dateOrder;
+    if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
+    else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
+  }
+
+  /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
+  runEnds(): Int32Array {
+    if (this.ends) return this.ends;
+    const { takes, marks, holdsValues } = this;
+    const isNumbers = (at: number): boolean => takes[at] === Take.NUMBER && holdsValues[at] === 1;
+    const ends = new Int32Array(this.width);
+    for (let at = this.width - 1; at >= 0; at--)
+      ends[at] = isNumbers(at) && isNumbers(at + 1) && marks[at] === marks[at + 1] ? ends[at + 1] : at;
+    this.ends = ends;
+    return ends;
+  }
+
+  /** Whether the first filled cell of a row may label a total, or begin the header again. */
+  mayBeLabel(bytes: Uint8Array, start: number, end: number): boolean {
+    if (end - start >= 3 && TOTAL_PREFIXES[prefixOf(bytes, start)] !== 0) return true;
+    if (this.hasValueColumns) return false;
+    // With no values to miss, a header or a comment among the rows shows only by its text.
+    return (
+      bytes[start] === 35 ||
+      this.headerLabels.some((label) => label.length === end - start && (label[0] === bytes[start] || label[0] > 127))
+    );
+  }
+}

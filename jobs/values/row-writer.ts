@@ -1,0 +1,262 @@
+import { clip, type Fault } from "../../table/errors.ts";
+import { Form } from "../../table/forms.ts";
+import { EXAMPLES, holds, NOT_OF_TYPE } from "../../table/parse.ts";
+import type { DataType } from "../../table/schema.ts";
+import { Cell, type Row } from "../formats/row.ts";
+import type { Layout } from "../layout/layout.ts";
+import { BatchBuilder, EMPTY, NULL_WORD } from "./batch-builder.ts";
+import type { CellReader } from "./cell-reader.ts";
+import { ColumnTable, Take } from "./column-table.ts";
+import { type Evidence, NOTABLE_FORMS, startingEvidence } from "./evidence.ts";
+import { conflicts, NUMERIC, type Reading, sameReading } from "./infer.ts";
+import type { LocalTimes } from "./local-times.ts";
+import { type ColumnPlan, type Plan, readingOf } from "./plan.ts";
+
+const MOST_KNOWN_WORDS = 12;
+const SCRATCH_ROWS = 60;
+const NEW_COLUMN: ColumnPlan = {
+  name: "",
+  reading: { dataType: "STRING", decimal: ".", dateOrder: "DMY" },
+  isDropped: true,
+};
+
+/** Writes rows of cells into a batch under a plan, and gathers the evidence that may overturn it. */
+export class RowWriter {
+  readonly layout: Layout;
+  readonly cells: CellReader;
+  readonly evidence: Evidence;
+  columns: ColumnTable;
+  builder: BatchBuilder;
+  /** The plan has been overturned: rows are still examined, but what is written is of no use. */
+  stale = false;
+  private readonly plan: Plan;
+  private readonly localTimes: LocalTimes;
+  private readonly readings: Reading[];
+
+  constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number, reusesMemory: boolean) {
+    this.plan = plan;
+    this.layout = plan.layout;
+    this.cells = cells;
+    this.localTimes = localTimes;
+    this.evidence = startingEvidence(plan.evidence);
+    this.readings = plan.columns.map(({ reading }) => reading);
+    this.columns = this.tabulate(plan.columns.length);
+    this.builder = this.newBuilder(rows, reusesMemory);
+  }
+
+  newBuilder(rows: number, isReturned = false): BatchBuilder {
+    const needsRests = this.plan.columns.some(({ reading }) => reading.companion || reading.dataType === "INT64");
+    return new BatchBuilder(this.columns.width, rows, needsRests, isReturned);
+  }
+
+  /** Writes the row if nothing in it is new or odd. */
+  tryWrite(row: Row): boolean {
+    const written = this.writeCells(row, false);
+    if (!written) this.builder.forgetRow();
+    return written;
+  }
+
+  /** Writes a row that is known to be data, learning from it, or says why it is a bad row. */
+  write(row: Row): Fault | undefined {
+    if (row.count > this.columns.width) this.widen(row);
+    const forms = this.readings.map((reading, position) =>
+      this.columns.takes[position] === Take.TEXT
+        ? 0
+        : this.cells.read(row, position, reading.decimal, reading.dateOrder),
+    );
+    for (const [position, form] of forms.entries()) {
+      const fault = form === 0 ? undefined : this.checkDeclared(row, position, form);
+      if (fault) return fault;
+    }
+    for (const [position, form] of forms.entries()) if (form !== 0) this.learn(row, position, form);
+    this.writeCells(row, true);
+    const fault = this.localTimes.settle(row, this.builder, this.cells);
+    this.stale ||= this.localTimes.needsAnotherPass;
+    if (fault) {
+      this.builder.rowCount--;
+      this.builder.forgetRow();
+    }
+    return fault;
+  }
+
+  /** For the fast path: whether text that it has put into the batch shows nothing new, and is no null. */
+  isPlainText(position: number, start: number, end: number): boolean {
+    const { text } = this.builder;
+    if (this.columns.takes[position] === Take.TEXT) return text[start] > 32 && !this.cells.isUserNull(text, start, end);
+    const form = this.cells.readText(text, start, end, ".", "DMY");
+    return form !== 0 && this.isPlain(position, form);
+  }
+
+  /** Notes the outer numbers of the date that was just scanned, since the one that varies is the day. */
+  noteOuterNumbers(position: number): void {
+    const { outerNumbers } = this.evidence;
+    const seen = outerNumbers[position] ?? [0, 0];
+    const first = seen[0] | (1 << this.cells.times.firstNumber);
+    const last = seen[1] | (1 << this.cells.times.lastNumber);
+    if (first !== seen[0] || last !== seen[1]) outerNumbers[position] = [first, last];
+  }
+
+  private isPlain(position: number, form: number): boolean {
+    if (form & (Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST)) this.noteOuterNumbers(position);
+    return (form & ~this.columns.plainForms[position]) === 0;
+  }
+
+  private tabulate(width: number): ColumnTable {
+    const columns = new ColumnTable(this.layout, width);
+    for (let position = 0; position < width; position++) {
+      this.readings[position] ??= NEW_COLUMN.reading;
+      this.evidence.forms[position] ??= 0;
+      columns.set(
+        position,
+        this.plan.columns[position] ?? NEW_COLUMN,
+        this.readings[position],
+        this.evidence.forms[position],
+      );
+      columns.zones[position] = this.localTimes.zones[position];
+    }
+    return columns;
+  }
+
+  private widen(row: Row): void {
+    let extent = row.count;
+    while (extent > this.columns.width && this.cells.text(row, extent - 1).trim() === "") extent--;
+    if (extent <= this.columns.width) return;
+    this.stale = true;
+    this.columns = this.tabulate(Math.max(extent, Math.ceil(this.columns.width * 1.25)));
+    this.builder = this.newBuilder(SCRATCH_ROWS);
+  }
+
+  private checkDeclared(row: Row, position: number, form: number): Fault | undefined {
+    const { declared, isStrict, name } = this.plan.columns[position] ?? NEW_COLUMN;
+    if (!declared || declared.dataType === "STRING" || form === Form.NULL_WORD) return undefined;
+    const { dataType } = declared;
+    const forms = this.evidence.forms[position] | form;
+    const { decimal, dateOrder } = readingOf({ name, declared }, forms, this.plan.rules, this.plan.shown);
+    this.cells.read(row, position, decimal, dateOrder);
+    const isSpelledOtherwise = conflicts(forms);
+    if (!isSpelledOtherwise && fits(dataType, form, this.cells.value) && !(isStrict && form & Form.PADDED))
+      return undefined;
+    const option = dataType === "TIMESTAMP" ? "read.dateOrder" : "read.decimal";
+    const origin = isStrict ? "The table's column" : "The column";
+    return {
+      column: name,
+      value: this.cells.text(row, position),
+      problem: isSpelledOtherwise ? "is not spelled as the cells above it are" : NOT_OF_TYPE[dataType],
+      fix: isSpelledOtherwise
+        ? `Correct it, or set ${option}.`
+        : `${origin} is ${dataType}, like ${EXAMPLES[dataType]}. Correct the cell, list it in read.nulls, or ${isStrict ? "set table.onNewColumns to new-table" : "declare another type"}.`,
+    };
+  }
+
+  private learn(row: Row, position: number, form: number): void {
+    const { evidence, plan } = this;
+    const column = plan.columns[position] ?? NEW_COLUMN;
+    if (form === Form.NULL_WORD || form & Form.OVERLOAD || (form & Form.NUMBER && form & Form.FRACTION))
+      this.remember(row, position);
+    const fresh = form & ~evidence.forms[position];
+    if (fresh === 0) return;
+    if (column.declared?.dataType === "STRING") {
+      evidence.forms[position] = Form.TEXT;
+      return;
+    }
+    for (const notable of NOTABLE_FORMS) {
+      if (fresh & notable)
+        evidence.examples.push({ position, form: notable, line: row.line, text: clip(this.cells.text(row, position)) });
+    }
+    evidence.forms[position] |= form;
+    const reading = readingOf(column, evidence.forms[position], plan.rules, plan.shown);
+    this.stale ||=
+      column.isDropped === true || column.isEmpty === true || !sameReading(reading, this.readings[position]);
+    this.readings[position] = reading;
+    this.columns.set(position, column, reading, evidence.forms[position]);
+  }
+
+  /** Teaches the fast path a word whose value is the same in every column: a null, NaN, an overload. */
+  private remember(row: Row, position: number): void {
+    const { knownWords } = this.columns;
+    if (knownWords.length >= MOST_KNOWN_WORDS || row.kinds[position] !== Cell.TEXT) return;
+    const { decimal, dateOrder } = this.readings[position];
+    const form = this.cells.read(row, position, decimal, dateOrder);
+    const [value] = this.cells.value;
+    const isWord =
+      form & Form.NUMBER
+        ? form & Form.OVERLOAD
+          ? !Number.isNaN(value)
+          : !Number.isFinite(value) && !(form & ~(Form.NUMBER | Form.FRACTION))
+        : true;
+    const bytes = row.bytes.subarray(row.starts[position], row.ends[position]);
+    if (!isWord || bytes.includes(44) || knownWords.some((word) => bytes.equals(word.bytes))) return;
+    knownWords.push({ bytes: Uint8Array.from(bytes), form, value });
+  }
+
+  private writeCells(row: Row, isData: boolean): boolean {
+    const { builder, cells, columns, layout } = this;
+    const { numbers, rests, capacity } = builder;
+    const { width, takes } = columns;
+    const { kinds, count } = row;
+    const textStart = builder.textEnd;
+    const isTrusted = isData || layout.isRecords;
+    let filled = 0;
+    let values = 0;
+    let plain = isData || count <= width;
+    for (let position = 0, slot = builder.rowCount; position < width && plain; position++, slot += capacity) {
+      const take = takes[position];
+      const kind = position < count ? kinds[position] : Cell.EMPTY;
+      let form = 0;
+      if (take === Take.TEXT || (values > 0 && columns.staysText[position] === 1))
+        form = cells.isEmpty(row, position) ? 0 : Form.TEXT;
+      else if (kind !== Cell.EMPTY) {
+        form = cells.read(row, position, columns.marks[position] === 46 ? "." : ",", columns.orders[position]);
+        plain = this.isPlain(position, form) || isData;
+      }
+      if (form === 0 || (take < Take.TEXT && form === Form.NULL_WORD)) {
+        builder.nulls[slot] = form === 0 ? EMPTY : NULL_WORD;
+        builder.hasNulls[position] = 1;
+        plain &&= isTrusted || form !== 0 || position !== layout.keyPosition;
+        continue;
+      }
+      if (take >= Take.TEXT) {
+        const start = builder.textEnd;
+        this.writeText(row, position, slot);
+        plain &&= isTrusted || filled > 0 || !columns.mayBeLabel(builder.text, start, builder.textEnd);
+      } else {
+        const zone = take === Take.TIME && !(form & Form.ZONED) ? columns.zones[position] : undefined;
+        numbers[slot] = zone ? zone.toUtc(cells.value[0]) : cells.value[0];
+        if (zone && Number.isNaN(numbers[slot])) plain &&= isData;
+        if (rests.length > 0) rests[slot] = cells.value[1];
+      }
+      filled++;
+      values += columns.holdsValues[position];
+    }
+    const isShort = layout.dialect !== undefined && count < layout.usualCount;
+    if (!plain || (!isTrusted && (filled === 0 || isShort || (columns.hasValueColumns && values === 0)))) {
+      builder.textEnd = textStart;
+      return false;
+    }
+    builder.lines[builder.rowCount++] = row.line;
+    return true;
+  }
+
+  private writeText(row: Row, position: number, slot: number): void {
+    const { builder } = this;
+    const isRespelled = row.kinds[position] === Cell.TIME || row.kinds[position] === Cell.NUMBER;
+    const bytes = isRespelled ? Buffer.from(this.cells.text(row, position)) : row.bytes;
+    const start = isRespelled ? 0 : row.starts[position];
+    const end = isRespelled ? bytes.length : row.ends[position];
+    builder.reserveText(end - start);
+    const { text } = builder;
+    let out = builder.textEnd;
+    builder.spans[slot * 2] = out;
+    for (let at = start; at < end; at++) text[out++] = bytes[at];
+    builder.spans[slot * 2 + 1] = out;
+    builder.textEnd = out;
+  }
+}
+
+function fits(dataType: Exclude<DataType, "STRING">, form: number, [value, rest]: Float64Array): boolean {
+  if (dataType === "BOOL" || dataType === "TIMESTAMP")
+    return (form & (dataType === "BOOL" ? Form.BOOL : Form.TIME)) !== 0;
+  if (!(form & NUMERIC) || form & Form.UNHOLDABLE) return false;
+  if (dataType === "INT64") return form & Form.UNSAFE ? true : Number.isSafeInteger(value);
+  return holds(dataType, value) && rest === 0;
+}

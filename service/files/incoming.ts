@@ -1,0 +1,86 @@
+// The bytes of an upload, on their way to disk.
+import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
+import { Checksum } from "../../storage/checksum.ts";
+import { FileCopy } from "../../storage/stored-files.ts";
+import { UserError } from "../../table/errors.ts";
+import type { Service } from "../service.ts";
+
+/** A socket gives 64 KiB at a time, and each write costs a trip to another thread. */
+const WRITE_BYTES = 1 << 20;
+
+/** All the bytes of a file that the catalog does not know yet. Hand it on, or discard its copy. */
+export interface Incoming {
+  copy: FileCopy;
+  size: number;
+  checksum: string;
+}
+
+/** Two buffers take turns, because fresh memory costs more than the copy. Each is valid until the next but one is asked for. */
+async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const buffers: Buffer[] = [];
+  let held: Uint8Array[] = [];
+  let [length, turn] = [0, 0];
+  for await (const chunk of chunks) {
+    held.push(chunk);
+    length += chunk.length;
+    if (length < WRITE_BYTES) continue;
+    turn = 1 - turn;
+    if ((buffers[turn]?.length ?? 0) < length) buffers[turn] = Buffer.allocUnsafeSlow(2 * length);
+    let at = 0;
+    for (const piece of held) {
+      buffers[turn].set(piece, at);
+      at += piece.length;
+    }
+    yield buffers[turn].subarray(0, length);
+    [held, length] = [[], 0];
+  }
+  yield Buffer.concat(held, length);
+}
+
+/** Gives `write` one portion at a time, while the next arrives. Returns the count of bytes. */
+export async function writeChunks(
+  chunks: AsyncIterable<Uint8Array>,
+  write: (bytes: Uint8Array, offset: number) => Promise<void>,
+): Promise<number> {
+  let total = 0;
+  let writing: Promise<void> | undefined;
+  try {
+    for await (const bytes of gathered(chunks)) {
+      await writing;
+      writing = write(bytes, total);
+      writing.catch(() => {});
+      total += bytes.length;
+    }
+    return total;
+  } finally {
+    await writing;
+  }
+}
+
+export function checkFileSize(size: number): void {
+  if (size <= MAX_FILE_BYTES) return;
+  throw new UserError({ kind: "too-large", problem: `A file may have at most ${MAX_FILE_BYTES / 2 ** 30} GiB` });
+}
+
+/** Streams a file into the store. If the stream fails, nothing is left. */
+export async function receiveFile(
+  service: Service,
+  name: string,
+  chunks: AsyncIterable<Uint8Array>,
+): Promise<Incoming> {
+  const copy = new FileCopy(service.store, name);
+  const checksum = new Checksum();
+  try {
+    const size = await writeChunks(chunks, async (bytes, offset) => {
+      checkFileSize(offset + bytes.length);
+      const isWhole = offset === 0 && bytes.length < WRITE_BYTES;
+      const written = isWhole ? copy.writeWhole(bytes) : copy.write(bytes, offset);
+      checksum.update(bytes);
+      await written;
+    });
+    return { copy, size, checksum: checksum.digest() };
+  } catch (error) {
+    await copy.discard();
+    throw error;
+  }
+}

@@ -1,0 +1,77 @@
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Routine } from "../../config/config.ts";
+import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
+import type { JobControl, JobFile, JobRequest, JobResult } from "../../jobs/job.ts";
+import { createJobRunner } from "../../jobs/run/runner.ts";
+import { codeOf } from "../../runtime/system-error.ts";
+import { CATALOG_FILE } from "../../storage/store.ts";
+import { UserError } from "../../table/errors.ts";
+import { RoutineChooser } from "../../worker/given.ts";
+import { pathFieldsOf } from "../../worker/match.ts";
+import { TargetGuesser } from "../../worker/runs/targets.ts";
+import type { Service } from "../service.ts";
+
+export const DEFAULT_PREVIEW_ROWS = 10;
+// Starting threads takes longer than reading a smaller file.
+const LEAST_THREADED_BYTES = 8 << 20;
+
+export interface PreviewOptions extends JobControl {
+  routine?: string;
+  /** How many rows of each table to return. The whole file is read and checked all the same. */
+  rows?: number;
+}
+
+export interface Preview extends JobResult {
+  /** The routine whose options were used: the first, if several watch the file. */
+  routine: string;
+}
+
+function sizeOf(path: string): number {
+  try {
+    accessSync(path, constants.R_OK);
+  } catch (error) {
+    const problem = codeOf(error) === "ENOENT" ? "There is no such file" : `The file cannot be read (${codeOf(error)})`;
+    throw new UserError({ kind: "not-found", file: path, problem });
+  }
+  const stats = statSync(path);
+  if (stats.isFile()) return stats.size;
+  throw new UserError({ file: path, problem: "This is not a file", fix: "Name one file to preview." });
+}
+
+/** Runs the job that would ingest a file, and stores nothing. Only a routine that appends or names a stored table opens the store. */
+export async function previewFile(service: Service, path: string, options: PreviewOptions = {}): Promise<Preview> {
+  const size = sizeOf(path);
+  const realPath = realpathSync.native(path);
+  const [{ routine, name }] = new RoutineChooser(service.config.routines, options.routine).choose(realPath);
+  // A step may run for any time, and only a thread or a process can be stopped.
+  const threads = size < LEAST_THREADED_BYTES && !routine.recipe.steps?.length ? 0 : undefined;
+  return previewWith(service, routine, { path: realPath, name }, threads, options);
+}
+
+/** `threads` is as for `createJobRunner`. */
+export async function previewWith(
+  service: Service,
+  routine: Routine,
+  file: JobFile,
+  threads: number | undefined,
+  { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress }: PreviewOptions,
+): Promise<Preview> {
+  const request: JobRequest = {
+    file,
+    recipe: resolveStoredSchemas(routine.recipe, (table) => service.store.findTable(table).columns),
+    pathFields: pathFieldsOf(routine, file.name),
+    output: { kind: "preview", rows: Math.min(rows, Number.MAX_SAFE_INTEGER) },
+    scratchDirectory: join(tmpdir(), `tabledrop-${randomBytes(8).toString("hex")}`),
+  };
+  if (routine.recipe.table?.append && existsSync(join(service.config.dataDir, CATALOG_FILE)))
+    request.targets = new TargetGuesser(service.store.catalog).guess(routine, request, [], []);
+  const runner = createJobRunner({ threads });
+  try {
+    return { ...(await runner.run(request, { signal, onProgress })), routine: routine.name };
+  } finally {
+    await runner.close();
+  }
+}

@@ -1,0 +1,30 @@
+import { changeMark } from "../../storage/catalog/changes.ts";
+import { hasRoom } from "../../storage/reserve.ts";
+import type { Service } from "../service.ts";
+import { servingOf } from "./state.ts";
+
+export interface Health {
+  /** `degraded` still answers queries, and takes up its work again by itself. */
+  status: "ok" | "degraded" | "failing";
+  checks: Record<string, boolean>;
+}
+
+function holds(check: () => boolean): boolean {
+  try {
+    return check();
+  } catch {
+    return false;
+  }
+}
+
+/** It names no path and no file, so anybody may see it. */
+export function healthOf(service: Service): Health {
+  const { watcher, queue } = servingOf(service) ?? {};
+  const checks = {
+    catalog: holds(() => changeMark(service.store.catalog) >= 0),
+    disk: holds(() => hasRoom(service.store.directory)),
+    ...(watcher && { folders: watcher.hasAllFolders }),
+    ...(queue && { redis: queue.workerCount !== undefined, workers: Boolean(queue.workerCount) }),
+  };
+  return { status: !checks.catalog ? "failing" : Object.values(checks).every(Boolean) ? "ok" : "degraded", checks };
+}

@@ -1,0 +1,51 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type Change, changeMark, changesAfter } from "../../storage/catalog/changes.ts";
+import type { RunRow } from "../../storage/catalog/runs.ts";
+import { type ListedRun, listedRun } from "../runs/pages.ts";
+import type { Service } from "../service.ts";
+
+const POLL_MS = 100;
+/** Past this, a listener does better to load its lists again. */
+const MOST_CHANGES_AT_ONCE = 500;
+
+interface TableState {
+  id: string;
+  name: string;
+  rowCount: number;
+  metadataRevision: number;
+}
+
+export type LiveEvent =
+  | { kind: "reset" }
+  | { kind: "run"; run: ListedRun }
+  | { kind: "table"; table: TableState }
+  | { kind: "run-removed" | "table-removed"; id: string };
+
+function eventOf(service: Service, { kind, id }: Change): LiveEvent {
+  const { catalog } = service.store;
+  if (kind === "run") {
+    const row = catalog.get<RunRow>("SELECT * FROM runs WHERE id = ?", Number(id));
+    return row ? { kind, run: listedRun(service, row) } : { kind: "run-removed", id };
+  }
+  const sql = "SELECT id, name, row_count AS rowCount, metadata_revision AS metadataRevision FROM tables WHERE id = ?";
+  const table = catalog.get<TableState>(sql, id);
+  return table ? { kind, table } : { kind: "table-removed", id };
+}
+
+/**
+ * What any process has done to runs and tables since the last look, which is often nothing. `reset` comes first, and
+ * again in place of more changes than can be told: what the listener knew before it may be out of date.
+ */
+export async function* liveEvents(service: Service, signal: AbortSignal): AsyncGenerator<LiveEvent[]> {
+  const { catalog } = service.store;
+  let mark = changeMark(catalog);
+  yield [{ kind: "reset" }];
+  for (;;) {
+    await delay(POLL_MS, undefined, { signal });
+    yield catalog.read((): LiveEvent[] => {
+      const changes = changesAfter(catalog, mark, MOST_CHANGES_AT_ONCE);
+      mark = changeMark(catalog);
+      return changes?.map((change) => eventOf(service, change)) ?? [{ kind: "reset" }];
+    });
+  }
+}

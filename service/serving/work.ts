@@ -1,0 +1,64 @@
+import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import { UserError } from "../../table/errors.ts";
+import type { Report } from "../../worker/events.ts";
+import { readNotice } from "../../worker/queue/names.ts";
+import { addressOf } from "../../worker/queue/redis.ts";
+import { Shift } from "../../worker/queue/shift.ts";
+import { repeat } from "../../worker/repeat.ts";
+import { localDispatcher } from "../../worker/runs/dispatcher.ts";
+import type { Service } from "../service.ts";
+
+export const DEFAULT_STALL_MS = 15_000;
+const LOOK_MS = 200;
+/** How long running jobs may go on after a stop. */
+const GRACE_MS = 5_000;
+
+export interface WorkerOptions {
+  report?: Report;
+  /** Default: one for each core. */
+  threads?: number;
+  /** How long this worker may be silent before its jobs go to another. */
+  stallMs?: number;
+}
+
+/** Does the jobs of whichever `serve` has the store, until the service is closed. It never opens the catalog. */
+export function work(
+  { config, onClose }: Service,
+  { report = () => {}, threads, stallMs = DEFAULT_STALL_MS }: WorkerOptions = {},
+): void {
+  const { redisUrl: url, dataDir } = config;
+  if (url === undefined) {
+    throw new UserError({
+      problem: "A worker gets its jobs from Redis, and none is set",
+      fix: "Set TABLEDROP_REDIS_URL or redisUrl, for serve too. Without Redis, serve does the jobs itself.",
+    });
+  }
+  const dispatcher = localDispatcher(threads);
+  const stop = new AbortController();
+  let shift: Shift | undefined;
+  let lastSaid = "";
+  const say = (kind: "notice" | "trouble", message: string): void => {
+    if (message !== lastSaid && !stop.signal.aborted) report({ kind, message });
+    lastSaid = message;
+  };
+  const followServe = async (): Promise<number> => {
+    const notice = await readNotice(dataDir);
+    if (!notice) say("trouble", `Waiting for a \`tabledrop serve\` that uses Redis and the data folder ${dataDir}.`);
+    if (!notice || notice.id === shift?.id) return LOOK_MS;
+    await shift?.end(0);
+    shift = new Shift({ config, url, dispatcher, stallMs, report }, notice);
+    const { redis } = shift;
+    redis.on("ready", () => say("notice", `Taking jobs for ${dataDir} from Redis at ${addressOf(redis)}.`));
+    redis.on("error", (error) => {
+      say("trouble", `Redis at ${addressOf(redis)} cannot be used (${codeOf(error) ?? messageOf(error)}).`);
+    });
+    return LOOK_MS;
+  };
+  const following = repeat(followServe, 0, stop.signal);
+  onClose(async () => {
+    stop.abort();
+    await following;
+    await shift?.end(GRACE_MS);
+    await dispatcher.close();
+  });
+}

@@ -1,0 +1,58 @@
+import { Gate } from "../../runtime/gate.ts";
+import { SQL_LIMITS } from "../../storage/query/sql/protocol.ts";
+import { runSql } from "../../storage/query/sql/run.ts";
+import { counted, UserError } from "../../table/errors.ts";
+import { checkWhole, type HeldRows } from "../../table/query.ts";
+import type { Service } from "../service.ts";
+import { resolveRelations } from "./relations.ts";
+
+export const SQL_DEFAULTS = { take: 10_000, timeoutSeconds: 30 } as const;
+
+export interface SqlOptions {
+  /** How many rows to return; `totalRowCount` counts them all. Infinity asks for all, and fails past the limit. */
+  take?: number;
+  /** Counted from when the query starts, which may be after others have ended. */
+  timeoutSeconds?: number;
+}
+
+const running = new Gate(2);
+
+/** Runs one SELECT over the stored tables, within limits on time, memory and the size of the result. */
+export async function querySql(
+  service: Service,
+  sql: string,
+  { take = SQL_DEFAULTS.take, timeoutSeconds = SQL_DEFAULTS.timeoutSeconds }: SqlOptions = {},
+  signal?: AbortSignal,
+): Promise<HeldRows> {
+  if (take !== Number.POSITIVE_INFINITY) checkWhole("take", take);
+  if (sql.length > SQL_LIMITS.characters) {
+    throw new UserError({
+      kind: "too-large",
+      problem: `SQL may have ${counted(SQL_LIMITS.characters, "character")} at most`,
+    });
+  }
+  return running.pass(async () => {
+    const lease = service.store.lease();
+    const { scratchDirectory, release } = service.store.draft();
+    const stop = new AbortController();
+    const cancel = (): void => stop.abort(signal?.reason);
+    const problem = `The query was stopped after ${counted(timeoutSeconds, "second")}`;
+    const timer = setTimeout(
+      () => stop.abort(new UserError({ problem, fix: "Make it read fewer rows or columns." })),
+      timeoutSeconds * 1000,
+    );
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await runSql(
+        { sql, take, scratchDirectory },
+        (names) => resolveRelations(service, names, scratchDirectory),
+        stop.signal,
+      );
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+      release();
+      lease.release();
+    }
+  }, signal);
+}

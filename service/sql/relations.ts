@@ -1,0 +1,88 @@
+import { setImmediate } from "node:timers/promises";
+import { noSuchTable } from "../../storage/catalog/tables.ts";
+import { folded } from "../../storage/query/sql/names.ts";
+import type { Reference } from "../../storage/query/sql/references.ts";
+import type { Relation } from "../../storage/query/sql/relations.ts";
+import type { Store } from "../../storage/store.ts";
+import { quote, UserError } from "../../table/errors.ts";
+import type { TableSnapshot } from "../../table/stored.ts";
+import type { Service } from "../service.ts";
+import { RESULTS_NAME, snapshotOfResults } from "./test-results.ts";
+
+const TABLES_PER_TURN = 100;
+
+async function tablesOfRoutine(store: Store, routine: string): Promise<TableSnapshot[]> {
+  const sql = `SELECT seq, id FROM tables WHERE routine = ? AND seq > ? ORDER BY seq LIMIT ${TABLES_PER_TURN}`;
+  const snapshots: TableSnapshot[] = [];
+  for (let after: number | undefined = 0; after !== undefined; await setImmediate()) {
+    after = store.catalog.read((): number | undefined => {
+      const rows = store.catalog.all<{ seq: number; id: string }>(sql, routine, after);
+      snapshots.push(...rows.map(({ id }) => store.unleasedSnapshot(id)));
+      return rows.at(-1)?.seq;
+    });
+  }
+  return snapshots;
+}
+
+/** How the store spells a name. SQL ignores case, so another spelling will do where there is only one. */
+function spellingOf({ catalog }: Store, field: "id" | "name" | "routine", name: string): string | undefined {
+  if (catalog.get(`SELECT 1 FROM tables WHERE ${field} = ?`, name)) return name;
+  if (field === "id") return undefined;
+  const sql = `SELECT DISTINCT ${field} AS spelling FROM tables WHERE ${field} = ? COLLATE NOCASE LIMIT 2`;
+  const found = catalog.all<{ spelling: string }>(sql, name);
+  return found.length === 1 ? found[0].spelling : undefined;
+}
+
+async function relationOf(
+  { store, config }: Service,
+  reference: Reference,
+  results: () => Promise<TableSnapshot>,
+): Promise<Relation> {
+  const { name, isRoutine } = reference;
+  const table = isRoutine ? undefined : (spellingOf(store, "id", name) ?? spellingOf(store, "name", name));
+  if (table !== undefined) return { ...reference, table: store.catalog.read(() => store.unleasedSnapshot(table)) };
+  const routine = spellingOf(store, "routine", name);
+  const routineTables = routine === undefined ? [] : await tablesOfRoutine(store, routine);
+  if (routineTables.length > 0) return { ...reference, routineTables };
+  if (!isRoutine && folded(name) === RESULTS_NAME) return { ...reference, table: await results() };
+  if (config.routines.some((each) => each.name === name)) {
+    throw new UserError({ kind: "not-found", problem: `The routine ${quote(name)} has no tables yet` });
+  }
+  throw isRoutine
+    ? new UserError({ kind: "not-found", problem: `There is no routine ${quote(name)}` })
+    : noSuchTable(name);
+}
+
+function identityOf(relation: Relation): string {
+  return "table" in relation ? relation.table.table.id : `routine of ${relation.routineTables[0].table.id}`;
+}
+
+/**
+ * Finds what a SELECT's names mean: a table's id, else a table's name, else a routine, else the test results. The caller
+ * holds a lease, and removes `scratchDirectory`.
+ */
+export async function resolveRelations(
+  service: Service,
+  references: readonly Reference[],
+  scratchDirectory: string,
+): Promise<Relation[]> {
+  let written: Promise<TableSnapshot> | undefined;
+  const results = (): Promise<TableSnapshot> => (written ??= snapshotOfResults(service.store, scratchDirectory));
+  const relations = new Map<string, Relation>();
+  for (const reference of references) {
+    const relation = await relationOf(service, reference, results).catch((error) => {
+      if (!(reference.isOptional && error instanceof UserError)) throw error;
+    });
+    if (relation === undefined) continue;
+    const key = `${relation.isRoutine} ${folded(relation.name)}`;
+    const namesake = relations.get(key);
+    if (namesake !== undefined && identityOf(namesake) !== identityOf(relation)) {
+      throw new UserError({
+        problem: `SQL ignores case, and so cannot tell ${quote(namesake.name)} from ${quote(relation.name)}`,
+        fix: "Write a table's id for one of them.",
+      });
+    }
+    relations.set(key, relation);
+  }
+  return [...relations.values()];
+}

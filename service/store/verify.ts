@@ -1,0 +1,99 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import type { Catalog } from "../../storage/catalog/catalog.ts";
+import { canRebuild, contradictionsIn, type Holding, holdingsOf, spansOf } from "../../storage/catalog/inventory.ts";
+import { latestRunOf } from "../../storage/catalog/runs.ts";
+import { damageOf } from "../../storage/damage.ts";
+import { CATALOG_FILE, type Store } from "../../storage/store.ts";
+import { type Fault, quote, UserError } from "../../table/errors.ts";
+import type { Service } from "../service.ts";
+
+export interface CheckOptions {
+  signal?: AbortSignal;
+  /** Called with the share of the bytes that is done, from 0 to 1. */
+  onProgress?: (share: number) => void;
+}
+
+export interface Checked {
+  segmentCount: number;
+  fileCount: number;
+  bytes: number;
+  /** Each names a path below the data folder. */
+  damage: Fault[];
+}
+
+/** A mistyped folder must not pass as a store with nothing wrong. */
+export function existingStore(service: Service): Store {
+  const { dataDir } = service.config;
+  if (existsSync(join(dataDir, CATALOG_FILE))) return service.store;
+  throw new UserError({
+    kind: "not-found",
+    file: dataDir,
+    problem: `There is no store here: it has no ${CATALOG_FILE}`,
+    fix: "Give the data folder with --data or --config.",
+  });
+}
+
+function faultOf(catalog: Catalog, { folder, name, ownerId, ownerName }: Holding, damage: string): Fault {
+  const file = `${folder}/${name}`;
+  if (folder === "files") {
+    const problem = `The stored copy of ${quote(ownerName)} ${damage}`;
+    return { file, problem, fix: "Put the original, or this file from a backup, in its place." };
+  }
+  const spans = spansOf(catalog, name);
+  const run = spans.length > 0 && canRebuild(catalog, spans) && latestRunOf(catalog, spans[0][0] as number);
+  return {
+    file,
+    problem: `A segment of the table ${quote(ownerName)} (id ${ownerId}) ${damage}`,
+    fix: run ? `\`tabledrop retry ${run.id}\` rebuilds it.` : "Put this file from a backup in its place.",
+  };
+}
+
+/** Compares each file with its checksum. `pathOf` gives the path to read, and may first put the file there. */
+export async function checkHoldings(
+  catalog: Catalog,
+  pathOf: (holding: Holding) => string | Promise<string>,
+  { signal, onProgress }: CheckOptions,
+): Promise<Checked> {
+  const holdings = holdingsOf(catalog);
+  const bytes = holdings.reduce((sum, holding) => sum + holding.bytes, 0);
+  const damage: Fault[] = [];
+  let done = 0;
+  for (const holding of holdings) {
+    // Small files are read without a pause, in which Ctrl+C could be heard.
+    await new Promise(setImmediate);
+    signal?.throwIfAborted();
+    const found = await damageOf(await pathOf(holding), holding, signal).catch((error) => {
+      signal?.throwIfAborted();
+      return `cannot be read (${codeOf(error) ?? messageOf(error)})`;
+    });
+    if (found !== undefined) damage.push(faultOf(catalog, holding, found));
+    done += holding.bytes;
+    onProgress?.(done / bytes);
+  }
+  const segmentCount = holdings.filter(({ folder }) => folder === "segments").length;
+  return { segmentCount, fileCount: holdings.length - segmentCount, bytes, damage };
+}
+
+export function catalogFaults(catalog: Catalog): Fault[] {
+  const fix = "Restore the store from a backup.";
+  return catalog.read(() => contradictionsIn(catalog)).map((problem) => ({ file: CATALOG_FILE, problem, fix }));
+}
+
+/** Checks the catalog and every file that it names. It changes nothing, and the store may be in use. */
+export async function verifyStore(service: Service, options: CheckOptions = {}): Promise<Checked> {
+  const store = existingStore(service);
+  const lease = store.lease();
+  try {
+    const faults = catalogFaults(store.catalog);
+    const checked = await checkHoldings(
+      store.catalog,
+      ({ folder, name }) => join(store.directory, folder, name),
+      options,
+    );
+    return { ...checked, damage: [...faults, ...checked.damage] };
+  } finally {
+    lease.release();
+  }
+}

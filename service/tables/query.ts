@@ -1,0 +1,93 @@
+import { mkdirSync } from "node:fs";
+import type { Database, Session } from "../../storage/query/database.ts";
+import type { DecimatedQuery, Page, PageQuery, RowQuery, Rows } from "../../table/query.ts";
+import type { TableSnapshot } from "../../table/stored.ts";
+import type { Service } from "../service.ts";
+
+/** Takes the rows while they can be read: the table's files are held until its promise settles. */
+export type RowConsumer<Result> = (rows: Rows) => Promise<Result>;
+
+const SMALL_CELLS = 1 << 20;
+const SMALL_BYTES = 8 << 20;
+
+const databases = new WeakMap<Service, Promise<Database>>();
+
+async function openDatabase(service: Service): Promise<Database> {
+  const { Database } = await import("../../storage/query/database.ts");
+  const { scratchDirectory, release } = service.store.draft();
+  mkdirSync(scratchDirectory);
+  const database = await Database.open({ scratchDirectory, directories: [service.store.segmentsDirectory] });
+  service.onClose(() => {
+    database.close();
+    release();
+  });
+  return database;
+}
+
+function databaseOf(service: Service): Promise<Database> {
+  let database = databases.get(service);
+  if (database === undefined) {
+    database = openDatabase(service);
+    databases.set(service, database);
+    database.catch(() => databases.delete(service));
+  }
+  return database;
+}
+
+/** Whatever is asked of such a table ends soon, so it need not wait behind the sorts of large ones. */
+function isSmall({ table, segments }: TableSnapshot): boolean {
+  const bytes = segments.reduce((sum, segment) => sum + segment.bytes, 0);
+  return table.rowCount * table.columns.length <= SMALL_CELLS && bytes <= SMALL_BYTES;
+}
+
+async function withTable<Result>(
+  service: Service,
+  reference: string,
+  signal: AbortSignal | undefined,
+  work: (session: Session, snapshot: TableSnapshot) => Promise<Result>,
+): Promise<Result> {
+  const snapshot = service.store.snapshot(reference);
+  let session: Session | undefined;
+  try {
+    session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
+    return await work(session, snapshot);
+  } finally {
+    session?.close();
+    snapshot.release();
+  }
+}
+
+/** Up to 10,000 rows of a table, by id or name. `skip` jumps to a row; a continuation token goes on from a page. */
+export async function queryPage(
+  service: Service,
+  table: string,
+  query: PageQuery,
+  signal?: AbortSignal,
+): Promise<Page> {
+  const { readPage } = await import("../../storage/query/rows.ts");
+  return withTable(service, table, signal, (session, snapshot) => readPage(session, snapshot, query));
+}
+
+/** Any number of rows, in bounded memory. A mistake in the query is thrown before `consume` is called. */
+export async function readRows<Result>(
+  service: Service,
+  table: string,
+  query: RowQuery,
+  consume: RowConsumer<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const { openRows } = await import("../../storage/query/rows.ts");
+  return withTable(service, table, signal, async (...source) => consume(await openRows(...source, query)));
+}
+
+/** The rows that draw a chart of the table. A mistake in the query is thrown before `consume` is called. */
+export async function readDecimated<Result>(
+  service: Service,
+  table: string,
+  query: DecimatedQuery,
+  consume: RowConsumer<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const { openDecimated } = await import("../../storage/query/decimate.ts");
+  return withTable(service, table, signal, async (...source) => consume(await openDecimated(...source, query)));
+}
