@@ -52,6 +52,11 @@ export function fieldOf({ name, dataType, columnType, properties }: Column): Fie
   return { name, dataType, properties, nullable: columnType === "NULLABLE" };
 }
 
+/** Equal for two lists of columns whose rows can share a table: the same names and types, in the same order. */
+export function columnsKey(columns: readonly Column[]): string {
+  return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
+}
+
 export function indexPosition(columns: readonly Column[]): number {
   return columns.findIndex((column) => column.columnType === "INDEX");
 }

@@ -1,6 +1,6 @@
 import { Gate } from "../../runtime/gate.ts";
 import { UserError } from "../../table/errors.ts";
-import type { Column } from "../../table/schema.ts";
+import { columnsKey } from "../../table/schema.ts";
 import type { Segment, Table } from "../../table/stored.ts";
 import { closeTable, noSuchTable } from "../catalog/tables.ts";
 import { Stale } from "../commit.ts";
@@ -29,10 +29,6 @@ export function openTable(store: Store, id: string): Table {
   });
 }
 
-function shapeOf(columns: readonly Column[]): string {
-  return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
-}
-
 /** Adds segments that were written with `table`'s columns, all or nothing, unless an INDEX value is taken. */
 export async function commitAppend(
   store: Store,
@@ -44,7 +40,7 @@ export async function commitAppend(
   const change = new RowChange(store, columns, [], [{ segments, sourceId: null, onDuplicate: "fail" }]);
   const apply = (): boolean => {
     const now = openTable(store, id);
-    if (now.metadataRevision !== metadataRevision && shapeOf(now.columns) !== shapeOf(columns)) {
+    if (now.metadataRevision !== metadataRevision && columnsKey(now.columns) !== columnsKey(columns)) {
       throw new UserError({ kind: "conflict", problem: "The table's columns have just changed", fix: "Append again." });
     }
     change.apply(id);

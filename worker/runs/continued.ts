@@ -1,15 +1,8 @@
 import { refreshTable } from "../../storage/catalog/edits.ts";
 import { type TableRow, tableRow } from "../../storage/catalog/tables.ts";
 import { RowChange } from "../../storage/rows/change.ts";
-import {
-  columnsKey,
-  type Destination,
-  ownMetadata,
-  type Part,
-  type Placed,
-  type Placing,
-  WrongTargets,
-} from "./destination.ts";
+import { columnsKey } from "../../table/schema.ts";
+import { type Destination, ownMetadata, type Part, type Placed, type Placing, WrongTargets } from "./destination.ts";
 
 /** Adds the rows that a job found after its bookmark to those that the file has in a table already. */
 export function continuedTable({ store, routine, run, own }: Placing, part: Part): Destination {

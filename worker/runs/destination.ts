@@ -11,7 +11,7 @@ import type { Draft } from "../../storage/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
-import type { Column, Properties } from "../../table/schema.ts";
+import { columnsKey, type Properties } from "../../table/schema.ts";
 import type { Landing } from "../events.ts";
 import { holdsOnly, ownTargets } from "./targets.ts";
 
@@ -75,10 +75,6 @@ export function ownTable({ store: { catalog }, routine, run, own }: Placing, par
     return { tableId, how: isReused ? "replaced" : "created", added: [{ rowCount, skippedCount: 0 }] };
   };
   return { parts: [part], tableId: isReused ? earlierId : undefined, apply };
-}
-
-export function columnsKey(columns: readonly Column[]): string {
-  return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
 }
 
 interface Choice {
