@@ -15,14 +15,14 @@ export interface Lease {
   release(): void;
 }
 
-/** The right to write files whose names begin with `prefix`. Until it is released, they are not swept. */
-export interface Draft {
+/** Names for files that are written before a commit lists them. Until it is released, the sweep leaves them alone. */
+export interface Staging {
   prefix: string;
   /** A folder that does not exist yet, for temporary files. */
   scratchDirectory: string;
   /** A name for a segment, different each time. */
   segmentName(): string;
-  /** Says that files of it may be left that no commit named. */
+  /** Reports that some of its files may never be committed, so that a sweep searches for them. */
   abandon(): void;
   release(): void;
 }
@@ -39,7 +39,7 @@ export function isStoreName(name: string): boolean {
 export class Presence {
   readonly id = randomBytes(6).toString("hex");
   readonly #root: string;
-  readonly #drafts = new Set<string>();
+  readonly #openPrefixes = new Set<string>();
   #lock: Lock | undefined;
   #count = 0;
   #abandoned = 0;
@@ -66,21 +66,21 @@ export class Presence {
     return { release: () => rmSync(path, { force: true }) };
   }
 
-  draft(): Draft {
+  staging(): Staging {
     const prefix = `${this.id}-${(this.#count++).toString(36)}`;
     const scratchDirectory = join(this.enter(), prefix);
-    this.#drafts.add(prefix);
+    this.#openPrefixes.add(prefix);
     const segmentName = (): string => `${prefix}-w${this.#count++}.parquet`;
     return {
       prefix,
       scratchDirectory,
       segmentName,
       abandon: () => void this.#abandoned++,
-      release: () => void this.#drafts.delete(prefix),
+      release: () => void this.#openPrefixes.delete(prefix),
     };
   }
 
-  /** How many drafts this process has abandoned. When it rises, a sweep for orphans is worth its cost. */
+  /** How many stagings this process has abandoned. When it rises, a sweep for orphans is worth its cost. */
   get abandoned(): number {
     return this.#abandoned;
   }
@@ -90,9 +90,9 @@ export class Presence {
   }
 
   /** Whether the process that named this file may yet commit it. */
-  isDrafted(name: string, isAlive: (owner: string) => boolean): boolean {
+  isStaged(name: string, isAlive: (owner: string) => boolean): boolean {
     const [, prefix, owner] = OWNED_NAME.exec(name) ?? [];
-    return owner === this.id ? this.#drafts.has(prefix) : isAlive(owner);
+    return owner === this.id ? this.#openPrefixes.has(prefix) : isAlive(owner);
   }
 
   /** The lowest garbage mark among the leases of living processes. */

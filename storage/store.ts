@@ -10,7 +10,7 @@ import { segmentsOf } from "./catalog/segments.ts";
 import { deleteTable, findTable, findTableRow, getTable, listTables } from "./catalog/tables.ts";
 import { GroupCommit } from "./commit.ts";
 import { syncFolder } from "./durable.ts";
-import { type Draft, isStoreName, type Lease, namesIn, Presence } from "./presence.ts";
+import { isStoreName, type Lease, namesIn, Presence, type Staging } from "./presence.ts";
 import { drawingOnReserve } from "./reserve.ts";
 
 export const CATALOG_FILE = "catalog.sqlite";
@@ -125,8 +125,8 @@ export class Store {
   }
 
   /** Names for one attempt's files. Release it after the commit, or once the attempt is given up. */
-  draft(): Draft {
-    return this.presence.draft();
+  staging(): Staging {
+    return this.presence.staging();
   }
 
   /**

@@ -2,7 +2,7 @@ import { renameSync, rmSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { StoredFile } from "./catalog/files.ts";
 import { DurableFile } from "./durable-file.ts";
-import type { Draft } from "./presence.ts";
+import type { Staging } from "./presence.ts";
 import type { Store } from "./store.ts";
 
 export function storedPath(store: Store, { storedName }: Pick<StoredFile, "storedName">): string {
@@ -18,24 +18,24 @@ function plainExtension(name: string): string {
 export class FileCopy {
   storedName: string;
   path: string;
-  readonly #draft: Draft;
+  readonly #staging: Staging;
   readonly #file: DurableFile;
 
   constructor(store: Store, name: string) {
-    this.#draft = store.draft();
-    this.storedName = this.#draft.prefix + plainExtension(name);
+    this.#staging = store.staging();
+    this.storedName = this.#staging.prefix + plainExtension(name);
     this.path = storedPath(store, this);
     try {
       this.#file = new DurableFile(this.path, "wx");
     } catch (error) {
-      this.#draft.release();
+      this.#staging.release();
       throw error;
     }
   }
 
   /** For an upload, whose name may come after its bytes. */
   takeExtensionOf(name: string): void {
-    const storedName = this.#draft.prefix + plainExtension(name);
+    const storedName = this.#staging.prefix + plainExtension(name);
     if (storedName === this.storedName) return;
     const path = join(dirname(this.path), storedName);
     renameSync(this.path, path);
@@ -60,14 +60,14 @@ export class FileCopy {
     return this.#file.finish();
   }
 
-  /** Ends the draft, once the catalog names the file. */
+  /** Ends the staging, once the catalog names the file. */
   keep(): void {
-    this.#draft.release();
+    this.#staging.release();
   }
 
   async discard(): Promise<void> {
     await this.#file.close();
-    this.#draft.release();
+    this.#staging.release();
     try {
       rmSync(this.path, { force: true });
     } catch {

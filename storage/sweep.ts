@@ -42,7 +42,7 @@ export async function sweepOrphans(store: Store, signal?: AbortSignal): Promise<
     for await (const { name } of await opendir(join(store.directory, folder), { bufferSize: 256 })) {
       if (signal?.aborted) return;
       // In this order: once a file's writer is known to be done with it, the catalog's answer is final.
-      if (!isStoreName(name) || store.presence.isDrafted(name, isAlive)) continue;
+      if (!isStoreName(name) || store.presence.isStaged(name, isAlive)) continue;
       if (!isKnownFile(store.catalog, folder, name)) await tryRemove(join(store.directory, folder, name));
     }
   }

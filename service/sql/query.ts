@@ -33,7 +33,7 @@ export async function querySql(
   }
   return running.pass(async () => {
     const lease = service.store.lease();
-    const { scratchDirectory, release } = service.store.draft();
+    const { scratchDirectory, release } = service.store.staging();
     const stop = new AbortController();
     const cancel = (): void => stop.abort(signal?.reason);
     const problem = `The query was stopped after ${counted(timeoutSeconds, "second")}`;

@@ -50,25 +50,25 @@ export async function appendRows(
 ): Promise<void> {
   const { store } = service;
   const table = openTable(store, tableId);
-  const draft = store.draft();
-  const { scratchDirectory } = draft;
+  const staging = store.staging();
+  const { scratchDirectory } = staging;
   try {
     const task: AppendTask = {
       format,
       body: await receive(body, scratchDirectory),
       columns: table.columns,
       directory: store.segmentsDirectory,
-      segmentName: draft.segmentName(),
+      segmentName: staging.segmentName(),
       scratchDirectory,
     };
     const appended = await decodersOf(service).run(task, signal);
     appended.endOfData ||= endOfData;
-    await commitAppend(store, table, appended, draft, signal);
+    await commitAppend(store, table, appended, staging, signal);
   } catch (error) {
-    draft.abandon();
+    staging.abandon();
     throw error;
   } finally {
-    draft.release();
+    staging.release();
     await removeScratch(scratchDirectory);
   }
 }

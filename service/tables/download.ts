@@ -48,7 +48,7 @@ async function writtenAside(
   format: string,
   signal: AbortSignal,
 ): Promise<Download> {
-  const { scratchDirectory, release } = service.store.draft();
+  const { scratchDirectory, release } = service.store.staging();
   const path = join(scratchDirectory, `download.${format}`);
   const discard = (): Promise<void> => removeScratch(scratchDirectory).then(release);
   try {

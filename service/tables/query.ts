@@ -14,7 +14,7 @@ const databases = new WeakMap<Service, Promise<Database>>();
 
 async function openDatabase(service: Service): Promise<Database> {
   const { Database } = await import("../../storage/query/database.ts");
-  const { scratchDirectory, release } = service.store.draft();
+  const { scratchDirectory, release } = service.store.staging();
   mkdirSync(scratchDirectory);
   const database = await Database.open({ scratchDirectory, directories: [service.store.segmentsDirectory] });
   service.onClose(() => {

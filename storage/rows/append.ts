@@ -4,7 +4,7 @@ import { columnsKey } from "../../table/schema.ts";
 import type { Segment, Table } from "../../table/stored.ts";
 import { closeTable, noSuchTable } from "../catalog/tables.ts";
 import { Stale } from "../commit.ts";
-import type { Draft } from "../presence.ts";
+import type { Staging } from "../presence.ts";
 import type { Store } from "../store.ts";
 import { RowChange } from "./change.ts";
 
@@ -34,7 +34,7 @@ export async function commitAppend(
   store: Store,
   { id, columns, metadataRevision }: Table,
   { segments, endOfData }: Appended,
-  draft: Draft,
+  staging: Staging,
   signal?: AbortSignal,
 ): Promise<void> {
   const change = new RowChange(store, columns, [], [{ segments, sourceId: null, onDuplicate: "fail" }]);
@@ -51,7 +51,7 @@ export async function commitAppend(
     store.commit(apply).catch((error) => (error instanceof Stale ? false : Promise.reject(error)));
   if (await commit()) return;
   await comparisons.pass(async () => {
-    do await change.plan(id, draft, signal);
+    do await change.plan(id, staging, signal);
     while (!(await commit()));
   }, signal);
 }

@@ -14,7 +14,7 @@ import {
   swapSegments,
 } from "../catalog/segments.ts";
 import { Stale } from "../commit.ts";
-import type { Draft } from "../presence.ts";
+import type { Staging } from "../presence.ts";
 import type { Session } from "../query/database.ts";
 import type { Store } from "../store.ts";
 import { snapshotOf, withSession } from "./reader.ts";
@@ -93,10 +93,10 @@ export class RowChange {
   }
 
   /**
-   * Does the reading and rewriting, in files named after `draft`. `tableId` is absent for a table that is yet to be
+   * Does the reading and rewriting, in files named after `staging`. `tableId` is absent for a table that is yet to be
    * made. A repeated INDEX value is a `UserError`.
    */
-  async plan(tableId: string | undefined, draft: Draft, signal?: AbortSignal): Promise<void> {
+  async plan(tableId: string | undefined, staging: Staging, signal?: AbortSignal): Promise<void> {
     const store = this.#store;
     const lease = store.lease();
     try {
@@ -107,19 +107,19 @@ export class RowChange {
       const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
       this.#plan = { rewritten: new Map(), compared: [] };
       if (!needsReading && this.#additions.length < 2) return;
-      await withSession(store, signal, (session) => this.#read(session, draft, holding, stored));
+      await withSession(store, signal, (session) => this.#read(session, staging, holding, stored));
     } finally {
       lease.release();
     }
   }
 
-  async #read(session: Session, draft: Draft, holding: SourcedSegment[], stored: StoredSegment[][]): Promise<void> {
+  async #read(session: Session, staging: Staging, holding: SourcedSegment[], stored: StoredSegment[][]): Promise<void> {
     const [{ rewriteSegments }, { newRowsOf }] = await Promise.all([import("./rewrite.ts"), import("./duplicates.ts")]);
     const directory = this.#store.segmentsDirectory;
     const { rewritten, compared } = this.#plan;
     for (const segment of holding.filter((segment) => this.#keepsRows(segment))) {
       const snapshot = snapshotOf(directory, this.#columns, [segment]);
-      rewritten.set(segment.name, await rewriteSegments(session, snapshot, draft.segmentName(), this.#without));
+      rewritten.set(segment.name, await rewriteSegments(session, snapshot, staging.segmentName(), this.#without));
     }
     const removed = new Set(holding.map(({ name }) => name));
     const pending: StoredSegment[] = [...rewritten.values()].filter((segment) => segment !== undefined);
@@ -131,7 +131,7 @@ export class RowChange {
         incoming: snapshotOf(directory, this.#columns, unbased(addition.segments)),
       };
       const segments =
-        rivals.length === 0 ? addition.segments : await newRowsOf(comparison, addition.onDuplicate, draft);
+        rivals.length === 0 ? addition.segments : await newRowsOf(comparison, addition.onDuplicate, staging);
       compared.push({ against: new Set([...rivals, ...segments].map(({ name }) => name)), segments });
       pending.push(...unbased(segments));
     }

@@ -5,7 +5,7 @@ import { formatCell } from "../../table/format.ts";
 import { type Column, indexPosition, isGenerated, isRowNumber, SOURCE_COLUMN } from "../../table/schema.ts";
 import type { Segment, TableSnapshot } from "../../table/stored.ts";
 import { rowsIn } from "../catalog/segments.ts";
-import type { Draft } from "../presence.ts";
+import type { Staging } from "../presence.ts";
 import type { Session } from "../query/database.ts";
 import { slicesOf } from "../query/fetch.ts";
 import { columnAt, ROW_NUMBER, tableView } from "../query/view.ts";
@@ -100,7 +100,7 @@ async function findRepeatedRows(comparison: Comparison): Promise<Uint8Array> {
 export async function newRowsOf(
   comparison: Comparison,
   onDuplicate: "fail" | "skip",
-  draft: Draft,
+  staging: Staging,
 ): Promise<Segment[]> {
   const { session, incoming } = comparison;
   if (onDuplicate === "fail") {
@@ -113,7 +113,7 @@ export async function newRowsOf(
   for (const segment of incoming.segments) {
     const dropped = repeated.subarray(start, start + segment.rowCount);
     const one = { ...incoming, segments: [segment] };
-    const left = dropped.includes(1) ? await copyRows(session, one, draft.segmentName(), dropped) : segment;
+    const left = dropped.includes(1) ? await copyRows(session, one, staging.segmentName(), dropped) : segment;
     if (left) segments.push(left);
     start += segment.rowCount;
   }

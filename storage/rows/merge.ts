@@ -40,7 +40,7 @@ export function mergeGroups<Each extends Segment>(segments: readonly Each[]): Ea
 async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): Promise<boolean> {
   const { catalog } = store;
   const lease = store.lease();
-  const draft = store.draft();
+  const staging = store.staging();
   try {
     const [table, segments] = catalog.read(
       () => [store.getTable(tableId), sourcedSegmentsOf(catalog, tableId)] as const,
@@ -51,7 +51,7 @@ async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): P
     for (const group of groups) {
       const snapshot = snapshotOf(store.segmentsDirectory, table.columns, group);
       const merged = await withSession(store, signal, (session) =>
-        rewriteSegments(session, snapshot, draft.segmentName()),
+        rewriteSegments(session, snapshot, staging.segmentName()),
       );
       await store.commit(() => {
         if (!merged || !group.every(({ name }) => hasSegment(catalog, name))) throw new Stale();
@@ -60,12 +60,12 @@ async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): P
     }
     return true;
   } catch (error) {
-    draft.abandon();
+    staging.abandon();
     // Whatever changed the table meanwhile brings it up for merging again.
     if (error instanceof Stale) return false;
     throw error;
   } finally {
-    draft.release();
+    staging.release();
     lease.release();
   }
 }

@@ -29,7 +29,7 @@ export async function withSession<Result>(
   work: (session: Session) => Promise<Result>,
 ): Promise<Result> {
   const { Database } = await import("../query/database.ts");
-  const { scratchDirectory, release } = store.draft();
+  const { scratchDirectory, release } = store.staging();
   mkdirSync(scratchDirectory);
   const database = await Database.open({ scratchDirectory, directories: [store.directory] });
   let session: Session | undefined;

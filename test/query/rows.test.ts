@@ -169,7 +169,7 @@ test("a signal ends a stream with its reason", async () => {
 
 test("a small table is sorted while slow queries take every turn that they may", async () => {
   const id = await storeTable(service, [counting("id", 3), counting("v", 3)]);
-  const database = await Database.open({ scratchDirectory: service.store.draft().scratchDirectory });
+  const database = await Database.open({ scratchDirectory: service.store.staging().scratchDirectory });
   const sessions = await Promise.all([1, 2, 3].map(() => database.session()));
   const endless = Promise.allSettled(
     sessions.map((each) => each.read("SELECT max(hash(i))::VARCHAR FROM range(1e15::BIGINT) t(i)")),

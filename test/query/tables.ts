@@ -28,7 +28,7 @@ export async function append({ store }: Service, id: string, columns: TestColumn
   const [index, ...rest] = columns;
   const stored = generatedIndex ? { ...index, values: index.values.map((_, row) => BigInt(row)) } : index;
   const keys = stored.values.map((value) => BigInt(value as bigint));
-  const writer = new SegmentWriter(store.segmentsDirectory, `${store.draft().prefix}.parquet`, columns);
+  const writer = new SegmentWriter(store.segmentsDirectory, `${store.staging().prefix}.parquet`, columns);
   await writer.write(batchOf([stored, ...rest]));
   const ranked = keys.toSorted((a, b) => Number(a - b));
   const bounds = {

@@ -75,14 +75,14 @@ test("a deleted table's files stay for a reader who had them, and not for one wh
   reader.close();
 });
 
-test("orphans are swept, but not drafts, stored files or strangers", async () => {
+test("orphans are swept, but not staged files, stored files or strangers", async () => {
   const lab = await station();
   await lab.ingest("a.csv", csv(1, 2));
   const { store } = lab.service;
   const other = new Store(store.directory);
   const before = lab.stored("segments");
-  const [open, ended, others] = [store.draft(), store.draft(), other.draft()];
-  const [kept, swept, later] = [open, ended, others].map((draft) => draft.segmentName());
+  const [open, ended, others] = [store.staging(), store.staging(), other.staging()];
+  const [kept, swept, later] = [open, ended, others].map((staging) => staging.segmentName());
   for (const name of [kept, swept, later, "notes.txt"]) writeFileSync(join(store.segmentsDirectory, name), "");
   ended.release();
   await sweepOrphans(store);

@@ -26,5 +26,5 @@ export function continuedTable({ store, routine, run, own }: Placing, part: Part
     const [{ rowCount }] = change.apply(tableId);
     return { tableId, how: "appended", added: [{ rowCount: keptRows + rowCount, skippedCount: 0 }] };
   };
-  return { parts: [part], tableId, plan: (draft, signal) => change.plan(tableId, draft, signal), apply };
+  return { parts: [part], tableId, plan: (staging, signal) => change.plan(tableId, staging, signal), apply };
 }

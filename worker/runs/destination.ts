@@ -7,7 +7,7 @@ import type { RunRow } from "../../storage/catalog/runs.ts";
 import { addSegments } from "../../storage/catalog/segments.ts";
 import { createTable, findTarget, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
 import { Stale } from "../../storage/commit.ts";
-import type { Draft } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
@@ -32,7 +32,7 @@ export interface Destination {
   parts: Part[];
   /** The table that it takes over or adds to, if that exists. */
   tableId?: string;
-  plan?(draft: Draft, signal: AbortSignal): Promise<void>;
+  plan?(staging: Staging, signal: AbortSignal): Promise<void>;
   apply(): Placed;
 }
 
@@ -138,7 +138,7 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
     return { tableId, how: table ? "appended" : "created", added: change.apply(tableId) };
   };
   const readId = choice.action === "append" ? choice.table?.id : undefined;
-  return { parts, tableId: choice.table?.id, plan: (draft, signal) => change.plan(readId, draft, signal), apply };
+  return { parts, tableId: choice.table?.id, plan: (staging, signal) => change.plan(readId, staging, signal), apply };
 }
 
 export function sharedTables(placing: Placing, parts: Part[]): Destination[] {

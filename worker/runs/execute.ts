@@ -11,7 +11,7 @@ import type { Owner } from "../../storage/catalog/queue.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { getSource, predecessorsOf } from "../../storage/catalog/sources.ts";
 import { Stale } from "../../storage/commit.ts";
-import type { Draft } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
@@ -42,7 +42,7 @@ export interface Original {
 
 /** One run of a job, under file names of its own. */
 export interface Attempt {
-  draft: Draft;
+  staging: Staging;
   result: Promise<JobResult>;
   original?: Original;
 }
@@ -57,9 +57,9 @@ export interface Execution {
   onJobDone(): void;
 }
 
-function discard({ draft }: Attempt): undefined {
-  draft.abandon();
-  draft.release();
+function discard({ staging }: Attempt): undefined {
+  staging.abandon();
+  staging.release();
 }
 
 /** Takes a run from its stored file to its commit. */
@@ -98,19 +98,27 @@ export class Executor {
     bookmark?: Bookmark,
   ): Attempt {
     const store = this.#store;
-    const draft = store.draft();
+    const staging = store.staging();
     const send = async (): Promise<JobResult> => {
       const pathFields = pathFieldsOf(routine, file.name);
       let recipe = resolveStoredSchemas(routine.recipe, (table) => store.findTable(table).columns);
       const appends = recipe.table?.append;
       if (appends) recipe = { ...recipe, table: { ...recipe.table, name: recipe.table?.name ?? routine.name } };
       const targets = appends ? this.#targets.guess(routine, { file, pathFields }, own, known) : undefined;
-      const output = { kind: "segments", directory: store.segmentsDirectory, prefix: draft.prefix } as const;
-      const request = { file, recipe, pathFields, targets, bookmark, output, scratchDirectory: draft.scratchDirectory };
+      const output = { kind: "segments", directory: store.segmentsDirectory, prefix: staging.prefix } as const;
+      const request = {
+        file,
+        recipe,
+        pathFields,
+        targets,
+        bookmark,
+        output,
+        scratchDirectory: staging.scratchDirectory,
+      };
       const onProgress = (share: number): void => this.#report({ kind: "progress", file: file.name, share });
       return this.#dispatcher.run(routine, request, { signal, onProgress });
     };
-    return { draft, result: send() };
+    return { staging, result: send() };
   }
 
   /** Gives undefined if the run was ended elsewhere. A `UserError` is the file's fault; any other error may pass. */
@@ -162,7 +170,7 @@ export class Executor {
         await turn?.wait();
         try {
           const publishing = { store: this.#store, routine, run, result, replaces, owner: this.#owner };
-          return await this.#publish(publishing, attempt.draft, signal, turn);
+          return await this.#publish(publishing, attempt.staging, signal, turn);
         } catch (error) {
           if (!(error instanceof WrongTargets) || redos >= MOST_REDOS) throw error;
           known.push(...error.names);
@@ -170,11 +178,11 @@ export class Executor {
         }
       }
     } catch (error) {
-      attempt?.draft.abandon();
+      attempt?.staging.abandon();
       throw error;
     } finally {
       turn?.pass();
-      attempt?.draft.release();
+      attempt?.staging.release();
     }
   }
 
@@ -195,8 +203,10 @@ export class Executor {
       });
     }
     const result = { tables: [], findings: run.growing ? [{ message: NOT_YET_RUN }] : [], rejects: [] };
-    const draft = store.draft();
-    return this.#publish({ store, routine, run, result, replaces: [], owner }, draft, signal).finally(draft.release);
+    const staging = store.staging();
+    return this.#publish({ store, routine, run, result, replaces: [], owner }, staging, signal).finally(
+      staging.release,
+    );
   }
 
   #fileOf(fileId: string, name: string, growing: number): JobFile | undefined {
@@ -207,14 +217,14 @@ export class Executor {
 
   async #publish(
     publishing: Publishing,
-    draft: Draft,
+    staging: Staging,
     signal: AbortSignal,
     turn?: Turn,
   ): Promise<Published | undefined> {
     const { routine, result } = publishing;
     const commit = async (publication: Publication): Promise<Published | undefined> => {
       const published = await this.#store.commit(() => publication.apply());
-      if (!published) draft.abandon();
+      if (!published) staging.abandon();
       return published;
     };
     try {
@@ -231,11 +241,11 @@ export class Executor {
       for (let redos = 0; ; redos++) {
         try {
           const publication = new Publication(publishing);
-          await publication.plan(draft, signal);
+          await publication.plan(staging, signal);
           return await commit(publication);
         } catch (error) {
           if (!(error instanceof Stale) || redos >= MOST_REDOS) throw error;
-          draft.abandon();
+          staging.abandon();
         }
       }
     }, signal);

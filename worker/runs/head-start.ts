@@ -47,7 +47,7 @@ export class HeadStart {
     if (!this.#isOpen) return;
     this.#isOpen = false;
     this.stop.abort();
-    const { abandon, release } = this.attempt.draft;
+    const { abandon, release } = this.attempt.staging;
     void this.#succeeds.then(abandon).then(release);
   }
 }

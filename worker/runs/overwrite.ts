@@ -71,10 +71,10 @@ async function extendsRows({ store, signal }: Overwrite, earlier: Reading, later
 export async function hasGrown(overwrite: Overwrite): Promise<boolean> {
   const { store, dispatcher, routine, signal } = overwrite;
   const { command, read, steps, table } = routine.recipe;
-  const kept = store.draft();
+  const kept = store.staging();
   const directory = kept.scratchDirectory;
   const readPlainly = async (file: JobFile): Promise<Reading> => {
-    const { prefix, scratchDirectory, release } = store.draft();
+    const { prefix, scratchDirectory, release } = store.staging();
     release();
     const output = { kind: "segments", directory, prefix } as const;
     const request = { file, recipe: { command, read }, output, scratchDirectory };

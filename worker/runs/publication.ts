@@ -16,7 +16,7 @@ import { finishRun, isOpenRun, pruneRuns, type RunOutcome, type RunRow } from ".
 import { absorbSource, getSource, markCommitted, rerunSource, type Source } from "../../storage/catalog/sources.ts";
 import { joinWorkspace } from "../../storage/catalog/uploads.ts";
 import { Stale } from "../../storage/commit.ts";
-import type { Draft } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted, type Finding } from "../../table/errors.ts";
 import type { Landing } from "../events.ts";
@@ -87,9 +87,9 @@ export class Publication {
   }
 
   /** Needed only after `apply` has thrown `Stale`. */
-  async plan(draft: Draft, signal: AbortSignal): Promise<void> {
-    await this.#removal.plan(draft, signal);
-    for (const destination of this.#destinations) await destination.plan?.(draft, signal);
+  async plan(staging: Staging, signal: AbortSignal): Promise<void> {
+    await this.#removal.plan(staging, signal);
+    for (const destination of this.#destinations) await destination.plan?.(staging, signal);
   }
 
   /** Call it inside `Store.commit`. A run that has ended already is left as it is. */

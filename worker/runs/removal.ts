@@ -1,6 +1,6 @@
 import type { Contribution } from "../../storage/catalog/contributions.ts";
 import { deleteTable, tableRow } from "../../storage/catalog/tables.ts";
-import type { Draft } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/presence.ts";
 import { RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 
@@ -23,8 +23,8 @@ export class Removal {
     }
   }
 
-  async plan(draft: Draft, signal?: AbortSignal): Promise<void> {
-    for (const [tableId, change] of this.#changes) await change?.plan(tableId, draft, signal);
+  async plan(staging: Staging, signal?: AbortSignal): Promise<void> {
+    for (const [tableId, change] of this.#changes) await change?.plan(tableId, staging, signal);
   }
 
   /** Call it inside a commit that has found the contributions unchanged. */

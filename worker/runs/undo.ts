@@ -22,10 +22,10 @@ export async function withdraw(store: Store, sourceId: () => number, owner: Owne
     const contributions = contributionsOf(catalog, id);
     const tableIds = [...new Set(contributions.flatMap(({ tableId }) => tableId ?? []))];
     if (tableIds.length === 0 && !resultOfSource(catalog, id)) return undefined;
-    const draft = store.draft();
+    const staging = store.staging();
     try {
       const removal = new Removal(store, contributions);
-      await removal.plan(draft);
+      await removal.plan(staging);
       return await store.commit(() => {
         if (JSON.stringify(contributionsOf(catalog, id)) !== JSON.stringify(contributions)) throw new Stale();
         const relying = sourcesRelyingOn(catalog, id);
@@ -39,10 +39,10 @@ export async function withdraw(store: Store, sourceId: () => number, owner: Owne
         return { rowCount, tableIds, rerunIds: relying.map((source) => source.id) };
       });
     } catch (error) {
-      draft.abandon();
+      staging.abandon();
       if (!(error instanceof Stale)) throw error;
     } finally {
-      draft.release();
+      staging.release();
     }
   }
 }
