@@ -1,6 +1,6 @@
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { checksumFile } from "../storage/checksum.ts";
+import { checksumFile } from "../storage/disk/checksum.ts";
 import { INPUTS, inputFiles } from "./inputs.ts";
 import { type Conversion, type Peer, startPeers } from "./peers.ts";
 import { startService, syncFile } from "./service.ts";

@@ -1,5 +1,5 @@
 import type { Catalog } from "./catalog/catalog.ts";
-import { syncFolder } from "./durable.ts";
+import { syncFolder } from "./disk/sync-folder.ts";
 
 /** Under load, commits rest this many times as long as they take, so that each covers many writes. */
 const REST_FACTOR = 3;

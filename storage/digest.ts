@@ -2,8 +2,8 @@
 import { closeSync, openSync, read, readSync } from "node:fs";
 import { promisify } from "node:util";
 import { SMALL_FILE_BYTES } from "./catalog/queue.ts";
-import { Checksum } from "./checksum.ts";
-import { CHUNK_BYTES, returnChunk, takeChunk } from "./direct-writes.ts";
+import { Checksum } from "./disk/checksum.ts";
+import { CHUNK_BYTES, returnChunk, takeChunk } from "./disk/direct-writes.ts";
 import type { FileCopy } from "./stored-files.ts";
 
 const CHUNKS_IN_FLIGHT = 3;

@@ -9,9 +9,9 @@ import { garbageMark } from "./catalog/garbage.ts";
 import { segmentsOf } from "./catalog/segments.ts";
 import { deleteTable, findTable, findTableRow, getTable, listTables } from "./catalog/tables.ts";
 import { GroupCommit } from "./commit.ts";
-import { syncFolder } from "./durable.ts";
-import { isStoreName, type Lease, namesIn, Presence, type Staging } from "./presence.ts";
-import { drawingOnReserve } from "./reserve.ts";
+import { drawingOnReserve } from "./disk/reserve.ts";
+import { syncFolder } from "./disk/sync-folder.ts";
+import { isStoreName, type Lease, namesIn, Presence, type Staging } from "./processes/presence.ts";
 
 export const CATALOG_FILE = "catalog.sqlite";
 

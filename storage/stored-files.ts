@@ -1,8 +1,8 @@
 import { renameSync, rmSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { StoredFile } from "./catalog/files.ts";
-import { DurableFile } from "./durable-file.ts";
-import type { Staging } from "./presence.ts";
+import { DurableFile } from "./disk/durable-file.ts";
+import type { Staging } from "./processes/presence.ts";
 import type { Store } from "./store.ts";
 
 export function storedPath(store: Store, { storedName }: Pick<StoredFile, "storedName">): string {

@@ -1,10 +1,10 @@
 import { messageOf } from "../runtime/system-error.ts";
 import { expireFiles, releaseDeletedFiles } from "../storage/catalog/files.ts";
 import { appendedSince } from "../storage/catalog/tables.ts";
-import { drawingOnReserve, keepReserve } from "../storage/reserve.ts";
+import { drawingOnReserve, keepReserve } from "../storage/disk/reserve.ts";
 import { mergeTable } from "../storage/rows/merge.ts";
 import type { Store } from "../storage/store.ts";
-import { sweepGarbage, sweepOrphans } from "../storage/sweep.ts";
+import { sweepGarbage, sweepOrphans } from "../storage/upkeep/sweep.ts";
 import type { Report } from "./events.ts";
 import { repeat } from "./repeat.ts";
 

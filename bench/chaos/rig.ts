@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { openService, type Service } from "../../service/service.ts";
 import { verifyStore } from "../../service/store/verify.ts";
 import { holdingsOf } from "../../storage/catalog/inventory.ts";
-import { sweepOrphans } from "../../storage/sweep.ts";
+import { sweepOrphans } from "../../storage/upkeep/sweep.ts";
 import { Daemon, type RedisServer, startRedis, tabledrop, until } from "../processes.ts";
 import { seeded } from "../random.ts";
 import { type Entry, Ledger, Tally } from "./ledger.ts";

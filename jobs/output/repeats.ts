@@ -1,6 +1,6 @@
 // Finds the values that a declared INDEX has more than once, and sorts out their rows.
 import { appendFileSync, readFileSync } from "node:fs";
-import { Checksum } from "../../storage/checksum.ts";
+import { Checksum } from "../../storage/disk/checksum.ts";
 import { type Batch, dropRows, type FixedVector } from "../../table/batch.ts";
 import type { Fault } from "../../table/errors.ts";
 import { formatRow } from "../../table/format.ts";

@@ -1,6 +1,6 @@
 // The bytes of an upload, on their way to disk.
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
-import { Checksum } from "../../storage/checksum.ts";
+import { Checksum } from "../../storage/disk/checksum.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Service } from "../service.ts";

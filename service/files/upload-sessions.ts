@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { truncate } from "node:fs/promises";
-import { checksumFile } from "../../storage/checksum.ts";
+import { checksumFile } from "../../storage/disk/checksum.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { perService } from "../per-service.ts";

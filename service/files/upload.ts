@@ -6,7 +6,7 @@ import type { UploadDetails } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { latestRunOf, type Run, type RunRow, runOf } from "../../storage/catalog/runs.ts";
 import { claimFileId, recordUpload } from "../../storage/catalog/uploads.ts";
-import { syncFolder } from "../../storage/durable.ts";
+import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { Table } from "../../table/stored.ts";

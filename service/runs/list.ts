@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as runs from "../../storage/catalog/runs.ts";
 import { listWaiting, type WaitingFile } from "../../storage/catalog/waiting.ts";
-import { isLocked } from "../../storage/lock.ts";
+import { isLocked } from "../../storage/processes/lock.ts";
 import { SERVE_LOCK } from "../../storage/store.ts";
 import type { Reject } from "../../table/errors.ts";
 import type { Service } from "../service.ts";

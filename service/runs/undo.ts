@@ -1,5 +1,5 @@
 import { findRun, type Run, runOf } from "../../storage/catalog/runs.ts";
-import { sweepGarbage } from "../../storage/sweep.ts";
+import { sweepGarbage } from "../../storage/upkeep/sweep.ts";
 import { UserError } from "../../table/errors.ts";
 import { withdraw } from "../../worker/runs/undo.ts";
 import type { Service } from "../service.ts";

@@ -1,5 +1,5 @@
 import { changeMark } from "../../storage/catalog/changes.ts";
-import { hasRoom } from "../../storage/reserve.ts";
+import { hasRoom } from "../../storage/disk/reserve.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "./state.ts";
 

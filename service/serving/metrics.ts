@@ -3,7 +3,7 @@ import { getFile } from "../../storage/catalog/files.ts";
 import { queueLoad } from "../../storage/catalog/queue.ts";
 import { lastSuccesses } from "../../storage/catalog/runs.ts";
 import { countWaiting } from "../../storage/catalog/waiting.ts";
-import { freeBytes } from "../../storage/reserve.ts";
+import { freeBytes } from "../../storage/disk/reserve.ts";
 import type { WorkEvent } from "../../worker/events.ts";
 import { perService } from "../per-service.ts";
 import type { Service } from "../service.ts";

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { tryLock } from "../../storage/lock.ts";
+import { tryLock } from "../../storage/processes/lock.ts";
 import { SERVE_LOCK } from "../../storage/store.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Report } from "../../worker/events.ts";

@@ -1,4 +1,4 @@
-import { announceAddress } from "../../storage/address.ts";
+import { announceAddress } from "../../storage/processes/address.ts";
 import type { QueueDispatcher } from "../../worker/queue/dispatcher.ts";
 import type { Scheduler } from "../../worker/runs/scheduler.ts";
 import type { Watcher } from "../../worker/watch/watcher.ts";

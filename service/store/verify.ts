@@ -4,8 +4,8 @@ import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { canRebuild, contradictionsIn, type Holding, holdingsOf, spansOf } from "../../storage/catalog/inventory.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
-import { damageOf } from "../../storage/damage.ts";
 import { CATALOG_FILE, type Store } from "../../storage/store.ts";
+import { damageOf } from "../../storage/upkeep/damage.ts";
 import { type Fault, quote, UserError } from "../../table/errors.ts";
 import type { Service } from "../service.ts";
 

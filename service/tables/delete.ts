@@ -1,4 +1,4 @@
-import { sweepGarbage } from "../../storage/sweep.ts";
+import { sweepGarbage } from "../../storage/upkeep/sweep.ts";
 import type { Table } from "../../table/stored.ts";
 import type { Service } from "../service.ts";
 

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { codeOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
-import { Database, type Statement } from "../sqlite.ts";
 import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.ts";
+import { Database, type Statement } from "./sqlite.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
 const ALL_PAGES = 2 ** 31 - 1;

@@ -1,5 +1,5 @@
 import { answering } from "../../runtime/thread-entry.ts";
-import { Database } from "../sqlite.ts";
+import { Database } from "./sqlite.ts";
 
 export interface ScanTask {
   path: string;

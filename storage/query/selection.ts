@@ -2,7 +2,7 @@ import { valueAt } from "../../table/batch.ts";
 import type { Filter } from "../../table/query.ts";
 import { indexPosition } from "../../table/schema.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
-import { Checksum } from "../checksum.ts";
+import { Checksum } from "../disk/checksum.ts";
 import type { Session } from "./database.ts";
 import { type Condition, type IndexSpan, resolveFilters } from "./filters.ts";
 import { sqlValue } from "./sql-text.ts";

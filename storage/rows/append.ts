@@ -4,7 +4,7 @@ import { columnsKey } from "../../table/schema.ts";
 import type { Segment, Table } from "../../table/stored.ts";
 import { closeTable, noSuchTable } from "../catalog/tables.ts";
 import { Stale } from "../commit.ts";
-import type { Staging } from "../presence.ts";
+import type { Staging } from "../processes/presence.ts";
 import type { Store } from "../store.ts";
 import { RowChange } from "./change.ts";
 

@@ -14,7 +14,7 @@ import {
   swapSegments,
 } from "../catalog/segments.ts";
 import { Stale } from "../commit.ts";
-import type { Staging } from "../presence.ts";
+import type { Staging } from "../processes/presence.ts";
 import type { Session } from "../query/database.ts";
 import type { Store } from "../store.ts";
 import { snapshotOf, withSession } from "./reader.ts";

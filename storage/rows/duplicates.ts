@@ -5,7 +5,7 @@ import { formatCell } from "../../table/format.ts";
 import { type Column, indexPosition, isGenerated, isRowNumber, SOURCE_COLUMN } from "../../table/schema.ts";
 import type { Segment, TableSnapshot } from "../../table/stored.ts";
 import { rowsIn } from "../catalog/segments.ts";
-import type { Staging } from "../presence.ts";
+import type { Staging } from "../processes/presence.ts";
 import type { Session } from "../query/database.ts";
 import { slicesOf } from "../query/fetch.ts";
 import { columnAt, ROW_NUMBER, tableView } from "../query/view.ts";

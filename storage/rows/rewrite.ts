@@ -2,9 +2,9 @@ import { takeBatch } from "../../table/batch.ts";
 import { indexPosition } from "../../table/schema.ts";
 import type { Segment, TableSnapshot } from "../../table/stored.ts";
 import type { SourcedSegment, Span } from "../catalog/segments.ts";
-import { refuseDamaged } from "../damage.ts";
 import type { Session } from "../query/database.ts";
 import { SegmentWriter } from "../segments/writer.ts";
+import { refuseDamaged } from "../upkeep/damage.ts";
 import { IndexWatch } from "./index-watch.ts";
 import { type Snapshot, storedRows } from "./reader.ts";
 

@@ -1,5 +1,5 @@
-import { CHUNK_BYTES, returnChunk, takeChunk } from "../direct-writes.ts";
-import { DurableFile } from "../durable-file.ts";
+import { CHUNK_BYTES, returnChunk, takeChunk } from "../disk/direct-writes.ts";
+import { DurableFile } from "../disk/durable-file.ts";
 
 const CHUNKS_IN_FLIGHT = 3;
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
 import { DATA_TYPES, type DataType } from "../../table/schema.ts";
 import type { SegmentFile } from "../../table/stored.ts";
-import { checksumFile } from "../checksum.ts";
+import { checksumFile } from "../disk/checksum.ts";
 import { writeRowNumberChunk } from "./chunk.ts";
 import { type Chunk, CONVERTED_TIMESTAMP, MAGIC, PHYSICAL_TYPES, type SegmentField, writeFooter } from "./metadata.ts";
 import { ByteSink } from "./sink.ts";

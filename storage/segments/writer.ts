@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Batch, batchBytes, concatVectors, joinBatches, sliceBatch, sliceVector } from "../../table/batch.ts";
 import type { SegmentFile } from "../../table/stored.ts";
-import { Checksum } from "../checksum.ts";
+import { Checksum } from "../disk/checksum.ts";
 import { type ColumnHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
 import { type Chunk, MAGIC, type RowGroup, type SegmentField, writeFooter } from "./metadata.ts";
 import { Outflow } from "./outflow.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { getFile } from "../../storage/catalog/files.ts";
-import { Checksum } from "../../storage/checksum.ts";
+import { Checksum } from "../../storage/disk/checksum.ts";
 import { csv, eventually } from "../support/station.ts";
 import { FILES, formOf, served } from "./served.ts";
 

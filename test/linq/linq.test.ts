@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type LinqFields, type LinqFilter, linqCondition } from "../../storage/catalog/linq/translate.ts";
-import { Database } from "../../storage/sqlite.ts";
+import { Database } from "../../storage/catalog/sqlite.ts";
 import { UserError } from "../../table/errors.ts";
 
 const FIELDS: LinqFields = {

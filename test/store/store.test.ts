@@ -4,11 +4,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deleteTable } from "../../service/tables/delete.ts";
 import { createTable } from "../../storage/catalog/tables.ts";
-import { Checksum } from "../../storage/checksum.ts";
 import { digest, withFile } from "../../storage/digest.ts";
+import { Checksum } from "../../storage/disk/checksum.ts";
 import { mergeGroups } from "../../storage/rows/merge.ts";
 import { Store } from "../../storage/store.ts";
-import { sweepGarbage, sweepOrphans } from "../../storage/sweep.ts";
+import { sweepGarbage, sweepOrphans } from "../../storage/upkeep/sweep.ts";
 import { csv, station } from "../support/station.ts";
 
 const columns = [{ name: "n", dataType: "INT32", columnType: "INDEX", properties: {} }];

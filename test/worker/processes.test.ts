@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ingest } from "../../service/runs/ingest.ts";
-import { sweepGarbage, sweepOrphans } from "../../storage/sweep.ts";
+import { sweepGarbage, sweepOrphans } from "../../storage/upkeep/sweep.ts";
 import { site } from "../support/site.ts";
 import { csv, eventually, station } from "../support/station.ts";
 

@@ -3,7 +3,7 @@ import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { newId } from "../../storage/catalog/catalog.ts";
 import { insertFile, type StoredFile } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
-import { syncFolder } from "../../storage/durable.ts";
+import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
 import type { Original } from "../runs/execute.ts";

@@ -7,7 +7,7 @@ import type { RunRow } from "../../storage/catalog/runs.ts";
 import { addSegments } from "../../storage/catalog/segments.ts";
 import { createTable, findTarget, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
 import { Stale } from "../../storage/commit.ts";
-import type { Staging } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/processes/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";

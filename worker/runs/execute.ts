@@ -11,7 +11,7 @@ import type { Owner } from "../../storage/catalog/queue.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { getSource, predecessorsOf } from "../../storage/catalog/sources.ts";
 import { Stale } from "../../storage/commit.ts";
-import type { Staging } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";

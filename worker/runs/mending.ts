@@ -5,9 +5,9 @@ import { getFile } from "../../storage/catalog/files.ts";
 import { canRebuild } from "../../storage/catalog/inventory.ts";
 import { isRereading, type RunRow } from "../../storage/catalog/runs.ts";
 import { hasSegment, type SourcedSegment, segmentsHolding, swapSegments } from "../../storage/catalog/segments.ts";
-import { damageOf } from "../../storage/damage.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
+import { damageOf } from "../../storage/upkeep/damage.ts";
 import { UserError } from "../../table/errors.ts";
 
 export interface DamagedSegment {

@@ -16,7 +16,7 @@ import { finishRun, isOpenRun, pruneRuns, type RunOutcome, type RunRow } from ".
 import { absorbSource, getSource, markCommitted, rerunSource, type Source } from "../../storage/catalog/sources.ts";
 import { joinWorkspace } from "../../storage/catalog/uploads.ts";
 import { Stale } from "../../storage/commit.ts";
-import type { Staging } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted, type Finding } from "../../table/errors.ts";
 import type { Landing } from "../events.ts";

@@ -1,6 +1,6 @@
 import type { Contribution } from "../../storage/catalog/contributions.ts";
 import { deleteTable, tableRow } from "../../storage/catalog/tables.ts";
-import type { Staging } from "../../storage/presence.ts";
+import type { Staging } from "../../storage/processes/presence.ts";
 import { RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 

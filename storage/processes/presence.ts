@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../runtime/system-error.ts";
+import { codeOf } from "../../runtime/system-error.ts";
 import { isLocked, type Lock, tryLock } from "./lock.ts";
 
 const OWNER_ID = /^[0-9a-f]{12}$/;

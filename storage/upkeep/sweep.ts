@@ -1,8 +1,8 @@
 import { opendir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Folder, forgetGarbage, type Garbage, garbageMark, isKnownFile, listGarbage } from "./catalog/garbage.ts";
-import { isStoreName } from "./presence.ts";
-import type { Store } from "./store.ts";
+import { type Folder, forgetGarbage, type Garbage, garbageMark, isKnownFile, listGarbage } from "../catalog/garbage.ts";
+import { isStoreName } from "../processes/presence.ts";
+import type { Store } from "../store.ts";
 
 const SWEPT_AT_ONCE = 1_000;
 

@@ -1,8 +1,8 @@
 // Where the store's HTTP API listens, for a routine's `run` program, whichever process starts it.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Store } from "../store.ts";
 import { namesIn } from "./presence.ts";
-import type { Store } from "./store.ts";
 
 const NAME = "address";
 

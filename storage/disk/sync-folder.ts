@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync } from "node:fs";
-import { codeOf } from "../runtime/system-error.ts";
+import { codeOf } from "../../runtime/system-error.ts";
 
 /** Makes the names in a folder survive a power cut. Syncing a file does not do that for its name. */
 export function syncFolder(path: string): void {

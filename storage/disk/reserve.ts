@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDiskFull } from "../runtime/system-error.ts";
+import { isDiskFull } from "../../runtime/system-error.ts";
 
 const RESERVE_FILE = "reserve";
 const RESERVE_BYTES = 1 << 20;

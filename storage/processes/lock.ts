@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { codeOf } from "../runtime/system-error.ts";
-import { Database } from "./sqlite.ts";
+import { codeOf } from "../../runtime/system-error.ts";
+import { Database } from "../catalog/sqlite.ts";
 
 // Node has no file locks. SQLite's work on every platform and end with their process, even on `kill -9`,
 // and unlike a process id they mean the same in every container.

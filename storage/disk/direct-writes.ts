@@ -1,5 +1,5 @@
 import { constants, openSync } from "node:fs";
-import { codeOf } from "../runtime/system-error.ts";
+import { codeOf } from "../../runtime/system-error.ts";
 
 // A file that nobody is about to read need not pass through the system's cache. Filling that cache costs several
 // times the processor time of the write itself, and pushes out what queries need.

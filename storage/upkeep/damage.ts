@@ -1,9 +1,9 @@
 import { fstatSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../runtime/system-error.ts";
-import { counted, UserError } from "../table/errors.ts";
-import type { Segment } from "../table/stored.ts";
-import { digest, withFile } from "./digest.ts";
+import { codeOf } from "../../runtime/system-error.ts";
+import { counted, UserError } from "../../table/errors.ts";
+import type { Segment } from "../../table/stored.ts";
+import { digest, withFile } from "../digest.ts";
 
 /** How a file differs from what the catalog recorded, as the end of a sentence. An error that may pass is thrown. */
 export async function damageOf(
