@@ -74,7 +74,7 @@ export function positionOf(columns: readonly { name: string }[], name: string): 
 }
 
 /** `wanted`, or `wanted_2`, `wanted_3`… if it is taken. */
-export function freeName(wanted: string, taken: ReadonlySet<string>): string {
+export function freeName(wanted: string, taken: Pick<ReadonlySet<string>, "has">): string {
   let name = wanted;
   for (let copy = 2; taken.has(name); copy++) name = `${wanted}_${copy}`;
   return name;

@@ -23,8 +23,7 @@ function textsOf(properties: PropertyMap): Properties {
 function tableProperties(file: PropertyMap, group: PropertyMap): Properties {
   const merged = new Map([...file, ...group]);
   for (const [name, property] of file) {
-    if (merged.get(name)?.text !== property.text)
-      merged.set(freeName(`file.${name}`, new Set(merged.keys())), property);
+    if (merged.get(name)?.text !== property.text) merged.set(freeName(`file.${name}`, merged), property);
   }
   return textsOf(merged);
 }

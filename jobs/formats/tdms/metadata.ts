@@ -56,8 +56,8 @@ export class Metadata {
     return this.ordered;
   }
 
-  /** Reads the `length` bytes at `start` of what the file has loaded. */
-  read(start: number, length: number, bigEndian: boolean, newList: boolean): void {
+  /** Reads the `length` bytes at `start` of what the file has loaded, and returns how many it needed. */
+  read(start: number, length: number, bigEndian: boolean, newList: boolean): number {
     this.at = start;
     this.end = start + length;
     this.littleEndian = !bigEndian;
@@ -67,8 +67,9 @@ export class Metadata {
       this.withData.clear();
     }
     for (let objects = length === 0 ? 0 : this.uint32(); objects > 0; objects--) {
+      const known = this.byPath.size;
       const { properties, channel } = this.named(this.text());
-      this.readIndex(channel);
+      this.readIndex(channel, this.byPath.size > known);
       for (let count = this.uint32(); count > 0; count--) {
         const name = this.text();
         const property = this.property(name);
@@ -77,6 +78,7 @@ export class Metadata {
         properties.set(name, property);
       }
     }
+    return this.at - start;
   }
 
   private named(path: string): Named {
@@ -98,8 +100,10 @@ export class Metadata {
     return named;
   }
 
-  private readIndex(channel: Channel | undefined): void {
+  private readIndex(channel: Channel | undefined, isNew: boolean): void {
     const header = this.uint32();
+    if (header === AS_BEFORE && channel && isNew)
+      throw damaged(`the channel ${quote(channel.name)} refers to an earlier description, and has none`);
     if (header !== NO_DATA && header !== AS_BEFORE) {
       const typeCode = this.uint32();
       const dimensions = this.uint32();
@@ -138,6 +142,7 @@ export class Metadata {
       if (lanes.some((lane) => lane.series === series)) throw damaged(`${quote(channel.name)} repeats a scaler`);
       lanes.push({ series, buffer, offset: isLine ? offset >>> 3 : offset });
     }
+    if (lanes.length === 0 && count > 0) throw damaged(`${quote(channel.name)} has values and no scaler`);
     const widths: number[] = [];
     for (let buffers = this.uint32(); buffers > 0; buffers--) widths.push(this.uint32());
     if (lanes.some(({ series, buffer, offset }) => offset + series.type.size > (widths[buffer] ?? 0))) {

@@ -7,10 +7,10 @@ export interface RawData {
   position: number;
   length: number;
   bigEndian: boolean;
-  interleaved: boolean;
-  /** The file ends within it. */
+  /** Its end is missing. */
   cut: boolean;
-  growing: boolean;
+  /** Whether to read a last chunk that is not complete, where the channels follow one another in it. */
+  keepsHalfChunk: boolean;
 }
 
 /** Values that share rows of `width` bytes: one ordinary channel, all interleaved ones, or a DAQmx buffer. */
@@ -69,11 +69,9 @@ export class RawDataMapper {
     this.file = file;
   }
 
-  /** Returns whether the data is what the metadata announced. */
-  add(data: RawData, channels: Channel[]): boolean {
-    if (channels !== this.channels || data.interleaved !== this.interleaved) this.layOut(channels, data.interleaved);
+  /** Adds data of the current layout. Returns whether it is as long as that layout asks. */
+  add(data: RawData): boolean {
     const { blocks, chunkBytes } = this;
-    if (chunkBytes === 0) return false;
     const chunks = Math.floor(data.length / chunkBytes);
     if (chunks > 0) {
       let { position } = data;
@@ -84,12 +82,13 @@ export class RawDataMapper {
     }
     const rest = data.length - chunks * chunkBytes;
     if (rest === 0) return true;
-    // Half a chunk would give rows whose later channels are filled in once the file has grown.
-    if (!(data.cut && data.growing && blocks.length > 1)) this.addShortChunk(data, rest);
+    if (data.keepsHalfChunk || blocks.length === 1) this.addShortChunk(data, rest);
     return blocks.length === 1 && rest % blocks[0].width === 0;
   }
 
-  private layOut(channels: Channel[], interleaved: boolean): void {
+  /** Sets the channels of the data to come, and returns the bytes of one chunk. */
+  layOut(channels: Channel[], interleaved: boolean): number {
+    if (channels === this.channels && interleaved === this.interleaved) return this.chunkBytes;
     this.channels = channels;
     this.interleaved = interleaved;
     this.blocks = blocksOf(channels, interleaved);
@@ -99,17 +98,19 @@ export class RawDataMapper {
       if (timing) channel.timings.push(timing);
       channel.retimed = false;
     }
+    return this.chunkBytes;
   }
 
-  /** A chunk that was cut off holds its first channels. One that its writer closed early holds a share of each. */
+  /** A chunk that was cut off holds its first channels. One that its writer closed early holds the same fraction of each. */
   private addShortChunk(data: RawData, length: number): void {
     const { blocks, chunkBytes } = this;
-    const isShared = !data.cut && blocks.every(({ rows, width }) => width > 0 && (rows * length) % chunkBytes === 0);
+    const isProportional =
+      !data.cut && blocks.every(({ rows, width }) => width > 0 && (rows * length) % chunkBytes === 0);
     const end = data.position + data.length;
     let position = end - length;
     for (const block of blocks) {
       if (position >= end) break;
-      const bytes = isShared ? (block.bytes * length) / chunkBytes : Math.min(block.bytes, end - position);
+      const bytes = isProportional ? (block.bytes * length) / chunkBytes : Math.min(block.bytes, end - position);
       const rows = block.width > 0 ? Math.floor(bytes / block.width) : this.wholeStrings(data, block, position, bytes);
       this.addBlock(block, data, position, rows, 1, bytes);
       position += bytes;

@@ -43,6 +43,8 @@ export function readStrings(file: FileReader, cursor: SeriesCursor, rows: number
       offsets[row + 1] = offsets[row] + end - last;
       last = end;
     }
+    if (taken + count === run.offsets && run.offsets * 4 + last < run.stride)
+      throw damaged("a channel's strings are shorter than its data");
     at = file.load(piecePosition + run.offsets * 4 + first, last - first, READ_AHEAD);
     pieces.push(Buffer.from(file.bytes.subarray(at, at + last - first)));
     cursor.advance(count);
