@@ -1,12 +1,14 @@
-import { open } from "node:fs/promises";
+import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { unescape as unescapeUrl } from "node:querystring";
 import { pipeline, type Readable } from "node:stream";
-import { crc32, createInflateRaw } from "node:zlib";
+import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { counted, UserError } from "../../../table/errors.ts";
 
 const MOST_ENTRIES = 50_000;
 const CHUNK_BYTES = 1 << 20;
+const SMALL_ENTRY_BYTES = 1 << 16;
+const LOCAL_HEADER_BYTES = 30;
 const [STORED, DEFLATED] = [0, 8];
 const SAVE_AGAIN = "Open it in Excel or LibreOffice and save it again as .xlsx.";
 
@@ -29,11 +31,13 @@ function partKey(name: string): string {
 
 export class Zip {
   private readonly path: string;
+  private readonly descriptor: number;
   private readonly file: ZipFile;
   private readonly entries = new Map<string, Entry>();
 
   private constructor(path: string, file: ZipFile) {
     this.path = path;
+    this.descriptor = openSync(path, "r");
     this.file = file;
   }
 
@@ -79,7 +83,7 @@ export class Zip {
     let size = 0;
     let checksum = 0;
     try {
-      for await (const chunk of await this.stream(entry)) {
+      for await (const chunk of this.stream(entry)) {
         size += chunk.length;
         if (size > entry.uncompressedSize) throw damaged(`${name} is larger than the zip archive says`);
         checksum = crc32(chunk, checksum);
@@ -91,7 +95,7 @@ export class Zip {
     if (checksum !== entry.crc32) throw damaged(`${name} fails its checksum`);
   }
 
-  private async stream(entry: Entry): Promise<Readable | Buffer[]> {
+  private stream(entry: Entry): Readable | Buffer[] {
     if (entry.isEncrypted()) {
       throw new UserError({ problem: "The zip archive is encrypted", fix: "Save the workbook without a password." });
     }
@@ -99,17 +103,31 @@ export class Zip {
       throw new UserError({ problem: "The workbook is packed with another method than Deflate", fix: SAVE_AGAIN });
     }
     if (entry.compressedSize === 0) return [];
-    const { fileDataStart: start } = await this.file.readLocalFileHeaderPromise(entry, { minimal: true });
-    // yauzl's own streams work in pieces of 16 KB, which leaves nothing to overlap.
+    // The local header ends with the lengths of a name and an extra field, which stand between it and the data.
+    const header = this.bytesAt(entry.relativeOffsetOfLocalHeader, LOCAL_HEADER_BYTES);
+    const start = entry.relativeOffsetOfLocalHeader + header.length + header.readUInt16LE(26) + header.readUInt16LE(28);
+    // Setting up streams takes many times as long as reading a small sheet, and a workbook may have thousands.
+    if (Math.max(entry.compressedSize, entry.uncompressedSize) <= SMALL_ENTRY_BYTES) {
+      const packed = this.bytesAt(start, entry.compressedSize);
+      return [entry.compressionMethod === STORED ? packed : inflateRawSync(packed)];
+    }
+    // yauzl's own streams work in chunks of 16 KB, which leaves nothing to overlap.
     const end = start + entry.compressedSize - 1;
-    const packed = (await open(this.path)).createReadStream({ start, end, highWaterMark: CHUNK_BYTES });
+    const packed = createReadStream(this.path, { start, end, highWaterMark: CHUNK_BYTES });
     if (entry.compressionMethod === STORED) return packed;
     const options = { chunkSize: Math.min(CHUNK_BYTES, entry.uncompressedSize + 64), highWaterMark: 4 * CHUNK_BYTES };
     // The pipeline's errors also reach whoever reads its last stream.
     return pipeline(packed, createInflateRaw(options), () => {});
   }
 
+  private bytesAt(position: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    readSync(this.descriptor, bytes, 0, length, position);
+    return bytes;
+  }
+
   close(): void {
+    closeSync(this.descriptor);
     this.file.close();
   }
 }
