@@ -147,6 +147,38 @@ test.each([
   await expect(read(text)).rejects.toThrow(want);
 });
 
+test.each([
+  { why: "a new key in each line", text: many((at) => `{"k${at}":1}`).join("\n") },
+  { why: "a new key in each element", text: `[${many((at) => `{"k${at}":1}`)}]` },
+  { why: "one very wide record", text: `{${many((at) => `"k${at}":1`)}}\n${many(() => '{"k0":1}').join("\n")}` },
+  { why: "one very long array", text: `[[${many(() => "1")}],${many(() => "[1]")}]` },
+])("wide records that are nearly empty are refused early: $why", async ({ text }) => {
+  expect(await rowsBeforeRefusal(text)).toBeLessThan(6000);
+});
+
+test("wide records that are full are not refused", async () => {
+  const record = `[${many(() => "1")}]\n`;
+  expect(await rowsBeforeRefusal(record.repeat(520))).toBeUndefined();
+});
+
+function many(item: (at: number) => string) {
+  return Array.from({ length: 20_000 }, (_, at) => item(at));
+}
+
+async function rowsBeforeRefusal(text: string) {
+  const cursor = await ((await openJson(inputOf(text))).parts[0] as GridPart).open();
+  let rows = 0;
+  try {
+    while (await cursor.fill()) while (cursor.next()) rows++;
+    return undefined;
+  } catch (error) {
+    expect(String(error)).toMatch(/more than 2,500 fields in all, and each has very few/);
+    return rows;
+  } finally {
+    await cursor.close();
+  }
+}
+
 const RECORDS = ['{"a":-1.5e+3,"b":"é\\u00e9\\ud83d\\ude00"}', '{ "b" : [ true, {} ] , "c":{ "d":null } }'];
 const FORMS = [
   RECORDS.join("\n"),

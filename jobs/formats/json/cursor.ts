@@ -1,3 +1,5 @@
+import { counted, UserError } from "../../../table/errors.ts";
+import { MAX_COLUMNS } from "../../../table/schema.ts";
 import type { Position, RowCursor } from "../format.ts";
 import { Cell, MAX_CELLS, Row } from "../row.ts";
 import { RecordPattern, type ValueSpan } from "./pattern.ts";
@@ -20,6 +22,9 @@ export interface Shape {
 type Place = "outside" | "first" | "later";
 
 const LEAST_MISSES = 4;
+/** Real records take a byte for each cell or more, and those with a new key in each take less and less. */
+const MOST_CELLS_PER_BYTE = 20;
+const CELLS_AT_ANY_DENSITY = 10_000_000;
 
 /** Reads the top-level values of a file, or the elements of its arrays, as rows. */
 export class JsonCursor implements RowCursor {
@@ -35,6 +40,9 @@ export class JsonCursor implements RowCursor {
   /** How many records in a row the fast path has left, and where the last of them ended. */
   private misses = 0;
   private missEnd = -1;
+  /** The most cells that a row has had, and how many more cells the bytes so far allow. */
+  private width = 0;
+  private cellsAllowed = CELLS_AT_ANY_DENSITY;
   private learned: { pattern: RecordPattern; place: Place } | undefined;
 
   constructor(json: JsonSource, shape: Shape) {
@@ -49,7 +57,8 @@ export class JsonCursor implements RowCursor {
   }
 
   get pattern(): RecordPattern | undefined {
-    return this.learned?.place === this.place ? this.learned.pattern : undefined;
+    // Rows that are wider than a table must pass `checkDensity`.
+    return this.learned?.place === this.place && this.width <= MAX_COLUMNS ? this.learned.pattern : undefined;
   }
 
   next(): boolean {
@@ -66,6 +75,7 @@ export class JsonCursor implements RowCursor {
       json.rewindAfter(error);
       return false;
     }
+    this.checkDensity(json.at - from);
     this.missEnd = json.at;
     if (this.place === "first") this.place = "later";
     // A value with nothing after it could be cut off by the window's end.
@@ -89,7 +99,21 @@ export class JsonCursor implements RowCursor {
     return this.json.close();
   }
 
-  /** Ever more rarely while none fits, so that records which all differ cost little more. */
+  /** Every row costs the time of all columns. With no limit, a new key in each record would take quadratic time. */
+  private checkDensity(rowBytes: number): void {
+    this.width = Math.max(this.width, this.row.count);
+    if (this.width <= MAX_COLUMNS) return;
+    this.cellsAllowed += rowBytes * MOST_CELLS_PER_BYTE - this.width;
+    if (this.cellsAllowed >= 0) return;
+    throw new UserError({
+      kind: "too-large",
+      line: this.row.line,
+      problem: `The records have more than ${counted(MAX_COLUMNS, "field")} in all, and each has very few of them`,
+      fix: 'Give the records the same keys. Write a name that varies as a value, as in {"name": "k1", "value": 7}.',
+    });
+  }
+
+  /** Learns a new pattern only when the misses in a row have doubled, so that records which all differ stay cheap. */
   private wantsPattern(): boolean {
     this.misses = this.json.at === this.missEnd ? this.misses + 1 : 0;
     return !this.shape.isGrid && this.misses >= LEAST_MISSES && (this.misses & (this.misses - 1)) === 0;
