@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { codeOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
-import { APPLICATION_ID, FORMAT_VERSION, SCHEMA } from "./schema.ts";
+import { FORMAT_VERSION, MIGRATIONS } from "./migrations.ts";
+import { APPLICATION_ID, SCHEMA } from "./schema.ts";
 import { Database, type Statement } from "./sqlite.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;
@@ -44,11 +45,22 @@ export class Catalog {
     }
     if (setting("application_id") !== APPLICATION_ID) throw notACatalog(path);
     const version = setting("user_version") as number;
+    if (version < FORMAT_VERSION) this.#migrate();
     if (version <= FORMAT_VERSION) return;
     throw new UserError({
       file: path,
       problem: `This store has format ${version}, and this version of Tabledrop reads up to format ${FORMAT_VERSION}`,
       fix: "Upgrade Tabledrop.",
+    });
+  }
+
+  /** One transaction, so a store that is killed meanwhile keeps its old format. */
+  #migrate(): void {
+    this.write(() => {
+      // Another process may have done it while this one waited for the lock.
+      const version = this.#database.pragma("user_version", { simple: true }) as number;
+      for (const migration of MIGRATIONS.slice(version - 1)) this.#database.exec(migration);
+      this.#database.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
     });
   }
 

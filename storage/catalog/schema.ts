@@ -1,13 +1,13 @@
-/** Kept in SQLite's `user_version`. A store with a higher one is refused. */
-export const FORMAT_VERSION = 1;
-
 /** Kept in SQLite's `application_id`: "Tdrp". */
 export const APPLICATION_ID = 0x54647270;
 
 /** The id of the workspace named `Default`. */
 export const DEFAULT_WORKSPACE = "00000000-0000-4000-8000-000000000001";
 
-/** Times are milliseconds since 1970 UTC. docs/store.md says what each table is for. */
+/**
+ * A new store's catalog. Times are milliseconds since 1970 UTC, and docs/store.md says what each table is for.
+ * Make each change in migrations.ts too, for the stores that exist.
+ */
 export const SCHEMA = `
 CREATE TABLE tables (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -22,7 +22,7 @@ import { serve } from "../../service/serving/serve.ts";
 import { verifyStore } from "../../service/store/verify.ts";
 import { queryPage } from "../../service/tables/query.ts";
 import { formatRow } from "../../table/format.ts";
-import { eventually } from "../support/station.ts";
+import { eventually, station } from "../support/station.ts";
 
 const FIXTURES = join(import.meta.dirname, "../fixtures");
 const longRows = (count) => Array.from({ length: count }, (_, n) => [String(n), "x".repeat(10_000)]);
@@ -74,6 +74,16 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))
         "2026-03-14T09:30:00.123Z",
       ],
     ]);
+  });
+
+  test("is migrated to the catalog that a new store has", async () => {
+    const definitionOf = ({ store: { catalog } }) => ({
+      version: catalog.get("PRAGMA user_version"),
+      columns: catalog.all(`SELECT t.name AS "table", c.name, c.type, c."notnull", c.pk
+        FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' ORDER BY 1, 2`),
+      others: catalog.all("SELECT name, sql FROM sqlite_schema WHERE type <> 'table' ORDER BY name"),
+    });
+    expect(definitionOf((await openCopy(name)).service)).toEqual(definitionOf((await station()).service));
   });
 
   test("goes on: files grow, append, are undone and retried, and the queued run ends", async () => {
