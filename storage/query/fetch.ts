@@ -6,7 +6,6 @@ import { MAX_PAGE_ROWS } from "../../table/query.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import { SegmentWriter } from "../segments/writer.ts";
 import type { Session } from "./database.ts";
-import { isFloat } from "./filters.ts";
 import { afterCursor, type Cursor, orderSql, type SortKey } from "./order.ts";
 import { fromSql, isPlainRange, type Selection, where, within } from "./selection.ts";
 import { columnAt, tableView } from "./view.ts";
@@ -38,14 +37,8 @@ export function scanSql(scan: Scan, limit?: number): string {
   const { selection, keys, positions } = scan;
   const sorts = needsSort(scan);
   const from = fromSql(selection, sorts ? [...positions, ...keys.map((key) => key.position)] : positions);
-  // A sort rebuilds its key columns from the keys, which turns -0 into 0. A column under another name is left alone.
-  const selected = positions.map((at) => {
-    const { dataType } = selection.snapshot.table.columns[at];
-    const isFloatKey = sorts && isFloat(dataType) && keys.some((key) => key.position === at);
-    return isFloatKey ? `-(-${columnAt(at)})` : columnAt(at);
-  });
   const order = sorts ? ` ORDER BY ${orderSql(keys)}` : "";
-  return `SELECT ${selected.join()} ${from}${order}${limit === undefined ? "" : ` LIMIT ${limit}`}`;
+  return `SELECT ${positions.map(columnAt).join()} ${from}${order}${limit === undefined ? "" : ` LIMIT ${limit}`}`;
 }
 
 /** For a plain range: the scan without its first `skip` rows, and with at most `take`. */

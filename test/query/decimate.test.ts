@@ -3,10 +3,11 @@ import { expect, test } from "vitest";
 import { readDecimated } from "../../service/tables/query.ts";
 import type { Value } from "../../table/batch.ts";
 import { DECIMATION_METHODS, type Decimation, DISTRIBUTIONS } from "../../table/query.ts";
-import { filtersFor, MODEL_TABLES, modelRows } from "./model.ts";
+import { filtersFor, MODEL_TABLES, modelRows, zerosAreEqual } from "./model.ts";
 import { counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
 const { service } = temporaryService();
+expect.addEqualityTesters([zerosAreEqual]);
 
 /** `rows` are in x order. */
 function plainDecimation(rows: Value[][], x: number, ys: number[], options: Required<Decimation>): Value[][] {

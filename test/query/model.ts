@@ -90,3 +90,6 @@ export function modelRows(columns: TestColumn[], filters: Filter[], orderBy: Ord
     .filter((row) => filters.every((filter) => passes(row[at(filter.column)], filter.operation, valueFor(filter))))
     .sort((a, b) => keys.reduce((by, key) => by || compare(a[at(key.column)], b[at(key.column)], key.descending), 0));
 }
+
+/** For `expect.addEqualityTesters`: -0 equals 0, and a sort may give either. */
+export const zerosAreEqual = (a: unknown, b: unknown) => (a === 0 && b === 0) || undefined;

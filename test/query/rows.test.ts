@@ -7,10 +7,11 @@ import { Database } from "../../storage/query/database.ts";
 import type { Value } from "../../table/batch.ts";
 import type { PageQuery, RowQuery } from "../../table/query.ts";
 import type { TestColumn } from "../segments/values.ts";
-import { filtersFor, MODEL_TABLES, modelRows, ORDERINGS } from "./model.ts";
+import { filtersFor, MODEL_TABLES, modelRows, ORDERINGS, zerosAreEqual } from "./model.ts";
 import { append, counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
 const { service } = temporaryService();
+expect.addEqualityTesters([zerosAreEqual]);
 
 test("pages, jumps and streams give what plain filtering and sorting give", async () => {
   const cases = MODEL_TABLES.chain((table) => {
@@ -88,7 +89,9 @@ describe.each([
     const want = modelRows(columns, [...filters], [...orderBy]).slice(skip, skip + take);
     const got = await readRows(service, id, query, valuesOf);
     expect(got.length).toBe(want.length);
-    expect(got.findIndex((row, at) => want[at].some((value, column) => !Object.is(value, row[column])))).toBe(-1);
+    const maySwapZeros = orderBy.some(({ column }) => column === "v0");
+    const isSame = (a: Value, b: Value) => Object.is(a, b) || (maySwapZeros && a === b);
+    expect(got.findIndex((row, at) => want[at].some((value, column) => !isSame(value, row[column])))).toBe(-1);
   });
 });
 

@@ -95,11 +95,6 @@ test("each column of a routine is judged by its own values", async () => {
   expect(columns.map(({ dataType }) => dataType)).toEqual(["FLOAT64", "STRING", "FLOAT64", "STRING"]);
 });
 
-test("a sort keeps -0", async () => {
-  await storeTable(service, [counting("n", 2), { name: "v", dataType: "FLOAT32", values: [1, -0] }], { name: "zero" });
-  expect(await rowsOf("SELECT v FROM zero ORDER BY v")).toEqual([[-0], [1]]);
-});
-
 test.each([
   ["SELEC 1", "syntax error"],
   ["SELECT 1; SELECT 2", "single SELECT"],

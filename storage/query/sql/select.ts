@@ -3,10 +3,7 @@ import { UserError } from "../../../table/errors.ts";
 import type { DataType } from "../../../table/schema.ts";
 import { STORED_AS } from "../chunks.ts";
 import type { Session } from "../database.ts";
-import { isFloat } from "../filters.ts";
 import { SQL_TYPES, sqlText } from "../sql-text.ts";
-import { mistakeIn } from "./mistakes.ts";
-import { keepingNegativeZero } from "./negative-zero.ts";
 import type { Node } from "./syntax.ts";
 
 /** Types that one of ours holds exactly. */
@@ -63,29 +60,16 @@ async function outputTypes(session: Session, sql: string): Promise<{ name: strin
   }
 }
 
-/** Sort keys are found without DuckDB's binder, so it has the last word: SQL that it refuses stays as it was written. */
-async function withSignedSorts(session: Session, written: string, columns: SelectedColumn[]): Promise<string> {
-  const outputs = columns.map(({ name, dataType }) => ({ name, isFloat: isFloat(dataType) }));
-  try {
-    const sql = await keepingNegativeZero(written, outputs, (text) => parseSelect(session, text));
-    if (sql !== written) await outputTypes(session, sql);
-    return sql;
-  } catch (error) {
-    if (error instanceof UserError || mistakeIn(error)) return written;
-    throw error;
-  }
-}
-
 /**
  * Fits a user's SELECT to our types, for `Session.read` or `stream`. Lists, intervals, numbers that may be too large and
  * the like become text. DuckDB's own errors are thrown as they are.
  */
 export async function describeSelect(
   session: Session,
-  written: string,
+  sql: string,
 ): Promise<{ columns: SelectedColumn[]; sql: string }> {
-  await parseSelect(session, written);
-  const outputs = await outputTypes(session, written);
+  await parseSelect(session, sql);
+  const outputs = await outputTypes(session, sql);
   const columns = outputs.map(({ name, type }): SelectedColumn => {
     const dataType = STORED_AS.get(type) ?? WIDENED.get(type) ?? "STRING";
     return NARROWED.has(type) ? { name, dataType, narrowType: NARROWED.get(type) } : { name, dataType };
@@ -94,7 +78,6 @@ export async function describeSelect(
     const sqlType = dataType === "TIMESTAMP" ? "TIMESTAMP" : SQL_TYPES[dataType];
     return `#${at + 1}${STORED_AS.has(outputs[at].type) ? "" : `::${sqlType}`} AS c${at}`;
   });
-  const sql = await withSignedSorts(session, written, columns);
   // `query` takes the text whole, whatever semicolon or comment it ends in.
   return { columns, sql: `SELECT ${casts.join()} FROM query(${sqlText(sql)})` };
 }
