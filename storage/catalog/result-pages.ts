@@ -1,6 +1,6 @@
 // Statements over test results, for a scan thread.
 import { checkWhole } from "../../table/query.ts";
-import { RESULT_TEXTS } from "../../table/test-result.ts";
+import { RESULT_TEXTS, STATUS_TYPES } from "../../table/test-result.ts";
 import { type LinqField, type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
 import { cutPage, type Place, placeOf } from "./page-token.ts";
 import type { ResultRow } from "./results.ts";
@@ -28,7 +28,13 @@ export const RESULT_SCALARS = Object.keys(SCALARS);
 
 const FIELDS: LinqFields = {
   ...SCALARS,
-  status: { type: "record", fields: { statusType: text("status.statusType"), statusName: text("status.statusName") } },
+  status: {
+    type: "record",
+    fields: {
+      statusType: { type: "text", sql: text("status.statusType").sql, members: STATUS_TYPES },
+      statusName: text("status.statusName"),
+    },
+  },
   startedWithin: { type: "age", sql: "r.started_at" },
   updatedWithin: { type: "age", sql: "r.updated_at" },
   workspace: text("workspace"),

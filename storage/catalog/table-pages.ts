@@ -1,4 +1,5 @@
 import { checkWhole } from "../../table/query.ts";
+import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
 import type { Table } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import { type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
@@ -42,8 +43,8 @@ const FIELDS: LinqFields = {
       type: "record",
       fields: {
         name: { type: "text", sql: `(${column} ->> 'name')` },
-        dataType: { type: "text", sql: `(${column} ->> 'dataType')` },
-        columnType: { type: "text", sql: `(${column} ->> 'columnType')` },
+        dataType: { type: "text", sql: `(${column} ->> 'dataType')`, members: DATA_TYPES },
+        columnType: { type: "text", sql: `(${column} ->> 'columnType')`, members: COLUMN_TYPES },
         properties: { type: "map", sql: `(${column} -> 'properties')` },
       },
     }),

@@ -87,6 +87,8 @@ test("results are filtered, sorted and paged", async () => {
     continuationToken: null,
     totalCount: 1,
   });
+  const count = async (filter) => (await query({ filter, returnCount: true })).totalCount;
+  expect([await count('status.statusType = "Passed"'), await count('status.statusType != "Passed"')]).toEqual([5, 0]);
   expect(await server.get(`${BASE}/results?take=0&returnCount=True`)).toMatchObject({ results: [], totalCount: 5 });
   const values = async (body) => (await server.call("POST", `${BASE}/query-result-values`, body)).body;
   expect(await values({ field: "PART_NUMBER" })).toEqual(["a", "b"]);

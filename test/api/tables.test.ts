@@ -146,6 +146,8 @@ test("query-tables filters and projects", async () => {
   const filter = "createdWithin <= RelativeTime.CurrentYear and supportsAppend == @1 and rowCount < @2";
   expect(idsOf((await query(`${filter} and workspaceName = "Default"`)).body)).toEqual([a, b]);
   expect(idsOf((await query('!columns.any(it.name.Contains("olt"))')).body)).toEqual([b]);
+  expect(idsOf((await query('columns.any(columnType != "Index")')).body)).toEqual([a]);
+  expect(idsOf((await query('columns.any(dataType = "Int32" || dataType = "Int64")')).body)).toEqual([a, b]);
   expect(idsOf((await query('name.ToLower().Contains("är")')).body)).toEqual([a]);
   const projection = ["NAME", "COLUMN_COUNT", "COLUMN_NAME"];
   expect((await query('properties["k"] = "v"', { projection, orderBy: "NAME" })).body.tables).toEqual([

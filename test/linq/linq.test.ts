@@ -8,6 +8,11 @@ const FIELDS: LinqFields = {
   id: { type: "text", sql: "t.id" },
   name: { type: "text", sql: "t.name" },
   testResultId: { type: "text", sql: "t.result" },
+  state: {
+    type: "text",
+    sql: `('{"a":"PASSED","b":"TIMED_OUT","c":"RUNNING"}' ->> t.id)`,
+    members: ["PASSED", "TIMED_OUT", "RUNNING", "FAILED"],
+  },
   rowCount: { type: "number", sql: "t.size" },
   supportsAppend: { type: "boolean", sql: "t.open" },
   created: { type: "time", sql: "t.created" },
@@ -70,6 +75,26 @@ test.each([
   ['createdWithin < "2.12:00:00"', "bc"],
 ])("%s", (filter, want) => {
   expect(matches(filter)).toBe(want);
+});
+
+test.each([
+  ['state = "Passed"', "a"],
+  ['"passed" == state', "a"],
+  ['state != "Running"', "ab"],
+  ['state <> "TimedOut"', "ac"],
+  ['state = "TIMED_OUT" && state = "Timed out" && state = "timed-out" && state = @0', "b"],
+  ['state = "Failed" || state = "" || state = null', ""],
+  ['state > "Passed" && state <= "Running"', "c"],
+  ['new[]{"Passed", "TimedOut"}.Contains(state)', "ab"],
+  ["!new[]{@0}.Contains(state)", "ac"],
+  ['state.Contains("dOut") && state.StartsWith("Timed_") && state.EndsWith("out")', "b"],
+  ['state.ToLower() = "timedout" && state.ToLower() = "timed_out" && state.ToUpper() = "TIMEDOUT"', "b"],
+])("an enumeration matches in any spelling: %s", (filter, want) => {
+  expect(matches(filter, { substitutions: ["TimedOut"] })).toBe(want);
+});
+
+test.each(['state != "Runing"', 'new[]{"Passed", "Runing"}.Contains(state)'])("%s is refused", (filter) => {
+  expect(() => matches(filter)).toThrow(/never "Runing".*PASSED, TIMED_OUT/s);
 });
 
 test("a period starts in the zone of the reference time", () => {

@@ -1,10 +1,17 @@
 import { quote } from "../../../table/errors.ts";
 import { type Expression, filterError, type Literal, parseLinq } from "./parse.ts";
-import { coerce, describeType, referenceOf, type ScalarType } from "./values.ts";
+import { checkMember, coerce, describeType, memberKeySql, referenceOf, type ScalarType } from "./values.ts";
+
+interface Scalar {
+  type: ScalarType;
+  sql: string;
+  /** For text that is one of an enumeration: its values. A filter may spell `TIMED_OUT` as `TimedOut` or `timed out`. */
+  members?: readonly string[];
+}
 
 /** What a name in a filter stands for. `sql` is an expression over the row that is being tested. */
 export type LinqField =
-  | { type: ScalarType; sql: string }
+  | Scalar
   /** The span from this time to the reference time. */
   | { type: "age"; sql: string }
   /** A JSON object of strings. */
@@ -71,12 +78,22 @@ class Translator {
 
   /** The SQL of an expression that must have this type. */
   typed(expression: Expression, type: ScalarType, scope: Scope): string {
+    return this.#ofType(expression, type, scope).sql;
+  }
+
+  #ofType(expression: Expression, type: ScalarType, scope: Scope): Scalar {
     const { at } = expression;
-    if (expression.kind === "literal") return this.#bind(coerce(expression.value, type, at), at);
+    if (expression.kind === "literal") return { type, sql: this.#bind(coerce(expression.value, type, at), at) };
     const field = this.#resolve(expression, scope);
     if (field.type !== type)
       throw filterError(at, `expected ${type === "boolean" ? "a condition" : describeType(type)}`);
-    return field.sql;
+    return field;
+  }
+
+  /** The SQL of a field and of what it is compared with. Where one is an enumeration, neither's spelling counts. */
+  #sides(field: Scalar, expression: Expression, scope: Scope): string[] {
+    const sides = [field, this.#ofType(expression, field.type, scope)];
+    return sides.map(({ sql }) => (sides.some(({ members }) => members) ? memberKeySql(sql) : sql));
   }
 
   #resolve(expression: Expression, scope: Scope): LinqField {
@@ -128,7 +145,7 @@ class Translator {
     return `(${map.sql} ->> ${this.#bind(`$.${JSON.stringify(key.value)}`, key.at)})`;
   }
 
-  #scalar(expression: Expression, scope: Scope): { type: ScalarType; sql: string } {
+  #scalar(expression: Expression, scope: Scope): Scalar {
     const field = this.#resolve(expression, scope);
     if (field.type === "map" || field.type === "list" || field.type === "record" || field.type === "age") {
       throw filterError(expression.at, "expected a field that holds one value");
@@ -138,11 +155,14 @@ class Translator {
 
   #compare({ operator, left, right }: Extract<Expression, { kind: "compare" }>, scope: Scope): string {
     const isSwapped = left.kind === "literal";
-    const { type, sql } = this.#scalar(isSwapped ? right : left, scope);
-    const other = this.typed(isSwapped ? left : right, type, scope);
-    const [first, second] = isSwapped ? [other, sql] : [sql, other];
+    const [field, value] = [this.#scalar(isSwapped ? right : left, scope), isSwapped ? left : right];
+    const sides = this.#sides(field, value, scope);
+    checkMember(field.members, value);
+    const [first, second] = isSwapped ? sides.reverse() : sides;
     const symbol = operator === "=" ? "IS" : operator === "!=" ? "IS NOT" : operator;
-    return type === "boolean" ? `((${first} IS TRUE) ${symbol} (${second} IS TRUE))` : `(${first} ${symbol} ${second})`;
+    return field.type === "boolean"
+      ? `((${first} IS TRUE) ${symbol} (${second} IS TRUE))`
+      : `(${first} ${symbol} ${second})`;
   }
 
   #call(call: Call, scope: Scope): LinqField {
@@ -159,7 +179,7 @@ class Translator {
     }
     const target = of && this.#resolve(of, scope);
     if (target?.type === "text" && args.length === 0 && (name === "tolower" || name === "toupper")) {
-      return { type: "text", sql: `${name.slice(2)}(${target.sql})` };
+      return { ...target, sql: `${name.slice(2)}(${target.sql})` };
     }
     const sql = target && args.length <= 1 ? this.#test(target, name, only, scope) : undefined;
     if (sql !== undefined) return { type: "boolean", sql };
@@ -177,10 +197,10 @@ class Translator {
     if (!argument) return undefined;
     if (target.type === "map" && method === "containskey") return `(${this.#entry(target, argument)} IS NOT NULL)`;
     if (target.type !== "text") return undefined;
-    const part = this.typed(argument, "text", scope);
-    if (method === "contains") return `(instr(${target.sql}, ${part}) > 0)`;
-    if (method === "startswith") return `(instr(${target.sql}, ${part}) = 1)`;
-    return method === "endswith" ? `(substr(${target.sql}, -length(${part}), length(${part})) = ${part})` : undefined;
+    const [text, part] = this.#sides(target, argument, scope);
+    if (method === "contains") return `(instr(${text}, ${part}) > 0)`;
+    if (method === "startswith") return `(instr(${text}, ${part}) = 1)`;
+    return method === "endswith" ? `(substr(${text}, -length(${part}), length(${part})) = ${part})` : undefined;
   }
 
   #any(
@@ -201,12 +221,14 @@ class Translator {
   }
 
   #isAmong(needle: Expression, items: readonly Expression[], scope: Scope): string {
-    const { type, sql } = this.#scalar(needle, scope);
+    const { type, sql, members } = this.#scalar(needle, scope);
     const values = items.map((item) => {
       if (item.kind !== "literal") throw filterError(item.at, "expected a value");
+      checkMember(members, item);
       return coerce(item.value, type, item.at);
     });
-    const among = `${sql} IN (SELECT value FROM json_each(${this.#bind(JSON.stringify(values), needle.at)}))`;
+    const [own, each] = members ? [sql, "value"].map(memberKeySql) : [sql, "value"];
+    const among = `${own} IN (SELECT ${each} FROM json_each(${this.#bind(JSON.stringify(values), needle.at)}))`;
     return values.includes(null) ? `(${among} OR ${sql} IS NULL)` : `(${among})`;
   }
 }

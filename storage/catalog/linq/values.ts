@@ -1,6 +1,6 @@
 import { quote } from "../../../table/errors.ts";
 import { parseValue } from "../../../table/parse.ts";
-import { filterError, type Literal } from "./parse.ts";
+import { type Expression, filterError, type Literal } from "./parse.ts";
 
 /** A time counts milliseconds since 1970 UTC, and a span counts milliseconds. */
 export type ScalarType = "text" | "number" | "boolean" | "time" | "span";
@@ -39,6 +39,24 @@ export function coerce(value: Literal, type: ScalarType, at: number): string | n
   const result = typeof value !== "string" ? undefined : type === "text" ? value : converted(value, type);
   if (result !== undefined) return result;
   throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${WANTED[type]}`);
+}
+
+/** What all spellings of an enumeration's value have in common: `TIMED_OUT`, `TimedOut` and `Timed out`. */
+function memberKey(text: string): string {
+  return text.replace(/[ _-]/g, "").toUpperCase();
+}
+
+/** `memberKey` of an SQL expression. */
+export function memberKeySql(sql: string): string {
+  return `upper(replace(replace(replace(${sql}, ' ', ''), '_', ''), '-', ''))`;
+}
+
+/** A misspelt value would silently match nothing, or with `!=` everything. Empty text is a dashboard's unset variable. */
+export function checkMember(members: readonly string[] | undefined, expression: Expression): void {
+  if (!members || expression.kind !== "literal" || !expression.value) return;
+  const text = String(expression.value);
+  if (members.some((member) => memberKey(member) === memberKey(text))) return;
+  throw filterError(expression.at, `this field is never ${quote(text)}`, `Its values are ${members.join(", ")}.`);
 }
 
 /** The moment that ages count to, and the spans from the start of its day, week, month and year, in its own zone. */
