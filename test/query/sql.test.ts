@@ -1,9 +1,11 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import ExcelJS from "exceljs";
 import { beforeAll, expect, test } from "vitest";
 // SQL runs in a process of its own, which needs the built code.
 import { serviceFor } from "../../dist/service/service.js";
 import { querySql } from "../../dist/service/sql/query.js";
+import { toFile } from "../../dist/service/tables/export.js";
 import { sqlText } from "../../storage/query/sql-text.ts";
 import { counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
@@ -37,7 +39,7 @@ beforeAll(async () => {
 
 test("tables are found by name, in any case, and by id", async () => {
   const sql = `WITH twin AS (FROM "run-07" WHERE n > 2) SELECT sum(a.n), max(b.n) FROM twin a, "${id}" b; -- done`;
-  expect(await rowsOf(sql)).toEqual([["35", 4]]);
+  expect(await rowsOf(sql)).toEqual([[35n, 4]]);
 });
 
 test("columns whose names differ only in case are never taken for each other", async () => {
@@ -93,6 +95,33 @@ test("each column of a routine is judged by its own values", async () => {
   await store(...names.map((name) => ({ name, dataType: "FLOAT64", values: [0.5] })));
   const { columns } = await querySql(service, `SELECT ${names} FROM routines.several`);
   expect(columns.map(({ dataType }) => dataType)).toEqual(["FLOAT64", "STRING", "FLOAT64", "STRING"]);
+});
+
+test("sums, counts and decimals are numbers, unless one of their values has too many digits", async () => {
+  const selected = [
+    ["-sum(i) OVER ()", "INT64", -4_498_500n],
+    ["count_if(i < 3) OVER ()", "INT64", 3n],
+    ["i::UBIGINT", "INT64", 0n],
+    ["i::BIGNUM", "INT64", 0n],
+    ["i * 0.10 - 7", "FLOAT64", -7],
+    ["-.5", "FLOAT64", -0.5],
+    ["NULL::DECIMAL", "FLOAT64", null],
+    // Only the last row, in a later batch, is too large.
+    ["9223372036854772809::HUGEINT + i", "STRING", "9223372036854772809"],
+    ["if(i < 2999, 0.5, 0.12345678901234567891)", "STRING", "0.50000000000000000000"],
+  ];
+  const result = await querySql(service, `SELECT ${selected.map(([sql]) => sql)} FROM range(3000) t(i) ORDER BY i`);
+  expect(result.columns.map(({ dataType }) => dataType)).toEqual(selected.map(([, dataType]) => dataType));
+  const rows = await valuesOf(result);
+  expect([rows.length, rows[0]]).toEqual([3000, selected.map(([, , first]) => first)]);
+});
+
+test("a negative sum is a number in a CSV and a workbook", async () => {
+  const rows = await querySql(service, 'SELECT -sum(n) AS s FROM "Run-07"');
+  const [csv, xlsx] = ["csv", "xlsx"].map((extension) => join(folder, `sum.${extension}`));
+  for (const path of [csv, xlsx]) await toFile(path, {})(rows);
+  expect(readFileSync(csv, "utf8")).toBe('"s"\r\n-10\r\n');
+  expect((await new ExcelJS.Workbook().xlsx.readFile(xlsx)).worksheets[0].getCell("A2").value).toBe(-10);
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Database, type Session } from "../../../storage/query/database.ts";
+import { LargeNumbers } from "../../../storage/query/sql/large-numbers.ts";
 import { mistakeIn } from "../../../storage/query/sql/mistakes.ts";
 import { distinctNames, folded } from "../../../storage/query/sql/names.ts";
 import { describeSelect, parseSelect, type SelectedColumn } from "../../../storage/query/sql/select.ts";
@@ -10,8 +11,8 @@ import { type Batch, batchBytes, joinBatches, type TableStream, valueAt } from "
 import { quote, UserError } from "../../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../../table/schema.ts";
 import { BATCH_BYTES } from "../blocks.ts";
+import { Spool } from "../spool.ts";
 import type { Flow, HeldRows, RunContext, StepContext } from "../step.ts";
-import { narrowNumbers } from "./large-numbers.ts";
 import { traceQuery } from "./lineage.ts";
 import type { Staged } from "./staged.ts";
 
@@ -158,8 +159,8 @@ function refuseRespelling({ name, dataType }: Field): never {
 interface Described {
   schema: Field[];
   sql: string;
-  /** The types that the columns have if their values are small enough. */
-  narrowTypes: DataType[];
+  /** For each column: the type that its text becomes if its numbers are small enough. */
+  narrowTypes: (DataType | undefined)[];
 }
 
 async function describe(opened: Opened, given: Field[], query: string, context: RunContext): Promise<Described> {
@@ -177,8 +178,8 @@ async function describe(opened: Opened, given: Field[], query: string, context: 
   const schema = columns.map((column, at) => fieldOf(column, sources[at], inputs));
   const asText = await context.appendedAsText(schema.map(({ name }) => name));
   const narrowTypes = schema.map((field, at) => {
-    if (!asText.has(field.name)) return columns[at].narrowType ?? field.dataType;
-    return field.dataType === "STRING" || sources[at].some(Boolean) ? field.dataType : refuseRespelling(field);
+    if (!asText.has(field.name)) return columns[at].narrowType;
+    return field.dataType === "STRING" || sources[at].some(Boolean) ? undefined : refuseRespelling(field);
   });
   return { schema, sql, narrowTypes };
 }
@@ -189,5 +190,19 @@ export async function runQuery(input: HeldRows<Staged>, query: string, context: 
     opened.close();
     throw explained(error);
   });
-  return narrowNumbers({ schema, batches: queryBatches(opened, sql) }, narrowTypes, context);
+  const batches = queryBatches(opened, sql);
+  const numbers = new LargeNumbers(schema.map(({ dataType }, at) => ({ dataType, narrowType: narrowTypes[at] })));
+  if (numbers.isSettled) return { schema, batches };
+  const spool = new Spool(context);
+  await spool.fill(batches, (batch) => {
+    for (const at of numbers.inspect(batch)) {
+      const column = schema[at].name;
+      const message = `${quote(column)} has more digits than ${narrowTypes[at]} holds, so it is text.`;
+      context.finding({ column, message });
+    }
+  });
+  async function* converted(): AsyncIterable<Batch> {
+    for (const batch of spool.drain()) yield numbers.convert(batch);
+  }
+  return { schema: schema.map((field, at) => ({ ...field, dataType: numbers.dataTypes[at] })), batches: converted() };
 }

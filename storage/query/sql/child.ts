@@ -1,7 +1,6 @@
 // The process that runs one user's SELECT. See `runSql`.
 import { once } from "node:events";
 import { messageOf } from "../../../runtime/system-error.ts";
-import { batchBytes, sliceBatch, valueAt } from "../../../table/batch.ts";
 import { type Fault, UserError } from "../../../table/errors.ts";
 import { Database, type Session } from "../database.ts";
 import { segmentPath } from "../view.ts";
@@ -9,7 +8,8 @@ import { mistakeIn } from "./mistakes.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
 import { ROUTINE_SCHEMA, referencesIn } from "./references.ts";
 import { createView, type Relation, snapshotsOf } from "./relations.ts";
-import { describeSelect, parseSelect } from "./select.ts";
+import { sendRows } from "./result.ts";
+import { parseSelect } from "./select.ts";
 
 const MEMORY_CHECK_MS = 20;
 const OUT_OF_MEMORY: Fault = {
@@ -31,32 +31,6 @@ async function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Ses
   return (await Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 })).session();
 }
 
-function tooLarge(limit: string): UserError {
-  return new UserError({
-    kind: "too-large",
-    problem: `The result is larger than ${limit}`,
-    fix: "Take fewer rows, or aggregate them. `tabledrop export` writes a table of any size.",
-  });
-}
-
-async function sendRows(session: Session, { sql: written, take }: SqlTask): Promise<void> {
-  const { columns: selected, sql } = await describeSelect(session, written);
-  const columns = selected.map(({ name, dataType }) => ({ name, dataType }));
-  const most = Math.min(take, SQL_LIMITS.rows);
-  let seen = 0;
-  let bytes = 0;
-  for await (const batch of session.stream(`${sql} LIMIT ${most + 1}`)) {
-    const wanted = sliceBatch(batch, 0, Math.min(batch.rowCount, most - seen));
-    seen += batch.rowCount;
-    bytes += batchBytes(wanted);
-    if (bytes > SQL_LIMITS.resultBytes) throw tooLarge(`${SQL_LIMITS.resultBytes >> 20} MB`);
-    await reply({ kind: "batch", batch: wanted });
-  }
-  if (seen > most && take > most) throw tooLarge(`${SQL_LIMITS.rows.toLocaleString("en-US")} rows`);
-  const count = seen > most ? valueAt((await session.read(`SELECT count(*) FROM (${sql})`)).vectors[0], 0) : seen;
-  await reply({ kind: "done", columns, rowCount: Math.min(seen, most), totalRowCount: Number(count) });
-}
-
 async function serve(task: SqlTask): Promise<void> {
   const references = referencesIn(await parseSelect(await open(task, []), task.sql));
   const answer = once(process, "message");
@@ -67,7 +41,7 @@ async function serve(task: SqlTask): Promise<void> {
   const session = await open(task, files);
   await session.run(`CREATE SCHEMA ${ROUTINE_SCHEMA}`);
   for (const relation of relations) await createView(session, relation);
-  await sendRows(session, task);
+  await sendRows(session, task, reply);
 }
 
 function replyTo(error: unknown): SqlReply {

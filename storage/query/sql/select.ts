@@ -19,11 +19,12 @@ const WIDENED: ReadonlyMap<number, DataType> = new Map([
   [Type.TIMESTAMP_NS, "TIMESTAMP"],
 ]);
 
-/** Numbers that need more room than ours have. A sum of integers is a HUGEINT, and `1.5` is a DECIMAL. */
+/** Types that one of ours holds unless a value has too many digits. See `LargeNumbers`. */
 const NARROWED: ReadonlyMap<number, DataType> = new Map([
   [Type.UBIGINT, "INT64"],
   [Type.HUGEINT, "INT64"],
   [Type.UHUGEINT, "INT64"],
+  [Type.BIGNUM, "INT64"],
   [Type.DECIMAL, "FLOAT64"],
 ]);
 
