@@ -1,8 +1,8 @@
+import type { Program } from "../runtime/program.ts";
 import type { Finding, Reject } from "../table/errors.ts";
 import type { Column, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
 import type { ReadOptions, TableOptions } from "./options.ts";
-import type { Bookmark } from "./run/bookmark.ts";
 
 /** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
 export type StepConfig = Record<string, unknown>;
@@ -10,7 +10,7 @@ export type StepConfig = Record<string, unknown>;
 /** The part of a routine that says what becomes of a file. `{}` means no configuration. */
 export interface Recipe {
   /** A program whose output is read in place of the file. */
-  command?: { argv: string[]; cwd: string; timeoutMs: number };
+  command?: Program;
   read?: ReadOptions;
   steps?: StepConfig[];
   table?: TableOptions;
@@ -35,6 +35,11 @@ export interface Target {
 
 /** Where the rows go: to segments named `<prefix>-….parquet`, or the first few to the result. */
 export type JobOutput = { kind: "segments"; directory: string; prefix: string } | { kind: "preview"; rows: number };
+
+/** Where a job left a file that may grow. It is plain JSON, which the caller stores and only a later job reads. */
+export interface Bookmark {
+  format: string;
+}
 
 /** All that a job needs, as plain JSON, so that it can run on any machine, and twice. */
 export interface JobRequest {
@@ -80,8 +85,8 @@ export interface JobResult {
 
 export interface JobControl {
   signal?: AbortSignal;
-  /** Called with the share of the file that has been read, from 0 to 1. */
-  onProgress?: (share: number) => void;
+  /** Called with the fraction of the file that has been read, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
 }
 
 /** Runs jobs. A fault in the file rejects with a `UserError`; any other error may pass, and is worth a retry. */

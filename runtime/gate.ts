@@ -1,4 +1,4 @@
-/** Lets a few tasks run at a time, and the rest in turn. */
+/** Lets a few tasks run at a time, while the rest wait in order. */
 export class Gate {
   #free: number;
   readonly #waiting = new Set<() => void>();
@@ -10,7 +10,7 @@ export class Gate {
   async pass<Result>(task: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     signal?.throwIfAborted();
     if (this.#free > 0) this.#free--;
-    else await this.#turn(signal);
+    else await this.#wait(signal);
     try {
       signal?.throwIfAborted();
       return await task();
@@ -21,7 +21,7 @@ export class Gate {
     }
   }
 
-  #turn(signal?: AbortSignal): Promise<void> {
+  #wait(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
       const enter = (): void => {
         this.#waiting.delete(enter);

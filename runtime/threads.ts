@@ -1,55 +1,119 @@
 import { createRequire } from "node:module";
+import { setImmediate } from "node:timers/promises";
 import { Piscina } from "piscina";
-import { type Outcome, resultOf } from "./outcome.ts";
+import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
 
-/** More than the cores, so that a quick request need not wait for slow ones to end. */
-const MOST_THREADS = 6;
-const IDLE_MS = 30_000;
+const ORDERS_IN_GROUP = 20;
+
+/** For requests: more threads than cores, so that a quick one need not wait for slow ones to end. */
+const ON_DEMAND = { minThreads: 0, maxThreads: 6, idleTimeout: 30_000 };
+
+const STANDING = {
+  // A task that waits for the disk leaves its thread to the others.
+  concurrentTasksPerWorker: 8,
+  // Waiting in Atomics would stop the thread's own event loop, which its other tasks need.
+  atomics: "disabled",
+  // Half of V8's default, which is no faster here and costs each thread 16 MB more.
+  resourceLimits: { maxYoungGenerationSizeMb: 24 },
+} as const;
 
 export interface Order<Task> {
   task: Task;
   /** Shared with the caller, who sets its one byte to stop the task. */
-  cancelled: Uint8Array;
+  cancelled?: Uint8Array;
 }
 
-/** Threads for the heavy part of a request. They start at need, and a task stops by itself when it is cancelled. */
-export class RequestThreads<Task, Result> {
-  readonly #pool: Piscina<Order<Task>, Outcome<Result>>;
+/**
+ * Worker threads that run one module. By default they start at need, and a cancelled task must stop by itself.
+ * With `threads`, that many stand ready, and cancelling a task replaces them all; their other tasks start again.
+ */
+export class ThreadPool<Task, Result> {
+  readonly #start: () => Piscina<Order<Task>[], Outcome<Result>[]>;
+  readonly #restoreError: RestoreError;
+  readonly #stopsByForce: boolean;
+  /** The running tasks that stop by themselves, each with the way to ask it. */
   readonly #running = new Map<Promise<unknown>, () => void>();
+  #pool: Piscina<Order<Task>[], Outcome<Result>[]>;
+  #replacing: Promise<void> | undefined;
+  #group: { orders: Order<Task>[]; outcomes: Promise<Outcome<Result>[]> } | undefined;
+  #isClosed = false;
 
   /** `entry` is a name from the `imports` of package.json. Its default export comes from `answering`. */
-  constructor(entry: string) {
+  constructor(entry: string, restoreError: RestoreError, threads?: number) {
     const filename = createRequire(import.meta.url).resolve(entry);
-    this.#pool = new Piscina({
-      filename,
-      minThreads: 0,
-      maxThreads: MOST_THREADS,
-      idleTimeout: IDLE_MS,
-      recordTiming: false,
-    });
-    // A thread that dies fails its task, and the pool starts another.
-    this.#pool.on("error", () => {});
+    const sizes = threads === undefined ? ON_DEMAND : { minThreads: threads, maxThreads: threads, ...STANDING };
+    // A thread that dies fails its tasks, and Piscina starts another.
+    this.#start = () => new Piscina({ filename, recordTiming: false, ...sizes }).on("error", () => {});
+    this.#restoreError = restoreError;
+    this.#stopsByForce = threads !== undefined;
+    this.#pool = this.#start();
   }
 
-  async run(task: Task, signal?: AbortSignal): Promise<Result> {
+  /** Short tasks that come together go in one message, since waking a thread would cost as much as each of them. */
+  async run(task: Task, signal?: AbortSignal, isShort = false): Promise<Result> {
+    const outcome = this.#stopsByForce ? this.#runReplaceable(task, signal, isShort) : this.#runAsking(task, signal);
+    return resultOf(await outcome, this.#restoreError);
+  }
+
+  /** A thread must not be ended while it is in native code, so tasks that stop by themselves are waited for. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    for (const cancel of this.#running.values()) cancel();
+    await Promise.allSettled(this.#running.keys());
+    await (this.#replacing ?? this.#pool.destroy());
+  }
+
+  async #runAsking(task: Task, signal: AbortSignal | undefined): Promise<Outcome<Result>> {
     signal?.throwIfAborted();
     const cancelled = new Uint8Array(new SharedArrayBuffer(1));
     const cancel = (): void => void Atomics.store(cancelled, 0, 1);
     signal?.addEventListener("abort", cancel);
-    const running = this.#pool.run({ task, cancelled });
+    const running = this.#pool.run([{ task, cancelled }]);
     this.#running.set(running, cancel);
-    const outcome = await running.finally(() => {
+    const [outcome] = await running.finally(() => {
       this.#running.delete(running);
       signal?.removeEventListener("abort", cancel);
     });
     signal?.throwIfAborted();
-    return resultOf(outcome);
+    return outcome;
   }
 
-  /** A thread must not be ended while it is in native code, so the tasks are waited for. */
-  async close(): Promise<void> {
-    for (const cancel of this.#running.values()) cancel();
-    await Promise.allSettled(this.#running.keys());
-    await this.#pool.destroy();
+  async #runReplaceable(task: Task, signal: AbortSignal | undefined, isShort: boolean): Promise<Outcome<Result>> {
+    const stop = (): void => this.#replace();
+    for (;;) {
+      if (this.#replacing) await this.#replacing;
+      signal?.throwIfAborted();
+      const pool = this.#pool;
+      signal?.addEventListener("abort", stop);
+      try {
+        return isShort ? await this.#runInGroup({ task }) : (await pool.run([{ task }]))[0];
+      } catch (error) {
+        if (this.#isClosed || (pool === this.#pool && !this.#replacing)) throw error;
+      } finally {
+        signal?.removeEventListener("abort", stop);
+      }
+    }
+  }
+
+  async #runInGroup(order: Order<Task>): Promise<Outcome<Result>> {
+    if (!this.#group || this.#group.orders.length >= ORDERS_IN_GROUP) {
+      const pool = this.#pool;
+      const orders: Order<Task>[] = [];
+      const outcomes = setImmediate().then(() => {
+        if (this.#group?.orders === orders) this.#group = undefined;
+        return pool.run(orders);
+      });
+      this.#group = { orders, outcomes };
+    }
+    const at = this.#group.orders.push(order) - 1;
+    return (await this.#group.outcomes)[at];
+  }
+
+  #replace(): void {
+    if (this.#isClosed) return;
+    this.#replacing ??= this.#pool.destroy().then(() => {
+      if (!this.#isClosed) this.#pool = this.#start();
+      this.#replacing = undefined;
+    });
   }
 }

@@ -85,3 +85,8 @@ export class UserError extends Error {
     this.fault = fault;
   }
 }
+
+/** An error that has crossed from another thread or process keeps its `fault`, but not its class. */
+export function restoreUserError(error: Error & { fault?: Fault }): Error {
+  return error.fault ? new UserError(error.fault) : error;
+}

@@ -1,4 +1,4 @@
-import { answering } from "../../runtime/thread-entry.ts";
+import { answering } from "../../runtime/answering.ts";
 import { writeRows } from "./write-rows.ts";
 
 export default answering(writeRows);

@@ -1,6 +1,7 @@
 import type { TableStream } from "../../table/batch.ts";
 import type { Finding } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
+import type { Dialect } from "./delimited/tokenizer.ts";
 import type { RecordPattern } from "./json/pattern.ts";
 import type { Row } from "./row.ts";
 
@@ -12,12 +13,36 @@ export interface InputFile {
   bytes?: Buffer;
   /** It may still be growing: leave out a last record that is not complete, with no error or finding. */
   growing: boolean;
+  /** For a binary format, the encoding that `read.encoding` gives to its strings that are not UTF-8. */
+  encoding?: string;
 }
 
 /** A place in a part. `offset` counts bytes in text, and is 0 in a sheet. */
 export interface Position {
   line: number;
   offset: number;
+}
+
+/** The buffer of a cursor whose rows are lines of text. The fast path reads from `at` to `limit`, and moves `at`. */
+export interface TextLines {
+  readonly bytes: Buffer;
+  at: number;
+  /** Where the whole lines in `bytes` end. */
+  readonly limit: number;
+  /** The number of the line at `at`. */
+  line: number;
+  /** Where `at` is in the file. */
+  readonly offset: number;
+  /** Where the current row starts in `bytes`. */
+  readonly rowStart: number;
+  /** Where the current row starts in the file. */
+  readonly rowOffset: number;
+  /** How many bytes the current row has, without its line end. */
+  readonly rowLength: number;
+  /** False once the file's end has closed a line or a quote that more text might continue. */
+  readonly endsCleanly: boolean;
+  /** The current row as the file has it. */
+  rowText(): string;
 }
 
 /** Reads rows in file order. `next` is synchronous, so that a row costs no promise. */
@@ -31,6 +56,8 @@ export interface RowCursor {
   close(): Promise<void>;
   /** In text, where the next row starts. */
   readonly position?: Position;
+  /** Present if each row is a line of text. */
+  readonly lines?: TextLines;
   /** For records: the column names met so far, by position. It grows as new keys appear. */
   readonly names?: readonly string[];
   /** For JSON records: what the next ones probably look like. The fast path takes those, and moves its window. */
@@ -47,8 +74,10 @@ interface NamedPart {
 /** Cells whose layout and types the job works out. With `names` on its cursor, every row is data. */
 export interface GridPart extends NamedPart {
   kind: "grid";
-  /** Starts at the first row. It is called several times, and a cursor may be closed early. */
-  open(): Promise<RowCursor>;
+  /** The text, if the job is to find its dialect too. Its cursors then have `lines`, and can start at any line. */
+  readonly file?: InputFile;
+  /** A cursor at or before `from`, which only text need heed. It is called several times, and may be closed early. */
+  open(from?: Position, dialect?: Dialect, bufferBytes?: number): Promise<RowCursor>;
   /** For records that stand one on each line: reads the lines from one place to another, with `names` as the first columns. */
   openLines?(from: Position, end: number | undefined, names: readonly string[]): Promise<RowCursor>;
   /** What the file says of the whole table. It may grow as rows are read. */
@@ -78,3 +107,45 @@ export interface OpenedFile {
 
 /** Opens a file of one format. A fault in the file is a `UserError`; the job adds the file's name to it. */
 export type OpenFormat = (file: InputFile) => Promise<OpenedFile>;
+
+/** A file with its first and last few hundred bytes. */
+export interface FileEnds extends InputFile {
+  head: Buffer;
+  tail: Buffer;
+}
+
+/** A file that was unpacked from another. */
+export interface InnerFile {
+  path: string;
+  /** Its path in an archive, which becomes its tables' `part`. Absent if it simply stands for the packed file. */
+  part?: string;
+}
+
+/** Writes the files that a file holds to the paths that `newPath` gives. */
+export type Unpack = (file: InputFile, newPath: () => string) => Promise<InnerFile[]>;
+
+interface FormatBase {
+  name: string;
+  /** A text format is recognised, and read, after its text has become UTF-8. */
+  isText: boolean;
+  /** `head` is the file's first 4 KB. */
+  recognizes(head: Buffer, file: InputFile): boolean | Promise<boolean>;
+  /** Why a file that is not empty must wait for its writer, as in "its zip directory has not arrived". */
+  whyUnfinished(file: FileEnds, signal?: AbortSignal): string | undefined | Promise<string | undefined>;
+}
+
+/** A format that holds tables. */
+export interface TableFormat extends FormatBase {
+  /** Whether it is one part with a record on each line, so that several threads can read it. */
+  hasLines?(head: Buffer): boolean;
+  /** Its cursors throw `NOT_UTF8` by themselves, which spares a large file a pass to check its text first. */
+  checksUtf8?: boolean;
+  open: OpenFormat;
+}
+
+/** A format that holds further files. */
+export interface ContainerFormat extends FormatBase {
+  unpack: Unpack;
+}
+
+export type Format = TableFormat | ContainerFormat;

@@ -1,14 +1,7 @@
-import type { OpenFormat } from "./format.ts";
+import { openDelimited } from "./delimited/index.ts";
+import type { Format, InputFile } from "./format.ts";
 import { looksLikeJson } from "./json/detect.ts";
-
-export interface Format {
-  /** A text format is recognised, and read, after its text has become UTF-8. */
-  isText: boolean;
-  recognizes(head: Buffer): boolean;
-  /** Whether it is one part with a record on each line, so that several threads can read it. */
-  hasLines?(head: Buffer): boolean;
-  load(): Promise<OpenFormat>;
-}
+import { whyTdmsUnfinished, whyTextUnfinished, whyZipUnfinished } from "./unfinished.ts";
 
 export function startsWith(head: Buffer, signature: string): boolean {
   return head.toString("latin1", 0, signature.length) === signature;
@@ -18,35 +11,56 @@ export function isGzip(head: Buffer): boolean {
   return startsWith(head, "\x1f\x8b");
 }
 
-/** Every format but delimited text, which is what any other text is taken for. */
-export const FORMATS = {
-  xlsx: {
+/** The first that recognises a file reads it. Readers are imported at first use, so that commands start quickly. */
+export const FORMATS: readonly Format[] = [
+  {
+    name: "gzip",
+    isText: false,
+    recognizes: isGzip,
+    whyUnfinished: async (file, signal) => (await import("./gzip.ts")).whyGzipUnfinished(file, signal),
+    unpack: async (file, newPath) => (await import("./gzip.ts")).unpackGzip(file, newPath),
+  },
+  {
+    name: "xlsx",
     isText: false,
     recognizes: (head) => startsWith(head, "PK\x03\x04") || startsWith(head, "PK\x05\x06"),
-    load: async () => (await import("./xlsx/index.ts")).openXlsx,
+    whyUnfinished: whyZipUnfinished,
+    open: async (file) => (await import("./xlsx/index.ts")).openXlsx(file),
   },
-  tdms: {
+  {
+    name: "tdms",
     isText: false,
     recognizes: (head) => startsWith(head, "TDSm") || startsWith(head, "TDSh"),
-    load: async () => (await import("./tdms/index.ts")).openTdms,
+    whyUnfinished: whyTdmsUnfinished,
+    open: async (file) => (await import("./tdms/index.ts")).openTdms(file),
   },
-  json: {
+  {
+    name: "json",
     isText: true,
     recognizes: looksLikeJson,
+    whyUnfinished: whyTextUnfinished,
     hasLines: (head) => /^\{.*\}\r?\n\{/.test(head.toString("latin1")),
-    load: async () => (await import("./json/index.ts")).openJson,
+    open: async (file) => (await import("./json/index.ts")).openJson(file),
   },
-  lvm: {
+  {
+    name: "lvm",
     isText: true,
     recognizes: (head) => /^\ufeff?LabVIEW Measurement\s*[\t,\r\n]/.test(head.toString("utf8", 0, 40)),
-    load: async () => (await import("./lvm.ts")).openLvm,
+    whyUnfinished: whyTextUnfinished,
+    open: async (file) => (await import("./lvm.ts")).openLvm(file),
   },
-} satisfies Record<string, Format>;
+  {
+    name: "delimited",
+    isText: true,
+    recognizes: () => true,
+    whyUnfinished: whyTextUnfinished,
+    hasLines: () => true,
+    checksUtf8: true,
+    open: openDelimited,
+  },
+];
 
-export type FormatName = keyof typeof FORMATS;
-
-export function recognize(head: Buffer, isText: boolean): FormatName | undefined {
-  return (Object.keys(FORMATS) as FormatName[]).find(
-    (name) => FORMATS[name].isText === isText && FORMATS[name].recognizes(head),
-  );
+export async function formatOf(head: Buffer, file: InputFile): Promise<Format> {
+  for (const format of FORMATS) if (await format.recognizes(head, file)) return format;
+  throw new Error("The last format must take any file.");
 }

@@ -1,7 +1,6 @@
 import { UserError } from "../../table/errors.ts";
 import { readNumber } from "../../table/read-number.ts";
 import { GENERATED, type Properties, uniqueNames } from "../../table/schema.ts";
-import { UTF8 } from "../input/charset.ts";
 import { TextCursor } from "./delimited/text-cursor.ts";
 import type { InputFile, OpenFormat, RowCursor } from "./format.ts";
 import { Cell, type Row } from "./row.ts";
@@ -45,7 +44,7 @@ class LvmCursor implements RowCursor {
   private sample = 0;
 
   constructor(file: InputFile, delimiter: string, headers: Headers) {
-    this.text = new TextCursor(file, UTF8, { delimiter }, { line: 1, offset: 0 }, BUFFER_BYTES);
+    this.text = new TextCursor(file, { delimiter }, { line: 1, offset: 0 }, BUFFER_BYTES);
     this.row = this.text.row;
     this.headers = headers;
   }
@@ -182,7 +181,7 @@ class LvmCursor implements RowCursor {
 }
 
 export const openLvm: OpenFormat = async (file) => {
-  const lines = new TextCursor(file, UTF8, { delimiter: "" }, { line: 1, offset: 0 }, 4096);
+  const lines = new TextCursor(file, { delimiter: "" }, { line: 1, offset: 0 }, 4096);
   await lines.fill().finally(() => lines.close());
   const delimiter = /^Separator\W+Comma/m.test(lines.bytes.toString("latin1", 0, lines.limit)) ? "," : "\t";
   const headers: Headers = { properties: {}, columnProperties: {} };

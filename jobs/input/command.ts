@@ -1,14 +1,13 @@
 import { createWriteStream } from "node:fs";
 import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { type Program, runProgram } from "../../runtime/program.ts";
 import { UserError } from "../../table/errors.ts";
-import type { Recipe } from "../job.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
-import { runProgram } from "../run/program.ts";
 
 /** Runs a routine's `command` with the file's path as its last argument, and saves what it prints. */
 export async function runCommand(
-  command: NonNullable<Recipe["command"]>,
+  command: Program,
   inputPath: string,
   outputPath: string,
   signal?: AbortSignal,

@@ -7,14 +7,6 @@ export function isEncoding(name: string): boolean {
   return iconv.encodingExists(name);
 }
 
-/** Whether each byte is one character, and ASCII is itself. */
-export function isCodePage(encoding: string): boolean {
-  const ascii = Buffer.from(Array.from({ length: 128 }, (_, byte) => byte));
-  return (
-    iconv.encode("語한", encoding).toString("latin1") === "??" && iconv.decode(ascii, encoding) === ascii.toString()
-  );
-}
-
 /** Writes the file again as UTF-8, and says if some of its bytes are no text in that encoding. */
 export async function convertToUtf8(from: string, encoding: string, to: string): Promise<Finding[]> {
   let isDamaged = false;

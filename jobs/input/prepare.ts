@@ -1,49 +1,52 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { type Finding, UserError } from "../../table/errors.ts";
 import { SLACK } from "../formats/delimited/text-cursor.ts";
-import type { InputFile } from "../formats/format.ts";
-import { FORMATS, type Format, type FormatName, isGzip, recognize, startsWith } from "../formats/list.ts";
+import type { InnerFile, InputFile, OpenedFile, TableFormat } from "../formats/format.ts";
+import { FORMATS, formatOf, startsWith } from "../formats/list.ts";
+import type { JobRequest } from "../job.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
+import { locate } from "./locate.ts";
 import { refuseUnreadable } from "./unreadable.ts";
 
-/** A file that is ready for its reader: unpacked, and in an encoding that can be read in place. Plain JSON. */
+/** A file that is ready for its reader: unpacked, and in UTF-8 if it is text. Plain data. */
 export interface Input {
   file: InputFile;
-  /** Absent for delimited text. */
-  format?: FormatName;
+  format: string;
+  /** Its path in the archive that held it. */
+  part?: string;
   /** Whether it can be cut into ranges of lines. */
   hasLines: boolean;
-  /** Where the text starts, after a byte order mark. */
-  start: number;
-  /** The file's own encoding, if that is not UTF-8. */
+  /** The encoding that it was converted from. */
   encoding?: string;
-  /** Set if `file` is still in that encoding. */
-  codePage?: string;
   findings: Finding[];
 }
 
-export interface InputRequest {
-  path: string;
+interface Peeked {
+  file: InputFile;
+  head: Buffer;
+}
+
+interface Preparation {
   growing: boolean;
-  scratchDirectory: string;
-  /** An encoding's name, or that the text has shown itself not to be UTF-8. */
-  encoding?: string;
-  isNotUtf8?: boolean;
+  /** From `read.encoding`. */
+  encoding: string | undefined;
+  checksAllText: boolean;
+  newPath(): string;
 }
 
 const HEAD_BYTES = 4096;
 const MOST_HELD_BYTES = 1 << 18;
 const CHECKED_BYTES = 1 << 18;
-const MOST_GZIP_LAYERS = 2;
+const MOST_CONTAINER_DEPTH = 2;
 
 export function scratchPath(directory: string, name: string): string {
   mkdirSync(directory, { recursive: true });
   return join(directory, name);
 }
 
-export function peek(path: string, growing: boolean): { file: InputFile; head: Buffer } {
+export function peek(path: string, growing: boolean): Peeked {
   const descriptor = openSync(path, "r");
   try {
     const { size } = fstatSync(descriptor);
@@ -75,63 +78,100 @@ function wholeCharacters(bytes: Buffer): Buffer {
   return bytes.subarray(0, end > 0 && bytes[end - 1] >= 0xc0 ? end - 1 : bytes.length);
 }
 
-function isUtf8Throughout({ path, size }: InputFile): boolean {
-  const bytes = Buffer.allocUnsafe(Math.min(size, CHECKED_BYTES));
+/** Undefined if the file is UTF-8 throughout. Otherwise the first block that is not, after an earlier one for context. */
+function sampleUnlessUtf8({ path, size, growing }: InputFile): Buffer | undefined {
+  const buffer = Buffer.allocUnsafe(Math.min(size, CHECKED_BYTES));
   const descriptor = openSync(path, "r");
   try {
-    for (let at = 0; ; ) {
-      const whole = wholeCharacters(bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, at)));
-      if (whole.length === 0 || !isUtf8(whole)) return whole.length === 0;
-      at += whole.length;
+    let context = Buffer.alloc(0);
+    for (let at = 0; at < size; ) {
+      const read = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, at));
+      const block = growing || at + read.length < size ? wholeCharacters(read) : read;
+      if (block.length === 0) break;
+      if (!isUtf8(block)) return Buffer.concat([context, block]);
+      if (at === 0 || (!isAscii(block) && isAscii(context))) context = Buffer.from(block);
+      at += block.length;
     }
+    return undefined;
   } finally {
     closeSync(descriptor);
   }
 }
 
-function textFormatOf(head: Buffer): Pick<Input, "format" | "hasLines"> {
-  const format = recognize(head, true);
-  return { format, hasLines: format === undefined || ((FORMATS[format] as Format).hasLines?.(head) ?? false) };
+/** The encoding that a text must be converted from, if it is not valid UTF-8. */
+async function encodingOf(
+  { file, head }: Peeked,
+  format: TableFormat,
+  { encoding: given, checksAllText }: Preparation,
+): Promise<Pick<Input, "encoding" | "findings">> {
+  if (given !== undefined && !/^utf-?8$/i.test(given)) return { encoding: given, findings: [] };
+  const utf16 = (head.includes(0) || head[0] >= 0xfe) && (await import("./detect-encoding.ts")).detectUtf16(head);
+  if (utf16) return { encoding: utf16, findings: [] };
+  await refuseUnreadable(file.path, head);
+  const isCheckedLater = format.checksUtf8 && !checksAllText && isUtf8(wholeCharacters(head));
+  const sample = isCheckedLater ? undefined : sampleUnlessUtf8(file);
+  if (!sample) return { findings: [] };
+  const isStated = given !== undefined || startsWith(head, "\xef\xbb\xbf");
+  const encoding = (isStated ? undefined : (await import("./detect-encoding.ts")).detectEncoding(sample)) ?? "utf-8";
+  const message = `The text is not UTF-8, and was read as ${encoding}. If accents or signs such as ° look wrong, set read.encoding.`;
+  return { encoding, findings: encoding === "utf-8" ? [] : [{ message }] };
 }
 
-async function decodedInput(file: InputFile, head: Buffer, request: InputRequest): Promise<Input> {
-  const { convertToUtf8, isCodePage } = await import("./encoding.ts");
-  const { encoding, findings } =
-    request.encoding === undefined
-      ? await (await import("./name-encoding.ts")).nameEncoding(file.path)
-      : { encoding: request.encoding, findings: [] as Finding[] };
-  if (isCodePage(encoding) && !recognize(head, true)) {
-    await refuseUnreadable(file.path, head);
-    return { file, hasLines: true, start: 0, encoding, codePage: encoding, findings };
-  }
-  const path = scratchPath(request.scratchDirectory, "utf-8");
-  findings.push(...(await convertToUtf8(file.path, encoding, path)));
-  const converted = peek(path, file.growing);
-  await refuseUnreadable(file.path, converted.head);
-  return { file: converted.file, ...textFormatOf(converted.head), start: 0, encoding, findings };
+function inputOf({ file, head }: Peeked, format: TableFormat): Input {
+  return { file, format: format.name, hasLines: format.hasLines?.(head) ?? false, findings: [] };
 }
 
-/** Finds out what a file is, by its content. */
-export async function prepareInput(request: InputRequest): Promise<Input> {
-  let { file, head } = peek(request.path, request.growing);
-  for (let layer = 0; layer < MOST_GZIP_LAYERS && isGzip(head); layer++) {
-    const path = scratchPath(request.scratchDirectory, `unpacked-${layer}`);
-    await (await import("./gzip.ts")).gunzip(file, path);
-    ({ file, head } = peek(path, request.growing));
-  }
-  const binary = recognize(head, false);
-  if (binary) return { file, format: binary, hasLines: false, start: 0, findings: [] };
+async function textInput(given: Peeked, format: TableFormat, preparation: Preparation): Promise<Input> {
+  const { encoding, findings } = await encodingOf(given, format, preparation);
+  if (encoding === undefined) return inputOf(given, format);
+  const path = preparation.newPath();
+  findings.push(...(await (await import("./encoding.ts")).convertToUtf8(given.file.path, encoding, path)));
+  const converted = peek(path, preparation.growing);
+  await refuseUnreadable(given.file.path, converted.head);
+  const shown = await formatOf(converted.head, converted.file);
+  return { ...inputOf(converted, "open" in shown ? shown : format), encoding, findings };
+}
 
-  const isGivenOther = request.encoding !== undefined && !/^utf-?8$/i.test(request.encoding);
-  const mayBeWide = !isGivenOther && (head.includes(0) || head[0] >= 0xfe);
-  const wide = mayBeWide && (await import("./name-encoding.ts")).wideEncoding(head);
-  if (wide) return decodedInput(file, head, { ...request, encoding: wide });
-  if (!isGivenOther) await refuseUnreadable(file.path, head);
-  const { format, hasLines } = textFormatOf(head);
-  // Delimited text is checked as it is read, which costs no pass of its own.
-  const mayBeUtf8 = !isGivenOther && !request.isNotUtf8 && isUtf8(wholeCharacters(head));
-  const hasMark = startsWith(head, "\xef\xbb\xbf");
-  if (mayBeUtf8 && (!format || isUtf8Throughout(file)))
-    return { file, format, hasLines, start: hasMark ? 3 : 0, findings: [] };
-  return decodedInput(file, head, hasMark ? { ...request, encoding: request.encoding ?? "utf-8" } : request);
+async function inputsOf({ path, part }: InnerFile, preparation: Preparation, depth: number): Promise<Input[]> {
+  const peeked = peek(path, preparation.growing);
+  const format = await formatOf(peeked.head, peeked.file);
+  if ("open" in format) {
+    if (format.isText) return [{ part, ...(await textInput(peeked, format, preparation)) }];
+    return [{ part, ...inputOf(peeked, format), file: { encoding: preparation.encoding, ...peeked.file } }];
+  }
+  if (depth === MOST_CONTAINER_DEPTH) {
+    throw new UserError({
+      problem: `The file is packed more than ${MOST_CONTAINER_DEPTH} times over`,
+      fix: "Unpack it, and drop the files that hold data.",
+    });
+  }
+  const inputs: Input[] = [];
+  for (const inner of await format.unpack(peeked.file, preparation.newPath)) {
+    const file = { path: inner.path, part: partPath(part, inner.part) };
+    inputs.push(...(await locate({ part: file.part }, () => inputsOf(file, preparation, depth + 1))));
+  }
+  return inputs;
+}
+
+/** The name of a sheet or file within another part, such as `day1/log.xlsx/Sheet1`. */
+export function partPath(outer: string | undefined, inner: string | undefined): string | undefined {
+  return outer === undefined || inner === undefined ? (outer ?? inner) : `${outer}/${inner}`;
+}
+
+/**
+ * Finds out by its content what a job's file is, and gives it, or each file that it holds, ready to be read.
+ * `checksAllText` is for a second attempt, after a reader has met bytes that are not UTF-8.
+ */
+export function prepareInputs(
+  { file, recipe, scratchDirectory }: JobRequest,
+  checksAllText: boolean,
+): Promise<Input[]> {
+  let count = 0;
+  const newPath = (): string => scratchPath(scratchDirectory, `input-${count++}`);
+  const preparation = { growing: file.growing ?? false, encoding: recipe.read?.encoding, checksAllText, newPath };
+  return inputsOf({ path: file.path }, preparation, 0);
+}
+
+export function openInput({ file, format }: Input): Promise<OpenedFile> {
+  return (FORMATS.find(({ name }) => name === format) as TableFormat).open(file);
 }

@@ -1,8 +1,7 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
-import type { Position } from "../formats/format.ts";
+import type { GridPart, Position } from "../formats/format.ts";
 import type { ReadOptions } from "../options.ts";
 import type { CellReader } from "../values/cell-reader.ts";
-import type { RowSource } from "../values/source.ts";
 import { alignHeader, phraseColumnEnds } from "./aligned.ts";
 import { coverage, fitOf } from "./blocks.ts";
 import { type Candidate, findTable } from "./find-table.ts";
@@ -152,7 +151,7 @@ function isWrapped(text = ""): boolean {
 
 /** Samples text under each delimiter that it holds, and keeps the one that makes the best table. */
 export async function detectDialect(
-  source: RowSource,
+  source: GridPart,
   from: Position,
   options: ReadOptions,
   reader: CellReader,

@@ -1,11 +1,10 @@
 import { counted, type Finding, UserError } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
-import type { Position } from "../formats/format.ts";
+import type { GridPart, Position } from "../formats/format.ts";
 import { publishedLayout } from "../formats/toa5.ts";
 import type { ReadOptions } from "../options.ts";
 import { CellReader } from "../values/cell-reader.ts";
-import type { RowSource } from "../values/source.ts";
 import { alignedColumnEnds } from "./aligned.ts";
 import { columnLooks } from "./blocks.ts";
 import { detectDialect, isWellNamed, type Trial } from "./dialect.ts";
@@ -204,12 +203,12 @@ function footerOf({ rows, dialect }: Sample): Footer {
 
 /** Finds the table at or below `from`. Below another table, a few lines that are no table are that one's footer. */
 export async function findLayout(
-  source: RowSource,
+  source: GridPart,
   from: Position,
   given: ReadOptions,
   isBelowTable: boolean,
 ): Promise<Layout | Footer> {
-  const reader = new CellReader(given, source.charset);
+  const reader = new CellReader(given);
   const givenLines = [given.headerRow, given.unitsRow].filter((line) => typeof line === "number");
   const leastLine = givenLines.length > 0 ? Math.max(...givenLines) + ROWS_BELOW_GIVEN_HEADER : 0;
   let trial: Trial = { sample: { rows: [] } };

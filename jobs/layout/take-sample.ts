@@ -1,8 +1,6 @@
-import { TextCursor } from "../formats/delimited/text-cursor.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
-import type { Position, RowCursor } from "../formats/format.ts";
+import type { GridPart, Position, RowCursor } from "../formats/format.ts";
 import type { CellReader } from "../values/cell-reader.ts";
-import type { RowSource } from "../values/source.ts";
 import { isValue, type SampleRow, sampleRow, withoutCommentMark } from "./sample.ts";
 import { bareUnit } from "./vocabulary.ts";
 
@@ -61,12 +59,12 @@ export function currentRow(
   dialect: Dialect | undefined,
   afterBlank: boolean,
 ): SampleRow | undefined {
-  if (!(cursor instanceof TextCursor)) return sampleRow(cursor.row, reader, afterBlank, 0, undefined, -1);
-  const { row, rowOffset } = cursor;
-  const text = cursor.rowText();
+  const { row, lines } = cursor;
+  if (!lines) return sampleRow(row, reader, afterBlank, 0, undefined, -1);
+  const text = lines.rowText();
   // Decoding each cell costs more than all else in a sample, and a line with one byte for each character need only be cut.
-  const textStart = row.bytes === cursor.bytes && cursor.rowLength === text.length ? cursor.rowStart : -1;
-  const sample = sampleRow(row, reader, afterBlank, rowOffset, text, textStart);
+  const textStart = row.bytes === lines.bytes && lines.rowLength === text.length ? lines.rowStart : -1;
+  const sample = sampleRow(row, reader, afterBlank, lines.rowOffset, text, textStart);
   if (sample && dialect?.delimiter === " " && !dialect.hasPhrases) mendSpacedWords(sample);
   return sample;
 }
@@ -80,14 +78,14 @@ function evenRowsAfter(count: number, above: SampleRow | undefined, { looks }: S
 }
 
 export async function takeSample(
-  source: RowSource,
+  source: GridPart,
   from: Position,
   dialect: Dialect | undefined,
   reader: CellReader,
   size: SampleSize,
 ): Promise<Sample> {
   const cursor = await source.open(from, dialect, BUFFER_BYTES);
-  const text = cursor instanceof TextCursor ? cursor : undefined;
+  const text = cursor.lines;
   const rows: SampleRow[] = [];
   let nextLine = from.line;
   let weight = 0;

@@ -2,7 +2,7 @@ import { rowNumberBounds } from "../../storage/rows/index-watch.ts";
 import { type Column, checkColumns, checkRowCount, GENERATED } from "../../table/schema.ts";
 import type { Frame, Segment, SegmentFile } from "../../table/stored.ts";
 import type { Shape } from "./shape.ts";
-import { indexCandidates, type Piece, rowNumberName } from "./write-piece.ts";
+import { indexCandidates, rowNumberName, type WrittenRange } from "./write-range.ts";
 
 export interface Assembled {
   columns: Column[];
@@ -11,16 +11,16 @@ export interface Assembled {
   data: Frame["data"];
 }
 
-/** Whether a column rises strictly through all the pieces. */
-export function risesThroughout(pieces: readonly Piece[], position: number): boolean {
-  const bounds = pieces.filter(({ rowCount }) => rowCount > 0).map(({ indexes }) => indexes[position]);
+/** Whether a column rises strictly through all the ranges. */
+export function risesThroughout(ranges: readonly WrittenRange[], position: number): boolean {
+  const bounds = ranges.filter(({ rowCount }) => rowCount > 0).map(({ indexes }) => indexes[position]);
   return bounds.every((own, at) => own?.sorted && (at === 0 || BigInt(own.min) > BigInt(bounds[at - 1].max)));
 }
 
-function columnsOf(pieces: readonly Piece[], index: number | undefined, isAppending: boolean): Column[] {
-  const [{ schema }] = pieces;
+function columnsOf(ranges: readonly WrittenRange[], index: number | undefined, isAppending: boolean): Column[] {
+  const [{ schema }] = ranges;
   const columns = schema.map(({ name, dataType, properties, nullable }, position): Column => {
-    const mayBeNull = nullable ?? (isAppending || pieces.some(({ hasNulls }) => hasNulls[position]));
+    const mayBeNull = nullable ?? (isAppending || ranges.some(({ hasNulls }) => hasNulls[position]));
     return { name, dataType, columnType: position === index ? "INDEX" : mayBeNull ? "NULLABLE" : "NORMAL", properties };
   });
   if (index === undefined)
@@ -33,27 +33,27 @@ function columnsOf(pieces: readonly Piece[], index: number | undefined, isAppend
   return columns[index].dataType === "TIMESTAMP" ? columns : columns.with(index, { ...columns[index], properties });
 }
 
-/** Chooses the INDEX, and makes one table of a file's pieces. */
+/** Chooses the INDEX, and makes one table of a file's ranges. */
 export async function assemble(
-  pieces: readonly Piece[],
+  ranges: readonly WrittenRange[],
   shape: Shape,
   isAppending: boolean,
   addRowNumbers: (segment: SegmentFile, column: string) => Promise<SegmentFile>,
 ): Promise<Assembled> {
-  const candidates = indexCandidates(pieces[0].schema, shape);
+  const candidates = indexCandidates(ranges[0].schema, shape);
   const index =
-    shape.index === undefined ? candidates.find((position) => risesThroughout(pieces, position)) : candidates[0];
-  const columns = columnsOf(pieces, index, isAppending);
-  const rowCount = pieces.reduce((sum, piece) => sum + piece.rowCount, 0);
+    shape.index === undefined ? candidates.find((position) => risesThroughout(ranges, position)) : candidates[0];
+  const columns = columnsOf(ranges, index, isAppending);
+  const rowCount = ranges.reduce((sum, range) => sum + range.rowCount, 0);
   checkColumns(columns);
   checkRowCount(rowCount);
   const segments: Segment[] = [];
-  for (const { segment, isNumbered, indexes } of pieces) {
+  for (const { segment, isNumbered, indexes } of ranges) {
     if (!segment) continue;
     const file = index === undefined && !isNumbered ? await addRowNumbers(segment, columns[0].name) : segment;
     segments.push({ index: index === undefined ? rowNumberBounds(file.rowCount) : indexes[index], ...file });
   }
-  const data = pieces.flatMap((piece) => piece.data);
+  const data = ranges.flatMap((range) => range.data);
   return {
     columns,
     rowCount,

@@ -34,7 +34,7 @@ export class KeyLog {
     this.#held += values.length;
     if (this.#held < MOST_KEYS_IN_MEMORY) return;
     keys.path ??= this.#newPath();
-    for (const piece of keys.rest.splice(0)) appendFileSync(keys.path, new Uint8Array(piece.buffer));
+    for (const block of keys.rest.splice(0)) appendFileSync(keys.path, new Uint8Array(block.buffer));
     this.#held = 0;
   }
 }
@@ -45,9 +45,9 @@ export async function findRepeats(logs: readonly Keys[]): Promise<ArrayLike<bigi
   const bytes = new Uint8Array(all.buffer);
   let end = 0;
   for (const { path, rest } of logs) {
-    for (const piece of [...(path === undefined ? [] : [readFileSync(path)]), ...rest]) {
-      bytes.set(new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength), end);
-      end += piece.byteLength;
+    for (const block of [...(path === undefined ? [] : [readFileSync(path)]), ...rest]) {
+      bytes.set(new Uint8Array(block.buffer, block.byteOffset, block.byteLength), end);
+      end += block.byteLength;
     }
   }
   all.sort();

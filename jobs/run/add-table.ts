@@ -4,7 +4,7 @@ import { declaredFields } from "../declared.ts";
 import type { JobTable, Recipe, Target } from "../job.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
-import type { JobRun } from "./job-run.ts";
+import type { JobContext } from "./context.ts";
 import type { ReadTable } from "./read-table.ts";
 
 /** One of a file's tables, before it is read. */
@@ -16,8 +16,8 @@ export interface Heading {
   properties: Properties;
 }
 
-function shapeOf(run: JobRun, { recipe, properties }: Heading, target: Target | undefined): Shape {
-  const { file, pathFields = {} } = run.request;
+function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Target | undefined): Shape {
+  const { file, pathFields = {} } = job.request;
   const { read = {}, steps = [], table = {} } = recipe;
   const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
     key,
@@ -41,11 +41,11 @@ function shapeOf(run: JobRun, { recipe, properties }: Heading, target: Target | 
 
 /** Names a table, reads it into its target if it has one, and adds it to the job's result. */
 export async function addTable<Read extends ReadTable>(
-  run: JobRun,
+  job: JobContext,
   heading: Heading,
   read: (shape: Shape) => Promise<Read>,
 ): Promise<Read & { stored?: JobTable }> {
-  const { request, result } = run;
+  const { request, result } = job;
   const { table: options = {} } = heading.recipe;
   const { part, suffix } = heading;
   const values = { ...heading.properties, ...request.pathFields, ...fileValues(request.file.name), part: part ?? "" };
@@ -54,22 +54,22 @@ export async function addTable<Read extends ReadTable>(
     fillTemplate(template, values, "table.name") + (suffix && !template.includes("{part}") ? `_${suffix}` : "");
   let target = options.append ? request.targets?.findLast((candidate) => candidate.name === name) : undefined;
   let succeeds: string | undefined;
-  const table = await read(shapeOf(run, heading, target)).catch((error: unknown) => {
+  const table = await read(shapeOf(job, heading, target)).catch((error: unknown) => {
     if (!target || options.onNewColumns !== "new-table" || !(error instanceof UserError)) throw error;
     // If the file reads well by itself, it was the table that it did not fit.
     succeeds = target.tableId;
     target = undefined;
-    return read(shapeOf(run, heading, undefined));
+    return read(shapeOf(job, heading, undefined));
   });
 
   const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);
-  addFindings(run, heading, [
+  addFindings(job, heading, [
     ...table.findings,
     ...missing.map((key) => ({ message: `The file has no property ${quote(key)}, so that column is null.` })),
   ]);
   for (const reject of table.rejects) result.rejects.push({ ...reject, part });
   if (options.append && !target && table.rowCount === 0) {
-    addFindings(run, heading, [
+    addFindings(job, heading, [
       { message: "The file has no rows to take the columns' types from, so it starts no table." },
     ]);
     return table;
@@ -95,7 +95,7 @@ export async function addTable<Read extends ReadTable>(
   return { stored, ...table };
 }
 
-export function addFindings(run: JobRun, { suffix }: Heading, findings: readonly Finding[]): void {
+export function addFindings(job: JobContext, { suffix }: Heading, findings: readonly Finding[]): void {
   for (const finding of findings)
-    run.result.findings.push(suffix ? { ...finding, message: `${suffix}: ${finding.message}` } : finding);
+    job.result.findings.push(suffix ? { ...finding, message: `${suffix}: ${finding.message}` } : finding);
 }

@@ -1,35 +1,33 @@
 import { Form } from "../../table/forms.ts";
 import type { Column } from "../../table/schema.ts";
 import type { Position } from "../formats/format.ts";
+import type { Bookmark } from "../job.ts";
 import { risesThroughout } from "../output/assemble.ts";
 import type { Shape } from "../output/shape.ts";
-import type { Piece } from "../output/write-piece.ts";
+import type { WrittenRange } from "../output/write-range.ts";
 import { addEvidence, type Evidence, startingEvidence } from "../values/evidence.ts";
 import type { Plan } from "../values/plan.ts";
 
 /** Where a job left a text file, so that the next one can go on from there if the file only grows. Plain JSON. */
-export interface Bookmark {
-  format: string;
+export interface TextBookmark extends Bookmark {
+  /** `end` counts bytes of the text as UTF-8, so it holds only under the same encoding. */
+  encoding: string | undefined;
   shape: Shape;
   plan: Plan;
   end: Position;
   columns: Column[];
-  /** All the rows so far as one piece, with no segment. */
-  piece: Piece;
+  /** All the rows so far as one range, with no segment. */
+  written: WrittenRange;
 }
 
-/** A smaller file is read again faster than its table would be pieced together. */
+/** A smaller file is read again faster than its table could be put together from the old rows and the new. */
 export const LEAST_BOOKMARKED_BYTES = 2 << 20;
 
 /** Bookmarks are stored, and one in another format is passed over. Raise the number when a plan's meaning changes. */
-const FORMAT = `1 ${Object.keys(Form)}`;
+const FORMAT = `2 ${Object.keys(Form)}`;
 
-function same(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
-}
-
-function joinPieces(pieces: readonly Piece[]): Piece {
-  const filled = pieces.filter(({ rowCount }) => rowCount > 0);
+function joinRanges(ranges: readonly WrittenRange[]): WrittenRange {
+  const filled = ranges.filter(({ rowCount }) => rowCount > 0);
   const [first] = filled;
   const rising = Object.keys(first.indexes)
     .map(Number)
@@ -50,31 +48,33 @@ function joinPieces(pieces: readonly Piece[]): Piece {
 }
 
 export function bookmarkOf(
-  shape: Shape,
-  plan: Plan,
-  end: Position,
-  columns: Column[],
-  pieces: readonly Piece[],
-): Bookmark | undefined {
-  // A file that ends in the repeated hour has not shown yet where its second showing starts.
+  place: Omit<TextBookmark, "format" | "written">,
+  ranges: readonly WrittenRange[],
+): TextBookmark | undefined {
+  const { shape, plan } = place;
+  // If the file ends in the hour that repeats when summer time ends, later rows may change the times of these.
   const endsInFold = plan.folds.some(({ line }) => line === Number.MAX_SAFE_INTEGER);
-  if (endsInFold || shape.skipsCopies || pieces.every(({ rowCount }) => rowCount === 0)) return undefined;
-  const piece = joinPieces(pieces);
+  if (endsInFold || shape.skipsCopies || ranges.every(({ rowCount }) => rowCount === 0)) return undefined;
+  const written = joinRanges(ranges);
   // Without all its values, a declared INDEX can be held unique only while it rises.
-  if (shape.index !== undefined && Object.keys(piece.indexes).length === 0) return undefined;
-  return { format: FORMAT, shape, plan: { ...plan, evidence: { ...plan.evidence, folds: [] } }, end, columns, piece };
+  if (shape.index !== undefined && Object.keys(written.indexes).length === 0) return undefined;
+  return { format: FORMAT, written, ...place, plan: { ...plan, evidence: { ...plan.evidence, folds: [] } } };
 }
 
-/** Whether the file would be read now as it was then. */
-export function stillApplies(bookmark: Bookmark, shape: Shape, { layout, rules }: Plan): boolean {
-  const { plan } = bookmark;
-  return (
-    bookmark.format === FORMAT && same(bookmark.shape, shape) && same(plan.layout, layout) && same(plan.rules, rules)
-  );
+/** The bookmark, if the file would be read now as it was then. */
+export function usableBookmark(
+  given: Bookmark | undefined,
+  now: Pick<TextBookmark, "encoding" | "shape" | "plan">,
+): TextBookmark | undefined {
+  if (given?.format !== FORMAT) return undefined;
+  const bookmark = given as TextBookmark;
+  const settingsOf = ({ encoding, shape, plan }: typeof now): string =>
+    JSON.stringify([encoding, shape, plan.layout, plan.rules]);
+  return settingsOf(bookmark) === settingsOf(now) ? bookmark : undefined;
 }
 
 /** The evidence of the new rows, with what was counted of the earlier ones. */
-export function withEarlierCounts(evidence: Evidence, { plan }: Bookmark): Evidence {
+export function withEarlierCounts(evidence: Evidence, { plan }: TextBookmark): Evidence {
   const total = startingEvidence();
   for (const part of [{ ...plan.evidence, examples: [] }, evidence]) addEvidence(total, part, 0, () => false);
   return total;

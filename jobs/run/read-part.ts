@@ -10,25 +10,28 @@ import type { Shape } from "../output/shape.ts";
 import { findingsOf } from "../values/findings.ts";
 import type { Plan, Rules } from "../values/plan.ts";
 import { addFindings, addTable, type Heading } from "./add-table.ts";
-import type { JobRun } from "./job-run.ts";
-import type { Cells } from "./read-pass.ts";
+import type { JobContext } from "./context.ts";
 import { type CellTable, readCellTable, readTypedTable } from "./read-table.ts";
+import type { GridSource } from "./tasks.ts";
 
 /** A part whose first table has been found. */
-export interface CellPart extends Pick<GridPart, "name" | "properties" | "columnProperties" | "decimal"> {
+export interface CellPart {
   kind: "cells";
-  cells: Cells;
+  grid: GridPart;
+  source: GridSource;
   layout: Layout;
-  encoding?: string;
 }
 
-function rulesOf(run: JobRun, { recipe }: Heading, shape: Shape, part: CellPart): Rules {
+/** How a part's tables are told from the file's others. */
+export type PartName = Pick<Heading, "part" | "suffix">;
+
+function rulesOf(job: JobContext, { recipe }: Heading, shape: Shape, part: CellPart): Rules {
   const hasSteps = shape.steps.length > 0;
   const asText = (name: string): Field => ({ name, dataType: "STRING", properties: {} });
   return {
-    read: { decimal: part.decimal, ...recipe.read },
+    read: { decimal: part.grid.decimal, ...recipe.read },
     declared: shape.declared,
-    expected: hasSteps ? (run.pipeline?.textColumns ?? []).map(asText) : (shape.target ?? []),
+    expected: hasSteps ? (job.pipeline?.textColumns ?? []).map(asText) : (shape.target ?? []),
     prefersFloats: recipe.table?.append ?? false,
     hasSteps,
     index: shape.index,
@@ -48,15 +51,10 @@ function detectedOptions({ layout, columns, shown, rules }: Plan, encoding = "ut
   return Object.fromEntries(detected.filter(([, value]) => value !== undefined));
 }
 
-export async function readTypedPart(run: JobRun, part: TypedPart, isOneOfSeveral: boolean): Promise<void> {
-  const heading = {
-    recipe: run.request.recipe,
-    part: part.name,
-    suffix: isOneOfSeveral ? part.name : undefined,
-    properties: part.properties,
-  };
-  await addTable(run, heading, (shape) => readTypedTable(run, shape, () => part.open()));
-  addFindings(run, heading, part.findings);
+export async function readTypedPart(job: JobContext, part: TypedPart, name: PartName): Promise<void> {
+  const heading = { recipe: job.request.recipe, properties: part.properties, ...name };
+  await addTable(job, heading, (shape) => readTypedTable(job, shape, () => part.open()));
+  addFindings(job, heading, part.findings);
 }
 
 /** What the routine says of columns and lines is meant for a part's first table, not for those below it. */
@@ -66,15 +64,19 @@ function recipeBelow({ read = {}, table = {} }: Recipe): Recipe {
 }
 
 function readTable(
-  run: JobRun,
+  job: JobContext,
   part: CellPart,
   layout: Layout,
   heading: Heading,
 ): Promise<CellTable & { stored?: JobTable }> {
-  const { cells } = part;
-  return addTable(run, heading, async (shape) => {
-    const proposed = await cells.probePlan(withNamedProperties(layout, part), rulesOf(run, heading, shape, part));
-    const table = await readCellTable(run, shape, cells, proposed);
+  const { source, grid } = part;
+  return addTable(job, heading, async (shape) => {
+    const proposed = await job.pool.tasks.probePlan(
+      source,
+      withNamedProperties(layout, grid),
+      rulesOf(job, heading, shape, part),
+    );
+    const table = await readCellTable(job, shape, source, proposed);
     return { ...table, findings: [...findingsOf(table.plan, Object.entries(heading.properties)), ...table.findings] };
   });
 }
@@ -99,35 +101,34 @@ function headingBelow(first: Heading, layout: Layout, number: number): Heading {
 }
 
 /** Reads the tables of a text or a sheet, from the top down. The largest comes first in the result. */
-export async function readCellPart(run: JobRun, part: CellPart, isOneOfSeveral: boolean): Promise<void> {
-  const { tables } = run.result;
+export async function readCellPart(job: JobContext, part: CellPart, name: PartName): Promise<void> {
+  const { tables } = job.result;
   const firstAt = tables.length;
   const first: Heading = {
-    recipe: run.request.recipe,
-    part: part.name,
-    suffix: isOneOfSeveral ? part.name : undefined,
-    properties: withPairs(part.properties ?? {}, part.layout.pairs, "title"),
+    recipe: job.request.recipe,
+    properties: withPairs(part.grid.properties ?? {}, part.layout.pairs, "title"),
+    ...name,
   };
   for (let { layout } = part, heading = first, number = 1; ; number++) {
-    const { plan, rest, stored, bookmark } = await readTable(run, part, layout, heading);
-    if (stored) stored.properties = { ...part.properties, ...stored.properties };
-    if (stored?.data) stored.detected = detectedOptions(plan, part.encoding);
-    if (number === 1) run.result.bookmark = bookmark;
+    const { plan, rest, stored, bookmark } = await readTable(job, part, layout, heading);
+    if (stored) stored.properties = { ...part.grid.properties, ...stored.properties };
+    if (stored?.data) stored.detected = detectedOptions(plan, part.source.input.encoding);
+    if (number === 1 && part.source.input.part === undefined) job.result.bookmark = bookmark;
     if (!rest) break;
-    const below = await part.cells.findLayout(rest, recipeBelow(first.recipe).read ?? {}, true);
+    const below = await job.pool.tasks.findLayout(part.source, rest, recipeBelow(first.recipe).read ?? {}, true);
     if (!("start" in below)) {
       if (stored) stored.properties = withPairs(stored.properties, below.pairs, "footer");
-      addFindings(run, heading, below.findings);
+      addFindings(job, heading, below.findings);
       break;
     }
     [layout, heading] = [below, headingBelow(first, below, number + 1)];
     const line = below.headerLine ?? below.start.line;
-    addFindings(run, heading, [{ message: "Another table starts here, and is stored by itself.", line }]);
+    addFindings(job, heading, [{ message: "Another table starts here, and is stored by itself.", line }]);
   }
   tables.push(...tables.splice(firstAt).sort((a, b) => b.rowCount * b.columns.length - a.rowCount * a.columns.length));
 }
 
-function withNamedProperties(layout: Layout, { columnProperties }: CellPart): Layout {
+function withNamedProperties(layout: Layout, { columnProperties }: GridPart): Layout {
   return columnProperties
     ? { ...layout, columnProperties: layout.names.map((name) => columnProperties[name]) }
     : layout;

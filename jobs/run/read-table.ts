@@ -2,17 +2,25 @@ import type { TableStream } from "../../table/batch.ts";
 import { type Finding, type Reject, UserError } from "../../table/errors.ts";
 import { checkColumnCount, type Field } from "../../table/schema.ts";
 import type { Position } from "../formats/format.ts";
+import type { Bookmark } from "../job.ts";
 import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts";
 import { settleBadRows } from "../output/bad-rows.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
-import { indexCandidates, type Piece } from "../output/write-piece.ts";
+import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
 import type { HeldRange } from "../steps/step.ts";
 import { fieldsOf, type Plan } from "../values/plan.ts";
 import { revisePlan } from "../values/probe.ts";
-import { type Bookmark, bookmarkOf, LEAST_BOOKMARKED_BYTES, stillApplies, withEarlierCounts } from "./bookmark.ts";
-import type { JobRun } from "./job-run.ts";
-import { type Cells, type Pass, readPass, stepsHoldRows, stepsNeedAllRows } from "./read-pass.ts";
-import { type PieceResult, readTyped } from "./read-piece.ts";
+import {
+  bookmarkOf,
+  LEAST_BOOKMARKED_BYTES,
+  type TextBookmark,
+  usableBookmark,
+  withEarlierCounts,
+} from "./bookmark.ts";
+import type { JobContext } from "./context.ts";
+import { type Pass, readPass, stepsHoldRows, stepsNeedAllRows } from "./read-pass.ts";
+import { readTyped, type WriteResult } from "./read-range.ts";
+import type { GridSource } from "./tasks.ts";
 
 export interface ReadTable extends Assembled {
   findings: Finding[];
@@ -31,26 +39,26 @@ export interface CellTable extends ReadTable {
 /** Two passes settle types. Records whose keys change, and a repeated hour in dates that were in doubt, add one each. */
 const MOST_PASSES = 5;
 
-function piecesOf(results: readonly PieceResult[], shape: Shape): { pieces: Piece[]; rejects: Reject[] } {
+function rangesOrFault(results: readonly WriteResult[], shape: Shape): { ranges: WrittenRange[]; rejects: Reject[] } {
   const rejects = settleBadRows(
     results.flatMap(({ badRows }) => badRows),
     shape.rejects,
   );
   const fault = results.find((result) => result.fault)?.fault;
   if (fault) throw new UserError(fault);
-  return { pieces: results.flatMap(({ piece }) => piece ?? []), rejects };
+  return { ranges: results.flatMap(({ written }) => written ?? []), rejects };
 }
 
-function mayRepeat(pieces: readonly Piece[], shape: Shape): boolean {
-  return shape.index !== undefined && !risesThroughout(pieces, indexCandidates(pieces[0].schema, shape)[0]);
+function mayRepeat(ranges: readonly WrittenRange[], shape: Shape): boolean {
+  return shape.index !== undefined && !risesThroughout(ranges, indexCandidates(ranges[0].schema, shape)[0]);
 }
 
-async function tableOf(run: JobRun, shape: Shape, results: readonly PieceResult[]): Promise<ReadTable> {
-  const { output, recipe } = run.request;
-  const { pieces, rejects } = piecesOf(results, shape);
+async function tableOf(job: JobContext, shape: Shape, results: readonly WriteResult[]): Promise<ReadTable> {
+  const { output, recipe } = job.request;
+  const { ranges, rejects } = rangesOrFault(results, shape);
   const directory = output.kind === "segments" ? output.directory : "";
-  const table = await assemble(pieces, shape, recipe.table?.append ?? false, (segment, column) =>
-    run.crew.tasks.addRowNumbers(directory, segment, column),
+  const table = await assemble(ranges, shape, recipe.table?.append ?? false, (segment, column) =>
+    job.pool.tasks.addRowNumbers(directory, segment, column),
   );
   const findings = new Map(
     results.flatMap((result) => result.findings).map((finding) => [JSON.stringify(finding), finding]),
@@ -59,72 +67,89 @@ async function tableOf(run: JobRun, shape: Shape, results: readonly PieceResult[
 }
 
 /** Runs `pass`. If a declared INDEX has repeats, it runs again, to name or drop their rows. */
-async function withoutRepeats<Written extends { results: PieceResult[] }>(
-  run: JobRun,
+async function withoutRepeats<Written extends { results: WriteResult[] }>(
+  job: JobContext,
   shape: Shape,
   pass: (shape: Shape) => Promise<Written>,
 ): Promise<Written> {
-  const written = await pass(shape);
-  const { pieces } = piecesOf(written.results, shape);
-  const repeats = mayRepeat(pieces, shape)
-    ? await run.crew.tasks.findRepeats(pieces.flatMap(({ keys }) => keys ?? []))
+  const first = await pass(shape);
+  const { ranges } = rangesOrFault(first.results, shape);
+  const repeats = mayRepeat(ranges, shape)
+    ? await job.pool.tasks.findRepeats(ranges.flatMap(({ keys }) => keys ?? []))
     : [];
-  return repeats.length > 0 ? pass({ ...shape, repeats }) : written;
+  return repeats.length > 0 ? pass({ ...shape, repeats }) : first;
 }
 
-export async function readTypedTable(run: JobRun, shape: Shape, open: () => TableStream): Promise<ReadTable> {
-  const { results } = await withoutRepeats(run, shape, async (own) => ({
-    results: [await readTyped(open(), run.newPiece(own))],
+export async function readTypedTable(job: JobContext, shape: Shape, open: () => TableStream): Promise<ReadTable> {
+  const { results } = await withoutRepeats(job, shape, async (own) => ({
+    results: [await readTyped(open(), job.newOutput(own))],
   }));
-  return tableOf(run, shape, results);
+  return tableOf(job, shape, results);
 }
 
 async function cellTableOf(
-  run: JobRun,
+  job: JobContext,
   shape: Shape,
-  cells: Cells,
+  source: GridSource,
   { results, plan }: Pass,
-  earlier: PieceResult[] = [],
+  earlier: WriteResult[] = [],
 ): Promise<CellTable> {
   const all = [...earlier, ...results];
-  const table = await tableOf(run, shape, all);
-  const { rest, end, endsCleanly } = results[results.length - 1].reading ?? {};
-  const isLong = (cells.file?.size ?? 0) >= LEAST_BOOKMARKED_BYTES && run.request.output.kind === "segments";
-  const canGoOn = isLong && end && endsCleanly && !rest && table.rejects.length === 0 && !stepsNeedAllRows(run, shape);
-  const bookmark = canGoOn ? bookmarkOf(shape, plan, end, table.columns, piecesOf(all, shape).pieces) : undefined;
+  const table = await tableOf(job, shape, all);
+  const { rest, end, endsCleanly } = results[results.length - 1].summary ?? {};
+  const { file, hasLines, encoding } = source.input;
+  const isLong = hasLines && file.size >= LEAST_BOOKMARKED_BYTES && job.request.output.kind === "segments";
+  const canGoOn = isLong && end && endsCleanly && !rest && table.rejects.length === 0 && !stepsNeedAllRows(job, shape);
+  const bookmark = canGoOn
+    ? bookmarkOf({ encoding, shape, plan, end, columns: table.columns }, rangesOrFault(all, shape).ranges)
+    : undefined;
   return { plan, rest, bookmark, ...table };
 }
 
 /** Reads only what follows the bookmark. Undefined if those rows change anything about the earlier ones. */
-async function goOn(run: JobRun, shape: Shape, cells: Cells, bookmark: Bookmark): Promise<CellTable | undefined> {
-  const pass = await readPass(run, shape, cells, bookmark.plan, bookmark.end, true);
-  const isPlain = pass.results.every(({ fault, badRows, reading }) => !fault && badRows.length === 0 && !reading?.rest);
-  if (pass.outcome !== "holds" || !isPlain) return undefined;
-  if (mayRepeat([bookmark.piece, ...piecesOf(pass.results, shape).pieces], shape)) return undefined;
+async function readFromBookmark(
+  job: JobContext,
+  shape: Shape,
+  source: GridSource,
+  bookmark: TextBookmark,
+): Promise<CellTable | undefined> {
+  const pass = await readPass(job, shape, source, bookmark.plan, bookmark.end, true);
+  const isPlain = pass.results.every(({ fault, badRows, summary }) => !fault && badRows.length === 0 && !summary?.rest);
+  if (pass.outcome !== "settled" || !isPlain) return undefined;
+  if (mayRepeat([bookmark.written, ...rangesOrFault(pass.results, shape).ranges], shape)) return undefined;
   const plan = { ...pass.plan, evidence: withEarlierCounts(pass.plan.evidence, bookmark) };
-  const table = await cellTableOf(run, shape, cells, { ...pass, plan }, [
-    { piece: bookmark.piece, badRows: [], findings: [] },
+  const table = await cellTableOf(job, shape, source, { ...pass, plan }, [
+    { written: bookmark.written, badRows: [], findings: [] },
   ]);
   return JSON.stringify(table.columns) === JSON.stringify(bookmark.columns)
-    ? { ...table, keptRows: bookmark.piece.rowCount }
+    ? { ...table, keptRows: bookmark.written.rowCount }
     : undefined;
 }
 
 /** Runs the steps over the ranges that a pass has left with the one that holds them. */
-async function releaseHeld(run: JobRun, shape: Shape, cells: Cells, { results, plan }: Pass): Promise<PieceResult[]> {
+async function releaseHeld(
+  job: JobContext,
+  shape: Shape,
+  source: GridSource,
+  { results, plan }: Pass,
+): Promise<WriteResult[]> {
   const { schema, origins } = results[0].held as HeldRange;
   const ranges = results.map(({ held, lineShift }) => ({ held: held?.held, lineShift }));
-  const count = run.pipeline?.hasShares && !shape.repeats ? Math.min(ranges.length, run.crew.threads) : 1;
-  const shares = Array.from({ length: count }, (_, at) =>
-    cells.readHeld({ ...run.newPiece(shape), plan, input: { schema, origins, ranges, share: { at, count } } }),
+  const count = job.pipeline?.hasShares && !shape.repeats ? Math.min(ranges.length, job.pool.threads) : 1;
+  const partitions = Array.from({ length: count }, (_, at) =>
+    job.pool.tasks.readHeld(source, {
+      ...job.newOutput(shape),
+      plan,
+      input: { schema, origins, ranges, share: { at, count } },
+    }),
   );
-  // Every share must have stopped before an error goes up, or it would write files after they were cleared away.
-  await Promise.allSettled(shares);
-  return Promise.all(shares);
+  // Every task must have stopped before an error goes up, or it would write files after they were cleared away.
+  await Promise.allSettled(partitions);
+  return Promise.all(partitions);
 }
 
 /** A column that ends up as a table's text, or a later step's, must be read as text, or "1.10" would arrive as "1.1". */
-async function withPassedText({ pipeline }: JobRun, shape: Shape, plan: Plan): Promise<Plan> {
+async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan): Promise<Plan> {
   if (!pipeline || shape.steps.length === 0) return plan;
   const schema = fieldsOf(plan);
   const names = new Set([
@@ -138,10 +163,15 @@ async function withPassedText({ pipeline }: JobRun, shape: Shape, plan: Plan): P
 }
 
 /** Reads cells under the probe's plan, and again if the evidence of all the rows overturns it. */
-export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, proposed: Plan): Promise<CellTable> {
-  const probed = await withPassedText(run, shape, proposed);
-  const { bookmark } = run.request;
-  const continued = bookmark && stillApplies(bookmark, shape, probed) && (await goOn(run, shape, cells, bookmark));
+export async function readCellTable(
+  job: JobContext,
+  shape: Shape,
+  source: GridSource,
+  proposed: Plan,
+): Promise<CellTable> {
+  const probed = await withPassedText(job, shape, proposed);
+  const bookmark = usableBookmark(job.request.bookmark, { encoding: source.input.encoding, shape, plan: probed });
+  const continued = bookmark && (await readFromBookmark(job, shape, source, bookmark));
   if (continued) return continued;
 
   let plan = probed;
@@ -149,21 +179,21 @@ export async function readCellTable(run: JobRun, shape: Shape, cells: Cells, pro
   const settle = async (own: Shape): Promise<Pass> => {
     for (let count = 0; count < MOST_PASSES; count++) {
       if (own.steps.length === 0) checkColumnCount(plan.columns.filter(({ isDropped }) => !isDropped).length);
-      const pass = await readPass(run, own, cells, plan, plan.layout.start, maySplit);
+      const pass = await readPass(job, own, source, plan, plan.layout.start, maySplit);
       plan = pass.plan;
-      if (pass.outcome === "holds" || pass.outcome === "stopped") return pass;
+      if (pass.outcome === "settled" || pass.outcome === "stopped") return pass;
       // The pass may have found more columns.
-      plan = await withPassedText(run, own, plan);
+      plan = await withPassedText(job, own, plan);
       maySplit &&= pass.outcome !== "disagrees";
     }
     throw new Error("The types of the file's columns did not settle.");
   };
-  if (!stepsHoldRows(run, shape)) return cellTableOf(run, shape, cells, await withoutRepeats(run, shape, settle));
+  if (!stepsHoldRows(job, shape)) return cellTableOf(job, shape, source, await withoutRepeats(job, shape, settle));
   const pass = await settle(shape);
   // A fault in the file ends the job here.
-  piecesOf(pass.results, shape);
-  const released = await withoutRepeats(run, shape, async (own) => ({
-    results: await releaseHeld(run, own, cells, pass),
+  rangesOrFault(pass.results, shape);
+  const released = await withoutRepeats(job, shape, async (own) => ({
+    results: await releaseHeld(job, own, source, pass),
   }));
-  return cellTableOf(run, shape, cells, pass, released.results);
+  return cellTableOf(job, shape, source, pass, released.results);
 }

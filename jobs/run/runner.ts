@@ -1,17 +1,35 @@
-import { statSync } from "node:fs";
+// Decides where a job runs. The job itself is in read-file.ts.
+import { existsSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { availableParallelism } from "node:os";
+import { codeOf } from "../../runtime/system-error.ts";
+import { restoreUserError } from "../../table/errors.ts";
+import { NOT_UTF8 } from "../formats/delimited/text-cursor.ts";
 import { isGzip } from "../formats/list.ts";
-import { peek, scratchPath } from "../input/prepare.ts";
+import { locate } from "../input/locate.ts";
+import { peek, prepareInputs, scratchPath } from "../input/prepare.ts";
 import type { JobControl, JobRequest, JobResult, JobRunner } from "../job.ts";
 import { pipelineOf } from "../steps/load.ts";
-import { CALLS, type Calls, callsThrough } from "./calls.ts";
-import type { ProcessPool } from "./process-pool.ts";
-import { locate, readInput, removeScratch, runJob } from "./run-job.ts";
-import type { ThreadPool } from "./thread-pool.ts";
+import type { Call, Offered } from "./entry.ts";
+import { readFile } from "./read-file.ts";
 
-/** A smaller file is one task, since handing out its parts would take longer than reading them. */
-const LEAST_SHARED_BYTES = 2 << 20;
+/** A smaller file is read by one thread, since handing out its ranges would take longer than reading them. */
+const LEAST_PARALLEL_BYTES = 2 << 20;
 const MOST_SHORT_BYTES = 1 << 16;
+
+interface Pool {
+  run(call: Call, signal: AbortSignal | undefined, isShort?: boolean): Promise<unknown>;
+  close(): void | Promise<void>;
+}
+
+/** Stand-ins for the functions of entry.ts, which have each call made by `send`. */
+function remote(send: (call: Call) => Promise<unknown>): Offered {
+  const get =
+    (_: Offered, name: keyof Offered) =>
+    (...args: unknown[]): Promise<unknown> =>
+      send({ name, args });
+  return new Proxy({} as Offered, { get });
+}
 
 async function withCommandOutput(request: JobRequest, signal: AbortSignal | undefined): Promise<JobRequest> {
   const { command } = request.recipe;
@@ -25,6 +43,10 @@ export async function needsProcess(request: JobRequest): Promise<boolean> {
   return (await pipelineOf(request.recipe))?.needsProcess ?? false;
 }
 
+export async function removeScratch({ scratchDirectory }: JobRequest): Promise<void> {
+  if (existsSync(scratchDirectory)) await rm(scratchDirectory, { recursive: true, force: true });
+}
+
 /** Runs jobs on `threads` worker threads, one for each core by default. With 0, they run in the calling thread. */
 export function createJobRunner({
   threads = availableParallelism(),
@@ -33,48 +55,53 @@ export function createJobRunner({
 } = {}): JobRunner & { threads: number; processes: number } {
   // At least two, so that a job that hangs does not hold up all the others.
   const processes = Math.max(2, threads);
-  const threadPool: Promise<ThreadPool> | undefined =
-    threads > 0 ? import("./thread-pool.ts").then(({ ThreadPool }) => new ThreadPool(threads)) : undefined;
-  let processPool: Promise<ProcessPool> | undefined;
+  const startThreads = async (): Promise<Pool> =>
+    new (await import("../../runtime/threads.ts")).ThreadPool("#job-entry", restoreUserError, threads);
+  const startProcesses = async (): Promise<Pool> =>
+    new (await import("../../runtime/processes.ts")).ProcessPool("#job-entry", restoreUserError, processes);
+  const threadPool = threads > 0 ? startThreads() : undefined;
+  let processPool: Promise<Pool> | undefined;
 
-  async function inProcess(signal: AbortSignal | undefined): Promise<Calls> {
-    processPool ??= import("./process-pool.ts").then(({ ProcessPool }) => new ProcessPool(processes));
-    const children = await processPool;
-    return callsThrough((call) => children.send(call, signal));
-  }
+  /** Text is taken for UTF-8 until a reader meets other bytes. The second attempt checks all of it beforehand. */
+  async function attempt(given: JobRequest, { signal, onProgress }: JobControl, isSecond: boolean): Promise<JobResult> {
+    if (!threadPool) return readFile(given, await prepareInputs(given, isSecond));
+    const pipeline = await pipelineOf(given.recipe);
+    const { size } = statSync(given.file.path);
+    const tasks = remote(async (call) => {
+      const runsSteps = call.name === "readFile" || call.name === "readHeld";
+      if (!runsSteps || !pipeline?.needsProcess)
+        return (await threadPool).run(call, signal, size < MOST_SHORT_BYTES && !pipeline);
+      processPool ??= startProcesses();
+      return (await processPool).run(call, signal);
+    });
+    const maySpread = size >= LEAST_PARALLEL_BYTES && (!pipeline?.needsProcess || pipeline.hold !== undefined);
+    if (!maySpread) return tasks.readFile(given, isSecond ? await tasks.prepareInputs(given, true) : undefined);
 
-  async function dispatch(request: JobRequest, { signal, onProgress }: JobControl): Promise<JobResult> {
-    if (!threadPool) return CALLS.runJob(request);
-    const pipeline = await pipelineOf(request.recipe);
-    const pool = await threadPool;
-    const { size } = statSync(request.file.path);
-    const isShort = size < MOST_SHORT_BYTES && !pipeline;
-    const calls = callsThrough((call) => (isShort ? pool.sendShort(call, signal) : pool.send(call, signal)));
-    const forSteps = pipeline?.needsProcess ? await inProcess(signal) : calls;
-    const isSmall = size < LEAST_SHARED_BYTES;
-    if (isSmall || (pipeline?.needsProcess && !pipeline.hold)) return forSteps.runJob(request);
-    const crew = { tasks: { ...calls, readHeld: forSteps.readHeld }, threads, onProgress };
-    const readShared = (own: JobRequest): Promise<JobResult> =>
-      runJob(own, crew, (input) => (input.hasLines ? readInput(own, input, crew) : forSteps.readInput(own, input)));
-    const { file, head } = peek(request.file.path, request.file.growing ?? false);
-    if (!isGzip(head) || file.growing) return readShared(request);
-    return (await import("./unpacking.ts")).readWhileUnpacking(request, file, crew, readShared, signal);
+    const pool = { tasks, threads, onProgress };
+    const { file, head } = peek(given.file.path, given.file.growing ?? false);
+    const { unpacked: request, result } =
+      isGzip(head) && !file.growing && !isSecond
+        ? await (await import("./read-while-unpacking.ts")).readWhileUnpacking(given, file, pool, signal)
+        : { unpacked: given, result: undefined };
+    if (result) return result;
+    const inputs = await tasks.prepareInputs(request, isSecond);
+    // Lines can be cut into ranges for all the threads, which this one directs. Anything else goes to one thread.
+    return inputs.every(({ hasLines }) => hasLines) ? readFile(request, inputs, pool) : tasks.readFile(request, inputs);
   }
 
   return {
     threads,
     processes,
-    async run(request, control = {}) {
-      try {
-        return await locate({ file: request.file.name }, async () =>
-          dispatch(await withCommandOutput(request, control.signal), control),
-        );
-      } finally {
-        await removeScratch(request);
-      }
-    },
+    run: (given, control = {}) =>
+      locate({ file: given.file.name }, async () => {
+        const request = await withCommandOutput(given, control.signal);
+        return attempt(request, control, false).catch((error) => {
+          if (codeOf(error) !== NOT_UTF8) throw error;
+          return attempt(request, control, true);
+        });
+      }).finally(() => removeScratch(given)),
     async close() {
-      (await processPool)?.close();
+      await (await processPool)?.close();
       await (await threadPool)?.close();
     },
   };

@@ -1,59 +1,45 @@
 import type { SegmentFile } from "../../table/stored.ts";
-import type { GridPart, Position } from "../formats/format.ts";
-import { FORMATS } from "../formats/list.ts";
-import { loadCharset } from "../input/charset.ts";
-import { type Input, prepareInput } from "../input/prepare.ts";
-import { type Footer, findLayout, type Layout } from "../layout/layout.ts";
-import type { ReadOptions } from "../options.ts";
+import type { GridPart } from "../formats/format.ts";
+import { type Input, openInput, prepareInputs } from "../input/prepare.ts";
+import { findLayout } from "../layout/layout.ts";
 import { findRepeats } from "../output/repeats.ts";
-import type { Plan, Rules } from "../values/plan.ts";
 import { probePlan } from "../values/probe.ts";
-import { gridSource, type RowSource, textSource } from "../values/source.ts";
-import {
-  type HeldRequest,
-  type PieceResult,
-  type RangeRequest,
-  type RangeResult,
-  readHeld,
-  readRange,
-} from "./read-piece.ts";
+import { readHeld, readRange } from "./read-range.ts";
 
-/** The rows of an input that has lines. Its format holds nothing open between cursors. */
-async function sourceOf({ file, format, codePage }: Input): Promise<RowSource> {
-  if (format === undefined) return textSource(file, await loadCharset(codePage));
-  const { parts } = await (await FORMATS[format].load())(file);
-  return gridSource(parts[0] as GridPart);
+/** The cells that a task works on. An open grid cannot be sent to another thread, which opens the input itself. */
+export interface GridSource {
+  input: Input;
+  grid?: GridPart;
+}
+
+function onGrid<Given extends unknown[], Result>(
+  task: (grid: GridPart, ...given: Given) => Promise<Result>,
+): (source: GridSource, ...given: Given) => Promise<Result> {
+  // Only an input that has lines is sent. It has one part, and holds nothing open between its cursors.
+  return async ({ input, grid }, ...given) => task(grid ?? ((await openInput(input)).parts[0] as GridPart), ...given);
 }
 
 /** The heavy parts of a job. They take and give plain data, so each can run in any thread, and none waits for another. */
 export const TASKS = {
-  prepareInput,
+  prepareInputs,
+  findLayout: onGrid(findLayout),
+  probePlan: onGrid(probePlan),
+  readRange: onGrid(readRange),
+  readHeld: onGrid(readHeld),
   findRepeats,
-
-  async findLayout(
-    input: Input,
-    from: Position,
-    options: ReadOptions,
-    isBelowTable: boolean,
-  ): Promise<Layout | Footer> {
-    return findLayout(await sourceOf(input), from, options, isBelowTable);
-  },
-
-  async probePlan(input: Input, layout: Layout, rules: Rules): Promise<Plan> {
-    return probePlan(await sourceOf(input), layout, rules);
-  },
-
-  async readRange(input: Input, request: RangeRequest): Promise<RangeResult> {
-    return readRange(await sourceOf(input), request);
-  },
-
-  async readHeld(input: Input, request: HeldRequest): Promise<PieceResult> {
-    return readHeld(await sourceOf(input), request);
-  },
-
   async addRowNumbers(directory: string, segment: SegmentFile, column: string): Promise<SegmentFile> {
     return (await import("../../storage/segments/row-numbers.ts")).addRowNumbers(directory, segment, column);
   },
 };
 
-export type Tasks = typeof TASKS;
+/** Where a job's tasks run. */
+export interface TaskPool {
+  tasks: typeof TASKS;
+  /** How many can work on one file at once. */
+  threads: number;
+  onProgress?: (fraction: number) => void;
+  /** For a file that is still being unpacked: resolves once the bytes before `offset` can be read. */
+  untilWritten?: (offset: number) => Promise<void>;
+}
+
+export const THIS_THREAD: TaskPool = { tasks: TASKS, threads: 1 };

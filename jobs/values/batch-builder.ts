@@ -1,6 +1,5 @@
 import type { Batch, StringVector, Vector } from "../../table/batch.ts";
 import { gatherText } from "../../table/gather-text.ts";
-import type { Charset } from "../input/charset.ts";
 import type { ColumnPlan } from "./plan.ts";
 import { count, type Tally } from "./tally.ts";
 
@@ -105,7 +104,7 @@ export class BatchBuilder {
   }
 
   /** The rows so far. The batch shares the builder's memory, and is valid until that is cleared. */
-  toBatch(columns: readonly ColumnPlan[], charset: Charset, nullWords: Record<number, Tally>): Batch {
+  toBatch(columns: readonly ColumnPlan[], nullWords: Record<number, Tally>): Batch {
     const vectors: Vector[] = [];
     for (const [position, { reading, isDropped }] of columns.entries()) {
       if (isDropped) continue;
@@ -113,7 +112,7 @@ export class BatchBuilder {
       const values = this.numbers.subarray(from, from + this.rowCount);
       const nulls = this.nullsOf(position, nullWords);
       const { dataType, companion } = reading;
-      if (dataType === "STRING") vectors.push(charset.toUtf8(this.stringsOf(from, nulls)));
+      if (dataType === "STRING") vectors.push(this.stringsOf(from, nulls));
       else if (dataType === "BOOL") vectors.push({ dataType, values: flagsOf(values), nulls });
       else if (dataType === "INT32") vectors.push({ dataType, values: integersOf(values), nulls });
       else if (dataType === "INT64") vectors.push({ dataType, values: this.longsOf(values, from), nulls });

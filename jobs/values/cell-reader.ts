@@ -6,7 +6,6 @@ import { type DecimalMark, readNumber } from "../../table/read-number.ts";
 import { scanCell } from "../../table/scan-number.ts";
 import { type DateOrder, TimeScanner } from "../../table/scan-time.ts";
 import { Cell, type Row } from "../formats/row.ts";
-import type { Charset } from "../input/charset.ts";
 import type { ReadOptions } from "../options.ts";
 
 const NULL_WORDS =
@@ -22,14 +21,12 @@ export class CellReader {
   /** The value of the last cell, and what a double cannot hold of it: nanoseconds, or the rest of a long integer. */
   readonly value = new Float64Array(2);
   readonly times = new TimeScanner();
-  readonly charset: Charset;
   readonly nullWords: ReadonlySet<string>;
   readonly nullNumbers: readonly number[];
   /** Forms that the options rule out. A cell that has one is a word. */
   private readonly excluded: number;
 
-  constructor({ nulls = [], decimal, dateOrder }: ReadOptions, charset: Charset) {
-    this.charset = charset;
+  constructor({ nulls = [], decimal, dateOrder }: ReadOptions) {
     this.nullWords = new Set(nulls.map((word) => String(word).trim().toLowerCase()));
     this.nullNumbers = nulls.flatMap((word) => {
       const plain = typeof word === "number" ? word : readNumber(word, decimal ?? ".")?.plain;
@@ -51,7 +48,7 @@ export class CellReader {
         return this.readText(row.bytes, start, end, decimal, order);
       case Cell.NUMBER: {
         const form =
-          this.scanNumber(row.bytes, start, end, ".") || this.parse(this.charset.decode(row.bytes, start, end), ".");
+          this.scanNumber(row.bytes, start, end, ".") || this.parse(row.bytes.toString("utf8", start, end), ".");
         if (this.isNullNumber(form)) return 0;
         return form === 0 || form === Form.TEXT ? form : machineForm(form);
       }
@@ -87,14 +84,14 @@ export class CellReader {
     const form =
       this.scanNumber(bytes, start, end, decimal) ||
       this.scanTime(bytes, start, end, order) ||
-      this.parse(this.charset.decode(bytes, start, end), decimal);
+      this.parse(bytes.toString("utf8", start, end), decimal);
     if (this.isNullNumber(form)) return 0;
     return form & this.excluded ? Form.TEXT : form;
   }
 
   /** Whether the text is one of the user's `nulls`. */
   isUserNull(bytes: Buffer, start: number, end: number): boolean {
-    return this.nullWords.size > 0 && this.nullWords.has(this.charset.decode(bytes, start, end).trim().toLowerCase());
+    return this.nullWords.size > 0 && this.nullWords.has(bytes.toString("utf8", start, end).trim().toLowerCase());
   }
 
   /** Whether the cell is empty, blank or one of the user's `nulls`, whatever its column's type. */
@@ -117,7 +114,7 @@ export class CellReader {
       const iso = formatValue(row.times[position], "TIMESTAMP") as string;
       return iso.replace(/(?:T00:00:00)?\.000Z$|Z$/, "").replace("T", " ");
     }
-    const text = this.charset.decode(row.bytes, row.starts[position], row.ends[position]);
+    const text = row.bytes.toString("utf8", row.starts[position], row.ends[position]);
     // Spreadsheets store the 4.6 that was typed as 4.5999999999999996.
     const isStoredDouble = kind === Cell.NUMBER && text.length > 17 && /^-?[0.]*[1-9](?:\.?\d){16}(?:E|$)/i.test(text);
     return isStoredDouble && text.includes(".") ? String(Number(text)) : text;

@@ -2,8 +2,8 @@ import { Form } from "../../table/forms.ts";
 import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
 import { scanBool } from "../../table/parse.ts";
 import * as numberScanner from "../../table/scan-number.ts";
-import type { TextCursor } from "../formats/delimited/text-cursor.ts";
 import { afterLineEnd } from "../formats/delimited/tokenizer.ts";
+import type { TextLines } from "../formats/format.ts";
 import { EMPTY, NULL_WORD } from "./batch-builder.ts";
 import { type ColumnTable, Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
@@ -51,14 +51,13 @@ function scanKnownWord(
  * The hot loop: takes the plain rows at the cursor straight into the batch, until `stop`. It leaves at the first row
  * that holds anything new or odd, with nothing of that row kept, and the general reader takes that one.
  */
-export function takePlainRows(cursor: TextCursor, stop: number, delimiter: number, writer: RowWriter): void {
+export function takePlainRows(cursor: TextLines, stop: number, delimiter: number, writer: RowWriter): void {
   const { bytes } = cursor;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const { builder, columns, cells, layout } = writer;
+  const { builder, columns, cells } = writer;
   builder.reserveText(cursor.limit - cursor.at + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, marks, plainForms, holdsValues, staysText, orders, zones, hasValueColumns } = columns;
-  const { usualCount, keyPosition } = layout;
+  const { width, takes, marks, plainForms, holdsValues, staysText, orders, zones } = columns;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
   const spaced = delimiter === SPACE;
@@ -75,7 +74,6 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
     let at = rowStart;
     let out = textEnd;
     let position = 0;
-    let emptyCells = 0;
     let values = 0;
     let byte = 0;
     for (let slot = row; position < width; slot += capacity) {
@@ -87,9 +85,8 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
       const start = at;
       let mask = 0;
       if (quoted ? byte === QUOTE && bytes[at + 1] !== QUOTE : byte === delimiter || byte === LF || byte === CR) {
-        if (position === keyPosition || (spaced && !quoted)) break rows;
+        if (spaced && !quoted) break rows;
         mask = EMPTY;
-        emptyCells++;
       } else if (take <= BOOL) {
         let form = BOOL_FORM as number;
         const mayBeLong = take === NUMBER && (plainForms[position] & WIDE) !== 0 && rests.length > 0;
@@ -166,7 +163,6 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
         }
         spans[slot * 2] = from;
         spans[slot * 2 + 1] = out;
-        if (emptyCells === position && columns.mayBeLabel(text, from, out)) break rows;
         if (
           (take === EXAMINED_TEXT && (values === 0 || staysText[position] === 0)) ||
           hasUserNulls ||
@@ -196,12 +192,13 @@ export function takePlainRows(cursor: TextCursor, stop: number, delimiter: numbe
 
     // Separators may trail the last column.
     while (bytes[at] === delimiter) at++;
-    if ((bytes[at] !== LF && bytes[at] !== CR) || emptyCells === position || (hasValueColumns && values === 0)) break;
-    if (position < usualCount && position < width) break;
+    if (bytes[at] !== LF && bytes[at] !== CR) break;
+    const cellCount = position;
     for (; position < width; position++) {
       nulls[position * capacity + row] = EMPTY;
       hasNulls[position] = 1;
     }
+    if (!writer.acceptsRow(row, cellCount, values)) break;
     lines[row++] = line++;
     textEnd = out;
     rowStart = afterLineEnd(bytes, at);

@@ -1,8 +1,8 @@
+import type { GridPart } from "../formats/format.ts";
 import type { Layout } from "../layout/layout.ts";
 import { addEvidence, type Evidence, startingEvidence } from "./evidence.ts";
 import { makePlan, type Plan, type Rules } from "./plan.ts";
-import type { RowSource } from "./source.ts";
-import { type RangeReading, TableReader } from "./table-reader.ts";
+import { type RangeSummary, TableReader } from "./table-reader.ts";
 
 const MOST_PROBED_BYTES = 1 << 17;
 /** A longer probe would cost a small file more than the second passes that it saves. */
@@ -10,15 +10,15 @@ const MOST_PROBED_SHARE = 0.1;
 const PROBED_ROWS = 200;
 
 /** The plan that follows from one under which these ranges were read. Each comes with the number that its lines count from. */
-export function revisePlan(plan: Plan, readings: readonly { evidence: Evidence; lineShift: number }[]): Plan {
+export function revisePlan(plan: Plan, summaries: readonly { evidence: Evidence; lineShift: number }[]): Plan {
   const total = { ...startingEvidence(plan.evidence), examples: [...plan.evidence.examples] };
   const isDeclared = (position: number): boolean => plan.columns[position]?.declared !== undefined;
-  for (const { evidence, lineShift } of readings) addEvidence(total, evidence, lineShift, isDeclared);
+  for (const { evidence, lineShift } of summaries) addEvidence(total, evidence, lineShift, isDeclared);
   return makePlan(plan.layout, plan.rules, total, plan.folds);
 }
 
 /** Proposes a plan from the table's first rows. */
-export async function probePlan(source: RowSource, layout: Layout, rules: Rules): Promise<Plan> {
+export async function probePlan(source: GridPart, layout: Layout, rules: Rules): Promise<Plan> {
   const blind = makePlan(layout, rules, startingEvidence());
   const { start } = layout;
   const bytes = Math.min(MOST_PROBED_BYTES, (source.file?.size ?? Infinity) * MOST_PROBED_SHARE);
@@ -29,7 +29,7 @@ export async function probePlan(source: RowSource, layout: Layout, rules: Rules)
     isProbe: true,
     onBadRow: () => {},
   });
-  const { evidence }: RangeReading = await reader.finish().finally(() => reader.close());
+  const { evidence }: RangeSummary = await reader.finish().finally(() => reader.close());
   // A repeated hour can be settled only from all its rows.
   return revisePlan(blind, [{ evidence: { ...evidence, folds: [] }, lineShift: 0 }]);
 }

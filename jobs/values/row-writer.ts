@@ -79,6 +79,28 @@ export class RowWriter {
     return fault;
   }
 
+  /** Whether a line of text ends before the columns that the others fill. */
+  isShort(cellCount: number): boolean {
+    return this.layout.dialect !== undefined && cellCount < Math.min(this.layout.usualCount, this.columns.width);
+  }
+
+  /**
+   * Whether the cells that were just put into the batch at `row` are surely data. The fast path and the general reader
+   * both ask this, and leave any other row to the judge. `valueCount` counts the filled cells in columns of values.
+   */
+  acceptsRow(row: number, cellCount: number, valueCount: number): boolean {
+    const { columns } = this;
+    const { nulls, spans, text, capacity } = this.builder;
+    const { keyPosition } = this.layout;
+    if (this.isShort(cellCount) || (columns.hasValueColumns && valueCount === 0)) return false;
+    if (keyPosition >= 0 && nulls[keyPosition * capacity + row] === EMPTY) return false;
+    for (let position = 0, slot = row; position < columns.width; position++, slot += capacity) {
+      if (nulls[slot] === 0)
+        return columns.takes[position] < Take.TEXT || !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
+    }
+    return false;
+  }
+
   /** For the fast path: whether text that it has put into the batch shows nothing new, and is no null. */
   isPlainText(position: number, start: number, end: number): boolean {
     const { text } = this.builder;
@@ -196,7 +218,6 @@ export class RowWriter {
     const { kinds, count } = row;
     const textStart = builder.textEnd;
     const isTrusted = isData || layout.isRecords;
-    let filled = 0;
     let values = 0;
     let plain = isData || count <= width;
     for (let position = 0, slot = builder.rowCount; position < width && plain; position++, slot += capacity) {
@@ -212,24 +233,18 @@ export class RowWriter {
       if (form === 0 || (take < Take.TEXT && form === Form.NULL_WORD)) {
         builder.nulls[slot] = form === 0 ? EMPTY : NULL_WORD;
         builder.hasNulls[position] = 1;
-        plain &&= isTrusted || form !== 0 || position !== layout.keyPosition;
         continue;
       }
-      if (take >= Take.TEXT) {
-        const start = builder.textEnd;
-        this.writeText(row, position, slot);
-        plain &&= isTrusted || filled > 0 || !columns.mayBeLabel(builder.text, start, builder.textEnd);
-      } else {
+      if (take >= Take.TEXT) this.writeText(row, position, slot);
+      else {
         const zone = take === Take.TIME && !(form & Form.ZONED) ? columns.zones[position] : undefined;
         numbers[slot] = zone ? zone.toUtc(cells.value[0]) : cells.value[0];
         if (zone && Number.isNaN(numbers[slot])) plain &&= isData;
         if (rests.length > 0) rests[slot] = cells.value[1];
       }
-      filled++;
       values += columns.holdsValues[position];
     }
-    const isShort = layout.dialect !== undefined && count < layout.usualCount;
-    if (!plain || (!isTrusted && (filled === 0 || isShort || (columns.hasValueColumns && values === 0)))) {
+    if (!plain || !(isTrusted || this.acceptsRow(builder.rowCount, count, values))) {
       builder.textEnd = textStart;
       return false;
     }

@@ -1,7 +1,6 @@
 import type { Batch } from "../../table/batch.ts";
 import { counted, type Fault } from "../../table/errors.ts";
-import { TextCursor } from "../formats/delimited/text-cursor.ts";
-import type { Position, RowCursor } from "../formats/format.ts";
+import type { GridPart, Position, RowCursor } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
 import type { SampleRow } from "../layout/sample.ts";
 import { currentRow } from "../layout/take-sample.ts";
@@ -14,7 +13,6 @@ import { LocalTimes } from "./local-times.ts";
 import { OddRows, textOf } from "./odd-rows.ts";
 import type { Plan } from "./plan.ts";
 import { RowWriter } from "./row-writer.ts";
-import type { RowSource } from "./source.ts";
 import { summarizes } from "./sums.ts";
 import { count } from "./tally.ts";
 
@@ -25,7 +23,7 @@ export interface Range {
 }
 
 /** What reading a range found, besides its rows. */
-export interface RangeReading {
+export interface RangeSummary {
   evidence: Evidence;
   stale: boolean;
   /** Where the next range must start. */
@@ -53,7 +51,7 @@ const BUFFER_BYTES = 1 << 18;
 const MOST_BATCH_ROWS = 1 << 16;
 const FIRST_GRID_BATCH_ROWS = 4_000;
 const PROBE_BATCH_ROWS = 60;
-const MOST_SKIPPED_TURNS = 64;
+const MOST_SKIPPED_ROWS = 64;
 
 /** Reads the rows of one range under a plan: plain ones by the fast path, the others one by one. */
 export class TableReader {
@@ -70,14 +68,14 @@ export class TableReader {
   /** The line after the last row that was not blank. */
   private nextLine: number;
   private batchCount = 0;
-  /** How often in a row the fast path has taken nothing, and for how many rows it is therefore not asked. */
-  private emptyTurns = 0;
-  private turnsToSkip = 0;
+  /** How many times running the fast path has taken nothing. After many, the next few rows bypass it. */
+  private fastPathMisses = 0;
+  private rowsToSkip = 0;
   private ended = false;
   private isReleased = false;
 
   private constructor(
-    source: RowSource,
+    source: GridPart,
     cursor: RowCursor,
     plan: Plan,
     range: Range,
@@ -100,7 +98,7 @@ export class TableReader {
     const rows = bytes === undefined ? FIRST_GRID_BATCH_ROWS : Math.ceil(Math.max(0, bytes) / width / 4) + 64;
     this.writer = new RowWriter(
       plan,
-      new CellReader(plan.rules.read, source.charset),
+      new CellReader(plan.rules.read),
       localTimes,
       Math.min(this.mostRows, rows),
       options.reusesMemory,
@@ -109,7 +107,7 @@ export class TableReader {
     this.odd = new OddRows(plan.layout, this.writer.evidence);
   }
 
-  static async open(source: RowSource, plan: Plan, range: Range, options: ReaderOptions): Promise<TableReader> {
+  static async open(source: GridPart, plan: Plan, range: Range, options: ReaderOptions): Promise<TableReader> {
     const localTimes = await LocalTimes.load(plan);
     const { dialect, names } = plan.layout;
     const cursor = await (source.openLines && !options.isProbe
@@ -134,7 +132,7 @@ export class TableReader {
         builder.clear();
         continue;
       }
-      const batch = builder.toBatch(plan.columns, writer.cells.charset, writer.evidence.nullWords);
+      const batch = builder.toBatch(plan.columns, writer.evidence.nullWords);
       const isKept = this.options.reusesMemory && (builder.capacity >= this.mostRows || this.isDone);
       if (isKept) builder.isSpent = true;
       else writer.builder = writer.newBuilder(this.isDone ? 1 : this.mostRows);
@@ -144,8 +142,8 @@ export class TableReader {
     if (writer.stale || this.cursor.stale) throw new PlanChanged();
   }
 
-  /** Examines the rows that nobody asked for, since a type must hold for them too. */
-  async finish(): Promise<RangeReading> {
+  /** Examines any rows that the steps left unread, since the types must fit those too. */
+  async finish(): Promise<RangeSummary> {
     const { writer, cursor } = this;
     while (!this.isDone) {
       await this.fillBatch();
@@ -156,7 +154,7 @@ export class TableReader {
       evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds: this.localTimes.runs },
       stale: writer.stale || cursor.stale === true,
       end: cursor.position ?? { line: this.nextLine, offset: 0 },
-      endsCleanly: !(cursor instanceof TextCursor) || cursor.endsCleanly,
+      endsCleanly: cursor.lines?.endsCleanly ?? true,
       rest: this.odd.rest,
     };
   }
@@ -194,7 +192,7 @@ export class TableReader {
   /** Reads until the batch is full or the range ends. Returns true if it needs more of the file first. */
   private readBuffered(): boolean {
     const { cursor, writer, odd, localTimes } = this;
-    const text = cursor instanceof TextCursor ? cursor : undefined;
+    const text = cursor.lines;
     const { line: stopLine = Infinity, offset: stopOffset = Infinity } = this.range.stop ?? {};
     while (!writer.builder.isFull) {
       const held = odd.ready.shift();
@@ -213,23 +211,24 @@ export class TableReader {
     return false;
   }
 
-  /** Gives the fast path its turn. Returns whether that has filled the batch, or reached `stopOffset`. */
+  /** Lets the fast path take what it can. Returns whether that has filled the batch, or reached `stopOffset`. */
   private tookPlainRows(stopOffset: number): boolean {
     const { cursor, writer, plan } = this;
-    if (plan.joined || this.turnsToSkip-- > 0) return false;
+    if (plan.joined || this.rowsToSkip-- > 0) return false;
     const { rowCount } = writer.builder;
-    if (cursor instanceof TextCursor) {
+    const { lines } = cursor;
+    if (lines) {
       const delimiter = plan.layout.dialect?.delimiter ?? "  ";
-      if (delimiter.length > 1 || cursor.line !== this.nextLine || cursor.at >= cursor.limit) return false;
-      const stop = Math.min(cursor.limit, cursor.at + stopOffset - cursor.offset);
-      takePlainRows(cursor, stop, delimiter === "" ? -1 : delimiter.charCodeAt(0), writer);
-      this.nextLine = cursor.line;
+      if (delimiter.length > 1 || lines.line !== this.nextLine || lines.at >= lines.limit) return false;
+      const stop = Math.min(lines.limit, lines.at + stopOffset - lines.offset);
+      takePlainRows(lines, stop, delimiter === "" ? -1 : delimiter.charCodeAt(0), writer);
+      this.nextLine = lines.line;
     } else if (cursor.pattern && !this.options.isProbe) takePlainRecords(cursor.pattern, writer);
     else return false;
     // Where no row is plain, trying each would add a third to the general reader's time.
-    this.emptyTurns = writer.builder.rowCount > rowCount ? 0 : this.emptyTurns + 1;
-    this.turnsToSkip = Math.min(MOST_SKIPPED_TURNS, this.emptyTurns >> 2);
-    return writer.builder.isFull || (cursor instanceof TextCursor && cursor.offset >= stopOffset);
+    this.fastPathMisses = writer.builder.rowCount > rowCount ? 0 : this.fastPathMisses + 1;
+    this.rowsToSkip = Math.min(MOST_SKIPPED_ROWS, this.fastPathMisses >> 2);
+    return writer.builder.isFull || (lines !== undefined && lines.offset >= stopOffset);
   }
 
   private readRow(isCalm: boolean): void {
@@ -237,7 +236,7 @@ export class TableReader {
     const { row } = cursor;
     const { layout } = plan;
     const afterBlank = row.line > this.nextLine && !layout.isRecords;
-    const nextLine = cursor instanceof TextCursor ? cursor.line : row.line + 1;
+    const nextLine = cursor.lines?.line ?? row.line + 1;
     if (isCalm && !afterBlank && writer.tryWrite(this.joined(row))) {
       this.nextLine = nextLine;
       return;
@@ -259,14 +258,13 @@ export class TableReader {
 
   private writeData(row: Row, sample: SampleRow | undefined): void {
     const { writer } = this;
-    const { cellLimit = Infinity, usualCount, dialect } = this.plan.layout;
+    const { cellLimit = Infinity, dialect } = this.plan.layout;
     const fault =
       sample && sample.extent > cellLimit ? tooManyCells(sample, cellLimit) : writer.write(this.joined(row));
     if (fault) {
       const shown = sample ?? currentRow(this.cursor, writer.cells, dialect, false);
       this.options.onBadRow({ ...fault, line: row.line, text: shown && textOf(shown) });
-    } else if (dialect && row.count < Math.min(usualCount, writer.columns.width))
-      count(writer.evidence.shortRows, row.line);
+    } else if (writer.isShort(row.count)) count(writer.evidence.shortRows, row.line);
   }
 }
 

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { RequestThreads } from "../../runtime/threads.ts";
+import { ThreadPool } from "../../runtime/threads.ts";
 import type { ScanTask } from "../../storage/catalog/scan-thread.ts";
 import { CATALOG_FILE } from "../../storage/store.ts";
+import { restoreUserError } from "../../table/errors.ts";
 import { perService } from "../per-service.ts";
 
 export interface Scanner {
@@ -13,6 +14,6 @@ export interface Scanner {
 /** Runs the SELECTs that hold a `linqCondition`. They may read the whole catalog, so they run beside the main thread. */
 export const scannerOf = perService(({ store }): Scanner => {
   const path = join(store.directory, CATALOG_FILE);
-  const threads = new RequestThreads<ScanTask, never[]>("#scan-thread");
+  const threads = new ThreadPool<ScanTask, never[]>("#scan-thread", restoreUserError);
   return { all: (sql, values, signal) => threads.run({ path, sql, values }, signal), close: () => threads.close() };
 });

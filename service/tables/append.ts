@@ -3,8 +3,9 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { AppendTask } from "../../jobs/append/write-rows.ts";
-import { RequestThreads } from "../../runtime/threads.ts";
+import { ThreadPool } from "../../runtime/threads.ts";
 import { type Appended, commitAppend, openTable } from "../../storage/rows/append.ts";
+import { restoreUserError } from "../../table/errors.ts";
 import { perService } from "../per-service.ts";
 import type { Service } from "../service.ts";
 import { removeScratch } from "../store/scratch.ts";
@@ -19,7 +20,7 @@ export interface AppendRequest {
   endOfData?: boolean;
 }
 
-const decodersOf = perService(() => new RequestThreads<AppendTask, Appended>("#append-thread"));
+const decodersOf = perService(() => new ThreadPool<AppendTask, Appended>("#append-thread", restoreUserError));
 
 /** The body's bytes, or the path of a file in `folder` that holds them. */
 async function receive(body: AsyncIterable<Uint8Array>, folder: string): Promise<AppendTask["body"]> {

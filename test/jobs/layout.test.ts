@@ -487,7 +487,7 @@ test.each([
 });
 
 test("what a preview detected gives the same table as options", async () => {
-  const text = Buffer.from("Título\nDate;Motor;\n;speed;load\n;rpm;%\n13.01.2026;1,5;2\n14.01.2026;2,5;3\n", "latin1");
+  const text = Buffer.from("Medição\nDate;Motor;\n;speed;load\n;rpm;%\n13.01.2026;1,5;2\n14.01.2026;2,5;3\n", "latin1");
   const [table] = (await read(text)).tables;
   expect(table.detected).toEqual({
     delimiter: ";",

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
-import { removeScratch } from "../../jobs/run/run-job.ts";
+import { removeScratch } from "../../jobs/run/runner.ts";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import type { Store } from "../../storage/store.ts";

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command, Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
-import type { JobFile, JobResult } from "../../jobs/job.ts";
-import type { Bookmark } from "../../jobs/run/bookmark.ts";
+import type { Bookmark, JobFile, JobResult } from "../../jobs/job.ts";
 import { Gate } from "../../runtime/gate.ts";
 import { getBookmark } from "../../storage/catalog/bookmarks.ts";
 import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";

@@ -8,7 +8,7 @@ const programs = new Gate(4);
 
 /** Runs a routine's `onFailure` with the run as JSON on its input. Gives what went wrong with that, if anything. */
 export async function notifyFailure(command: Command, run: Run, signal: AbortSignal): Promise<string | undefined> {
-  const { runProgram } = await import("../../jobs/run/program.ts");
+  const { runProgram } = await import("../../runtime/program.ts");
   const options = { option: "onFailure", advice: "It is not run again.", signal, input: `${JSON.stringify(run)}\n` };
   const fault = await programs
     .pass(() => runProgram(command, options))

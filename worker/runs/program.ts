@@ -2,7 +2,7 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "../../config/config.ts";
-import { runProgram } from "../../jobs/run/program.ts";
+import { runProgram } from "../../runtime/program.ts";
 import { addressOf } from "../../storage/processes/address.ts";
 import type { Store } from "../../storage/store.ts";
 import { UserError } from "../../table/errors.ts";

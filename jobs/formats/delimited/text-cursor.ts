@@ -1,9 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, openSync, readSync } from "node:fs";
 import { UserError } from "../../../table/errors.ts";
-import type { Charset } from "../../input/charset.ts";
 import { MAX_RECORD_BYTES } from "../../limits.ts";
-import type { InputFile, Position, RowCursor } from "../format.ts";
+import type { InputFile, Position, RowCursor, TextLines } from "../format.ts";
 import { Row } from "../row.ts";
 import { CR, type Dialect, LF, NEEDS_MORE, Tokenizer } from "./tokenizer.ts";
 
@@ -13,18 +12,17 @@ export const NOT_UTF8 = "NOT_UTF8";
 /** Room for a closing line end, and for scanners that look a few bytes ahead. */
 export const SLACK = 32;
 
-/** Streams the records of a text file. The fast path reads `bytes` from `at` to `limit` itself, and moves `at`. */
-export class TextCursor implements RowCursor {
+const BYTE_ORDER_MARK = Buffer.from("\ufeff");
+
+/** Streams the records of a text file. */
+export class TextCursor implements RowCursor, TextLines {
+  readonly lines: TextLines = this;
   readonly row = new Row();
   bytes: Buffer;
   at = 0;
-  /** Where the whole lines in `bytes` end. */
   limit = 0;
-  /** The number of the line at `at`. */
   line: number;
-  /** False once the file's end has closed a line or a quote that more text might go on with. */
   endsCleanly = true;
-  /** Where in `bytes` the current row starts. */
   rowStart = 0;
   /** The file's offset of `bytes[0]`. */
   private base = 0;
@@ -33,12 +31,10 @@ export class TextCursor implements RowCursor {
   /** Absent if the whole file is in memory. */
   private readonly descriptor: number | undefined;
   private readonly file: InputFile;
-  private readonly charset: Charset;
   private readonly tokenizer: Tokenizer;
 
-  constructor(file: InputFile, charset: Charset, dialect: Dialect, from: Position, bufferBytes: number) {
+  constructor(file: InputFile, dialect: Dialect, from: Position, bufferBytes: number) {
     this.file = file;
-    this.charset = charset;
     this.tokenizer = new Tokenizer(dialect);
     this.line = from.line;
     if (file.bytes instanceof Buffer) {
@@ -51,7 +47,6 @@ export class TextCursor implements RowCursor {
     this.descriptor = openSync(file.path, "r");
   }
 
-  /** Where the next record starts. */
   get offset(): number {
     return Math.min(this.base + this.at, this.file.size);
   }
@@ -60,21 +55,18 @@ export class TextCursor implements RowCursor {
     return { line: this.line, offset: this.offset };
   }
 
-  /** Where the current row starts. */
   get rowOffset(): number {
     return this.base + this.rowStart;
   }
 
-  /** How many bytes the current row has, without its line end. */
   get rowLength(): number {
     let end = this.at;
     while (end > this.rowStart && (this.bytes[end - 1] === LF || this.bytes[end - 1] === CR)) end--;
     return end - this.rowStart;
   }
 
-  /** The current row as the file has it. */
   rowText(): string {
-    return this.charset.decode(this.bytes, this.rowStart, this.rowStart + this.rowLength);
+    return this.bytes.toString("utf8", this.rowStart, this.rowStart + this.rowLength);
   }
 
   next(): boolean {
@@ -104,7 +96,8 @@ export class TextCursor implements RowCursor {
     }
     this.bytes.fill(0, this.filled, this.filled + SLACK - 1);
     this.limit = this.wholeLinesEnd();
-    if (this.charset.isUtf8 && !isUtf8(this.bytes.subarray(0, this.limit)))
+    if (this.offset === 0 && BYTE_ORDER_MARK.equals(this.bytes.subarray(0, 3))) this.at = BYTE_ORDER_MARK.length;
+    if (!isUtf8(this.bytes.subarray(0, this.limit)))
       throw Object.assign(new Error("The text is not UTF-8."), { code: NOT_UTF8 });
     return true;
   }

@@ -1,5 +1,6 @@
 import { readSync } from "node:fs";
 import { UserError } from "../../../table/errors.ts";
+import { stringDecoder } from "../../input/detect-encoding.ts";
 
 export function damaged(detail: string): UserError {
   return new UserError({
@@ -16,9 +17,12 @@ export class FileReader {
   view = new DataView(this.bytes.buffer);
   start = 0;
   end = 0;
+  /** The format asks for UTF-8, but LabVIEW passes on some strings in the Windows code page. */
+  readonly decode: (bytes: Buffer) => string;
   private readonly descriptor: number;
 
-  constructor(descriptor: number, size: number) {
+  constructor(descriptor: number, size: number, encoding: string | undefined) {
+    this.decode = stringDecoder(encoding);
     this.descriptor = descriptor;
     this.size = size;
   }

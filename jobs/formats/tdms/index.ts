@@ -5,10 +5,10 @@ import { groupPart } from "./group.ts";
 import { readSegments } from "./segments.ts";
 
 /** Opens a file that begins with `TDSm`, as one part per group that has channels. `TDSh` gets an error that names it. */
-export const openTdms: OpenFormat = async ({ path, size, growing }) => {
+export const openTdms: OpenFormat = async ({ path, size, growing, encoding }) => {
   const handle = await open(path);
   try {
-    const file = new FileReader(handle.fd, size);
+    const file = new FileReader(handle.fd, size, encoding);
     const { objects, findings } = readSegments(file, growing);
     const groups = [...objects.groups.values()].filter(({ channels }) => channels.size > 0);
     const parts = groups.map((group) => groupPart(file, group, objects.properties));

@@ -4,7 +4,7 @@ import { damaged, type FileReader } from "./file-reader.ts";
 import { type Channel, type Objects, type Property, type PropertyMap, RAW_INPUT, type RawIndex } from "./objects.ts";
 import { Instant, readExtended } from "./scalars.ts";
 import { Series } from "./series.ts";
-import { DAQMX_TYPES, decodeText, LINE_TYPES, type RawType, swapBytes, TYPES } from "./types.ts";
+import { DAQMX_TYPES, LINE_TYPES, type RawType, swapBytes, TYPES } from "./types.ts";
 
 const [NO_DATA, AS_BEFORE, DAQMX_SCALERS] = [0xffffffff, 0, 0x1269];
 /** NI's description gives the second of these, and its drivers write the first. */
@@ -177,7 +177,7 @@ export class Metadata {
   }
 
   private text(): string {
-    return decodeText(this.file.bytes.subarray(this.take(this.uint32()), this.at));
+    return this.file.decode(this.file.bytes.subarray(this.take(this.uint32()), this.at));
   }
 }
 

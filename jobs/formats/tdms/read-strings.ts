@@ -3,7 +3,6 @@ import { type Vector, vectorOf } from "../../../table/batch.ts";
 import { UserError } from "../../../table/errors.ts";
 import { damaged, type FileReader } from "./file-reader.ts";
 import type { SeriesCursor } from "./series.ts";
-import { decodeText } from "./types.ts";
 
 const READ_AHEAD = 1 << 12;
 const MOST_TEXT_BYTES = 1 << 30;
@@ -49,13 +48,13 @@ export function readStrings(file: FileReader, cursor: SeriesCursor, rows: number
     pieces.push(Buffer.from(file.bytes.subarray(at, at + last - first)));
     cursor.advance(count);
   }
-  return asUtf8(Buffer.concat(pieces), offsets);
+  return asUtf8(file, Buffer.concat(pieces), offsets);
 }
 
-function asUtf8(bytes: Buffer, offsets: Int32Array): Vector {
+function asUtf8(file: FileReader, bytes: Buffer, offsets: Int32Array): Vector {
   const splitsCharacter = offsets.some((offset) => offset < bytes.length && (bytes[offset] & 0xc0) === 0x80);
   if (!splitsCharacter && isUtf8(bytes)) return { dataType: "STRING", bytes, offsets };
-  const texts = Array.from(offsets.subarray(1), (end, row) => decodeText(bytes.subarray(offsets[row], end)));
+  const texts = Array.from(offsets.subarray(1), (end, row) => file.decode(bytes.subarray(offsets[row], end)));
   return vectorOf("STRING", texts);
 }
 

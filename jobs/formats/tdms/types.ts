@@ -1,6 +1,3 @@
-import { isUtf8 } from "node:buffer";
-import iconv from "iconv-lite";
-
 type Numbers =
   Int8Array | Uint8Array | Int16Array | Uint16Array | Int32Array | Uint32Array | Float32Array | Float64Array;
 export type NumberArray = Numbers | BigInt64Array | BigUint64Array;
@@ -51,9 +48,4 @@ export function swapBytes(bytes: Uint8Array, start: number, end: number, type: R
       bytes[high] = byte;
     }
   }
-}
-
-/** The format asks for UTF-8, but LabVIEW passes on some strings in the Windows code page. */
-export function decodeText(bytes: Buffer): string {
-  return isUtf8(bytes) ? bytes.toString() : iconv.decode(bytes, "windows-1252");
 }

@@ -9,7 +9,6 @@ import { parseVector } from "../../../table/parse.ts";
 import { readNumber } from "../../../table/read-number.ts";
 import { scanCell } from "../../../table/scan-number.ts";
 import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
-import { UTF8 } from "../../input/charset.ts";
 import { CellReader } from "../../values/cell-reader.ts";
 import { type Conventions, conventionsOf, inferReading } from "../../values/infer.ts";
 import type { Zone } from "../../values/zone.ts";
@@ -29,7 +28,7 @@ const UNCLEAR_TIME = {
 };
 
 const POINT = 46;
-const cells = new CellReader({}, UTF8);
+const cells = new CellReader({});
 
 function bufferOf({ bytes }: StringVector): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -1,5 +1,6 @@
 // The process that runs one user's SELECT. See `runSql`.
 import { once } from "node:events";
+import { die } from "../../../runtime/answering.ts";
 import { messageOf } from "../../../runtime/system-error.ts";
 import { type Fault, UserError } from "../../../table/errors.ts";
 import { Database, type Session } from "../database.ts";
@@ -20,11 +21,6 @@ const OUT_OF_MEMORY: Fault = {
 
 function reply(message: SqlReply): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
-}
-
-/** An ordinary exit would wait for DuckDB's threads. */
-function die(): void {
-  process.kill(process.pid, "SIGKILL");
 }
 
 async function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Session> {

@@ -2,8 +2,8 @@ import type { Fault } from "../../table/errors.ts";
 import { lineStartFrom } from "../formats/delimited/line-start.ts";
 import type { InputFile, Position } from "../formats/format.ts";
 import type { Range } from "../values/table-reader.ts";
-import type { Crew } from "./job-run.ts";
-import type { RangeResult } from "./read-piece.ts";
+import type { RangeResult } from "./read-range.ts";
+import type { TaskPool } from "./tasks.ts";
 
 /** A range's result, with the number to add to its lines. */
 export interface PlacedResult extends RangeResult {
@@ -30,7 +30,7 @@ function cutsOf(file: InputFile, start: Position, threads: number, mostBytes: nu
 export async function* rangesOf(
   file: InputFile | undefined,
   first: Position,
-  { threads, untilWritten }: Pick<Crew, "threads" | "untilWritten">,
+  { threads, untilWritten }: TaskPool,
 ): AsyncGenerator<Range> {
   const mostBytes = untilWritten ? MOST_AWAITED_RANGE_BYTES : MOST_RANGE_BYTES;
   let start = first;
@@ -50,14 +50,14 @@ function shifted<Located extends Pick<Fault, "line">>(located: Located, lineShif
 }
 
 function place(result: RangeResult, lineShift: number): PlacedResult {
-  const { reading, fault, badRows, findings } = result;
+  const { summary, fault, badRows, findings } = result;
   return {
     lineShift,
     ...result,
-    reading: reading && {
-      ...reading,
-      end: shifted(reading.end, lineShift),
-      rest: reading.rest && shifted(reading.rest, lineShift),
+    summary: summary && {
+      ...summary,
+      end: shifted(summary.end, lineShift),
+      rest: summary.rest && shifted(summary.rest, lineShift),
     },
     fault: fault && shifted(fault, lineShift),
     badRows: badRows.map((badRow) => shifted(badRow, lineShift)),
@@ -71,36 +71,36 @@ function place(result: RangeResult, lineShift: number): PlacedResult {
  */
 export async function readRanges(
   coming: AsyncGenerator<Range>,
-  lanes: number,
+  concurrency: number,
   read: (range: Range) => Promise<RangeResult>,
 ): Promise<{ results: PlacedResult[]; wasCut: boolean }> {
   const ranges: Range[] = [];
   const guessed: RangeResult[] = [];
   let hasEnded = false;
-  const lane = async (): Promise<void> => {
+  const readNext = async (): Promise<void> => {
     for (let next = await coming.next(); !next.done; next = await coming.next()) {
       const at = ranges.push(next.value) - 1;
       if (hasEnded) continue;
       try {
         guessed[at] = await read(next.value);
       } finally {
-        hasEnded ||= !guessed[at]?.reading || guessed[at].reading?.rest !== undefined;
+        hasEnded ||= !guessed[at]?.summary || guessed[at].summary?.rest !== undefined;
       }
     }
   };
-  // Every lane must have stopped before an error goes up, or it would write files after they were cleared away.
-  for (const outcome of await Promise.allSettled(Array.from({ length: lanes }, lane)))
+  // Every task must have stopped before an error goes up, or it would write files after they were cleared away.
+  for (const outcome of await Promise.allSettled(Array.from({ length: concurrency }, readNext)))
     if (outcome.status === "rejected") throw outcome.reason;
 
   const results = [place(guessed[0], 0)];
   for (let at = 1; at < ranges.length; at++) {
-    const { reading } = results[results.length - 1];
-    if (!reading || reading.rest) break;
+    const { summary } = results[results.length - 1];
+    if (!summary || summary.rest) break;
     const { stop } = ranges[at];
-    if (guessed[at] && ranges[at].start.offset === reading.end.offset)
-      results.push(place(guessed[at], reading.end.line));
-    else if (!stop || reading.end.offset < stop.offset)
-      results.push(place(await read({ start: reading.end, stop }), 0));
+    if (guessed[at] && ranges[at].start.offset === summary.end.offset)
+      results.push(place(guessed[at], summary.end.line));
+    else if (!stop || summary.end.offset < stop.offset)
+      results.push(place(await read({ start: summary.end, stop }), 0));
   }
   return { results, wasCut: ranges.length > 1 };
 }

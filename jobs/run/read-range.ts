@@ -2,44 +2,42 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { TableStream } from "../../table/batch.ts";
 import { type Fault, type Finding, UserError } from "../../table/errors.ts";
-import type { TextCursor } from "../formats/delimited/text-cursor.ts";
-import type { Position } from "../formats/format.ts";
+import type { GridPart, Position } from "../formats/format.ts";
 import { mostBadRows, TooManyBadRows } from "../output/bad-rows.ts";
 import { holdStream, type Shape, textColumnsOf } from "../output/shape.ts";
-import { type Piece, type PieceOutput, writePiece } from "../output/write-piece.ts";
+import { type RangeOutput, type WrittenRange, writeRange } from "../output/write-range.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
 import { fieldsOf, type Plan } from "../values/plan.ts";
-import type { RowSource } from "../values/source.ts";
-import { PlanChanged, type Range, type RangeReading, TableReader } from "../values/table-reader.ts";
+import { PlanChanged, type Range, type RangeSummary, TableReader } from "../values/table-reader.ts";
 
-export interface PieceRequest extends PieceOutput {
+export interface WriteRequest extends RangeOutput {
   shape: Shape;
   scratchDirectory: string;
 }
 
-export interface RangeRequest extends PieceRequest {
+export interface RangeRequest extends WriteRequest {
   plan: Plan;
   range: Range;
   /** The rows go only as far as the step that holds them. */
   holds: boolean;
 }
 
-export interface HeldRequest extends PieceRequest {
+export interface HeldRequest extends WriteRequest {
   plan: Plan;
   input: HeldInput;
 }
 
-/** A fault is part of the result, since it counts only if the range started right and the plan holds. */
-export interface PieceResult {
-  piece?: Piece;
+/** A fault is returned, not thrown: it is void if the range began at a wrongly guessed line, or the plan changes. */
+export interface WriteResult {
+  written?: WrittenRange;
   fault?: Fault;
   badRows: Fault[];
   findings: Finding[];
 }
 
-export interface RangeResult extends PieceResult {
+export interface RangeResult extends WriteResult {
   /** Absent if the range could not be read to its end. */
-  reading?: RangeReading;
+  summary?: RangeSummary;
   held?: HeldRange;
 }
 
@@ -48,7 +46,7 @@ const BATCH_CELLS = { direct: 1 << 22, steps: 1 << 19 };
 
 const LOOKUP_BYTES = 1 << 18;
 
-function contextOf({ shape, scratchDirectory, name }: PieceRequest, result: PieceResult): StepContext {
+function contextOf({ shape, scratchDirectory, name }: WriteRequest, result: WriteResult): StepContext {
   return {
     scratchDirectory() {
       const directory = join(scratchDirectory, name);
@@ -63,7 +61,7 @@ function contextOf({ shape, scratchDirectory, name }: PieceRequest, result: Piec
   };
 }
 
-async function noteFault(result: PieceResult, work: () => Promise<void>): Promise<void> {
+async function noteFault(result: WriteResult, work: () => Promise<void>): Promise<void> {
   try {
     await work();
   } catch (error) {
@@ -73,28 +71,24 @@ async function noteFault(result: PieceResult, work: () => Promise<void>): Promis
 }
 
 /** Writes rows whose types are settled. */
-export async function readTyped(stream: TableStream | HeldInput, request: PieceRequest): Promise<PieceResult> {
-  const result: PieceResult = { badRows: [], findings: [] };
+export async function readTyped(stream: TableStream | HeldInput, request: WriteRequest): Promise<WriteResult> {
+  const result: WriteResult = { badRows: [], findings: [] };
   await noteFault(result, async () => {
-    result.piece = await writePiece(stream, request.shape, request, contextOf(request, result));
+    result.written = await writeRange(stream, request.shape, request, contextOf(request, result));
   });
   return result;
 }
 
 /** Past the reader, a bad row's text is gone. The user knows the row as the file has it, so it is looked up. */
-async function quoteLines(
-  source: RowSource,
-  { layout }: Plan,
-  from: Position,
-  faults: readonly Fault[],
-): Promise<void> {
+async function quoteLines(source: GridPart, { layout }: Plan, from: Position, faults: readonly Fault[]): Promise<void> {
   const wanted = faults.filter(({ line }) => line !== undefined).sort((a, b) => (b.line ?? 0) - (a.line ?? 0));
   if (!source.file || wanted.length === 0) return;
-  const cursor = (await source.open(from, layout.dialect, LOOKUP_BYTES)) as TextCursor;
+  const cursor = await source.open(from, layout.dialect, LOOKUP_BYTES);
   try {
     while (wanted.length > 0 && (await cursor.fill())) {
       while (wanted.length > 0 && cursor.next()) {
-        for (; wanted.at(-1)?.line === cursor.row.line; wanted.pop()) wanted[wanted.length - 1].text = cursor.rowText();
+        for (; wanted.at(-1)?.line === cursor.row.line; wanted.pop())
+          wanted[wanted.length - 1].text = cursor.lines?.rowText();
       }
     }
   } finally {
@@ -103,14 +97,14 @@ async function quoteLines(
 }
 
 /** Takes the rows that a step holds through the rest of the steps. */
-export async function readHeld(source: RowSource, request: HeldRequest): Promise<PieceResult> {
+export async function readHeld(source: GridPart, request: HeldRequest): Promise<WriteResult> {
   const result = await readTyped(request.input, request);
   await quoteLines(source, request.plan, request.plan.layout.start, result.badRows);
   return result;
 }
 
 /** One pass over one range of cells. */
-export async function readRange(source: RowSource, request: RangeRequest): Promise<RangeResult> {
+export async function readRange(source: GridPart, request: RangeRequest): Promise<RangeResult> {
   const { plan, range, shape, holds } = request;
   const result: RangeResult = { badRows: [], findings: [] };
   const context = contextOf(request, result);
@@ -131,11 +125,11 @@ export async function readRange(source: RowSource, request: RangeRequest): Promi
     await noteFault(result, async () => {
       const stream = { schema: fieldsOf(plan), batches: reader.batches() };
       if (holds) result.held = await holdStream(stream, shape, context);
-      else result.piece = await writePiece(stream, shape, request, context);
+      else result.written = await writeRange(stream, shape, request, context);
     });
-    // What failed after the reader may have failed for a type that the rest of the file overturns.
+    // A step may have failed only because of a type that later rows overturn, so the rest is still examined.
     await noteFault(result, async () => {
-      if (!reader.hasFailed) result.reading = await reader.finish();
+      if (!reader.hasFailed) result.summary = await reader.finish();
     });
   } finally {
     await reader.close();

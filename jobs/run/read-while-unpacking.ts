@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import type { InputFile } from "../formats/format.ts";
-import { gunzip, statedSize } from "../input/gzip.ts";
-import { type Input, scratchPath } from "../input/prepare.ts";
+import { gunzip, statedSize } from "../formats/gzip.ts";
+import { scratchPath } from "../input/prepare.ts";
 import type { JobRequest, JobResult } from "../job.ts";
-import type { Crew } from "./job-run.ts";
-import { inputRequestOf, readInput } from "./run-job.ts";
+import { readFile } from "./read-file.ts";
+import type { TaskPool } from "./tasks.ts";
 
 /** A gzip file that is being unpacked to `path`, and should come to `size` bytes. */
 class Unpacking {
@@ -40,32 +40,31 @@ class Unpacking {
 /** Enough to tell what the file is, and nearly always to find its table. */
 const LEAD_BYTES = 2 << 20;
 
-async function readAhead(request: JobRequest, crew: Crew, size: number): Promise<JobResult | undefined> {
-  await crew.untilWritten?.(LEAD_BYTES);
-  const input: Input = await crew.tasks.prepareInput(inputRequestOf(request));
+async function readAhead(request: JobRequest, pool: TaskPool, size: number): Promise<JobResult | undefined> {
+  await pool.untilWritten?.(LEAD_BYTES);
+  const [input] = await pool.tasks.prepareInputs(request, false);
   // Other formats and encodings are judged by the whole file.
-  if (input.format || input.encoding || input.file.path !== request.file.path) return undefined;
-  return readInput(request, { ...input, file: { ...input.file, size } }, crew);
+  if (input.format !== "delimited" || input.file.path !== request.file.path) return undefined;
+  return readFile(request, [{ ...input, file: { ...input.file, size } }], pool);
 }
 
 /**
  * Unpacks a gzip file, and reads delimited text meanwhile, each range as soon as it is there. That takes the file's
  * word for its size, which is wrong if it has several members or more than 4 GB. So if anything at all goes wrong,
- * `readUnpacked` does the job as for any file.
+ * there is no result, and the caller reads the unpacked file as any other.
  */
 export async function readWhileUnpacking(
   request: JobRequest,
   packed: InputFile,
-  crew: Crew,
-  readUnpacked: (request: JobRequest) => Promise<JobResult>,
+  pool: TaskPool,
   signal: AbortSignal | undefined,
-): Promise<JobResult> {
+): Promise<{ unpacked: JobRequest; result?: JobResult }> {
   const path = scratchPath(request.scratchDirectory, "unpacking");
   const unpacked = { ...request, file: { ...request.file, path } };
   const size = statedSize(packed);
   const unpacking = new Unpacking(packed, path, size, signal);
   const untilWritten = (offset: number): Promise<void> => unpacking.reach(offset);
-  const result = await readAhead(unpacked, { ...crew, untilWritten }, size).catch(() => undefined);
+  const result = await readAhead(unpacked, { ...pool, untilWritten }, size).catch(() => undefined);
   await unpacking.done;
-  return result ?? readUnpacked(unpacked);
+  return { unpacked, result };
 }

@@ -2,8 +2,12 @@ import { basename } from "node:path";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
-import { type Fault, quote } from "../../table/errors.ts";
-import type { Recipe } from "../job.ts";
+
+export interface Program {
+  argv: string[];
+  cwd: string;
+  timeoutMs: number;
+}
 
 export interface ProgramOptions {
   /** The config key that names the program, for messages. */
@@ -42,9 +46,9 @@ function howItFailed({ exitCode, signal, code }: { exitCode?: number; signal?: s
 
 /** Runs a program that the config names, with no shell. Resolves to how it failed, if it did. */
 export async function runProgram(
-  { argv, cwd, timeoutMs }: NonNullable<Recipe["command"]>,
+  { argv, cwd, timeoutMs }: Program,
   options: ProgramOptions,
-): Promise<Fault | undefined> {
+): Promise<{ problem: string; fix: string } | undefined> {
   const { option, advice, signal, env, input = "", secret, consume } = options;
   signal?.throwIfAborted();
   const [program, ...rest] = argv;
@@ -80,7 +84,7 @@ export async function runProgram(
   const output = stripVTControlCharacters(said).trim();
   return {
     // Its arguments may hold secrets, and this message is shown over HTTP.
-    problem: `The program ${quote(basename(program))} ${stopped ? `did not finish in ${timeoutMs / 1000} s` : howItFailed(result)}`,
+    problem: `The program ${JSON.stringify(basename(program))} ${stopped ? `did not finish in ${timeoutMs / 1000} s` : howItFailed(result)}`,
     fix: output === "" ? fix : `${fix} Its output ended:\n${output}`,
   };
 }

@@ -20,14 +20,14 @@ import type { HeldInput, StepContext } from "../steps/step.ts";
 import { KeyLog, type Keys, RepeatFilter } from "./repeats.ts";
 import { type Shape, shapeStream } from "./shape.ts";
 
-/** Where one range's rows go. `name` is unique among the job's pieces. */
-export interface PieceOutput {
+/** Where one range's rows go. `name` is unique within the job. */
+export interface RangeOutput {
   output: JobOutput;
   name: string;
 }
 
 /** What became of one range's rows. */
-export interface Piece {
+export interface WrittenRange {
   schema: Field[];
   rowCount: number;
   hasNulls: boolean[];
@@ -83,12 +83,12 @@ async function openSegment(directory: string, name: string, schema: readonly Fie
 }
 
 /** Shapes a stream and writes it to a segment, or keeps its first rows for a preview. */
-export async function writePiece(
+export async function writeRange(
   input: TableStream | HeldInput,
   shape: Shape,
-  { output, name }: PieceOutput,
+  { output, name }: RangeOutput,
   context: StepContext,
-): Promise<Piece> {
+): Promise<WrittenRange> {
   const { schema, batches } = await shapeStream(input, shape, context);
   checkColumnCount(schema.length, schema.filter(isGenerated).length);
   let watches = indexCandidates(schema, shape).map((position) => new IndexWatch(position));
@@ -96,7 +96,7 @@ export async function writePiece(
   const keyLog =
     declared && !shape.repeats ? new KeyLog(() => scratchPath(context.scratchDirectory(), `${name}.keys`)) : undefined;
   const repeats = shape.repeats && new RepeatFilter(shape.repeats, shape.skipsCopies);
-  const piece: Piece = {
+  const written: WrittenRange = {
     schema,
     rowCount: 0,
     hasNulls: schema.map(() => false),
@@ -111,21 +111,22 @@ export async function writePiece(
       const batch = repeats
         ? repeats.filter(given, declared.position, schema[declared.position].name, context.badRow)
         : given;
-      piece.rowCount += batch.rowCount;
-      checkRowCount(piece.rowCount);
-      noteNulls(piece.hasNulls, batch);
+      written.rowCount += batch.rowCount;
+      checkRowCount(written.rowCount);
+      noteNulls(written.hasNulls, batch);
       for (const watch of watches) watch.add(batch);
       if (!declared) watches = watches.filter((watch) => watch.rises);
       keyLog?.add(batch.vectors[declared.position] as FixedVector);
       await writer?.write(batch);
-      if (output.kind === "preview") keepFirstRows(piece.data, batch, output.rows);
+      if (output.kind === "preview") keepFirstRows(written.data, batch, output.rows);
       // Native buffers are freed only when the event loop turns.
       if (!needsMuchMemory(shape, schema.length) && performance.now() - sliceStart < TIME_SLICE_MS) continue;
       await setImmediate();
       sliceStart = performance.now();
     }
-    piece.isNumbered = watches.length === 0;
-    if (piece.rowCount > 0) piece.segment = await writer?.finish(piece.isNumbered ? rowNumberName(schema) : undefined);
+    written.isNumbered = watches.length === 0;
+    if (written.rowCount > 0)
+      written.segment = await writer?.finish(written.isNumbered ? rowNumberName(schema) : undefined);
   } catch (error) {
     await writer?.abort();
     throw error;
@@ -134,7 +135,7 @@ export async function writePiece(
     context.finding({
       message: `${counted(repeats.skipped, "row")} stood twice in the file with the same values. Each is stored once.`,
     });
-  piece.keys = keyLog?.keys;
-  for (const { position, bounds } of watches) piece.indexes[position] = bounds;
-  return piece;
+  written.keys = keyLog?.keys;
+  for (const { position, bounds } of watches) written.indexes[position] = bounds;
+  return written;
 }

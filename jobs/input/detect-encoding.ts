@@ -1,0 +1,42 @@
+import { isUtf8 } from "node:buffer";
+import { createRequire } from "node:module";
+import { detect } from "chardet";
+import iconv from "iconv-lite";
+
+/** What instruments and office programs save text in. Among all of its 99 encodings, the detector is often wrong. */
+const CANDIDATES = [
+  ...["utf-8", "iso-8859-2", "koi8-r", "cp932", "euc-jis-2004", "cp949", "gb18030", "big5hkscs"],
+  ...[1250, 1251, 1252, 1253, 1254, 1255, 1256].map((page) => `windows-${page}`),
+];
+/** The second byte of a character may look like ASCII, from `@` up. */
+const WORD = /[@-\xff]{1,1000}/g;
+const MOST_KEPT_STRINGS = 200;
+
+/** The byte order, if a text that starts so is UTF-16. jschardet takes UTF-16 rows of numbers for binary data. */
+export function detectUtf16(head: Buffer): string | undefined {
+  const name = detect(head)?.toLowerCase();
+  return name?.startsWith("utf-16") ? name : undefined;
+}
+
+/** The encoding of a text that is not valid UTF-8. The detector knows languages, so it is shown words, not numbers. */
+export function detectEncoding(text: Buffer): string | undefined {
+  // Its model is large, and most files never need it.
+  const jschardet: typeof import("jschardet") = createRequire(import.meta.url)("jschardet");
+  const words = [...new Set(text.toString("latin1").match(WORD))].join(" ");
+  return jschardet.detect(words, { detectEncodings: CANDIDATES }).encoding?.toLowerCase();
+}
+
+/** Decodes the strings of one binary file. The first that is not UTF-8 settles the encoding of all such strings. */
+export function stringDecoder(given: string | undefined): (bytes: Buffer) => string {
+  let encoding = given;
+  const earlier: string[] = [];
+  return (bytes) => {
+    if (isUtf8(bytes)) {
+      const text = bytes.toString();
+      if (earlier.length < MOST_KEPT_STRINGS && text.length === bytes.length) earlier.push(text);
+      return text;
+    }
+    encoding ??= detectEncoding(Buffer.concat([Buffer.from(`${earlier.join(" ")} `), bytes])) ?? "utf-8";
+    return iconv.decode(bytes, encoding);
+  };
+}

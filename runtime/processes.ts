@@ -1,0 +1,84 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { on, once } from "node:events";
+import { createRequire } from "node:module";
+import { Gate } from "./gate.ts";
+import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
+
+/** A child process that runs one module, for work that only the end of its process is sure to stop. */
+export class Subprocess<Reply> {
+  readonly ended: Promise<unknown>;
+  readonly #child: ChildProcess;
+  readonly #replies: AsyncIterator<Reply[]>;
+
+  /** `entry` is a name from the `imports` of package.json. */
+  constructor(entry: string) {
+    this.#child = fork(createRequire(import.meta.url).resolve(entry), {
+      execArgv: [],
+      serialization: "advanced",
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    }).on("error", () => {});
+    this.#replies = on(this.#child, "message", { close: ["close"] });
+    this.ended = once(this.#child, "exit").catch(() => {});
+  }
+
+  send(message: object): void {
+    this.#child.send(message);
+  }
+
+  /** Its next message. An abort kills the process. */
+  async receive(signal?: AbortSignal): Promise<Reply> {
+    signal?.throwIfAborted();
+    const kill = (): void => void this.kill();
+    signal?.addEventListener("abort", kill);
+    const { done, value } = await this.#replies.next().finally(() => signal?.removeEventListener("abort", kill));
+    signal?.throwIfAborted();
+    if (!done) return value[0];
+    throw new Error(`A child process ended early, with ${this.#child.signalCode ?? `code ${this.#child.exitCode}`}.`);
+  }
+
+  /** Resolves once the process is gone. */
+  async kill(): Promise<void> {
+    this.#child.kill("SIGKILL");
+    await this.ended;
+  }
+}
+
+/** Up to `size` child processes, which start at need and take one task at a time. `entry` calls `answerParent`. */
+export class ProcessPool<Task extends object, Result> {
+  readonly #children = new Set<Subprocess<Outcome<Result>>>();
+  readonly #idle = new Set<Subprocess<Outcome<Result>>>();
+  readonly #entry: string;
+  readonly #restoreError: RestoreError;
+  readonly #gate: Gate;
+
+  constructor(entry: string, restoreError: RestoreError, size: number) {
+    this.#entry = entry;
+    this.#restoreError = restoreError;
+    this.#gate = new Gate(size);
+  }
+
+  run(task: Task, signal?: AbortSignal): Promise<Result> {
+    return this.#gate.pass(async () => {
+      const [child = this.#start()] = this.#idle;
+      this.#idle.delete(child);
+      child.send(task);
+      const outcome = await child.receive(signal);
+      this.#idle.add(child);
+      return resultOf(outcome, this.#restoreError);
+    }, signal);
+  }
+
+  close(): void {
+    for (const child of this.#children) void child.kill();
+  }
+
+  #start(): Subprocess<Outcome<Result>> {
+    const child = new Subprocess<Outcome<Result>>(this.#entry);
+    this.#children.add(child);
+    void child.ended.then(() => {
+      this.#children.delete(child);
+      this.#idle.delete(child);
+    });
+    return child;
+  }
+}
