@@ -17,7 +17,7 @@ test("a newer format, a foreign file and a lost catalog are refused", async () =
   const lab = await station();
   await lab.ingest("a.csv", csv(1, 2));
   const { directory, catalog } = lab.service.store;
-  catalog.run("PRAGMA user_version = 2");
+  catalog.run("PRAGMA user_version = 99");
   await lab.service.close();
   expect(() => new Store(directory)).toThrow("Upgrade Tabledrop");
   writeFileSync(join(directory, "catalog.sqlite"), "not a database, but long enough to be looked at");
