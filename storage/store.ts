@@ -12,6 +12,7 @@ import { GroupCommit } from "./commit.ts";
 import { drawingOnReserve } from "./disk/reserve.ts";
 import { syncFolder } from "./disk/sync-folder.ts";
 import { isStoreName, type Lease, namesIn, Presence, type Staging } from "./processes/presence.ts";
+import { SegmentChecks } from "./upkeep/segment-checks.ts";
 
 export const CATALOG_FILE = "catalog.sqlite";
 
@@ -32,6 +33,7 @@ export class Store {
   readonly filesDirectory: string;
   readonly catalog: Catalog;
   readonly presence: Presence;
+  readonly checks: SegmentChecks;
   readonly #commits: GroupCommit;
 
   /** `directory` is absolute. */
@@ -45,6 +47,7 @@ export class Store {
     if (create) this.#makeFolders();
     this.catalog = drawingOnReserve(directory, () => new Catalog(exists || create ? catalogPath : ":memory:"));
     this.presence = new Presence(join(directory, "processes"));
+    this.checks = new SegmentChecks(this.catalog, this.segmentsDirectory);
     this.#commits = new GroupCommit(this.catalog, this.segmentsDirectory);
   }
 

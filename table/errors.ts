@@ -8,7 +8,7 @@ export interface Location {
 }
 
 /** What kind of mistake it is, for interfaces that answer with a status code. */
-export type FaultKind = "invalid" | "not-found" | "conflict" | "too-large";
+export type FaultKind = "invalid" | "not-found" | "conflict" | "too-large" | "damaged";
 
 /** A mistake in a user's file, config or request. It is plain data, so it crosses threads and is stored as it is. */
 export interface Fault extends Location {

@@ -54,4 +54,6 @@ export interface TableSnapshot {
   /** The absolute path of the segments folder. */
   directory: string;
   segments: StoredSegment[];
+  /** Called for each segment that a statement is about to read. */
+  onRead?(segment: StoredSegment): void;
 }

@@ -14,7 +14,13 @@ export const errorSchema = detail.extend({ innerErrors: z.array(detail).optional
 
 export type ErrorBody = z.infer<typeof errorSchema>;
 
-const STATUSES: Record<FaultKind, number> = { invalid: 400, "not-found": 404, conflict: 409, "too-large": 413 };
+const STATUSES: Record<FaultKind, number> = {
+  invalid: 400,
+  "not-found": 404,
+  conflict: 409,
+  "too-large": 413,
+  damaged: 500,
+};
 
 const NAMES: Record<number, string> = {
   401: "Unauthorized",

@@ -23,6 +23,7 @@ export function healthOf(service: Service): Health {
   const checks = {
     catalog: holds(() => changeMark(service.store.catalog) >= 0),
     disk: holds(() => hasRoom(service.store.directory)),
+    segments: holds(() => service.store.checks.damaged.length === 0),
     ...(watcher && { folders: watcher.hasAllFolders }),
     ...(queue && { redis: queue.workerCount !== undefined, workers: Boolean(queue.workerCount) }),
   };

@@ -12,6 +12,7 @@ import { watchedFolders } from "../../worker/watch/folders.ts";
 import { standardTiming, type TimingRule } from "../../worker/watch/timing.ts";
 import { Watcher } from "../../worker/watch/watcher.ts";
 import type { Service } from "../service.ts";
+import { Scrubber } from "../store/scrub.ts";
 import { metricsOf } from "./metrics.ts";
 import { noteServing } from "./state.ts";
 
@@ -66,8 +67,10 @@ export function serve(
   const watcher = new Watcher(store, config.routines, pipeline.intake, timing, report);
   const stop = new AbortController();
   const upkeep = new Upkeep(store, report, true, config.keepFilesDays).keepUp(stop.signal);
+  const scrubbing = new Scrubber(service, report).keepUp(stop.signal);
   service.onClose(async () => {
     stop.abort();
+    await scrubbing;
     await watcher.close();
     await Promise.all([pipeline.close(), upkeep]);
   });

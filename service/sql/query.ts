@@ -1,10 +1,12 @@
 import { Gate } from "../../runtime/gate.ts";
 import { SQL_LIMITS } from "../../storage/query/sql/protocol.ts";
+import type { Reference } from "../../storage/query/sql/references.ts";
+import type { Relation } from "../../storage/query/sql/relations.ts";
 import { runSql } from "../../storage/query/sql/run.ts";
 import { counted, UserError } from "../../table/errors.ts";
 import { checkWhole, type HeldRows } from "../../table/query.ts";
 import type { Service } from "../service.ts";
-import { resolveRelations } from "./relations.ts";
+import { resolveRelations, storedSegmentsOf } from "./relations.ts";
 
 export const SQL_DEFAULTS = { take: 10_000, timeoutSeconds: 30 } as const;
 
@@ -37,17 +39,19 @@ export async function querySql(
     const stop = new AbortController();
     const cancel = (): void => stop.abort(signal?.reason);
     const problem = `The query was stopped after ${counted(timeoutSeconds, "second")}`;
-    const timer = setTimeout(
-      () => stop.abort(new UserError({ problem, fix: "Make it read fewer rows or columns." })),
-      timeoutSeconds * 1000,
-    );
+    const timeOut = (): void => stop.abort(new UserError({ problem, fix: "Make it read fewer rows or columns." }));
+    let timer = setTimeout(timeOut, timeoutSeconds * 1000);
+    const resolve = async (references: Reference[]): Promise<Relation[]> => {
+      const relations = await resolveRelations(service, references, scratchDirectory);
+      // The first check of a huge table may take longer than any query of it, and is not the query's fault.
+      clearTimeout(timer);
+      await service.store.checks.require(storedSegmentsOf(service.store, relations), { signal: stop.signal });
+      timer = setTimeout(timeOut, timeoutSeconds * 1000);
+      return relations;
+    };
     signal?.addEventListener("abort", cancel);
     try {
-      return await runSql(
-        { sql, take, scratchDirectory },
-        (names) => resolveRelations(service, names, scratchDirectory),
-        stop.signal,
-      );
+      return await runSql({ sql, take, scratchDirectory }, resolve, stop.signal);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener("abort", cancel);

@@ -5,7 +5,7 @@ import type { Reference } from "../../storage/query/sql/references.ts";
 import type { Relation } from "../../storage/query/sql/relations.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
-import type { TableSnapshot } from "../../table/stored.ts";
+import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
 import type { Service } from "../service.ts";
 import { RESULTS_NAME, snapshotOfResults } from "./test-results.ts";
 
@@ -85,4 +85,11 @@ export async function resolveRelations(
     relations.set(key, relation);
   }
   return [...relations.values()];
+}
+
+/** The segments that the relations read in the store, which leaves out the file of test results. */
+export function storedSegmentsOf(store: Store, relations: readonly Relation[]): StoredSegment[] {
+  return relations
+    .flatMap((relation) => ("table" in relation ? relation.table : relation.routineTables))
+    .flatMap(({ directory, segments }) => (directory === store.segmentsDirectory ? segments : []));
 }

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
-import { canRebuild, contradictionsIn, type Holding, holdingsOf, spansOf } from "../../storage/catalog/inventory.ts";
-import { latestRunOf } from "../../storage/catalog/runs.ts";
+import { contradictionsIn, type Holding, holdingsOf } from "../../storage/catalog/inventory.ts";
 import { CATALOG_FILE, type Store } from "../../storage/store.ts";
-import { damageOf } from "../../storage/upkeep/damage.ts";
+import { damageOf, segmentFault } from "../../storage/upkeep/damage.ts";
 import { type Fault, quote, UserError } from "../../table/errors.ts";
 import type { Service } from "../service.ts";
 
@@ -35,19 +34,10 @@ export function existingStore(service: Service): Store {
   });
 }
 
-function faultOf(catalog: Catalog, { folder, name, ownerId, ownerName }: Holding, damage: string): Fault {
-  const file = `${folder}/${name}`;
-  if (folder === "files") {
-    const problem = `The stored copy of ${quote(ownerName)} ${damage}`;
-    return { file, problem, fix: "Put the original, or this file from a backup, in its place." };
-  }
-  const spans = spansOf(catalog, name);
-  const run = spans.length > 0 && canRebuild(catalog, spans) && latestRunOf(catalog, spans[0][0] as number);
-  return {
-    file,
-    problem: `A segment of the table ${quote(ownerName)} (id ${ownerId}) ${damage}`,
-    fix: run ? `\`tabledrop retry ${run.id}\` rebuilds it.` : "Put this file from a backup in its place.",
-  };
+function faultOf(catalog: Catalog, { folder, name, originalName }: Holding, damage: string): Fault {
+  if (folder === "segments") return segmentFault(catalog, name, damage);
+  const problem = `The stored copy of ${quote(originalName)} ${damage}`;
+  return { file: `files/${name}`, problem, fix: "Put the original, or this file from a backup, in its place." };
 }
 
 /** Compares each file with its checksum. `pathOf` gives the path to read, and may first put the file there. */

@@ -1,7 +1,14 @@
 import { mkdirSync } from "node:fs";
 import type { Database, Session } from "../../storage/query/database.ts";
-import type { DecimatedQuery, Page, PageQuery, RowQuery, Rows } from "../../table/query.ts";
-import type { TableSnapshot } from "../../table/stored.ts";
+import {
+  type DecimatedQuery,
+  MAX_PAGE_ROWS,
+  type Page,
+  type PageQuery,
+  type RowQuery,
+  type Rows,
+} from "../../table/query.ts";
+import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
 import type { Service } from "../service.ts";
 
 /** Takes the rows while they can be read: the table's files are held until its promise settles. */
@@ -50,7 +57,10 @@ async function withTable<Result>(
   let session: Session | undefined;
   try {
     session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
-    return await work(session, snapshot);
+    // Only the segments that a statement reads are checked, so that a page of a huge table stays quick.
+    const unchecked: StoredSegment[] = [];
+    session.beforeStatement = () => service.store.checks.require(new Set(unchecked.splice(0)), { signal });
+    return await work(session, { ...snapshot, onRead: (segment) => unchecked.push(segment) });
   } finally {
     session?.close();
     snapshot.release();
@@ -77,7 +87,12 @@ export async function readRows<Result>(
   signal?: AbortSignal,
 ): Promise<Result> {
   const { openRows } = await import("../../storage/query/rows.ts");
-  return withTable(service, table, signal, async (...source) => consume(await openRows(...source, query)));
+  return withTable(service, table, signal, async (session, snapshot) => {
+    const rows = await openRows(session, snapshot, query);
+    // A download that has begun can only break off, with no message. So damage is looked for before the first row.
+    if ((query.take ?? Infinity) > MAX_PAGE_ROWS) await service.store.checks.require(snapshot.segments, { signal });
+    return consume(rows);
+  });
 }
 
 /** The rows that draw a chart of the table. A mistake in the query is thrown before `consume` is called. */

@@ -1,7 +1,9 @@
 // What the catalog says should be on disk, and whether it agrees with itself.
 import { quote } from "../../table/errors.ts";
+import type { SegmentFile } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Folder } from "./garbage.ts";
+import { latestRunOf, type RunRow } from "./runs.ts";
 import type { Span } from "./segments.ts";
 
 /** A file that the catalog names. */
@@ -10,17 +12,36 @@ export interface Holding {
   name: string;
   bytes: number;
   checksum: string;
-  /** The id and the name of its table, or of the file that it is a copy of. */
-  ownerId: string;
-  ownerName: string;
+  /** For a stored copy: the name of its original. */
+  originalName: string;
 }
 
 export function holdingsOf(catalog: Catalog): Holding[] {
   return catalog.all(
-    `SELECT 'segments' AS folder, s.name, bytes, checksum, table_id AS ownerId, coalesce(t.name, '') AS ownerName
-       FROM segments s LEFT JOIN tables t ON t.id = table_id
-     UNION ALL SELECT 'files', stored_name, size, checksum, id, name FROM files`,
+    `SELECT 'segments' AS folder, name, bytes, checksum, '' AS originalName FROM segments
+     UNION ALL SELECT 'files', stored_name, size, checksum, name FROM files`,
   );
+}
+
+const SEGMENTS_AT_ONCE = 100;
+
+/**
+ * Every segment, a few at a time. It starts at a random one and goes round, so that a process which is restarted often
+ * does not always see the same ones.
+ */
+export function* eachSegment(catalog: Catalog): Generator<SegmentFile> {
+  const start = catalog.get<{ name: string }>("SELECT name FROM segments ORDER BY random() LIMIT 1")?.name ?? "";
+  for (const [from, upTo] of [
+    [start, null],
+    ["", start],
+  ]) {
+    const sql = `SELECT name, row_count AS rowCount, bytes, checksum FROM segments
+      WHERE name > ? AND name <= coalesce(?, name) ORDER BY name LIMIT ${SEGMENTS_AT_ONCE}`;
+    for (let rows = catalog.all<SegmentFile>(sql, from, upTo); rows.length > 0; ) {
+      yield* rows;
+      rows = catalog.all<SegmentFile>(sql, rows[rows.length - 1].name, upTo);
+    }
+  }
 }
 
 export function spansOf(catalog: Catalog, segmentName: string): Span[] {
@@ -33,6 +54,17 @@ export function spansOf(catalog: Catalog, segmentName: string): Span[] {
 export function canRebuild(catalog: Catalog, spans: readonly Span[]): boolean {
   const sql = "SELECT 1 FROM sources JOIN files ON files.id = file_id WHERE sources.id = ?";
   return spans.every(([sourceId]) => catalog.get(sql, sourceId) !== undefined);
+}
+
+/** The run to retry so that a segment's rows are read again, if they all can be. */
+export function rebuildingRun(catalog: Catalog, segmentName: string): RunRow | undefined {
+  const spans = spansOf(catalog, segmentName);
+  return spans.length > 0 && canRebuild(catalog, spans) ? latestRunOf(catalog, spans[0][0] as number) : undefined;
+}
+
+export function tableOfSegment(catalog: Catalog, segmentName: string): { id: string; name: string } | undefined {
+  const sql = "SELECT t.id, t.name FROM segments s JOIN tables t ON t.id = table_id WHERE s.name = ?";
+  return catalog.get(sql, segmentName);
 }
 
 /** Each query gives the tables that break its rule. */

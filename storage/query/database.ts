@@ -96,6 +96,8 @@ function dataTypesOf(result: DuckDBResult): DataType[] {
 export class Session {
   readonly connection: DuckDBConnection;
   readonly scratchDirectory: string;
+  /** Awaited before each statement, which does not run if it rejects. */
+  beforeStatement?: () => Promise<void>;
   readonly #lane: Lane;
   readonly #signal: AbortSignal | undefined;
   readonly #stopping = new AbortController();
@@ -112,11 +114,13 @@ export class Session {
   }
 
   async run(sql: string): Promise<void> {
+    await this.beforeStatement?.();
     await this.#call(this.#lane, () => this.connection.run(sql));
   }
 
   /** The whole result, which must be small enough to hold. */
   async read(sql: string, lane: Lane = this.#lane): Promise<Batch> {
+    await this.beforeStatement?.();
     const result = await this.#call(lane, () => this.connection.run(sql));
     const dataTypes = dataTypesOf(result);
     const pieces: Batch[] = [];
@@ -129,6 +133,7 @@ export class Session {
 
   /** The result in batches of up to 2,048 rows, computed as they are taken. It ends at its true end, or throws. */
   async *stream(sql: string): AsyncGenerator<Batch> {
+    await this.beforeStatement?.();
     const result = await this.#call(this.#lane, () => this.connection.stream(sql));
     const dataTypes = dataTypesOf(result);
     for (;;) {

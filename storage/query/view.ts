@@ -46,6 +46,7 @@ function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number
     if (at === SEGMENT_NUMBER) return `file_index::BIGINT + ${scan.firstSegment} AS ${name}`;
     return at === index ? `${shifted(name, bases)} AS ${name}` : name;
   });
+  for (const segment of scan.segments) snapshot.onRead?.(segment);
   const files = scan.segments.map((segment) => sqlText(segmentPath(snapshot, segment)));
   // Renaming every column also frees `file_index` and `file_row_number` from a user's columns of those names.
   const renamed = `t(${columns.map((_, position) => columnAt(position)).join()})`;

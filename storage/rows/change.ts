@@ -115,16 +115,20 @@ export class RowChange {
 
   async #read(session: Session, staging: Staging, holding: SourcedSegment[], stored: StoredSegment[][]): Promise<void> {
     const [{ rewriteSegments }, { newRowsOf }] = await Promise.all([import("./rewrite.ts"), import("./duplicates.ts")]);
-    const directory = this.#store.segmentsDirectory;
+    const { segmentsDirectory: directory, checks } = this.#store;
     const { rewritten, compared } = this.#plan;
     for (const segment of holding.filter((segment) => this.#keepsRows(segment))) {
       const snapshot = snapshotOf(directory, this.#columns, [segment]);
-      rewritten.set(segment.name, await rewriteSegments(session, snapshot, staging.segmentName(), this.#without));
+      rewritten.set(
+        segment.name,
+        await rewriteSegments(session, checks, snapshot, staging.segmentName(), this.#without),
+      );
     }
     const removed = new Set(holding.map(({ name }) => name));
     const pending: StoredSegment[] = [...rewritten.values()].filter((segment) => segment !== undefined);
     for (const [at, addition] of this.#additions.entries()) {
       const rivals = [...stored[at].filter(({ name }) => !removed.has(name)), ...this.#rivals(addition, pending)];
+      await checks.require(rivals);
       const comparison = {
         session,
         stored: snapshotOf(directory, this.#columns, rivals),

@@ -51,7 +51,7 @@ async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): P
     for (const group of groups) {
       const snapshot = snapshotOf(store.segmentsDirectory, table.columns, group);
       const merged = await withSession(store, signal, (session) =>
-        rewriteSegments(session, snapshot, staging.segmentName()),
+        rewriteSegments(session, store.checks, snapshot, staging.segmentName()),
       );
       await store.commit(() => {
         if (!merged || !group.every(({ name }) => hasSegment(catalog, name))) throw new Stale();

@@ -4,7 +4,7 @@ import type { Segment, TableSnapshot } from "../../table/stored.ts";
 import type { SourcedSegment, Span } from "../catalog/segments.ts";
 import type { Session } from "../query/database.ts";
 import { SegmentWriter } from "../segments/writer.ts";
-import { refuseDamaged } from "../upkeep/damage.ts";
+import type { SegmentChecks } from "../upkeep/segment-checks.ts";
 import { IndexWatch } from "./index-watch.ts";
 import { type Snapshot, storedRows } from "./reader.ts";
 
@@ -48,11 +48,13 @@ export async function copyRows(
 /** The one operation behind undo, replacement and merging: these segments as one, without those sources' rows. */
 export async function rewriteSegments(
   session: Session,
+  checks: SegmentChecks,
   snapshot: Snapshot<SourcedSegment>,
   name: string,
   without: readonly number[] = [],
 ): Promise<SourcedSegment | undefined> {
-  await refuseDamaged(snapshot.directory, snapshot.segments);
+  // Damaged values that were written anew would get a checksum that is right, and never be found.
+  await checks.require(snapshot.segments, { afresh: true });
   const before = snapshot.segments.flatMap((segment) => segment.spans);
   const dropped = new Uint8Array(before.reduce((sum, [, rowCount]) => sum + rowCount, 0));
   const spans: Span[] = [];

@@ -1,8 +1,9 @@
 import { fstatSync } from "node:fs";
-import { join } from "node:path";
 import { codeOf } from "../../runtime/system-error.ts";
-import { counted, UserError } from "../../table/errors.ts";
+import { counted, type Fault, quote } from "../../table/errors.ts";
 import type { Segment } from "../../table/stored.ts";
+import type { Catalog } from "../catalog/catalog.ts";
+import { rebuildingRun, tableOfSegment } from "../catalog/inventory.ts";
 import { digest, withFile } from "../digest.ts";
 
 /** How a file differs from what the catalog recorded, as the end of a sentence. An error that may pass is thrown. */
@@ -21,14 +22,13 @@ export async function damageOf(
   });
 }
 
-/** Damaged values that were written anew would get a checksum that is right, and never be found. */
-export async function refuseDamaged(directory: string, segments: readonly Segment[]): Promise<void> {
-  for (const segment of segments) {
-    const damage = await damageOf(join(directory, segment.name), segment);
-    if (damage === undefined) continue;
-    throw new UserError({
-      problem: `The segment ${segment.name} ${damage}`,
-      fix: "`tabledrop verify` says how to mend the store.",
-    });
-  }
+/** Names the table that a damaged segment belongs to, and how to get its rows back. */
+export function segmentFault(catalog: Catalog, name: string, damage: string): Fault {
+  const table = tableOfSegment(catalog, name);
+  const run = rebuildingRun(catalog, name);
+  return {
+    file: `segments/${name}`,
+    problem: `A segment ${table ? `of the table ${quote(table.name)} (id ${table.id}) ` : ""}${damage}`,
+    fix: run ? `\`tabledrop retry ${run.id}\` rebuilds it.` : "Put this file from a backup in its place.",
+  };
 }

@@ -191,7 +191,10 @@ test("/metrics counts what happened, and /healthz names what is wrong", async ()
   expect(await metric("queue_oldest_wait_seconds")).toBeGreaterThanOrEqual(60);
 
   const health = async () => (await serve.get("/healthz")).json();
-  expect(await health()).toEqual({ status: "ok", checks: { catalog: true, disk: true, folders: true } });
+  expect(await health()).toEqual({
+    status: "ok",
+    checks: { catalog: true, disk: true, segments: true, folders: true },
+  });
   rmSync(lab.path(""), { recursive: true });
   await eventually(async () =>
     expect(await health()).toMatchObject({ status: "degraded", checks: { folders: false } }),
