@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "../runtime/system-error.ts";
 import { UserError } from "../table/errors.ts";
@@ -9,6 +9,7 @@ import { garbageMark } from "./catalog/garbage.ts";
 import { segmentsOf } from "./catalog/segments.ts";
 import { deleteTable, findTable, findTableRow, getTable, listTables } from "./catalog/tables.ts";
 import { GroupCommit } from "./commit.ts";
+import { makePrivateFile, makePrivateFolder } from "./disk/private.ts";
 import { drawingOnReserve } from "./disk/reserve.ts";
 import { syncFolder } from "./disk/sync-folder.ts";
 import { isStoreName, type Lease, namesIn, Presence, type Staging } from "./processes/presence.ts";
@@ -34,6 +35,7 @@ export class Store {
   readonly catalog: Catalog;
   readonly presence: Presence;
   readonly checks: SegmentChecks;
+  readonly #processesDirectory: string;
   readonly #commits: GroupCommit;
 
   /** `directory` is absolute. */
@@ -41,12 +43,13 @@ export class Store {
     this.directory = directory;
     this.segmentsDirectory = join(directory, "segments");
     this.filesDirectory = join(directory, "files");
+    this.#processesDirectory = join(directory, "processes");
     const catalogPath = join(directory, CATALOG_FILE);
     const exists = existsSync(catalogPath);
     if (!exists) this.#refuseRemains(catalogPath);
     if (create) this.#makeFolders();
     this.catalog = drawingOnReserve(directory, () => new Catalog(exists || create ? catalogPath : ":memory:"));
-    this.presence = new Presence(join(directory, "processes"));
+    this.presence = new Presence(this.#processesDirectory);
     this.checks = new SegmentChecks(this.catalog, this.segmentsDirectory);
     this.#commits = new GroupCommit(this.catalog, this.segmentsDirectory);
   }
@@ -64,7 +67,10 @@ export class Store {
 
   #makeFolders(): void {
     try {
-      const made = [this.segmentsDirectory, this.filesDirectory].map((path) => mkdirSync(path, { recursive: true }));
+      // The data folder may have been there before, open to all, so each part of the store is closed by itself.
+      const folders = [this.directory, this.segmentsDirectory, this.filesDirectory, this.#processesDirectory];
+      const made = folders.map(makePrivateFolder);
+      makePrivateFile(join(this.directory, CATALOG_FILE));
       const topmost = made.find((path) => path !== undefined);
       if (topmost === undefined) return;
       for (let path = this.filesDirectory; path !== dirname(topmost) && path !== dirname(path); ) {

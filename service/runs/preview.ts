@@ -1,5 +1,4 @@
-import { randomBytes } from "node:crypto";
-import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdtempSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
@@ -13,6 +12,7 @@ import { RoutineChooser } from "../../worker/given.ts";
 import { pathFieldsOf } from "../../worker/match.ts";
 import { TargetGuesser } from "../../worker/runs/targets.ts";
 import type { Service } from "../service.ts";
+import { removeScratch } from "../store/scratch.ts";
 
 export const DEFAULT_PREVIEW_ROWS = 10;
 // Starting threads takes longer than reading a smaller file.
@@ -59,19 +59,22 @@ export async function previewWith(
   threads: number | undefined,
   { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress }: PreviewOptions,
 ): Promise<Preview> {
-  const request: JobRequest = {
-    file,
-    recipe: resolveStoredSchemas(routine.recipe, (table) => service.store.findTable(table).columns),
-    pathFields: pathFieldsOf(routine, file.name),
-    output: { kind: "preview", rows: Math.min(rows, Number.MAX_SAFE_INTEGER) },
-    scratchDirectory: join(tmpdir(), `tabledrop-${randomBytes(8).toString("hex")}`),
-  };
-  if (routine.recipe.table?.append && existsSync(join(service.config.dataDir, CATALOG_FILE)))
-    request.targets = new TargetGuesser(service.store.catalog).guess(routine, request, [], []);
+  // Only its owner can enter such a folder, and an unpacked copy of the file may be put in it.
+  const scratchDirectory = mkdtempSync(join(tmpdir(), "tabledrop-"));
   const runner = createJobRunner({ threads });
   try {
+    const request: JobRequest = {
+      file,
+      recipe: resolveStoredSchemas(routine.recipe, (table) => service.store.findTable(table).columns),
+      pathFields: pathFieldsOf(routine, file.name),
+      output: { kind: "preview", rows: Math.min(rows, Number.MAX_SAFE_INTEGER) },
+      scratchDirectory,
+    };
+    if (routine.recipe.table?.append && existsSync(join(service.config.dataDir, CATALOG_FILE)))
+      request.targets = new TargetGuesser(service.store.catalog).guess(routine, request, [], []);
     return { ...(await runner.run(request, { signal, onProgress })), routine: routine.name };
   } finally {
     await runner.close();
+    await removeScratch(scratchDirectory);
   }
 }

@@ -1,8 +1,9 @@
-import { constants, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { constants, existsSync, renameSync, rmSync } from "node:fs";
 import { copyFile, open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Catalog } from "../../storage/catalog/catalog.ts";
 import type { Holding } from "../../storage/catalog/inventory.ts";
+import { makePrivateFile, makePrivateFolder } from "../../storage/disk/private.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import { namesIn } from "../../storage/processes/presence.ts";
 import { CATALOG_FILE, type Store } from "../../storage/store.ts";
@@ -67,7 +68,8 @@ export async function backUpStore(service: Service, folder: string, options: Che
   checkTarget(service, target);
   const lease = store.lease();
   try {
-    for (const name of FOLDERS) mkdirSync(join(target, name), { recursive: true });
+    for (const name of ["", ...FOLDERS]) makePrivateFolder(join(target, name));
+    makePrivateFile(join(target, UNFINISHED_CATALOG));
     const checked = await copyStore(store, target, options);
     await syncFile(join(target, UNFINISHED_CATALOG));
     for (const name of FOLDERS) syncFolder(join(target, name));

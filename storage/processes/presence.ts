@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { codeOf } from "../../runtime/system-error.ts";
+import { makePrivateFolder } from "../disk/private.ts";
 import { isLocked, type Lock, tryLock } from "./lock.ts";
 
 const OWNER_ID = /^[0-9a-f]{12}$/;
@@ -52,6 +53,8 @@ export class Presence {
   enter(): string {
     const folder = join(this.#root, this.id);
     if (!this.#lock) {
+      // A command that only reads may get here before any store exists.
+      for (const path of [dirname(this.#root), this.#root]) makePrivateFolder(path);
       mkdirSync(folder, { recursive: true });
       this.#lock = tryLock(join(folder, "lock"));
       if (!this.#lock) throw new Error(`Could not lock ${folder}`);
