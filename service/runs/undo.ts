@@ -1,7 +1,7 @@
 import { findRun, type Run, runOf } from "../../storage/catalog/runs.ts";
 import { sweepGarbage } from "../../storage/upkeep/sweep.ts";
 import { UserError } from "../../table/errors.ts";
-import { withdraw } from "../../worker/runs/undo.ts";
+import { withdraw } from "../../worker/commit/undo.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
 import type { WorkOptions } from "./foreground.ts";

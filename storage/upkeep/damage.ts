@@ -4,7 +4,7 @@ import { counted, type Fault, quote } from "../../table/errors.ts";
 import type { Segment } from "../../table/stored.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { rebuildingRun, tableOfSegment } from "../catalog/inventory.ts";
-import { digest, withFile } from "../digest.ts";
+import { digest, withFile } from "../disk/digest.ts";
 
 /** How a file differs from what the catalog recorded, as the end of a sentence. An error that may pass is thrown. */
 export async function damageOf(

@@ -8,12 +8,12 @@ import { getFile } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
 import type { Sighting, Source } from "../../storage/catalog/sources.ts";
-import { digest, readBytes, withFile } from "../../storage/digest.ts";
+import { digest, readBytes, withFile } from "../../storage/disk/digest.ts";
 import type { Store } from "../../storage/store.ts";
 import { FileCopy, storedPath } from "../../storage/stored-files.ts";
+import { deviceAt, identityOf, look, placeOf, stampOf } from "../capture/sighting.ts";
 import type { Original } from "../runs/execute.ts";
 import type { Arrival, Outcome, Stillness } from "./arrival.ts";
-import { deviceAt, identityOf, look, placeOf, stampOf } from "./sighting.ts";
 import { type Edges, edgesOf, endsLine, whyUnfinished } from "./unfinished.ts";
 import { type Candidates, type Content, candidatesFor, continuedSource } from "./versions.ts";
 

@@ -6,12 +6,12 @@ import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
+import { folderInode } from "../capture/sighting.ts";
 import type { Original } from "../runs/execute.ts";
 import type { HeadStart } from "../runs/head-start.ts";
 import type { Scheduler } from "../runs/scheduler.ts";
 import type { Arrival, Outcome } from "./arrival.ts";
 import { type ExamineContext, type Examined, examine } from "./examine.ts";
-import { folderInode } from "./sighting.ts";
 import { isCutGzip } from "./unfinished.ts";
 import { type Candidates, candidatesFor, continuedSource, recordVersion } from "./versions.ts";
 

@@ -5,7 +5,7 @@ import { createGunzip } from "node:zlib";
 import { isGzip } from "../../jobs/formats/list.ts";
 import { MAX_UNPACK_RATIO } from "../../jobs/limits.ts";
 import { codeOf } from "../../runtime/system-error.ts";
-import { readBytes } from "../../storage/digest.ts";
+import { readBytes } from "../../storage/disk/digest.ts";
 
 const EDGE_BYTES = 512;
 const ZIP_START = Buffer.from("PK\x03\x04", "latin1");

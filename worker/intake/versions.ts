@@ -14,10 +14,10 @@ import {
   sourceWithIdentity,
   startSource,
 } from "../../storage/catalog/sources.ts";
-import type { Checksums } from "../../storage/digest.ts";
+import type { Checksums } from "../../storage/disk/digest.ts";
+import { identityOf, look } from "../capture/sighting.ts";
 import type { Match } from "../match.ts";
 import type { Stillness } from "./arrival.ts";
-import { identityOf, look } from "./sighting.ts";
 
 /** The sources that a file may be a version of. */
 export interface Candidates {

@@ -14,16 +14,16 @@ import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
+import { WrongTargets } from "../commit/destination.ts";
+import { Publication, type Published, type Publishing } from "../commit/publication.ts";
+import { describeResult } from "../commit/test-result.ts";
 import type { Report } from "../events.ts";
 import { pathFieldsOf } from "../match.ts";
-import { WrongTargets } from "./destination.ts";
+import { type Turn, Turns } from "./append-order.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { refuseDamagedCopy } from "./mending.ts";
 import { hasGrown } from "./overwrite.ts";
-import { Publication, type Published, type Publishing } from "./publication.ts";
 import { TargetGuesser } from "./targets.ts";
-import { describeResult } from "./test-result.ts";
-import { type Turn, Turns } from "./turns.ts";
 
 /** Each redo means that another write got through, so this is reached only under a fault. */
 const MOST_REDOS = 50;

@@ -7,8 +7,8 @@ import { snapshotOf, withSession } from "../../storage/rows/reader.ts";
 import type { Store } from "../../storage/store.ts";
 import { UserError } from "../../table/errors.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
+import { partKeys } from "../commit/parts.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { partKeys } from "./parts.ts";
 
 const DATE_OR_TIME = /\d:\d\d|\d[-./]\d\d?[-./]\d/;
 const UNIT_KEY = /seri[ae]|barcode|\b(?:s\/?n|id|uut|dut|unit|lot|batch|specimen)\b/i;

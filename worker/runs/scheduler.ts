@@ -18,13 +18,13 @@ import { isOpenRun, type RunRow, runOf } from "../../storage/catalog/runs.ts";
 import type { Store } from "../../storage/store.ts";
 import { storedPath } from "../../storage/stored-files.ts";
 import { quote, UserError } from "../../table/errors.ts";
+import { closeRun, type Published } from "../commit/publication.ts";
 import type { Report } from "../events.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { Executor, type Original } from "./execute.ts";
 import { isSuspect, refuseCrasher, setbackLimit, verdictOn } from "./failure.ts";
 import { HeadStart } from "./head-start.ts";
 import { notifyFailure } from "./on-failure.ts";
-import { closeRun, type Published } from "./publication.ts";
 
 /** For runs that other processes queue or leave behind, and those that wait out a backoff. */
 const POLL_MS = 250;

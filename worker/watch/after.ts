@@ -6,7 +6,7 @@ import { endSource, markLeaving, type Source, sourceAt } from "../../storage/cat
 import { checksumFile } from "../../storage/disk/checksum.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
-import { look, modifiedMsOf, stampOf } from "../intake/sighting.ts";
+import { look, modifiedMsOf, stampOf } from "../capture/sighting.ts";
 import type { Match } from "../match.ts";
 
 /** Creates an empty file under the first free name, so that nobody else's is ever replaced. */

@@ -1,7 +1,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Routine } from "../../config/config.ts";
-import { deviceOf } from "../intake/sighting.ts";
+import { deviceOf } from "../capture/sighting.ts";
 
 export function watchedFolders(routines: readonly Routine[]): string[] {
   return [...new Set(routines.flatMap(({ watch }) => watch ?? []))];

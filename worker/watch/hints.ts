@@ -1,6 +1,6 @@
 import { basename, isAbsolute, join, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
-import { folderInode } from "../intake/sighting.ts";
+import { folderInode } from "../capture/sighting.ts";
 
 function inodeAt(folder: string): bigint | undefined {
   try {

@@ -3,10 +3,10 @@ import { messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { clearWaiting, noteWaiting } from "../../storage/catalog/waiting.ts";
+import { identityOf, look, modifiedMsOf, stampOf } from "../capture/sighting.ts";
 import type { Report } from "../events.ts";
 import type { Outcome, Stillness } from "../intake/arrival.ts";
 import type { Intake } from "../intake/intake.ts";
-import { identityOf, look, modifiedMsOf, stampOf } from "../intake/sighting.ts";
 import type { Match } from "../match.ts";
 import { settleOf, type Timing, type TimingRule } from "./timing.ts";
 

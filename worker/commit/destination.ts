@@ -13,7 +13,7 @@ import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { columnsKey, type Properties } from "../../table/schema.ts";
 import type { Landing } from "../events.ts";
-import { holdsOnly, ownTargets } from "./targets.ts";
+import { holdsOnly, ownTargets } from "../runs/targets.ts";
 
 export interface Part {
   key: string;

@@ -1,10 +1,10 @@
 // Reads a file once, to hash it and to copy it on the way.
 import { closeSync, openSync, read, readSync } from "node:fs";
 import { promisify } from "node:util";
-import { SMALL_FILE_BYTES } from "./catalog/queue.ts";
-import { Checksum } from "./disk/checksum.ts";
-import { CHUNK_BYTES, returnChunk, takeChunk } from "./disk/direct-writes.ts";
-import type { FileCopy } from "./stored-files.ts";
+import { SMALL_FILE_BYTES } from "../catalog/queue.ts";
+import type { FileCopy } from "../stored-files.ts";
+import { Checksum } from "./checksum.ts";
+import { CHUNK_BYTES, returnChunk, takeChunk } from "./direct-writes.ts";
 
 const CHUNKS_IN_FLIGHT = 3;
 
