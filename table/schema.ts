@@ -57,6 +57,11 @@ export function columnsKey(columns: readonly Column[]): string {
   return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
 }
 
+/** Whether `columns` are those of `earlier`, with perhaps some more at the end. */
+export function extendsColumns(columns: readonly Column[], earlier: readonly Column[]): boolean {
+  return columnsKey(columns.slice(0, earlier.length)) === columnsKey(earlier);
+}
+
 export function indexPosition(columns: readonly Column[]): number {
   return columns.findIndex((column) => column.columnType === "INDEX");
 }

@@ -35,6 +35,8 @@ export interface SegmentFile {
   /** Its name within the store's segments folder. */
   name: string;
   rowCount: number;
+  /** It has this many of its table's first columns. Any that the table gained later are null in its rows. */
+  columnCount: number;
   bytes: number;
   checksum: string;
 }

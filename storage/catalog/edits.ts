@@ -103,6 +103,13 @@ export function modifyTable(catalog: Catalog, id: string, changes: TableChanges)
   });
 }
 
+/** Gives an appending table those of `columns` that lie past its own. They are null in the rows that it has. */
+export function gainColumns(catalog: Catalog, row: TableRow, columns: readonly Column[]): void {
+  const table = tableOf(row);
+  const gained = columns.slice(table.columns.length);
+  if (gained.length > 0) saveMetadata(catalog, row.id, { ...table, columns: [...table.columns, ...gained] });
+}
+
 /** Empties a table and gives it what a later version of its file yields. It keeps its id and users' edits. */
 export function restartTable(catalog: Catalog, row: TableRow, metadata: Metadata): void {
   checkColumns(metadata.columns);

@@ -49,7 +49,8 @@ CREATE TABLE segments (
   low INTEGER NOT NULL,
   high INTEGER NOT NULL,
   sorted INTEGER NOT NULL,
-  spans TEXT NOT NULL
+  spans TEXT NOT NULL,
+  column_count INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX segments_by_table ON segments (table_id, high);
 

@@ -20,6 +20,7 @@ export interface IndexRange {
 interface SegmentRow {
   name: string;
   row_count: number;
+  column_count: number;
   bytes: number;
   checksum: string;
   base: number;
@@ -29,11 +30,12 @@ interface SegmentRow {
 }
 
 // An INT64 does not fit a JavaScript number, so bounds leave SQLite as text.
-const FIELDS = `name, row_count, bytes, checksum, base, sorted,
+const FIELDS = `name, row_count, column_count, bytes, checksum, base, sorted,
   CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max`;
 
-function segmentOf({ name, row_count, bytes, checksum, base, min, max, sorted }: SegmentRow): StoredSegment {
-  return { name, rowCount: row_count, bytes, checksum, base, index: { min, max, sorted: sorted === 1 } };
+function segmentOf(row: SegmentRow): StoredSegment {
+  const { name, row_count: rowCount, column_count: columnCount, bytes, checksum, base, min, max, sorted } = row;
+  return { name, rowCount, columnCount, bytes, checksum, base, index: { min, max, sorted: sorted === 1 } };
 }
 
 function sourced(catalog: Catalog, condition: string, ...values: unknown[]): SourcedSegment[] {
@@ -68,13 +70,14 @@ export function hasSegment(catalog: Catalog, name: string): boolean {
 }
 
 function insertSegment(catalog: Catalog, tableId: string, segment: SourcedSegment): void {
-  const { name, rowCount, bytes, checksum, base, index, spans } = segment;
+  const { name, rowCount, columnCount, bytes, checksum, base, index, spans } = segment;
   catalog.run(
-    `INSERT INTO segments (name, table_id, row_count, bytes, checksum, base, low, high, sorted, spans)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO segments (name, table_id, row_count, column_count, bytes, checksum, base, low, high, sorted, spans)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     name,
     tableId,
     rowCount,
+    columnCount,
     bytes,
     checksum,
     base,

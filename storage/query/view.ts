@@ -40,8 +40,10 @@ function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number
   const { columns } = snapshot.table;
   const index = indexPosition(columns);
   const bases = scan.segments.map((segment) => segment.base);
+  const [{ columnCount }] = scan.segments;
   const selected = positions.map((at) => {
     const name = columnAt(at);
+    if (at >= columnCount) return `${sqlValue(null, columns[at].dataType)} AS ${name}`;
     if (at === ROW_NUMBER) return `${shifted("file_row_number", scan.firstRows)} AS ${name}`;
     if (at === SEGMENT_NUMBER) return `file_index::BIGINT + ${scan.firstSegment} AS ${name}`;
     return at === index ? `${shifted(name, bases)} AS ${name}` : name;
@@ -49,7 +51,7 @@ function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number
   for (const segment of scan.segments) snapshot.onRead?.(segment);
   const files = scan.segments.map((segment) => sqlText(segmentPath(snapshot, segment)));
   // Renaming every column also frees `file_index` and `file_row_number` from a user's columns of those names.
-  const renamed = `t(${columns.map((_, position) => columnAt(position)).join()})`;
+  const renamed = `t(${Array.from({ length: columnCount }, (_, position) => columnAt(position)).join()})`;
   return `SELECT ${selected.join()} FROM read_parquet([${files.join()}], hive_partitioning = false) ${renamed}${scan.where}`;
 }
 
@@ -64,7 +66,7 @@ function scansOf(segments: readonly StoredSegment[], rows: RowRange): Scan[] {
     if (start >= end) continue;
     const where = end - start < segment.rowCount ? ` WHERE file_row_number BETWEEN ${start} AND ${end - 1}` : "";
     const last = scans.at(-1);
-    if (where === "" && last?.where === "") {
+    if (where === "" && last?.where === "" && last.segments[0].columnCount === segment.columnCount) {
       last.segments.push(segment);
       last.firstRows.push(firstRow);
     } else {

@@ -60,7 +60,7 @@ function overlaps({ index }: Segment, { low, high }: IndexRange): boolean {
  */
 export class RowChange {
   readonly #store: Store;
-  readonly #columns: Column[];
+  #columns: Column[];
   readonly #without: readonly number[];
   readonly #additions: readonly Addition[];
   readonly #generatedIndex: boolean;
@@ -104,6 +104,9 @@ export class RowChange {
         holding: tableId === undefined ? [] : segmentsHolding(store.catalog, tableId, this.#without),
         stored: this.#additions.map((addition) => (tableId === undefined ? [] : this.#storedRivals(tableId, addition))),
       }));
+      // The table may have gained columns since this change was made up, and a rewritten segment must keep them.
+      if (holding.some(({ columnCount }) => columnCount > this.#columns.length))
+        this.#columns = store.getTable(tableId as string)?.columns ?? this.#columns;
       const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
       this.#plan = { rewritten: new Map(), compared: [] };
       if (!needsReading && this.#additions.length < 2) return;

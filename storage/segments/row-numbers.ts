@@ -72,7 +72,12 @@ export async function addRowNumbers(directory: string, segment: SegmentFile, col
       done += (await file.write(sink.bytes, done, sink.length - done, start + done)).bytesWritten;
     }
     await file.sync();
-    return { ...segment, bytes: start + sink.length, checksum: await checksumFile(path) };
+    return {
+      ...segment,
+      columnCount: segment.columnCount + 1,
+      bytes: start + sink.length,
+      checksum: await checksumFile(path),
+    };
   } finally {
     await file.close();
   }

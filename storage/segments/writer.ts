@@ -84,7 +84,14 @@ export class SegmentWriter {
     }
     this.#flush(outflow);
     await outflow.finish();
-    return { name: this.#name, rowCount: this.#rowCount, bytes: outflow.length, checksum: this.#checksum.digest() };
+    const columnCount = this.#fields.length + Number(rowNumberColumn !== undefined);
+    return {
+      name: this.#name,
+      rowCount: this.#rowCount,
+      columnCount,
+      bytes: outflow.length,
+      checksum: this.#checksum.digest(),
+    };
   }
 
   /** Removes whatever was written. */

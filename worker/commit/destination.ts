@@ -2,7 +2,7 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobTable } from "../../jobs/job.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
-import { restartTable } from "../../storage/catalog/edits.ts";
+import { gainColumns, restartTable } from "../../storage/catalog/edits.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { addSegments } from "../../storage/catalog/segments.ts";
 import { createTable, findTarget, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
@@ -11,7 +11,7 @@ import type { Staging } from "../../storage/processes/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
-import { columnsKey, type Properties } from "../../table/schema.ts";
+import { extendsColumns, type Properties } from "../../table/schema.ts";
 import type { Landing } from "../events.ts";
 import { holdsOnly, ownTargets } from "../runs/targets.ts";
 
@@ -89,7 +89,7 @@ function choose(
 ): Choice | undefined {
   if (targetId !== undefined) {
     const table = tableRow(catalog, targetId);
-    const fits = table?.supports_append && columnsKey(JSON.parse(table.columns)) === columnsKey(columns);
+    const fits = table?.supports_append && extendsColumns(columns, JSON.parse(table.columns));
     return fits ? { action: "append", table } : undefined;
   }
   const newest = findTarget(catalog, name);
@@ -110,8 +110,9 @@ function sharedProperties({ recipe: { table = {} } }: Routine, { properties }: J
 /** `parts` share a name. Undefined if the job has to be done again. */
 function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
   const { store, routine, run, own } = placing;
-  const { name, columns } = parts[0].table;
-  const misfit = parts.find(({ table }) => columnsKey(table.columns) !== columnsKey(columns));
+  const [{ table: widest }] = parts.toSorted((a, b) => b.table.columns.length - a.table.columns.length);
+  const { name, columns } = widest;
+  const misfit = parts.find(({ table }) => !extendsColumns(columns, table.columns));
   if (misfit) {
     throw new UserError({
       part: misfit.table.part,
@@ -119,7 +120,7 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
       fix: "Put {part} in table.name, choose one with read.parts, or declare the columns.",
     });
   }
-  const choice = choose(placing, parts[0].table);
+  const choice = choose(placing, widest);
   if (!choice) return undefined;
   const onDuplicate = routine.recipe.table?.onDuplicate ?? "fail";
   const additions = parts.map(({ table }) => ({ segments: table.segments, sourceId: run.source_id, onDuplicate }));
@@ -128,10 +129,11 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
   ];
   const change = new RowChange(store, columns, without, additions);
   const apply = (): Placed => {
-    const { action, table } = choose(placing, parts[0].table) ?? {};
+    const { action, table } = choose(placing, widest) ?? {};
     if (action !== choice.action || table?.id !== choice.table?.id) throw new Stale();
     const metadata = { name, columns, properties: sharedProperties(routine, parts[0].table) };
     if (table && action === "restart") restartTable(store.catalog, table, metadata);
+    if (table && action === "append") gainColumns(store.catalog, table, columns);
     const tableId =
       table?.id ??
       createTable(store.catalog, { ...metadata, supportsAppend: true, routine: routine.name, targetName: name });
