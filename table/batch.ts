@@ -200,25 +200,25 @@ export function dropRows(batch: Batch, dropped: ReadonlySet<number>): Batch {
 }
 
 /** Joins one or more vectors of one type, end to end. */
-export function concatVectors(pieces: readonly Vector[]): Vector {
-  if (pieces.length === 1) return pieces[0];
-  const { dataType } = pieces[0];
-  const length = pieces.reduce((sum, piece) => sum + vectorLength(piece), 0);
+export function concatVectors(parts: readonly Vector[]): Vector {
+  if (parts.length === 1) return parts[0];
+  const { dataType } = parts[0];
+  const length = parts.reduce((sum, part) => sum + vectorLength(part), 0);
   const joined: Vector =
     dataType === "STRING"
       ? {
           dataType,
-          bytes: new Uint8Array(pieces.reduce((sum, piece) => sum + textBytes(piece as StringVector), 0)),
+          bytes: new Uint8Array(parts.reduce((sum, part) => sum + textBytes(part as StringVector), 0)),
           offsets: new Int32Array(length + 1),
         }
       : fixedVector(dataType, length);
-  if (pieces.some((piece) => piece.nulls)) joined.nulls = new Uint8Array(length);
+  if (parts.some((part) => part.nulls)) joined.nulls = new Uint8Array(length);
   let row = 0;
-  for (const piece of pieces) {
-    if (piece.nulls) joined.nulls?.set(piece.nulls, row);
-    if (joined.dataType === "STRING") appendStrings(joined, row, piece as StringVector);
-    else joined.values.set((piece as FixedVector).values as never, row);
-    row += vectorLength(piece);
+  for (const part of parts) {
+    if (part.nulls) joined.nulls?.set(part.nulls, row);
+    if (joined.dataType === "STRING") appendStrings(joined, row, part as StringVector);
+    else joined.values.set((part as FixedVector).values as never, row);
+    row += vectorLength(part);
   }
   return joined;
 }

@@ -1,4 +1,4 @@
-import { Form } from "./forms.ts";
+import { Trait } from "./traits.ts";
 
 const LEAST_DIGITS = 16;
 const MOST_DIGITS = 19;
@@ -8,7 +8,7 @@ const LOW_SCALE = 1e12;
 /** Short of 2^63. What lies between is left to the general parser. */
 const LARGEST = 9.2e18;
 
-/** The last integer that was read: the nearest double, what that lacks of it, and its form. */
+/** The last integer that was read: the nearest double, what that lacks of it, and its traits. */
 export const longInteger = new Float64Array(3);
 
 /** Of nine digits at most, since integers add faster than doubles. */
@@ -34,6 +34,6 @@ export function scanLongInteger(bytes: Uint8Array, start: number, limit: number)
   if (value > LARGEST) return -1;
   longInteger[0] = sign * value;
   longInteger[1] = sign * (low - (value - high * LOW_SCALE));
-  longInteger[2] = Form.NUMBER | Form.WIDE | (value > Number.MAX_SAFE_INTEGER ? Form.UNSAFE : 0);
+  longInteger[2] = Trait.NUMBER | Trait.WIDE | (value > Number.MAX_SAFE_INTEGER ? Trait.UNSAFE : 0);
   return end;
 }

@@ -1,10 +1,10 @@
 import { type FixedVector, fixedVector, type StringVector, type Value, valueAt, vectorOf } from "./batch.ts";
 import { UserError } from "./errors.ts";
-import { Form } from "./forms.ts";
 import { readNumber } from "./read-number.ts";
 import { scanCell } from "./scan-number.ts";
 import { TimeScanner } from "./scan-time.ts";
 import type { DataType } from "./schema.ts";
+import { Trait } from "./traits.ts";
 
 export type FixedType = Exclude<DataType, "STRING">;
 
@@ -21,7 +21,7 @@ export const NOT_OF_TYPE: Record<FixedType, string> = {
 };
 
 const PLAIN_NUMBER = /^(?:[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|NaN|-?Infinity)$/;
-const ORDER_DEPENDENT = Form.EITHER_FIRST | Form.YEAR_EITHER_END;
+const AMBIGUOUS = Trait.EITHER_FIRST | Trait.YEAR_EITHER_END | Trait.UNCLEAR_ZONE;
 const times = new TimeScanner();
 const scanned = new Float64Array(1);
 
@@ -49,14 +49,15 @@ function storeNumber(into: FixedVector, row: number, value: number): boolean {
 
 function parseNumber(text: StringVector, row: number, into: FixedVector): boolean {
   const wantsInteger = into.dataType === "INT32" || into.dataType === "INT64";
-  const fastForm = scanCell(text.bytes, text.offsets[row], text.offsets[row + 1], 46, scanned);
-  if (fastForm !== 0)
-    return !(wantsInteger && fastForm & (Form.FRACTION | Form.LONE_POINT)) && storeNumber(into, row, scanned[0]);
+  const fastTraits = scanCell(text.bytes, text.offsets[row], text.offsets[row + 1], 46, scanned);
+  if (fastTraits !== 0)
+    return !(wantsInteger && fastTraits & (Trait.FRACTION | Trait.LONE_POINT)) && storeNumber(into, row, scanned[0]);
   const spelled = valueAt(text, row) as string;
-  const { form, plain } = (PLAIN_NUMBER.test(spelled) && readNumber(spelled, ".")) || { form: 0 };
+  const { traits, plain } = (PLAIN_NUMBER.test(spelled) && readNumber(spelled, ".")) || { traits: 0 };
   if (plain === undefined) return false;
-  if (!wantsInteger) return !(form & Form.FRACTION && form & Form.UNHOLDABLE) && storeNumber(into, row, Number(plain));
-  if (form & (Form.FRACTION | Form.LONE_POINT | Form.UNHOLDABLE)) return false;
+  if (!wantsInteger)
+    return !(traits & Trait.FRACTION && traits & Trait.UNHOLDABLE) && storeNumber(into, row, Number(plain));
+  if (traits & (Trait.FRACTION | Trait.LONE_POINT | Trait.UNHOLDABLE)) return false;
   if (into.dataType !== "INT64") return storeNumber(into, row, Number(plain));
   into.values[row] = BigInt(plain);
   return true;
@@ -71,7 +72,7 @@ function parseCell(text: StringVector, row: number, into: FixedVector): boolean 
     return value >= 0 && end - start === 5 - value;
   }
   if (into.dataType !== "TIMESTAMP") return parseNumber(text, row, into);
-  if (times.scan(text.bytes, start, end, "DMY", -1) !== end || times.form & ORDER_DEPENDENT) return false;
+  if (times.scan(text.bytes, start, end, "DMY", -1) !== end || times.traits & AMBIGUOUS) return false;
   into.values[row] = times.milliseconds;
   return true;
 }

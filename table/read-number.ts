@@ -1,9 +1,9 @@
-import { Form } from "./forms.ts";
+import { Trait } from "./traits.ts";
 
 export type DecimalMark = "." | ",";
 
 export interface ReadNumber {
-  form: number;
+  traits: number;
   /** The number in machine spelling, if it is one under the given decimal mark. */
   plain?: string;
 }
@@ -35,30 +35,30 @@ function plainDigits(digits: string, mark: DecimalMark, hasExponent: boolean): s
   return match[2] === undefined ? whole : `${whole}.${match[2]}`;
 }
 
-function integerForm(plain: string): number {
+function integerTraits(plain: string): number {
   const value = BigInt(plain);
   if (BigInt.asIntN(32, value) === value) return 0;
-  if (BigInt.asIntN(64, value) !== value) return Form.UNHOLDABLE;
-  return Number.isSafeInteger(Number(value)) ? Form.WIDE : Form.WIDE | Form.UNSAFE;
+  if (BigInt.asIntN(64, value) !== value) return Trait.UNHOLDABLE;
+  return Number.isSafeInteger(Number(value)) ? Trait.WIDE : Trait.WIDE | Trait.UNSAFE;
 }
 
-function paddingForm(text: string): number {
+function paddingTraits(text: string): number {
   if (!/^0\d/.test(text)) return 0;
-  return /[1-9]/.test(text) ? Form.PADDED | Form.PADDED_DIGITS : Form.PADDED;
+  return /[1-9]/.test(text) ? Trait.PADDED | Trait.PADDED_DIGITS : Trait.PADDED;
 }
 
-function floatForm(plain: string, digits: string): number {
+function floatTraits(plain: string, digits: string): number {
   const size = Math.abs(Number(plain));
-  if (size === Infinity || (size === 0 && /[1-9]/.test(digits))) return Form.FRACTION | Form.UNHOLDABLE;
-  return OVERLOADS.includes(size) ? Form.FRACTION | Form.OVERLOAD : Form.FRACTION;
+  if (size === Infinity || (size === 0 && /[1-9]/.test(digits))) return Trait.FRACTION | Trait.UNHOLDABLE;
+  return OVERLOADS.includes(size) ? Trait.FRACTION | Trait.OVERLOAD : Trait.FRACTION;
 }
 
 function readSpecial(text: string): ReadNumber | undefined {
-  const form = Form.NUMBER | Form.FRACTION;
-  if (NOT_A_NUMBER.test(text)) return { form, plain: "NaN" };
+  const traits = Trait.NUMBER | Trait.FRACTION;
+  if (NOT_A_NUMBER.test(text)) return { traits, plain: "NaN" };
   const infinite = INFINITE.exec(text);
   if (!infinite) return undefined;
-  return { form, plain: infinite[1] === "" || infinite[1] === "+" ? "Infinity" : "-Infinity" };
+  return { traits, plain: infinite[1] === "" || infinite[1] === "+" ? "Infinity" : "-Infinity" };
 }
 
 /** The general parser of numbers, in every spelling that people and instruments use. */
@@ -76,14 +76,14 @@ export function readNumber(text: string, mark: DecimalMark): ReadNumber | undefi
   const some = byPoint ?? byComma;
   if (some === undefined) return undefined;
   if (byPoint !== undefined && byComma !== undefined && byPoint !== byComma) {
-    return { form: Form.NUMBER | (digits.includes(".") ? Form.LONE_POINT : Form.LONE_COMMA), plain };
+    return { traits: Trait.NUMBER | (digits.includes(".") ? Trait.LONE_POINT : Trait.LONE_COMMA), plain };
   }
 
   const isCode = exponent === undefined ? IP_ADDRESS.test(text) : /^\d+[eE]\d+$/.test(text);
-  let form: number = isCode ? Form.CODE : Form.NUMBER;
-  if (byComma === undefined) form |= Form.POINT;
-  if (byPoint === undefined) form |= Form.COMMA;
-  if (exponent !== undefined || some.includes(".")) form |= floatForm(spell(some), digits);
-  else form |= integerForm(spell(some)) | paddingForm(text);
-  return { form, plain };
+  let traits: number = isCode ? Trait.CODE : Trait.NUMBER;
+  if (byComma === undefined) traits |= Trait.POINT;
+  if (byPoint === undefined) traits |= Trait.COMMA;
+  if (exponent !== undefined || some.includes(".")) traits |= floatTraits(spell(some), digits);
+  else traits |= integerTraits(spell(some)) | paddingTraits(text);
+  return { traits, plain };
 }

@@ -1,7 +1,10 @@
-import { Form } from "./forms.ts";
 import { POWERS_OF_TEN } from "./long-decimals.ts";
+import { Trait } from "./traits.ts";
+import { packLetters, ZONE_OFFSETS } from "./zone-abbreviations.ts";
 
 const SPACE = 32;
+const OPENING_BRACKET = 40;
+const CLOSING_BRACKET = 41;
 const PLUS = 43;
 const COMMA = 44;
 const DASH = 45;
@@ -13,17 +16,28 @@ const UTC_NAMES = ["utc", "gmt"];
 
 /** The half of the time parser that moves over bytes and reads a time of day, with its fraction and its zone. */
 export class ClockScanner {
-  /** Milliseconds since 1970: in UTC if the form is ZONED, otherwise as the clock on the wall showed them. */
+  /** Milliseconds since 1970: in UTC if it has the trait ZONED, otherwise as the clock on the wall showed them. */
   milliseconds = 0.5;
   /** What is left below the millisecond. */
   nanoseconds = 0.5;
-  form = 0;
+  traits = 0;
 
   protected bytes: Uint8Array = new Uint8Array(0);
   protected at = 0;
   protected limit = 0;
   protected stop = -1;
   protected digits = 0;
+
+  /** Reads a time of day with no date, such as `9:30` or `3:06:07.25 PM`. False unless that is the whole text. */
+  scanTimeOfDay(bytes: Uint8Array, start: number, end: number): boolean {
+    this.bytes = bytes;
+    this.at = start;
+    this.limit = end;
+    this.stop = -1;
+    this.milliseconds = 0;
+    this.traits = 0;
+    return (bytes[start + 1] === COLON || bytes[start + 2] === COLON) && this.clock() && this.at === end;
+  }
 
   protected peek(): number {
     if (this.at >= this.limit) return -1;
@@ -107,6 +121,7 @@ export class ClockScanner {
     this.milliseconds += ((hour * 60 + minute) * 60 + second) * 1000;
     // Loggers write the end of a day as 24:00.
     if (minute > 59 || second > 59 || this.milliseconds > DAY_MS) return false;
+    if (this.milliseconds !== 0) this.traits |= Trait.TIME_OF_DAY;
     if (goesOn) this.zone();
     return true;
   }
@@ -125,7 +140,9 @@ export class ClockScanner {
     const rest = this.number(15);
     if (rest === 0) return;
     this.nanoseconds = this.digits <= 6 ? rest * POWERS_OF_TEN[6 - this.digits] : rest / POWERS_OF_TEN[this.digits - 6];
-    this.form |= Number.isInteger(this.nanoseconds) ? Form.SUB_MILLISECOND : Form.SUB_MILLISECOND | Form.SUB_NANOSECOND;
+    this.traits |= Number.isInteger(this.nanoseconds)
+      ? Trait.SUB_MILLISECOND
+      : Trait.SUB_MILLISECOND | Trait.SUB_NANOSECOND;
     // A double holds no further digits.
     do this.number(9);
     while (this.digits > 0);
@@ -146,31 +163,56 @@ export class ClockScanner {
     return -1;
   }
 
+  /** Reads `Z`, `UTC+1`, `-07:00` or `CEST`, also in brackets, if one follows. */
   private zone(): void {
-    let end = this.at;
+    const from = this.at;
     this.spaces();
-    if (this.take(90) || this.take(122) || this.name(UTC_NAMES) > 0) {
-      this.form |= Form.ZONED;
-      end = this.at;
+    const isBracketed = this.take(OPENING_BRACKET);
+    const start = this.at;
+    let offset = this.abbreviation();
+    if (offset === undefined && (this.take(90) || this.take(122) || this.name(UTC_NAMES) > 0)) offset = 0;
+    if (offset === 0 || this.at === start) offset = this.signedOffset() ?? offset;
+    if (offset === undefined || (isBracketed && !this.take(CLOSING_BRACKET))) this.at = from;
+    else if (Number.isNaN(offset)) this.traits |= Trait.UNCLEAR_ZONE;
+    else {
+      this.milliseconds -= offset;
+      this.traits |= Trait.ZONED;
+      this.skipZoneName();
     }
+  }
+
+  /** In `10:00:00 +0200 CEST`, as Go writes it, the offset has said all. */
+  private skipZoneName(): void {
+    const from = this.at;
+    if (!this.spaces() || (this.abbreviation() === undefined && this.name(UTC_NAMES) === 0)) this.at = from;
+  }
+
+  private abbreviation(): number | undefined {
+    const { bytes, at: from } = this;
+    let end = from;
+    while (end < this.limit && bytes[end] >= 65 && bytes[end] <= 90) end++;
+    const offset = end - from === 3 || end - from === 4 ? ZONE_OFFSETS.get(packLetters(bytes, from, end)) : undefined;
+    if (offset !== undefined) this.at = end;
+    return offset;
+  }
+
+  private signedOffset(): number | undefined {
+    const from = this.at;
     const sign = this.peek();
-    if (sign === PLUS || sign === DASH) {
-      this.at++;
-      const hours = this.number(2);
-      const hasHours = this.digits > 0;
-      const colon = this.take(COLON);
-      const minutes = this.number(2);
-      if (hasHours && hours < 24 && minutes < 60 && (this.digits === 2 || (this.digits === 0 && !colon))) {
-        this.milliseconds -= (sign === DASH ? -60_000 : 60_000) * (hours * 60 + minutes);
-        this.form |= Form.ZONED;
-        end = this.at;
-      }
-    }
-    this.at = end;
+    if (sign !== PLUS && sign !== DASH) return undefined;
+    this.at++;
+    const hours = this.number(2);
+    const hasHours = this.digits > 0;
+    const colon = this.take(COLON);
+    const minutes = this.number(2);
+    if (hasHours && hours < 24 && minutes < 60 && (this.digits === 2 || (this.digits === 0 && !colon)))
+      return (sign === DASH ? -60_000 : 60_000) * (hours * 60 + minutes);
+    this.at = from;
+    return undefined;
   }
 }
 
-function isDigit(byte: number): boolean {
+export function isDigit(byte: number): boolean {
   return byte >= 48 && byte <= 57;
 }
 

@@ -1,11 +1,11 @@
-import { Form } from "./forms.ts";
 import * as longDecimals from "./long-decimals.ts";
+import { Trait } from "./traits.ts";
 
 // V8 folds a module's own constants into the code, but looks imports and exports up at each use. `| 0` spares
 // a sum its check for overflow.
-const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA } = Form;
+const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA } = Trait;
 const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
-const lastForm = new Int32Array(1);
+const lastTraits = new Int32Array(1);
 
 const EXACT_DIGITS = 15;
 /** Below this, four more digits leave an integer that a double holds. */
@@ -15,8 +15,8 @@ const OVERLOAD_FLOOR = 9e37;
 /** How many bytes `scanNumbers` may look at past a number's end. */
 const LOOKAHEAD = 4;
 
-/** The form of the number that `scanNumbers` last read. */
-export const scannedForm = lastForm;
+/** The traits of the number that `scanNumbers` last read. */
+export const scannedTraits = lastTraits;
 
 /** Whether four bytes, from each of which "0" has been taken, were all digits. */
 const areDigits = (word: number): boolean => (((word + 0x76767676) | word) & 0x80808080) === 0;
@@ -41,13 +41,13 @@ export class NumberRun {
   readonly delimiter: number;
   /** How far apart the columns' slots are. */
   readonly stride: number;
-  /** For each column, the forms that may pass without a second look. */
-  readonly plainForms: Int32Array;
+  /** For each column, the traits that may pass without a second look. */
+  readonly plainTraits: Int32Array;
 
-  constructor(delimiter: number, stride: number, plainForms: Int32Array) {
+  constructor(delimiter: number, stride: number, plainTraits: Int32Array) {
     this.delimiter = delimiter;
     this.stride = stride;
-    this.plainForms = plainForms;
+    this.plainTraits = plainTraits;
   }
 }
 
@@ -64,7 +64,7 @@ export function scanNumbers(
   firstSlot: number,
   run: NumberRun,
 ): number {
-  const { last, delimiter, stride, plainForms } = run;
+  const { last, delimiter, stride, plainTraits } = run;
   let { position } = run;
   let start = from;
   let end = -1;
@@ -80,7 +80,7 @@ export function scanNumbers(
     const whole = at - first;
     if (whole > EXACT_DIGITS) break;
     let byte = view.getUint8(at);
-    let form: number = NUMBER;
+    let traits: number = NUMBER;
     let power = 0;
     let tail = 0;
     let tailDigits = 0;
@@ -113,12 +113,12 @@ export function scanNumbers(
       byte = view.getUint8(at);
       if (power === 0 && (whole === 0 || mark === 44)) break;
       if (power === -3 && whole > 0 && whole <= 3 && view.getUint8(first) !== 48 && (byte | 32) !== 101) {
-        form = NUMBER | (mark === 46 ? LONE_POINT : LONE_COMMA);
-      } else form = NUMBER | FRACTION | (mark === 46 ? POINT : COMMA);
+        traits = NUMBER | (mark === 46 ? LONE_POINT : LONE_COMMA);
+      } else traits = NUMBER | FRACTION | (mark === 46 ? POINT : COMMA);
     } else if (whole === 0) break;
     else if ((byte | 32) !== 101) {
-      if (sign === 48 && whole > 1) form |= value === 0 ? PADDED : PADDED | Form.PADDED_DIGITS;
-      if (value > 2147483647 + isNegative) form |= WIDE;
+      if (sign === 48 && whole > 1) traits |= value === 0 ? PADDED : PADDED | Trait.PADDED_DIGITS;
+      if (value > 2147483647 + isNegative) traits |= WIDE;
     }
 
     if ((byte | 32) === 101) {
@@ -131,7 +131,7 @@ export function scanNumbers(
         exponent = exponent * 10 + digit;
       if (at === afterSign || at - afterSign > 3) break;
       power = exponentSign === 45 ? power - exponent : power + exponent;
-      form = form === NUMBER && isSigned === 0 && first === start ? CODE | FRACTION : form | FRACTION;
+      traits = traits === NUMBER && isSigned === 0 && first === start ? CODE | FRACTION : traits | FRACTION;
     }
 
     if (tailDigits === 0 && power >= -22 && power <= 0) value /= POWERS_OF_TEN[0 - power];
@@ -144,8 +144,8 @@ export function scanNumbers(
       if (value > OVERLOAD_FLOOR) break;
     }
     into[slot] = value * (1 - 2 * isNegative);
-    if (position === last || view.getUint8(at) !== delimiter || (form & ~plainForms[position]) !== 0) {
-      lastForm[0] = form;
+    if (position === last || view.getUint8(at) !== delimiter || (traits & ~plainTraits[position]) !== 0) {
+      lastTraits[0] = traits;
       end = at;
       break;
     }
@@ -162,11 +162,11 @@ const copy = new Uint8Array(LONGEST_COPIED + 1 + LOOKAHEAD);
 const ALONE = new NumberRun(-1, 0, new Int32Array(1));
 const copyView = new DataView(copy.buffer);
 
-/** `scanNumbers` for a cell that anything may follow. Returns its form, or 0 if the whole cell is no plain number. */
+/** `scanNumbers` for a cell that anything may follow. Returns its traits, or 0 if the whole cell is no plain number. */
 export function scanCell(bytes: Uint8Array, start: number, end: number, mark: number, into: Float64Array): number {
   const length = end - start;
   if (length > LONGEST_COPIED) return 0;
   for (let at = 0; at < length; at++) copy[at] = bytes[start + at];
   copy[length] = 0;
-  return scanNumbers(copyView, 0, mark, into, 0, ALONE) === length ? lastForm[0] : 0;
+  return scanNumbers(copyView, 0, mark, into, 0, ALONE) === length ? lastTraits[0] : 0;
 }

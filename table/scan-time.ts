@@ -1,9 +1,11 @@
-import { Form } from "./forms.ts";
-import { ClockScanner, isLetter } from "./scan-clock.ts";
+import { isWeekdayName, monthNamed } from "./calendar-names.ts";
+import { ClockScanner, isDigit, isLetter } from "./scan-clock.ts";
+import { Trait } from "./traits.ts";
 
 export type DateOrder = "DMY" | "MDY" | "YMD";
 
-const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_USUALLY_LAST, YEAR_LAST, ZONED } = Form;
+const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_USUALLY_LAST, YEAR_LAST } = Trait;
+const { ZONED, TIME_OF_DAY } = Trait;
 const SPACE = 32;
 const COMMA = 44;
 const DASH = 45;
@@ -16,6 +18,10 @@ const FIRST_SHORT_YEAR_OF_1900S = 69;
 const MONTH_DAYS = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split(" ");
+const LONGEST_NAME_BYTES = 24;
+/** As in `15 de agosto de 2026`. */
+const OF = new TextEncoder().encode("de ");
+const decoder = new TextDecoder();
 const [YEAR_SIGN, MONTH_SIGN, DAY_SIGN] = ["年", "月", "日"].map((sign) => new TextEncoder().encode(sign));
 
 /**
@@ -33,14 +39,21 @@ export class TimeScanner extends ClockScanner {
   private cachedDate = -1;
   private cachedDays = 0;
   /** The bytes of the date that `year`, `month` and `day` hold, and all else that its meaning rests on. */
-  private readonly last = { bytes: new Uint8Array(LONGEST_RECALLED), length: 0, next: 0, stop: 0, order: "", form: 0 };
+  private readonly last = {
+    bytes: new Uint8Array(LONGEST_RECALLED),
+    length: 0,
+    next: 0,
+    stop: 0,
+    order: "",
+    traits: 0,
+  };
 
   /**
    * Reads a time at `start` and returns where it ends, or -1. It never passes `limit` or a `stop` byte. A date that
-   * is valid only in another order than `order` is read in that one, and its form says so.
+   * is valid only in another order than `order` is read in that one, and its traits say so.
    */
   scan(bytes: Uint8Array, start: number, limit: number, order: DateOrder, stop: number): number {
-    this.form = TIME;
+    this.traits = TIME;
     this.nanoseconds = 0;
     const end = start + 19 <= limit ? this.scanIso(bytes, start, limit, stop) : -1;
     if (end >= 0) return end;
@@ -95,8 +108,9 @@ export class TimeScanner extends ClockScanner {
     const zoned = at < limit && bytes[at] === 90;
     if (zoned) at++;
     if (at < limit && bytes[at] !== stop && bytes[at] > 13 && bytes[at] !== 34) return -1;
-    if (zoned) this.form = TIME | ZONED;
-    this.milliseconds = this.cachedDays * DAY_MS + (((hour * 60 + minute) * 60 + second) * 1000 + milliseconds);
+    const inDay = ((hour * 60 + minute) * 60 + second) * 1000 + milliseconds;
+    this.traits = TIME | (zoned ? ZONED : 0) | (inDay === 0 ? 0 : TIME_OF_DAY);
+    this.milliseconds = this.cachedDays * DAY_MS + inDay;
     return at;
   }
 
@@ -121,17 +135,17 @@ export class TimeScanner extends ClockScanner {
       this.at = start;
       return false;
     }
-    this.form |= last.form;
+    this.traits |= last.traits;
     return true;
   }
 
   private readDate(order: DateOrder): boolean {
-    const { last, bytes, at: start, form } = this;
+    const { last, bytes, at: start, traits } = this;
     last.length = 0;
-    this.form = 0;
+    this.traits = 0;
     const isRead = this.date(order);
-    last.form = this.form;
-    this.form |= form;
+    last.traits = this.traits;
+    this.traits |= traits;
     // A date with its year last, or of eight digits, is known for one only by the time that follows it.
     if (!isRead || this.year < 0 || this.digits === 8 || this.at - start > LONGEST_RECALLED) return isRead;
     for (let at = start; at < this.at; at++) last.bytes[last.length++] = bytes[at];
@@ -148,11 +162,44 @@ export class TimeScanner extends ClockScanner {
   }
 
   private date(order: DateOrder): boolean {
-    if (isLetter(this.peek()) && this.name(WEEKDAYS) > 0) {
-      this.take(COMMA);
-      this.spaces();
-    }
-    if (isLetter(this.peek())) return this.dateFromMonthName();
+    if (!startsWord(this.peek())) return this.dateFromNumber(order);
+    const start = this.at;
+    const isEnglishWeekday = this.name(WEEKDAYS) > 0 && !startsWord(this.peek());
+    this.at = start;
+    if (!isEnglishWeekday && this.dateFromMonthName()) return true;
+    this.at = start;
+    const end = this.word();
+    this.take(POINT);
+    this.take(COMMA);
+    if (!this.spaces() && !isEnglishWeekday) return false;
+    const isDated = startsWord(this.peek()) ? this.dateFromMonthName() : this.dateFromNumber(order);
+    return isDated && (isEnglishWeekday || isWeekdayName(decoder.decode(this.bytes.subarray(start, end))));
+  }
+
+  /** Moves past a word, and returns where it ends. */
+  private word(): number {
+    const limit = Math.min(this.limit, this.at + LONGEST_NAME_BYTES);
+    while (this.at < limit && startsWord(this.bytes[this.at])) this.at++;
+    return this.at;
+  }
+
+  /**
+   * The month that the word from `start` to `end` names, or 0. Call it last, when the rest has shown to be a date,
+   * because other languages than English are slow to load.
+   */
+  private monthAt(start: number, end: number, hasFullYear: boolean): number {
+    const { at } = this;
+    this.at = start;
+    const english = this.name(MONTHS);
+    const isEnglish = this.at === end;
+    this.at = at;
+    if (isEnglish) return english;
+    const name = decoder.decode(this.bytes.subarray(start, end));
+    // `01-LED-10` is a part number, though `led` is a month in Czech.
+    return hasFullYear || name !== name.toUpperCase() ? monthNamed(name) : 0;
+  }
+
+  private dateFromNumber(order: DateOrder): boolean {
     const first = this.number(9);
     const firstDigits = this.digits;
     if (firstDigits === 8) return this.compactDate(first);
@@ -162,7 +209,7 @@ export class TimeScanner extends ClockScanner {
     const marked = separator === DASH || separator === SLASH || separator === POINT;
     if (marked) this.at++;
     const spaced = this.spaces();
-    if (isLetter(this.peek())) return this.dateAroundMonthName(first, firstDigits === 4 || order === "YMD");
+    if (startsWord(this.peek())) return this.dateAroundMonthName(first, firstDigits === 4 || order === "YMD");
     if (!marked || (spaced && separator !== POINT)) return false;
     const middle = this.number(2);
     const middleDigits = this.digits;
@@ -182,14 +229,14 @@ export class TimeScanner extends ClockScanner {
     const last = this.year % 100;
     if (yearMayLead && isDate(fullYear(first), middle, last)) {
       if ((dayFirst || monthFirst) && first !== last)
-        this.form |= separator === POINT ? YEAR_USUALLY_LAST : YEAR_EITHER_END;
+        this.traits |= separator === POINT ? YEAR_USUALLY_LAST : YEAR_EITHER_END;
       this.firstNumber = first;
       this.lastNumber = last;
       if (order === "YMD") return this.setDate(fullYear(first), middle, last);
-    } else this.form |= YEAR_LAST;
-    if (dayFirst !== monthFirst) this.form |= dayFirst ? DAY_FIRST : MONTH_FIRST;
+    } else this.traits |= YEAR_LAST;
+    if (dayFirst !== monthFirst) this.traits |= dayFirst ? DAY_FIRST : MONTH_FIRST;
     // No country writes the month first with points, so such a date is in doubt only if others show that order.
-    else if (first !== middle && separator !== POINT) this.form |= EITHER_FIRST;
+    else if (first !== middle && separator !== POINT) this.traits |= EITHER_FIRST;
     const asDayFirst = dayFirst && !(monthFirst && order === "MDY");
     return asDayFirst ? this.setDate(this.year, middle, first) : this.setDate(this.year, first, middle);
   }
@@ -221,23 +268,38 @@ export class TimeScanner extends ClockScanner {
   }
 
   private dateAroundMonthName(first: number, yearFirst: boolean): boolean {
-    const month = this.name(MONTHS);
+    this.takeAll(OF);
+    const start = this.at;
+    const end = this.word();
     this.gapInDate();
-    if (yearFirst) return this.setDate(first < 100 ? fullYear(first) : first, month, this.number(2));
-    return this.takeYear() && this.setDate(this.year, month, first);
+    this.takeAll(OF);
+    if (!isDigit(this.peek())) return false;
+    const year = first < 100 ? fullYear(first) : first;
+    if (yearFirst) return this.setDate(year, this.monthAt(start, end, first >= 100), this.number(2));
+    return (
+      first <= 31 && this.takeYear() && this.setDate(this.year, this.monthAt(start, end, this.digits === 4), first)
+    );
   }
 
   private dateFromMonthName(): boolean {
-    const month = this.name(MONTHS);
+    const start = this.at;
+    const end = this.word();
     this.gapInDate();
     const day = this.number(2);
     const afterDay = this.at;
     this.gapInDate();
-    if (this.at > afterDay && this.takeYear() && this.peek() !== COLON) return this.setDate(this.year, month, day);
-    this.at = afterDay;
-    return this.setDate(-1, month, day);
+    if (this.at === afterDay || day < 1 || day > 31) return false;
+    const hasYear = this.takeYear() && this.peek() !== COLON;
+    const isClockNext = this.peek() === COLON;
+    if (!hasYear && !isClockNext) return false;
+    const month = this.monthAt(start, end, !hasYear || this.digits === 4);
+    if (!hasYear) this.at = afterDay;
+    return month > 0 && this.setDate(hasYear ? this.year : -1, month, day);
   }
 }
+
+/** Whether the byte is a letter, or part of a character beyond ASCII. */
+const startsWord = (byte: number): boolean => isLetter(byte) || byte > 127;
 
 /** Two digits as a number, or -1. */
 const pair = (bytes: Uint8Array, at: number): number => {
@@ -246,11 +308,11 @@ const pair = (bytes: Uint8Array, at: number): number => {
   return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
 };
 
-function fullYear(shortYear: number): number {
+export function fullYear(shortYear: number): number {
   return shortYear + (shortYear < FIRST_SHORT_YEAR_OF_1900S ? 2000 : 1900);
 }
 
-function isDate(year: number, month: number, day: number): boolean {
+export function isDate(year: number, month: number, day: number): boolean {
   if (year < 1 || month < 1 || month > 12 || day < 1) return false;
   if (day <= MONTH_DAYS[month - 1]) return true;
   return month === 2 && day === 29 && year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);

@@ -1,4 +1,4 @@
-import { Form } from "../../table/forms.ts";
+import { Trait } from "../../table/traits.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { Cell, type Row } from "../formats/row.ts";
 import type { CellReader } from "../values/cell-reader.ts";
@@ -20,12 +20,12 @@ const QUANTITY =
   /^(?:[<>≤≥]? ?[+-]?(?:[$€£]\d[\d.,]*|\d[\d.,]* ?[^\s\d.,;|:]{1,4})|[<>≤≥] ?[+-]?\d[\d.,]*|\d+(?::\d\d?){1,3}(?:[.,]\d+)?(?: ?[AP]M)?)$/i;
 const COMMENT_MARK = /^(?:[#~%;!*']+|\/\/)\s*/;
 
-export function lookOfForm(form: number): number {
-  if (form === 0) return Look.EMPTY;
-  if (form & NUMERIC) return Look.NUMBER;
-  if (form & Form.TIME) return Look.TIME;
-  if (form & Form.BOOL) return Look.BOOL;
-  return form & Form.NULL_WORD ? Look.NULL_WORD : Look.WORD;
+export function lookOfTraits(traits: number): number {
+  if (traits === 0) return Look.EMPTY;
+  if (traits & NUMERIC) return Look.NUMBER;
+  if (traits & Trait.TIME) return Look.TIME;
+  if (traits & Trait.BOOL) return Look.BOOL;
+  return traits & Trait.NULL_WORD ? Look.NULL_WORD : Look.WORD;
 }
 
 export function isValue(look: number): boolean {
@@ -80,7 +80,7 @@ export function sampleRow(
     const cell = (
       isCut ? text.slice(row.starts[position] - textStart, row.ends[position] - textStart) : reader.text(row, position)
     ).trim();
-    let look = lookOfForm(reader.read(row, position, ".", "DMY"));
+    let look = lookOfTraits(reader.read(row, position, ".", "DMY"));
     if (look === Look.WORD && QUANTITY.test(cell)) look = Look.QUANTITY;
     if (look === Look.EMPTY && cell !== "") look = Look.NULL_WORD;
     cells.push(cell);

@@ -1,5 +1,5 @@
-import { Form } from "../../table/forms.ts";
 import type { Column } from "../../table/schema.ts";
+import { Trait } from "../../table/traits.ts";
 import type { Position } from "../formats/format.ts";
 import type { Bookmark } from "../job.ts";
 import { risesThroughout } from "../output/assemble.ts";
@@ -24,7 +24,7 @@ export interface TextBookmark extends Bookmark {
 export const LEAST_BOOKMARKED_BYTES = 2 << 20;
 
 /** Bookmarks are stored, and one in another format is passed over. Raise the number when a plan's meaning changes. */
-const FORMAT = `2 ${Object.keys(Form)}`;
+const FORMAT = `2 ${Object.keys(Trait)}`;
 
 function joinRanges(ranges: readonly WrittenRange[]): WrittenRange {
   const filled = ranges.filter(({ rowCount }) => rowCount > 0);

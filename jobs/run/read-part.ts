@@ -44,7 +44,7 @@ function detectedOptions({ layout, columns, shown, rules }: Plan, encoding = "ut
   const rows = layout.isRecords
     ? {}
     : { headerRow: layout.headerLine ?? ("none" as const), unitsRow: layout.unitsLine };
-  const zones = new Set(kept.filter(({ reading }) => reading.dataType === "TIMESTAMP").map(({ zone }) => zone));
+  const zones = new Set(kept.filter(({ conversion }) => conversion.dataType === "TIMESTAMP").map(({ zone }) => zone));
   const [timeZone = rules.read.timeZone] = zones.size > 1 ? [] : zones;
   const given = Object.entries(rules.read).filter(([, value]) => value !== undefined);
   const detected = Object.entries({ ...text, ...rows, ...shown, ...Object.fromEntries(given), timeZone });

@@ -20,7 +20,7 @@ import { assemble } from "./stream-to-table/assemble.ts";
 import { FieldNumbers, numberRows } from "./stream-to-table/field-numbers.ts";
 import { Cells, type Runs } from "./stream-to-table/runs.ts";
 import { type Block, BlockWriter, readBlock, sortedRuns, unsortedRuns } from "./stream-to-table/sort-cells.ts";
-import { addForms, inferFields, type SpelledField } from "./stream-to-table/spelling.ts";
+import { addTraits, inferFields, type SpelledField } from "./stream-to-table/spelling.ts";
 import { STREAM_COLUMNS, tableToStream, valuesMark } from "./table-to-stream.ts";
 
 export type WrittenColumns = OrderedMap<ColumnList[string]>;
@@ -29,7 +29,7 @@ const streamOptions = z.strictObject({
   id: columnName.optional().describe("The column of IDs. Default: `ID`, or the earlier `table-to-stream`'s `idName`."),
   field: columnName.default(STREAM_COLUMNS.field).describe("The column of field names."),
   value: columnName.default(STREAM_COLUMNS.value).describe("The column of values."),
-  sort: z.boolean().default(true).describe("Sorts by ID. If false, only adjacent rows of an ID form a record."),
+  sort: z.boolean().default(true).describe("Sorts by ID. If false, only adjacent rows of an ID traits a record."),
   zeroForMissing: z.boolean().default(false).describe("Makes a missing number 0 instead of null."),
   includeId: z.boolean().optional().describe("Puts the ID first. Default: true, unless `table-to-stream` made it up."),
   schema: z
@@ -68,7 +68,7 @@ const MOST_SHARED_FIELDS = 500;
 interface HeldCells {
   names: string[];
   /** What each field's text spells. */
-  forms: number[];
+  traits: number[];
   blocks: Block[];
 }
 
@@ -82,16 +82,16 @@ async function hold(input: TableStream, options: Options, context: RunContext): 
   const [id, field, value] = inputsOf(input.schema, options, origin);
   const declared = declaredBy(options.schema, origin);
   const numbers = new FieldNumbers(declared?.map(({ name }) => name));
-  const forms: number[] = [];
+  const traits: number[] = [];
   const writer = new BlockWriter(options.sort, context);
   for await (const batch of input.batches) {
     if (batch.rowCount === 0) continue;
     const fields = numberRows(batch, field, options.field, numbers, context);
     const values = batch.vectors[value];
-    if (!declared && values.dataType === "STRING") addForms(forms, fields, values);
+    if (!declared && values.dataType === "STRING") addTraits(traits, fields, values);
     writer.add(batch.vectors[id], fields, values, batch.lines);
   }
-  return { names: numbers.names, forms, blocks: writer.finish() };
+  return { names: numbers.names, traits, blocks: writer.finish() };
 }
 
 /** The fields of all the ranges, and their cells with each record's side by side. */
@@ -100,10 +100,10 @@ function arrange(
   sorts: boolean,
 ): Omit<HeldCells, "blocks"> & { runs: Iterable<Runs[]> } {
   const all = new FieldNumbers();
-  const forms: number[] = [];
+  const traits: number[] = [];
   const blocks = ranges.flatMap(({ held, lineShift }) => {
     const numbers = all.numbersOf(vectorOf("STRING", held.names) as StringVector);
-    for (const [own, number] of numbers.entries()) forms[number] |= held.forms[own];
+    for (const [own, number] of numbers.entries()) traits[number] |= held.traits[own];
     return held.blocks.map((block) => ({ ...block, numbers, lineShift }));
   });
   const read = (at: number): Runs => {
@@ -114,11 +114,11 @@ function arrange(
   };
   const count = all.names.length > MOST_SHARED_FIELDS ? 1 : share.count;
   const runs = sorts ? sortedRuns(blocks, read, { at: share.at, count }) : unsortedRuns(blocks, read);
-  return { names: all.names, forms, runs };
+  return { names: all.names, traits, runs };
 }
 
 async function fieldsOf(
-  { names, forms }: Omit<HeldCells, "blocks">,
+  { names, traits }: Omit<HeldCells, "blocks">,
   value: Field,
   declared: Field[] | undefined,
   { spelling = {} }: Options,
@@ -126,7 +126,7 @@ async function fieldsOf(
 ): Promise<SpelledField[]> {
   const given = { ...spelling, zone: spelling.timeZone ? await Zone.load(spelling.timeZone) : undefined };
   if (!declared && value.dataType === "STRING")
-    return inferFields(names, forms, given, await context.appendedAsText(names), context);
+    return inferFields(names, traits, given, await context.appendedAsText(names), context);
   const fields = declared ?? names.map((name): Field => ({ name, dataType: value.dataType, properties: {} }));
   return fields.map((field) => ({ ...given, field }));
 }

@@ -106,12 +106,12 @@ export class BatchBuilder {
   /** The rows so far. The batch shares the builder's memory, and is valid until that is cleared. */
   toBatch(columns: readonly ColumnPlan[], nullWords: Record<number, Tally>): Batch {
     const vectors: Vector[] = [];
-    for (const [position, { reading, isDropped }] of columns.entries()) {
+    for (const [position, { conversion, isDropped }] of columns.entries()) {
       if (isDropped) continue;
       const from = position * this.capacity;
       const values = this.numbers.subarray(from, from + this.rowCount);
       const nulls = this.nullsOf(position, nullWords);
-      const { dataType, companion } = reading;
+      const { dataType, companion } = conversion;
       if (dataType === "STRING") vectors.push(this.stringsOf(from, nulls));
       else if (dataType === "BOOL") vectors.push({ dataType, values: flagsOf(values), nulls });
       else if (dataType === "INT32") vectors.push({ dataType, values: integersOf(values), nulls });

@@ -1,10 +1,10 @@
 import { formatValue } from "../../table/format.ts";
-import { Form, machineForm } from "../../table/forms.ts";
 import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
 import { scanBool } from "../../table/parse.ts";
 import { type DecimalMark, readNumber } from "../../table/read-number.ts";
 import { scanCell } from "../../table/scan-number.ts";
 import { type DateOrder, TimeScanner } from "../../table/scan-time.ts";
+import { machineTraits, Trait } from "../../table/traits.ts";
 import { Cell, type Row } from "../formats/row.ts";
 import type { ReadOptions } from "../options.ts";
 
@@ -16,14 +16,14 @@ const LONGEST_NULL_WORD = 8;
 const SHORTEST_TIME = "1/1/26".length;
 const LONGEST_TYPED_CELL = 1_200;
 
-/** The general reader of one cell: finds its form, and its value under a decimal mark and a date order. */
+/** The general reader of one cell: finds its traits, and its value under a decimal mark and a date order. */
 export class CellReader {
   /** The value of the last cell, and what a double cannot hold of it: nanoseconds, or the rest of a long integer. */
   readonly value = new Float64Array(2);
   readonly times = new TimeScanner();
   readonly nullWords: ReadonlySet<string>;
   readonly nullNumbers: readonly number[];
-  /** Forms that the options rule out. A cell that has one is a word. */
+  /** Traits that the options rule out. A cell that has one is a word. */
   private readonly excluded: number;
 
   constructor({ nulls = [], decimal, dateOrder }: ReadOptions) {
@@ -33,11 +33,11 @@ export class CellReader {
       return plain === undefined ? [] : [Number(plain)];
     });
     this.excluded =
-      (decimal === "." ? Form.COMMA : decimal === "," ? Form.POINT : 0) |
-      (dateOrder === "DMY" ? Form.MONTH_FIRST : dateOrder === "MDY" ? Form.DAY_FIRST : 0);
+      (decimal === "." ? Trait.COMMA : decimal === "," ? Trait.POINT : 0) |
+      (dateOrder === "DMY" ? Trait.MONTH_FIRST : dateOrder === "MDY" ? Trait.DAY_FIRST : 0);
   }
 
-  /** The cell's form, or 0 if it is empty or one of the user's `nulls`. */
+  /** The cell's traits, or 0 if it is empty or one of the user's `nulls`. */
   read(row: Row, position: number, decimal: DecimalMark, order: DateOrder): number {
     const kind = position < row.count ? row.kinds[position] : Cell.EMPTY;
     const start = row.starts[position];
@@ -47,21 +47,21 @@ export class CellReader {
       case Cell.TEXT:
         return this.readText(row.bytes, start, end, decimal, order);
       case Cell.NUMBER: {
-        const form =
+        const traits =
           this.scanNumber(row.bytes, start, end, ".") || this.parse(row.bytes.toString("utf8", start, end), ".");
-        if (this.isNullNumber(form)) return 0;
-        return form === 0 || form === Form.TEXT ? form : machineForm(form);
+        if (this.isNullNumber(traits)) return 0;
+        return traits === 0 || traits === Trait.TEXT ? traits : machineTraits(traits);
       }
       case Cell.TIME:
         this.value[0] = row.times[position];
-        return Form.TIME;
+        return Trait.TIME;
       case Cell.STRING: {
-        const form = this.readText(row.bytes, start, end, decimal, order);
-        if (form === 0) return this.isUserNull(row.bytes, start, end) ? 0 : Form.NULL_WORD;
+        const traits = this.readText(row.bytes, start, end, decimal, order);
+        if (traits === 0) return this.isUserNull(row.bytes, start, end) ? 0 : Trait.NULL_WORD;
         // JSON has no other way to write NaN.
         const isSpecial =
-          form & Form.NUMBER && !Number.isFinite(this.value[0]) && !(form & ~(Form.NUMBER | Form.FRACTION));
-        return form & (Form.TIME | Form.NULL_WORD) || isSpecial ? form : Form.TEXT;
+          traits & Trait.NUMBER && !Number.isFinite(this.value[0]) && !(traits & ~(Trait.NUMBER | Trait.FRACTION));
+        return traits & (Trait.TIME | Trait.NULL_WORD) || isSpecial ? traits : Trait.TEXT;
       }
       default:
         return 0;
@@ -74,19 +74,19 @@ export class CellReader {
     while (start < end && bytes[start] <= 32) start++;
     while (end > start && bytes[end - 1] <= 32) end--;
     if (start === end || this.isUserNull(bytes, start, end)) return 0;
-    if (end - start > LONGEST_TYPED_CELL) return Form.TEXT;
+    if (end - start > LONGEST_TYPED_CELL) return Trait.TEXT;
     const truth = scanBool(bytes, start);
     if (truth >= 0 && end - start === 5 - truth) {
       this.value[0] = truth;
-      return Form.BOOL;
+      return Trait.BOOL;
     }
     // A plain number is the commonest cell, and is never a time.
-    const form =
+    const traits =
       this.scanNumber(bytes, start, end, decimal) ||
       this.scanTime(bytes, start, end, order) ||
       this.parse(bytes.toString("utf8", start, end), decimal);
-    if (this.isNullNumber(form)) return 0;
-    return form & this.excluded ? Form.TEXT : form;
+    if (this.isNullNumber(traits)) return 0;
+    return traits & this.excluded ? Trait.TEXT : traits;
   }
 
   /** Whether the text is one of the user's `nulls`. */
@@ -121,8 +121,8 @@ export class CellReader {
   }
 
   private scanNumber(bytes: Buffer, start: number, end: number, decimal: DecimalMark): number {
-    const form = scanCell(bytes, start, end, decimal === "." ? 46 : 44, this.value);
-    if (form !== 0 || scanLongInteger(bytes, start, end) !== end) return form;
+    const traits = scanCell(bytes, start, end, decimal === "." ? 46 : 44, this.value);
+    if (traits !== 0 || scanLongInteger(bytes, start, end) !== end) return traits;
     this.value[0] = longInteger[0];
     this.value[1] = longInteger[1];
     return longInteger[2];
@@ -132,13 +132,13 @@ export class CellReader {
     if (end - start < SHORTEST_TIME || this.times.scan(bytes, start, end, order, -1) !== end) return 0;
     this.value[0] = this.times.milliseconds;
     this.value[1] = this.times.nanoseconds;
-    return this.times.form;
+    return this.times.traits;
   }
 
-  private isNullNumber(form: number): boolean {
+  private isNullNumber(traits: number): boolean {
     return (
       this.nullNumbers.length > 0 &&
-      (form & (Form.NUMBER | Form.CODE)) !== 0 &&
+      (traits & (Trait.NUMBER | Trait.CODE)) !== 0 &&
       this.nullNumbers.includes(this.value[0])
     );
   }
@@ -146,13 +146,13 @@ export class CellReader {
   private parse(spelled: string, decimal: DecimalMark): number {
     const text = spelled.trim().replace(FULL_WIDTH, (character) => character.normalize("NFKC"));
     if (text === "") return 0;
-    if (text.length <= LONGEST_NULL_WORD && NULL_WORDS.test(text)) return Form.NULL_WORD;
+    if (text.length <= LONGEST_NULL_WORD && NULL_WORDS.test(text)) return Trait.NULL_WORD;
     const number = readNumber(text, decimal);
-    if (!number) return Form.TEXT;
+    if (!number) return Trait.TEXT;
     this.value[0] = Number(number.plain);
-    if (number.form & Form.UNSAFE && number.plain !== undefined) {
+    if (number.traits & Trait.UNSAFE && number.plain !== undefined) {
       this.value[1] = Number(BigInt(number.plain) - BigInt(this.value[0]));
     }
-    return number.form;
+    return number.traits;
   }
 }

@@ -1,9 +1,9 @@
-import { Form } from "../../table/forms.ts";
 import type { DateOrder } from "../../table/scan-time.ts";
+import { Trait } from "../../table/traits.ts";
 import type { Layout } from "../layout/layout.ts";
 import { Look } from "../layout/sample.ts";
 import { LABEL_PREFIXES } from "../layout/vocabulary.ts";
-import type { Reading } from "./infer.ts";
+import type { Conversion } from "./infer.ts";
 import { NUMERIC } from "./infer.ts";
 import type { ColumnPlan } from "./plan.ts";
 import type { Zone } from "./zone.ts";
@@ -15,7 +15,7 @@ export const Take = {
   BOOL: 2,
   /** As text, unexamined: nothing in it can change the column's type or the row's standing. */
   TEXT: 3,
-  /** As text, but its form still counts. */
+  /** As text, but its traits still count. */
   EXAMINED_TEXT: 4,
 } as const;
 
@@ -29,7 +29,7 @@ for (const prefix of LABEL_PREFIXES) TOTAL_PREFIXES[prefixOf(Buffer.from(prefix)
 /** A spelling that the general reader has judged, such as `NaN` or `N/A`, which the fast path then knows. */
 export interface KnownWord {
   bytes: Uint8Array;
-  form: number;
+  traits: number;
   value: number;
 }
 
@@ -40,8 +40,8 @@ export class ColumnTable {
   readonly marks: Uint8Array;
   readonly orders: DateOrder[] = [];
   readonly zones: (Zone | undefined)[] = [];
-  /** The forms that teach nothing new about a column, and raise no doubt about their row. */
-  readonly plainForms: Int32Array;
+  /** The traits that teach nothing new about a column, and raise no doubt about their row. */
+  readonly plainTraits: Int32Array;
   /** 1 where a filled cell shows that its row is data. */
   readonly holdsValues: Uint8Array;
 
@@ -59,7 +59,7 @@ export class ColumnTable {
     this.takes = new Uint8Array(width);
     this.marks = new Uint8Array(width);
     this.staysText = new Uint8Array(width);
-    this.plainForms = new Int32Array(width);
+    this.plainTraits = new Int32Array(width);
     this.holdsValues = new Uint8Array(width);
     for (let at = 0; at < width; at++)
       this.holdsValues[at] = Number(layout.looks[at] >= Look.NUMBER && layout.looks[at] <= Look.BOOL);
@@ -67,31 +67,31 @@ export class ColumnTable {
     this.headerLabels = layout.headerLabels.map((label) => Buffer.from(label));
   }
 
-  set(position: number, { declared }: Pick<ColumnPlan, "declared">, reading: Reading, forms: number): void {
-    const { dataType } = reading;
+  set(position: number, { declared }: Pick<ColumnPlan, "declared">, conversion: Conversion, traits: number): void {
+    const { dataType } = conversion;
     const look = this.layout.looks[position];
     // In a column that was asked for as text, a word is nothing odd.
     if (declared && dataType === "STRING") this.holdsValues[position] = 0;
     this.hasValueColumns ||= this.holdsValues[position] === 1;
     const isJudged = this.holdsValues[position] === 1 && !this.layout.isRecords;
-    const isSettledText = declared ? dataType === "STRING" : (forms & Form.TEXT) !== 0;
-    let plain = isSettledText ? -1 : forms;
+    const isSettledText = declared ? dataType === "STRING" : (traits & Trait.TEXT) !== 0;
+    let plain = isSettledText ? -1 : traits;
     if (isJudged && (dataType === "STRING" || !declared)) {
       plain &=
-        ~Form.TEXT &
+        ~Trait.TEXT &
         ~(look === Look.NUMBER ? 0 : NUMERIC) &
-        ~(look === Look.TIME ? 0 : Form.TIME) &
-        ~(look === Look.BOOL ? 0 : Form.BOOL);
+        ~(look === Look.TIME ? 0 : Trait.TIME) &
+        ~(look === Look.BOOL ? 0 : Trait.BOOL);
     }
     // Whether these fit a declared type depends on the value.
-    if (declared && dataType === "INT32") plain &= ~(Form.WIDE | Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
-    if (declared && dataType === "INT64") plain &= ~(Form.LONE_POINT | Form.LONE_COMMA | Form.FRACTION);
-    if (declared && dataType === "FLOAT64") plain &= ~Form.UNSAFE;
+    if (declared && dataType === "INT32") plain &= ~(Trait.WIDE | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
+    if (declared && dataType === "INT64") plain &= ~(Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
+    if (declared && dataType === "FLOAT64") plain &= ~Trait.UNSAFE;
     this.ends = undefined;
-    this.plainForms[position] = plain;
+    this.plainTraits[position] = plain;
     this.staysText[position] = Number(isSettledText);
-    this.marks[position] = reading.decimal.charCodeAt(0);
-    this.orders[position] = reading.dateOrder;
+    this.marks[position] = conversion.decimal.charCodeAt(0);
+    this.orders[position] = conversion.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
     else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
   }

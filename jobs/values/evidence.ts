@@ -1,19 +1,19 @@
-import { Form } from "../../table/forms.ts";
+import { Trait } from "../../table/traits.ts";
 import type { FoldRun } from "./folds.ts";
 import { conflicts } from "./infer.ts";
 import { count, type Tally } from "./tally.ts";
 
-/** The first cell in which a column showed a form. */
+/** The first cell in which a column showed a trait. */
 export interface Example {
   position: number;
-  form: number;
+  traits: number;
   line: number;
   text: string;
 }
 
 /** What reading some rows has shown. Plain JSON, with an entry for each cell position in its arrays. */
 export interface Evidence {
-  forms: number[];
+  traits: number[];
   examples: Example[];
   /** Which first and last numbers dates like `26/07/17` had, as bits. */
   outerNumbers: Record<number, readonly [first: number, last: number]>;
@@ -30,27 +30,28 @@ export interface Evidence {
 
 export const NOTES_KEPT = 20;
 
-/** The forms that a finding may have to point to. */
-export const NOTABLE_FORMS = [
-  Form.TEXT,
-  Form.PADDED,
-  Form.UNHOLDABLE,
-  Form.UNSAFE,
-  Form.OVERLOAD,
-  Form.LONE_COMMA,
-  Form.COMMA,
-  Form.EITHER_FIRST,
-  Form.MONTH_FIRST,
-  Form.YEAR_EITHER_END,
-  Form.YEAR_USUALLY_LAST,
-  Form.TIME,
-  Form.BOOL,
+/** The traits that a finding may have to point to. */
+export const NOTABLE_TRAITS = [
+  Trait.TEXT,
+  Trait.PADDED,
+  Trait.UNHOLDABLE,
+  Trait.UNSAFE,
+  Trait.OVERLOAD,
+  Trait.LONE_COMMA,
+  Trait.COMMA,
+  Trait.EITHER_FIRST,
+  Trait.MONTH_FIRST,
+  Trait.YEAR_EITHER_END,
+  Trait.YEAR_USUALLY_LAST,
+  Trait.UNCLEAR_ZONE,
+  Trait.TIME,
+  Trait.BOOL,
 ];
 
 /** The evidence that a pass starts from: what is known of the columns, with nothing counted yet. */
 export function startingEvidence(known?: Evidence): Evidence {
   return {
-    forms: [...(known?.forms ?? [])],
+    traits: [...(known?.traits ?? [])],
     examples: [],
     outerNumbers: { ...known?.outerNumbers },
     names: known?.names,
@@ -74,10 +75,10 @@ export function addEvidence(
   lineShift: number,
   isDeclared: (position: number) => boolean,
 ): void {
-  const rivals = Form.POINT | Form.COMMA | Form.DAY_FIRST | Form.MONTH_FIRST;
-  for (const [position, forms = 0] of more.forms.entries()) {
-    const known = total.forms[position] ?? 0;
-    total.forms[position] = known | (isDeclared(position) && conflicts(known | forms) ? forms & ~rivals : forms);
+  const rivals = Trait.POINT | Trait.COMMA | Trait.DAY_FIRST | Trait.MONTH_FIRST;
+  for (const [position, traits = 0] of more.traits.entries()) {
+    const known = total.traits[position] ?? 0;
+    total.traits[position] = known | (isDeclared(position) && conflicts(known | traits) ? traits & ~rivals : traits);
   }
   for (const example of more.examples) total.examples.push({ ...example, line: example.line + lineShift });
   for (const [position, [first, last]] of Object.entries(more.outerNumbers)) {

@@ -1,20 +1,20 @@
-import { Form, machineForm } from "../../table/forms.ts";
 import * as numberScanner from "../../table/scan-number.ts";
+import { machineTraits, Trait } from "../../table/traits.ts";
 import type { RecordPattern } from "../formats/json/pattern.ts";
 import { EMPTY } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
-const { NumberRun, scanNumbers, scannedForm } = numberScanner;
+const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
 const { NUMBER, TIME, BOOL, TEXT } = Take;
-const { ZONED, BOOL: BOOL_FORM } = Form;
+const { ZONED, BOOL: BOOL_TRAITS } = Trait;
 const QUOTE = 34;
 const POINT = 46;
 const BACKSLASH = 92;
 const [NULL_WORD, TRUE_WORD, FALSE_START] = ["null", "true", "fals"].map((word) => Buffer.from(word).readInt32LE());
-/** The general reader notes more of such dates than their form. */
-const DOUBTFUL_YEAR = Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST;
+/** The general reader notes more of such dates than their traits. */
+const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 const ALONE = new NumberRun(-1, 0, new Int32Array(1));
 
 const isDigit = (byte: number): boolean => (byte - 48) >>> 0 < 10;
@@ -38,7 +38,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
   const { bytes, view, end } = json;
   builder.reserveText(end - json.at);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, plainForms, orders, zones } = columns;
+  const { width, takes, plainTraits, orders, zones } = columns;
   const { times } = cells;
   const firstRow = builder.rowCount;
   let row = firstRow;
@@ -59,7 +59,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
       const slot = position * capacity + row;
       const take = takes[position];
       const first = view.getInt32(start, true);
-      let form = 0;
+      let traits = 0;
       if (first === NULL_WORD) {
         nulls[slot] = EMPTY;
         hasNulls[position] = 1;
@@ -67,19 +67,19 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
       } else if (take === NUMBER) {
         at = scanNumbers(view, start, POINT, numbers, slot, ALONE);
         if (at < 0 || !isJsonNumber(bytes, start, at)) break records;
-        form = machineForm(scannedForm[0]);
+        traits = machineTraits(scannedTraits[0]);
       } else if (take === BOOL) {
         const isTrue = first === TRUE_WORD;
         if (!isTrue && (first !== FALSE_START || bytes[start + 4] !== 101)) break records;
         numbers[slot] = +isTrue;
         at += 5 - +isTrue;
-        form = BOOL_FORM;
+        traits = BOOL_TRAITS;
       } else if ((first & 255) !== QUOTE) break records;
       else if (take === TIME) {
         at = times.scan(bytes, start + 1, end, orders[position], QUOTE);
-        form = times.form;
-        if (at < 0 || bytes[at++] !== QUOTE || form & DOUBTFUL_YEAR) break records;
-        if (zones[position] !== undefined && !(form & ZONED)) break records;
+        traits = times.traits;
+        if (at < 0 || bytes[at++] !== QUOTE || traits & DOUBTFUL_YEAR) break records;
+        if (zones[position] !== undefined && !(traits & ZONED)) break records;
         numbers[slot] = times.milliseconds;
         if (rests.length > 0) rests[slot] = times.nanoseconds;
       } else if (take === TEXT) {
@@ -91,7 +91,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         spans[slot * 2 + 1] = out;
         at++;
       } else break records;
-      if ((form & ~plainForms[position]) !== 0) break records;
+      if ((traits & ~plainTraits[position]) !== 0) break records;
     }
     lines[row++] = line + linesBefore;
     line += lineCount;

@@ -1,7 +1,7 @@
-import { Form } from "../../table/forms.ts";
 import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
 import { scanBool } from "../../table/parse.ts";
 import * as numberScanner from "../../table/scan-number.ts";
+import { Trait } from "../../table/traits.ts";
 import { afterLineEnd } from "../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../formats/format.ts";
 import { EMPTY, NULL_WORD } from "./batch-builder.ts";
@@ -9,14 +9,14 @@ import { type ColumnTable, Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
-const { NumberRun, scanNumbers, scannedForm } = numberScanner;
+const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
 const QUOTE = 34;
 const QUOTES = QUOTE * 0x01010101;
 const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
-const { WIDE, ZONED, YEAR_USUALLY_LAST, BOOL: BOOL_FORM, NULL_WORD: NULL_WORD_FORM } = Form;
+const { WIDE, ZONED, YEAR_USUALLY_LAST, BOOL: BOOL_TRAITS, NULL_WORD: NULL_WORD_TRAITS } = Trait;
 
 /** How many of four bytes come before a control byte, or the one that `delimiters` holds four times. */
 const bytesBeforeStop = (word: number, delimiters: number): number => {
@@ -41,7 +41,7 @@ function scanKnownWord(
     const next = bytes[start + length];
     if (at < length || (next !== delimiter && next > SPACE && next !== QUOTE)) continue;
     into[slot] = word.value;
-    scannedForm[0] = word.form;
+    scannedTraits[0] = word.traits;
     return start + length;
   }
   return -1;
@@ -57,13 +57,13 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const { builder, columns, cells } = writer;
   builder.reserveText(cursor.limit - cursor.at + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, marks, plainForms, holdsValues, staysText, orders, zones } = columns;
+  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones } = columns;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
   const spaced = delimiter === SPACE;
   const textView = new DataView(text.buffer, text.byteOffset, text.length);
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
-  const run = new NumberRun(delimiter, capacity, plainForms);
+  const run = new NumberRun(delimiter, capacity, plainTraits);
   const runEnds = columns.runEnds();
   let rowStart = cursor.at;
   let row = builder.rowCount;
@@ -88,13 +88,13 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         if (spaced && !quoted) break rows;
         mask = EMPTY;
       } else if (take <= BOOL) {
-        let form = BOOL_FORM as number;
-        const mayBeLong = take === NUMBER && (plainForms[position] & WIDE) !== 0 && rests.length > 0;
+        let traits = BOOL_TRAITS as number;
+        const mayBeLong = take === NUMBER && (plainTraits[position] & WIDE) !== 0 && rests.length > 0;
         at = mayBeLong ? scanLongInteger(bytes, start, cursor.limit) : -1;
         if (at >= 0) {
           numbers[slot] = longInteger[0];
           rests[slot] = longInteger[1];
-          form = longInteger[2] | 0;
+          traits = longInteger[2] | 0;
         } else if (take === NUMBER) {
           run.position = position;
           run.last = quoted || hasUserNulls ? position : runEnds[position];
@@ -116,14 +116,14 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
             continue;
           }
           position = run.position;
-          form = scannedForm[0];
+          traits = scannedTraits[0];
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], quoted ? QUOTE : delimiter);
-          form = times.form;
-          if (form & YEAR_USUALLY_LAST && at >= 0) writer.noteOuterNumbers(position);
+          traits = times.traits;
+          if (traits & YEAR_USUALLY_LAST && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
           numbers[slot] =
-            zone === undefined || form & ZONED || at < 0 ? times.milliseconds : zone.toUtc(times.milliseconds);
+            zone === undefined || traits & ZONED || at < 0 ? times.milliseconds : zone.toUtc(times.milliseconds);
           if (Number.isNaN(numbers[slot])) break rows;
           if (rests.length > 0) rests[slot] = times.nanoseconds;
         } else {
@@ -134,14 +134,14 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         if (at < 0) {
           at = scanKnownWord(bytes, start, delimiter, columns, numbers, slot);
           if (at < 0) break rows;
-          form = scannedForm[0];
-          if (form === NULL_WORD_FORM) mask = NULL_WORD;
+          traits = scannedTraits[0];
+          if (traits === NULL_WORD_TRAITS) mask = NULL_WORD;
         } else if (
           hasUserNulls &&
           (take === NUMBER ? cells.nullNumbers.includes(numbers[slot]) : cells.isUserNull(bytes, start, at))
         )
           break rows;
-        if ((form & ~plainForms[position]) !== 0) break rows;
+        if ((traits & ~plainTraits[position]) !== 0) break rows;
         if (mask === 0) values += holdsValues[position];
       } else {
         const from = out;

@@ -1,5 +1,5 @@
 import { counted, type Finding, quote, UserError } from "../../table/errors.ts";
-import { Form } from "../../table/forms.ts";
+import { Trait } from "../../table/traits.ts";
 import type { Pair } from "../layout/notes.ts";
 import { isValue, Look } from "../layout/sample.ts";
 import type { Evidence, Example } from "./evidence.ts";
@@ -9,76 +9,74 @@ import { mentionsZone } from "./zone.ts";
 
 const DOUBTS = {
   decimal: {
-    forms: Form.LONE_COMMA,
+    traits: Trait.LONE_COMMA,
     problem: "may have a decimal comma or a thousands mark, and nothing in the file shows which",
     fix: 'Set read.decimal to "," or ".".',
   },
   dateOrder: {
-    forms: Form.EITHER_FIRST | Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST,
+    traits: Trait.EITHER_FIRST | Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST,
     problem: "can be read as more than one date, and nothing in the file shows which",
     fix: "Set read.dateOrder to DMY, MDY or YMD.",
   },
+  timeZone: {
+    traits: Trait.UNCLEAR_ZONE,
+    problem: "ends in an abbreviation that several time zones use",
+    fix: "Set read.timeZone to the one that is meant, like America/Chicago.",
+  },
 };
 
-/** `16 März 2026`, or `2026-03-16 10:00 EST`. */
-const DATE_IN_WORDS =
-  /^(?:\d\d?[-./ ]+\p{L}{3,9}[-./ ]+(?:19|20)\d\d(?: [\d:]+)?|\d[-\d./]{5,9}[ T]\d\d?:[\d:.]+(?: ?[AP]M)? [A-Z]{3,4})$/u;
-
-type FindExample = (forms: number) => Example | undefined;
+type FindExample = (traits: number) => Example | undefined;
 
 /** Why a column that looks like values is text: the cell to blame, and what to say of it. */
 function reasonForText(
-  { reading }: ColumnPlan,
-  forms: number,
+  { conversion }: ColumnPlan,
+  traits: number,
   look: number,
   example: FindExample,
 ): [Example | undefined, string] {
-  if (reading.doubt)
-    return [example(DOUBTS[reading.doubt].forms), `${DOUBTS[reading.doubt].problem}. ${DOUBTS[reading.doubt].fix}`];
-  const word = example(Form.TEXT);
-  if (look === Look.WORD && word && DATE_IN_WORDS.test(word.text))
+  if (conversion.doubt)
     return [
-      word,
-      "looks like a time, but only English months and zones like Z, UTC or +01:00 are read. Convert it with the routine's command.",
+      example(DOUBTS[conversion.doubt].traits),
+      `${DOUBTS[conversion.doubt].problem}. ${DOUBTS[conversion.doubt].fix}`,
     ];
   const holdsValues = isValue(look)
     ? look !== Look.QUANTITY
-    : look !== Look.WORD && forms & (Form.NUMBER | Form.TIME | Form.BOOL);
+    : look !== Look.WORD && traits & (Trait.NUMBER | Trait.TIME | Trait.BOOL);
   if (!holdsValues) return [undefined, ""];
   const kind = look === Look.TIME ? "a time" : look === Look.BOOL ? "true or false" : "a number";
-  if (forms & Form.TEXT) return [example(Form.TEXT), `is not ${kind}. If it means no value, add it to read.nulls.`];
-  if (conflicts(forms)) {
-    const option = forms & Form.TIME ? "read.dateOrder" : "read.decimal";
+  if (traits & Trait.TEXT) return [example(Trait.TEXT), `is not ${kind}. If it means no value, add it to read.nulls.`];
+  if (conflicts(traits)) {
+    const option = traits & Trait.TIME ? "read.dateOrder" : "read.decimal";
     return [
-      example(Form.COMMA | Form.MONTH_FIRST),
+      example(Trait.COMMA | Trait.MONTH_FIRST),
       `is not spelled like other cells of the column. Correct them, or set ${option}.`,
     ];
   }
-  const unholdable = example(Form.UNHOLDABLE) ?? (forms & Form.PADDED ? undefined : example(Form.UNSAFE));
+  const unholdable = example(Trait.UNHOLDABLE) ?? (traits & Trait.PADDED ? undefined : example(Trait.UNSAFE));
   if (unholdable) return [unholdable, "would change if it were stored as a number of the column's type."];
-  if (forms & Form.PADDED)
+  if (traits & Trait.PADDED)
     return [
-      example(Form.PADDED),
+      example(Trait.PADDED),
       "would lose its zeros as a number. To store numbers, declare the column in read.columns.",
     ];
-  return [example(Form.TIME | Form.BOOL), "stands among values of another kind."];
+  return [example(Trait.TIME | Trait.BOOL), "stands among values of another kind."];
 }
 
 function columnFindings(plan: Plan, position: number, examples: readonly Example[]): Finding[] {
   const column = plan.columns[position];
-  const { name, reading, declared } = column;
-  const example: FindExample = (forms) => examples.find((found) => found.form & forms);
-  if (reading.dataType === "STRING") {
+  const { name, conversion, declared } = column;
+  const example: FindExample = (traits) => examples.find((found) => found.traits & traits);
+  if (conversion.dataType === "STRING") {
     const [cell, reason] = declared
       ? []
-      : reasonForText(column, plan.evidence.forms[position], plan.layout.looks[position], example);
+      : reasonForText(column, plan.evidence.traits[position], plan.layout.looks[position], example);
     return cell
       ? [{ message: `The column stays text: ${quote(cell.text)} ${reason}`, line: cell.line, column: name }]
       : [];
   }
-  if (reading.doubt) {
-    const { forms, problem, fix } = DOUBTS[reading.doubt];
-    const cell = example(forms);
+  if (conversion.doubt) {
+    const { traits, problem, fix } = DOUBTS[conversion.doubt];
+    const cell = example(traits);
     throw new UserError({ line: cell?.line, column: name, value: cell?.text ?? "", problem, fix });
   }
   const findings: Finding[] = [];
@@ -87,12 +85,12 @@ function columnFindings(plan: Plan, position: number, examples: readonly Example
     const message = `${counted(nullWords.count, "cell")} with a word for no value, such as N/A or #DIV/0!, became null.`;
     findings.push({ message, line: nullWords.line, column: name });
   }
-  const dotted = example(Form.YEAR_USUALLY_LAST);
-  if (dotted && !(plan.evidence.forms[position] & Form.YEAR_LAST) && !plan.rules.read.dateOrder) {
+  const dotted = example(Trait.YEAR_USUALLY_LAST);
+  if (dotted && !(plan.evidence.traits[position] & Trait.YEAR_LAST) && !plan.rules.read.dateOrder) {
     const message = `${quote(dotted.text)} was read with the year last, as is usual. If the year is first, set read.dateOrder to YMD.`;
     findings.push({ message, line: dotted.line, column: name });
   }
-  const overload = example(Form.OVERLOAD);
+  const overload = example(Trait.OVERLOAD);
   if (overload) {
     const message = `${quote(overload.text)} is how instruments mark an overload. It is stored as a number; to make it null, add it to read.nulls.`;
     findings.push({ message, line: overload.line, column: name });
@@ -123,8 +121,11 @@ function lineFindings({ shortRows, repeatedHeaders, notes, noteCount }: Evidence
 }
 
 function zoneFindings({ columns, evidence }: Plan, pairs: readonly Pair[]): Finding[] {
-  const isTakenForUtc = ({ reading, zone, isDropped }: ColumnPlan, position: number): boolean =>
-    !isDropped && reading.dataType === "TIMESTAMP" && zone === undefined && !(evidence.forms[position] & Form.ZONED);
+  const isTakenForUtc = ({ conversion, zone, isDropped }: ColumnPlan, position: number): boolean =>
+    !isDropped &&
+    conversion.dataType === "TIMESTAMP" &&
+    zone === undefined &&
+    !(evidence.traits[position] & Trait.ZONED);
   const column = columns.find(isTakenForUtc);
   const mention =
     column && [...pairs.map((pair) => pair.join(" ").trim()), ...columns.map(({ name }) => name)].find(mentionsZone);

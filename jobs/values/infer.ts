@@ -1,16 +1,17 @@
-import { Form } from "../../table/forms.ts";
 import type { DecimalMark } from "../../table/read-number.ts";
 import type { DateOrder } from "../../table/scan-time.ts";
 import type { DataType } from "../../table/schema.ts";
+import { Trait } from "../../table/traits.ts";
 
 /** How a file spells what a cell alone leaves open. */
 export interface Conventions {
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
+  timeZone?: string;
 }
 
 /** How one column's cells become values. */
-export interface Reading {
+export interface Conversion {
   dataType: DataType;
   decimal: DecimalMark;
   dateOrder: DateOrder;
@@ -20,76 +21,77 @@ export interface Reading {
   doubt?: keyof Conventions;
 }
 
-export const NUMERIC = Form.NUMBER | Form.CODE;
-const AS_TEXT: Reading = { dataType: "STRING", decimal: ".", dateOrder: "DMY" };
+export const NUMERIC = Trait.NUMBER | Trait.CODE;
+const AS_TEXT: Conversion = { dataType: "STRING", decimal: ".", dateOrder: "DMY" };
 
-function has(forms: number, all: number): boolean {
-  return (forms & all) === all;
+function has(traits: number, all: number): boolean {
+  return (traits & all) === all;
 }
 
 /** Whether a column's cells contradict each other in decimal mark or date order. */
-export function conflicts(forms: number): boolean {
-  return has(forms, Form.POINT | Form.COMMA) || has(forms, Form.DAY_FIRST | Form.MONTH_FIRST);
+export function conflicts(traits: number): boolean {
+  return has(traits, Trait.POINT | Trait.COMMA) || has(traits, Trait.DAY_FIRST | Trait.MONTH_FIRST);
 }
 
 /** What the columns of numbers and times agree on. */
-export function conventionsOf(columnForms: readonly number[]): Conventions {
+export function conventionsOf(columnTraits: readonly number[]): Conventions {
   let shown = 0;
-  for (const forms of columnForms) {
+  for (const traits of columnTraits) {
     // `21/03/15` shows no order while its year may be at either end.
-    const isInDoubt = forms & Form.YEAR_EITHER_END && !(forms & Form.YEAR_LAST);
-    if (!(forms & Form.TEXT) && forms & (Form.NUMBER | Form.TIME) && !isInDoubt) shown |= forms;
+    const isInDoubt = traits & Trait.YEAR_EITHER_END && !(traits & Trait.YEAR_LAST);
+    if (!(traits & Trait.TEXT) && traits & (Trait.NUMBER | Trait.TIME) && !isInDoubt) shown |= traits;
   }
-  const marks = shown & (Form.POINT | Form.COMMA);
-  const orders = shown & (Form.DAY_FIRST | Form.MONTH_FIRST);
+  const marks = shown & (Trait.POINT | Trait.COMMA);
+  const orders = shown & (Trait.DAY_FIRST | Trait.MONTH_FIRST);
   return {
-    decimal: marks === Form.POINT ? "." : marks === Form.COMMA ? "," : undefined,
-    dateOrder: orders === Form.DAY_FIRST ? "DMY" : orders === Form.MONTH_FIRST ? "MDY" : undefined,
+    decimal: marks === Trait.POINT ? "." : marks === Trait.COMMA ? "," : undefined,
+    dateOrder: orders === Trait.DAY_FIRST ? "DMY" : orders === Trait.MONTH_FIRST ? "MDY" : undefined,
   };
 }
 
-export function numberReading(forms: number, given: Conventions, shown: Conventions): Reading {
-  const ownMark = forms & Form.POINT ? "." : forms & Form.COMMA ? "," : undefined;
+export function numberConversion(traits: number, given: Conventions, shown: Conventions): Conversion {
+  const ownMark = traits & Trait.POINT ? "." : traits & Trait.COMMA ? "," : undefined;
   const mark = given.decimal ?? ownMark ?? shown.decimal;
   const decimal = mark ?? ".";
-  const hasFraction = forms & (Form.FRACTION | (decimal === "." ? Form.LONE_POINT : Form.LONE_COMMA));
-  const dataType = hasFraction ? "FLOAT64" : forms & Form.WIDE ? "INT64" : "INT32";
-  const doubt = mark === undefined && forms & Form.LONE_COMMA ? "decimal" : undefined;
+  const hasFraction = traits & (Trait.FRACTION | (decimal === "." ? Trait.LONE_POINT : Trait.LONE_COMMA));
+  const dataType = hasFraction ? "FLOAT64" : traits & Trait.WIDE ? "INT64" : "INT32";
+  const doubt = mark === undefined && traits & Trait.LONE_COMMA ? "decimal" : undefined;
   // The mark of a column that has none must not count as a change of plan.
-  const hasMarks = forms & (Form.POINT | Form.COMMA | Form.LONE_POINT | Form.LONE_COMMA);
+  const hasMarks = traits & (Trait.POINT | Trait.COMMA | Trait.LONE_POINT | Trait.LONE_COMMA);
   return { dataType, decimal: hasMarks ? decimal : ".", dateOrder: "DMY", doubt };
 }
 
-export function timeReading(forms: number, given: Conventions, shown: Conventions): Reading {
-  const ownOrder = forms & Form.DAY_FIRST ? "DMY" : forms & Form.MONTH_FIRST ? "MDY" : undefined;
-  const order = given.dateOrder ?? ownOrder ?? (forms & Form.EITHER_FIRST ? shown.dateOrder : "DMY");
-  const yearIsLast = (forms & Form.YEAR_LAST) !== 0;
-  const yearInDoubt = forms & Form.YEAR_EITHER_END && (given.dateOrder ? order === "YMD" && yearIsLast : !yearIsLast);
-  const dayInDoubt = order === undefined || (order === "YMD" && forms & Form.EITHER_FIRST);
+export function timeConversion(traits: number, given: Conventions, shown: Conventions): Conversion {
+  const ownOrder = traits & Trait.DAY_FIRST ? "DMY" : traits & Trait.MONTH_FIRST ? "MDY" : undefined;
+  const order = given.dateOrder ?? ownOrder ?? (traits & Trait.EITHER_FIRST ? shown.dateOrder : "DMY");
+  const yearIsLast = (traits & Trait.YEAR_LAST) !== 0;
+  const yearInDoubt = traits & Trait.YEAR_EITHER_END && (given.dateOrder ? order === "YMD" && yearIsLast : !yearIsLast);
+  const dayInDoubt = order === undefined || (order === "YMD" && traits & Trait.EITHER_FIRST);
+  const zoneInDoubt = traits & Trait.UNCLEAR_ZONE && given.timeZone === undefined;
   return {
     dataType: "TIMESTAMP",
     decimal: ".",
     dateOrder: order ?? "DMY",
-    companion: forms & Form.SUB_NANOSECOND ? "FLOAT64" : forms & Form.SUB_MILLISECOND ? "INT32" : undefined,
-    doubt: yearInDoubt || dayInDoubt ? "dateOrder" : undefined,
+    companion: traits & Trait.SUB_NANOSECOND ? "FLOAT64" : traits & Trait.SUB_MILLISECOND ? "INT32" : undefined,
+    doubt: yearInDoubt || dayInDoubt ? "dateOrder" : zoneInDoubt ? "timeZone" : undefined,
   };
 }
 
 /** The reading that holds every cell of a column unaltered. `given` are options; `shown` is what the file shows. */
-export function inferReading(forms: number, given: Conventions, shown: Conventions): Reading {
-  const family = forms & (Form.TEXT | Form.BOOL | NUMERIC | Form.TIME);
-  if (family === Form.BOOL) return { ...AS_TEXT, dataType: "BOOL" };
+export function inferConversion(traits: number, given: Conventions, shown: Conventions): Conversion {
+  const family = traits & (Trait.TEXT | Trait.BOOL | NUMERIC | Trait.TIME);
+  if (family === Trait.BOOL) return { ...AS_TEXT, dataType: "BOOL" };
   // `007` may be a name anywhere, but beside `012.5`, `00000` is a zero that fills a fixed width.
-  const hasDecimals = forms & Form.LONE_POINT || (forms & Form.FRACTION && forms & (Form.POINT | Form.COMMA));
-  const wouldChange = forms & (Form.UNHOLDABLE | (hasDecimals ? Form.PADDED_DIGITS : Form.PADDED));
-  const isNumeric = (family & ~Form.CODE) === Form.NUMBER && !wouldChange;
-  if (conflicts(forms) || (!isNumeric && family !== Form.TIME)) return AS_TEXT;
-  const reading = isNumeric ? numberReading(forms, given, shown) : timeReading(forms, given, shown);
-  if (reading.doubt) return { ...AS_TEXT, doubt: reading.doubt };
-  return reading.dataType === "FLOAT64" && forms & Form.UNSAFE ? AS_TEXT : reading;
+  const hasDecimals = traits & Trait.LONE_POINT || (traits & Trait.FRACTION && traits & (Trait.POINT | Trait.COMMA));
+  const wouldChange = traits & (Trait.UNHOLDABLE | (hasDecimals ? Trait.PADDED_DIGITS : Trait.PADDED));
+  const isNumeric = (family & ~Trait.CODE) === Trait.NUMBER && !wouldChange;
+  if (conflicts(traits) || (!isNumeric && family !== Trait.TIME)) return AS_TEXT;
+  const conversion = isNumeric ? numberConversion(traits, given, shown) : timeConversion(traits, given, shown);
+  if (conversion.doubt) return { ...AS_TEXT, doubt: conversion.doubt };
+  return conversion.dataType === "FLOAT64" && traits & Trait.UNSAFE ? AS_TEXT : conversion;
 }
 
-export function sameReading(a: Reading, b: Reading): boolean {
+export function sameConversion(a: Conversion, b: Conversion): boolean {
   return (
     a.dataType === b.dataType && a.decimal === b.decimal && a.dateOrder === b.dateOrder && a.companion === b.companion
   );

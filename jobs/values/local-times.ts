@@ -52,8 +52,8 @@ export class LocalTimes {
         this.open = this.open.filter((run) => run.position !== position);
         continue;
       }
-      const { name, reading } = this.plan.columns[position];
-      cells.read(row, position, ".", reading.dateOrder);
+      const { name, conversion } = this.plan.columns[position];
+      cells.read(row, position, ".", conversion.dateOrder);
       const [wall] = cells.value;
       const shift = zone.shiftNear(wall);
       const place = { column: name, value: cells.text(row, position) };

@@ -1,6 +1,6 @@
 import { quote, UserError } from "../../table/errors.ts";
-import { Form } from "../../table/forms.ts";
 import { type Field, freeName, GENERATED, positionOf, uniqueNames } from "../../table/schema.ts";
+import { Trait } from "../../table/traits.ts";
 import type { Layout } from "../layout/layout.ts";
 import { unitInName } from "../layout/vocabulary.ts";
 import type { ReadOptions } from "../options.ts";
@@ -8,12 +8,12 @@ import type { Evidence } from "./evidence.ts";
 import { type Fold, settleFold } from "./folds.ts";
 import {
   type Conventions,
+  type Conversion,
   conventionsOf,
-  inferReading,
-  numberReading,
-  type Reading,
-  sameReading,
-  timeReading,
+  inferConversion,
+  numberConversion,
+  sameConversion,
+  timeConversion,
 } from "./infer.ts";
 import { zoneInName } from "./zone.ts";
 
@@ -33,7 +33,7 @@ export interface Rules {
 
 export interface ColumnPlan {
   name: string;
-  reading: Reading;
+  conversion: Conversion;
   declared?: Field;
   /** The declared type was not the user's choice, so `007` does not fit a number. */
   isStrict?: boolean;
@@ -57,24 +57,24 @@ export interface Plan {
   folds: Fold[];
 }
 
-export function readingOf(
+export function conversionOf(
   column: Pick<ColumnPlan, "name" | "declared">,
-  forms: number,
+  traits: number,
   rules: Rules,
   shown: Conventions,
-): Reading {
+): Conversion {
   const dataType = column.declared?.dataType;
-  if (dataType === "TIMESTAMP") return timeReading(forms, rules.read, shown);
+  if (dataType === "TIMESTAMP") return timeConversion(traits, rules.read, shown);
   if (dataType === "STRING" || dataType === "BOOL") return { dataType, decimal: ".", dateOrder: "DMY" };
   // FLOAT32 is read as FLOAT64, and `conform` narrows it.
   if (dataType)
-    return { ...numberReading(forms, rules.read, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
-  const reading = inferReading(forms, rules.read, shown);
+    return { ...numberConversion(traits, rules.read, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
+  const conversion = inferConversion(traits, rules.read, shown);
   // A counter that fits INT32 in an appending table's first file may not in a later one.
-  const mayOutgrow = forms === 0 || (rules.prefersFloats && reading.dataType === "INT32");
-  if (column.name === rules.index) return mayOutgrow ? { ...reading, dataType: "INT64" } : reading;
-  const isInteger = reading.dataType === "INT32" || (reading.dataType === "INT64" && !(forms & Form.UNSAFE));
-  return isInteger && rules.prefersFloats ? { ...reading, dataType: "FLOAT64" } : reading;
+  const mayOutgrow = traits === 0 || (rules.prefersFloats && conversion.dataType === "INT32");
+  if (column.name === rules.index) return mayOutgrow ? { ...conversion, dataType: "INT64" } : conversion;
+  const isInteger = conversion.dataType === "INT32" || (conversion.dataType === "INT64" && !(traits & Trait.UNSAFE));
+  return isInteger && rules.prefersFloats ? { ...conversion, dataType: "FLOAT64" } : conversion;
 }
 
 function bitCount(bits: number): number {
@@ -82,11 +82,11 @@ function bitCount(bits: number): number {
 }
 
 /** In dates like `26/07/17`, the number that takes more values is the day. */
-function formsWithYearPlace({ forms, outerNumbers }: Evidence): number[] {
-  const settled = [...forms].map((known) => known ?? 0);
+function traitsWithYearPlace({ traits, outerNumbers }: Evidence): number[] {
+  const settled = [...traits].map((known) => known ?? 0);
   for (const [position, [first, last]] of Object.entries(outerNumbers)) {
-    if (bitCount(first) > bitCount(last)) settled[Number(position)] |= Form.YEAR_LAST;
-    if (bitCount(first) < bitCount(last)) settled[Number(position)] |= Form.YEAR_EITHER_END;
+    if (bitCount(first) > bitCount(last)) settled[Number(position)] |= Trait.YEAR_LAST;
+    if (bitCount(first) < bitCount(last)) settled[Number(position)] |= Trait.YEAR_EITHER_END;
   }
   return settled;
 }
@@ -94,10 +94,10 @@ function formsWithYearPlace({ forms, outerNumbers }: Evidence): number[] {
 /** The columns' names. Unnamed, empty columns at either side are margins, and have none. */
 function namesOf(layout: Layout, evidence: Evidence, rules: Rules): (string | undefined)[] {
   const given = evidence.names ?? layout.names;
-  const width = Math.max(given.length, evidence.forms.length, layout.looks.length);
+  const width = Math.max(given.length, evidence.traits.length, layout.looks.length);
   const used: boolean[] = [];
   for (let at = 0; at < width; at++)
-    used.push(Boolean(given[at] || evidence.forms[at] || (layout.isRecords && at < given.length)));
+    used.push(Boolean(given[at] || evidence.traits[at] || (layout.isRecords && at < given.length)));
   const [from, to] = [used.indexOf(true), used.lastIndexOf(true) + 1];
   const byOrder =
     layout.headerLine === undefined &&
@@ -110,8 +110,8 @@ function namesOf(layout: Layout, evidence: Evidence, rules: Rules): (string | un
 }
 
 export function makePlan(layout: Layout, rules: Rules, evidence: Evidence, folds: readonly Fold[] = []): Plan {
-  const forms = formsWithYearPlace(evidence);
-  const shown = conventionsOf(forms);
+  const traits = traitsWithYearPlace(evidence);
+  const shown = conventionsOf(traits);
   const names = namesOf(layout, evidence, rules);
 
   const declared = new Map([...rules.expected, ...rules.declared].map((field) => [field.name, field]));
@@ -140,19 +140,19 @@ export function makePlan(layout: Layout, rules: Rules, evidence: Evidence, folds
     const isDropped = given === undefined || (!isJoin && joined?.includes(position));
     const own = isDropped ? undefined : declared.get(name);
     const field: Field | undefined = isJoin ? { name, properties: {}, ...own, dataType: "TIMESTAMP" } : own;
-    const reading = readingOf({ name, declared: field }, forms[position] ?? 0, rules, shown);
+    const conversion = conversionOf({ name, declared: field }, traits[position] ?? 0, rules, shown);
     return {
       name,
       isDropped,
-      isEmpty: !field && !forms[position] && rules.hasSteps,
+      isEmpty: !field && !traits[position] && rules.hasSteps,
       declared: field,
       isStrict: own !== undefined && !ownNames.has(name),
-      reading,
-      zone: reading.dataType === "TIMESTAMP" ? zoneOf(isJoin ? joined : [position]) : undefined,
+      conversion,
+      zone: conversion.dataType === "TIMESTAMP" ? zoneOf(isJoin ? joined : [position]) : undefined,
     };
   });
   const settled = evidence.folds.length > 0 ? evidence.folds.map(settleFold) : folds;
-  return { layout, rules, evidence: { ...evidence, forms }, shown, columns, joined, folds: [...settled] };
+  return { layout, rules, evidence: { ...evidence, traits }, shown, columns, joined, folds: [...settled] };
 }
 
 /** Whether rows read under one plan are what the other would give. */
@@ -162,27 +162,31 @@ export function samePlan(a: Plan, b: Plan): boolean {
   const same = (column: ColumnPlan, at: number): boolean =>
     column.name === theirs[at].name &&
     column.isEmpty === theirs[at].isEmpty &&
-    sameReading(column.reading, theirs[at].reading);
+    sameConversion(column.conversion, theirs[at].conversion);
   return ours.length === theirs.length && ours.every(same) && JSON.stringify(a.folds) === JSON.stringify(b.folds);
 }
 
 /** The columns that a reader yields under the plan, companions included. */
 export function fieldsOf({ columns, layout, joined }: Plan): Field[] {
   const taken = new Set(columns.map(({ name }) => name));
-  return columns.flatMap(({ name, reading, isDropped, isEmpty }, position): Field[] => {
+  return columns.flatMap(({ name, conversion, isDropped, isEmpty }, position): Field[] => {
     if (isDropped) return [];
     const given = joined?.[0] === position ? undefined : layout.columnProperties[position];
-    const unit = given?.unit ?? (reading.dataType === "TIMESTAMP" ? undefined : unitInName(name));
+    const unit = given?.unit ?? (conversion.dataType === "TIMESTAMP" ? undefined : unitInName(name));
     const field = {
       name,
-      dataType: reading.dataType,
+      dataType: conversion.dataType,
       properties: unit === undefined ? { ...given } : { ...given, unit },
     };
     if (isEmpty) return [{ ...field, isEmpty }];
-    if (!reading.companion) return [field];
+    if (!conversion.companion) return [field];
     return [
       field,
-      { name: freeName(`${name} (ns)`, taken), dataType: reading.companion, properties: { ...GENERATED, unit: "ns" } },
+      {
+        name: freeName(`${name} (ns)`, taken),
+        dataType: conversion.companion,
+        properties: { ...GENERATED, unit: "ns" },
+      },
     ];
   });
 }

@@ -1,22 +1,22 @@
 import { clip, type Fault } from "../../table/errors.ts";
-import { Form } from "../../table/forms.ts";
 import { EXAMPLES, holds, NOT_OF_TYPE } from "../../table/parse.ts";
 import type { DataType } from "../../table/schema.ts";
+import { Trait } from "../../table/traits.ts";
 import { Cell, type Row } from "../formats/row.ts";
 import type { Layout } from "../layout/layout.ts";
 import { BatchBuilder, EMPTY, NULL_WORD } from "./batch-builder.ts";
 import type { CellReader } from "./cell-reader.ts";
 import { ColumnTable, Take } from "./column-table.ts";
-import { type Evidence, NOTABLE_FORMS, startingEvidence } from "./evidence.ts";
-import { conflicts, NUMERIC, type Reading, sameReading } from "./infer.ts";
+import { type Evidence, NOTABLE_TRAITS, startingEvidence } from "./evidence.ts";
+import { type Conversion, conflicts, NUMERIC, sameConversion } from "./infer.ts";
 import type { LocalTimes } from "./local-times.ts";
-import { type ColumnPlan, type Plan, readingOf } from "./plan.ts";
+import { type ColumnPlan, conversionOf, type Plan } from "./plan.ts";
 
 const MOST_KNOWN_WORDS = 12;
 const SCRATCH_ROWS = 60;
 const NEW_COLUMN: ColumnPlan = {
   name: "",
-  reading: { dataType: "STRING", decimal: ".", dateOrder: "DMY" },
+  conversion: { dataType: "STRING", decimal: ".", dateOrder: "DMY" },
   isDropped: true,
 };
 
@@ -31,7 +31,7 @@ export class RowWriter {
   stale = false;
   private readonly plan: Plan;
   private readonly localTimes: LocalTimes;
-  private readonly readings: Reading[];
+  private readonly conversions: Conversion[];
 
   constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number, reusesMemory: boolean) {
     this.plan = plan;
@@ -39,13 +39,15 @@ export class RowWriter {
     this.cells = cells;
     this.localTimes = localTimes;
     this.evidence = startingEvidence(plan.evidence);
-    this.readings = plan.columns.map(({ reading }) => reading);
+    this.conversions = plan.columns.map(({ conversion }) => conversion);
     this.columns = this.tabulate(plan.columns.length);
     this.builder = this.newBuilder(rows, reusesMemory);
   }
 
   newBuilder(rows: number, isReturned = false): BatchBuilder {
-    const needsRests = this.plan.columns.some(({ reading }) => reading.companion || reading.dataType === "INT64");
+    const needsRests = this.plan.columns.some(
+      ({ conversion }) => conversion.companion || conversion.dataType === "INT64",
+    );
     return new BatchBuilder(this.columns.width, rows, needsRests, isReturned);
   }
 
@@ -59,16 +61,16 @@ export class RowWriter {
   /** Writes a row that is known to be data, learning from it, or says why it is a bad row. */
   write(row: Row): Fault | undefined {
     if (row.count > this.columns.width) this.widen(row);
-    const forms = this.readings.map((reading, position) =>
+    const columnTraits = this.conversions.map((conversion, position) =>
       this.columns.takes[position] === Take.TEXT
         ? 0
-        : this.cells.read(row, position, reading.decimal, reading.dateOrder),
+        : this.cells.read(row, position, conversion.decimal, conversion.dateOrder),
     );
-    for (const [position, form] of forms.entries()) {
-      const fault = form === 0 ? undefined : this.checkDeclared(row, position, form);
+    for (const [position, traits] of columnTraits.entries()) {
+      const fault = traits === 0 ? undefined : this.checkDeclared(row, position, traits);
       if (fault) return fault;
     }
-    for (const [position, form] of forms.entries()) if (form !== 0) this.learn(row, position, form);
+    for (const [position, traits] of columnTraits.entries()) if (traits !== 0) this.learn(row, position, traits);
     this.writeCells(row, true);
     const fault = this.localTimes.settle(row, this.builder, this.cells);
     this.stale ||= this.localTimes.needsAnotherPass;
@@ -105,8 +107,8 @@ export class RowWriter {
   isPlainText(position: number, start: number, end: number): boolean {
     const { text } = this.builder;
     if (this.columns.takes[position] === Take.TEXT) return text[start] > 32 && !this.cells.isUserNull(text, start, end);
-    const form = this.cells.readText(text, start, end, ".", "DMY");
-    return form !== 0 && this.isPlain(position, form);
+    const traits = this.cells.readText(text, start, end, ".", "DMY");
+    return traits !== 0 && this.isPlain(position, traits);
   }
 
   /** Notes the outer numbers of the date that was just scanned, since the one that varies is the day. */
@@ -118,21 +120,21 @@ export class RowWriter {
     if (first !== seen[0] || last !== seen[1]) outerNumbers[position] = [first, last];
   }
 
-  private isPlain(position: number, form: number): boolean {
-    if (form & (Form.YEAR_EITHER_END | Form.YEAR_USUALLY_LAST)) this.noteOuterNumbers(position);
-    return (form & ~this.columns.plainForms[position]) === 0;
+  private isPlain(position: number, traits: number): boolean {
+    if (traits & (Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST)) this.noteOuterNumbers(position);
+    return (traits & ~this.columns.plainTraits[position]) === 0;
   }
 
   private tabulate(width: number): ColumnTable {
     const columns = new ColumnTable(this.layout, width);
     for (let position = 0; position < width; position++) {
-      this.readings[position] ??= NEW_COLUMN.reading;
-      this.evidence.forms[position] ??= 0;
+      this.conversions[position] ??= NEW_COLUMN.conversion;
+      this.evidence.traits[position] ??= 0;
       columns.set(
         position,
         this.plan.columns[position] ?? NEW_COLUMN,
-        this.readings[position],
-        this.evidence.forms[position],
+        this.conversions[position],
+        this.evidence.traits[position],
       );
       columns.zones[position] = this.localTimes.zones[position];
     }
@@ -148,15 +150,15 @@ export class RowWriter {
     this.builder = this.newBuilder(SCRATCH_ROWS);
   }
 
-  private checkDeclared(row: Row, position: number, form: number): Fault | undefined {
+  private checkDeclared(row: Row, position: number, traits: number): Fault | undefined {
     const { declared, isStrict, name } = this.plan.columns[position] ?? NEW_COLUMN;
-    if (!declared || declared.dataType === "STRING" || form === Form.NULL_WORD) return undefined;
+    if (!declared || declared.dataType === "STRING" || traits === Trait.NULL_WORD) return undefined;
     const { dataType } = declared;
-    const forms = this.evidence.forms[position] | form;
-    const { decimal, dateOrder } = readingOf({ name, declared }, forms, this.plan.rules, this.plan.shown);
+    const columnTraits = this.evidence.traits[position] | traits;
+    const { decimal, dateOrder } = conversionOf({ name, declared }, columnTraits, this.plan.rules, this.plan.shown);
     this.cells.read(row, position, decimal, dateOrder);
-    const isSpelledOtherwise = conflicts(forms);
-    if (!isSpelledOtherwise && fits(dataType, form, this.cells.value) && !(isStrict && form & Form.PADDED))
+    const isSpelledOtherwise = conflicts(columnTraits);
+    if (!isSpelledOtherwise && fits(dataType, traits, this.cells.value) && !(isStrict && traits & Trait.PADDED))
       return undefined;
     const option = dataType === "TIMESTAMP" ? "read.dateOrder" : "read.decimal";
     const origin = isStrict ? "The table's column" : "The column";
@@ -170,45 +172,50 @@ export class RowWriter {
     };
   }
 
-  private learn(row: Row, position: number, form: number): void {
+  private learn(row: Row, position: number, traits: number): void {
     const { evidence, plan } = this;
     const column = plan.columns[position] ?? NEW_COLUMN;
-    if (form === Form.NULL_WORD || form & Form.OVERLOAD || (form & Form.NUMBER && form & Form.FRACTION))
+    if (traits === Trait.NULL_WORD || traits & Trait.OVERLOAD || (traits & Trait.NUMBER && traits & Trait.FRACTION))
       this.remember(row, position);
-    const fresh = form & ~evidence.forms[position];
+    const fresh = traits & ~evidence.traits[position];
     if (fresh === 0) return;
     if (column.declared?.dataType === "STRING") {
-      evidence.forms[position] = Form.TEXT;
+      evidence.traits[position] = Trait.TEXT;
       return;
     }
-    for (const notable of NOTABLE_FORMS) {
+    for (const notable of NOTABLE_TRAITS) {
       if (fresh & notable)
-        evidence.examples.push({ position, form: notable, line: row.line, text: clip(this.cells.text(row, position)) });
+        evidence.examples.push({
+          position,
+          traits: notable,
+          line: row.line,
+          text: clip(this.cells.text(row, position)),
+        });
     }
-    evidence.forms[position] |= form;
-    const reading = readingOf(column, evidence.forms[position], plan.rules, plan.shown);
+    evidence.traits[position] |= traits;
+    const conversion = conversionOf(column, evidence.traits[position], plan.rules, plan.shown);
     this.stale ||=
-      column.isDropped === true || column.isEmpty === true || !sameReading(reading, this.readings[position]);
-    this.readings[position] = reading;
-    this.columns.set(position, column, reading, evidence.forms[position]);
+      column.isDropped === true || column.isEmpty === true || !sameConversion(conversion, this.conversions[position]);
+    this.conversions[position] = conversion;
+    this.columns.set(position, column, conversion, evidence.traits[position]);
   }
 
   /** Teaches the fast path a word whose value is the same in every column: a null, NaN, an overload. */
   private remember(row: Row, position: number): void {
     const { knownWords } = this.columns;
     if (knownWords.length >= MOST_KNOWN_WORDS || row.kinds[position] !== Cell.TEXT) return;
-    const { decimal, dateOrder } = this.readings[position];
-    const form = this.cells.read(row, position, decimal, dateOrder);
+    const { decimal, dateOrder } = this.conversions[position];
+    const traits = this.cells.read(row, position, decimal, dateOrder);
     const [value] = this.cells.value;
     const isWord =
-      form & Form.NUMBER
-        ? form & Form.OVERLOAD
+      traits & Trait.NUMBER
+        ? traits & Trait.OVERLOAD
           ? !Number.isNaN(value)
-          : !Number.isFinite(value) && !(form & ~(Form.NUMBER | Form.FRACTION))
+          : !Number.isFinite(value) && !(traits & ~(Trait.NUMBER | Trait.FRACTION))
         : true;
     const bytes = row.bytes.subarray(row.starts[position], row.ends[position]);
     if (!isWord || bytes.includes(44) || knownWords.some((word) => bytes.equals(word.bytes))) return;
-    knownWords.push({ bytes: Uint8Array.from(bytes), form, value });
+    knownWords.push({ bytes: Uint8Array.from(bytes), traits, value });
   }
 
   private writeCells(row: Row, isData: boolean): boolean {
@@ -223,21 +230,21 @@ export class RowWriter {
     for (let position = 0, slot = builder.rowCount; position < width && plain; position++, slot += capacity) {
       const take = takes[position];
       const kind = position < count ? kinds[position] : Cell.EMPTY;
-      let form = 0;
+      let traits = 0;
       if (take === Take.TEXT || (values > 0 && columns.staysText[position] === 1))
-        form = cells.isEmpty(row, position) ? 0 : Form.TEXT;
+        traits = cells.isEmpty(row, position) ? 0 : Trait.TEXT;
       else if (kind !== Cell.EMPTY) {
-        form = cells.read(row, position, columns.marks[position] === 46 ? "." : ",", columns.orders[position]);
-        plain = this.isPlain(position, form) || isData;
+        traits = cells.read(row, position, columns.marks[position] === 46 ? "." : ",", columns.orders[position]);
+        plain = this.isPlain(position, traits) || isData;
       }
-      if (form === 0 || (take < Take.TEXT && form === Form.NULL_WORD)) {
-        builder.nulls[slot] = form === 0 ? EMPTY : NULL_WORD;
+      if (traits === 0 || (take < Take.TEXT && traits === Trait.NULL_WORD)) {
+        builder.nulls[slot] = traits === 0 ? EMPTY : NULL_WORD;
         builder.hasNulls[position] = 1;
         continue;
       }
       if (take >= Take.TEXT) this.writeText(row, position, slot);
       else {
-        const zone = take === Take.TIME && !(form & Form.ZONED) ? columns.zones[position] : undefined;
+        const zone = take === Take.TIME && !(traits & Trait.ZONED) ? columns.zones[position] : undefined;
         numbers[slot] = zone ? zone.toUtc(cells.value[0]) : cells.value[0];
         if (zone && Number.isNaN(numbers[slot])) plain &&= isData;
         if (rests.length > 0) rests[slot] = cells.value[1];
@@ -268,10 +275,10 @@ export class RowWriter {
   }
 }
 
-function fits(dataType: Exclude<DataType, "STRING">, form: number, [value, rest]: Float64Array): boolean {
+function fits(dataType: Exclude<DataType, "STRING">, traits: number, [value, rest]: Float64Array): boolean {
   if (dataType === "BOOL" || dataType === "TIMESTAMP")
-    return (form & (dataType === "BOOL" ? Form.BOOL : Form.TIME)) !== 0;
-  if (!(form & NUMERIC) || form & Form.UNHOLDABLE) return false;
-  if (dataType === "INT64") return form & Form.UNSAFE ? true : Number.isSafeInteger(value);
+    return (traits & (dataType === "BOOL" ? Trait.BOOL : Trait.TIME)) !== 0;
+  if (!(traits & NUMERIC) || traits & Trait.UNHOLDABLE) return false;
+  if (dataType === "INT64") return traits & Trait.UNSAFE ? true : Number.isSafeInteger(value);
   return holds(dataType, value) && rest === 0;
 }

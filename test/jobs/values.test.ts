@@ -68,6 +68,15 @@ test.each([
   "20261123T150607.250",
   "2026-11-23_15-06-07.250",
   "2026年11月23日 15:06:07.250",
+  "lun. 23 nov. 2026 15:06:07,250",
+  "23 de noviembre de 2026 15:06:07.250",
+  "23 ноября 2026 15:06:07.250",
+  "23-Kas-26 15:06:07.250",
+  "2026-11-23 16:06:07.250 CET",
+  "Mon Nov 23 10:06:07.250 EST 2026",
+  "11/23/2026 08:06:07.250 AM(-07:00)",
+  "2026-11-23 16:06:07.250 (UTC+1)",
+  "2026-11-24 00:06:07.250 +0900 JST",
 ])("reads the time %s", async (cell) => {
   expect(await readColumn([cell, cell])).toMatchObject({
     dataType: "TIMESTAMP",
@@ -108,8 +117,7 @@ test.each([
   [["1,234", "12"], "read.decimal"],
   [["OPEN", "1.50", "2"], "read.nulls"],
   [["007", "12"], "read.columns"],
-  [["2026-01-13 10:00:00 EST", "2026-01-13 11:00:00 EST"], "command"],
-  [["13 März 2026", "14 März 2026"], "command"],
+  [["2026-01-13 10:00:00 CST", "2026-01-13 11:00:00 CST"], "read.timeZone"],
 ])("%j stays text, and a finding names %s", async (cells, option) => {
   const column = await readColumn(cells);
   expect(column).toMatchObject({ dataType: "STRING", cells });

@@ -30,17 +30,17 @@ const spelledNumber = fc.oneof(
     .map((parts) => parts.join("")),
 );
 
-test("the fast path gives the general parser's form, and Number()'s value, or declines", () => {
+test("the fast path gives the general parser's traits, and Number()'s value, or declines", () => {
   const into = new Float64Array(1);
   let taken = 0;
   fc.assert(
     fc.property(spelledNumber, fc.constantFrom(".", ","), (text, mark) => {
-      const form = scanCell(Buffer.from(text), 0, text.length, mark.charCodeAt(0), into);
-      if (form === 0) return;
+      const traits = scanCell(Buffer.from(text), 0, text.length, mark.charCodeAt(0), into);
+      if (traits === 0) return;
       taken++;
       expect(into[0]).toBe(Number(text.replace(",", ".")));
       const general = readNumber(text, mark);
-      expect([form, into[0]]).toEqual([general.form, Number(general.plain)]);
+      expect([traits, into[0]]).toEqual([general.traits, Number(general.plain)]);
     }),
     { numRuns: 30_000 },
   );
@@ -66,7 +66,7 @@ test.each(Object.keys(VALUES))("a %s value comes back from its text", (dataType)
 
 function scanned(scanner, text, order = "DMY", stop = -1) {
   const end = scanner.scan(Buffer.from(text), 0, text.length, order, stop);
-  return end < 0 ? end : [end, scanner.milliseconds, scanner.nanoseconds, scanner.form];
+  return end < 0 ? end : [end, scanner.milliseconds, scanner.nanoseconds, scanner.traits];
 }
 
 test("times are written as Date writes them, and read alike by the fast and the general path", () => {
@@ -120,7 +120,7 @@ test("a time is read the same, whatever was read before it", () => {
   );
 });
 
-test("a long integer is read exactly, with the general parser's form, or declined", () => {
+test("a long integer is read exactly, with the general parser's traits, or declined", () => {
   let taken = 0;
   const nearLimits = fc
     .tuple(fc.constantFrom(2n ** 53n, -(2n ** 53n), 2n ** 63n), fc.bigInt(-3n, 3n))
@@ -133,11 +133,11 @@ test("a long integer is read exactly, with the general parser's form, or decline
       const text = String(value);
       if (scanLongInteger(Buffer.from(text), 0, text.length) !== text.length) return;
       taken++;
-      const [nearest, rest, form] = longInteger;
-      expect([nearest, BigInt(nearest) + BigInt(rest), form]).toEqual([
+      const [nearest, rest, traits] = longInteger;
+      expect([nearest, BigInt(nearest) + BigInt(rest), traits]).toEqual([
         Number(text),
         value,
-        readNumber(text, ".").form,
+        readNumber(text, ".").traits,
       ]);
     }),
     { numRuns: 5_000 },

@@ -1,6 +1,6 @@
-import { Form } from "../../../table/forms.ts";
 import { scanCell } from "../../../table/scan-number.ts";
 import { TimeScanner } from "../../../table/scan-time.ts";
+import { Trait } from "../../../table/traits.ts";
 import type { ByteWindow } from "../byte-window.ts";
 import { EPOCH_1904, isInCalendar } from "../calendar.ts";
 import { Cell, type Row } from "../row.ts";
@@ -87,7 +87,8 @@ export class CellValues {
   isoDate(column: number, style: number, start: number, end: number): void {
     const { times, window } = this;
     if (times.scan(window.bytes, start, end, "YMD", -1) === end) {
-      const time = times.milliseconds + (times.form & Form.SUB_MILLISECOND ? Math.round(times.nanoseconds / 1e6) : 0);
+      const time =
+        times.milliseconds + (times.traits & Trait.SUB_MILLISECOND ? Math.round(times.nanoseconds / 1e6) : 0);
       // A bare time is stored on the day before the calendar's first.
       const sinceEpoch = time - (this.shared.from1904 ? EPOCH_1904 : EPOCH_1900);
       const isClock = this.shared.styles.shown[style] === Shown.CLOCK && sinceEpoch >= 0 && sinceEpoch < 2 * DAY_MS;

@@ -4,13 +4,13 @@ import { type StringVector, type Vector, valueAt, vectorLength, vectorOf } from 
 import { conform } from "../../../table/conform.ts";
 import { type Fault, quote } from "../../../table/errors.ts";
 import { formatCell, formatValue } from "../../../table/format.ts";
-import { Form } from "../../../table/forms.ts";
 import { parseVector } from "../../../table/parse.ts";
 import { readNumber } from "../../../table/read-number.ts";
 import { scanCell } from "../../../table/scan-number.ts";
 import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
+import { Trait } from "../../../table/traits.ts";
 import { CellReader } from "../../values/cell-reader.ts";
-import { type Conventions, conventionsOf, inferReading } from "../../values/infer.ts";
+import { type Conventions, conventionsOf, inferConversion } from "../../values/infer.ts";
 import type { Zone } from "../../values/zone.ts";
 import type { StepContext } from "../step.ts";
 
@@ -34,30 +34,30 @@ function bufferOf({ bytes }: StringVector): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Adds what each value's spelling shows to the forms of its field. */
-export function addForms(forms: number[], fieldNumbers: Int32Array, values: StringVector): void {
+/** Adds what each value's spelling shows to the traits of its field. */
+export function addTraits(traits: number[], fieldNumbers: Int32Array, values: StringVector): void {
   const bytes = bufferOf(values);
   const { offsets, nulls } = values;
   for (let row = 0; row < fieldNumbers.length; row++) {
     const field = fieldNumbers[row];
-    if (field < 0 || forms[field] & Form.TEXT || nulls?.[row]) continue;
+    if (field < 0 || traits[field] & Trait.TEXT || nulls?.[row]) continue;
     // In a field of numbers, a plain one need not be tried as a time first.
-    const plain = forms[field] & Form.NUMBER && scanCell(bytes, offsets[row], offsets[row + 1], POINT, cells.value);
-    forms[field] |= plain || cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
+    const plain = traits[field] & Trait.NUMBER && scanCell(bytes, offsets[row], offsets[row + 1], POINT, cells.value);
+    traits[field] |= plain || cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
   }
 }
 
 export function inferFields(
   names: string[],
-  forms: number[],
+  traits: number[],
   given: Omit<SpelledField, "field">,
   asText: ReadonlySet<string>,
   context: StepContext,
 ): SpelledField[] {
-  const shown = conventionsOf(forms);
+  const shown = conventionsOf(traits);
   return names.map((name, at) => {
-    const own = asText.has(name) ? Form.TEXT : forms[at];
-    const { dataType, decimal, dateOrder, companion, doubt } = inferReading(own, given, shown);
+    const own = asText.has(name) ? Trait.TEXT : traits[at];
+    const { dataType, decimal, dateOrder, companion, doubt } = inferConversion(own, given, shown);
     if (doubt) {
       const message = `The values of ${quote(name)} can be read in two ways, so they are text. Set read.${doubt}.`;
       context.finding({ column: name, message });
@@ -65,7 +65,7 @@ export function inferFields(
     // A TIMESTAMP would lose the digits below the millisecond.
     const field: Field = { name, dataType: companion ? "STRING" : dataType, properties: {} };
     // A first file of zeros must not make its table refuse 0.5.
-    if (context.append && (dataType === "INT32" || dataType === "INT64") && !(own & Form.UNSAFE))
+    if (context.append && (dataType === "INT32" || dataType === "INT64") && !(own & Trait.UNSAFE))
       field.dataType = "FLOAT64";
     return { field, decimal, dateOrder, zone: given.zone, hasNullWords: true };
   });
@@ -88,12 +88,12 @@ function respell(values: StringVector, spelled: SpelledField, onUnclear: (row: n
   const texts = Array.from({ length: values.offsets.length - 1 }, (_, row): string | null => {
     const text = valueAt(values, row) as string | null;
     if (text === null) return null;
-    const form = cells.readText(bytes, values.offsets[row], values.offsets[row + 1], ".", dateOrder ?? "DMY");
-    if (hasNullWords && (form === 0 || form === Form.NULL_WORD)) return null;
+    const traits = cells.readText(bytes, values.offsets[row], values.offsets[row + 1], ".", dateOrder ?? "DMY");
+    if (hasNullWords && (traits === 0 || traits === Trait.NULL_WORD)) return null;
     if (NUMERIC_TYPES.includes(field.dataType)) return (decimal && readNumber(text.trim(), decimal)?.plain) ?? text;
-    const isInDoubt = dateOrder === undefined && form & (Form.EITHER_FIRST | Form.YEAR_EITHER_END);
-    if (!(form & Form.TIME) || isInDoubt) return text.trim();
-    const time = zone && !(form & Form.ZONED) ? zone.toUtc(cells.value[0]) : cells.value[0];
+    const isInDoubt = dateOrder === undefined && traits & (Trait.EITHER_FIRST | Trait.YEAR_EITHER_END);
+    if (!(traits & Trait.TIME) || isInDoubt) return text.trim();
+    const time = zone && !(traits & Trait.ZONED) ? zone.toUtc(cells.value[0]) : cells.value[0];
     if (!Number.isNaN(time)) return formatValue(time, "TIMESTAMP");
     onUnclear(row);
     return "";

@@ -1,8 +1,8 @@
 /**
- * What the spelling of a cell shows, as bits. The union of a column's forms is all the evidence that its type needs,
+ * What the spelling of a cell shows, as bits. The union of a column's traits is all the evidence that its type needs,
  * so parts of a file can be read apart and their evidence joined.
  */
-export const Form = {
+export const Trait = {
   /** Anything that is no number, time, boolean or word for null. */
   TEXT: 1 << 0,
   /** `N/A` and its like. */
@@ -57,12 +57,16 @@ export const Form = {
 
   /** A PADDED number that is not all zeros. */
   PADDED_DIGITS: 1 << 25,
+  /** A time that is not midnight. A column without one holds dates. */
+  TIME_OF_DAY: 1 << 26,
+  /** It ends in an abbreviation that several zones use, such as `CST`. */
+  UNCLEAR_ZONE: 1 << 27,
 } as const;
 
-const { NUMBER, FRACTION, LONE_POINT } = Form;
-const SPELLING = Form.POINT | Form.COMMA | LONE_POINT | Form.LONE_COMMA | Form.CODE;
+const { NUMBER, FRACTION, LONE_POINT } = Trait;
+const SPELLING = Trait.POINT | Trait.COMMA | LONE_POINT | Trait.LONE_COMMA | Trait.CODE;
 
-/** The form of a number that a format has spelled, which shows nothing about the user's spelling. */
-export function machineForm(form: number): number {
-  return (form & ~SPELLING) | NUMBER | (form & LONE_POINT ? FRACTION : 0);
+/** The traits of a number that a format has spelled, which shows nothing about the user's spelling. */
+export function machineTraits(traits: number): number {
+  return (traits & ~SPELLING) | NUMBER | (traits & LONE_POINT ? FRACTION : 0);
 }
