@@ -1,6 +1,7 @@
 /** Set above what users bring, so that a file past one is refused quickly and not after it has filled the machine. */
 export const MAX_FILE_BYTES = 64 * 2 ** 30;
-export const MAX_RECORD_BYTES = 32 * 2 ** 20;
+/** One line of text, JSON record, sheet row or appended row. */
+export const MAX_RECORD_BYTES = 64 * 2 ** 20;
 /** Deflate packs real data to a hundredth at best, and a bomb to a thousandth. */
 export const MAX_UNPACK_RATIO = 500;
 export const UNPACKED_BYTES_AT_ANY_RATIO = 256 * 2 ** 20;

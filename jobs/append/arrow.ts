@@ -3,10 +3,11 @@ import { ZSTDDecoder } from "zstddec";
 import { nullVector } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
 import { checkColumnCount } from "../../table/schema.ts";
+import type { ByteSource } from "../formats/byte-source.ts";
 import { SCHEMA } from "./arrow-head.ts";
 import { type Message, messagesOf } from "./arrow-messages.ts";
 import { arrowVector, batchTooLarge, MOST_UNPACKED_BYTES } from "./arrow-vectors.ts";
-import type { Body, NamedBatch } from "./body.ts";
+import type { NamedBatch } from "./named-batch.ts";
 
 /** Small record batches are decoded together, because each decoding reads the schema and the dictionaries again. */
 const LEAST_GROUP_BYTES = 1 << 18;
@@ -47,7 +48,7 @@ function decode(messages: readonly Message[]): NamedBatch[] {
   return batches.map((batch) => ({ columns, batch }));
 }
 
-function* groupsOf(body: Body): Generator<Message[]> {
+function* groupsOf(body: ByteSource): Generator<Message[]> {
   /** The schema, and the dictionaries that hold so far. */
   let standing: Message[] = [];
   let group: Message[] = [];
@@ -71,8 +72,8 @@ function* groupsOf(body: Body): Generator<Message[]> {
 }
 
 /** Reads an Arrow IPC stream, a few record batches at a time. */
-export function* arrowBatches(body: Body): Generator<NamedBatch> {
-  if (body.peek(1).length === 0) {
+export function* arrowBatches(body: ByteSource): Generator<NamedBatch> {
+  if (body.size === 0) {
     throw new UserError({
       problem: "The body is empty, as it is when a client repeats a stream that it has already sent",
       fix: "Check the table's rowCount, and send the rows again if they are not there.",

@@ -1,17 +1,48 @@
 import { isUtf8 } from "node:buffer";
 import { ByteSink } from "../../storage/segments/sink.ts";
 import { type Batch, batchRowsFor, type StringVector, takeVector } from "../../table/batch.ts";
-import { counted, UserError } from "../../table/errors.ts";
+import { counted, quote, UserError } from "../../table/errors.ts";
 import { checkColumnCount } from "../../table/schema.ts";
-import type { Body, NamedBatch } from "./body.ts";
-import { JsonTokens } from "./json-tokens.ts";
+import type { ByteSource } from "../formats/byte-source.ts";
+import { CLOSE_ARRAY, JsonScanner, QUOTE } from "../formats/json/scanner.ts";
+import { Cell } from "../formats/row.ts";
+import type { NamedBatch } from "./named-batch.ts";
 
-const [QUOTE, BACKSLASH, SPACE, OPEN_LIST] = Buffer.from('"\\ [');
 const MOST_BATCH_BYTES = 16 << 20;
-const LONGEST_PLAIN_CELL = 4096;
+const [NULL_START, TRUE_START, FALSE_START] = Buffer.from("ntf");
+
+/** A request is held to the letter of JSON, and a fault is located by its byte, since a body is often one line. */
+class BodyScanner extends JsonScanner {
+  protected override isStrict = true;
+
+  override cutShort(): UserError {
+    return this.syntaxError("more", this.end);
+  }
+
+  protected override syntaxError(expected: string, at: number): UserError {
+    this.at = at;
+    const found = at === this.end ? "the end" : quote(this.rest(20));
+    return new UserError({
+      problem: `The body, at byte ${this.offset + 1}: expected ${expected}, and found ${found}`,
+      fix: 'Send JSON in UTF-8, such as {"frame": {"columns": ["a", "b"], "data": [["1", null]]}, "endOfData": false}.',
+    });
+  }
+
+  /** An object's keys in lower case, without those whose value is null. */
+  *givenKeys(): Generator<string> {
+    for (const key of this.keys(1)) {
+      if (this.peek() === NULL_START) this.skipWhole();
+      else yield key.toLowerCase();
+    }
+  }
+
+  skipWhole(): void {
+    this.whole(() => this.skip(1));
+  }
+}
 
 /** The cells of some rows as text, in the order that they came. */
-class Cells {
+class RowCollector {
   readonly #text = new ByteSink();
   readonly #offsets: Int32Array;
   readonly #nulls: Uint8Array;
@@ -28,42 +59,35 @@ class Cells {
     return this.#count === this.#nulls.length || this.#text.length >= MOST_BATCH_BYTES;
   }
 
-  /** Copies a string that has no escapes and lies within the window, with no string made. Says whether it was one. */
-  #copyPlain(body: Body): boolean {
+  /** Takes a string's text, null, or a number or a boolean as it is written. */
+  #readCell(json: BodyScanner, cell: number): void {
+    const start = json.at;
+    const first = json.peek();
+    json.cell(1);
+    const { bytes, kind, valueStart, valueEnd } = json;
+    const isWord = first === TRUE_START || first === FALSE_START;
+    if (first !== QUOTE && kind !== Cell.NUMBER && kind !== Cell.EMPTY && !isWord) json.fail("a string or null", start);
     const text = this.#text;
-    text.reserve(LONGEST_PLAIN_CELL);
-    const { bytes } = body;
+    text.length = this.#offsets[cell];
+    text.reserve(valueEnd - valueStart);
     const into = text.bytes;
-    const end = Math.min(bytes.length, body.at + LONGEST_PLAIN_CELL);
-    for (let at = body.at + 1, out = text.length, bits = 0; at < end; at++) {
-      const byte = bytes[at];
-      if (byte === QUOTE) {
-        if (bits > 127 && !isUtf8(into.subarray(text.length, out))) return false;
-        text.length = out;
-        body.at = at + 1;
-        return true;
-      }
-      if (byte < SPACE || byte === BACKSLASH) return false;
-      into[out++] = byte;
-      bits |= byte;
-    }
-    return false;
+    let out = text.length;
+    let bits = 0;
+    for (let at = valueStart; at < valueEnd; at++) bits |= into[out++] = bytes[at];
+    if (bits > 127 && !isUtf8(into.subarray(text.length, out))) json.fail("valid Unicode text", start);
+    this.#nulls[cell] = kind === Cell.EMPTY ? 1 : 0;
+    if (kind !== Cell.EMPTY) text.length = out;
+    this.#offsets[cell + 1] = text.length;
   }
 
-  #readCell(tokens: JsonTokens): void {
-    const cell = tokens.peek() === QUOTE && this.#copyPlain(tokens.body) ? "" : tokens.scalar();
-    if (cell) this.#text.append(Buffer.from(cell));
-    this.#nulls[this.#count++] = cell === null ? 1 : 0;
-    this.#offsets[this.#count] = this.#text.length;
-  }
-
-  /** `row` counts from 1. */
-  readRow(tokens: JsonTokens, row: number): void {
+  /** `row` counts from 1. If the window ends within the row, a second call writes over what the first has left. */
+  readRow(json: BodyScanner, row: number): void {
     let count = 0;
-    for (; tokens.hasItem(OPEN_LIST, count === 0); count++) {
-      if (count < this.#width) this.#readCell(tokens);
-      else tokens.skip();
+    for (let more = json.hasFirst(CLOSE_ARRAY, 1); more; more = json.hasNext(CLOSE_ARRAY), count++) {
+      if (count < this.#width) this.#readCell(json, this.#count + count);
+      else json.skip(1);
     }
+    this.#count += count;
     if (count === this.#width) return;
     throw new UserError({
       problem: `Row ${row} has ${counted(count, "cell")} for ${counted(this.#width, "column")}`,
@@ -93,59 +117,70 @@ class Cells {
   }
 }
 
-function* readData(tokens: JsonTokens, columns: NamedBatch["columns"]): Generator<NamedBatch> {
-  const cells = new Cells(columns.length);
-  for (let row = 1; tokens.hasItem(OPEN_LIST, row === 1); row++) {
-    cells.readRow(tokens, row);
-    if (cells.isFull) yield { columns, batch: cells.take() };
+function* readData(json: BodyScanner, columns: NamedBatch["columns"]): Generator<NamedBatch> {
+  const rows = new RowCollector(columns.length);
+  let row = 0;
+  for (const _ of json.members(CLOSE_ARRAY, 1)) {
+    row++;
+    json.whole(() => rows.readRow(json, row));
+    if (rows.isFull) yield { columns, batch: rows.take() };
   }
-  yield { columns, batch: cells.take() };
+  yield { columns, batch: rows.take() };
 }
 
-function readNames(tokens: JsonTokens): NamedBatch["columns"] {
+function readNames(json: BodyScanner): NamedBatch["columns"] {
   const columns: { name: string }[] = [];
-  for (const _ of tokens.items()) checkColumnCount(columns.push({ name: tokens.string() }));
+  for (const _ of json.members(CLOSE_ARRAY, 1)) {
+    if (json.peek() !== QUOTE) json.fail("a string");
+    checkColumnCount(columns.push({ name: json.whole(() => json.value(1)) as string }));
+  }
   if (columns.length > 0) return columns;
   throw new UserError({ problem: "frame.columns is empty", fix: "Name the columns, or leave it out to mean all." });
 }
 
-function* readFrame(tokens: JsonTokens, all: NamedBatch["columns"]): Generator<NamedBatch> {
+function* readFrame(json: BodyScanner, all: NamedBatch["columns"]): Generator<NamedBatch> {
   let columns = all;
   let hasData = false;
-  for (const key of tokens.keys()) {
-    const name = key.toLowerCase();
-    if (tokens.acceptNull()) continue;
+  for (const name of json.givenKeys()) {
     if (hasData && (name === "columns" || name === "data")) {
       throw new UserError({ problem: `frame.${name} follows frame.data`, fix: "Send columns first, then data, once." });
     }
-    if (name === "columns") columns = readNames(tokens);
-    else if (name === "data") yield* readData(tokens, columns);
-    else tokens.skip();
+    if (name === "columns") columns = readNames(json);
+    else if (name === "data") yield* readData(json, columns);
+    else json.skipWhole();
     hasData ||= name === "data";
   }
   if (!hasData) throw new UserError({ problem: "The frame has no data", fix: "Give its rows as frame.data." });
 }
 
 /** Reads `{frame: {columns, data}, endOfData}`. `all` stands in where the frame names no columns. */
-export function* jsonBatches(body: Body, all: NamedBatch["columns"], onEndOfData: () => void): Generator<NamedBatch> {
-  const tokens = new JsonTokens(body);
+export function* jsonBatches(
+  body: ByteSource,
+  all: NamedBatch["columns"],
+  onEndOfData: () => void,
+): Generator<NamedBatch> {
   // Windows tools put a byte order mark first.
-  if (Buffer.from("\ufeff").equals(body.peek(3))) body.at += 3;
+  const offset = Buffer.from("\ufeff").equals(body.bytesAt(0, 3)) ? 3 : 0;
+  const json = new BodyScanner(body, { offset, line: 1 });
   let saysSomething = false;
-  for (const key of tokens.keys()) {
-    const name = key.toLowerCase();
-    if (tokens.acceptNull()) continue;
+  for (const name of json.givenKeys()) {
     if (name === "frame") {
-      yield* readFrame(tokens, all);
+      yield* readFrame(json, all);
       saysSomething = true;
     } else if (name === "endofdata") {
-      const flag = tokens.peek() === QUOTE ? undefined : tokens.scalar();
+      const flag = json.peek() === QUOTE ? undefined : json.whole(() => json.value(1));
       if (flag !== "true" && flag !== "false") throw new UserError({ problem: "endOfData must be true or false" });
       if (flag === "true") onEndOfData();
       saysSomething ||= flag === "true";
-    } else tokens.skip();
+    } else json.skipWhole();
   }
-  tokens.expectEnd();
+  if (
+    json.whole(
+      () => json.peek(),
+      () => undefined,
+    ) !== undefined
+  )
+    json.fail("the end");
   if (!saysSomething)
     throw new UserError({ problem: "The body has no frame", fix: "Give a frame, or endOfData: true." });
 }

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { IndexWatch, rowNumberBounds } from "../../storage/rows/index-watch.ts";
 import { SegmentWriter } from "../../storage/segments/writer.ts";
@@ -8,9 +8,10 @@ import { counted, describeProblem, type Fault, UserError } from "../../table/err
 import { formatValue } from "../../table/format.ts";
 import { type Column, type Field, fieldOf, indexPosition, isRowNumber } from "../../table/schema.ts";
 import type { Segment } from "../../table/stored.ts";
+import { ByteSource } from "../formats/byte-source.ts";
 import { findRepeats, KeyLog } from "../output/repeats.ts";
-import { Body, type NamedBatch } from "./body.ts";
 import { jsonBatches } from "./json.ts";
+import type { NamedBatch } from "./named-batch.ts";
 
 /** Looking for repeats in an INDEX that does not rise takes 8 bytes a row. */
 const MOST_ROWS = 100_000_000;
@@ -25,6 +26,12 @@ export interface AppendTask {
   segmentName: string;
   /** It may not exist yet. */
   scratchDirectory: string;
+}
+
+function sourceOf(body: AppendTask["body"]): ByteSource {
+  return new ByteSource(
+    typeof body === "string" ? { path: body, size: statSync(body).size } : { bytes: body, size: body.length },
+  );
 }
 
 function badRow(fault: Fault, row: number): UserError {
@@ -44,12 +51,12 @@ function* conformed(batches: Iterable<NamedBatch>, fields: readonly Field[], gen
     }
     let start = 0;
     do {
-      const piece = sliceBatch(batch, start, Math.min(batch.rowCount, start + batchRowsFor(fields.length)));
-      yield conform(piece, columns, fields, (fault, row) => {
+      const slice = sliceBatch(batch, start, Math.min(batch.rowCount, start + batchRowsFor(fields.length)));
+      yield conform(slice, columns, fields, (fault, row) => {
         throw badRow(fault, done + row + 1);
       });
-      start += piece.rowCount;
-      done += piece.rowCount;
+      start += slice.rowCount;
+      done += slice.rowCount;
     } while (start < batch.rowCount);
   }
 }
@@ -91,7 +98,7 @@ export async function writeRows(
 
   async function* batches(): AsyncGenerator<Batch> {
     const decode = task.format === "json" ? jsonBatches : (await import("./arrow.ts")).arrowBatches;
-    const body = new Body(task.body);
+    const body = sourceOf(task.body);
     try {
       for (const batch of conformed(decode(body, fields, close), fields, generated)) {
         checkWanted();

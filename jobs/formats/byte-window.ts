@@ -1,9 +1,11 @@
 import { UserError } from "../../table/errors.ts";
+import { MAX_RECORD_BYTES } from "../limits.ts";
+import type { ByteSource } from "./byte-source.ts";
+import type { Position } from "./format.ts";
 
-const MOST_RECORD_BYTES = 64 << 20;
 const SPARE_BYTES = 4096;
 /** Zeros after the last byte read, so that a scanner's loops stop there without checking their position. */
-const GUARD_BYTES = 16;
+const GUARD_BYTES = 32;
 const SHORT_COPY = 48;
 const REPLACEMENT_CHARACTER = 0xfffd;
 
@@ -39,7 +41,7 @@ export function surrogatePair(high: number, low: number): number {
 
 /**
  * A moving view of a stream, followed in the same buffer by scratch space for decoded text, so that a row's cells can
- * point into either. A scanner that reaches `end` in mid-record puts `at` back to the record's start and calls `fill`.
+ * point into either. A scanner that reaches `end` in mid-record puts `at` back to the record's start and has more read.
  */
 export class ByteWindow {
   /** Writing to the scratch space may replace this with a larger copy. Positions stay as they were. */
@@ -50,35 +52,20 @@ export class ByteWindow {
   end = 0;
   /** Where the next byte of scratch goes. */
   out = GUARD_BYTES;
-  private readonly chunks: AsyncIterator<Uint8Array>;
 
-  constructor(chunks: AsyncIterator<Uint8Array>) {
-    this.chunks = chunks;
-  }
-
-  /** Drops what stands before `at`, and the scratch, and reads more. False if there was no more. */
-  async fill(): Promise<boolean> {
-    const kept = this.end - this.at;
-    if (kept > MOST_RECORD_BYTES) throw recordTooLarge();
+  /** Drops what stands before `at`, and the scratch. New bytes then go to `out`, and `seal` ends them. */
+  protected slide(line?: number): void {
+    if (this.end - this.at >= MAX_RECORD_BYTES) throw recordTooLarge(line);
     this.bytes.copyWithin(0, this.at, this.end);
+    this.out = this.end -= this.at;
     this.at = 0;
-    this.out = kept;
-    // Doubling keeps the time linear for a record that is scanned again after every fill.
-    do {
-      const { done, value } = await this.chunks.next();
-      if (done) break;
-      this.makeRoom(value.length + GUARD_BYTES);
-      this.bytes.set(value, this.out);
-      this.out += value.length;
-    } while (this.out <= kept * 2 && this.out <= MOST_RECORD_BYTES);
-    this.end = this.out;
-    this.bytes.fill(0, this.end, this.end + GUARD_BYTES);
-    this.clearScratch();
-    return this.end > kept;
   }
 
-  async close(): Promise<void> {
-    await this.chunks.return?.();
+  protected seal(end: number): void {
+    this.out = this.end = end;
+    this.makeRoom(GUARD_BYTES);
+    this.bytes.fill(0, end, end + GUARD_BYTES);
+    this.clearScratch();
   }
 
   clearScratch(): void {
@@ -110,11 +97,11 @@ export class ByteWindow {
   }
 
   private growScratch(length: number): void {
-    if (this.out + length - this.end > MOST_RECORD_BYTES) throw recordTooLarge();
+    if (this.out + length - this.end > MAX_RECORD_BYTES) throw recordTooLarge();
     this.makeRoom(length);
   }
 
-  private makeRoom(length: number): void {
+  protected makeRoom(length: number): void {
     if (this.out + length <= this.bytes.length) return;
     const larger = Buffer.allocUnsafe(Math.ceil((this.out + length) * 1.25) + SPARE_BYTES);
     this.bytes.copy(larger, 0, 0, this.out);
@@ -123,10 +110,52 @@ export class ByteWindow {
   }
 }
 
-function recordTooLarge(): UserError {
+/** A window that moves through a file. */
+export class FileWindow extends ByteWindow {
+  readonly source: ByteSource;
+  /** The number of the line at `at`. */
+  line: number;
+  /** Where `bytes[0]` is in the file. */
+  protected base: number;
+  private readonly chunkBytes: number;
+
+  constructor(source: ByteSource, from: Position = { offset: 0, line: 1 }, chunkBytes: number = 1 << 19) {
+    super();
+    this.source = source;
+    this.base = from.offset;
+    this.line = from.line;
+    this.chunkBytes = chunkBytes;
+  }
+
+  /** Where `at` is in the file. */
+  get offset(): number {
+    return Math.min(this.base + this.at, this.source.size);
+  }
+
+  get position(): Position {
+    return { line: this.line, offset: this.offset };
+  }
+
+  /** Drops what stands before `at`, and reads on. False if there was no more. */
+  readMore(): boolean {
+    this.base += this.at;
+    this.slide(this.line);
+    const { base, end: kept, source } = this;
+    // Doubling keeps the time linear for a long record, which is scanned again after every read.
+    const wanted = Math.min(Math.max(this.chunkBytes, kept), MAX_RECORD_BYTES - kept);
+    const count = Math.max(0, Math.min(wanted, source.size - base - kept));
+    this.makeRoom(count);
+    source.readInto(this.bytes, kept, count, base + kept);
+    this.seal(kept + count);
+    return count > 0;
+  }
+}
+
+function recordTooLarge(line?: number): UserError {
   return new UserError({
     kind: "too-large",
-    problem: `One row or record takes more than ${MOST_RECORD_BYTES >> 20} MB, which is the limit`,
-    fix: "Save the data as many smaller rows or records.",
+    line,
+    problem: `One line, row or record takes more than ${MAX_RECORD_BYTES >> 20} MB, which is the limit`,
+    fix: "Save the data as many smaller records, one on each line or row.",
   });
 }

@@ -1,31 +1,22 @@
 import * as numberScanner from "../../table/scan-number.ts";
 import { machineTraits, Trait } from "../../table/traits.ts";
 import type { RecordPattern } from "../formats/json/pattern.ts";
+import * as tokens from "../formats/json/tokens.ts";
 import { EMPTY } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
+const { ENDS_PLAIN_TEXT, numberEnd } = tokens;
 const { NUMBER, TIME, BOOL, TEXT } = Take;
 const { ZONED, BOOL: BOOL_TRAITS } = Trait;
 const QUOTE = 34;
 const POINT = 46;
-const BACKSLASH = 92;
 const [NULL_WORD, TRUE_WORD, FALSE_START] = ["null", "true", "fals"].map((word) => Buffer.from(word).readInt32LE());
 /** The general reader notes more of such dates than their traits. */
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 const ALONE = new NumberRun(-1, 0, new Int32Array(1));
-
-const isDigit = (byte: number): boolean => (byte - 48) >>> 0 < 10;
-
-/** `scanNumbers` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON. */
-const isJsonNumber = (bytes: Buffer, start: number, end: number): boolean => {
-  let at = start + +(bytes[start] === 45);
-  if (!isDigit(bytes[at]) || (bytes[at] === 48 && isDigit(bytes[at + 1]))) return false;
-  while (isDigit(bytes[at])) at++;
-  return at === end || bytes[at] !== POINT || isDigit(bytes[at + 1]);
-};
 
 /**
  * The hot loop for JSON: takes the records that follow `pattern` straight into the batch. It leaves at the first that
@@ -66,7 +57,8 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         at += 4;
       } else if (take === NUMBER) {
         at = scanNumbers(view, start, POINT, numbers, slot, ALONE);
-        if (at < 0 || !isJsonNumber(bytes, start, at)) break records;
+        // `scanNumbers` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON.
+        if (at < 0 || numberEnd(bytes, start) !== at) break records;
         traits = machineTraits(scannedTraits[0]);
       } else if (take === BOOL) {
         const isTrue = first === TRUE_WORD;
@@ -84,12 +76,9 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         if (rests.length > 0) rests[slot] = times.nanoseconds;
       } else if (take === TEXT) {
         spans[slot * 2] = out;
-        for (let byte = bytes[++at]; byte !== QUOTE; byte = bytes[++at]) {
-          if (byte < 32 || byte === BACKSLASH) break records;
-          text[out++] = byte;
-        }
+        for (let byte = bytes[++at]; ENDS_PLAIN_TEXT[byte] === 0; byte = bytes[++at]) text[out++] = byte;
+        if (bytes[at++] !== QUOTE) break records;
         spans[slot * 2 + 1] = out;
-        at++;
       } else break records;
       if ((traits & ~plainTraits[position]) !== 0) break records;
     }

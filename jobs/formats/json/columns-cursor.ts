@@ -8,7 +8,7 @@ export class ColumnsCursor implements RowCursor {
   readonly row = new Row();
   readonly names: readonly string[];
   private readonly cursors: JsonCursor[];
-  private readonly text = new ByteWindow((async function* () {})());
+  private readonly text = new ByteWindow();
   /** How many cursors have their value of the coming row. */
   private ready = 0;
 

@@ -1,18 +1,18 @@
 import { counted, UserError } from "../../../table/errors.ts";
 import { MAX_COLUMNS } from "../../../table/schema.ts";
-import type { Position, RowCursor } from "../format.ts";
+import { ByteSource } from "../byte-source.ts";
+import type { InputFile, Position, RowCursor } from "../format.ts";
 import { Cell, MAX_CELLS, Row } from "../row.ts";
 import { RecordPattern, type ValueSpan } from "./pattern.ts";
 import { RecordReader, tooManyCells } from "./records.ts";
-import { CLOSE_ARRAY, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
-import type { JsonSource } from "./source.ts";
+import { CLOSE_ARRAY, JsonScanner, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
 
 export interface Shape {
   /** The rows are arrays, not records. */
   isGrid: boolean;
   /** Each top-level array is a row. Otherwise it holds rows. */
   arraysAreRows?: boolean;
-  /** The source starts at one array within a larger value, and the rows end with it. */
+  /** The cursor starts at one array within a larger value, and the rows end with it. */
   isInner?: boolean;
   /** Names that the file gives elsewhere: for a grid all of them, for records those of the first columns. */
   names?: readonly string[];
@@ -32,7 +32,8 @@ export class JsonCursor implements RowCursor {
   readonly names?: readonly string[];
   /** It has read the last element of an inner array. */
   ended = false;
-  private readonly json: JsonSource;
+  private readonly json: JsonScanner;
+  private readonly growing: boolean;
   private readonly shape: Shape;
   private readonly records: RecordReader;
   private place: Place = "outside";
@@ -45,15 +46,16 @@ export class JsonCursor implements RowCursor {
   private cellsAllowed = CELLS_AT_ANY_DENSITY;
   private learned: { pattern: RecordPattern; place: Place } | undefined;
 
-  constructor(json: JsonSource, shape: Shape) {
-    this.json = json;
+  constructor(file: InputFile, from: Position, shape: Shape, chunkBytes?: number) {
+    this.json = new JsonScanner(new ByteSource(file), from, chunkBytes);
+    this.growing = file.growing;
     this.shape = shape;
-    this.records = new RecordReader(json, this.row, shape.isGrid ? [] : (shape.names ?? []));
+    this.records = new RecordReader(this.json, this.row, shape.isGrid ? [] : (shape.names ?? []));
     this.names = shape.isGrid ? shape.names : this.records.names;
   }
 
   get position(): Position {
-    return this.json.place;
+    return this.json.position;
   }
 
   get pattern(): RecordPattern | undefined {
@@ -89,14 +91,14 @@ export class JsonCursor implements RowCursor {
   async fill(): Promise<boolean> {
     const { json } = this;
     if (this.ended) return false;
-    if (await json.fill()) return true;
-    if (json.file.growing || (this.place === "outside" && json.at === json.end)) return false;
-    json.peekTopLevel();
+    if (json.readMore()) return true;
+    if (this.growing || (this.place === "outside" && json.at === json.end)) return false;
+    json.skipSeparators();
     throw json.cutShort();
   }
 
-  close(): Promise<void> {
-    return this.json.close();
+  async close(): Promise<void> {
+    this.json.source.close();
   }
 
   /** Every row costs the time of all columns. With no limit, a new key in each record would take quadratic time. */
@@ -119,14 +121,13 @@ export class JsonCursor implements RowCursor {
     return !this.shape.isGrid && this.misses >= LEAST_MISSES && (this.misses & (this.misses - 1)) === 0;
   }
 
-  /** Marks the source wherever `place` holds for it, so that going back to the mark is always right. */
+  /** Sets a mark whenever `place` changes, so that the two still agree after going back to the mark. */
   private toNextRow(): boolean {
     const { json } = this;
     while (!this.ended) {
       json.mark();
       if (this.place === "outside") {
         const first = json.peekTopLevel();
-        json.mark();
         if (first === OPEN_OBJECT || (first === OPEN_ARRAY && this.shape.arraysAreRows)) return true;
         if (first !== OPEN_ARRAY) json.fail("a record");
         json.at++;

@@ -1,9 +1,9 @@
 import { type Properties, uniqueNames } from "../../../table/schema.ts";
+import { ByteSource } from "../byte-source.ts";
 import type { GridPart, InputFile, OpenFormat, Position } from "../format.ts";
 import { ColumnsCursor } from "./columns-cursor.ts";
 import { JsonCursor, type Shape } from "./cursor.ts";
-import { OPEN_ARRAY } from "./scanner.ts";
-import { FILE_START, JsonSource } from "./source.ts";
+import { JsonScanner, OPEN_ARRAY } from "./scanner.ts";
 import { type Member, type Survey, surveyOf } from "./survey.ts";
 
 const MOST_TABLES = 100;
@@ -12,42 +12,33 @@ const MOST_ARRAY_COLUMNS = 500;
 const SMALL_CHUNK_BYTES = 1 << 14;
 
 function partOf(file: InputFile, place: Position, shape: Shape): GridPart {
-  return { kind: "grid", open: async () => new JsonCursor(new JsonSource(file, place), shape) };
+  return { kind: "grid", open: async () => new JsonCursor(file, place, shape) };
 }
 
 function columnsPart(file: InputFile, columns: Member[]): GridPart {
   const names = columns.map(({ name }) => name);
   const cursorOf = ({ place }: Member): JsonCursor =>
-    new JsonCursor(new JsonSource(file, place, SMALL_CHUNK_BYTES), { isGrid: true, isInner: true });
+    new JsonCursor(file, place, { isGrid: true, isInner: true }, SMALL_CHUNK_BYTES);
   return { kind: "grid", open: async () => new ColumnsCursor(names, columns.map(cursorOf)) };
 }
 
-async function textOf(file: InputFile, { holds, place, text }: Member): Promise<string | undefined> {
-  if (!holds) return text;
-  const json = new JsonSource(file, place, SMALL_CHUNK_BYTES);
+/** An array's JSON text. In a growing file, the array may not be whole yet. */
+function arrayText(file: InputFile, place: Position): string | undefined {
+  const json = new JsonScanner(new ByteSource(file), place, SMALL_CHUNK_BYTES);
   try {
-    while (await json.fill()) {
-      try {
-        json.cell(1);
-        return json.text();
-      } catch (error) {
-        json.rewindAfter(error);
-      }
-    }
-    return undefined;
+    return json.whole(
+      () => json.value(1),
+      () => undefined,
+    );
   } finally {
-    await json.close();
+    json.source.close();
   }
 }
 
-async function propertiesOf(file: InputFile, members: Member[]): Promise<Properties> {
+function propertiesOf(file: InputFile, members: Member[]): Properties {
   const names = uniqueNames(members.map(({ name }) => name));
-  const entries: [string, string][] = [];
-  for (const [at, member] of members.entries()) {
-    const text = await textOf(file, member);
-    if (text !== undefined) entries.push([names[at], text]);
-  }
-  return Object.fromEntries(entries);
+  const entries = members.map(({ holds, place, text }, at) => [names[at], holds ? arrayText(file, place) : text]);
+  return Object.fromEntries(entries.filter(([, text]) => text !== undefined));
 }
 
 /** The names in a `columns` key beside an array of arrays, as pandas and many databases write them. */
@@ -61,7 +52,7 @@ function namesIn(text: string | undefined): string[] | undefined {
 }
 
 /** The tables that a lone object wraps: its arrays of rows, or else its longest arrays of values as columns. */
-async function wrappedParts(file: InputFile, members: Member[]): Promise<GridPart[] | undefined> {
+function wrappedParts(file: InputFile, members: Member[]): GridPart[] | undefined {
   const longest = members.reduce((most, { length }) => Math.max(most, length), 0);
   const tables = members.filter(({ holds }) => holds === "records" || holds === "arrays");
   const columns = members.filter(({ holds, length }) => holds === "values" && length === longest);
@@ -72,7 +63,7 @@ async function wrappedParts(file: InputFile, members: Member[]): Promise<GridPar
   if (!asColumns && (tables.length === 0 || tables.length > MOST_TABLES)) return undefined;
 
   const used = new Set(asColumns ? columns : tables);
-  const properties = await propertiesOf(
+  const properties = propertiesOf(
     file,
     members.filter((member) => !used.has(member)),
   );
@@ -85,24 +76,24 @@ async function wrappedParts(file: InputFile, members: Member[]): Promise<GridPar
   });
 }
 
-async function partsOf(file: InputFile, { start, opener, members, hasMore }: Survey): Promise<GridPart[]> {
+function partsOf(file: InputFile, { start, opener, members, hasMore }: Survey): GridPart[] {
   if (opener === OPEN_ARRAY) {
     const arraysAreRows = hasMore && members[0].length > 0;
     return [partOf(file, start, { isGrid: arraysAreRows || members[0].holds === "arrays", arraysAreRows })];
   }
-  const wrapped = hasMore ? undefined : await wrappedParts(file, members);
+  const wrapped = hasMore ? undefined : wrappedParts(file, members);
   const openLines: GridPart["openLines"] = async (from, end, names) => {
     const lines = end === undefined ? file : { ...file, size: end, growing: false };
-    return new JsonCursor(new JsonSource(lines, from.offset < start.offset ? start : from), { isGrid: false, names });
+    return new JsonCursor(lines, from.offset < start.offset ? start : from, { isGrid: false, names });
   };
   return wrapped ?? [{ ...partOf(file, start, { isGrid: false }), openLines }];
 }
 
 /** Opens JSON or JSON Lines in UTF-8. */
 export const openJson: OpenFormat = async (file) => {
-  const survey = await surveyOf(new JsonSource(file, FILE_START));
+  const survey = surveyOf(file);
   const stated: Properties = survey.comments.length > 0 ? { comment: survey.comments.join("\n") } : {};
-  const parts = (await partsOf(file, survey)).map((part) => ({
+  const parts = partsOf(file, survey).map((part) => ({
     ...part,
     properties: { ...stated, ...part.properties },
   }));

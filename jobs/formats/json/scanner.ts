@@ -1,8 +1,10 @@
 import { clip, quote, UserError } from "../../../table/errors.ts";
-import { ByteWindow, hexUnit, isSpace, surrogatePair } from "../byte-window.ts";
+import { FileWindow, hexUnit, isSpace, surrogatePair } from "../byte-window.ts";
 import { Cell, type CellKind } from "../row.ts";
+import { ENDS_PLAIN_TEXT, numberEnd } from "./tokens.ts";
 
 export const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY, COMMA, COLON, QUOTE] = Buffer.from('{}[],:"');
+const RECORD_SEPARATOR = 30;
 const MOST_DEPTH = 100;
 const SHOWN_BYTES = 60;
 const ESCAPES = new Map(
@@ -11,46 +13,109 @@ const ESCAPES = new Map(
 /** By first letter. Python writes the last two, and `-Infinity`, for floats that JSON has no number for. */
 const WORDS: Buffer[] = [];
 for (const word of ["true", "false", "null", "NaN", "Infinity"]) WORDS[word.charCodeAt(0)] = Buffer.from(word);
-/** The bytes at which a string stops being plain: its end, an escape, and control characters but the tab. */
-const ENDS_PLAIN_TEXT = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(byte === 34 || byte === 92 || (byte < 32 && byte !== 9)),
-);
-
 /** Thrown when the window ends within a value. It is made once, and caught once per chunk. */
 export const INCOMPLETE = new Error("The window ends within a value");
 
-/** Reads JSON values as spans of bytes. Each method starts at `at`, and leaves it after what it read. */
-export class JsonScanner extends ByteWindow {
-  /** The line that `at` is on. */
-  line = 1;
+/**
+ * The grammar of JSON, for files and requests alike. It reads values as spans of bytes. Each method starts at `at`, and
+ * leaves it after what it read. If the window ends first, it throws, and the caller goes back to the last mark.
+ */
+export class JsonScanner extends FileWindow {
   /** The value that was read last. */
   kind: CellKind = Cell.EMPTY;
   valueStart = 0;
   valueEnd = 0;
+  /** `whole` has met the end of the file. */
+  hasRunOut = false;
+  /** Refuses a comma before a closing bracket, and half a surrogate pair. Files are forgiven those. */
+  protected isStrict = false;
+  private markedAt = 0;
+  private markedLine = 0;
 
-  /** Skips white space, and gives the byte after it: 0 at the window's end. */
-  peek(): number {
-    const byte = this.bytes[this.at];
-    return byte > 32 ? byte : this.skipSpace();
+  /** What stands before this point has been dealt with. */
+  mark(): void {
+    this.markedAt = this.at;
+    this.markedLine = this.line;
+    this.clearScratch();
   }
 
-  /** After an opening bracket: whether a member follows. If not, it passes the closing one. */
+  /** Goes back to the mark, if the error only means that the window ran out. */
+  rewindAfter(error: unknown): void {
+    if (error !== INCOMPLETE) throw error;
+    this.at = this.markedAt;
+    this.line = this.markedLine;
+  }
+
+  /** Calls `read`, and again with more of the file for as long as the window runs out. If the file does, `atEnd`. */
+  whole<T>(read: () => T, atEnd?: () => T): T {
+    do {
+      this.mark();
+      try {
+        return read();
+      } catch (error) {
+        this.rewindAfter(error);
+      }
+    } while (this.readMore());
+    this.hasRunOut = true;
+    if (atEnd) return atEnd();
+    throw this.cutShort();
+  }
+
+  /** Skips white space, and gives the byte after it. */
+  peek(): number {
+    const byte = this.bytes[this.at];
+    if (byte > 32) return byte;
+    this.skipSpace();
+    if (this.at >= this.end) throw INCOMPLETE;
+    return this.bytes[this.at];
+  }
+
+  /** Like `peek`, between top-level values, where commas, record separators and byte order marks may stand too. */
+  peekTopLevel(): number {
+    this.skipSeparators();
+    this.mark();
+    // The window may end within a byte order mark.
+    if (this.bytes[this.at] === 0xef && this.at + 3 > this.end) throw INCOMPLETE;
+    return this.peek();
+  }
+
+  /** Stops before each member of an array or object of any length, for the caller to read it. */
+  *members(closer: number, depth: number): Generator<void> {
+    let more = this.whole(() => this.hasFirst(closer, depth));
+    for (; more; more = this.whole(() => this.hasNext(closer))) yield;
+  }
+
+  /** Stops before each value of an object of any length, and gives its key. */
+  *keys(depth: number): Generator<string> {
+    for (const _ of this.members(CLOSE_OBJECT, depth)) {
+      yield this.whole(() => {
+        this.key();
+        const key = this.text();
+        this.colon();
+        return key;
+      });
+    }
+  }
+
+  /** Passes an opening bracket, and says whether a member follows. If not, it passes the closing one too. */
   hasFirst(closer: number, depth: number): boolean {
     if (depth > MOST_DEPTH) {
       const problem = `The JSON is nested more than ${MOST_DEPTH} levels deep, which is the limit`;
       throw new UserError({ kind: "too-large", line: this.line, problem, fix: "Flatten its records." });
     }
+    // In ASCII each opening bracket is two before its closing one.
+    if (this.peek() !== closer - 2) this.fail(quote(String.fromCharCode(closer - 2)));
     this.at++;
     if (this.peek() !== closer) return true;
     this.at++;
     return false;
   }
 
-  /** After a member: whether another follows. A comma before the closing bracket is forgiven. */
+  /** After a member: whether another follows. */
   hasNext(closer: number): boolean {
     if (this.peek() === COMMA) {
       this.at++;
-      if (this.peek() !== closer) return true;
+      if (this.peek() !== closer || this.isStrict) return true;
     } else if (this.peek() !== closer) this.fail(`a comma or ${quote(String.fromCharCode(closer))}`);
     this.at++;
     return false;
@@ -94,6 +159,13 @@ export class JsonScanner extends ByteWindow {
     this.found(Cell.STRING, from > start ? out : start, from > start ? this.out : end);
   }
 
+  /** Reads any value as its cell's text. Null gives none. */
+  value(depth: number): string | undefined {
+    this.peek();
+    this.cell(depth);
+    return this.kind === Cell.EMPTY ? undefined : this.text();
+  }
+
   /** Checks a value and passes it. */
   skip(depth: number): void {
     const first = this.bytes[this.at];
@@ -115,14 +187,33 @@ export class JsonScanner extends ByteWindow {
     return this.bytes.toString("utf8", this.valueStart, this.valueEnd);
   }
 
+  /** What the window holds from `at` on. */
+  rest(mostBytes: number = Infinity): string {
+    return this.bytes.toString("utf8", this.at, Math.min(this.end, this.at + mostBytes));
+  }
+
   fail(expected: string, at: number = this.at): never {
-    if (at >= this.end) throw INCOMPLETE;
+    throw at >= this.end ? INCOMPLETE : this.syntaxError(expected, at);
+  }
+
+  cutShort(): UserError {
+    return new UserError({
+      line: this.line,
+      problem: "The JSON is cut short: the file ends before its last record or array is closed",
+      text: this.rest(200)
+        .split(/[\r\n]/)[0]
+        .trim(),
+      fix: "Copy the file again. If its writer stopped early, remove the unfinished record and close the open brackets.",
+    });
+  }
+
+  protected syntaxError(expected: string, at: number): UserError {
     const before = this.bytes
       .toString("utf8", Math.max(0, at - SHOWN_BYTES), at)
       .split("\n")
       .at(-1);
     const [after] = this.bytes.toString("utf8", at, Math.min(this.end, at + SHOWN_BYTES)).split(/[\r\n]/);
-    throw new UserError({
+    return new UserError({
       line: this.line,
       problem: `The JSON has ${after === "" ? "a line end" : quote(clip(after, 30))} where ${expected} should be`,
       text: `${before}${after}`.trim(),
@@ -130,12 +221,20 @@ export class JsonScanner extends ByteWindow {
     });
   }
 
-  private skipSpace(): number {
+  private skipSpace(): void {
     const { bytes } = this;
     let { at } = this;
     for (; isSpace(bytes[at]); at++) if (bytes[at] === 10) this.line++;
     this.at = at;
-    return bytes[at];
+  }
+
+  skipSeparators(): void {
+    for (const { bytes } = this; ; this.at++) {
+      this.skipSpace();
+      const { at } = this;
+      if (bytes[at] === 0xef && bytes[at + 1] === 0xbb && bytes[at + 2] === 0xbf) this.at += 2;
+      else if (bytes[at] !== COMMA && bytes[at] !== RECORD_SEPARATOR) return;
+    }
   }
 
   private found(kind: CellKind, start: number, end: number): void {
@@ -153,26 +252,16 @@ export class JsonScanner extends ByteWindow {
 
   private number(): void {
     const { bytes, at: start } = this;
-    let at = bytes[start] === 45 ? start + 1 : start;
-    if (bytes[at] === 73) {
-      this.word(at);
+    const afterSign = bytes[start] === 45 ? start + 1 : start;
+    if (bytes[afterSign] === 73) {
+      this.word(afterSign);
       return;
     }
-    at = bytes[at] === 48 ? at + 1 : this.digits(at, "a value");
-    if (bytes[at] === 46) at = this.digits(at + 1, "a digit");
-    if ((bytes[at] | 32) === 101)
-      at = this.digits(at + (bytes[at + 1] === 43 || bytes[at + 1] === 45 ? 2 : 1), "a digit");
-    if (at >= this.end) throw INCOMPLETE;
-    this.at = at;
-    this.found(Cell.NUMBER, start, at);
-  }
-
-  private digits(start: number, expected: string): number {
-    const { bytes } = this;
-    let at = start;
-    for (let byte = bytes[at]; byte >= 48 && byte <= 57; ) byte = bytes[++at];
-    if (at === start) this.fail(expected, at);
-    return at;
+    const end = numberEnd(bytes, start);
+    if (end < 0) this.fail(~end === afterSign ? "a value" : "a digit", ~end);
+    if (end >= this.end) throw INCOMPLETE;
+    this.at = end;
+    this.found(Cell.NUMBER, start, end);
   }
 
   private word(from: number): void {
@@ -214,6 +303,8 @@ export class JsonScanner extends ByteWindow {
     if (code < 0) this.fail("an escape (a backslash itself is written twice)", end > this.end ? this.end : at);
     const pair =
       isUnit && bytes[end] === 92 && bytes[end + 1] === 117 ? surrogatePair(code, hexUnit(bytes, end + 2)) : -1;
+    if (this.isStrict && pair < 0 && code >= 0xd800 && code <= 0xdfff)
+      this.fail("valid Unicode text", end + 6 > this.end && bytes[end] !== QUOTE ? this.end : at);
     this.writeCharacter(Math.max(code, pair));
     return pair < 0 ? end : end + 6;
   }

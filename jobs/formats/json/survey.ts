@@ -1,8 +1,9 @@
-import type { Position } from "../format.ts";
-import { Cell, MAX_CELLS } from "../row.ts";
-import { CLOSE_ARRAY, CLOSE_OBJECT, INCOMPLETE, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
-import { FILE_START, type JsonSource } from "./source.ts";
+import { ByteSource } from "../byte-source.ts";
+import type { InputFile, Position } from "../format.ts";
+import { MAX_CELLS } from "../row.ts";
+import { CLOSE_ARRAY, INCOMPLETE, JsonScanner, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
 
+const END = -1;
 const [HASH, SLASH] = Buffer.from("#/");
 
 /** A value of a file's first object, or that file's first array. */
@@ -28,127 +29,70 @@ export interface Survey {
   hasMore: boolean;
 }
 
-/** Thrown when the file ends within its first value, or that value has too many members to be a wrapper. */
-const STOP = new Error("The survey ends here");
+function nextTopLevel(json: JsonScanner): number {
+  return json.whole(
+    () => json.peekTopLevel(),
+    () => END,
+  );
+}
 
-class Surveyor {
-  readonly survey: Survey = { comments: [], start: FILE_START, opener: 0, members: [], hasMore: false };
-  private readonly json: JsonSource;
+function readComment(json: JsonScanner): string {
+  const { bytes, at } = json;
+  const end = bytes.subarray(0, json.end).indexOf("\n", at);
+  if (end < 0) throw INCOMPLETE;
+  const [, text] = /^(?:#|\/\/)(.*)/.exec(bytes.toString("utf8", at, end)) ?? json.fail("a record");
+  json.at = end;
+  return text.trim();
+}
 
-  constructor(json: JsonSource) {
-    this.json = json;
-  }
-
-  async run(): Promise<void> {
-    const { survey } = this;
-    survey.opener = await this.topLevel();
-    while (await this.comment()) survey.opener = await this.topLevel();
-    survey.start = this.json.place;
-    if (survey.opener === OPEN_OBJECT) await this.object("", 1);
-    else if (survey.opener !== OPEN_ARRAY || !(await this.array("", 1, true))) return;
-    survey.hasMore = (await this.topLevel()) !== 0;
-  }
-
-  private async topLevel(): Promise<number> {
-    const { json } = this;
-    for (;;) {
-      const byte = await this.step(() => json.peekTopLevel());
-      if (json.at < json.end) return byte || 1;
-      if (!(await json.fill())) return 0;
-    }
-  }
-
-  private comment(): Promise<boolean> {
-    const { json } = this;
-    return this.step(() => {
-      const { bytes, at } = json;
-      if (bytes[at] !== HASH && bytes[at] !== SLASH) return false;
-      const end = bytes.subarray(0, json.end).indexOf("\n", at);
-      if (end < 0) throw INCOMPLETE;
-      const text = /^(?:#|\/\/)(.*)/.exec(bytes.toString("utf8", at, end)) ?? json.fail("a record");
-      this.survey.comments.push(text[1].trim());
-      json.at = end;
-      return true;
-    });
-  }
-
-  /** Does `read`, with as much of the file as it takes. */
-  private async step<T>(read: () => T): Promise<T> {
-    const { json } = this;
-    for (;;) {
-      json.mark();
-      try {
-        return read();
-      } catch (error) {
-        json.rewindAfter(error);
-      }
-      if (await json.fill()) continue;
-      if (json.file.growing) throw STOP;
-      throw json.cutShort();
-    }
-  }
-
-  /** Like `step`, for a `read` whose answer rests on the byte that it stops at. */
-  private look<T>(read: () => T): Promise<T> {
-    return this.step(() => {
-      const answer = read();
-      if (answer !== false && this.json.at >= this.json.end) throw INCOMPLETE;
-      return answer;
-    });
-  }
-
-  private async object(prefix: string, depth: number): Promise<void> {
-    const { json } = this;
-    const { members } = this.survey;
-    let more = await this.look(() => json.hasFirst(CLOSE_OBJECT, depth));
-    for (; more; more = await this.look(() => json.hasNext(CLOSE_OBJECT))) {
-      if (members.length > MAX_CELLS) throw STOP;
-      const [name, first] = await this.look(() => {
-        json.key();
-        return [prefix + json.text(), json.colon()] as const;
-      });
-      if (first === OPEN_OBJECT) await this.object(`${name}.`, depth + 1);
-      else if (first === OPEN_ARRAY) await this.array(name, depth + 1, false);
-      else {
-        const { place } = json;
-        await this.step(() => json.cell(depth + 1));
-        members.push({ name, place, length: 0, text: json.kind === Cell.EMPTY ? undefined : json.text() });
-      }
-    }
-  }
-
-  /** Returns whether it read to the array's end. The rows of a top-level array are left to the cursor. */
-  private async array(name: string, depth: number, isTopLevel: boolean): Promise<boolean> {
-    const { json } = this;
-    const member: Member = { name, place: json.place, holds: "values", length: 0 };
-    this.survey.members.push(member);
-    let more = await this.look(() => json.hasFirst(CLOSE_ARRAY, depth));
-    const first = more ? json.peek() : 0;
-    if (first === OPEN_OBJECT || first === OPEN_ARRAY) member.holds = first === OPEN_OBJECT ? "records" : "arrays";
-    if (isTopLevel && member.holds !== "values") return false;
-    await this.step(() => {
-      for (; more; member.length++, json.mark()) {
-        json.peek();
-        json.skip(depth + 1);
-        const goesOn = json.hasNext(CLOSE_ARRAY);
-        if (goesOn && json.at >= json.end) throw INCOMPLETE;
-        more = goesOn;
-      }
-    });
-    return true;
+/** Adds an object's members. It stops once they are too many for a wrapper. */
+function readObject(json: JsonScanner, members: Member[], prefix: string, depth: number): void {
+  for (const key of json.keys(depth)) {
+    const name = prefix + key;
+    const first = json.peek();
+    if (first === OPEN_OBJECT) readObject(json, members, `${name}.`, depth + 1);
+    else if (first === OPEN_ARRAY) readArray(json, members, name, depth + 1);
+    else members.push({ name, place: json.position, length: 0, text: json.whole(() => json.value(depth + 1)) });
+    if (members.length > MAX_CELLS) return;
   }
 }
 
-/** Looks at a file's first value, to tell a table in a wrapper from the first of many records. */
-export async function surveyOf(json: JsonSource): Promise<Survey> {
-  const surveyor = new Surveyor(json);
+/** Adds an array as a member. Returns false for a top-level array of rows, which it leaves to the cursor. */
+function readArray(json: JsonScanner, members: Member[], name: string, depth: number): boolean {
+  const member: Member = { name, place: json.position, holds: "values", length: 0 };
+  members.push(member);
+  let more = json.whole(() => json.hasFirst(CLOSE_ARRAY, depth));
+  const first = more ? json.peek() : END;
+  if (first === OPEN_OBJECT || first === OPEN_ARRAY) member.holds = first === OPEN_OBJECT ? "records" : "arrays";
+  if (depth === 1 && member.holds !== "values") return false;
+  json.whole(() => {
+    for (; more; member.length++, json.mark()) {
+      json.skip(depth + 1);
+      more = json.hasNext(CLOSE_ARRAY);
+    }
+  });
+  return true;
+}
+
+/** Reads a file's first value, to tell a table in a wrapper from the first of many records. */
+export function surveyOf(file: InputFile): Survey {
+  const json = new JsonScanner(new ByteSource(file));
+  const survey: Survey = { comments: [], start: json.position, opener: END, members: [], hasMore: false };
+  const { comments, members } = survey;
   try {
-    await surveyor.run();
+    survey.opener = nextTopLevel(json);
+    while (survey.opener === HASH || survey.opener === SLASH) {
+      comments.push(json.whole(() => readComment(json)));
+      survey.opener = nextTopLevel(json);
+    }
+    survey.start = json.position;
+    if (survey.opener === OPEN_OBJECT) readObject(json, members, "", 1);
+    else if (survey.opener !== OPEN_ARRAY || !readArray(json, members, "", 1)) return survey;
+    survey.hasMore = members.length > MAX_CELLS || nextTopLevel(json) !== END;
   } catch (error) {
-    if (error !== STOP) throw error;
-    surveyor.survey.hasMore = surveyor.survey.members.length > MAX_CELLS;
+    if (!(file.growing && json.hasRunOut)) throw error;
   } finally {
-    await json.close();
+    json.source.close();
   }
-  return surveyor.survey;
+  return survey;
 }

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { MAX_RECORD_BYTES } from "../../limits.ts";
 import { ByteWindow, hexUnit, isSpace, surrogatePair } from "../byte-window.ts";
 import { damaged } from "./zip.ts";
 
@@ -43,12 +44,33 @@ export class XmlScanner extends ByteWindow {
   valueStart = 0;
   valueEnd = 0;
   private attributesStart = 0;
+  private readonly chunks: AsyncGenerator<Buffer>;
 
-  override async fill(): Promise<boolean> {
-    if (!(await super.fill())) return false;
+  constructor(chunks: AsyncGenerator<Buffer>) {
+    super();
+    this.chunks = chunks;
+  }
+
+  /** Drops what stands before `at`, and reads on. False if there was no more. */
+  async fill(): Promise<boolean> {
+    this.slide();
+    const kept = this.end;
+    // Doubling keeps the time linear for a long row, which is scanned again after every fill.
+    while (this.out <= kept * 2 && this.out < MAX_RECORD_BYTES) {
+      const { done, value } = await this.chunks.next();
+      if (done) break;
+      this.makeRoom(value.length);
+      this.bytes.set(value, this.out);
+      this.out += value.length;
+    }
+    this.seal(this.out);
     const whole = this.bytes.lastIndexOf(GREATER, this.end) + 1;
     if (!isUtf8(this.bytes.subarray(0, whole))) throw damaged("its text is not valid UTF-8");
-    return true;
+    return this.end > kept;
+  }
+
+  async close(): Promise<void> {
+    await this.chunks.return(undefined);
   }
 
   /** Moves past the next tag. */

@@ -1,9 +1,10 @@
-import { closeSync, createReadStream, openSync, readSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { unescape as unescapeUrl } from "node:querystring";
 import { pipeline, type Readable } from "node:stream";
 import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { counted, UserError } from "../../../table/errors.ts";
+import { ByteSource } from "../byte-source.ts";
 
 const MOST_ENTRIES = 50_000;
 const CHUNK_BYTES = 1 << 20;
@@ -31,13 +32,13 @@ function partKey(name: string): string {
 
 export class Zip {
   private readonly path: string;
-  private readonly descriptor: number;
+  private readonly source: ByteSource;
   private readonly file: ZipFile;
   private readonly entries = new Map<string, Entry>();
 
   private constructor(path: string, file: ZipFile) {
     this.path = path;
-    this.descriptor = openSync(path, "r");
+    this.source = new ByteSource({ path, size: file.fileSize });
     this.file = file;
   }
 
@@ -104,11 +105,11 @@ export class Zip {
     }
     if (entry.compressedSize === 0) return [];
     // The local header ends with the lengths of a name and an extra field, which stand between it and the data.
-    const header = this.bytesAt(entry.relativeOffsetOfLocalHeader, LOCAL_HEADER_BYTES);
+    const header = this.source.bytesAt(entry.relativeOffsetOfLocalHeader, LOCAL_HEADER_BYTES);
     const start = entry.relativeOffsetOfLocalHeader + header.length + header.readUInt16LE(26) + header.readUInt16LE(28);
     // Setting up streams takes many times as long as reading a small sheet, and a workbook may have thousands.
     if (Math.max(entry.compressedSize, entry.uncompressedSize) <= SMALL_ENTRY_BYTES) {
-      const packed = this.bytesAt(start, entry.compressedSize);
+      const packed = this.source.bytesAt(start, entry.compressedSize);
       return [entry.compressionMethod === STORED ? packed : inflateRawSync(packed)];
     }
     // yauzl's own streams work in chunks of 16 KB, which leaves nothing to overlap.
@@ -120,14 +121,8 @@ export class Zip {
     return pipeline(packed, createInflateRaw(options), () => {});
   }
 
-  private bytesAt(position: number, length: number): Buffer {
-    const bytes = Buffer.alloc(length);
-    readSync(this.descriptor, bytes, 0, length, position);
-    return bytes;
-  }
-
   close(): void {
-    closeSync(this.descriptor);
+    this.source.close();
     this.file.close();
   }
 }

@@ -1,10 +1,11 @@
 // A sort that goes beyond memory. As many cells as fit are sorted and written as small blocks. Reading blocks in the
 // order of their first IDs then completes every ID before the next block's, and leaves only a little in memory.
 import { randomUUID } from "node:crypto";
-import { appendFileSync, closeSync, openSync, readSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { batchBytes, sliceBatch, takeBatch, takeVector, type Vector } from "../../../table/batch.ts";
+import { ByteSource } from "../../formats/byte-source.ts";
 import { BATCH_BYTES } from "../blocks.ts";
 import { compareCells } from "../compare.ts";
 import type { Share, StepContext } from "../step.ts";
@@ -73,14 +74,12 @@ export class BlockWriter {
 }
 
 export function readBlock({ path, offset, length }: Block): Runs {
-  const bytes = Buffer.allocUnsafeSlow(length);
-  const file = openSync(path, "r");
+  const file = new ByteSource({ path, size: offset + length });
   try {
-    readSync(file, bytes, 0, length, offset);
+    return deserialize(file.bytesAt(offset, length));
   } finally {
-    closeSync(file);
+    file.close();
   }
-  return deserialize(bytes);
 }
 
 /** How many of the sorted runs come before the first ID of `block`. `withEqual` counts those of that ID too. */
