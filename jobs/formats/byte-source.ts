@@ -44,3 +44,13 @@ export class ByteSource {
     this.descriptor = undefined;
   }
 }
+
+/** Like `bytesAt`, for a caller that reads only once. */
+export function readBytes(content: Content, position: number, length: number): Buffer {
+  const source = new ByteSource(content);
+  try {
+    return source.bytesAt(position, length);
+  } finally {
+    source.close();
+  }
+}

@@ -9,7 +9,7 @@ import type { Row } from "./row.ts";
 export interface InputFile {
   path: string;
   size: number;
-  /** A small file's content, followed by `SLACK` zeros, so that it is read once. */
+  /** A small file's content, so that it is read once. */
   bytes?: Buffer;
   /** It may still be growing: leave out a last record that is not complete, with no error or finding. */
   growing: boolean;

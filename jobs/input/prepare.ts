@@ -2,7 +2,6 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { type Finding, UserError } from "../../table/errors.ts";
-import { SLACK } from "../formats/delimited/text-cursor.ts";
 import type { InnerFile, InputFile, OpenedFile, TableFormat } from "../formats/format.ts";
 import { FORMATS, formatOf, startsWith } from "../formats/list.ts";
 import type { JobRequest } from "../job.ts";
@@ -59,7 +58,7 @@ export function peek(path: string, growing: boolean): Peeked {
     }
     const isSmall = size <= MOST_HELD_BYTES;
     const length = isSmall ? size : HEAD_BYTES;
-    const bytes = Buffer.allocUnsafe(length + SLACK).fill(0, length);
+    const bytes = Buffer.allocUnsafe(length);
     if (readSync(descriptor, bytes, 0, length, 0) < length)
       throw new Error(`${path} became shorter while it was read.`);
     return {

@@ -217,7 +217,7 @@ test.each([
   ["nothing", "\n\n", "holds no table"],
   ["half a gzip", gzipSync(lines(5000, String)).subarray(0, 500), "cut short"],
   ["a gzip bomb", gzipSync(Buffer.alloc(300 << 20, "1"), { level: 9 }), "unpacks to more than"],
-  ["an endless line", "x".repeat(33 << 20), "longer than 32 MB"],
+  ["an endless line", "x".repeat(65 << 20), "more than 64 MB"],
 ])("%s is refused with its cause", async (_, content, cause) => {
   await expect(read(content, {}, { name: "file.xls" })).rejects.toThrow(cause);
 });

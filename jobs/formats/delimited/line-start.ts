@@ -1,4 +1,4 @@
-import { closeSync, openSync, readSync } from "node:fs";
+import { readBytes } from "../byte-source.ts";
 import type { InputFile } from "../format.ts";
 import { CR, LF, QUOTE } from "./tokenizer.ts";
 
@@ -22,19 +22,13 @@ function closingQuoteAfter(bytes: Buffer, start: number): number | undefined {
 }
 
 /** A guess at where the first record at or after `offset` starts, if a line starts soon. */
-export function lineStartFrom({ path }: InputFile, offset: number): number | undefined {
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  const descriptor = openSync(path, "r");
-  try {
-    for (let from = offset - 1; from < offset + MOST_SEARCHED_BYTES; from += CHUNK_BYTES - 1) {
-      const bytes = chunk.subarray(0, readSync(descriptor, chunk, 0, CHUNK_BYTES, from));
-      const start = lineStartIn(bytes, 1);
-      if (start === undefined) continue;
-      const quote = closingQuoteAfter(bytes, start);
-      return from + ((quote && lineStartIn(bytes, quote + 1)) ?? start);
-    }
-    return undefined;
-  } finally {
-    closeSync(descriptor);
+export function lineStartFrom(file: InputFile, offset: number): number | undefined {
+  for (let from = offset - 1; from < offset + MOST_SEARCHED_BYTES; from += CHUNK_BYTES - 1) {
+    const bytes = readBytes(file, from, CHUNK_BYTES);
+    const start = lineStartIn(bytes, 1);
+    if (start === undefined) continue;
+    const quote = closingQuoteAfter(bytes, start);
+    return from + ((quote && lineStartIn(bytes, quote + 1)) ?? start);
   }
+  return undefined;
 }

@@ -5,7 +5,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { batchBytes, sliceBatch, takeBatch, takeVector, type Vector } from "../../../table/batch.ts";
-import { ByteSource } from "../../formats/byte-source.ts";
+import { readBytes } from "../../formats/byte-source.ts";
 import { BATCH_BYTES } from "../blocks.ts";
 import { compareCells } from "../compare.ts";
 import type { Share, StepContext } from "../step.ts";
@@ -74,12 +74,7 @@ export class BlockWriter {
 }
 
 export function readBlock({ path, offset, length }: Block): Runs {
-  const file = new ByteSource({ path, size: offset + length });
-  try {
-    return deserialize(file.bytesAt(offset, length));
-  } finally {
-    file.close();
-  }
+  return deserialize(readBytes({ path, size: offset + length }, offset, length));
 }
 
 /** How many of the sorted runs come before the first ID of `block`. `withEqual` counts those of that ID too. */
