@@ -1,14 +1,15 @@
 import { isUtf8 } from "node:buffer";
-import { ByteSink } from "../../storage/segments/sink.ts";
-import { type Batch, batchRowsFor, type StringVector, takeVector } from "../../table/batch.ts";
+import { type Batch, batchRowsFor, type StringVector } from "../../table/batch.ts";
 import { counted, quote, UserError } from "../../table/errors.ts";
+import { gatherText } from "../../table/gather-text.ts";
 import { checkColumnCount } from "../../table/schema.ts";
 import type { ByteSource } from "../formats/byte-source.ts";
 import { CLOSE_ARRAY, JsonScanner, QUOTE } from "../formats/json/scanner.ts";
 import { Cell } from "../formats/row.ts";
 import type { NamedBatch } from "./named-batch.ts";
 
-const MOST_BATCH_BYTES = 16 << 20;
+/** A batch ends with its window at the latest. */
+const WINDOW_BYTES = 1 << 20;
 const [NULL_START, TRUE_START, FALSE_START] = Buffer.from("ntf");
 
 /** A request is held to the letter of JSON, and a fault is located by its byte, since a body is often one line. */
@@ -36,96 +37,112 @@ class BodyScanner extends JsonScanner {
     }
   }
 
+  /** Reads a string, null, a number or a boolean. */
+  plainValue(): void {
+    const { at } = this;
+    const first = this.bytes[at];
+    this.cell(1);
+    if (first === QUOTE || this.kind === Cell.NUMBER || this.kind === Cell.EMPTY) return;
+    if (first !== TRUE_START && first !== FALSE_START) this.fail("a string or null", at);
+  }
+
+  /** Checks what was read from `start` on. */
+  checkUtf8(start: number): void {
+    const bytes = this.bytes.subarray(start, this.at);
+    if (isUtf8(bytes)) return;
+    const [valid] = bytes.toString().split("\ufffd", 1);
+    this.fail("valid Unicode text", start + Buffer.byteLength(valid));
+  }
+
   skipWhole(): void {
     this.whole(() => this.skip(1));
   }
 }
 
-/** The cells of some rows as text, in the order that they came. */
+/** Notes where the cells of some rows stand in the window, and then copies them out column by column. */
 class RowCollector {
-  readonly #text = new ByteSink();
-  readonly #offsets: Int32Array;
-  readonly #nulls: Uint8Array;
+  /** The array of rows goes on. */
+  hasMore: boolean;
+  readonly #json: BodyScanner;
   readonly #width: number;
-  #count = 0;
+  readonly #starts: Int32Array;
+  /** -1 for null. */
+  readonly #lengths: Int32Array;
+  #rowCount = 0;
+  #rowsTaken = 0;
 
-  constructor(width: number) {
+  constructor(json: BodyScanner, width: number) {
+    this.#json = json;
     this.#width = width;
-    this.#nulls = new Uint8Array(batchRowsFor(width) * width);
-    this.#offsets = new Int32Array(this.#nulls.length + 1);
+    this.#starts = new Int32Array(batchRowsFor(width) * width);
+    this.#lengths = new Int32Array(this.#starts.length);
+    this.hasMore = json.whole(() => json.hasFirst(CLOSE_ARRAY, 1));
   }
 
-  get isFull(): boolean {
-    return this.#count === this.#nulls.length || this.#text.length >= MOST_BATCH_BYTES;
+  /** The next batch: one row or more, while there are any. */
+  read(): Batch {
+    const json = this.#json;
+    const first = this.hasMore ? json.whole(() => this.#readRow()) : json.at;
+    try {
+      while (this.hasMore && this.#rowCount * this.#width < this.#starts.length) {
+        json.mark();
+        this.#readRow();
+      }
+    } catch (error) {
+      json.rewindAfter(error);
+    }
+    json.checkUtf8(first);
+    const vectors = Array.from({ length: this.#width }, (_, column) => this.#vectorOf(column));
+    const rowCount = this.#rowCount;
+    this.#rowsTaken += rowCount;
+    this.#rowCount = 0;
+    return { rowCount, vectors };
   }
 
-  /** Takes a string's text, null, or a number or a boolean as it is written. */
-  #readCell(json: BodyScanner, cell: number): void {
-    const start = json.at;
-    const first = json.peek();
-    json.cell(1);
-    const { bytes, kind, valueStart, valueEnd } = json;
-    const isWord = first === TRUE_START || first === FALSE_START;
-    if (first !== QUOTE && kind !== Cell.NUMBER && kind !== Cell.EMPTY && !isWord) json.fail("a string or null", start);
-    const text = this.#text;
-    text.length = this.#offsets[cell];
-    text.reserve(valueEnd - valueStart);
-    const into = text.bytes;
-    let out = text.length;
-    let bits = 0;
-    for (let at = valueStart; at < valueEnd; at++) bits |= into[out++] = bytes[at];
-    if (bits > 127 && !isUtf8(into.subarray(text.length, out))) json.fail("valid Unicode text", start);
-    this.#nulls[cell] = kind === Cell.EMPTY ? 1 : 0;
-    if (kind !== Cell.EMPTY) text.length = out;
-    this.#offsets[cell + 1] = text.length;
-  }
-
-  /** `row` counts from 1. If the window ends within the row, a second call writes over what the first has left. */
-  readRow(json: BodyScanner, row: number): void {
+  /** Returns where the row starts. */
+  #readRow(): number {
+    const json = this.#json;
+    const { at } = json;
+    const width = this.#width;
     let count = 0;
     for (let more = json.hasFirst(CLOSE_ARRAY, 1); more; more = json.hasNext(CLOSE_ARRAY), count++) {
-      if (count < this.#width) this.#readCell(json, this.#count + count);
-      else json.skip(1);
+      json.plainValue();
+      if (count >= width) continue;
+      const cell = this.#rowCount * width + count;
+      this.#starts[cell] = json.valueStart;
+      this.#lengths[cell] = json.kind === Cell.EMPTY ? -1 : json.valueEnd - json.valueStart;
     }
-    this.#count += count;
-    if (count === this.#width) return;
-    throw new UserError({
-      problem: `Row ${row} has ${counted(count, "cell")} for ${counted(this.#width, "column")}`,
-      fix: "Give each row one cell for each column. To send only some columns, list them in frame.columns, before data.",
-    });
+    if (count !== width) {
+      throw new UserError({
+        problem: `Row ${this.#rowsTaken + this.#rowCount + 1} has ${counted(count, "cell")} for ${counted(width, "column")}`,
+        fix: "Give each row one cell for each column. To send only some columns, list them in frame.columns, before data.",
+      });
+    }
+    this.hasMore = json.hasNext(CLOSE_ARRAY);
+    this.#rowCount++;
+    return at;
   }
 
-  /** Empties it. */
-  take(): Batch {
-    const width = this.#width;
-    const rowCount = this.#count / width;
-    const all: StringVector = {
-      dataType: "STRING",
-      bytes: this.#text.bytes,
-      offsets: this.#offsets,
-      nulls: this.#nulls,
-    };
-    const positions = new Int32Array(rowCount);
-    const vectors = Array.from({ length: width }, (_, column) => {
-      for (let row = 0; row < rowCount; row++) positions[row] = row * width + column;
-      const vector = takeVector(all, positions);
-      return vector.nulls?.includes(1) ? vector : { ...vector, nulls: undefined };
-    });
-    this.#count = 0;
-    this.#text.length = 0;
-    return { rowCount, vectors };
+  #vectorOf(column: number): StringVector {
+    const starts = new Int32Array(this.#rowCount);
+    const offsets = new Int32Array(starts.length + 1);
+    let nulls: Uint8Array | undefined;
+    for (let row = 0, cell = column; row < starts.length; row++, cell += this.#width) {
+      const length = this.#lengths[cell];
+      starts[row] = this.#starts[cell];
+      offsets[row + 1] = offsets[row] + Math.max(0, length);
+      if (length >= 0) continue;
+      nulls ??= new Uint8Array(starts.length);
+      nulls[row] = 1;
+    }
+    return { dataType: "STRING", bytes: gatherText(this.#json.bytes, starts, offsets), offsets, nulls };
   }
 }
 
 function* readData(json: BodyScanner, columns: NamedBatch["columns"]): Generator<NamedBatch> {
-  const rows = new RowCollector(columns.length);
-  let row = 0;
-  for (const _ of json.members(CLOSE_ARRAY, 1)) {
-    row++;
-    json.whole(() => rows.readRow(json, row));
-    if (rows.isFull) yield { columns, batch: rows.take() };
-  }
-  yield { columns, batch: rows.take() };
+  const rows = new RowCollector(json, columns.length);
+  do yield { columns, batch: rows.read() };
+  while (rows.hasMore);
 }
 
 function readNames(json: BodyScanner): NamedBatch["columns"] {
@@ -161,7 +178,7 @@ export function* jsonBatches(
 ): Generator<NamedBatch> {
   // Windows tools put a byte order mark first.
   const offset = Buffer.from("\ufeff").equals(body.bytesAt(0, 3)) ? 3 : 0;
-  const json = new BodyScanner(body, { offset, line: 1 });
+  const json = new BodyScanner(body, { offset, line: 1 }, WINDOW_BYTES);
   let saysSomething = false;
   for (const name of json.givenKeys()) {
     if (name === "frame") {

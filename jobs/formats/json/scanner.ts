@@ -32,11 +32,10 @@ export class JsonScanner extends FileWindow {
   private markedAt = 0;
   private markedLine = 0;
 
-  /** What stands before this point has been dealt with. */
+  /** Sets the place to go back to. Scratch that was written before it stays until more of the file is read. */
   mark(): void {
     this.markedAt = this.at;
     this.markedLine = this.line;
-    this.clearScratch();
   }
 
   /** Goes back to the mark, if the error only means that the window ran out. */
