@@ -1,13 +1,35 @@
-import { defineConfig } from "vitest/config";
+import { join, relative } from "node:path";
+import { defineConfig, type Plugin } from "vitest/config";
 
-export default defineConfig({
+const ROOT = import.meta.dirname;
+
+/**
+ * Gives the tests the modules in `dist/` in place of their sources. Node then loads them itself, and they run at full
+ * speed: in the code that vitest transforms, every use of an import is a call to a getter.
+ */
+const builtModules: Plugin = {
+  name: "built-modules",
+  enforce: "pre",
+  resolveId(source, importer) {
+    if (!importer || !source.startsWith(".") || !source.endsWith(".ts")) return undefined;
+    const path = relative(ROOT, join(importer, "..", source));
+    return /^(test|web|node_modules)\b/.test(path) ? undefined : join(ROOT, "dist", path.replace(/\.ts$/, ".js"));
+  },
+};
+
+// `npm test` builds first, and passes `--mode built`. Plain `vitest` reads the sources.
+export default defineConfig(({ mode }) => ({
+  plugins: mode === "built" ? [builtModules] : [],
   test: {
     include: ["test/**/*.test.ts"],
-    setupFiles: ["test/support/seed.ts"],
+    setupFiles: ["test/support/setup.ts"],
+    server: { deps: { external: [/\/dist\//] } },
+    // Test files share a process, so that libraries and built modules are loaded and compiled once. See the setup file.
+    isolate: false,
     // Many tests start real processes, which is slow on a busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Most of them wait for a process or a disk, so every core can take one.
     maxWorkers: "100%",
   },
-});
+}));

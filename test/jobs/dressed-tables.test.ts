@@ -2,7 +2,6 @@ import ExcelJS from "exceljs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { read, sketch } from "../support/read.ts";
-import "../support/seed.ts";
 
 // A known table is dressed as instruments and people dress theirs, and must come back as it was.
 

@@ -3,11 +3,10 @@ import { expect, test } from "vitest";
 import { readDecimated } from "../../service/tables/query.ts";
 import type { Value } from "../../table/batch.ts";
 import { DECIMATION_METHODS, type Decimation, DISTRIBUTIONS } from "../../table/query.ts";
-import { filtersFor, MODEL_TABLES, modelRows, zerosAreEqual } from "./model.ts";
+import { filtersFor, MODEL_TABLES, modelRows, unsigned, unsignedValuesOf } from "./model.ts";
 import { counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
 const { service } = temporaryService();
-expect.addEqualityTesters([zerosAreEqual]);
 
 /** `rows` are in x order. */
 function plainDecimation(rows: Value[][], x: number, ys: number[], options: Required<Decimation>): Value[][] {
@@ -57,12 +56,12 @@ test("every method gives what a plain version gives", async () => {
       const at = (name: string) => columns.findIndex((column) => column.name === name);
       for (const { filters, decimation } of queries) {
         const x = at(decimation.xColumn);
-        const ordered = modelRows(columns, filters, [{ column: decimation.xColumn }]);
+        const ordered = unsigned(modelRows(columns, filters, [{ column: decimation.xColumn }]));
         const rows = ordered.filter((row) => row[x] !== null && Number.isFinite(Number(row[x])));
         const want = plainDecimation(rows, x, decimation.yColumns.map(at), decimation);
-        expect(await readDecimated(service, id, { filters, decimation }, valuesOf)).toEqual(want);
+        expect(await readDecimated(service, id, { filters, decimation }, unsignedValuesOf)).toEqual(want);
         const drawn = [...decimation.yColumns, decimation.xColumn];
-        expect(await readDecimated(service, id, { columns: drawn, filters, decimation }, valuesOf)).toEqual(
+        expect(await readDecimated(service, id, { columns: drawn, filters, decimation }, unsignedValuesOf)).toEqual(
           want.map((row) => drawn.map((name) => row[at(name)])),
         );
       }

@@ -3,9 +3,10 @@ import fc from "fast-check";
 import type { Value } from "../../table/batch.ts";
 import { formatValue } from "../../table/format.ts";
 import { parseValue } from "../../table/parse.ts";
-import { type Filter, OPERATIONS, type Ordering } from "../../table/query.ts";
+import { type Filter, OPERATIONS, type Ordering, type Rows } from "../../table/query.ts";
 import type { DataType } from "../../table/schema.ts";
 import type { TestColumn } from "../segments/values.ts";
+import { valuesOf } from "./tables.ts";
 
 // Few values, so that ties and matches are common. The names are ones that DuckDB could confuse.
 const POOLS: [name: string, DataType, Value[]][] = [
@@ -91,5 +92,9 @@ export function modelRows(columns: TestColumn[], filters: Filter[], orderBy: Ord
     .sort((a, b) => keys.reduce((by, key) => by || compare(a[at(key.column)], b[at(key.column)], key.descending), 0));
 }
 
-/** For `expect.addEqualityTesters`: -0 equals 0, and a sort may give either. */
-export const zerosAreEqual = (a: unknown, b: unknown) => (a === 0 && b === 0) || undefined;
+/** -0 equals 0, and a sort may give either. */
+export function unsigned(rows: Value[][]): Value[][] {
+  return rows.map((row) => row.map((value) => (value === 0 ? 0 : value)));
+}
+
+export const unsignedValuesOf = async (rows: Rows) => unsigned(await valuesOf(rows));

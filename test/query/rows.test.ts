@@ -7,11 +7,10 @@ import { Database } from "../../storage/query/database.ts";
 import type { Value } from "../../table/batch.ts";
 import type { PageQuery, RowQuery } from "../../table/query.ts";
 import type { TestColumn } from "../segments/values.ts";
-import { filtersFor, MODEL_TABLES, modelRows, ORDERINGS, zerosAreEqual } from "./model.ts";
+import { filtersFor, MODEL_TABLES, modelRows, ORDERINGS, unsigned, unsignedValuesOf } from "./model.ts";
 import { append, counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
 const { service } = temporaryService();
-expect.addEqualityTesters([zerosAreEqual]);
 
 test("pages, jumps and streams give what plain filtering and sorting give", async () => {
   const cases = MODEL_TABLES.chain((table) => {
@@ -27,20 +26,20 @@ test("pages, jumps and streams give what plain filtering and sorting give", asyn
     fc.asyncProperty(cases, async ([{ columns, ...layout }, queries]) => {
       const id = await storeTable(service, columns, layout);
       for (const { skip, take, ...query } of queries) {
-        const want = modelRows(columns, query.filters, query.orderBy);
+        const want = unsigned(modelRows(columns, query.filters, query.orderBy));
         const paged: Value[][] = [];
         let continuationToken: string | null = null;
         do {
           const page = await queryPage(service, id, { ...query, take, continuationToken });
-          paged.push(...(await valuesOf(page)));
+          paged.push(...(await unsignedValuesOf(page)));
           continuationToken = page.continuationToken;
           expect(page.totalRowCount).toBe(want.length);
           expect(continuationToken === null).toBe(paged.length >= want.length);
         } while (continuationToken !== null);
         expect(paged).toEqual(want);
         const jumped = await queryPage(service, id, { ...query, skip, take });
-        expect(await valuesOf(jumped)).toEqual(want.slice(skip, skip + take));
-        expect(await readRows(service, id, { ...query, skip }, valuesOf)).toEqual(want.slice(skip));
+        expect(await unsignedValuesOf(jumped)).toEqual(want.slice(skip, skip + take));
+        expect(await readRows(service, id, { ...query, skip }, unsignedValuesOf)).toEqual(want.slice(skip));
       }
     }),
     { numRuns: 70 },

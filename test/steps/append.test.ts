@@ -1,28 +1,22 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { execaNode } from "execa";
-import { afterAll, expect, test } from "vitest";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
 import { buildPipeline } from "../../jobs/steps/pipeline.ts";
+import { previewWith } from "../../service/runs/preview.ts";
+import { eventually, station } from "../support/station.ts";
 import { fields } from "./run.ts";
-
-const root = mkdtempSync(join(tmpdir(), "tabledrop-step-appends-"));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
 
 const STREAMS = ["ID,FIELD,VALUE\nu1,sn,A1\nu1,v,0\n", "ID,FIELD,VALUE\nu2,sn,1.10\nu2,v,0.5\n"];
 const TABLES = ["sn,v\nA1,0\n", "sn,v\n1.10,0.5\n"];
 
 const sql = (why: string, query: string) => ({ why, steps: [{ sql: query }], files: TABLES });
 
-function site(steps: unknown[], files: string[]) {
-  const cwd = mkdtempSync(join(root, "case-"));
-  writeFileSync(
-    join(cwd, "tabledrop.yaml"),
-    JSON.stringify({ routines: [{ name: "all", steps, table: { append: true } }] }),
-  );
-  for (const [at, text] of files.entries()) writeFileSync(join(cwd, `${at}.csv`), text);
-  return async (...args: string[]) =>
-    JSON.parse((await execaNode(resolve("dist/cli/main.js"), [...args, "--json"], { cwd, reject: false })).stdout);
+/** A station whose routine has these steps, and whose appending table holds the first file. */
+async function afterFirstFile(steps: unknown[], [first]: string[]) {
+  const lab = await (await station({ steps, table: { append: true } })).serve();
+  lab.save("0.csv", first);
+  await lab.holds(1);
+  return lab;
 }
 
 test.each([
@@ -42,17 +36,21 @@ test.each([
     files: TABLES,
   },
 ])("a later file keeps its spelling and its fractions: $why", async ({ steps, files }) => {
-  const tabledrop = site(steps, files);
-  await tabledrop("ingest", "0.csv", "--routine", "all");
-  expect((await tabledrop("preview", "1.csv", "--routine", "all")).tables[0].data[0]).toContain("1.10");
-  await tabledrop("ingest", "1.csv", "--routine", "all");
-  expect((await tabledrop("query", "all", "--columns", "sn,v")).frame.data.join(" ")).toBe("A1,0 1.10,0.5");
+  const lab = await afterFirstFile(steps, files);
+  const file = { path: join(lab.root, "1.csv"), name: "1.csv" };
+  writeFileSync(file.path, files[1]);
+  const preview = await previewWith(lab.service, lab.service.config.routines[0], file, 0, {});
+  expect(preview.tables[0].data[0]).toContain("1.10");
+  lab.save("1.csv", files[1]);
+  await lab.holds(2);
+  expect(await lab.rows("bench", ["sn", "v"])).toEqual(["A1,0", "1.10,0.5"]);
 });
 
 test("a file whose spelling cannot be followed into a text column fails", async () => {
-  const tabledrop = site([{ sql: "SELECT COLUMNS('sn|v') FROM input" }], TABLES);
-  await tabledrop("ingest", "0.csv", "--routine", "all");
-  const [{ error }] = await tabledrop("ingest", "1.csv", "--routine", "all");
+  const lab = await afterFirstFile([{ sql: "SELECT COLUMNS('sn|v') FROM input" }], TABLES);
+  lab.save("1.csv", TABLES[1]);
+  await eventually(() => expect(lab.runs()[1].status).toBe("failed"));
+  const { error } = lab.runs()[1];
   expect(error).toMatch(/column "sn": The table has text here, but the query gives FLOAT64.*read\.columns/s);
 });
 

@@ -4,6 +4,8 @@ import { join, resolve } from "node:path";
 import { execaNode } from "execa";
 import { afterAll, expect, test } from "vitest";
 import { loadConfig } from "../../config/load.ts";
+import { previewWith } from "../../service/runs/preview.ts";
+import { serviceFor } from "../../service/service.ts";
 
 const cwd = resolve("examples/routines");
 const data = mkdtempSync(join(tmpdir(), "tabledrop-examples-"));
@@ -12,6 +14,15 @@ afterAll(() => rmSync(data, { recursive: true, force: true }));
 async function tabledrop(...args: string[]) {
   const { stdout } = await execaNode(resolve("dist/cli/main.js"), [...args, "--data", data, "--json"], { cwd });
   return JSON.parse(stdout);
+}
+
+const config = await loadConfig({ config: join(cwd, "tabledrop.yaml"), data }, {});
+
+/** The sql example goes through the command, its threads and its child process. The rest save those starts. */
+function preview(routine: string, name: string) {
+  if (routine === "sql") return tabledrop("preview", name, "--routine", routine);
+  const own = config.routines.find((each) => each.name === routine);
+  return previewWith(serviceFor(config), own, { path: join(cwd, name), name }, 0, {});
 }
 
 /** For each routine, its input, then the columns and rows that it gives. */
@@ -40,15 +51,14 @@ const PREVIEWS: Record<string, string[]> = {
 };
 
 test.each(Object.entries(PREVIEWS))("the example %s", async (routine, [file, ...want]) => {
-  const [{ columns, data: rows }] = (await tabledrop("preview", file, "--routine", routine)).tables;
+  const [{ columns, data: rows }] = (await preview(routine, file)).tables;
   const names = columns.map(({ name }: { name: string }) => name);
   const first = names[0] === "row" ? 1 : 0;
   expect([names, ...rows].map((row) => row.slice(first).join("|"))).toEqual(want);
 });
 
-test("every example is run here", async () => {
-  const { routines } = await loadConfig({ config: join(cwd, "tabledrop.yaml") }, {});
-  expect(routines.map(({ name }) => name)).toEqual([...Object.keys(PREVIEWS), "stations"]);
+test("every example is run here", () => {
+  expect(config.routines.map(({ name }) => name)).toEqual([...Object.keys(PREVIEWS), "stations"]);
 });
 
 test("the example stations puts many files in one table", async () => {

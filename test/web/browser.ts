@@ -9,6 +9,8 @@ import { eventually } from "../support/station.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "chrome.exe"];
 const QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
+// With no graphics card, Chromium would emulate one, which takes more processor time than all the rest.
+const PLAIN_DRAWING = ["--disable-gpu", "--disable-software-rasterizer"];
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -19,7 +21,7 @@ export const test = anyTest.skipIf(!having("chromium on the PATH", executablePat
 
 let browser: Browser | undefined;
 beforeAll(async () => {
-  if (executablePath) browser = await chromium.launch({ executablePath, args: QUIET });
+  if (executablePath) browser = await chromium.launch({ executablePath, args: [...QUIET, ...PLAIN_DRAWING] });
 });
 afterAll(() => browser?.close());
 
