@@ -36,25 +36,23 @@ export async function querySql(
   return running.pass(async () => {
     const lease = service.store.lease();
     const { scratchDirectory, release } = service.store.staging();
-    const stop = new AbortController();
-    const cancel = (): void => stop.abort(signal?.reason);
+    const timeLimit = new AbortController();
+    const stop = AbortSignal.any(signal ? [signal, timeLimit.signal] : [timeLimit.signal]);
     const problem = `The query was stopped after ${counted(timeoutSeconds, "second")}`;
-    const timeOut = (): void => stop.abort(new UserError({ problem, fix: "Make it read fewer rows or columns." }));
+    const timeOut = (): void => timeLimit.abort(new UserError({ problem, fix: "Make it read fewer rows or columns." }));
     let timer = setTimeout(timeOut, timeoutSeconds * 1000);
     const resolve = async (references: Reference[]): Promise<Relation[]> => {
       const relations = await resolveRelations(service, references, scratchDirectory);
       // The first check of a huge table may take longer than any query of it, and is not the query's fault.
       clearTimeout(timer);
-      await service.store.checks.require(storedSegmentsOf(service.store, relations), { signal: stop.signal });
+      await service.store.checks.require(storedSegmentsOf(service.store, relations), { signal: stop });
       timer = setTimeout(timeOut, timeoutSeconds * 1000);
       return relations;
     };
-    signal?.addEventListener("abort", cancel);
     try {
-      return await runSql({ sql, take, scratchDirectory }, resolve, stop.signal);
+      return await runSql({ sql, take, scratchDirectory }, resolve, stop);
     } finally {
       clearTimeout(timer);
-      signal?.removeEventListener("abort", cancel);
       release();
       lease.release();
     }

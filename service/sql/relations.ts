@@ -39,12 +39,13 @@ async function relationOf(
   results: () => Promise<TableSnapshot>,
 ): Promise<Relation> {
   const { name, isRoutine } = reference;
+  const oneTable = (snapshot: TableSnapshot): Relation => ({ ...reference, snapshots: [snapshot], isUnion: false });
   const table = isRoutine ? undefined : (spellingOf(store, "id", name) ?? spellingOf(store, "name", name));
-  if (table !== undefined) return { ...reference, table: store.catalog.read(() => store.unleasedSnapshot(table)) };
+  if (table !== undefined) return oneTable(store.catalog.read(() => store.unleasedSnapshot(table)));
   const routine = spellingOf(store, "routine", name);
   const routineTables = routine === undefined ? [] : await tablesOfRoutine(store, routine);
-  if (routineTables.length > 0) return { ...reference, routineTables };
-  if (!isRoutine && folded(name) === RESULTS_NAME) return { ...reference, table: await results() };
+  if (routineTables.length > 0) return { ...reference, snapshots: routineTables, isUnion: true };
+  if (!isRoutine && folded(name) === RESULTS_NAME) return oneTable(await results());
   if (config.routines.some((each) => each.name === name)) {
     throw new UserError({ kind: "not-found", problem: `The routine ${quote(name)} has no tables yet` });
   }
@@ -53,8 +54,8 @@ async function relationOf(
     : noSuchTable(name);
 }
 
-function identityOf(relation: Relation): string {
-  return "table" in relation ? relation.table.table.id : `routine of ${relation.routineTables[0].table.id}`;
+function isSame(a: Relation, b: Relation): boolean {
+  return a.isUnion === b.isUnion && a.snapshots[0].table.id === b.snapshots[0].table.id;
 }
 
 /**
@@ -76,7 +77,7 @@ export async function resolveRelations(
     if (relation === undefined) continue;
     const key = `${relation.isRoutine} ${folded(relation.name)}`;
     const namesake = relations.get(key);
-    if (namesake !== undefined && identityOf(namesake) !== identityOf(relation)) {
+    if (namesake !== undefined && !isSame(namesake, relation)) {
       throw new UserError({
         problem: `SQL ignores case, and so cannot tell ${quote(namesake.name)} from ${quote(relation.name)}`,
         fix: "Write a table's id for one of them.",
@@ -90,6 +91,6 @@ export async function resolveRelations(
 /** The segments that the relations read in the store, which leaves out the file of test results. */
 export function storedSegmentsOf(store: Store, relations: readonly Relation[]): StoredSegment[] {
   return relations
-    .flatMap((relation) => ("table" in relation ? relation.table : relation.routineTables))
+    .flatMap((relation) => relation.snapshots)
     .flatMap(({ directory, segments }) => (directory === store.segmentsDirectory ? segments : []));
 }

@@ -1,11 +1,13 @@
 // The test results as a table, for SQL. The SQL process reads only Parquet, so they are written out for each query.
+
 import { mkdir } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { type ResultRow, resultOf } from "../../storage/catalog/results.ts";
+import { snapshotOfFile } from "../../storage/query/view.ts";
 import type { Store } from "../../storage/store.ts";
 import { type Batch, type Value, vectorOf } from "../../table/batch.ts";
 import type { Column, DataType } from "../../table/schema.ts";
-import type { Table, TableSnapshot } from "../../table/stored.ts";
+import type { TableSnapshot } from "../../table/stored.ts";
 import { RESULT_TEXTS, type TestResult } from "../../table/test-result.ts";
 
 export const RESULTS_NAME = "test_results";
@@ -47,17 +49,11 @@ async function* batchesOf({ catalog }: Store): AsyncGenerator<Batch> {
 
 /** Writes the results into `directory`, which the caller removes. */
 export async function snapshotOfResults(store: Store, directory: string): Promise<TableSnapshot> {
-  const { SegmentWriter } = await import("../../storage/segments/writer.ts");
+  const { writeSegment } = await import("../../storage/segments/writer.ts");
   await mkdir(directory, { recursive: true });
-  const writer = new SegmentWriter(directory, "results.parquet", COLUMNS);
-  try {
-    for await (const batch of batchesOf(store)) await writer.write(batch);
-    const file = await writer.finish();
-    // A view reads no more of a table than this, and no bounds where there is no INDEX.
-    const table = { id: RESULTS_NAME, name: RESULTS_NAME, columns: COLUMNS } as Table;
-    return { table, directory, segments: [{ ...file, base: 0, index: { min: "0", max: "0", sorted: false } }] };
-  } catch (error) {
-    await writer.abort();
-    throw error;
-  }
+  return snapshotOfFile(
+    directory,
+    COLUMNS,
+    await writeSegment(directory, "results.parquet", COLUMNS, batchesOf(store)),
+  );
 }

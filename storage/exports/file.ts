@@ -10,17 +10,10 @@ import { type CsvOptions, csvChunks } from "./csv.ts";
 type Write = (rows: Rows, path: string, options: CsvOptions) => Promise<void>;
 
 async function writeParquet({ columns, batches }: Rows, path: string): Promise<void> {
-  const { SegmentWriter } = await import("../segments/writer.ts");
+  const { writeSegment } = await import("../segments/writer.ts");
   const names = uniqueNames(columns.map(({ name }) => name));
   const fields = columns.map(({ dataType }, at) => ({ name: names[at], dataType }));
-  const writer = new SegmentWriter(dirname(path), basename(path), fields);
-  try {
-    for await (const batch of batches) await writer.write(batch);
-    await writer.finish();
-  } catch (error) {
-    await writer.abort();
-    throw error;
-  }
+  await writeSegment(dirname(path), basename(path), fields, batches);
 }
 
 const WRITERS = new Map<string, Write>([

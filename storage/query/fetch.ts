@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { type Batch, takeBatch, type Vector, valueAt } from "../../table/batch.ts";
 import { MAX_PAGE_ROWS } from "../../table/query.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
-import { SegmentWriter } from "../segments/writer.ts";
+import { writeSegment } from "../segments/writer.ts";
 import type { Session } from "./database.ts";
 import { afterCursor, type Cursor, orderSql, type SortKey } from "./order.ts";
 import { fromSql, isPlainRange, type Selection, where, within } from "./selection.ts";
-import { columnAt, tableView } from "./view.ts";
+import { columnAt, snapshotOfFile, tableView } from "./view.ts";
 
 /** A selection, the order of its rows and the columns to read. */
 export interface Scan {
@@ -125,15 +125,11 @@ async function* windows(session: Session, scan: Scan, rowCount: number, windowRo
 async function stageSlice(session: Session, scan: Scan, sql: string, directory: string): Promise<TableSnapshot> {
   const { table } = scan.selection.snapshot;
   const columns = scan.positions.map((at, name) => ({ ...table.columns[at], name: columnAt(name) }));
-  const writer = new SegmentWriter(directory, "slice.parquet", columns);
-  try {
-    for await (const batch of session.stream(sql)) await writer.write(batch);
-    const segment = { ...(await writer.finish()), base: 0, index: { min: "0", max: "0", sorted: false } };
-    return { table: { ...table, columns }, directory, segments: [segment] };
-  } catch (error) {
-    await writer.abort();
-    throw error;
-  }
+  return snapshotOfFile(
+    directory,
+    columns,
+    await writeSegment(directory, "slice.parquet", columns, session.stream(sql)),
+  );
 }
 
 /** Sorts each slice of columns into a file, and reads the files side by side. Windows would each sort the table. */
@@ -152,11 +148,11 @@ async function* staged(
       slices.push(await stageSlice(session, slice, scanSql(slice, limit), await mkdtemp(join(directory, "slice-"))));
     }
     for (let start = 0; start < rowCount; start += windowRows) {
-      const pieces: Batch[] = [];
+      const read: Batch[] = [];
       for (const slice of slices) {
-        pieces.push(await session.read(`FROM ${tableView(slice, undefined, { start, end: start + windowRows })}`));
+        read.push(await session.read(`FROM ${tableView(slice, undefined, { start, end: start + windowRows })}`));
       }
-      yield { rowCount: pieces[0].rowCount, vectors: pieces.flatMap((piece) => piece.vectors) };
+      yield { rowCount: read[0].rowCount, vectors: read.flatMap(({ vectors }) => vectors) };
     }
   } finally {
     await rm(directory, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { indexPosition } from "../../table/schema.ts";
-import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
+import { type Column, indexPosition } from "../../table/schema.ts";
+import type { SegmentFile, StoredSegment, Table, TableSnapshot } from "../../table/stored.ts";
 import { sqlText, sqlValue } from "./sql-text.ts";
 
 /** Positions of two columns that no table has: a row's place among the snapshot's rows, and its segment's, from 0. */
@@ -24,6 +24,12 @@ interface Scan {
 /** What a view calls the column at `position`. DuckDB ignores case in names, so real ones could be confused. */
 export function columnAt(position: number): string {
   return position < 0 ? `n${-position}` : `c${position}`;
+}
+
+/** A scratch file as a table that has no INDEX. A view needs no more of a table than its columns. */
+export function snapshotOfFile(directory: string, columns: Column[], file: SegmentFile): TableSnapshot {
+  const segment = { ...file, base: 0, index: { min: "0", max: "0", sorted: false } };
+  return { table: { columns } as Table, directory, segments: [segment] };
 }
 
 export function segmentPath({ directory }: TableSnapshot, { name }: StoredSegment): string {

@@ -1,9 +1,9 @@
-import { takeBatch } from "../../table/batch.ts";
+import { type Batch, takeBatch } from "../../table/batch.ts";
 import { indexPosition } from "../../table/schema.ts";
 import type { Segment, TableSnapshot } from "../../table/stored.ts";
 import type { SourcedSegment, Span } from "../catalog/segments.ts";
 import type { Session } from "../query/database.ts";
-import { SegmentWriter } from "../segments/writer.ts";
+import { writeSegment } from "../segments/writer.ts";
 import type { SegmentChecks } from "../upkeep/segment-checks.ts";
 import { IndexWatch } from "./index-watch.ts";
 import { type Snapshot, storedRows } from "./reader.ts";
@@ -27,22 +27,18 @@ export async function copyRows(
 ): Promise<Segment | undefined> {
   if (dropped && !dropped.includes(0)) return undefined;
   const { columns } = snapshot.table;
-  const writer = new SegmentWriter(snapshot.directory, name, columns);
   const watch = new IndexWatch(indexPosition(columns));
-  try {
+  async function* keptBatches(): AsyncGenerator<Batch> {
     let start = 0;
     for await (const batch of storedRows(session, snapshot)) {
       const marks = dropped?.subarray(start, start + batch.rowCount);
       const kept = marks?.includes(1) ? takeBatch(batch, keptRows(marks)) : batch;
       watch.add(kept);
-      await writer.write(kept);
+      yield kept;
       start += batch.rowCount;
     }
-    return { ...(await writer.finish()), index: watch.bounds };
-  } catch (error) {
-    await writer.abort();
-    throw error;
   }
+  return { ...(await writeSegment(snapshot.directory, name, columns, keptBatches())), index: watch.bounds };
 }
 
 /** The one operation behind undo, replacement and merging: these segments as one, without those sources' rows. */

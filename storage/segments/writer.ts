@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { type Batch, batchBytes, concatVectors, joinBatches, sliceBatch, sliceVector } from "../../table/batch.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { Checksum } from "../disk/checksum.ts";
@@ -140,5 +141,26 @@ export class SegmentWriter {
     this.#checksum.update(bytes);
     outflow.add(bytes);
     out.length = 0;
+  }
+}
+
+/** Writes all the batches to one file, or leaves none. */
+export async function writeSegment(
+  directory: string,
+  name: string,
+  fields: readonly SegmentField[],
+  batches: Iterable<Batch> | AsyncIterable<Batch>,
+): Promise<SegmentFile> {
+  const writer = new SegmentWriter(directory, name, fields);
+  try {
+    for await (const batch of batches) {
+      await writer.write(batch);
+      // The compressor's buffers are freed only between two rounds of the event loop.
+      await setImmediate();
+    }
+    return await writer.finish();
+  } catch (error) {
+    await writer.abort();
+    throw error;
   }
 }

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import type { TableStream } from "../../../table/batch.ts";
 import type { StepContext } from "../step.ts";
 
@@ -11,19 +10,9 @@ export interface Staged {
 }
 
 export async function stage({ schema, batches }: TableStream, context: StepContext): Promise<Staged> {
-  const { SegmentWriter } = await import("../../../storage/segments/writer.ts");
+  const { writeSegment } = await import("../../../storage/segments/writer.ts");
   const name = `staged-${randomUUID()}.parquet`;
   const fields = schema.map(({ dataType }, at) => ({ name: `c${at}`, dataType }));
-  const writer = new SegmentWriter(context.scratchDirectory(), name, fields);
-  try {
-    for await (const batch of batches) {
-      await writer.write(batch);
-      // The compressor's buffers are freed only when the event loop turns.
-      await setImmediate();
-    }
-    return { path: join(context.scratchDirectory(), name), rowCount: (await writer.finish()).rowCount };
-  } catch (error) {
-    await writer.abort();
-    throw error;
-  }
+  const { rowCount } = await writeSegment(context.scratchDirectory(), name, fields, batches);
+  return { path: join(context.scratchDirectory(), name), rowCount };
 }

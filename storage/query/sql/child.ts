@@ -8,7 +8,7 @@ import { segmentPath } from "../view.ts";
 import { mistakeIn } from "./mistakes.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
 import { ROUTINE_SCHEMA, referencesIn } from "./references.ts";
-import { createView, type Relation, snapshotsOf } from "./relations.ts";
+import { createView, type Relation } from "./relations.ts";
 import { sendRows } from "./result.ts";
 import { parseSelect } from "./select.ts";
 
@@ -32,7 +32,7 @@ async function serve(task: SqlTask): Promise<void> {
   const answer = once(process, "message");
   await reply({ kind: "references", references });
   const [relations] = (await answer) as [Relation[]];
-  const snapshots = relations.flatMap(snapshotsOf);
+  const snapshots = relations.flatMap((relation) => relation.snapshots);
   const files = snapshots.flatMap((snapshot) => snapshot.segments.map((segment) => segmentPath(snapshot, segment)));
   const session = await open(task, files);
   await session.run(`CREATE SCHEMA ${ROUTINE_SCHEMA}`);

@@ -6,11 +6,14 @@ import { SQL_TYPES, sqlName, sqlText, sqlValue } from "../sql-text.ts";
 import { columnAt, SEGMENT_NUMBER, tableView } from "../view.ts";
 import { distinctNames, folded } from "./names.ts";
 import { type Reference, ROUTINE_SCHEMA } from "./references.ts";
-
 import { unitedTypes } from "./united-types.ts";
 
-/** What a reference turned out to mean: one table, or all the tables of a routine. */
-export type Relation = Reference & ({ table: TableSnapshot } | { routineTables: TableSnapshot[] });
+/** What a reference turned out to mean. */
+export interface Relation extends Reference {
+  snapshots: TableSnapshot[];
+  /** Whether these are all the tables of a routine, rather than one table. */
+  isUnion: boolean;
+}
 
 interface UnitedColumn {
   name: string;
@@ -81,14 +84,10 @@ async function routineView(
 }
 
 export async function createView(session: Session, relation: Relation): Promise<void> {
-  const { names, sql } =
-    "table" in relation
-      ? { names: relation.table.table.columns.map(({ name }) => name), sql: `FROM ${tableView(relation.table)}` }
-      : await routineView(session, relation.routineTables);
+  const [first] = relation.snapshots;
+  const { names, sql } = relation.isUnion
+    ? await routineView(session, relation.snapshots)
+    : { names: first.table.columns.map(({ name }) => name), sql: `FROM ${tableView(first)}` };
   const name = `${relation.isRoutine ? `${ROUTINE_SCHEMA}.` : ""}${sqlName(relation.name)}`;
   await session.run(`CREATE OR REPLACE VIEW ${name} (${distinctNames(names).map(sqlName).join()}) AS ${sql}`);
-}
-
-export function snapshotsOf(relation: Relation): TableSnapshot[] {
-  return "table" in relation ? [relation.table] : relation.routineTables;
 }
