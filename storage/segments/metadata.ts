@@ -5,7 +5,7 @@ import type { ByteSink } from "./sink.ts";
 
 export const Encoding = { PLAIN: 0, RLE: 3, DELTA_BINARY_PACKED: 5, RLE_DICTIONARY: 8 } as const;
 export const MAGIC: Uint8Array = new TextEncoder().encode("PAR1");
-export const PHYSICAL_TYPES: Record<DataType, number> = {
+const PHYSICAL_TYPES: Record<DataType, number> = {
   BOOL: 0,
   INT32: 1,
   INT64: 2,
@@ -14,7 +14,7 @@ export const PHYSICAL_TYPES: Record<DataType, number> = {
   FLOAT64: 5,
   STRING: 6,
 };
-export const CONVERTED_TIMESTAMP = 9;
+const CONVERTED_TIMESTAMP = 9;
 
 export interface SegmentField {
   name: string;

@@ -1,48 +1,47 @@
-import { type FileHandle, open } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { deserializeTCompactProtocol } from "hyparquet/src/thrift.js";
-import { DATA_TYPES, type DataType } from "../../table/schema.ts";
+import {
+  asyncBufferFromFile,
+  type ColumnChunk,
+  type ColumnMetaData,
+  parquetMetadataAsync,
+  type SchemaElement,
+} from "hyparquet";
+import type { DataType } from "../../table/schema.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { checksumFile } from "../disk/checksum.ts";
 import { writeRowNumberChunk } from "./chunk.ts";
-import { type Chunk, CONVERTED_TIMESTAMP, MAGIC, PHYSICAL_TYPES, type SegmentField, writeFooter } from "./metadata.ts";
+import { type Chunk, Encoding, MAGIC, type SegmentField, writeFooter } from "./metadata.ts";
 import { ByteSink } from "./sink.ts";
 
-// biome-ignore lint/suspicious/noExplicitAny: Thrift structs, keyed by the field numbers that `writeFooter` uses.
-type Struct = Record<`field_${number}`, any>;
+/** The Parquet types that have another name here. */
+const RENAMED_TYPES: Record<string, DataType> = {
+  BOOLEAN: "BOOL",
+  FLOAT: "FLOAT32",
+  DOUBLE: "FLOAT64",
+  UTF8: "STRING",
+  TIMESTAMP_MILLIS: "TIMESTAMP",
+};
 
-async function readFooter(file: FileHandle, fileSize: number): Promise<{ start: number; footer: Struct }> {
-  const tail = await file.read(Buffer.alloc(4), 0, 4, fileSize - 8);
-  const size = tail.buffer.readUInt32LE();
-  const start = fileSize - 8 - size;
-  const { buffer } = await file.read(new Uint8Array(size), 0, size, start);
-  return { start, footer: deserializeTCompactProtocol({ view: new DataView(buffer.buffer), offset: 0 }) };
+/** The bounds of a time column go back into the footer as the integers that they are. */
+const RAW_TIMES = { parsers: { timestampFromMilliseconds: (milliseconds: bigint) => milliseconds } };
+
+function fieldOf({ name, type, converted_type }: SchemaElement): SegmentField {
+  return { name, dataType: RENAMED_TYPES[String(converted_type ?? type)] ?? type };
 }
 
-function fieldOf(element: Struct): SegmentField {
-  const plainType = DATA_TYPES.find((dataType) => PHYSICAL_TYPES[dataType] === element.field_1) as DataType;
+function chunkOf({ meta_data }: ColumnChunk): Chunk {
+  const { statistics = {}, ...metadata } = meta_data as ColumnMetaData;
   return {
-    name: Buffer.from(element.field_4).toString(),
-    dataType: element.field_6 === CONVERTED_TIMESTAMP ? "TIMESTAMP" : plainType,
-  };
-}
-
-function boundOf(bytes: Uint8Array | undefined): number | bigint | undefined {
-  if (bytes === undefined) return undefined;
-  return bytes.length === 4 ? Buffer.from(bytes).readInt32LE() : Buffer.from(bytes).readBigInt64LE();
-}
-
-function chunkOf({ field_3: metadata }: Struct): Chunk {
-  return {
-    offset: Number(metadata.field_11 ?? metadata.field_9),
-    dataOffset: Number(metadata.field_9),
-    size: Number(metadata.field_7),
-    uncompressedSize: Number(metadata.field_6),
-    compressed: metadata.field_4 !== 0,
-    encoding: metadata.field_2[0],
-    nullCount: Number(metadata.field_12.field_3),
-    min: boundOf(metadata.field_12.field_6),
-    max: boundOf(metadata.field_12.field_5),
+    offset: Number(metadata.dictionary_page_offset ?? metadata.data_page_offset),
+    dataOffset: Number(metadata.data_page_offset),
+    size: Number(metadata.total_compressed_size),
+    uncompressedSize: Number(metadata.total_uncompressed_size),
+    compressed: metadata.codec !== "UNCOMPRESSED",
+    encoding: Encoding[metadata.encodings[0] as keyof typeof Encoding],
+    nullCount: Number(statistics.null_count),
+    min: statistics.min_value as Chunk["min"],
+    max: statistics.max_value as Chunk["max"],
   };
 }
 
@@ -54,20 +53,22 @@ export async function addRowNumbers(directory: string, segment: SegmentFile, col
   const path = join(directory, segment.name);
   const file = await open(path, "r+");
   try {
-    const { start, footer } = await readFooter(file, segment.bytes);
+    const footer = await parquetMetadataAsync(await asyncBufferFromFile(path), RAW_TIMES);
+    // The footer is followed by its length, in four bytes.
+    const start = segment.bytes - MAGIC.length - 4 - footer.metadata_length;
     const sink = new ByteSink();
     let offset = MAGIC.length;
     let firstRow = 0;
-    const groups = (footer.field_4 as Struct[]).map((group) => {
-      const rowCount = Number(group.field_3);
-      const chunks = [writeRowNumberChunk(sink, offset, firstRow, rowCount), ...group.field_1.map(chunkOf)];
+    const groups = footer.row_groups.map((group) => {
+      const rowCount = Number(group.num_rows);
+      const chunks = [writeRowNumberChunk(sink, offset, firstRow, rowCount), ...group.columns.map(chunkOf)];
       offset += chunks.reduce((sum, chunk) => sum + chunk.size, 0);
       firstRow += rowCount;
       return { rowCount, chunks };
     });
     if (offset !== start) throw new Error(`Segment ${segment.name} has row numbers already.`);
     sink.length = 0;
-    writeFooter(sink, [{ name: column, dataType: "INT64" }, ...footer.field_2.slice(1).map(fieldOf)], groups);
+    writeFooter(sink, [{ name: column, dataType: "INT64" }, ...footer.schema.slice(1).map(fieldOf)], groups);
     for (let done = 0; done < sink.length; ) {
       done += (await file.write(sink.bytes, done, sink.length - done, start + done)).bytesWritten;
     }
