@@ -3,6 +3,7 @@ import { createTable, DEFAULT_WORKSPACE, deleteTableUnswept, modifyTable } from 
 import { findTable } from "../../service/tables/find.ts";
 import { quote } from "../../table/errors.ts";
 import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
+import { deleteMany, deleteOne } from "../common/deleting.ts";
 import { errorSchema, HttpError } from "../common/errors.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { label, nothing, optional, properties, propertyChanges } from "../common/schemas.ts";
@@ -80,31 +81,15 @@ export const tableRoutes: RouteGroup = (app, service) => {
     },
   );
 
-  app.delete(
-    `${BASE}/tables/:id`,
-    { schema: { summary: "Delete a table", tags, params, response: { 204: nothing } } },
-    async (request, reply) => {
-      await deleteTableUnswept(service, existingId(service, request.params.id));
-      return reply.code(204).send();
-    },
-  );
-
-  app.post(
-    `${BASE}/delete-tables`,
-    {
-      schema: {
-        summary: "Delete tables",
-        tags,
-        body: z.object({ ids: ids.max(MOST_TABLES) }),
-        response: { 204: nothing, 200: z.object({ deletedTableIds: ids, failedTableIds: ids, error: errorSchema }) },
-      },
-    },
-    async ({ body }, reply) => {
-      const remove = async (id: string): Promise<void> => deleteTableUnswept(service, existingId(service, id));
-      const { done, failed, error } = await tryEach("DataTable", [...new Set(body.ids)], String, remove);
-      return error ? { deletedTableIds: done, failedTableIds: failed, error } : reply.code(204).send();
-    },
-  );
+  const remove = (id: string): Promise<void> => deleteTableUnswept(service, existingId(service, id));
+  deleteOne(app, `${BASE}/tables/:id`, { summary: "Delete a table", tags, remove });
+  deleteMany(app, `${BASE}/delete-tables`, {
+    summary: "Delete tables",
+    tags,
+    remove,
+    resourceType: "DataTable",
+    listedAs: ["deletedTableIds", "failedTableIds"],
+  });
 
   app.post(
     `${BASE}/modify-tables`,

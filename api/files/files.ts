@@ -1,15 +1,13 @@
 import { z } from "zod";
 import { deleteFile, modifyFile, readFile } from "../../service/files/files.ts";
-import { errorSchema } from "../common/errors.ts";
+import { deleteMany, deleteOne } from "../common/deleting.ts";
 import { attachment, sendChunks } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { label, nothing, optional, propertyChanges, queryFlag } from "../common/schemas.ts";
-import { tryEach } from "../common/try-each.ts";
 
 export const BASE = "/nifile/v1/service-groups/Default";
 export const tags = ["Files"];
 
-const MOST_FILES = 10_000;
 export const params = z.object({ id: z.string() });
 
 const metadataChanges = z.object({
@@ -49,28 +47,7 @@ export const fileRoutes: RouteGroup = (app, service) => {
     },
   );
 
-  app.delete(
-    `${BASE}/files/:id`,
-    { schema: { summary: "Delete a file, and keep its tables", tags, params, response: { 204: nothing } } },
-    async (request, reply) => {
-      await deleteFile(service, request.params.id);
-      return reply.code(204).send();
-    },
-  );
-
-  app.post(
-    `${BASE}/delete-files`,
-    {
-      schema: {
-        summary: "Delete files",
-        tags,
-        body: z.object({ ids: z.array(z.string()).max(MOST_FILES) }),
-        response: { 204: nothing, 200: z.object({ error: errorSchema }) },
-      },
-    },
-    async ({ body }, reply) => {
-      const { error } = await tryEach("File", [...new Set(body.ids)], String, (id) => deleteFile(service, id));
-      return error ? { error } : reply.code(204).send();
-    },
-  );
+  const remove = (id: string): Promise<void> => deleteFile(service, id);
+  deleteOne(app, `${BASE}/files/:id`, { summary: "Delete a file, and keep its tables", tags, remove });
+  deleteMany(app, `${BASE}/delete-files`, { summary: "Delete files", tags, remove, resourceType: "File" });
 };

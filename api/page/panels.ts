@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { listPanels, pinPanel, removePanel } from "../../service/tables/panels.ts";
 import { DECIMATION_METHODS, MAX_INTERVALS } from "../../table/query.ts";
+import { deleteOne } from "../common/deleting.ts";
 import type { RouteGroup } from "../common/routes.ts";
-import { nothing } from "../common/schemas.ts";
 import { filterSchema } from "../dataframe/schemas.ts";
 
 const tags = ["Page"];
@@ -41,13 +41,5 @@ export const panelRoutes: RouteGroup = (app, service) => {
     async ({ body }, reply) => reply.code(201).send(pinPanel(service, body)),
   );
 
-  const params = z.object({ id: z.string() });
-  app.delete(
-    "/api/v1/panels/:id",
-    { schema: { summary: "Remove a panel", tags, params, response: { 204: nothing } } },
-    async (request, reply) => {
-      removePanel(service, request.params.id);
-      return reply.code(204).send();
-    },
-  );
+  deleteOne(app, "/api/v1/panels/:id", { summary: "Remove a panel", tags, remove: (id) => removePanel(service, id) });
 };

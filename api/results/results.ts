@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { createResult, deleteResult, getResult, modifyResult } from "../../service/results/results.ts";
 import type { TestResult } from "../../table/test-result.ts";
+import { deleteMany, deleteOne } from "../common/deleting.ts";
 import { errorSchema } from "../common/errors.ts";
 import type { RouteGroup } from "../common/routes.ts";
-import { nothing, optional } from "../common/schemas.ts";
+import { optional } from "../common/schemas.ts";
 import { tryEach } from "../common/try-each.ts";
 import { newResult, resultChanges, resultSchema } from "./schemas.ts";
 
@@ -12,7 +13,6 @@ export const tags = ["Test results"];
 
 const MOST_RESULTS = 10_000;
 const params = z.object({ id: z.string() });
-const ids = z.array(z.string());
 const change = resultChanges.extend({ id: z.string() });
 const written = z.object({
   results: z.array(resultSchema),
@@ -75,37 +75,14 @@ export const resultRoutes: RouteGroup = (app, service) => {
       writeEach(results, ({ id, ...changes }) => modifyResult(service, id, changes, replace)),
   );
 
-  app.delete(
-    `${BASE}/results/:id`,
-    {
-      schema: {
-        summary: "Delete a test result, and keep its files and tables",
-        tags,
-        params,
-        response: { 204: nothing },
-      },
-    },
-    async (request, reply) => {
-      await deleteResult(service, request.params.id);
-      return reply.code(204).send();
-    },
-  );
-
-  app.post(
-    `${BASE}/delete-results`,
-    {
-      schema: {
-        summary: "Delete test results",
-        tags,
-        body: z.object({ ids: ids.max(MOST_RESULTS) }),
-        response: { 204: nothing, 200: z.object({ ids, failed: ids, error: errorSchema }) },
-      },
-    },
-    async ({ body }, reply) => {
-      const { done, failed, error } = await tryEach("Result", [...new Set(body.ids)], String, (id) =>
-        deleteResult(service, id),
-      );
-      return error ? { ids: done, failed, error } : reply.code(204).send();
-    },
-  );
+  const remove = (id: string): Promise<void> => deleteResult(service, id);
+  const summary = "Delete a test result, and keep its files and tables";
+  deleteOne(app, `${BASE}/results/:id`, { summary, tags, remove });
+  deleteMany(app, `${BASE}/delete-results`, {
+    summary: "Delete test results",
+    tags,
+    remove,
+    resourceType: "Result",
+    listedAs: ["ids", "failed"],
+  });
 };

@@ -12,6 +12,10 @@ export interface Plot {
   method: NonNullable<Decimation["method"]>;
   intervals: number;
   style: "lines" | "points";
+  /** The axes that are logarithmic. */
+  log?: ("x" | "y")[];
+  /** Draws only this much time, up to the newest row. x must be a TIMESTAMP. */
+  lastMs?: number;
 }
 
 /** A plot on the dashboard. It outlives its table, so that the dashboard can say what became of it. */
