@@ -2,7 +2,7 @@ import { Trait } from "../../table/traits.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { Cell, type Row } from "../formats/row.ts";
 import type { CellReader } from "../values/cell-reader.ts";
-import { NUMERIC } from "../values/infer.ts";
+import { NUMERIC } from "../values/types/conversion.ts";
 
 /** What a cell looks like, as far as finding the table goes. */
 export const Look = {

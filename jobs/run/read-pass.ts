@@ -4,7 +4,7 @@ import { needsMuchMemory } from "../output/write-range.ts";
 import { type Plan, samePlan } from "../values/plan.ts";
 import { revisePlan } from "../values/probe.ts";
 import type { Range } from "../values/table-reader.ts";
-import { hasShifts } from "../values/zone.ts";
+import { hasShifts } from "../values/times/zone.ts";
 import type { JobContext } from "./context.ts";
 import { type PlacedResult, rangesOf, readRanges } from "./ranges.ts";
 import type { RangeResult } from "./read-range.ts";

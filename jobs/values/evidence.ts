@@ -1,7 +1,7 @@
 import { Trait } from "../../table/traits.ts";
-import type { FoldRun } from "./folds.ts";
-import { conflicts } from "./infer.ts";
 import { count, type Tally } from "./tally.ts";
+import type { FoldRun } from "./times/folds.ts";
+import { conflicts } from "./types/conversion.ts";
 
 /** The first cell in which a column showed a trait. */
 export interface Example {

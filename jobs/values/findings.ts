@@ -3,9 +3,9 @@ import { Trait } from "../../table/traits.ts";
 import type { Pair } from "../layout/notes.ts";
 import { isValue, Look } from "../layout/sample.ts";
 import type { Evidence, Example } from "./evidence.ts";
-import { conflicts } from "./infer.ts";
 import type { ColumnPlan, Plan } from "./plan.ts";
-import { mentionsZone } from "./zone.ts";
+import { mentionsZone } from "./times/zone.ts";
+import { conflicts } from "./types/conversion.ts";
 
 const DOUBTS = {
   decimal: {

@@ -5,7 +5,8 @@ import type { Layout } from "../layout/layout.ts";
 import { unitInName } from "../layout/vocabulary.ts";
 import type { ReadOptions } from "../options.ts";
 import type { Evidence } from "./evidence.ts";
-import { type Fold, settleFold } from "./folds.ts";
+import { type Fold, settleFold } from "./times/folds.ts";
+import { zoneInName } from "./times/zone.ts";
 import {
   type Conventions,
   type Conversion,
@@ -14,8 +15,7 @@ import {
   numberConversion,
   sameConversion,
   timeConversion,
-} from "./infer.ts";
-import { zoneInName } from "./zone.ts";
+} from "./types/conversion.ts";
 
 /** What the routine asks of a table's columns. */
 export interface Rules {

@@ -1,7 +1,7 @@
 import { readNumber } from "../../table/read-number.ts";
 import { Look, type SampleRow } from "../layout/sample.ts";
-import { Take } from "./column-table.ts";
-import type { RowWriter } from "./row-writer.ts";
+import { Take } from "./rows/column-table.ts";
+import type { RowWriter } from "./rows/row-writer.ts";
 
 function summaryOf(given: number, above: readonly number[]): "sum" | "mean" | undefined {
   // A value that the column has already proves nothing: all its others may be zero, or the same.

@@ -6,15 +6,15 @@ import type { SampleRow } from "../layout/sample.ts";
 import { currentRow } from "../layout/take-sample.ts";
 import { CellReader } from "./cell-reader.ts";
 import type { Evidence } from "./evidence.ts";
-import { takePlainRecords } from "./fast-records.ts";
-import { takePlainRows } from "./fast-rows.ts";
-import { joinCells } from "./join-cells.ts";
-import { LocalTimes } from "./local-times.ts";
 import { OddRows, textOf } from "./odd-rows.ts";
 import type { Plan } from "./plan.ts";
-import { RowWriter } from "./row-writer.ts";
+import { takePlainRecords } from "./rows/fast-records.ts";
+import { takePlainRows } from "./rows/fast-rows.ts";
+import { RowWriter } from "./rows/row-writer.ts";
 import { summarizes } from "./sums.ts";
 import { count } from "./tally.ts";
+import { joinCells } from "./times/join-cells.ts";
+import { LocalTimes } from "./times/local-times.ts";
 
 /** A stretch of a table. It ends with the first row that starts at or past `stop`, once no odd row is in doubt. */
 export interface Range {

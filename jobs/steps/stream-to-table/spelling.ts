@@ -10,8 +10,8 @@ import { scanCell } from "../../../table/scan-number.ts";
 import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
 import { CellReader } from "../../values/cell-reader.ts";
-import { type Conventions, conventionsOf, inferConversion } from "../../values/infer.ts";
-import type { Zone } from "../../values/zone.ts";
+import type { Zone } from "../../values/times/zone.ts";
+import { type Conventions, conventionsOf, inferConversion } from "../../values/types/conversion.ts";
 import type { StepContext } from "../step.ts";
 
 /** A field, and how its values are written. */

@@ -1,12 +1,12 @@
-import type { DateOrder } from "../../table/scan-time.ts";
-import { Trait } from "../../table/traits.ts";
-import type { Layout } from "../layout/layout.ts";
-import { Look } from "../layout/sample.ts";
-import { LABEL_PREFIXES } from "../layout/vocabulary.ts";
-import type { Conversion } from "./infer.ts";
-import { NUMERIC } from "./infer.ts";
-import type { ColumnPlan } from "./plan.ts";
-import type { Zone } from "./zone.ts";
+import type { DateOrder } from "../../../table/scan-time.ts";
+import { Trait } from "../../../table/traits.ts";
+import type { Layout } from "../../layout/layout.ts";
+import { Look } from "../../layout/sample.ts";
+import { LABEL_PREFIXES } from "../../layout/vocabulary.ts";
+import type { ColumnPlan } from "../plan.ts";
+import type { Zone } from "../times/zone.ts";
+import type { Conversion } from "../types/conversion.ts";
+import { NUMERIC } from "../types/conversion.ts";
 
 /** How the cells of a column are taken. */
 export const Take = {

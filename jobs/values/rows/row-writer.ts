@@ -1,16 +1,16 @@
-import { clip, type Fault } from "../../table/errors.ts";
-import { EXAMPLES, holds, NOT_OF_TYPE } from "../../table/parse.ts";
-import type { DataType } from "../../table/schema.ts";
-import { Trait } from "../../table/traits.ts";
-import { Cell, type Row } from "../formats/row.ts";
-import type { Layout } from "../layout/layout.ts";
+import { clip, type Fault } from "../../../table/errors.ts";
+import { EXAMPLES, holds, NOT_OF_TYPE } from "../../../table/parse.ts";
+import type { DataType } from "../../../table/schema.ts";
+import { Trait } from "../../../table/traits.ts";
+import { Cell, type Row } from "../../formats/row.ts";
+import type { Layout } from "../../layout/layout.ts";
+import type { CellReader } from "../cell-reader.ts";
+import { type Evidence, NOTABLE_TRAITS, startingEvidence } from "../evidence.ts";
+import { type ColumnPlan, conversionOf, type Plan } from "../plan.ts";
+import type { LocalTimes } from "../times/local-times.ts";
+import { type Conversion, conflicts, NUMERIC, sameConversion } from "../types/conversion.ts";
 import { BatchBuilder, EMPTY, NULL_WORD } from "./batch-builder.ts";
-import type { CellReader } from "./cell-reader.ts";
 import { ColumnTable, Take } from "./column-table.ts";
-import { type Evidence, NOTABLE_TRAITS, startingEvidence } from "./evidence.ts";
-import { type Conversion, conflicts, NUMERIC, sameConversion } from "./infer.ts";
-import type { LocalTimes } from "./local-times.ts";
-import { type ColumnPlan, conversionOf, type Plan } from "./plan.ts";
 
 const MOST_KNOWN_WORDS = 12;
 const SCRATCH_ROWS = 60;

@@ -1,7 +1,7 @@
-import type { Batch, StringVector, Vector } from "../../table/batch.ts";
-import { gatherText } from "../../table/gather-text.ts";
-import type { ColumnPlan } from "./plan.ts";
-import { count, type Tally } from "./tally.ts";
+import type { Batch, StringVector, Vector } from "../../../table/batch.ts";
+import { gatherText } from "../../../table/gather-text.ts";
+import type { ColumnPlan } from "../plan.ts";
+import { count, type Tally } from "../tally.ts";
 
 /** What the null mask holds for an empty cell, and for a word like `N/A`. */
 export const EMPTY = 1;

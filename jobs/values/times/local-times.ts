@@ -1,9 +1,9 @@
-import type { Fault } from "../../table/errors.ts";
-import type { Row } from "../formats/row.ts";
-import type { BatchBuilder } from "./batch-builder.ts";
-import type { CellReader } from "./cell-reader.ts";
+import type { Fault } from "../../../table/errors.ts";
+import type { Row } from "../../formats/row.ts";
+import type { CellReader } from "../cell-reader.ts";
+import type { Plan } from "../plan.ts";
+import type { BatchBuilder } from "../rows/batch-builder.ts";
 import { extendRun, type FoldRun, startRun, unfold } from "./folds.ts";
-import type { Plan } from "./plan.ts";
 import { Zone } from "./zone.ts";
 
 /** Deals with the local times that a zone alone cannot turn into UTC: those that were skipped, and those shown twice. */

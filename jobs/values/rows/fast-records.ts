@@ -1,7 +1,7 @@
-import * as numberScanner from "../../table/scan-number.ts";
-import { machineTraits, Trait } from "../../table/traits.ts";
-import type { RecordPattern } from "../formats/json/pattern.ts";
-import * as tokens from "../formats/json/tokens.ts";
+import * as numberScanner from "../../../table/scan-number.ts";
+import { machineTraits, Trait } from "../../../table/traits.ts";
+import type { RecordPattern } from "../../formats/json/pattern.ts";
+import * as tokens from "../../formats/json/tokens.ts";
 import { EMPTY } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";

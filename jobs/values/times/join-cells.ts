@@ -1,5 +1,5 @@
-import { Cell, type Row } from "../formats/row.ts";
-import type { CellReader } from "./cell-reader.ts";
+import { Cell, type Row } from "../../formats/row.ts";
+import type { CellReader } from "../cell-reader.ts";
 
 /** A copy of the row in which the cells at `positions` stand together in the first of them, as `read.timestamp` asks. */
 export function joinCells(row: Row, positions: readonly number[], cells: CellReader): Row {

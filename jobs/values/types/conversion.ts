@@ -1,7 +1,7 @@
-import type { DecimalMark } from "../../table/read-number.ts";
-import type { DateOrder } from "../../table/scan-time.ts";
-import type { DataType } from "../../table/schema.ts";
-import { Trait } from "../../table/traits.ts";
+import type { DecimalMark } from "../../../table/read-number.ts";
+import type { DateOrder } from "../../../table/scan-time.ts";
+import type { DataType } from "../../../table/schema.ts";
+import { Trait } from "../../../table/traits.ts";
 
 /** How a file spells what a cell alone leaves open. */
 export interface Conventions {

@@ -1,4 +1,4 @@
-import { count, type Tally } from "./tally.ts";
+import { count, type Tally } from "../tally.ts";
 import type { Shift } from "./zone.ts";
 
 /** The rows of one column that lie in one hour which the clocks showed twice. */

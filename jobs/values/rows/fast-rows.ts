@@ -1,9 +1,9 @@
-import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
-import { scanBool } from "../../table/parse.ts";
-import * as numberScanner from "../../table/scan-number.ts";
-import { Trait } from "../../table/traits.ts";
-import { afterLineEnd } from "../formats/delimited/tokenizer.ts";
-import type { TextLines } from "../formats/format.ts";
+import { longInteger, scanLongInteger } from "../../../table/long-integers.ts";
+import { scanBool } from "../../../table/parse.ts";
+import * as numberScanner from "../../../table/scan-number.ts";
+import { Trait } from "../../../table/traits.ts";
+import { afterLineEnd } from "../../formats/delimited/tokenizer.ts";
+import type { TextLines } from "../../formats/format.ts";
 import { EMPTY, NULL_WORD } from "./batch-builder.ts";
 import { type ColumnTable, Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
