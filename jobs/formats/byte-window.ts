@@ -1,7 +1,7 @@
 import { UserError } from "../../table/errors.ts";
 import { MAX_RECORD_BYTES } from "../limits.ts";
 import type { ByteSource } from "./byte-source.ts";
-import type { Position } from "./format.ts";
+import type { Position } from "./position.ts";
 
 const SPARE_BYTES = 4096;
 /** Zeros after the last byte read, so that a scanner's loops stop there without checking their position. */

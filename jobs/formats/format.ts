@@ -3,6 +3,7 @@ import type { Finding } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
 import type { Dialect } from "./delimited/tokenizer.ts";
 import type { RecordPattern } from "./json/pattern.ts";
+import type { Position } from "./position.ts";
 import type { Row } from "./row.ts";
 
 /** A file as a format gets it: unpacked, and for a text format in UTF-8. */
@@ -17,11 +18,7 @@ export interface InputFile {
   encoding?: string;
 }
 
-/** A place in a part. `offset` counts bytes in text, and is 0 in a sheet. */
-export interface Position {
-  line: number;
-  offset: number;
-}
+export type { Position };
 
 /** The buffer of a cursor whose rows are lines of text. The fast path reads from `at` to `limit`, and moves `at`. */
 export interface TextLines {

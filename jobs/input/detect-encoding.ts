@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { detect } from "chardet";
 import iconv from "iconv-lite";
 
-/** What instruments and office programs save text in. Among all of its 99 encodings, the detector is often wrong. */
+/** What instruments and office programs save text in. Left to choose among all that it knows, the detector is often wrong. */
 const CANDIDATES = [
   ...["utf-8", "iso-8859-2", "koi8-r", "cp932", "euc-jis-2004", "cp949", "gb18030", "big5hkscs"],
   ...[1250, 1251, 1252, 1253, 1254, 1255, 1256].map((page) => `windows-${page}`),

@@ -20,7 +20,7 @@ export async function convertToUtf8(from: string, encoding: string, to: string):
     createReadStream(from, { highWaterMark: 1 << 20 }),
     iconv.decodeStream(encoding),
     watched,
-    createWriteStream(to),
+    createWriteStream(to, { highWaterMark: 4 << 20 }),
   );
   const message = `Some bytes are not ${encoding} text, and stand as \ufffd. If that is the wrong encoding, set read.encoding.`;
   return isDamaged ? [{ message }] : [];

@@ -28,7 +28,7 @@ function columnsOf(ranges: readonly WrittenRange[], index: number | undefined, i
       { name: rowNumberName(schema), dataType: "INT64", columnType: "INDEX", properties: { ...GENERATED } },
       ...columns,
     ];
-  // A generated integer INDEX means row numbers to the store, which moves them; a step's own numbers must stay.
+  // The store renumbers a generated integer INDEX when it appends, which must not happen to a step's own numbers.
   const { generated: _, ...properties } = columns[index].properties;
   return columns[index].dataType === "TIMESTAMP" ? columns : columns.with(index, { ...columns[index], properties });
 }

@@ -52,7 +52,7 @@ export async function findRepeats(logs: readonly Keys[]): Promise<ArrayLike<bigi
   }
   all.sort();
   let count = 0;
-  // Each repeat takes at least two places, so those that are gathered at the front never reach the ones still to come.
+  // The repeats are gathered in place. Each took two places or more, so none overwrites a value that is yet to be read.
   for (let at = 1; at < all.length; at++)
     if (all[at] === all[at - 1] && all[at] !== all[at + 1]) all[count++] = all[at];
   return all.slice(0, count);

@@ -72,12 +72,12 @@ function keepFirstRows(data: Frame["data"], batch: Batch, most: number): void {
   for (let row = 0; row < batch.rowCount && data.length < most; row++) data.push(formatRow(batch, row));
 }
 
-// A preview needs none of it, and each `import()` would resolve the path again.
+// Imported at first use, since a preview writes nothing. It is kept, since each `import()` would resolve the path again.
 let writerModule: typeof import("../../storage/segments/writer.ts") | undefined;
 
 async function openSegment(directory: string, name: string, schema: readonly Field[]): Promise<SegmentWriter> {
   writerModule ??= await import("../../storage/segments/writer.ts");
-  // A query reads few of a wide table's columns, but a narrow one's first plot would wait for the disk.
+  // Caching a wide segment is wasted, since a query reads few of its columns. A narrow one is cached for its first plot.
   const bypassesCache = schema.length > MOST_NARROW_COLUMNS;
   return new writerModule.SegmentWriter(directory, name, schema, { bypassesCache });
 }

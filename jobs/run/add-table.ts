@@ -1,11 +1,13 @@
 import { type Finding, quote, UserError } from "../../table/errors.ts";
 import { fieldOf, indexPosition, isRowNumber, type Properties, SOURCE_COLUMN } from "../../table/schema.ts";
 import { declaredFields } from "../declared.ts";
+import type { TypedPart } from "../formats/format.ts";
 import type { JobTable, Recipe, Target } from "../job.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
+import { findingsOf } from "../values/findings.ts";
 import type { JobContext } from "./context.ts";
-import type { ReadTable } from "./read-table.ts";
+import { type CellPart, type ReadTable, readTable } from "./read-table.ts";
 
 /** One of a file's tables, before it is read. */
 export interface Heading {
@@ -40,11 +42,11 @@ function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Targe
 }
 
 /** Names a table, reads it into its target if it has one, and adds it to the job's result. */
-export async function addTable<Read extends ReadTable>(
+export async function addTable(
   job: JobContext,
   heading: Heading,
-  read: (shape: Shape) => Promise<Read>,
-): Promise<Read & { stored?: JobTable }> {
+  source: CellPart | TypedPart,
+): Promise<ReadTable & { stored?: JobTable }> {
   const { request, result } = job;
   const { table: options = {} } = heading.recipe;
   const { part, suffix } = heading;
@@ -54,16 +56,17 @@ export async function addTable<Read extends ReadTable>(
     fillTemplate(template, values, "table.name") + (suffix && !template.includes("{part}") ? `_${suffix}` : "");
   let target = options.append ? request.targets?.findLast((candidate) => candidate.name === name) : undefined;
   let succeeds: string | undefined;
-  const table = await read(shapeOf(job, heading, target)).catch((error: unknown) => {
+  const table = await readTable(job, heading.recipe, shapeOf(job, heading, target), source).catch((error: unknown) => {
     if (!target || options.onNewColumns !== "new-table" || !(error instanceof UserError)) throw error;
-    // If the file reads well by itself, it was the table that it did not fit.
+    // Read it again with no target. If that works, the fault was only that its columns differ from the table's.
     succeeds = target.tableId;
     target = undefined;
-    return read(shapeOf(job, heading, undefined));
+    return readTable(job, heading.recipe, shapeOf(job, heading, undefined), source);
   });
 
   const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);
   addFindings(job, heading, [
+    ...(table.plan ? findingsOf(table.plan, Object.entries(heading.properties)) : []),
     ...table.findings,
     ...missing.map((key) => ({ message: `The file has no property ${quote(key)}, so that column is null.` })),
   ]);

@@ -18,7 +18,7 @@ const MOST_AWAITED_RANGE_BYTES = 16 << 20;
 /** A range may read this far past its stop, to end its last row. */
 const OVERRUN_BYTES = 4 << 20;
 
-/** Where to cut text so that each thread gets as many ranges, of equal size. */
+/** Where to cut text into ranges of equal size, the same number for each thread. */
 function cutsOf(file: InputFile, start: Position, threads: number, mostBytes: number): number[] {
   const bytes = file.size - start.offset;
   const even = threads * Math.ceil(bytes / threads / mostBytes);

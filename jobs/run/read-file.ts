@@ -5,7 +5,8 @@ import { type Input, openInput, partPath, prepareInputs } from "../input/prepare
 import type { JobRequest, JobResult } from "../job.ts";
 import { pipelineOf } from "../steps/load.ts";
 import { JobContext } from "./context.ts";
-import { type CellPart, readCellPart, readTypedPart } from "./read-part.ts";
+import { readCellPart, readTypedPart } from "./read-part.ts";
+import type { CellPart } from "./read-table.ts";
 import { type TaskPool, THIS_THREAD } from "./tasks.ts";
 
 type FilledPart = CellPart | TypedPart;

@@ -1,42 +1,17 @@
 import { UserError } from "../../table/errors.ts";
-import type { Field } from "../../table/schema.ts";
-import type { GridPart, TypedPart } from "../formats/format.ts";
-import type { JobTable, Recipe } from "../job.ts";
+import type { TypedPart } from "../formats/format.ts";
+import type { Recipe } from "../job.ts";
 import type { Layout } from "../layout/layout.ts";
 import { withPairs } from "../layout/notes.ts";
 import { MAX_TABLES_IN_PART } from "../limits.ts";
 import type { ReadOptions } from "../options.ts";
-import type { Shape } from "../output/shape.ts";
-import { findingsOf } from "../values/findings.ts";
-import type { Plan, Rules } from "../values/plan.ts";
+import type { Plan } from "../values/plan.ts";
 import { addFindings, addTable, type Heading } from "./add-table.ts";
 import type { JobContext } from "./context.ts";
-import { type CellTable, readCellTable, readTypedTable } from "./read-table.ts";
-import type { GridSource } from "./tasks.ts";
-
-/** A part whose first table has been found. */
-export interface CellPart {
-  kind: "cells";
-  grid: GridPart;
-  source: GridSource;
-  layout: Layout;
-}
+import type { CellPart } from "./read-table.ts";
 
 /** How a part's tables are told from the file's others. */
 export type PartName = Pick<Heading, "part" | "suffix">;
-
-function rulesOf(job: JobContext, { recipe }: Heading, shape: Shape, part: CellPart): Rules {
-  const hasSteps = shape.steps.length > 0;
-  const asText = (name: string): Field => ({ name, dataType: "STRING", properties: {} });
-  return {
-    read: { decimal: part.grid.decimal, ...recipe.read },
-    declared: shape.declared,
-    expected: hasSteps ? (job.pipeline?.textColumns ?? []).map(asText) : (shape.target ?? []),
-    prefersFloats: recipe.table?.append ?? false,
-    hasSteps,
-    index: shape.index,
-  };
-}
 
 function detectedOptions({ layout, columns, shown, rules }: Plan, encoding = "utf-8"): ReadOptions {
   const kept = columns.filter(({ isDropped }) => !isDropped);
@@ -53,7 +28,7 @@ function detectedOptions({ layout, columns, shown, rules }: Plan, encoding = "ut
 
 export async function readTypedPart(job: JobContext, part: TypedPart, name: PartName): Promise<void> {
   const heading = { recipe: job.request.recipe, properties: part.properties, ...name };
-  await addTable(job, heading, (shape) => readTypedTable(job, shape, () => part.open()));
+  await addTable(job, heading, part);
   addFindings(job, heading, part.findings);
 }
 
@@ -61,24 +36,6 @@ export async function readTypedPart(job: JobContext, part: TypedPart, name: Part
 function recipeBelow({ read = {}, table = {} }: Recipe): Recipe {
   const { headerRow: _header, unitsRow: _units, columns: _columns, timestamp: _timestamp, ...spelling } = read;
   return { read: spelling, table: { ...table, index: undefined } };
-}
-
-function readTable(
-  job: JobContext,
-  part: CellPart,
-  layout: Layout,
-  heading: Heading,
-): Promise<CellTable & { stored?: JobTable }> {
-  const { source, grid } = part;
-  return addTable(job, heading, async (shape) => {
-    const proposed = await job.pool.tasks.probePlan(
-      source,
-      withNamedProperties(layout, grid),
-      rulesOf(job, heading, shape, part),
-    );
-    const table = await readCellTable(job, shape, source, proposed);
-    return { ...table, findings: [...findingsOf(table.plan, Object.entries(heading.properties)), ...table.findings] };
-  });
 }
 
 /** The heading of a part's table from the second on. It has the file's properties, and adds its own preamble's. */
@@ -110,9 +67,9 @@ export async function readCellPart(job: JobContext, part: CellPart, name: PartNa
     ...name,
   };
   for (let { layout } = part, heading = first, number = 1; ; number++) {
-    const { plan, rest, stored, bookmark } = await readTable(job, part, layout, heading);
+    const { plan, rest, stored, bookmark } = await addTable(job, heading, { ...part, layout });
     if (stored) stored.properties = { ...part.grid.properties, ...stored.properties };
-    if (stored?.data) stored.detected = detectedOptions(plan, part.source.input.encoding);
+    if (stored?.data && plan) stored.detected = detectedOptions(plan, part.source.input.encoding);
     if (number === 1 && part.source.input.part === undefined) job.result.bookmark = bookmark;
     if (!rest) break;
     const below = await job.pool.tasks.findLayout(part.source, rest, recipeBelow(first.recipe).read ?? {}, true);
@@ -126,10 +83,4 @@ export async function readCellPart(job: JobContext, part: CellPart, name: PartNa
     addFindings(job, heading, [{ message: "Another table starts here, and is stored by itself.", line }]);
   }
   tables.push(...tables.splice(firstAt).sort((a, b) => b.rowCount * b.columns.length - a.rowCount * a.columns.length));
-}
-
-function withNamedProperties(layout: Layout, { columnProperties }: GridPart): Layout {
-  return columnProperties
-    ? { ...layout, columnProperties: layout.names.map((name) => columnProperties[name]) }
-    : layout;
 }

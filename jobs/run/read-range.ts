@@ -18,7 +18,7 @@ export interface WriteRequest extends RangeOutput {
 export interface RangeRequest extends WriteRequest {
   plan: Plan;
   range: Range;
-  /** The rows go only as far as the step that holds them. */
+  /** The rows stop at a step that needs all of them, which keeps them in scratch files. */
   holds: boolean;
 }
 
@@ -79,7 +79,7 @@ export async function readTyped(stream: TableStream | HeldInput, request: WriteR
   return result;
 }
 
-/** Past the reader, a bad row's text is gone. The user knows the row as the file has it, so it is looked up. */
+/** A row that a step refuses has lost its text by then. Its line is read again, so that the message can quote it. */
 async function quoteLines(source: GridPart, { layout }: Plan, from: Position, faults: readonly Fault[]): Promise<void> {
   const wanted = faults.filter(({ line }) => line !== undefined).sort((a, b) => (b.line ?? 0) - (a.line ?? 0));
   if (!source.file || wanted.length === 0) return;

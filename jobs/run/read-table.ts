@@ -1,14 +1,14 @@
-import type { TableStream } from "../../table/batch.ts";
 import { type Finding, type Reject, UserError } from "../../table/errors.ts";
 import { checkColumnCount, type Field } from "../../table/schema.ts";
-import type { Position } from "../formats/format.ts";
-import type { Bookmark } from "../job.ts";
+import type { GridPart, Position, TypedPart } from "../formats/format.ts";
+import type { Bookmark, Recipe } from "../job.ts";
+import type { Layout } from "../layout/layout.ts";
 import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts";
 import { settleBadRows } from "../output/bad-rows.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
 import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
 import type { HeldRange } from "../steps/step.ts";
-import { fieldsOf, type Plan } from "../values/plan.ts";
+import { fieldsOf, type Plan, type Rules } from "../values/plan.ts";
 import { revisePlan } from "../values/probe.ts";
 import {
   bookmarkOf,
@@ -22,16 +22,22 @@ import { type Pass, readPass, stepsHoldRows, stepsNeedAllRows } from "./read-pas
 import { readTyped, type WriteResult } from "./read-range.ts";
 import type { GridSource } from "./tasks.ts";
 
+/** A text or a sheet, with the layout of the table to be read. */
+export interface CellPart {
+  kind: "cells";
+  grid: GridPart;
+  source: GridSource;
+  layout: Layout;
+}
+
 export interface ReadTable extends Assembled {
   findings: Finding[];
   rejects: Reject[];
   bookmark?: Bookmark;
   /** How many of the rows an earlier job has written. `segments` hold only the others. */
   keptRows?: number;
-}
-
-export interface CellTable extends ReadTable {
-  plan: Plan;
+  /** Absent if the file states its types. */
+  plan?: Plan;
   /** Where the lines below the table begin. */
   rest?: Position;
 }
@@ -66,25 +72,18 @@ async function tableOf(job: JobContext, shape: Shape, results: readonly WriteRes
   return { findings: [...findings.values()], rejects, ...table };
 }
 
-/** Runs `pass`. If a declared INDEX has repeats, it runs again, to name or drop their rows. */
-async function withoutRepeats<Written extends { results: WriteResult[] }>(
-  job: JobContext,
-  shape: Shape,
-  pass: (shape: Shape) => Promise<Written>,
-): Promise<Written> {
-  const first = await pass(shape);
-  const { ranges } = rangesOrFault(first.results, shape);
-  const repeats = mayRepeat(ranges, shape)
-    ? await job.pool.tasks.findRepeats(ranges.flatMap(({ keys }) => keys ?? []))
-    : [];
-  return repeats.length > 0 ? pass({ ...shape, repeats }) : first;
+/** If a declared INDEX has repeats, the shape under which to write the rows again, which names or drops them. */
+async function shapeForRepeats(job: JobContext, shape: Shape, results: WriteResult[]): Promise<Shape | undefined> {
+  const { ranges } = rangesOrFault(results, shape);
+  if (!mayRepeat(ranges, shape)) return undefined;
+  const repeats = await job.pool.tasks.findRepeats(ranges.flatMap(({ keys }) => keys ?? []));
+  return repeats.length > 0 ? { ...shape, repeats } : undefined;
 }
 
-export async function readTypedTable(job: JobContext, shape: Shape, open: () => TableStream): Promise<ReadTable> {
-  const { results } = await withoutRepeats(job, shape, async (own) => ({
-    results: [await readTyped(open(), job.newOutput(own))],
-  }));
-  return tableOf(job, shape, results);
+async function readTypedTable(job: JobContext, shape: Shape, part: TypedPart): Promise<ReadTable> {
+  const result = await readTyped(part.open(), job.newOutput(shape));
+  const again = await shapeForRepeats(job, shape, [result]);
+  return tableOf(job, shape, [again ? await readTyped(part.open(), job.newOutput(again)) : result]);
 }
 
 async function cellTableOf(
@@ -93,7 +92,7 @@ async function cellTableOf(
   source: GridSource,
   { results, plan }: Pass,
   earlier: WriteResult[] = [],
-): Promise<CellTable> {
+): Promise<ReadTable> {
   const all = [...earlier, ...results];
   const table = await tableOf(job, shape, all);
   const { rest, end, endsCleanly } = results[results.length - 1].summary ?? {};
@@ -112,7 +111,7 @@ async function readFromBookmark(
   shape: Shape,
   source: GridSource,
   bookmark: TextBookmark,
-): Promise<CellTable | undefined> {
+): Promise<ReadTable | undefined> {
   const pass = await readPass(job, shape, source, bookmark.plan, bookmark.end, true);
   const isPlain = pass.results.every(({ fault, badRows, summary }) => !fault && badRows.length === 0 && !summary?.rest);
   if (pass.outcome !== "settled" || !isPlain) return undefined;
@@ -126,7 +125,7 @@ async function readFromBookmark(
     : undefined;
 }
 
-/** Runs the steps over the ranges that a pass has left with the one that holds them. */
+/** Runs the rest of the steps, from the one that has held the rows of all the pass's ranges. */
 async function releaseHeld(
   job: JobContext,
   shape: Shape,
@@ -148,6 +147,10 @@ async function releaseHeld(
   return Promise.all(partitions);
 }
 
+function asText(name: string): Field {
+  return { name, dataType: "STRING", properties: {} };
+}
+
 /** A column that ends up as a table's text, or a later step's, must be read as text, or "1.10" would arrive as "1.1". */
 async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan): Promise<Plan> {
   if (!pipeline || shape.steps.length === 0) return plan;
@@ -158,42 +161,66 @@ async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan
   ]);
   for (const { name } of plan.rules.expected) names.delete(name);
   if (names.size === 0) return plan;
-  const texts = [...names].map((name): Field => ({ name, dataType: "STRING", properties: {} }));
-  return revisePlan({ ...plan, rules: { ...plan.rules, expected: [...plan.rules.expected, ...texts] } }, []);
+  const expected = [...plan.rules.expected, ...[...names].map(asText)];
+  return revisePlan({ ...plan, rules: { ...plan.rules, expected } }, []);
 }
 
-/** Reads cells under the probe's plan, and again if the evidence of all the rows overturns it. */
-export async function readCellTable(
+/** Reads all rows under a plan, and again as long as their evidence overturns it. */
+async function readUntilSettled(job: JobContext, shape: Shape, source: GridSource, first: Plan): Promise<Pass> {
+  for (let plan = first, maySplit = true, count = 0; count < MOST_PASSES; count++) {
+    if (shape.steps.length === 0) checkColumnCount(plan.columns.filter(({ isDropped }) => !isDropped).length);
+    const pass = await readPass(job, shape, source, plan, plan.layout.start, maySplit);
+    if (pass.outcome === "settled" || pass.outcome === "stopped") return pass;
+    // The pass may have found more columns.
+    plan = await withPassedText(job, shape, pass.plan);
+    maySplit &&= pass.outcome !== "disagrees";
+  }
+  throw new Error("The types of the file's columns did not settle.");
+}
+
+function rulesOf(job: JobContext, recipe: Recipe, shape: Shape, grid: GridPart): Rules {
+  const hasSteps = shape.steps.length > 0;
+  return {
+    read: { decimal: grid.decimal, ...recipe.read },
+    declared: shape.declared,
+    expected: hasSteps ? (job.pipeline?.textColumns ?? []).map(asText) : (shape.target ?? []),
+    prefersFloats: recipe.table?.append ?? false,
+    hasSteps,
+    index: shape.index,
+  };
+}
+
+function withNamedProperties(layout: Layout, { columnProperties }: GridPart): Layout {
+  return columnProperties
+    ? { ...layout, columnProperties: layout.names.map((name) => columnProperties[name]) }
+    : layout;
+}
+
+/** Reads one table: proposes types from its first rows, reads all rows until the types hold, and chooses the INDEX. */
+export async function readTable(
   job: JobContext,
+  recipe: Recipe,
   shape: Shape,
-  source: GridSource,
-  proposed: Plan,
-): Promise<CellTable> {
-  const probed = await withPassedText(job, shape, proposed);
-  const bookmark = usableBookmark(job.request.bookmark, { encoding: source.input.encoding, shape, plan: probed });
+  part: CellPart | TypedPart,
+): Promise<ReadTable> {
+  if (part.kind === "typed") return readTypedTable(job, shape, part);
+  const { source, grid, layout } = part;
+  const rules = rulesOf(job, recipe, shape, grid);
+  const proposed = await job.pool.tasks.probePlan(source, withNamedProperties(layout, grid), rules);
+  const plan = await withPassedText(job, shape, proposed);
+
+  const bookmark = usableBookmark(job.request.bookmark, { encoding: source.input.encoding, shape, plan });
   const continued = bookmark && (await readFromBookmark(job, shape, source, bookmark));
   if (continued) return continued;
 
-  let plan = probed;
-  let maySplit = true;
-  const settle = async (own: Shape): Promise<Pass> => {
-    for (let count = 0; count < MOST_PASSES; count++) {
-      if (own.steps.length === 0) checkColumnCount(plan.columns.filter(({ isDropped }) => !isDropped).length);
-      const pass = await readPass(job, own, source, plan, plan.layout.start, maySplit);
-      plan = pass.plan;
-      if (pass.outcome === "settled" || pass.outcome === "stopped") return pass;
-      // The pass may have found more columns.
-      plan = await withPassedText(job, own, plan);
-      maySplit &&= pass.outcome !== "disagrees";
-    }
-    throw new Error("The types of the file's columns did not settle.");
-  };
-  if (!stepsHoldRows(job, shape)) return cellTableOf(job, shape, source, await withoutRepeats(job, shape, settle));
-  const pass = await settle(shape);
-  // A fault in the file ends the job here.
-  rangesOrFault(pass.results, shape);
-  const released = await withoutRepeats(job, shape, async (own) => ({
-    results: await releaseHeld(job, own, source, pass),
-  }));
-  return cellTableOf(job, shape, source, pass, released.results);
+  const pass = await readUntilSettled(job, shape, source, plan);
+  if (stepsHoldRows(job, shape)) {
+    // A fault in the file ends the job here.
+    rangesOrFault(pass.results, shape);
+    const released = await releaseHeld(job, shape, source, pass);
+    const again = await shapeForRepeats(job, shape, released);
+    return cellTableOf(job, shape, source, pass, again ? await releaseHeld(job, again, source, pass) : released);
+  }
+  const again = await shapeForRepeats(job, shape, pass.results);
+  return cellTableOf(job, shape, source, again ? await readUntilSettled(job, again, source, pass.plan) : pass);
 }

@@ -2,7 +2,6 @@
 import { closeSync, openSync, read, readSync } from "node:fs";
 import { promisify } from "node:util";
 import { SMALL_FILE_BYTES } from "../catalog/queue.ts";
-import type { FileCopy } from "../stored-files.ts";
 import { Checksum } from "./checksum.ts";
 import { CHUNK_BYTES, returnChunk, takeChunk } from "./direct-writes.ts";
 
@@ -34,7 +33,7 @@ function hasher(lengths: readonly number[]): { checksums: Checksums; add(bytes: 
 export interface DigestOptions {
   /** Further lengths to give the checksum of. */
   prefixes?: readonly number[];
-  copy?: FileCopy;
+  copy?: { writeWhole(bytes: Uint8Array): void; write(bytes: Uint8Array, position: number): Promise<void> };
   signal?: AbortSignal;
 }
 

@@ -1,0 +1,5 @@
+/** A place in a part. `offset` counts bytes in text, and is 0 in a sheet. */
+export interface Position {
+  line: number;
+  offset: number;
+}
