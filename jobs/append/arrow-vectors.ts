@@ -69,7 +69,7 @@ function decimalText(unscaled: bigint, scale: number): string {
   return `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
 }
 
-/** Rounds down, so that before 1970 too the surplus digits of the time as it is written are dropped. */
+/** Rounds down, and not towards zero, so that a time before 1970 also just loses its digits below the millisecond. */
 function times(column: ArrowColumn, unit: number): FixedVector {
   const { buffer, byteOffset } = valuesOf<BigInt64Array>(column);
   const words = new Int32Array(buffer, byteOffset, column.length * 2);
@@ -131,8 +131,8 @@ function viewText(column: ArrowColumn): StringVector {
 
 function lookedUp(column: ArrowColumn, nulls: Uint8Array | undefined, name: string): Vector {
   const { dictionary } = column as ArrowColumn & { dictionary: Column<unknown> };
-  const pieces = dictionary.data.map((piece) => arrowVector(piece, name));
-  const entries = concatVectors(nulls ? [...pieces, nullVector(pieces[0].dataType, 1)] : pieces);
+  const parts = dictionary.data.map((part) => arrowVector(part, name));
+  const entries = concatVectors(nulls ? [...parts, nullVector(parts[0].dataType, 1)] : parts);
   const keys = valuesOf<ArrayLike<number | bigint>>(column);
   const positions = new Int32Array(column.length);
   for (let row = 0; row < positions.length; row++) {

@@ -116,7 +116,7 @@ export async function writeRows(
       rowCount += batch.rowCount;
     }
     if (rowCount === 0) return { segments: [], endOfData };
-    // Most appends rise and so cannot repeat a value. Reading the others twice spares all from keeping their keys.
+    // An INDEX that rises cannot repeat a value, and most do. Only the others are read again, to collect their keys.
     if (!watch.rises) await refuseRepeats(task, batches());
     const index = generated === undefined ? watch.bounds : rowNumberBounds(rowCount);
     return { segments: [{ ...(await writer.finish(generated)), index }], endOfData };

@@ -134,12 +134,12 @@ async function releaseHeld(
 ): Promise<WriteResult[]> {
   const { schema, origins } = results[0].held as HeldRange;
   const ranges = results.map(({ held, lineShift }) => ({ held: held?.held, lineShift }));
-  const count = job.pipeline?.hasShares && !shape.repeats ? Math.min(ranges.length, job.pool.threads) : 1;
+  const count = job.pipeline?.hasPartitions && !shape.repeats ? Math.min(ranges.length, job.pool.threads) : 1;
   const partitions = Array.from({ length: count }, (_, at) =>
     job.pool.tasks.readHeld(source, {
       ...job.newOutput(shape),
       plan,
-      input: { schema, origins, ranges, share: { at, count } },
+      input: { schema, origins, ranges, partition: { at, count } },
     }),
   );
   // Every task must have stopped before an error goes up, or it would write files after they were cleared away.

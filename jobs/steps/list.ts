@@ -23,10 +23,10 @@ export const labels = z.object({
 const NEEDING_NO_OPTIONS = STEPS.filter(({ options }) => options.safeParse({}).success).map(({ name }) => name);
 
 function writtenOptions({ name, doc, options, shorthand }: Step): z.ZodType {
-  const forms: z.ZodType[] = [options.extend(labels.shape)];
-  if (shorthand) forms.push(options.shape[shorthand]);
-  if (NEEDING_NO_OPTIONS.includes(name)) forms.push(z.null());
-  return (forms.length > 1 ? z.union(forms) : forms[0]).optional().describe(doc);
+  const spellings: z.ZodType[] = [options.extend(labels.shape)];
+  if (shorthand) spellings.push(options.shape[shorthand]);
+  if (NEEDING_NO_OPTIONS.includes(name)) spellings.push(z.null());
+  return (spellings.length > 1 ? z.union(spellings) : spellings[0]).optional().describe(doc);
 }
 
 function kindsIn(entry: StepConfig): Step[] {

@@ -8,5 +8,5 @@ export function orderedMap<Value>(map: z.ZodType<Record<string, Value>>): z.ZodT
 }
 
 export function entriesOf<Value>(map: OrderedMap<Value>): [string, Value][] {
-  return (Array.isArray(map) ? map : [map]).flatMap((piece) => Object.entries(piece));
+  return (Array.isArray(map) ? map : [map]).flatMap((part) => Object.entries(part));
 }

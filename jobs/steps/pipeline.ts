@@ -58,7 +58,7 @@ async function sourcesThrough(
 
 interface Labelled {
   context: RunContext;
-  /** Marks the errors of the step's input. */
+  /** Wraps the step's input, so that errors from earlier steps are not blamed on this one. */
   inputOf(stream: TableStream): TableStream;
   blame(error: unknown): unknown;
 }
@@ -107,7 +107,7 @@ async function runStep(chosen: ChosenStep, input: TableStream | HeldRows, labell
   const held = async (stream: TableStream): Promise<HeldRows> => ({
     schema: stream.schema,
     ranges: [{ held: await holdStep(chosen, stream, labelled), lineShift: 0 }],
-    share: { at: 0, count: 1 },
+    partition: { at: 0, count: 1 },
   });
   try {
     const { schema, batches } = await ("run" in step
@@ -158,7 +158,7 @@ export async function buildPipeline(steps: StepConfig[]): Promise<Pipeline> {
     textColumns: needs[0]?.textColumns ?? [],
     rowsAreIndependent: needingAll.length === 0,
     needsProcess: needs.some(({ needsProcess }) => needsProcess),
-    hasShares: needingAll.length === 1 && needs[first].hasShares === true,
+    hasPartitions: needingAll.length === 1 && needs[first].hasPartitions === true,
     sourcesOf: (outputs, schema) => sourcesThrough(chosen, namesOf(schema), outputs),
     movedTextOf: (schema) =>
       sourcesThrough(chosen.slice(0, afterMoving), namesOf(schema), needs[afterMoving]?.textColumns ?? []),

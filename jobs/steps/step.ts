@@ -44,17 +44,17 @@ export interface Flow {
   origins: StreamOrigin<FlowColumn>[];
 }
 
-/** One of `count` stretches of a step's output, which are made side by side. */
-export interface Share {
+/** One of `count` consecutive parts of a step's output, each of which a thread makes by itself. */
+export interface Partition {
   at: number;
   count: number;
 }
 
-/** What was put aside of each range of the input, in order, with the number to add to that range's lines. */
+/** What `hold` wrote for each range of the input, in order, with the number to add to that range's lines. */
 export interface HeldRows<Held = unknown> {
   schema: Field[];
   ranges: { held: Held; lineShift: number }[];
-  share: Share;
+  partition: Partition;
 }
 
 /** What a step asks of the job. */
@@ -65,8 +65,8 @@ export interface Needs {
   rowsAreIndependent: boolean;
   /** Whether it uses DuckDB, and so must run in a process that can be killed. */
   needsProcess: boolean;
-  /** Whether `release` can give its output in several shares. */
-  hasShares: boolean;
+  /** Whether `release` can give its output in several partitions. */
+  hasPartitions: boolean;
 }
 
 export interface StepNeeds extends Needs {

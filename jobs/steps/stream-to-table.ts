@@ -18,8 +18,8 @@ import {
 } from "./step.ts";
 import { assemble } from "./stream-to-table/assemble.ts";
 import { FieldNumbers, numberRows } from "./stream-to-table/field-numbers.ts";
-import { Cells, type Runs } from "./stream-to-table/runs.ts";
-import { type Block, BlockWriter, readBlock, sortedRuns, unsortedRuns } from "./stream-to-table/sort-cells.ts";
+import { PackedCells, type Runs } from "./stream-to-table/runs.ts";
+import { BlockWriter, readBlock, type StoredBlock, sortedRuns, unsortedRuns } from "./stream-to-table/sort-cells.ts";
 import { addTraits, inferFields, type SpelledField } from "./stream-to-table/spelling.ts";
 import { STREAM_COLUMNS, tableToStream, valuesMark } from "./table-to-stream.ts";
 
@@ -61,15 +61,15 @@ function hasMadeUpIds({ id }: Options, origin: StreamOrigin<unknown> | undefined
   return origin !== undefined && origin.idColumn === undefined && (id ?? origin.idName) === origin.idName;
 }
 
-/** Wider records take too much memory to be built in several threads, so the first share has them all. */
-const MOST_SHARED_FIELDS = 500;
+/** Wider records take too much memory to be built in several threads, so the first partition has them all. */
+const MOST_PARTITIONED_FIELDS = 500;
 
 /** One range of a stream. Its cells number their fields by `names`. */
 interface HeldCells {
   names: string[];
   /** What each field's text spells. */
   traits: number[];
-  blocks: Block[];
+  blocks: StoredBlock[];
 }
 
 /** The positions of the ID, the field and the value. */
@@ -96,7 +96,7 @@ async function hold(input: TableStream, options: Options, context: RunContext): 
 
 /** The fields of all the ranges, and their cells with each record's side by side. */
 function arrange(
-  { ranges, share }: HeldRows<HeldCells>,
+  { ranges, partition }: HeldRows<HeldCells>,
   sorts: boolean,
 ): Omit<HeldCells, "blocks"> & { runs: Iterable<Runs[]> } {
   const all = new FieldNumbers();
@@ -109,11 +109,11 @@ function arrange(
   const read = (at: number): Runs => {
     const { numbers, lineShift } = blocks[at];
     const runs = readBlock(blocks[at]);
-    new Cells(runs.vectors[1]).renumber(numbers, lineShift);
+    new PackedCells(runs.vectors[1]).renumber(numbers, lineShift);
     return runs;
   };
-  const count = all.names.length > MOST_SHARED_FIELDS ? 1 : share.count;
-  const runs = sorts ? sortedRuns(blocks, read, { at: share.at, count }) : unsortedRuns(blocks, read);
+  const count = all.names.length > MOST_PARTITIONED_FIELDS ? 1 : partition.count;
+  const runs = sorts ? sortedRuns(blocks, read, { at: partition.at, count }) : unsortedRuns(blocks, read);
   return { names: all.names, traits, runs };
 }
 
@@ -220,7 +220,7 @@ export const streamToTable = defineHoldingStep({
     if (!hasOrigin && includeId !== false) checkIdName(id, names);
   },
 
-  needs: ({ field, value, sort }) => ({ textColumns: [field, value], hasShares: sort }),
+  needs: ({ field, value, sort }) => ({ textColumns: [field, value], hasPartitions: sort }),
   flow,
   hold,
   release,

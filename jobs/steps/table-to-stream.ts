@@ -10,8 +10,8 @@ import { defineStep } from "./step.ts";
 export const STREAM_COLUMNS = { id: "ID", field: "FIELD", value: "VALUE" } as const;
 
 /**
- * In a flow, stands for the values of a stream that lies `depth` streams deep. They are the formatter's text, and count
- * as their columns' only once they are fields again. No column has this name.
+ * A made-up source name for the VALUE column of a stream that is nested `depth` deep. Values in a stream are text, so
+ * a `Flow` treats them as their columns' own only once `stream-to-table` finds this mark unchanged.
  */
 export function valuesMark(depth: number): string {
   return `\0${depth}`;

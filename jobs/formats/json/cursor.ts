@@ -38,7 +38,7 @@ export class JsonCursor implements RowCursor {
   private readonly records: RecordReader;
   private place: Place = "outside";
   private lastLine = 0;
-  /** How many records in a row the fast path has left, and where the last of them ended. */
+  /** How many records in a row the fast path has declined, and where the last of them ended. */
   private misses = 0;
   private missEnd = -1;
   /** The most cells that a row has had, and how many more cells the bytes so far allow. */
@@ -69,7 +69,7 @@ export class JsonCursor implements RowCursor {
     const spans: ValueSpan[] | undefined = this.wantsPattern() ? [] : undefined;
     try {
       if (!this.toNextRow()) return false;
-      // A header is told from data by its line, so rows with no names may not share one.
+      // The layout finds a header by its line number, so arrays on one line each get a number of their own.
       row.reset(this.names ? json.line : Math.max(json.line, this.lastLine + 1));
       if (this.shape.isGrid) this.readCells();
       else this.records.read(spans);
@@ -80,7 +80,7 @@ export class JsonCursor implements RowCursor {
     this.checkDensity(json.at - from);
     this.missEnd = json.at;
     if (this.place === "first") this.place = "later";
-    // A value with nothing after it could be cut off by the window's end.
+    // A pattern must end in fixed bytes, or the fast path could take a number that the window's end has cut in two.
     if (spans && this.place === place && spans.at(-1)?.end !== json.at)
       this.learned = { pattern: new RecordPattern(json, from, row.line - fromLine, spans), place };
     this.lastLine = row.line;

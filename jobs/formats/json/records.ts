@@ -20,7 +20,7 @@ class Key {
   next: Key | undefined = undefined;
   first: Key | undefined = undefined;
   children: Map<string, Key> | undefined = undefined;
-  /** A key that is repeated in one record has a stand-in for each repeat. */
+  /** A key that is repeated in one record gets a further `Key`, and so a column, for each repeat. */
   repeats: Key[] | undefined = undefined;
   repeatsSeen = 0;
 
@@ -47,7 +47,7 @@ export class RecordReader {
   private readonly reserved: Map<string, number>;
   private readonly json: JsonScanner;
   private readonly row: Row;
-  /** Its own column takes the elements that are no objects. */
+  /** The record itself. Its column, `value`, takes array elements that are not objects. */
   private readonly root = new Key("value", Buffer.alloc(0));
   private readonly owners: Key[] = [];
   private keyCount = 0;
@@ -69,7 +69,7 @@ export class RecordReader {
     try {
       this.value(this.root, this.json.peek(), 1);
     } catch (error) {
-      // A record that is not complete may never be, and must leave no columns behind.
+      // The last record of a growing file may never be completed, so its new keys must not become columns yet.
       for (const key of this.owners.splice(known)) key.column = -1;
       this.names.length = known;
       throw error;
@@ -89,7 +89,7 @@ export class RecordReader {
       key.hasValue = true;
       this.row.set(key.column, json.kind, json.valueStart, json.valueEnd);
     } else if (key.column < 0 && !key.children && key !== this.root) this.addColumn(key);
-    // Until a key has had a value, its column may yet go to an object's first key.
+    // A key that has only been null may turn out to hold objects and lose its column, so it stays out of patterns.
     if (this.spans && key.hasValue) this.spans.push({ column: key.column, start, end: json.at });
   }
 
@@ -104,13 +104,14 @@ export class RecordReader {
         else parent.first = key;
       }
       previous = key;
-      if (key.seenIn === record) key = this.standIn(key);
+      if (key.seenIn === record) key = this.repeatOf(key);
       else key.repeatsSeen = 0;
       key.seenIn = record;
       this.value(key, json.colon(), depth + 1);
     }
   }
 
+  /** Moves past the key if it is the one that comes next, which spares decoding it and looking it up. */
   private passes({ spelling, words }: Key): boolean {
     const { bytes, view, at } = this.json;
     const { length } = spelling;
@@ -142,7 +143,7 @@ export class RecordReader {
     return key;
   }
 
-  private standIn(key: Key): Key {
+  private repeatOf(key: Key): Key {
     key.repeats ??= [];
     key.repeats[key.repeatsSeen] ??= this.newKey(key.name, key.spelling);
     return key.repeats[key.repeatsSeen++];

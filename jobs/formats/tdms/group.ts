@@ -49,27 +49,27 @@ function channelColumns(file: FileReader, channel: Channel, inherited: PropertyM
   }
 }
 
-/** A generated column for each distinct timing, by the channel that it stands before. */
+/** A generated time column for each distinct timing, keyed by the channel that it is placed before. */
 function axesOf(channels: Channel[]): Map<Channel, Columns> {
-  const sharers = new Map<string, Channel[]>();
+  const byAxis = new Map<string, Channel[]>();
   for (const channel of channels) {
     const key = JSON.stringify(axisOf(channel));
-    if (key !== undefined && !sharers.get(key)?.push(channel)) sharers.set(key, [channel]);
+    if (key !== undefined && !byAxis.get(key)?.push(channel)) byAxis.set(key, [channel]);
   }
   const axes = new Map<Channel, Columns>();
-  for (const sharing of sharers.values()) {
-    const axis = axisOf(sharing[0]);
+  for (const alike of byAxis.values()) {
+    const axis = axisOf(alike[0]);
     if (!axis) continue;
-    const length = sharing.reduce((most, channel) => Math.max(most, lengthOf(channel)), 0);
-    const name = sharers.size === 1 ? axis.name : `${sharing[0].name} ${axis.name}`;
+    const length = alike.reduce((most, channel) => Math.max(most, lengthOf(channel)), 0);
+    const name = byAxis.size === 1 ? axis.name : `${alike[0].name} ${axis.name}`;
     const columns = axisColumns(axis, name, length);
-    if (sharers.size > 1) columns.fields[0].properties.channels = sharing.map((channel) => channel.name).join(", ");
-    axes.set(sharers.size === 1 ? channels[0] : sharing[0], columns);
+    if (byAxis.size > 1) columns.fields[0].properties.channels = alike.map((channel) => channel.name).join(", ");
+    axes.set(byAxis.size === 1 ? channels[0] : alike[0], columns);
   }
   return axes;
 }
 
-/** Channels keep their names, and generated columns give way. */
+/** Where names clash, a channel keeps its own, and the generated column is renamed. */
 function withUniqueNames(fields: Field[]): Field[] {
   const byRank = [...fields.filter((field) => !isGenerated(field)), ...fields.filter(isGenerated)];
   const names = uniqueNames(byRank.map(({ name }) => name));
@@ -98,7 +98,7 @@ async function* batchesOf(file: FileReader, all: Columns[], width: number): Asyn
     const valuesOf = ({ inputs }: Columns): RawValues[] => inputs.map((series) => read.get(series) as RawValues);
     yield { rowCount, vectors: all.flatMap((columns) => padded(columns, valuesOf(columns), row, rowCount)) };
     row += rowCount;
-    // The reads are synchronous, so messages to this thread get their turn here.
+    // The reads are synchronous, so without this pause the thread would not hear that its job was cancelled.
     if (row < length) await setImmediate();
   }
 }

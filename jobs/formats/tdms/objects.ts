@@ -40,7 +40,7 @@ export interface Channel {
   index?: RawIndex;
   /** Each timing under which samples were written. */
   timings: Timing[];
-  /** Its timing was set after its last samples. */
+  /** Its waveform properties have changed since its last samples were written. */
   retimed: boolean;
 }
 

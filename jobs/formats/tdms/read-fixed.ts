@@ -2,7 +2,7 @@ import type { FileReader } from "./file-reader.ts";
 import type { SeriesCursor } from "./series.ts";
 import { swapBytes } from "./types.ts";
 
-/** From this size on, a piece is worth a system call of its own. */
+/** From this size on, a block is worth a system call of its own. */
 const DIRECT_BYTES = 2048;
 const SMALLEST_WINDOW = 1 << 12;
 const LARGEST_WINDOW = 1 << 18;
@@ -25,16 +25,16 @@ class Collector {
   /** Where its next value lies, or Infinity if it has all it wants. */
   get position(): number {
     const { cursor } = this;
-    return this.filled < this.bytes.length ? cursor.piecePosition + cursor.taken * cursor.run.stride : Infinity;
+    return this.filled < this.bytes.length ? cursor.blockPosition + cursor.taken * cursor.run.stride : Infinity;
   }
 
-  /** Takes values until the next is outside what the file has loaded, and returns where the last of those ended. */
+  /** Copies values for as long as they lie in the loaded bytes. Returns the file position after the last one copied. */
   collect(file: FileReader): number {
     const { cursor, size, bytes } = this;
     let reached = 0;
     for (let { position } = this; position !== Infinity; position = this.position) {
       const { stride, bigEndian } = cursor.run;
-      let count = Math.min(cursor.leftInPiece, (bytes.length - this.filled) / size);
+      let count = Math.min(cursor.leftInBlock, (bytes.length - this.filled) / size);
       if (stride === size && count * size >= DIRECT_BYTES) file.readInto(bytes, this.filled, count * size, position);
       else {
         if (position < file.start || position + size > file.end) break;
@@ -73,8 +73,8 @@ function copyValues(
 }
 
 /**
- * The next `rows` values of each series, or as many as it has, packed and little-endian. All series take their share
- * of each stretch of the file, so that it is read once however finely they are mixed.
+ * The next `rows` values of each series, or as many as it has, packed and little-endian. Each stretch of the file is
+ * loaded once, and every series copies its values from it, so that finely interleaved channels cost no extra reads.
  */
 export function readFixed(file: FileReader, cursors: readonly SeriesCursor[], rows: number): ArrayBuffer[] {
   const collectors = cursors.map((cursor) => new Collector(cursor, rows));

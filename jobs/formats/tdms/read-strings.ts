@@ -13,7 +13,7 @@ export function rowsWithin(from: SeriesCursor, rows: number, budget: number): nu
   let taken = 0;
   for (let left = budget; taken < rows && cursor.left > 0; ) {
     const average = cursor.run.stride / cursor.run.count;
-    const count = Math.min(rows - taken, cursor.leftInPiece);
+    const count = Math.min(rows - taken, cursor.leftInBlock);
     if (count * average > left) return Math.max(1, taken + Math.floor(left / average));
     left -= count * average;
     taken += count;
@@ -22,16 +22,16 @@ export function rowsWithin(from: SeriesCursor, rows: number, budget: number): nu
   return rows;
 }
 
-/** The next `rows` strings, or as many as there are. A piece holds the end of each string, and then their text. */
+/** The next `rows` strings, or as many as there are. A block holds the end of each string, and then their text. */
 export function readStrings(file: FileReader, cursor: SeriesCursor, rows: number): Vector {
   const total = Math.min(rows, cursor.left);
   const offsets = new Int32Array(total + 1);
-  const pieces: Buffer[] = [];
+  const texts: Buffer[] = [];
   for (let row = 0; row < total; ) {
-    const { piecePosition, taken, run } = cursor;
-    const count = Math.min(total - row, cursor.leftInPiece);
+    const { blockPosition, taken, run } = cursor;
+    const count = Math.min(total - row, cursor.leftInBlock);
     const before = Math.min(taken, 1);
-    let at = file.load(piecePosition + (taken - before) * 4, (count + before) * 4, READ_AHEAD);
+    let at = file.load(blockPosition + (taken - before) * 4, (count + before) * 4, READ_AHEAD);
     const first = before === 0 ? 0 : file.view.getUint32(at, !run.bigEndian);
     at += before * 4;
     let last = first;
@@ -44,11 +44,11 @@ export function readStrings(file: FileReader, cursor: SeriesCursor, rows: number
     }
     if (taken + count === run.offsets && run.offsets * 4 + last < run.stride)
       throw damaged("a channel's strings are shorter than its data");
-    at = file.load(piecePosition + run.offsets * 4 + first, last - first, READ_AHEAD);
-    pieces.push(Buffer.from(file.bytes.subarray(at, at + last - first)));
+    at = file.load(blockPosition + run.offsets * 4 + first, last - first, READ_AHEAD);
+    texts.push(Buffer.from(file.bytes.subarray(at, at + last - first)));
     cursor.advance(count);
   }
-  return asUtf8(file, Buffer.concat(pieces), offsets);
+  return asUtf8(file, Buffer.concat(texts), offsets);
 }
 
 function asUtf8(file: FileReader, bytes: Buffer, offsets: Int32Array): Vector {

@@ -1,21 +1,21 @@
 import type { RawType } from "./types.ts";
 
-/** `repeats` pieces of `count` values each, `step` bytes apart. */
+/** Evenly spaced blocks: `repeats` of them, `step` bytes apart. A block is a channel's `count` values in one chunk. */
 export interface Run {
   position: number;
   count: number;
   repeats: number;
   step: number;
-  /** Bytes from one value to the next. For strings, the bytes of the whole piece. */
+  /** Bytes from one value to the next. For strings, the bytes of the whole block. */
   stride: number;
   bigEndian: boolean;
-  /** For strings, how many offsets stand before the text. It exceeds `count` only in a piece that was cut short. */
+  /** For strings, how many offsets stand before the text. It exceeds `count` only in a block that was cut short. */
   offsets: number;
 }
 
-const [POSITION, COUNT, REPEATS, STEP, STRIDE, FORM, FIELDS] = [0, 1, 2, 3, 4, 5, 6];
+const [POSITION, COUNT, REPEATS, STEP, STRIDE, ENCODING, FIELDS] = [0, 1, 2, 3, 4, 5, 6];
 
-/** Where the values of one channel lie in the file. Evenly spaced pieces share a run, however many they are. */
+/** Where the values of one channel lie in the file. Evenly spaced blocks take one run, however many they are. */
 export class Series {
   readonly type: RawType;
   length = 0;
@@ -33,11 +33,11 @@ export class Series {
       count *= repeats;
       repeats = 1;
     }
-    const form = offsets * 2 + Number(bigEndian);
+    const encoding = offsets * 2 + Number(bigEndian);
     let { runs } = this;
     const last = (this.runCount - 1) * FIELDS;
     const isAlike = last >= 0 && runs[last + COUNT] === count && runs[last + STRIDE] === stride;
-    if (isAlike && repeats === 1 && runs[last + FORM] === form) {
+    if (isAlike && repeats === 1 && runs[last + ENCODING] === encoding) {
       if (runs[last + REPEATS] === 1) runs[last + STEP] = position - runs[last + POSITION];
       if (position === runs[last + POSITION] + runs[last + REPEATS] * runs[last + STEP]) {
         runs[last + REPEATS]++;
@@ -49,7 +49,7 @@ export class Series {
       this.runs.set(runs);
       runs = this.runs;
     }
-    runs.set([position, count, repeats, step, stride, form], this.runCount++ * FIELDS);
+    runs.set([position, count, repeats, step, stride, encoding], this.runCount++ * FIELDS);
   }
 
   run(index: number): Run {
@@ -61,17 +61,17 @@ export class Series {
       repeats: runs[at + REPEATS],
       step: runs[at + STEP],
       stride: runs[at + STRIDE],
-      bigEndian: runs[at + FORM] % 2 === 1,
-      offsets: Math.floor(runs[at + FORM] / 2),
+      bigEndian: runs[at + ENCODING] % 2 === 1,
+      offsets: Math.floor(runs[at + ENCODING] / 2),
     };
   }
 }
 
-/** A place in a series: some value of some piece. */
+/** A place in a series: some value of some block. */
 export class SeriesCursor {
   readonly series: Series;
   run: Run;
-  /** How many values of the current piece have been read. */
+  /** How many values of the current block have been read. */
   taken = 0;
   /** How many values of the series have not. */
   left: number;
@@ -84,15 +84,15 @@ export class SeriesCursor {
     this.left = series.length;
   }
 
-  get piecePosition(): number {
+  get blockPosition(): number {
     return this.run.position + this.repeat * this.run.step;
   }
 
-  get leftInPiece(): number {
+  get leftInBlock(): number {
     return this.run.count - this.taken;
   }
 
-  /** Moves on, by no more than `leftInPiece`. */
+  /** Moves on, by no more than `leftInBlock`. */
   advance(count: number): void {
     this.left -= count;
     this.taken += count;

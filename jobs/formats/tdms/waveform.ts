@@ -15,7 +15,8 @@ export interface Axis {
 }
 
 export function axisOf(channel: Channel): Axis | undefined {
-  // Timing that is set after the last samples corrects the only one there was, but cannot correct one of several.
+  // Some writers set the timing only when they close the file. It then holds for all samples, unless those were
+  // written under several timings, in which case nothing says which one it replaces.
   const latest = channel.retimed && channel.timings.length <= 1 ? timingOf(channel, 0) : undefined;
   const written = latest ? [latest] : channel.timings;
   if (written.length === 0 || lengthOf(channel) === 0) return undefined;

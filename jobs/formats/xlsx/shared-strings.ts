@@ -14,7 +14,7 @@ export interface SharedStrings {
 export async function readSharedStrings(zip: Zip, entry: Entry | undefined): Promise<SharedStrings> {
   if (!entry) return { bytes: Buffer.alloc(0), offsets: new Int32Array(1) };
   const xml = new XmlScanner(xmlChunks(zip, entry));
-  const pieces: Buffer[] = [];
+  const texts: Buffer[] = [];
   let offsets = new Int32Array(1024);
   let count = 0;
 
@@ -33,7 +33,7 @@ export async function readSharedStrings(zip: Zip, entry: Entry | undefined): Pro
       offsets[count] = before + xml.out - start;
     }
     xml.at = resume;
-    pieces.push(Buffer.from(xml.bytes.subarray(start, start + offsets[count] - before)));
+    texts.push(Buffer.from(xml.bytes.subarray(start, start + offsets[count] - before)));
   }
 
   try {
@@ -41,5 +41,5 @@ export async function readSharedStrings(zip: Zip, entry: Entry | undefined): Pro
   } finally {
     await xml.close();
   }
-  return { bytes: Buffer.concat(pieces), offsets: offsets.subarray(0, count + 1) };
+  return { bytes: Buffer.concat(texts), offsets: offsets.subarray(0, count + 1) };
 }

@@ -59,7 +59,10 @@ export class Sheet implements GridPart {
     return new SheetCursor(this, new XmlScanner(xmlChunks(this.zip, this.entry)), this.shared);
   }
 
-  /** A header is read before the sheet's end is known, so merges that may touch it must be found first. */
+  /**
+   * Merges are listed after the rows, but a header needs them. So they are read first, unless that is slow and the
+   * first rows have no gaps that a merge could explain.
+   */
   private async lookAhead(): Promise<void> {
     if (this.entry.uncompressedSize > SMALL_SHEET_BYTES && (await this.startsWithoutGaps())) return;
     if (await this.mentionsMerges()) await this.visitRows(() => true);

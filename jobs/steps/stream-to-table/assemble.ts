@@ -5,7 +5,7 @@ import type { DataType } from "../../../table/schema.ts";
 import { compareCells } from "../compare.ts";
 import type { StepContext } from "../step.ts";
 import { orderOf } from "./id-order.ts";
-import { Cells, type Runs } from "./runs.ts";
+import { PackedCells, type Runs } from "./runs.ts";
 import { convertField, type SpelledField } from "./spelling.ts";
 
 /** Bounds a batch of records, which a sparse stream fills mostly with nulls. */
@@ -35,7 +35,7 @@ interface Placed {
 interface Grid {
   /** Field by field, the place of each record's last cell, or -1. */
   places: Int32Array;
-  /** By field, the cells that gave way to a later one. */
+  /** By field, the cells that a later one of the same record replaced. */
   replaced: Map<number, Placed>;
   /** The line of the first cell that replaced another. */
   replacingLine?: number;
@@ -64,7 +64,7 @@ function noteReplaced(grid: Grid, field: number, record: number, place: number):
   grid.replaced.set(field, placed);
 }
 
-function gridOf({ runs, order, bounds }: Records, cells: Cells, fieldCount: number): Grid {
+function gridOf({ runs, order, bounds }: Records, cells: PackedCells, fieldCount: number): Grid {
   const { offsets } = runs.vectors[1];
   const count = bounds.length - 1;
   const places = new Int32Array(fieldCount * count).fill(-1);
@@ -94,7 +94,7 @@ function gridOf({ runs, order, bounds }: Records, cells: Cells, fieldCount: numb
 class Assembler {
   readonly #assembly: Assembly;
   readonly #context: StepContext;
-  /** What counts of the last record so far, which the next runs may go on with. */
+  /** The cells of the last record so far. It is held back, because the next runs may have the same ID. */
   #open: Runs[] = [];
   #replacedCount = 0;
   #replacingLine: number | undefined;
@@ -105,8 +105,8 @@ class Assembler {
   }
 
   /** The records that these runs complete. */
-  *add(pieces: readonly Runs[]): Iterable<Batch> {
-    const runs = joinBatches([...this.#open, ...pieces]) as Runs;
+  *add(slices: readonly Runs[]): Iterable<Batch> {
+    const runs = joinBatches([...this.#open, ...slices]) as Runs;
     if (runs.rowCount === 0) return;
     const order = orderOf(runs.vectors[0], this.#assembly.sorts);
     const bounds = recordBounds(runs.vectors[0], order);
@@ -127,12 +127,12 @@ class Assembler {
 
   #build(records: Records, lastStaysOpen: boolean): Batch {
     const { runs, order, bounds } = records;
-    const cells = new Cells(runs.vectors[1]);
+    const cells = new PackedCells(runs.vectors[1]);
     const firstRuns = bounds.subarray(0, -1).map((at) => order[at]);
     const ids = takeVector(runs.vectors[0], firstRuns);
     const grid = gridOf(records, cells, this.#assembly.fields.length);
     const columns = this.#columnsOf(grid, cells, ids);
-    // Without the bad cells, others may be their field's last.
+    // Bad cells are now marked, so an earlier value that one of them replaced may count again.
     if (!columns) return this.#build(records, lastStaysOpen);
     for (const { places } of grid.replaced.values()) this.#replacedCount += places.length;
     this.#replacingLine ??= grid.replacingLine;
@@ -151,7 +151,7 @@ class Assembler {
   }
 
   /** The fields' values in their types. If there are bad ones, even among the replaced, it reports and marks those. */
-  #columnsOf({ places, replaced, lines }: Grid, cells: Cells, ids: Vector): Vector[] | undefined {
+  #columnsOf({ places, replaced, lines }: Grid, cells: PackedCells, ids: Vector): Vector[] | undefined {
     const { fields, valueType } = this.#assembly;
     const faults = new Map<number, Fault>();
     const convert = (spelled: SpelledField, own: Int32Array, records?: number[]): Vector =>
@@ -171,13 +171,13 @@ class Assembler {
   }
 }
 
-/** Records of an ID and the fields. Once sorted, if it `sorts`, each lot of runs goes on where the one before ended. */
+/** Records of an ID and the fields. Once sorted, if it `sorts`, each group of runs follows the one before in ID order. */
 export async function* assemble(
-  lots: Iterable<Runs[]>,
+  groups: Iterable<Runs[]>,
   assembly: Assembly,
   context: StepContext,
 ): AsyncIterable<Batch> {
   const assembler = new Assembler(assembly, context);
-  for (const pieces of lots) yield* assembler.add(pieces);
+  for (const slices of groups) yield* assembler.add(slices);
   yield* assembler.finish();
 }

@@ -19,7 +19,7 @@ export class FieldNumbers {
   readonly #isOpen: boolean;
   readonly #numbers = new Map<string, number>();
   readonly #spellings: Uint8Array[] = [];
-  /** For each hash, the number last found. A wrong one only costs a look in `#numbers`. */
+  /** For each hash, the number last found. A wrong one only costs a lookup in `#numbers`. */
   readonly #recent = new Int32Array(1 << SLOT_BITS).fill(-1);
 
   /** With no `declared` names, every new name gets the next number. */

@@ -1,4 +1,4 @@
-// The cells of a stream, packed so that the neighbouring cells of one ID, a run, are sorted and moved as one piece.
+// The cells of a stream, packed so that the neighbouring cells of one ID, a run, are sorted and moved together.
 import { ByteSink, bytesOf } from "../../../storage/segments/sink.ts";
 import {
   type Batch,
@@ -13,7 +13,7 @@ import { gatherText } from "../../../table/gather-text.ts";
 import type { DataType } from "../../../table/schema.ts";
 import { runStarts } from "./id-order.ts";
 
-/** One row for each run. The next run may have the same ID. `cells` has the form of text, but holds packed cells. */
+/** One row for each run. The next run may have the same ID. `cells` is laid out like text, but its bytes are packed cells. */
 export interface Runs extends Batch {
   vectors: [ids: Vector, cells: StringVector];
 }
@@ -26,7 +26,7 @@ const HEAD_BYTES = 12;
 const WORD_BYTES = 4;
 
 /** Packed cells, each known by its place: the byte that it starts at. */
-export class Cells {
+export class PackedCells {
   readonly #bytes: Uint8Array;
   readonly #view: DataView;
 
@@ -160,7 +160,7 @@ export class RunPacker {
     return own;
   }
 
-  /** Empties it. The runs hold until the next `add`. */
+  /** Empties it. The runs are valid only until the next `add`. */
   take(): Runs {
     const ends = concatVectors([fixedVector("INT32", 1), ...this.#ends.splice(0)]);
     const offsets = (ends as { values: Int32Array }).values;

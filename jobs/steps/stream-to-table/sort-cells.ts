@@ -1,5 +1,5 @@
-// A sort that goes beyond memory. As many cells as fit are sorted and written as small blocks. Reading blocks in the
-// order of their first IDs then completes every ID before the next block's, and leaves only a little in memory.
+// An external sort. As many cells as fit in memory are sorted, and written as small blocks. These are read back in the
+// order of their first IDs: every ID below the next block's first is then complete, so little has to stay in memory.
 import { randomUUID } from "node:crypto";
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +8,7 @@ import { batchBytes, sliceBatch, takeBatch, takeVector, type Vector } from "../.
 import { readBytes } from "../../formats/byte-source.ts";
 import { BATCH_BYTES } from "../blocks.ts";
 import { compareCells } from "../compare.ts";
-import type { Share, StepContext } from "../step.ts";
+import type { Partition, StepContext } from "../step.ts";
 import { isSorted, orderOf } from "./id-order.ts";
 import { RunPacker, type Runs } from "./runs.ts";
 
@@ -16,7 +16,7 @@ const SORTED_BYTES = 16_000_000;
 const BLOCK_BYTES = 128_000;
 
 /** Runs in a scratch file. */
-export interface Block {
+export interface StoredBlock {
   path: string;
   offset: number;
   length: number;
@@ -40,7 +40,7 @@ export class BlockWriter {
   readonly #path: string;
   readonly #sorts: boolean;
   readonly #packer = new RunPacker();
-  readonly #blocks: Block[] = [];
+  readonly #blocks: StoredBlock[] = [];
   #offset = 0;
 
   constructor(sorts: boolean, context: StepContext) {
@@ -48,7 +48,7 @@ export class BlockWriter {
     this.#sorts = sorts;
   }
 
-  /** Takes one row or more. Those that go on in order are written at once, and the others when enough have come. */
+  /** Takes one row or more. Rows that are in ID order already are written at once, and others are gathered to be sorted. */
   add(ids: Vector, fields: Int32Array, values: Vector, lines: Float64Array | undefined): void {
     const wasEmpty = this.#packer.byteLength === 0;
     const runIds = this.#packer.add(ids, fields, values, lines);
@@ -57,7 +57,7 @@ export class BlockWriter {
     if (!this.#sorts || goesOn || this.#packer.byteLength >= SORTED_BYTES) this.#flush();
   }
 
-  finish(): Block[] {
+  finish(): StoredBlock[] {
     if (this.#packer.byteLength > 0) this.#flush();
     return this.#blocks;
   }
@@ -73,12 +73,12 @@ export class BlockWriter {
   }
 }
 
-export function readBlock({ path, offset, length }: Block): Runs {
+export function readBlock({ path, offset, length }: StoredBlock): Runs {
   return deserialize(readBytes({ path, size: offset + length }, offset, length));
 }
 
 /** How many of the sorted runs come before the first ID of `block`. `withEqual` counts those of that ID too. */
-function countBefore(runs: Runs, block: Block, withEqual: boolean): number {
+function countBefore(runs: Runs, block: StoredBlock, withEqual: boolean): number {
   let low = 0;
   for (let high = runs.rowCount; low < high; ) {
     const middle = (low + high) >>> 1;
@@ -89,19 +89,26 @@ function countBefore(runs: Runs, block: Block, withEqual: boolean): number {
 }
 
 /** The blocks' runs as they were written, a few megabytes at a time. `read` is given a block's position. */
-export function* unsortedRuns(blocks: readonly Block[], read: (at: number) => Runs): Iterable<Runs[]> {
+export function* unsortedRuns(blocks: readonly StoredBlock[], read: (at: number) => Runs): Iterable<Runs[]> {
   for (let at = 0; at < blocks.length; ) {
-    const pieces: Runs[] = [];
-    for (let bytes = 0; at < blocks.length && bytes < BATCH_BYTES; bytes += blocks[at++].length) pieces.push(read(at));
-    yield pieces;
+    const slices: Runs[] = [];
+    for (let bytes = 0; at < blocks.length && bytes < BATCH_BYTES; bytes += blocks[at++].length) slices.push(read(at));
+    yield slices;
   }
 }
 
-/** The runs of one share of the IDs, in lots of which each sorts before the next. Cells of one ID keep the order of their blocks. */
-export function* sortedRuns(blocks: readonly Block[], read: (at: number) => Runs, share: Share): Iterable<Runs[]> {
+/**
+ * The runs of one partition of the IDs, in groups. No ID of a group is above any of the next, and the cells of one ID
+ * keep the order of their blocks.
+ */
+export function* sortedRuns(
+  blocks: readonly StoredBlock[],
+  read: (at: number) => Runs,
+  partition: Partition,
+): Iterable<Runs[]> {
   const byFirstId = [...blocks.keys()].sort((a, b) => compareCells(blocks[a].bounds, 0, blocks[b].bounds, 0));
-  const [from, to] = [share.at, share.at + 1].map(
-    (at): Block | undefined => blocks[byFirstId[Math.floor((blocks.length * at) / share.count)]],
+  const [from, to] = [partition.at, partition.at + 1].map(
+    (at): StoredBlock | undefined => blocks[byFirstId[Math.floor((blocks.length * at) / partition.count)]],
   );
   if (!from) return;
   const wanted = byFirstId.filter((at) => {
