@@ -16,7 +16,7 @@ import ExcelJS from "exceljs";
 import { seeded } from "./random.ts";
 import { writeTdms } from "./tdms-input.ts";
 
-type Reading = [time: Date, ...numbers: number[], state: string, pass: boolean];
+type Measurement = [time: Date, ...numbers: number[], state: string, pass: boolean];
 
 export interface BenchInput {
   /** How many rows its files hold together, at scale 1. */
@@ -32,7 +32,7 @@ const START = Date.UTC(2026, 0, 13);
 const ROWS_IN_SMALL_FILE = 200;
 const WIDE_COLUMNS = 2_500;
 
-function reading(row: number, random: () => number): Reading {
+function reading(row: number, random: () => number): Measurement {
   const measured = (middle: number, spread: number, scale: number): number =>
     Math.round((middle + spread * (random() - 0.5)) * scale) / scale;
   const numbers = [

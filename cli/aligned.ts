@@ -6,7 +6,7 @@ export interface Heading {
   align?: "left" | "right";
 }
 
-export type Cells = readonly (string | null)[];
+export type TextRow = readonly (string | null)[];
 
 /** Keeps one long cell from padding every line. */
 export const WIDEST_CELL = 60;
@@ -38,7 +38,7 @@ export class Alignment {
   readonly #headings: readonly Heading[];
   readonly widths: readonly number[];
 
-  constructor(headings: readonly Heading[], rows: readonly Cells[]) {
+  constructor(headings: readonly Heading[], rows: readonly TextRow[]) {
     this.#headings = headings;
     this.widths = headings.map(({ title }, at) => {
       const width = rows.reduce((most, row) => Math.max(most, widthOf(printable(row[at] ?? ""))), 0);
@@ -50,7 +50,7 @@ export class Alignment {
     return this.line(this.#headings.slice(0, count).map((heading) => heading.title));
   }
 
-  line(cells: Cells): string {
+  line(cells: TextRow): string {
     const padded = cells.map((cell, at) => {
       const text = printable(cell ?? "");
       const padding = " ".repeat(Math.max(0, this.widths[at] - widthOf(text)));
@@ -71,7 +71,7 @@ export class Alignment {
 }
 
 /** Prints a heading line and the rows beneath it. */
-export function printAligned(headings: readonly (string | Heading)[], rows: readonly Cells[]): void {
+export function printAligned(headings: readonly (string | Heading)[], rows: readonly TextRow[]): void {
   const alignment = new Alignment(
     headings.map((heading) => (typeof heading === "string" ? { title: heading } : heading)),
     rows,

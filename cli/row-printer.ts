@@ -2,7 +2,7 @@ import { counted } from "../table/errors.ts";
 import { printable } from "../table/printable.ts";
 import type { Rows } from "../table/query.ts";
 import { NUMERIC_TYPES } from "../table/schema.ts";
-import { Alignment, type Cells, shortened, terminalWidth, WIDEST_CELL } from "./aligned.ts";
+import { Alignment, shortened, type TextRow, terminalWidth, WIDEST_CELL } from "./aligned.ts";
 import { printNote, write } from "./output.ts";
 
 /** How many cells to print in one call, so that its text stays short. */
@@ -19,7 +19,7 @@ export class RowPrinter {
   }
 
   /** The first call prints the names too, and its rows set the widths. */
-  async print(rows: readonly Cells[]): Promise<void> {
+  async print(rows: readonly TextRow[]): Promise<void> {
     const width = terminalWidth();
     const lines: string[] = [];
     if (this.#alignment === undefined) {

@@ -2,7 +2,7 @@ import { frameJsonChunks } from "../service/tables/export.ts";
 import { counted } from "../table/errors.ts";
 import { formatRow } from "../table/format.ts";
 import type { Rows } from "../table/query.ts";
-import type { Cells } from "./aligned.ts";
+import type { TextRow } from "./aligned.ts";
 import { print, printJson, write } from "./output.ts";
 import { CELLS_AT_ONCE, RowPrinter } from "./row-printer.ts";
 
@@ -17,7 +17,7 @@ export async function printRows(rows: Rows, json: boolean | undefined, signal: A
     return write("\n");
   }
   const printer = new RowPrinter(columns);
-  let pending: Cells[] = [];
+  let pending: TextRow[] = [];
   for await (const batch of batches) {
     for (let row = 0; row < batch.rowCount; row++) {
       pending.push(formatRow(batch, row));

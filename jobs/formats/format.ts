@@ -125,7 +125,7 @@ interface FormatBase {
   name: string;
   /** A text format is recognised, and read, after its text has become UTF-8. */
   isText: boolean;
-  /** `head` is the file's first 4 KB. */
+  /** `head` is the file's start: at least 512 bytes, if it has them. */
   recognizes(head: Buffer, file: InputFile): boolean | Promise<boolean>;
   /** Why a file that is not empty must wait for its writer, as in "its zip directory has not arrived". */
   whyUnfinished(file: FileEnds, signal?: AbortSignal): string | undefined | Promise<string | undefined>;
