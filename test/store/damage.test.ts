@@ -99,9 +99,11 @@ test("a damaged segment of several files is reported once, and left to the user"
 
 test("a pass meets each segment once, wherever it starts", async () => {
   const { catalog } = (await appended(1)).service.store;
-  catalog.run(`WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 249)
-    INSERT INTO segments (name, table_id, row_count, bytes, checksum, base, low, high, sorted, spans)
-    SELECT n || name, table_id, row_count, bytes, checksum, base, low, high, sorted, spans FROM segments, copies`);
+  const [segment] = catalog.all("SELECT * FROM segments");
+  const insert = `INSERT INTO segments VALUES (${Object.keys(segment).map((key) => `@${key}`)})`;
+  catalog.write(() => {
+    for (let copy = 1; copy < 250; copy++) catalog.run(insert, { ...segment, name: `${copy}.parquet` });
+  });
   const names = [...eachSegment(catalog)].map(({ name }) => name);
   expect([names.length, new Set(names).size]).toEqual([250, 250]);
 });
