@@ -4,7 +4,6 @@ import { UserError } from "../../table/errors.ts";
 import { checkWhole, type DecimatedQuery, type Decimation, MAX_INTERVALS, type Rows } from "../../table/query.ts";
 import { type Column, indexPosition, positionOf } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
-import { fitsOneReading, readChart } from "./chart.ts";
 import type { Session } from "./database.ts";
 import { slicesOf, streamRows } from "./fetch.ts";
 import { type Condition, isFloat } from "./filters.ts";
@@ -172,12 +171,6 @@ export async function openDecimated(session: Session, snapshot: TableSnapshot, q
     selection = where(selection, { sql, positions: [x] });
   }
   const series = { selection, keys, intervals, total: await countRows(session, selection) };
-  const chart = { ...series, positions, ys, keepsEnds: method === "ENTRY_EXIT" || ys.length === 0 };
-  const hasExtremes = method !== "LOSSY" && series.total > 0 && intervals > 0;
-  if (hasExtremes && decimation.distribution !== "EQUAL_WIDTH" && fitsOneReading(chart)) {
-    const batch = await readChart(session, chart);
-    return { columns: columnsOf(chart), rowCount: batch.rowCount, totalRowCount: batch.rowCount, batches: [batch] };
-  }
   const { selection: chosen, rowCount } = await choose(session, series, decimation, ys);
   const scan = { selection: chosen, keys, positions };
   const batches = streamRows(session, scan, rowCount, rowCount);
