@@ -15,7 +15,7 @@ export function checking(
 ): Promise<void> {
   return reading(command, async (service, signal) => {
     const bar = new ProgressBar();
-    const checked = await check(service, { signal, onProgress: (share) => bar.update(share) }).finally(() =>
+    const checked = await check(service, { signal, onProgress: (fraction) => bar.update(fraction) }).finally(() =>
       bar.clear(),
     );
     const { segmentCount, fileCount, bytes, damage } = checked;

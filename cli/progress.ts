@@ -16,12 +16,12 @@ export class ProgressBar {
     this.#label = label;
   }
 
-  /** `share` runs from 0 to 1. */
-  update(share: number, label: string = this.#label): void {
+  /** `fraction` runs from 0 to 1. */
+  update(fraction: number, label: string = this.#label): void {
     if (!process.stderr.isTTY || performance.now() < this.#drawAt) return;
     this.#drawAt = performance.now() + REDRAW_MS;
     this.#shown = true;
-    const done = Math.min(1, Math.max(0, share));
+    const done = Math.min(1, Math.max(0, fraction));
     const bar = "#".repeat(Math.round(done * BAR_WIDTH)).padEnd(BAR_WIDTH, "-");
     const line = `[${bar}] ${String(Math.floor(done * 100)).padStart(3)}% ${printable(label)}`;
     process.stderr.write(ERASE_LINE + shortened(line, Math.max(2, (process.stderr.columns || 80) - 1)));

@@ -58,7 +58,7 @@ function tooShort(minimum: number): string {
   return minimum === 1 ? "It must not be empty" : `It must have at least ${minimum} entries`;
 }
 
-/** Says what zod found in a config's own terms. In a union, the branch of the value's shape speaks. */
+/** Words zod's issue for the author of a config. Of a union's issues it takes the branch that has the value's shape. */
 export function explain(issue: Issue): { key: PropertyKey[]; fault: Fault } {
   const branch = issue.code === "invalid_union" ? issue.errors.find(([first]) => !isOtherShape(first)) : undefined;
   if (!branch) return { key: issue.path, fault: faultOf(issue) };

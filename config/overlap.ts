@@ -19,7 +19,7 @@ function wayDown(outer: string, inner: string): string[] | undefined {
   return isAbsolute(way) || folders[0] === ".." ? undefined : folders;
 }
 
-/** False only where the glob names another folder outright. One with no folder in it matches at any depth. */
+/** Whether a glob may match files below these folders: yes, unless it starts with another folder's name. */
 function mayReach(glob: string, folders: string[]): boolean {
   if (glob.startsWith("!")) return false;
   const [first, ...rest] = glob.replace(/^\.\//, "").split("/");
@@ -38,7 +38,7 @@ function wouldWatch({ watch, files }: Routine, folder: string): boolean {
   return files.every((glob) => glob.startsWith("!")) || files.some((glob) => mayReach(glob, folders));
 }
 
-/** A folder that Tabledrop would both write to and watch, and so feed itself for ever. */
+/** Finds a folder that Tabledrop would both write to and watch, so that it would ingest its own output for ever. */
 export function findOverlap({ dataDir, routines }: Config): { key: (string | number)[]; fault: Fault } | undefined {
   const written = [
     { key: ["dataDir"], what: "The data folder", folder: dataDir },

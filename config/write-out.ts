@@ -27,7 +27,7 @@ export function namedSchema(name: string, key: Key, { source, schemas }: Surroun
   throw source.error(key, { problem: `There is no schema ${quote(name)}`, fix });
 }
 
-/** Gives a mistake that `work` finds the place of `key` in the config. */
+/** Runs `work`, and reports any `UserError` from it at the line of `key` in the config. */
 async function at<Result>(key: Key, source: YamlFile, work: () => Result): Promise<Awaited<Result>> {
   try {
     return await work();

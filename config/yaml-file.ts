@@ -113,9 +113,9 @@ export class YamlFile {
     return entries;
   }
 
-  /** Reads a node in the light of the shapes that its place allows. */
+  /** Turns a node into a value, guided by the schemas that are allowed at its place. */
   #value(written: unknown, shapes: Shape[], key: Key): unknown {
-    // Nothing is allowed here, so the fault lies above. This also ends an anchor that holds itself.
+    // No schema allows a value here, so a parent will be reported. Stopping also ends a YAML anchor that holds itself.
     if (shapes.length === 0) return null;
     const node = this.#resolve(written);
     if (isScalar(node)) return scalarValue(node, shapes);

@@ -110,7 +110,7 @@ export class Store {
     else drawingOnReserve(this.directory, () => deleteTable(this.catalog, id));
   }
 
-  /** Keeps every file that the catalog lists from now on, until it is released. Take it before reading the catalog. */
+  /** While it is held, no file that the catalog lists now or later is deleted. Take it before reading the catalog. */
   lease(): Lease {
     return this.presence.lease(garbageMark(this.catalog));
   }

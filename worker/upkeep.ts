@@ -11,15 +11,15 @@ import { repeat } from "./repeat.ts";
 const EVERY_MS = 1_000;
 /** A commit reads the clock before it is visible. */
 const COMMIT_LAG_MS = 5_000;
-/** Listing the store's folders may take this share of the time. */
-const ORPHAN_SHARE = 0.01;
+/** Listing the store's folders may take this fraction of the time. */
+const ORPHAN_TIME_FRACTION = 0.01;
 const ORPHANS_AT_LEAST_EVERY_MS = 3_600_000;
 /** Listing a large store would slow the first scan down. */
 const ORPHANS_AFTER_START_MS = 5_000;
 const DAY_MS = 86_400_000;
 const EXPIRED_AT_ONCE = 2_000;
-/** Looking for old files may take this share of the time. */
-const EXPIRY_SHARE = 0.002;
+/** Looking for old files may take this fraction of the time. */
+const EXPIRY_TIME_FRACTION = 0.002;
 
 /** Merges small segments and frees disk space. */
 export class Upkeep {
@@ -78,7 +78,7 @@ export class Upkeep {
     const { catalog, directory } = this.#store;
     const before = Date.now() - this.#keepFilesDays * DAY_MS;
     const count = drawingOnReserve(directory, () => expireFiles(catalog, before, EXPIRED_AT_ONCE));
-    if (count === 0) this.#expiryDue = started + (performance.now() - started) / EXPIRY_SHARE;
+    if (count === 0) this.#expiryDue = started + (performance.now() - started) / EXPIRY_TIME_FRACTION;
   }
 
   async #sweep(signal?: AbortSignal): Promise<void> {
@@ -91,7 +91,7 @@ export class Upkeep {
     if (started < Math.max(this.#orphansDue, this.#orphansNotBefore)) return;
     this.#abandoned = presence.abandoned;
     await sweepOrphans(this.#store, signal);
-    this.#orphansNotBefore = started + (performance.now() - started) / ORPHAN_SHARE;
+    this.#orphansNotBefore = started + (performance.now() - started) / ORPHAN_TIME_FRACTION;
     this.#orphansDue = started + ORPHANS_AT_LEAST_EVERY_MS;
   }
 }

@@ -5,7 +5,7 @@ import type { FastifyReply } from "fastify";
 export const JSON_TYPE = "application/json; charset=utf-8";
 export const CSV_TYPE = "text/csv; charset=utf-8";
 
-/** A client that stops reading would hold its query's files and memory for good. */
+/** Without a time limit, a client that stops reading would hold its query's files and memory for ever. */
 const STALLED_MS = 300_000;
 
 /** Fires when the client goes away before it has its whole answer, or the server stops. */

@@ -11,7 +11,7 @@ import { properties } from "../common/schemas.ts";
 
 const MOST_PARTS = 16;
 const LONGEST_TEXT_PART = 1 << 20;
-/** A client that stops sending would hold its half of a file for good. */
+/** Without a time limit, a client that stops sending would leave a partial file open for ever. */
 const STALLED_MS = 300_000;
 const HOW_TO_SEND = 'Send multipart/form-data with a part named "file", as curl -F file=@data.csv does.';
 
@@ -96,7 +96,10 @@ function parsedMetadata(text: string | undefined): unknown {
   }
 }
 
-/** Folders stay, for `files` and `pathFields` to read. What would lead a script that saves the file elsewhere goes. */
+/**
+ * Keeps the folders in a name, since `files` and `pathFields` match them. Drops the parts, such as `..`, with which a
+ * script that saves the file under this name would write outside its own folder.
+ */
 function withoutRoot(filename: string): string {
   const parts = filename.replace(/^[a-z]:(?=[\\/])/i, "").split(/[\\/]/);
   return parts.filter((part) => !["", ".", ".."].includes(part)).join("/");

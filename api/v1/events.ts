@@ -7,9 +7,9 @@ import { type LiveEvent, liveEvent } from "./schemas.ts";
 const LONGEST_SILENCE_MS = 15_000;
 const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
 
-async function* messages(looks: AsyncIterable<LiveEvent[]>): AsyncGenerator<string> {
+async function* messages(polls: AsyncIterable<LiveEvent[]>): AsyncGenerator<string> {
   let spoke = performance.now();
-  for await (const events of looks) {
+  for await (const events of polls) {
     if (events.length === 0 && performance.now() - spoke < LONGEST_SILENCE_MS) continue;
     yield events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("") || ":\n\n";
     spoke = performance.now();

@@ -12,7 +12,7 @@ const tags = ["Runs"];
 const params = z.object({ id: z.string() });
 const take = queryCount.pipe(z.int().max(1000)).default(100);
 
-/** For a run that was just queued, or was just found as its file's last. */
+/** Marks a run as its file's latest. For one that was just queued, that needs no look-up in the catalog. */
 export function asLatest(last: Omit<Run, "latest">): Run {
   return { ...last, latest: true };
 }

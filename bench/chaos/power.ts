@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { holdingsOf } from "../../storage/catalog/inventory.ts";
+import { catalogedFiles } from "../../storage/catalog/inventory.ts";
 import { until } from "../processes.ts";
 import { LARGE_ROWS, type Plan, type Rig } from "./rig.ts";
 
@@ -84,7 +84,7 @@ export async function power(rig: Rig, { kills }: Plan): Promise<void> {
   const { named, missing } = judge(calls);
   assert.deepEqual(missing, []);
   assert.deepEqual(
-    holdingsOf(store.catalog).filter(({ name }) => !named.has(name)),
+    catalogedFiles(store.catalog).filter(({ name }) => !named.has(name)),
     [],
     "The trace lacks some files",
   );

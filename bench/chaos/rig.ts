@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readdirSync, renameSync, writeFileSync } fro
 import { join } from "node:path";
 import { openService, type Service } from "../../service/service.ts";
 import { verifyStore } from "../../service/store/verify.ts";
-import { holdingsOf } from "../../storage/catalog/inventory.ts";
+import { catalogedFiles } from "../../storage/catalog/inventory.ts";
 import { sweepOrphans } from "../../storage/upkeep/sweep.ts";
 import { Daemon, type RedisServer, startRedis, tabledrop, until } from "../processes.ts";
 import { seeded } from "../random.ts";
@@ -203,7 +203,7 @@ export class Rig {
     assert.deepEqual((await verifyStore(this.service)).damage, []);
     const { store } = this.service;
     await sweepOrphans(store);
-    const known = holdingsOf(store.catalog).length + this.#one("SELECT count(*) AS n FROM garbage");
+    const known = catalogedFiles(store.catalog).length + this.#one("SELECT count(*) AS n FROM garbage");
     const onDisk = readdirSync(store.segmentsDirectory).length + readdirSync(store.filesDirectory).length;
     assert(onDisk <= known, `${onDisk - known} files are left that nothing will delete`);
     return { ...this.counts, "tables checked": store.listTables().length, "rows checked": tally.rowCount };

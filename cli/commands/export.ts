@@ -29,7 +29,12 @@ export function define(command: Command): void {
         const { output: file, take, exact, json, ...options } = command.optsWithGlobals<Options>();
         const { id, columns } = findTable(service, reference);
         const bar = new ProgressBar(file);
-        const request = { ...queryOf(options, columns), take, exact, onProgress: (share: number) => bar.update(share) };
+        const request = {
+          ...queryOf(options, columns),
+          take,
+          exact,
+          onProgress: (fraction: number) => bar.update(fraction),
+        };
         const rowCount = await exportTable(service, id, file, request, signal).finally(() => bar.clear());
         printWritten(file, rowCount, json);
       }),

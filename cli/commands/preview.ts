@@ -14,7 +14,7 @@ import { located } from "../work-text.ts";
 type PreviewTable = Preview["tables"][number];
 
 const MOST_SHOWN_REJECTS = 10;
-// One option to a line, with lists and maps in the short form. JSON is YAML too, and needs no library loaded.
+// Text that YAML reads as itself without quotes. Other values are printed as JSON, which is YAML too.
 const PLAIN_YAML = /^(?!(?:true|false|null)$)[A-Za-z][\w/+-]*$/i;
 
 function* portionsOf({ data = [], columns }: PreviewTable): Generator<NonNullable<PreviewTable["data"]>> {
@@ -102,7 +102,7 @@ export function define(command: Command): void {
       reading(command, async (service, signal) => {
         const { routine, rows, json } = command.optsWithGlobals<CommonOptions & { routine?: string; rows: number }>();
         const bar = new ProgressBar(file);
-        const options = { routine, rows, signal, onProgress: (share: number) => bar.update(share) };
+        const options = { routine, rows, signal, onProgress: (fraction: number) => bar.update(fraction) };
         const preview = await previewFile(service, file, options).finally(() => bar.clear());
         if (json) return printAsJson(preview);
         for (const table of preview.tables) await printTable(table);

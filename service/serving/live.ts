@@ -33,8 +33,8 @@ function eventOf(service: Service, { kind, id }: Change): LiveEvent {
 }
 
 /**
- * What any process has done to runs and tables since the last look, which is often nothing. `reset` comes first, and
- * again in place of more changes than can be told: what the listener knew before it may be out of date.
+ * What any process has done to runs and tables since the last poll, which is often nothing. `reset` tells the listener
+ * to load its lists again. It comes first, and whenever there are too many changes to send.
  */
 export async function* liveEvents(service: Service, signal: AbortSignal): AsyncGenerator<LiveEvent[]> {
   const { catalog } = service.store;

@@ -13,7 +13,7 @@ import { servingOf } from "./state.ts";
 const SECONDS = [0.005, 0.02, 0.1, 0.5, 2, 10, 60, 300, 1800];
 const OUTCOMES = ["succeeded", "failed"];
 
-type Reading = [labels: Record<string, string>, value: number];
+type Sample = [labels: Record<string, string>, value: number];
 
 export interface Metrics {
   contentType: string;
@@ -26,7 +26,7 @@ export interface Metrics {
 /** Gauges are read from the catalog at each scrape, so they hold for the whole store, and after a restart. */
 function addGauges(registry: Registry, service: Service): void {
   const { catalog } = service.store;
-  const gauge = (name: string, help: string, labelNames: string[], read: () => Reading[]): void => {
+  const gauge = (name: string, help: string, labelNames: string[], read: () => Sample[]): void => {
     new Gauge({
       name: `tabledrop_${name}`,
       help,

@@ -53,7 +53,7 @@ export function serve(
     try {
       mkdirSync(folder, { recursive: true });
     } catch {
-      // It may be on a share that is not mounted yet. The watcher reports it, and keeps looking.
+      // It may be on a network drive that is not mounted yet. The watcher reports that, and keeps trying.
     }
   }
   const metrics = metricsOf(service);

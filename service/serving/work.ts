@@ -9,7 +9,7 @@ import { localDispatcher } from "../../worker/runs/dispatcher.ts";
 import type { Service } from "../service.ts";
 
 export const DEFAULT_STALL_MS = 15_000;
-const LOOK_MS = 200;
+const POLL_MS = 200;
 /** How long running jobs may go on after a stop. */
 const GRACE_MS = 5_000;
 
@@ -44,7 +44,7 @@ export function work(
   const followServe = async (): Promise<number> => {
     const notice = await readNotice(dataDir);
     if (!notice) say("trouble", `Waiting for a \`tabledrop serve\` that uses Redis and the data folder ${dataDir}.`);
-    if (!notice || notice.id === shift?.id) return LOOK_MS;
+    if (!notice || notice.id === shift?.id) return POLL_MS;
     await shift?.end(0);
     shift = new Shift({ config, url, dispatcher, stallMs, report }, notice);
     const { redis } = shift;
@@ -52,7 +52,7 @@ export function work(
     redis.on("error", (error) => {
       say("trouble", `Redis at ${addressOf(redis)} cannot be used (${codeOf(error) ?? messageOf(error)}).`);
     });
-    return LOOK_MS;
+    return POLL_MS;
   };
   const following = repeat(followServe, 0, stop.signal);
   onClose(async () => {

@@ -9,10 +9,10 @@ import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
 import type { Service } from "../service.ts";
 import { RESULTS_NAME, snapshotOfResults } from "./test-results.ts";
 
-const TABLES_PER_TURN = 100;
+const TABLES_AT_ONCE = 100;
 
 async function tablesOfRoutine(store: Store, routine: string): Promise<TableSnapshot[]> {
-  const sql = `SELECT seq, id FROM tables WHERE routine = ? AND seq > ? ORDER BY seq LIMIT ${TABLES_PER_TURN}`;
+  const sql = `SELECT seq, id FROM tables WHERE routine = ? AND seq > ? ORDER BY seq LIMIT ${TABLES_AT_ONCE}`;
   const snapshots: TableSnapshot[] = [];
   for (let after: number | undefined = 0; after !== undefined; await setImmediate()) {
     after = store.catalog.read((): number | undefined => {

@@ -12,7 +12,7 @@ import { RESULT_TEXTS, type TestResult } from "../../table/test-result.ts";
 
 export const RESULTS_NAME = "test_results";
 
-const RESULTS_PER_TURN = 1000;
+const RESULTS_AT_ONCE = 1000;
 
 type Field = [name: string, dataType: DataType, read: (result: TestResult) => Value | undefined];
 
@@ -32,7 +32,7 @@ const FIELDS: Field[] = [
 const COLUMNS = FIELDS.map(([name, dataType]): Column => ({ name, dataType, columnType: "NULLABLE", properties: {} }));
 
 async function* batchesOf({ catalog }: Store): AsyncGenerator<Batch> {
-  const sql = `SELECT * FROM results WHERE seq > ? ORDER BY seq LIMIT ${RESULTS_PER_TURN}`;
+  const sql = `SELECT * FROM results WHERE seq > ? ORDER BY seq LIMIT ${RESULTS_AT_ONCE}`;
   for (let rows = catalog.all<ResultRow>(sql, 0); rows.length > 0; ) {
     const results = rows.map(resultOf);
     const vectors = FIELDS.map(([, dataType, read]) =>

@@ -2,7 +2,7 @@ import { constants, existsSync, renameSync, rmSync } from "node:fs";
 import { copyFile, open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { Catalog } from "../../storage/catalog/catalog.ts";
-import type { Holding } from "../../storage/catalog/inventory.ts";
+import type { CatalogedFile } from "../../storage/catalog/inventory.ts";
 import { makePrivateFile, makePrivateFolder } from "../../storage/disk/private.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import { namesIn } from "../../storage/processes/presence.ts";
@@ -11,7 +11,7 @@ import { UserError } from "../../table/errors.ts";
 import { nameBelow } from "../../worker/match.ts";
 import { watchedFolders } from "../../worker/watch/folders.ts";
 import type { Service } from "../service.ts";
-import { type Checked, type CheckOptions, catalogFaults, checkHoldings, existingStore } from "./verify.ts";
+import { type Checked, type CheckOptions, catalogFaults, checkFiles, existingStore } from "./verify.ts";
 
 const FOLDERS = ["segments", "files"];
 const UNFINISHED_CATALOG = `${CATALOG_FILE}.part`;
@@ -35,7 +35,7 @@ function checkTarget({ config }: Service, target: string): void {
 
 async function copyStore(store: Store, target: string, options: CheckOptions): Promise<Checked> {
   const copied: string[] = [];
-  const copy = async ({ folder, name }: Holding): Promise<string> => {
+  const copy = async ({ folder, name }: CatalogedFile): Promise<string> => {
     const [from, to] = [store.directory, target].map((root) => join(root, folder, name));
     if (!existsSync(from)) return to;
     await copyFile(from, to, constants.COPYFILE_FICLONE);
@@ -50,7 +50,7 @@ async function copyStore(store: Store, target: string, options: CheckOptions): P
       catalog.run("UPDATE runs SET status = 'queued', owner = NULL WHERE finished_at IS NULL AND owner IS NOT NULL");
       catalog.run("DELETE FROM garbage");
     });
-    const checked = await checkHoldings(catalog, copy, options);
+    const checked = await checkFiles(catalog, copy, options);
     while (copied.length > 0) await Promise.all(copied.splice(-SYNCS_AT_ONCE).map(syncFile));
     return { ...checked, damage: [...catalogFaults(catalog), ...checked.damage] };
   } finally {

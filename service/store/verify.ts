@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
-import { contradictionsIn, type Holding, holdingsOf } from "../../storage/catalog/inventory.ts";
+import { type CatalogedFile, catalogedFiles, contradictionsIn } from "../../storage/catalog/inventory.ts";
 import { CATALOG_FILE, type Store } from "../../storage/store.ts";
 import { damageOf, segmentFault } from "../../storage/upkeep/damage.ts";
 import { type Fault, quote, UserError } from "../../table/errors.ts";
@@ -10,8 +10,8 @@ import type { Service } from "../service.ts";
 
 export interface CheckOptions {
   signal?: AbortSignal;
-  /** Called with the share of the bytes that is done, from 0 to 1. */
-  onProgress?: (share: number) => void;
+  /** Called with the fraction of the bytes that is done, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
 }
 
 export interface Checked {
@@ -34,36 +34,36 @@ export function existingStore(service: Service): Store {
   });
 }
 
-function faultOf(catalog: Catalog, { folder, name, originalName }: Holding, damage: string): Fault {
+function faultOf(catalog: Catalog, { folder, name, originalName }: CatalogedFile, damage: string): Fault {
   if (folder === "segments") return segmentFault(catalog, name, damage);
   const problem = `The stored copy of ${quote(originalName)} ${damage}`;
   return { file: `files/${name}`, problem, fix: "Put the original, or this file from a backup, in its place." };
 }
 
 /** Compares each file with its checksum. `pathOf` gives the path to read, and may first put the file there. */
-export async function checkHoldings(
+export async function checkFiles(
   catalog: Catalog,
-  pathOf: (holding: Holding) => string | Promise<string>,
+  pathOf: (file: CatalogedFile) => string | Promise<string>,
   { signal, onProgress }: CheckOptions,
 ): Promise<Checked> {
-  const holdings = holdingsOf(catalog);
-  const bytes = holdings.reduce((sum, holding) => sum + holding.bytes, 0);
+  const files = catalogedFiles(catalog);
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
   const damage: Fault[] = [];
   let done = 0;
-  for (const holding of holdings) {
-    // Small files are read without a pause, in which Ctrl+C could be heard.
+  for (const file of files) {
+    // Small files are read synchronously, so without this pause Ctrl+C would go unheard.
     await new Promise(setImmediate);
     signal?.throwIfAborted();
-    const found = await damageOf(await pathOf(holding), holding, signal).catch((error) => {
+    const found = await damageOf(await pathOf(file), file, signal).catch((error) => {
       signal?.throwIfAborted();
       return `cannot be read (${codeOf(error) ?? messageOf(error)})`;
     });
-    if (found !== undefined) damage.push(faultOf(catalog, holding, found));
-    done += holding.bytes;
+    if (found !== undefined) damage.push(faultOf(catalog, file, found));
+    done += file.bytes;
     onProgress?.(done / bytes);
   }
-  const segmentCount = holdings.filter(({ folder }) => folder === "segments").length;
-  return { segmentCount, fileCount: holdings.length - segmentCount, bytes, damage };
+  const segmentCount = files.filter(({ folder }) => folder === "segments").length;
+  return { segmentCount, fileCount: files.length - segmentCount, bytes, damage };
 }
 
 export function catalogFaults(catalog: Catalog): Fault[] {
@@ -77,11 +77,7 @@ export async function verifyStore(service: Service, options: CheckOptions = {}):
   const lease = store.lease();
   try {
     const faults = catalogFaults(store.catalog);
-    const checked = await checkHoldings(
-      store.catalog,
-      ({ folder, name }) => join(store.directory, folder, name),
-      options,
-    );
+    const checked = await checkFiles(store.catalog, ({ folder, name }) => join(store.directory, folder, name), options);
     return { ...checked, damage: [...faults, ...checked.damage] };
   } finally {
     lease.release();

@@ -33,6 +33,6 @@ export async function modifyTable({ store }: Service, id: string, changes: Table
 /** Unlike `deleteTable`, it shares its commit with others, and leaves the table's space to the next sweep. */
 export function deleteTableUnswept({ store }: Service, id: string): Promise<void> {
   const remove = (): void => store.deleteTable(id);
-  // On its own, it can draw on the store's reserve.
+  // On a full disk the shared commit fails. Outside it, the deletion can use the room that the store has set aside.
   return store.commit(remove).catch((error) => (isDiskFull(error) ? remove() : Promise.reject(error)));
 }

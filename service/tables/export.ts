@@ -10,8 +10,8 @@ export { frameJsonChunks } from "../../storage/exports/json.ts";
 export interface FileOptions {
   /** For CSV: leave text that begins like a formula as it is. */
   exact?: boolean;
-  /** Called with the share of the rows that have been written, from 0 to 1. */
-  onProgress?: (share: number) => void;
+  /** Called with the fraction of the rows that have been written, from 0 to 1. */
+  onProgress?: (fraction: number) => void;
 }
 
 /** Writes the rows that it is given to a `.csv`, `.xlsx` or `.parquet` file, which appears only when it is whole. */

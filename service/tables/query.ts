@@ -41,7 +41,7 @@ function databaseOf(service: Service): Promise<Database> {
   return database;
 }
 
-/** Whatever is asked of such a table ends soon, so it need not wait behind the sorts of large ones. */
+/** Any query of such a table ends soon, so it need not wait behind the sorts of large ones. */
 function isSmall({ table, segments }: TableSnapshot): boolean {
   const bytes = segments.reduce((sum, segment) => sum + segment.bytes, 0);
   return table.rowCount * table.columns.length <= SMALL_CELLS && bytes <= SMALL_BYTES;

@@ -7,7 +7,7 @@ import { latestRunOf, type RunRow } from "./runs.ts";
 import type { Span } from "./segments.ts";
 
 /** A file that the catalog names. */
-export interface Holding {
+export interface CatalogedFile {
   folder: Folder;
   name: string;
   bytes: number;
@@ -16,7 +16,7 @@ export interface Holding {
   originalName: string;
 }
 
-export function holdingsOf(catalog: Catalog): Holding[] {
+export function catalogedFiles(catalog: Catalog): CatalogedFile[] {
   return catalog.all(
     `SELECT 'segments' AS folder, name, bytes, checksum, '' AS originalName FROM segments
      UNION ALL SELECT 'files', stored_name, size, checksum, name FROM files`,

@@ -24,7 +24,7 @@ export function keepReserve(directory: string): void {
   if (!existsSync(path) && hasRoom(directory)) writeFileSync(path, randomBytes(RESERVE_BYTES));
 }
 
-/** For work on the way to freeing space. If the disk is full, it is done again in the reserve's room. */
+/** For a write that leads to freeing space. If the disk is full, it deletes the reserve and tries again. */
 export function drawingOnReserve<Result>(directory: string, work: () => Result): Result {
   try {
     return work();

@@ -39,7 +39,7 @@ function quotedWriter(vector: Vector): CellWriter {
   };
 }
 
-/** The JSON of `{frame, ...others}`, piece by piece: a frame of many rows or columns is too long for one string. */
+/** The JSON of `{frame, ...others}`, in chunks: a frame of many rows or columns is too long for one string. */
 export async function* frameJsonChunks(rows: Rows, others: Record<string, unknown> = {}): AsyncGenerator<Uint8Array> {
   const start = new ByteSink();
   start.append(Buffer.from(`{"frame":{"columns":${jsonText(rows.columns.map(({ name }) => name))},"data":[`));

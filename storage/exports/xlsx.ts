@@ -19,7 +19,7 @@ const FIRST_DATE = Date.UTC(1900, 2, 1);
 const END_OF_DATES = Date.UTC(10_000, 0, 1);
 const SMALLEST_NUMBER = 2 ** -1022;
 const NUMBER_FORMATS: Partial<Record<DataType, string>> = { TIMESTAMP: "yyyy-mm-dd hh:mm:ss.000", INT64: "0" };
-const CELLS_PER_TURN = 5000;
+const CELLS_BETWEEN_PAUSES = 5000;
 // What XML cannot hold or would change, and an underscore that would be taken for such an escape.
 const NEEDS_ESCAPE = /[^\t\n -~\u0080-\ufffd]|_(?=x[0-9a-fA-F]{4})/g;
 
@@ -91,7 +91,7 @@ export async function writeXlsx(rows: Rows, path: string, sheetRows: number = SH
     const workbook = new ExcelJS.stream.xlsx.WorkbookWriter({ stream: file, useStyles: true });
     let sheet = addSheet(workbook, 1, rows);
     let written = 0;
-    const rowsPerTurn = Math.ceil(CELLS_PER_TURN / rows.columns.length);
+    const rowsBetweenPauses = Math.ceil(CELLS_BETWEEN_PAUSES / rows.columns.length);
     for await (const { rowCount, vectors } of rows.batches) {
       for (let row = 0; row < rowCount; row++) {
         if (written > 0 && written % sheetRows === 0) {
@@ -102,7 +102,7 @@ export async function writeXlsx(rows: Rows, path: string, sheetRows: number = SH
           sheet,
           vectors.map((vector, at) => cellOf(valueAt(vector, row), rows.columns[at])),
         );
-        if (++written % rowsPerTurn === 0) await Promise.race([caughtUp(sheet), failed]);
+        if (++written % rowsBetweenPauses === 0) await Promise.race([caughtUp(sheet), failed]);
       }
     }
     await workbook.commit();

@@ -6,7 +6,7 @@ import { namesIn } from "./presence.ts";
 
 const NAME = "address";
 
-/** It lies in this process's folder, and so lapses with the process. Gives the function that withdraws it. */
+/** Writes the URL into this process's folder, which goes when the process does. Gives the function that removes it. */
 export function announceAddress({ presence }: Store, url: string): () => void {
   const path = join(presence.enter(), NAME);
   writeFileSync(path, url);

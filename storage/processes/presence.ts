@@ -8,7 +8,7 @@ import { isLocked, type Lock, tryLock } from "./lock.ts";
 const OWNER_ID = /^[0-9a-f]{12}$/;
 const OWNED_NAME = /^(([0-9a-f]{12})-[0-9a-z]+)(?:[-.]|$)/;
 const LEASE_NAME = /^lease-(\d+)-/;
-/** A process makes its folder a moment before it can lock it. */
+/** A process makes its folder a moment before it can lock it, so a folder this young is not taken for a dead one's. */
 const STARTING_MS = 60_000;
 
 /** While it is held, no file that the catalog listed when it was taken is deleted. */
@@ -34,8 +34,8 @@ export function isStoreName(name: string): boolean {
 }
 
 /**
- * This process's standing in a store, and what it can tell of the others. Each keeps a folder with a lock, its leases
- * and its temporary files. All of that lapses with the lock, so a crash needs no timeout.
+ * Tells the processes that use a store about each other. Each keeps a folder with a lock file, its leases and its
+ * temporary files. The system frees the lock when a process dies, so the others know at once that they may clean up.
  */
 export class Presence {
   readonly id = randomBytes(6).toString("hex");
@@ -98,7 +98,7 @@ export class Presence {
     return owner === this.id ? this.#openPrefixes.has(prefix) : isAlive(owner);
   }
 
-  /** The lowest garbage mark among the leases of living processes. */
+  /** The lowest garbage mark among the leases of living processes. Files retired after it may still be in use. */
   oldestLease(): number {
     let oldest = Number.MAX_SAFE_INTEGER;
     for (const owner of this.#owners().filter((owner) => this.isAlive(owner))) {

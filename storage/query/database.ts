@@ -19,12 +19,13 @@ export interface DatabaseOptions {
 }
 
 /** A `quick` call reads a few row groups at most. A `long` one may take any time. */
-export type Lane = "quick" | "long";
+export type Duration = "quick" | "long";
 
-// A call holds one of libuv's four threads. These leave one for files, and keep a page from waiting for a sort.
-const LANES: Record<Lane, Gate> = { quick: new Gate(1), long: new Gate(2) };
+// A call to DuckDB holds one of libuv's four threads. These limits leave one free for file access, and reserve one for
+// quick calls, so that a page of rows does not wait behind long sorts.
+const GATES: Record<Duration, Gate> = { quick: new Gate(1), long: new Gate(2) };
 const THREADS = Math.min(8, availableParallelism());
-// Each thread of a sort needs its own share. What does not fit is spilled.
+// Each thread of a sort needs memory of its own. What does not fit is spilled to disk.
 const DEFAULT_MEMORY_BYTES = Math.max(4, THREADS + 2) * 2 ** 27;
 const INTERRUPT_EVERY_MS = 20;
 
@@ -72,8 +73,8 @@ export class Database {
   }
 
   /** `signal` interrupts whatever the session is running, which then rejects with the signal's reason. */
-  async session(signal?: AbortSignal, lane: Lane = "long"): Promise<Session> {
-    return new Session(await this.#instance.connect(), this.#scratchDirectory, lane, signal);
+  async session(signal?: AbortSignal, duration: Duration = "long"): Promise<Session> {
+    return new Session(await this.#instance.connect(), this.#scratchDirectory, duration, signal);
   }
 
   close(): void {
@@ -98,14 +99,14 @@ export class Session {
   readonly scratchDirectory: string;
   /** Awaited before each statement, which does not run if it rejects. */
   beforeStatement?: () => Promise<void>;
-  readonly #lane: Lane;
+  readonly #duration: Duration;
   readonly #signal: AbortSignal | undefined;
   readonly #stopping = new AbortController();
   readonly #stop = (): void => this.#stopping.abort(this.#signal?.reason);
   #running: Promise<unknown> | undefined;
 
-  constructor(connection: DuckDBConnection, scratchDirectory: string, lane: Lane, signal?: AbortSignal) {
-    this.#lane = lane;
+  constructor(connection: DuckDBConnection, scratchDirectory: string, duration: Duration, signal?: AbortSignal) {
+    this.#duration = duration;
     this.connection = connection;
     this.scratchDirectory = scratchDirectory;
     this.#signal = signal;
@@ -115,34 +116,34 @@ export class Session {
 
   async run(sql: string): Promise<void> {
     await this.beforeStatement?.();
-    await this.#call(this.#lane, () => this.connection.run(sql));
+    await this.#call(this.#duration, () => this.connection.run(sql));
   }
 
   /** The whole result, which must be small enough to hold. */
-  async read(sql: string, lane: Lane = this.#lane): Promise<Batch> {
+  async read(sql: string, duration: Duration = this.#duration): Promise<Batch> {
     await this.beforeStatement?.();
-    const result = await this.#call(lane, () => this.connection.run(sql));
+    const result = await this.#call(duration, () => this.connection.run(sql));
     const dataTypes = dataTypesOf(result);
-    const pieces: Batch[] = [];
+    const batches: Batch[] = [];
     for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
-      pieces.push(batchOfChunk(chunk.chunk, dataTypes));
+      batches.push(batchOfChunk(chunk.chunk, dataTypes));
     }
-    if (pieces.length > 0) return joinBatches(pieces);
+    if (batches.length > 0) return joinBatches(batches);
     return { rowCount: 0, vectors: dataTypes.map((dataType) => vectorOf(dataType, [])) };
   }
 
   /** The result in batches of up to 2,048 rows, computed as they are taken. It ends at its true end, or throws. */
   async *stream(sql: string): AsyncGenerator<Batch> {
     await this.beforeStatement?.();
-    const result = await this.#call(this.#lane, () => this.connection.stream(sql));
+    const result = await this.#call(this.#duration, () => this.connection.stream(sql));
     const dataTypes = dataTypesOf(result);
     for (;;) {
-      const chunk = await this.#call(this.#lane, () => result.fetchChunk());
+      const chunk = await this.#call(this.#duration, () => result.fetchChunk());
       if (!chunk?.rowCount) break;
       yield batchOfChunk(chunk.chunk, dataTypes);
     }
     if (result.returnType !== ResultReturnType.INVALID) return;
-    // A stream that fails just ends, and the bindings keep the reason to themselves. A second run tells it.
+    // A stream that fails just ends, and the bindings give no error. Running the query again, unstreamed, throws it.
     await this.run(`SELECT max(hash(COLUMNS(*))) FROM (${sql}\n)`);
     throw new Error("A query failed after its first rows.");
   }
@@ -155,9 +156,9 @@ export class Session {
     else this.connection.closeSync();
   }
 
-  #call<Result>(lane: Lane, call: () => Promise<Result>): Promise<Result> {
+  #call<Result>(duration: Duration, call: () => Promise<Result>): Promise<Result> {
     const { signal } = this.#stopping;
-    return LANES[lane].pass(async () => {
+    return GATES[duration].pass(async () => {
       // DuckDB forgets an interrupt that comes before the statement has begun.
       let timer: NodeJS.Timeout | undefined;
       const interrupt = (): void => {

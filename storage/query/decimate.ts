@@ -68,8 +68,8 @@ async function byWidth(session: Session, { selection, keys, intervals }: Series)
   const x = `${keys[0].dataType === "TIMESTAMP" ? `epoch_ms(${column})` : column}::DOUBLE / 2`;
   const { vectors } = await session.read(`SELECT min(${x}), max(${x}) - min(${x}) ${fromSql(selection, positions)}`);
   const [low, span] = vectors.map((vector) => valueAt(vector, 0) as number);
-  const share = `(${x} - ${sqlValue(low, "FLOAT64")}) / ${sqlValue(span || 1, "FLOAT64")}`;
-  const interval = `least(floor(${share} * ${intervals})::BIGINT, ${intervals - 1})`;
+  const fraction = `(${x} - ${sqlValue(low, "FLOAT64")}) / ${sqlValue(span || 1, "FLOAT64")}`;
+  const interval = `least(floor(${fraction} * ${intervals})::BIGINT, ${intervals - 1})`;
   return { interval, order: `(${positions.map(columnAt).join()})`, positions };
 }
 

@@ -52,6 +52,7 @@ export function cut(scan: Scan, skip: number, take: number): Scan {
   return { ...scan, selection: { ...scan.selection, range } };
 }
 
+/** Whether rows can be skipped by their numbers, without reading them. */
 export function isCuttable(scan: Scan): boolean {
   return isByIndex(scan) && isPlainRange(scan.selection);
 }
@@ -101,7 +102,7 @@ export async function firstRows(session: Session, scan: Scan, count: number): Pr
   return takeBatch(batch, backwards);
 }
 
-/** Each window is read while the one before it is used. */
+/** Reads `windowRows` rows at a time. The next ones are read while the caller uses the last. */
 async function* windows(session: Session, scan: Scan, rowCount: number, windowRows: number): AsyncGenerator<Batch> {
   let rest = withKeys(scan);
   async function read(done: number, before?: Batch): Promise<Batch> {
@@ -113,7 +114,7 @@ async function* windows(session: Session, scan: Scan, rowCount: number, windowRo
     for (let done = windowRows; next; done += windowRows) {
       const batch: Batch = await next;
       next = batch.rowCount === windowRows && done < rowCount ? read(done, batch) : undefined;
-      // Its failure is thrown when its turn comes.
+      // If it fails, the error is thrown where it is awaited, and must not count as unhandled before that.
       next?.catch(() => {});
       yield withoutKeys(batch, scan.keys);
     }
@@ -122,7 +123,7 @@ async function* windows(session: Session, scan: Scan, rowCount: number, windowRo
   }
 }
 
-async function stageSlice(session: Session, scan: Scan, sql: string, directory: string): Promise<TableSnapshot> {
+async function writeSlice(session: Session, scan: Scan, sql: string, directory: string): Promise<TableSnapshot> {
   const { table } = scan.selection.snapshot;
   const columns = scan.positions.map((at, name) => ({ ...table.columns[at], name: columnAt(name) }));
   return snapshotOfFile(
@@ -132,8 +133,11 @@ async function stageSlice(session: Session, scan: Scan, sql: string, directory: 
   );
 }
 
-/** Sorts each slice of columns into a file, and reads the files side by side. Windows would each sort the table. */
-async function* staged(
+/**
+ * For a sorted table that is too wide for one statement: sorts each slice of its columns into a file, and reads the
+ * files side by side. Reading it a window of rows at a time would sort the whole table again for each window.
+ */
+async function* throughScratchFiles(
   session: Session,
   scan: Scan,
   rowCount: number,
@@ -145,7 +149,7 @@ async function* staged(
     const slices: TableSnapshot[] = [];
     for (const positions of slicesOf(scan.positions)) {
       const slice = { ...scan, positions };
-      slices.push(await stageSlice(session, slice, scanSql(slice, limit), await mkdtemp(join(directory, "slice-"))));
+      slices.push(await writeSlice(session, slice, scanSql(slice, limit), await mkdtemp(join(directory, "slice-"))));
     }
     for (let start = 0; start < rowCount; start += windowRows) {
       const read: Batch[] = [];
@@ -168,7 +172,7 @@ function batchesOf(session: Session, scan: Scan, rowCount: number, available: nu
   }
   if (rowCount <= windowRows || isCuttable(scan) || !needsSort(scan))
     return windows(session, scan, rowCount, windowRows);
-  return staged(session, scan, rowCount, windowRows, limit);
+  return throughScratchFiles(session, scan, rowCount, windowRows, limit);
 }
 
 /** The first `rowCount` of the scan's `available` rows, in bounded memory. It throws if it does not get them all. */

@@ -18,7 +18,7 @@ export interface Selection {
 }
 
 const REMEMBERED_COUNTS = 256;
-/** By the checksum of the statement. It names the segments, which never change, so no entry goes stale. */
+/** Row counts, by the checksum of their SQL. That names the segments, which never change, so no entry goes stale. */
 const counts = new Map<string, number>();
 
 function lowest({ index, base }: StoredSegment): bigint {

@@ -25,7 +25,7 @@ async function keysNearSample(session: Session, keysOnly: Scan, row: number): Pr
   const index = keys[keys.length - 1].position;
   const sampled = where(selection, { sql: `hash(${columnAt(index)}) % ${step} = 0`, positions: [index] });
   const sample = await session.read(scanSql({ ...keysOnly, selection: sampled }));
-  // A sampled row's place strays by half the root of the sample's size, at most, as a standard deviation.
+  // The standard deviation of a row's place in the sample is at most half the root of its size. This allows for four.
   const margin = 2 * Math.sqrt(sample.rowCount);
   const expected = (row / total) * sample.rowCount;
   const [low, high] = [Math.floor(expected - margin), Math.ceil(expected + margin)];

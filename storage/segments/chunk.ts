@@ -19,14 +19,14 @@ export interface ColumnHistory {
 const RETRY_ROWS = 1 << 19;
 const LEAST_COMPRESSED_BYTES = 2048;
 const COMPRESSION_SAMPLE_BYTES = 1 << 15;
-// Compressing costs more than all the rest, so it has to save this share of a page.
+// Compressing costs more than all the rest, so it has to save this fraction of a page.
 const WORTHWHILE_SAVING = 0.25;
 // The channels of a wide table are alike, so after a few that do not shrink, only some are tried.
 const FLOAT_FAILURES_BEFORE_SKIPPING = 8;
 const FLOAT_TRIAL_STRIDE = 32;
 const NOTHING = new Uint8Array(0);
 
-/** The data page in the making. */
+/** The data page that is being encoded. */
 const page = new ByteSink();
 const dictionaryPage = new ByteSink();
 const flagSpace = new Scratch();

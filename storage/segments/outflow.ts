@@ -1,7 +1,7 @@
 import { CHUNK_BYTES, returnChunk, takeChunk } from "../disk/direct-writes.ts";
 import { DurableFile } from "../disk/durable-file.ts";
 
-const CHUNKS_IN_FLIGHT = 3;
+const MOST_PENDING_WRITES = 3;
 
 /** Takes a segment's bytes in order. Those that bypass the cache go to the disk while the next are encoded. */
 export class Outflow {
@@ -27,18 +27,18 @@ export class Outflow {
     this.length += from;
     while (from < bytes.length) {
       const filled = this.length % CHUNK_BYTES;
-      const piece = bytes.subarray(from, from + CHUNK_BYTES - filled);
+      const part = bytes.subarray(from, from + CHUNK_BYTES - filled);
       this.#chunk ??= takeChunk();
-      this.#chunk.set(piece, filled);
-      this.length += piece.length;
-      from += piece.length;
-      if (filled + piece.length === CHUNK_BYTES) this.#send(this.#chunk, CHUNK_BYTES);
+      this.#chunk.set(part, filled);
+      this.length += part.length;
+      from += part.length;
+      if (filled + part.length === CHUNK_BYTES) this.#send(this.#chunk, CHUNK_BYTES);
     }
   }
 
   /** Whether `drain` should be awaited before more is added. */
   get isFull(): boolean {
-    return this.#writes.length > CHUNKS_IN_FLIGHT;
+    return this.#writes.length > MOST_PENDING_WRITES;
   }
 
   async drain(): Promise<void> {

@@ -16,7 +16,7 @@ const MOST_GROUP_ROWS = 1 << 17;
 // Little enough to be hashed and written while it is still in the processor's cache.
 const FLUSH_BYTES = 1 << 18;
 
-/** Bytes on their way to a file. Each writer empties it before it lets another run. */
+/** One buffer for all the writers in this thread. Each empties it before any `await`, so their bytes never mix. */
 const out = new ByteSink();
 
 function copyOf({ rowCount, vectors }: Batch): Batch {

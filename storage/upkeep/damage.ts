@@ -6,7 +6,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { rebuildingRun, tableOfSegment } from "../catalog/inventory.ts";
 import { digest, withFile } from "../disk/digest.ts";
 
-/** How a file differs from what the catalog recorded, as the end of a sentence. An error that may pass is thrown. */
+/** How a file differs from what the catalog recorded, as the end of a sentence. An I/O error is thrown. */
 export async function damageOf(
   path: string,
   { bytes, checksum }: Pick<Segment, "bytes" | "checksum">,

@@ -106,16 +106,16 @@ async function open({ schema, ranges }: HeldRows<Staged>, context: StepContext):
 
 /** A query's result in batches of the usual size. DuckDB's own are too small to work on quickly. */
 async function* resultOf(session: Session, sql: string): AsyncIterable<Batch> {
-  const pieces: Batch[] = [];
+  const gathered: Batch[] = [];
   let bytes = 0;
-  for await (const piece of session.stream(sql)) {
-    pieces.push(piece);
-    bytes += batchBytes(piece);
+  for await (const batch of session.stream(sql)) {
+    gathered.push(batch);
+    bytes += batchBytes(batch);
     if (bytes < BATCH_BYTES) continue;
     bytes = 0;
-    yield joinBatches(pieces.splice(0));
+    yield joinBatches(gathered.splice(0));
   }
-  if (pieces.length > 0) yield joinBatches(pieces);
+  if (gathered.length > 0) yield joinBatches(gathered);
 }
 
 async function* queryBatches(opened: Opened, select: string): AsyncIterable<Batch> {

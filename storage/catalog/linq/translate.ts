@@ -5,7 +5,7 @@ import { checkMember, coerce, describeType, memberKeySql, referenceOf, type Scal
 interface Scalar {
   type: ScalarType;
   sql: string;
-  /** For text that is one of an enumeration: its values. A filter may spell `TIMED_OUT` as `TimedOut` or `timed out`. */
+  /** For an enumeration: its values. A filter may spell `TIMED_OUT` as `TimedOut` or `timed out`. */
   members?: readonly string[];
 }
 

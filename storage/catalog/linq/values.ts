@@ -51,7 +51,7 @@ export function memberKeySql(sql: string): string {
   return `upper(replace(replace(replace(${sql}, ' ', ''), '_', ''), '-', ''))`;
 }
 
-/** A misspelt value would silently match nothing, or with `!=` everything. Empty text is a dashboard's unset variable. */
+/** A misspelt value would silently match nothing, or with `!=` everything. Dashboards send "" for no choice. */
 export function checkMember(members: readonly string[] | undefined, expression: Expression): void {
   if (!members || expression.kind !== "literal" || !expression.value) return;
   const text = String(expression.value);

@@ -1,7 +1,7 @@
 import { messageOf } from "../../../runtime/system-error.ts";
 
 /** DuckDB's errors begin with their kind. These kinds are the machine's doing, not the query's. */
-const PASSING_KINDS = ["IO", "INTERNAL", "FATAL", "INTERRUPT"];
+const SYSTEM_KINDS = ["IO", "INTERNAL", "FATAL", "INTERRUPT"];
 
 export interface Mistake {
   /** DuckDB's word for it, such as `Binder` or `Out of Memory`. */
@@ -15,7 +15,7 @@ export function mistakeIn(error: unknown): Mistake | undefined {
   // Names and positions in the SQL around the user's would only mislead.
   const message = messageOf(error).replace(/ when casting from source column c\d+/, "");
   const [, kind, problem, rest] = /^([A-Z][A-Za-z ]*) Error: (.*)([\s\S]*)/.exec(message) ?? [];
-  if (kind === undefined || PASSING_KINDS.includes(kind)) return undefined;
+  if (kind === undefined || SYSTEM_KINDS.includes(kind)) return undefined;
   const fix = rest.replace(/\nLINE 1: .*(?:query\('| AS c\d).*\n.*$/, "").trim();
   return { kind, problem: problem.replace(/[.!]$/, ""), fix: fix || undefined };
 }

@@ -21,9 +21,9 @@ const BEYOND_FLOATS = `NOT BETWEEN ${Number.MIN_SAFE_INTEGER} AND ${Number.MAX_S
 
 /**
  * The type that a column has unless one of the `doubtful` uses holds a value that needs text. Numbers that became text
- * would sort and compare wrongly, so the values are asked.
+ * would sort and compare wrongly, so the stored values are read before a column is made text.
  */
-function hopeFor(uses: readonly Use[]): { dataType: DataType; doubtful: Use[] } {
+function likelyType(uses: readonly Use[]): { dataType: DataType; doubtful: Use[] } {
   const typed = uses.filter(({ dataType }) => dataType !== "STRING");
   if (widest(uses) !== "STRING" || typed.length === 0) return { dataType: widest(uses), doubtful: [] };
   // A column that is empty in one file is text there only by default.
@@ -57,7 +57,7 @@ export async function unitedTypes(session: Session, tables: readonly TableSnapsh
   const types = new Map<string, DataType>();
   const doubts = new Map(tables.map((rows): [TableSnapshot, Use[]] => [rows, []]));
   for (const [name, own] of uses) {
-    const { dataType, doubtful } = hopeFor(own);
+    const { dataType, doubtful } = likelyType(own);
     types.set(name, dataType);
     for (const use of doubtful) doubts.get(use.rows)?.push(use);
   }
