@@ -5,6 +5,10 @@ import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
 
 const ORDERS_IN_GROUP = 20;
 
+// Piscina first tries to `require` a thread's module, and Node 20 aborts the whole process if the thread is ended
+// while that is under way. Without `require` of ES modules, Piscina uses `import`.
+const EXEC_ARGV = ["--no-experimental-require-module"];
+
 /** For requests: more threads than cores, so that a quick one need not wait for slow ones to end. */
 const ON_DEMAND = { minThreads: 0, maxThreads: 6, idleTimeout: 30_000 };
 
@@ -43,7 +47,8 @@ export class ThreadPool<Task, Result> {
     const filename = createRequire(import.meta.url).resolve(entry);
     const sizes = threads === undefined ? ON_DEMAND : { minThreads: threads, maxThreads: threads, ...STANDING };
     // A thread that dies fails its tasks, and Piscina starts another.
-    this.#start = () => new Piscina({ filename, recordTiming: false, ...sizes }).on("error", () => {});
+    this.#start = () =>
+      new Piscina({ filename, execArgv: EXEC_ARGV, recordTiming: false, ...sizes }).on("error", () => {});
     this.#restoreError = restoreError;
     this.#stopsByForce = threads !== undefined;
     this.#pool = this.#start();
