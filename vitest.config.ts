@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
 import { defineConfig, type Plugin } from "vitest/config";
 
@@ -17,9 +18,10 @@ const builtModules: Plugin = {
   },
 };
 
-// `npm test` builds first, and passes `--mode built`. Plain `vitest` reads the sources.
+// `npm test` builds first, and passes `--mode built`. `--mode thorough` also draws more cases for property tests.
+// Plain `vitest` reads the sources.
 export default defineConfig(({ mode }) => ({
-  plugins: mode === "built" ? [builtModules] : [],
+  plugins: mode === "built" || mode === "thorough" ? [builtModules] : [],
   test: {
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/setup.ts"],
@@ -29,7 +31,7 @@ export default defineConfig(({ mode }) => ({
     // Many tests start real processes, which is slow on a busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Most of them wait for a process or a disk, so every core can take one.
-    maxWorkers: "100%",
+    // Most of them wait for a process, a timer or a disk at times, so one more than the cores keeps those busy.
+    maxWorkers: availableParallelism() + 1,
   },
 }));

@@ -2,6 +2,7 @@ import { compress, init } from "@bokuweb/zstd-wasm";
 import * as arrow from "@uwdata/flechette";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
+import { tries } from "../support/tries.ts";
 import { ARROW, columnsOf, dataframeClient } from "./dataframe.ts";
 
 const api = dataframeClient();
@@ -118,6 +119,6 @@ test("a damaged stream is taken or refused, and what is taken can be read", asyn
       expect([204, 400, 409, 413]).toContain(status);
       expect(await api.rows(id)).toHaveLength((await api.table(id)).rowCount);
     }),
-    { numRuns: 150 },
+    { numRuns: tries(150) },
   );
 });

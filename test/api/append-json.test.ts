@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createTable } from "../../storage/catalog/tables.ts";
 import { Upkeep } from "../../worker/upkeep.ts";
+import { tries } from "../support/tries.ts";
 import { columnsOf, dataframeClient, INDEX } from "./dataframe.ts";
 
 const api = dataframeClient();
@@ -119,7 +120,7 @@ test("any text survives, wherever the windows of a large body end", async () => 
       expect((await api.append(id, data)).status).toBe(204);
       expect(await api.rows(id)).toEqual(data);
     }),
-    { numRuns: 25 },
+    { numRuns: tries(25) },
   );
 });
 

@@ -5,6 +5,7 @@ import iconv from "iconv-lite";
 import { afterAll, describe, expect, test } from "vitest";
 import { createJobRunner } from "../../jobs/run/runner.ts";
 import { columnOf, lines, read, sketch } from "../support/read.ts";
+import { tries } from "../support/tries.ts";
 
 const pooled = createJobRunner({ threads: 2 });
 afterAll(() => pooled.close());
@@ -30,7 +31,7 @@ test("quoted text is read as csv-parse reads it", async () => {
         ]);
       },
     ),
-    { numRuns: 300 },
+    { numRuns: tries(300) },
   );
 });
 
@@ -70,13 +71,14 @@ test("the fast path and the general reader give the same table", async () => {
       expect(fast).toEqual(await readWith("  "));
       expect(fast.tables[0].data).toHaveLength(70);
     }),
-    { numRuns: 150 },
+    { numRuns: tries(150) },
   );
 });
 
-const LONG = 150_000;
-const longFile = (lastRow, line = (at) => `${at},${at % 7},1.50,some words here`) =>
-  `n,a,b,c\n${lines(LONG, line)}${lastRow}`;
+// Ranges are cut by bytes. Few long rows fill them at a small part of what as many bytes of short rows would cost.
+const LONG = 20_000;
+const WORDS = "some words here ".repeat(18).trim();
+const longFile = (lastRow, line = (at) => `${at},${at % 7},1.50,${WORDS}`) => `n,a,b,c\n${lines(LONG, line)}${lastRow}`;
 
 test.each([
   ["a float", `${LONG},1.5,1,x\n`, "a", "FLOAT64", "0"],
@@ -95,7 +97,7 @@ test("a column that stops rising in the last row is not the INDEX", async () => 
 
 test("ranges that start within quoted cells, or among odd lines, change nothing", async () => {
   const line = (at) =>
-    at % 9000 === 5 ? `\n# note\n${at},NA,2,x` : `${at},1,2,"line\n${at},7,7\n${at},8,8\nend ""${at}"""`;
+    at % 1200 === 5 ? `\n# note\n${at},NA,2,x` : `${at},1,2,"${WORDS}\n${at},7,7\n${at},8,8\nend ""${at}"""`;
   const text = longFile("\nTotal,1,2\n", line);
   const [alone, shared] = [await read(text), await read(text, {}, { runner: pooled })];
   expect(alone.tables[0].rowCount).toBe(LONG);
@@ -173,10 +175,10 @@ test.each([
 });
 
 describe("a large gzip file gives what its content gives", () => {
-  const text = Buffer.from(longFile("", (at) => `${at},${at % 7},${Math.sin(at)},some words here`));
+  const text = Buffer.from(longFile("", (at) => `${at},${at % 7},${Math.sin(at)},${WORDS}`));
   const stored = (bytes) => gzipSync(bytes, { level: 0 });
   const tail = (last) => Buffer.concat([text, last]);
-  const records = lines(LONG, (at) => `{"n":${at},"note":"some words here"}`);
+  const records = lines(LONG, (at) => `{"n":${at},"note":"${WORDS}"}`);
 
   test.each([
     { why: "plain rows", members: [text] },
@@ -216,7 +218,11 @@ test.each([
   ["a web page", "<html><table><tr><td>1</td></tr></table></html>", "HTML"],
   ["nothing", "\n\n", "holds no table"],
   ["half a gzip", gzipSync(lines(5000, String)).subarray(0, 500), "cut short"],
-  ["a gzip bomb", gzipSync(Buffer.alloc(300 << 20, "1"), { level: 9 }), "unpacks to more than"],
+  [
+    "a gzip bomb",
+    Buffer.concat(Array(300).fill(gzipSync(Buffer.alloc(1 << 20, "1"), { level: 9 }))),
+    "unpacks to more than",
+  ],
   ["an endless line", "x".repeat(65 << 20), "more than 64 MB"],
 ])("%s is refused with its cause", async (_, content, cause) => {
   await expect(read(content, {}, { name: "file.xls" })).rejects.toThrow(cause);
@@ -244,16 +250,10 @@ test("an aborted job stops, and the others go on", async () => {
 });
 
 test.each([
-  [
-    "like records",
-    (at) => JSON.stringify(at % 3 ? { n: at, v: at / 4, s: "some words" } : { s: "other order", n: at }),
-  ],
-  ["a late key", (at) => JSON.stringify({ n: at, s: "some more words", ...(at > 90_000 && { late: { x: at } }) })],
-  ["a late word", (at) => JSON.stringify({ n: at, s: "some more words", v: at === 99_000 ? "OPEN" : 1 })],
-  [
-    "records over several lines",
-    (at) => JSON.stringify({ n: at, s: "some more words", v: [1, 2] }, null, at < 2 ? 0 : 1),
-  ],
+  ["like records", (at) => JSON.stringify(at % 3 ? { n: at, v: at / 4, s: WORDS } : { s: `other ${WORDS}`, n: at })],
+  ["a late key", (at) => JSON.stringify({ n: at, s: WORDS, ...(at > 12_000 && { late: { x: at } }) })],
+  ["a late word", (at) => JSON.stringify({ n: at, s: WORDS, v: at === 13_200 ? "OPEN" : 1 })],
+  ["records over several lines", (at) => JSON.stringify({ n: at, s: WORDS, v: [1, 2] }, null, at < 2 ? 0 : 1)],
 ])("JSON Lines in ranges give what one thread gives: %s", async (_, line) => {
   const text = lines(LONG, line);
   const [alone, shared] = [await read(text), await read(text, {}, { runner: pooled })];

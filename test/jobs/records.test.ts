@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { columnOf, lines, read } from "../support/read.ts";
+import { tries } from "../support/tries.ts";
 
 const USUAL = {
   float: fc.double({ noNaN: true, noDefaultInfinity: true }).map(String),
@@ -50,7 +51,7 @@ test.each([
     fc.asyncProperty(files(odd), async (file) => {
       expect(await outcomeOf(textOf(file, false))).toEqual(await outcomeOf(textOf(file, true)));
     }),
-    { numRuns: 200 },
+    { numRuns: tries(200) },
   );
 });
 

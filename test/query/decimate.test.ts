@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readDecimated } from "../../service/tables/query.ts";
 import type { Value } from "../../table/batch.ts";
 import { DECIMATION_METHODS, type Decimation, DISTRIBUTIONS } from "../../table/query.ts";
+import { tries } from "../support/tries.ts";
 import { filtersFor, MODEL_TABLES, modelRows, unsigned, unsignedValuesOf } from "./model.ts";
 import { counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
@@ -66,7 +67,7 @@ test("every method gives what a plain version gives", async () => {
         );
       }
     }),
-    { numRuns: 80 },
+    { numRuns: tries(80) },
   );
 });
 

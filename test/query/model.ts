@@ -83,13 +83,16 @@ function compare(a, b, descending = false): number {
 
 export function modelRows(columns: TestColumn[], filters: Filter[], orderBy: Ordering[]): Value[][] {
   const at = (name: string) => columns.findIndex((column) => column.name === name);
-  const valueFor = ({ column, value }: Filter) =>
-    value == null ? null : parseValue(value, columns[at(column)].dataType);
-  const keys = [...orderBy, { column: columns[0].name, descending: false }];
+  const tests = filters.map(({ column, operation, value }) => {
+    const position = at(column);
+    const wanted = value == null ? null : parseValue(value, columns[position].dataType);
+    return (row: Value[]) => passes(row[position], operation, wanted);
+  });
+  const keys = [...orderBy, { column: columns[0].name }].map((key) => ({ ...key, position: at(key.column) }));
   return columns[0].values
     .map((_, row) => columns.map((column) => column.values[row]))
-    .filter((row) => filters.every((filter) => passes(row[at(filter.column)], filter.operation, valueFor(filter))))
-    .sort((a, b) => keys.reduce((by, key) => by || compare(a[at(key.column)], b[at(key.column)], key.descending), 0));
+    .filter((row) => tests.every((test) => test(row)))
+    .sort((a, b) => keys.reduce((by, key) => by || compare(a[key.position], b[key.position], key.descending), 0));
 }
 
 /** -0 equals 0, and a sort may give either. */

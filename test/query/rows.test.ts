@@ -4,9 +4,10 @@ import fc from "fast-check";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { queryPage, readRows } from "../../service/tables/query.ts";
 import { Database } from "../../storage/query/database.ts";
-import type { Value } from "../../table/batch.ts";
+import { type Value, valueAt } from "../../table/batch.ts";
 import type { PageQuery, RowQuery } from "../../table/query.ts";
 import type { TestColumn } from "../segments/values.ts";
+import { tries } from "../support/tries.ts";
 import { filtersFor, MODEL_TABLES, modelRows, ORDERINGS, unsigned, unsignedValuesOf } from "./model.ts";
 import { append, counting, storeTable, temporaryService, valuesOf } from "./tables.ts";
 
@@ -42,7 +43,7 @@ test("pages, jumps and streams give what plain filtering and sorting give", asyn
         expect(await readRows(service, id, { ...query, skip }, unsignedValuesOf)).toEqual(want.slice(skip));
       }
     }),
-    { numRuns: 70 },
+    { numRuns: tries(70) },
   );
 });
 
@@ -85,12 +86,21 @@ describe.each([
 
   test.each(QUERIES)("streams $why", async ({ why: _, ...query }) => {
     const { filters = [], orderBy = [], skip = 0, take = rowCount } = query;
-    const want = modelRows(columns, [...filters], [...orderBy]).slice(skip, skip + take);
-    const got = await readRows(service, id, query, valuesOf);
-    expect(got.length).toBe(want.length);
+    // Only the first two columns filter and sort. The first is the row's number, which finds its other cells.
+    const want = modelRows(columns.slice(0, 2), [...filters], [...orderBy]).slice(skip, skip + take);
     const maySwapZeros = orderBy.some(({ column }) => column === "v0");
     const isSame = (a: Value, b: Value) => Object.is(a, b) || (maySwapZeros && a === b);
-    expect(got.findIndex((row, at) => want[at].some((value, column) => !isSame(value, row[column])))).toBe(-1);
+    const wrong = [];
+    let seen = 0;
+    await readRows(service, id, query, async ({ batches }) => {
+      for await (const { rowCount, vectors } of batches) {
+        const ids = want.slice(seen, seen + rowCount).map(([own]) => own as number);
+        const isRight = ({ values }, at) => ids.every((own, row) => isSame(values[own], valueAt(vectors[at], row)));
+        wrong.push(...columns.filter((column, at) => !isRight(column, at)).map(({ name }) => name));
+        seen += rowCount;
+      }
+    });
+    expect([seen, wrong]).toEqual([want.length, []]);
   });
 });
 

@@ -12,6 +12,7 @@ import { Outflow } from "../../storage/segments/outflow.ts";
 import { addRowNumbers } from "../../storage/segments/row-numbers.ts";
 import { SegmentWriter } from "../../storage/segments/writer.ts";
 import { sliceBatch } from "../../table/batch.ts";
+import { tries } from "../support/tries.ts";
 import { batchOf, TABLES, type TestColumn } from "./values.ts";
 
 const directory = mkdtempSync(join(tmpdir(), "tabledrop-"));
@@ -56,7 +57,7 @@ test("DuckDB and hyparquet read back every value, and the statistics are true", 
         expect([statistics?.min_value, statistics?.max_value].map(plain)).toEqual([sorted[0], sorted.at(-1)]);
       }
     }),
-    { numRuns: 120 },
+    { numRuns: tries(120) },
   );
 });
 
@@ -67,7 +68,7 @@ test("row numbers added later give the same file as row numbers added at once", 
       const later = await addRowNumbers(directory, (await write(columns)).segment, "row");
       expect(later).toEqual({ ...atOnce.segment, name: later.name });
     }),
-    { numRuns: 30 },
+    { numRuns: tries(30) },
   );
 });
 

@@ -44,14 +44,14 @@ test.each<[DataType, fc.Arbitrary<Value>]>([
 });
 
 // Enough for three ranges.
-const CELLS = 240_000;
-const PADDING = "x".repeat(14);
+const CELLS = 60_000;
+const PADDING = "x".repeat(100);
 const scrambled = (at: number) => Math.imul(at, 0x9e3779b1) >>> 8;
 
 test.each<{ why: string; idOf: (at: number) => number; sort?: boolean }>([
   { why: "sorted, with records across the cuts", idOf: (at) => Math.floor(at / 7) },
   { why: "records in any order", idOf: (at) => scrambled(Math.floor(at / 7)) },
-  { why: "cells in any order, many repeated", idOf: (at) => scrambled(at) % 20_000 },
+  { why: "cells in any order, many repeated", idOf: (at) => scrambled(at) % 5_000 },
   { why: "one ID has most of the cells", idOf: (at) => (at % 50 ? 5 : scrambled(at) % 11) },
   { why: "adjacent runs only", idOf: (at) => Math.floor(at / 7) % 100, sort: false },
 ])("a stream read in ranges: $why", async ({ idOf, sort = true }) => {
@@ -74,26 +74,29 @@ test.each<{ why: string; idOf: (at: number) => number; sort?: boolean }>([
 test("a wide stream that comes field by field", async () => {
   const cells = Array.from({ length: CELLS }, (_, at) => `${at % 400},f${Math.floor(at / 400)}${PADDING},${at}`);
   const { rows } = await preview(["ID,FIELD,VALUE", ...cells], { steps: [{ "stream-to-table": {} }] });
-  const want = Array.from({ length: 400 }, (_, id) => [id, ...Array.from({ length: 600 }, (_, at) => at * 400 + id)]);
+  const want = Array.from({ length: 400 }, (_, id) => [
+    id,
+    ...Array.from({ length: CELLS / 400 }, (_, at) => at * 400 + id),
+  ]);
   expect(rows.join("\n") === want.join("\n")).toBe(true);
 });
 
 test("bad rows of later ranges keep their lines and their text", async () => {
   const lines = ["ID,FIELD,VALUE", ...Array.from({ length: CELLS }, (_, at) => `${CELLS - at},n${PADDING},${at}`)];
-  lines[200_000] = `"7",n${PADDING},oops`;
-  lines[230_000] = `"8",other,1`;
+  lines[50_000] = `"7",n${PADDING},oops`;
+  lines[57_000] = `"8",other,1`;
   const steps = [{ "stream-to-table": { schema: { [`n${PADDING}`]: "INT32" } } }];
   const { rejects, rows } = await preview(lines, { steps, read: { onBadRow: "reject" } });
-  expect(rejects).toMatchObject([200_000, 230_000].map((at) => ({ line: at + 1, text: lines[at] })));
+  expect(rejects).toMatchObject([50_000, 57_000].map((at) => ({ line: at + 1, text: lines[at] })));
   expect(rows.length).toBe(CELLS - 2);
 });
 
 test("sql sees all the ranges in order, with the types that the last one settles", async () => {
   const lines = ["n,a,b", ...Array.from({ length: CELLS }, (_, at) => `${at},${at},${PADDING}`), "-1,0.5,end"];
   const { spec, rows } = await preview(lines, {
-    steps: [{ pivot: { into: { v: ["a"] } } }, { sql: "SELECT n, v FROM input WHERE n % 100000 = 0 OR n < 0" }],
+    steps: [{ pivot: { into: { v: ["a"] } } }, { sql: "SELECT n, v FROM input WHERE n % 25000 = 0 OR n < 0" }],
   });
-  expect([spec, rows]).toEqual(["n:INT32 v:FLOAT64", ["0,0", "100000,100000", "200000,200000", "-1,0.5"]]);
+  expect([spec, rows]).toEqual(["n:INT32 v:FLOAT64", ["0,0", "25000,25000", "50000,50000", "-1,0.5"]]);
 });
 
 test("there, through sql and back, in ranges, with a declared INDEX that repeats", async () => {
@@ -109,8 +112,9 @@ test("there, through sql and back, in ranges, with a declared INDEX that repeats
 });
 
 test("a record that spans many lots counts each bad and each replaced value once, and keeps its first line", async () => {
-  const cells = Array.from({ length: CELLS }, (_, at) => `7,n${PADDING},${at % 50_000 === 49_999 ? "oops" : at}`);
-  const schema = { [`n${PADDING}`]: "INT32", never: { type: "INT32", nullable: false } };
+  const field = `n${PADDING.slice(0, 14)}`;
+  const cells = Array.from({ length: 240_000 }, (_, at) => `7,${field},${at % 50_000 === 49_999 ? "oops" : at}`);
+  const schema = { [field]: "INT32", never: { type: "INT32", nullable: false } };
   const { rejects, findings } = await preview(["ID,FIELD,VALUE", ...cells], {
     steps: [{ "stream-to-table": { schema } }],
     read: { onBadRow: "reject" },

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { UserError } from "../../table/errors.ts";
+import { tries } from "../support/tries.ts";
 import { anyTable } from "./arbitrary.ts";
 import { fields, run, table } from "./run.ts";
 
@@ -34,7 +35,7 @@ test("SELECT * changes nothing", async () => {
       const result = await run([{ sql: { query: "SELECT * FROM input" } }], table(spec, rows, batchRows));
       expect({ spec: result.spec, rows: result.rows }).toEqual({ spec, rows });
     }),
-    { numRuns: 25 },
+    { numRuns: tries(25) },
   );
 });
 

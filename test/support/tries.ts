@@ -1,0 +1,7 @@
+/**
+ * How many cases a slow property test draws. `npm test` draws the first quarter of them, and `npm run test:thorough`
+ * all.
+ */
+export function tries(all: number): number {
+  return import.meta.env.MODE === "thorough" ? all : Math.ceil(all / 4);
+}
