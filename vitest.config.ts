@@ -28,6 +28,8 @@ export default defineConfig(({ mode }) => ({
     server: { deps: { external: [/\/dist\//] } },
     // Test files share a process, so that libraries and built modules are loaded and compiled once. See the setup file.
     isolate: false,
+    // Tests make much short-lived data, and a larger young heap collects it in fewer passes.
+    execArgv: ["--max-semi-space-size=64"],
     // Many tests start real processes, which is slow on a busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,
