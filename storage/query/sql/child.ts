@@ -1,8 +1,10 @@
 // The process that runs one user's SELECT. See `runSql`.
+
 import { once } from "node:events";
 import { die } from "../../../runtime/answering.ts";
-import { messageOf } from "../../../runtime/system-error.ts";
+import { outcomeOf } from "../../../runtime/outcome.ts";
 import { type Fault, UserError } from "../../../table/errors.ts";
+import type { Rows } from "../../../table/query.ts";
 import { Database, type Session } from "../database.ts";
 import { segmentPath } from "../view.ts";
 import { mistakeIn } from "./mistakes.ts";
@@ -27,7 +29,7 @@ async function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Ses
   return (await Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 })).session();
 }
 
-async function serve(task: SqlTask): Promise<void> {
+async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
   const references = referencesIn(await parseSelect(await open(task, []), task.sql));
   const answer = once(process, "message");
   await reply({ kind: "references", references });
@@ -37,22 +39,23 @@ async function serve(task: SqlTask): Promise<void> {
   const session = await open(task, files);
   await session.run(`CREATE SCHEMA ${ROUTINE_SCHEMA}`);
   for (const relation of relations) await createView(session, relation);
-  await sendRows(session, task, reply);
+  return sendRows(session, task, reply);
 }
 
-function replyTo(error: unknown): SqlReply {
-  if (error instanceof UserError) return { kind: "fault", fault: error.fault };
-  const mistake = mistakeIn(error);
-  if (!mistake) return { kind: "error", message: messageOf(error) };
+function throwExplained(error: unknown): never {
+  const mistake = error instanceof UserError ? undefined : mistakeIn(error);
+  if (!mistake) throw error;
   const { kind, problem, fix } = mistake;
-  return {
-    kind: "fault",
-    fault: kind === "Out of Memory" ? OUT_OF_MEMORY : { problem: `${kind} Error: ${problem}`, fix },
-  };
+  throw new UserError(kind === "Out of Memory" ? OUT_OF_MEMORY : { problem: `${kind} Error: ${problem}`, fix });
+}
+
+async function endWith(result: Promise<Omit<Rows, "batches">>): Promise<void> {
+  await reply({ kind: "end", outcome: await outcomeOf(() => result) });
 }
 
 process.once("disconnect", die);
-process.once("message", (task: SqlTask) => serve(task).catch((error) => reply(replyTo(error))));
+process.once("message", (task: SqlTask) => endWith(serve(task).catch(throwExplained)));
 setInterval(() => {
-  if (process.memoryUsage.rss() > SQL_LIMITS.memoryBytes) void reply({ kind: "fault", fault: OUT_OF_MEMORY }).then(die);
+  const isOverLimit = process.memoryUsage.rss() > SQL_LIMITS.memoryBytes;
+  if (isOverLimit) void endWith(Promise.reject(new UserError(OUT_OF_MEMORY))).then(die);
 }, MEMORY_CHECK_MS);

@@ -1,5 +1,5 @@
+import type { Outcome } from "../../../runtime/outcome.ts";
 import type { Batch } from "../../../table/batch.ts";
-import type { Fault } from "../../../table/errors.ts";
 import type { Rows } from "../../../table/query.ts";
 import type { Reference } from "./references.ts";
 
@@ -21,6 +21,4 @@ export interface SqlTask {
 export type SqlReply =
   | { kind: "references"; references: Reference[] }
   | { kind: "batch"; batch: Batch }
-  | ({ kind: "done" } & Omit<Rows, "batches">)
-  | { kind: "fault"; fault: Fault }
-  | { kind: "error"; message: string };
+  | { kind: "end"; outcome: Outcome<Omit<Rows, "batches">> };

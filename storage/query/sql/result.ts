@@ -1,5 +1,6 @@
 import { type Batch, batchBytes, sliceBatch, valueAt } from "../../../table/batch.ts";
 import { UserError } from "../../../table/errors.ts";
+import type { Rows } from "../../../table/query.ts";
 import type { Session } from "../database.ts";
 import { LargeNumbers } from "./large-numbers.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
@@ -18,7 +19,7 @@ export async function sendRows(
   session: Session,
   { sql: written, take }: SqlTask,
   reply: (message: SqlReply) => Promise<unknown>,
-): Promise<void> {
+): Promise<Omit<Rows, "batches">> {
   const { columns: selected, sql } = await describeSelect(session, written);
   const numbers = new LargeNumbers(selected);
   const canStream = numbers.isSettled;
@@ -39,5 +40,5 @@ export async function sendRows(
   for (const batch of held) await reply({ kind: "batch", batch: numbers.convert(batch) });
   const columns = selected.map(({ name }, at) => ({ name, dataType: numbers.dataTypes[at] }));
   const count = seen > most ? valueAt((await session.read(`SELECT count(*) FROM (${sql})`)).vectors[0], 0) : seen;
-  await reply({ kind: "done", columns, rowCount: Math.min(seen, most), totalRowCount: Number(count) });
+  return { columns, rowCount: Math.min(seen, most), totalRowCount: Number(count) };
 }

@@ -1,31 +1,14 @@
 import { rm } from "node:fs/promises";
+import { resultOf } from "../../../runtime/outcome.ts";
 import { Subprocess } from "../../../runtime/processes.ts";
 import type { Batch } from "../../../table/batch.ts";
-import { UserError } from "../../../table/errors.ts";
+import { restoreUserError } from "../../../table/errors.ts";
 import type { HeldRows } from "../../../table/query.ts";
 import type { SqlReply, SqlTask } from "./protocol.ts";
 import type { Reference } from "./references.ts";
 import type { Relation } from "./relations.ts";
 
 type Resolve = (references: Reference[]) => Promise<Relation[]>;
-
-async function converse(
-  child: Subprocess<SqlReply>,
-  task: SqlTask,
-  resolve: Resolve,
-  signal: AbortSignal,
-): Promise<HeldRows> {
-  const batches: Batch[] = [];
-  child.send(task);
-  for (;;) {
-    const reply = await child.receive(signal);
-    if (reply.kind === "references") child.send(await resolve(reply.references));
-    else if (reply.kind === "batch") batches.push(reply.batch);
-    else if (reply.kind === "fault") throw new UserError(reply.fault);
-    else if (reply.kind === "error") throw new Error(reply.message);
-    else return { columns: reply.columns, rowCount: reply.rowCount, totalRowCount: reply.totalRowCount, batches };
-  }
-}
 
 /**
  * Runs a user's SELECT in a process of its own. DuckDB neither interrupts nor counts the memory of everything that
@@ -34,7 +17,14 @@ async function converse(
 export async function runSql(task: SqlTask, resolve: Resolve, signal: AbortSignal): Promise<HeldRows> {
   const child = new Subprocess<SqlReply>("#sql-process");
   try {
-    return await converse(child, task, resolve, signal);
+    const batches: Batch[] = [];
+    child.send(task);
+    for (;;) {
+      const reply = await child.receive(signal);
+      if (reply.kind === "references") child.send(await resolve(reply.references));
+      else if (reply.kind === "batch") batches.push(reply.batch);
+      else return { ...resultOf(reply.outcome, restoreUserError), batches };
+    }
   } catch (error) {
     throw signal.aborted ? signal.reason : error;
   } finally {
