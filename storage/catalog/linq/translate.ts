@@ -93,7 +93,7 @@ class Translator {
   /** The SQL of a field and of what it is compared with. Where one is an enumeration, neither's spelling counts. */
   #sides(field: Scalar, expression: Expression, scope: Scope): string[] {
     const sides = [field, this.#ofType(expression, field.type, scope)];
-    return sides.map(({ sql }) => (sides.some(({ members }) => members) ? memberKeySql(sql) : sql));
+    return sides.map((side) => (sides.some(({ members }) => members) ? memberKeySql(side) : side.sql));
   }
 
   #resolve(expression: Expression, scope: Scope): LinqField {
@@ -179,7 +179,7 @@ class Translator {
     }
     const target = of && this.#resolve(of, scope);
     if (target?.type === "text" && args.length === 0 && (name === "tolower" || name === "toupper")) {
-      return { ...target, sql: `${name.slice(2)}(${target.sql})` };
+      return target.members ? target : { type: "text", sql: `${name.slice(2)}(${target.sql})` };
     }
     const sql = target && args.length <= 1 ? this.#test(target, name, only, scope) : undefined;
     if (sql !== undefined) return { type: "boolean", sql };
@@ -227,7 +227,7 @@ class Translator {
       checkMember(members, item);
       return coerce(item.value, type, item.at);
     });
-    const [own, each] = members ? [sql, "value"].map(memberKeySql) : [sql, "value"];
+    const [own, each] = members ? [{ sql, members }, { sql: "value" }].map(memberKeySql) : [sql, "value"];
     const among = `${own} IN (SELECT ${each} FROM json_each(${this.#bind(JSON.stringify(values), needle.at)}))`;
     return values.includes(null) ? `(${among} OR ${sql} IS NULL)` : `(${among})`;
   }

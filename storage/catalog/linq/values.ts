@@ -46,9 +46,10 @@ function memberKey(text: string): string {
   return text.replace(/[ _-]/g, "").toUpperCase();
 }
 
-/** `memberKey` of an SQL expression. */
-export function memberKeySql(sql: string): string {
-  return `upper(replace(replace(replace(${sql}, ' ', ''), '_', ''), '-', ''))`;
+/** `memberKey` in SQL. Stored values are in capitals already, which spares each row a call out of SQLite to `upper`. */
+export function memberKeySql({ sql, members }: { sql: string; members?: readonly string[] }): string {
+  const joined = `replace(${sql}, '_', '')`;
+  return members ? joined : `upper(replace(replace(${joined}, ' ', ''), '-', ''))`;
 }
 
 /** A misspelt value would silently match nothing, or with `!=` everything. Dashboards send "" for no choice. */
