@@ -5,7 +5,7 @@ import type { TestResult } from "../../table/test-result.ts";
 import type { Service } from "../service.ts";
 import { scannerOf } from "../store/scanner.ts";
 
-export { RESULT_SCALARS, type ResultQuery } from "../../storage/catalog/result-pages.ts";
+export { RESULT_SCALARS } from "../../storage/catalog/result-pages.ts";
 
 export interface ResultPage {
   results: TestResult[];

@@ -4,7 +4,6 @@ import { createTable as insertTable } from "../../storage/catalog/tables.ts";
 import type { Column, Properties } from "../../table/schema.ts";
 import type { Service } from "../service.ts";
 
-export type { TableChanges } from "../../storage/catalog/edits.ts";
 export { DEFAULT_WORKSPACE } from "../../storage/catalog/schema.ts";
 
 export interface TableDefinition {
