@@ -134,6 +134,26 @@ function encodeStrings(texts: readonly (string | null)[]): StringVector {
   return { dataType: "STRING", bytes: bytes.subarray(0, offsets[texts.length]), offsets };
 }
 
+/** Text that is null but in a few `rows`, which rise. `spanOf` gives the bytes for each, by its place in that list. */
+export function sparseStrings(
+  length: number,
+  rows: readonly number[],
+  spanOf: (at: number) => readonly [bytes: Uint8Array, start: number, end: number],
+): StringVector {
+  const spans = rows.map((_, at) => spanOf(at));
+  const bytes = new Uint8Array(spans.reduce((sum, [, start, end]) => sum + end - start, 0));
+  const offsets = new Int32Array(length + 1);
+  const nulls = new Uint8Array(length).fill(1);
+  let out = 0;
+  for (let at = 0; at < rows.length; at++) {
+    const [from, start, end] = spans[at];
+    for (let byte = start; byte < end; byte++) bytes[out++] = from[byte];
+    nulls[rows[at]] = 0;
+    offsets.fill(out, rows[at] + 1, (rows[at + 1] ?? length) + 1);
+  }
+  return { dataType: "STRING", bytes, offsets, nulls };
+}
+
 /** The rows `start` to `end`, sharing memory with the original. */
 export function sliceVector(vector: Vector, start: number, end: number): Vector {
   const nulls = vector.nulls?.subarray(start, end);

@@ -20,6 +20,8 @@ export class ClockScanner {
   milliseconds = 0.5;
   /** What is left below the millisecond. */
   nanoseconds = 0.5;
+  /** How far the zone that it gives is ahead of UTC, in milliseconds. */
+  offset = 0;
   traits = 0;
 
   protected bytes: Uint8Array = new Uint8Array(0);
@@ -176,6 +178,7 @@ export class ClockScanner {
     else if (Number.isNaN(offset)) this.traits |= Trait.UNCLEAR_ZONE;
     else {
       this.milliseconds -= offset;
+      this.offset = offset;
       this.traits |= Trait.ZONED;
       this.skipZoneName();
     }

@@ -3,7 +3,7 @@ import { Trait } from "./traits.ts";
 
 // V8 folds a module's own constants into the code, but looks imports and exports up at each use. `| 0` spares
 // a sum its check for overflow.
-const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA } = Trait;
+const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA, LISTED } = Trait;
 const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
 const lastTraits = new Int32Array(1);
 
@@ -44,7 +44,13 @@ export class NumberRun {
   /** For each column, the traits that may pass without a second look. */
   readonly plainTraits: Int32Array;
 
-  constructor(delimiter: number, stride: number, plainTraits: Int32Array) {
+  /** By how many places to move the decimal point. */
+  shift = 0;
+  /** The numbers that get the trait LISTED. Two are compared directly, since a search would slow every cell. */
+  readonly listed: Float64Array;
+
+  constructor(delimiter: number, stride: number, plainTraits: Int32Array, listed: readonly number[] = []) {
+    this.listed = Float64Array.from({ length: Math.max(2, listed.length) }, (_, at) => listed[at] ?? Number.NaN);
     this.delimiter = delimiter;
     this.stride = stride;
     this.plainTraits = plainTraits;
@@ -64,7 +70,9 @@ export function scanNumbers(
   firstSlot: number,
   run: NumberRun,
 ): number {
-  const { last, delimiter, stride, plainTraits } = run;
+  const { last, delimiter, stride, plainTraits, shift, listed } = run;
+  const firstListed = listed[0];
+  const secondListed = listed[1];
   let { position } = run;
   let start = from;
   let end = -1;
@@ -134,6 +142,7 @@ export function scanNumbers(
       traits = traits === NUMBER && isSigned === 0 && first === start ? CODE | FRACTION : traits | FRACTION;
     }
 
+    power = (power + shift) | 0;
     if (tailDigits === 0 && power >= -22 && power <= 0) value /= POWERS_OF_TEN[0 - power];
     else if (tailDigits === 0 && power > 0 && power <= 21) value *= POWERS_OF_TEN[power];
     else {
@@ -143,7 +152,10 @@ export function scanNumbers(
       value = operands[0];
       if (value > OVERLOAD_FLOOR) break;
     }
-    into[slot] = value * (1 - 2 * isNegative);
+    value *= 1 - 2 * isNegative;
+    into[slot] = value;
+    if (value === firstListed || value === secondListed) traits |= LISTED;
+    for (let other = 2; other < listed.length; other++) if (value === listed[other]) traits |= LISTED;
     if (position === last || view.getUint8(at) !== delimiter || (traits & ~plainTraits[position]) !== 0) {
       lastTraits[0] = traits;
       end = at;

@@ -55,6 +55,7 @@ export class TimeScanner extends ClockScanner {
   scan(bytes: Uint8Array, start: number, limit: number, order: DateOrder, stop: number): number {
     this.traits = TIME;
     this.nanoseconds = 0;
+    this.offset = 0;
     const end = start + 19 <= limit ? this.scanIso(bytes, start, limit, stop) : -1;
     if (end >= 0) return end;
     this.bytes = bytes;

@@ -40,6 +40,16 @@ export function isGenerated({ properties }: { properties: Properties }): boolean
   return properties.generated === "true";
 }
 
+/** Whether it was computed from other columns of its table, so that nothing is lost without it. */
+export function isDerived(field: { properties: Properties }): boolean {
+  return isGenerated(field) && field.properties.derivedFrom !== undefined;
+}
+
+/** The generated column that keeps, as written, the cells of a column that are no values of its type. */
+export function textFieldOf(name: string): Field {
+  return { name: `${name} (text)`, dataType: "STRING", properties: { ...GENERATED, textOf: name } };
+}
+
 /** Whether it is an INDEX whose values the store gives out. A generated time, as of a waveform, is not. */
 export function isRowNumber(column: Column): boolean {
   return column.columnType === "INDEX" && column.dataType === "INT64" && isGenerated(column);

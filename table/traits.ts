@@ -1,6 +1,6 @@
 /**
- * What the spelling of a cell shows, as bits. The union of a column's traits is all the evidence that its type needs,
- * so parts of a file can be read apart and their evidence joined.
+ * What the spelling of a cell shows, as bits. A column's traits are the union of its cells', so parts of a file can be
+ * read apart and joined afterwards.
  */
 export const Trait = {
   /** Anything that is no number, time, boolean or word for null. */
@@ -61,7 +61,25 @@ export const Trait = {
   TIME_OF_DAY: 1 << 26,
   /** It ends in an abbreviation that several zones use, such as `CST`. */
   UNCLEAR_ZONE: 1 << 27,
+
+  /** Comes with TEXT: a number or a date, but not under the decimal mark or the date order that the options give. */
+  CONTRADICTION: 1 << 28,
+  /** `1.10` in a sheet's text cell, where another has `1.1`. */
+  VERSION: 1 << 29,
+  /** One of the numbers that the reader was told to look out for, such as -9999. No column keeps this trait. */
+  LISTED: 1 << 30,
 } as const;
+
+function union(...names: (keyof typeof Trait)[]): number {
+  return names.reduce((traits, name) => traits | Trait[name], 0);
+}
+
+export const NUMBER_TRAITS =
+  union("NUMBER", "CODE", "FRACTION", "WIDE", "UNSAFE", "POINT", "COMMA", "LONE_POINT", "LONE_COMMA") |
+  union("PADDED", "PADDED_DIGITS", "UNHOLDABLE", "OVERLOAD", "VERSION");
+export const TIME_TRAITS =
+  union("TIME", "DAY_FIRST", "MONTH_FIRST", "EITHER_FIRST", "YEAR_EITHER_END", "YEAR_LAST", "YEAR_USUALLY_LAST") |
+  union("SUB_MILLISECOND", "SUB_NANOSECOND", "ZONED", "TIME_OF_DAY", "UNCLEAR_ZONE");
 
 const { NUMBER, FRACTION, LONE_POINT } = Trait;
 const SPELLING = Trait.POINT | Trait.COMMA | LONE_POINT | Trait.LONE_COMMA | Trait.CODE;

@@ -27,7 +27,7 @@ const TAKE_RARE_PREFIXES = new Set(wordsOf("m L Pa bar mol N Gy"));
 
 /** The units that take a prefix. The second row is not in UCUM, but on every meter. */
 const METRIC = spellingsOf(`
-  m s=sec,secs g rad K C cd mol sr Hz N Pa J W A V F Ω=Ohm,ohm,Ohms,ohms,OHM S Wb T H lm lx Bq Gy Sv L=l bar eV gf Oe
+  m s=sec,secs g rad K C cd mol sr Hz N Pa J W A V F Ω=Ohm,ohm,Ohms,ohms,OHM S Wb T H lm lx Bq Gy Sv L=l bar=bars eV gf Oe
   cal bit Bd Ah Wh VA VAh var varh Nm M Torr=torr bps Sa Vpp Vpk Vrms Vdc=VDC Vac=VAC App Apk Arms Adc Aac`);
 const METRIC_WORDS = spellingsOf(`
   V=volt A=amp,ampere W=watt s=second,sec Ω=ohm Hz=hertz F=farad N=newton Pa=pascal J=joule g=gram m=meter,metre

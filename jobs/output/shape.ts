@@ -1,7 +1,15 @@
 import { type Batch, constantVector, type TableStream } from "../../table/batch.ts";
 import { conform, matchFields } from "../../table/conform.ts";
 import { UserError } from "../../table/errors.ts";
-import { checkIndexType, type Field, freeName, GENERATED, isGenerated, positionOf } from "../../table/schema.ts";
+import {
+  checkIndexType,
+  type Field,
+  freeName,
+  GENERATED,
+  isDerived,
+  isGenerated,
+  positionOf,
+} from "../../table/schema.ts";
 import type { StepConfig } from "../job.ts";
 import { pipelineOf } from "../steps/load.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
@@ -65,6 +73,22 @@ function withConstants(input: TableStream, constants: Shape["constants"]): Table
   }));
 }
 
+/** A table that was begun without a derived time goes on without it, since its older rows would seem to have none. */
+function withoutDerived(input: TableStream, target: readonly Field[]): TableStream {
+  const names = new Set(target.map(({ name }) => name));
+  const isKept = input.schema.map((field) => names.has(field.name) || !isDerived(field));
+  if (!isKept.includes(false)) return input;
+  const kept = <Each>(all: readonly Each[]): Each[] => all.filter((_, position) => isKept[position]);
+  return mapBatches(input, kept(input.schema), (batch) => ({ ...batch, vectors: kept(batch.vectors) }));
+}
+
+/** The target's columns, and then the generated ones that it lacks. Those hold what would be lost, such as `OL`. */
+function withGained(target: readonly Field[], schema: readonly Field[]): Field[] {
+  const names = new Set(target.map(({ name }) => name));
+  const gained = schema.filter((field) => isGenerated(field) && !names.has(field.name));
+  return [...target, ...gained.map((field) => ({ ...field, nullable: true }))];
+}
+
 function withTarget(input: TableStream, target: Field[], context: StepContext): TableStream {
   try {
     matchFields(input.schema, target);
@@ -105,7 +129,15 @@ export async function shapeStream(
   const given = "ranges" in input ? input : withDeclared(input, shape.declared, context);
   const pipeline = await pipelineOf(shape);
   let stream = pipeline ? await pipeline.run(given, context) : (given as TableStream);
+  if (shape.target) stream = withoutDerived(stream, shape.target);
+  const target = shape.target && withGained(shape.target, stream.schema);
   if (shape.constants.length > 0) stream = withConstants(stream, shape.constants);
-  if (shape.target) return withTarget(stream, shape.target, context);
+  if (target) return withTarget(stream, target, context);
   return shape.index === undefined ? stream : withIndex(stream, shape.index, context);
+}
+
+/** The columns that `shapeStream` makes of these, where there are no steps. No row passes, so no context is used. */
+export async function schemaOf(schema: Field[], shape: Shape): Promise<Field[]> {
+  async function* noBatches(): AsyncIterable<Batch> {}
+  return (await shapeStream({ schema, batches: noBatches() }, shape, {} as StepContext)).schema;
 }

@@ -1,8 +1,15 @@
 import { type Finding, quote, UserError } from "../../table/errors.ts";
-import { fieldOf, indexPosition, isRowNumber, type Properties, SOURCE_COLUMN } from "../../table/schema.ts";
+import {
+  type Column,
+  fieldOf,
+  indexPosition,
+  isRowNumber,
+  type Properties,
+  SOURCE_COLUMN,
+} from "../../table/schema.ts";
 import { declaredFields } from "../declared.ts";
 import type { TypedPart } from "../formats/format.ts";
-import type { JobTable, Recipe, Target } from "../job.ts";
+import type { JobTable, Recipe } from "../job.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
 import { findingsOf } from "../values/findings.ts";
@@ -18,14 +25,14 @@ export interface Heading {
   properties: Properties;
 }
 
-function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Target | undefined): Shape {
+function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Column[] | undefined): Shape {
   const { file, pathFields = {} } = job.request;
   const { read = {}, steps = [], table = {} } = recipe;
   const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
     key,
     propertyOf(properties, key) ?? null,
   ]);
-  const targetIndex = target?.columns[indexPosition(target.columns)];
+  const targetIndex = target?.[indexPosition(target)];
   const rowNumbers = targetIndex && isRowNumber(targetIndex) ? targetIndex : undefined;
   return {
     declared: declaredFields(read.columns ?? {}),
@@ -33,12 +40,43 @@ function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Targe
     constants: table.append
       ? [...Object.entries(pathFields), ...fromPreamble, [SOURCE_COLUMN, file.name]]
       : fromPreamble,
-    target: target?.columns.filter((column) => column !== rowNumbers).map(fieldOf),
+    target: target?.filter((column) => column !== rowNumbers).map(fieldOf),
     index: target ? (rowNumbers ? undefined : targetIndex?.name) : table.index,
     isNumbered: table.append ?? false,
     rejects: read.onBadRow === "reject",
     skipsCopies: table.onDuplicate === "skip",
   };
+}
+
+type Placed = Pick<JobTable, "columns" | "targetId" | "succeeds"> & { table: ReadTable };
+
+/** Reads a table with the columns of the appending table of that name, if there is one. Those may gain some. */
+async function readIntoTarget(
+  job: JobContext,
+  heading: Heading,
+  source: CellPart | TypedPart,
+  name: string,
+): Promise<Placed> {
+  const { append, onNewColumns } = heading.recipe.table ?? {};
+  const read = (target?: Column[]): Promise<ReadTable> =>
+    readTable(job, heading.recipe, shapeOf(job, heading, target), source);
+  const targetId = append ? job.request.targets?.findLast((table) => table.name === name)?.tableId : undefined;
+  // An earlier sheet of this file may have begun the table, or given it more columns.
+  const earlier = append
+    ? job.result.tables.findLast((table) => table.name === name && table.targetId === targetId)
+    : undefined;
+  const target = (earlier ?? job.request.targets?.find((table) => table.tableId === targetId))?.columns;
+  try {
+    if (target) {
+      const table = await read(target);
+      return { table, targetId, columns: [...target, ...table.columns.slice(target.length)] };
+    }
+  } catch (error) {
+    // If it reads with no target, the fault was only that its columns differ from the table's.
+    if (!(error instanceof UserError) || (targetId !== undefined && onNewColumns !== "new-table")) throw error;
+  }
+  const table = await read();
+  return { table, columns: table.columns, succeeds: targetId };
 }
 
 /** Names a table, reads it into its target if it has one, and adds it to the job's result. */
@@ -54,15 +92,7 @@ export async function addTable(
   const template = options.name ?? "{stem}";
   const name =
     fillTemplate(template, values, "table.name") + (suffix && !template.includes("{part}") ? `_${suffix}` : "");
-  let target = options.append ? request.targets?.findLast((candidate) => candidate.name === name) : undefined;
-  let succeeds: string | undefined;
-  const table = await readTable(job, heading.recipe, shapeOf(job, heading, target), source).catch((error: unknown) => {
-    if (!target || options.onNewColumns !== "new-table" || !(error instanceof UserError)) throw error;
-    // Read it again with no target. If that works, the fault was only that its columns differ from the table's.
-    succeeds = target.tableId;
-    target = undefined;
-    return readTable(job, heading.recipe, shapeOf(job, heading, undefined), source);
-  });
+  const { table, columns, targetId, succeeds } = await readIntoTarget(job, heading, source, name);
 
   const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);
   addFindings(job, heading, [
@@ -71,7 +101,7 @@ export async function addTable(
     ...missing.map((key) => ({ message: `The file has no property ${quote(key)}, so that column is null.` })),
   ]);
   for (const reject of table.rejects) result.rejects.push({ ...reject, part });
-  if (options.append && !target && table.rowCount === 0) {
+  if (options.append && targetId === undefined && table.rowCount === 0) {
     addFindings(job, heading, [
       { message: "The file has no rows to take the columns' types from, so it starts no table." },
     ]);
@@ -85,11 +115,11 @@ export async function addTable(
   const stored: JobTable = {
     name,
     part,
-    columns: target?.columns ?? table.columns,
+    columns,
     properties: { ...heading.properties, ...request.pathFields, ...Object.fromEntries(own) },
     rowCount: table.rowCount,
     segments: table.segments,
-    targetId: target?.tableId,
+    targetId,
     succeeds,
     keptRows: table.keptRows,
     data: output.kind === "preview" ? table.data.slice(0, output.rows) : undefined,

@@ -5,7 +5,6 @@ import type { Bookmark } from "../job.ts";
 import { risesThroughout } from "../output/assemble.ts";
 import type { Shape } from "../output/shape.ts";
 import type { WrittenRange } from "../output/write-range.ts";
-import { addEvidence, type Evidence, startingEvidence } from "../values/evidence.ts";
 import type { Plan } from "../values/plan.ts";
 
 /** Where a job left a text file, so that the next one can go on from there if the file only grows. Plain JSON. */
@@ -24,7 +23,7 @@ export interface TextBookmark extends Bookmark {
 export const LEAST_BOOKMARKED_BYTES = 2 << 20;
 
 /** Bookmarks are stored, and one in another format is passed over. Raise the number when a plan's meaning changes. */
-const FORMAT = `2 ${Object.keys(Trait)}`;
+const FORMAT = `3 ${Object.keys(Trait)}`;
 
 function joinRanges(ranges: readonly WrittenRange[]): WrittenRange {
   const filled = ranges.filter(({ rowCount }) => rowCount > 0);
@@ -71,11 +70,4 @@ export function usableBookmark(
   const settingsOf = ({ encoding, shape, plan }: typeof now): string =>
     JSON.stringify([encoding, shape, plan.layout, plan.rules]);
   return settingsOf(bookmark) === settingsOf(now) ? bookmark : undefined;
-}
-
-/** The evidence of the new rows, with what was counted of the earlier ones. */
-export function withEarlierCounts(evidence: Evidence, { plan }: TextBookmark): Evidence {
-  const total = startingEvidence();
-  for (const part of [{ ...plan.evidence, examples: [] }, evidence]) addEvidence(total, part, 0, () => false);
-  return total;
 }

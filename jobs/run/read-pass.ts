@@ -1,11 +1,11 @@
 import type { Position } from "../formats/format.ts";
 import type { Shape } from "../output/shape.ts";
 import { needsMuchMemory } from "../output/write-range.ts";
-import { type Plan, samePlan } from "../values/plan.ts";
+import { comparePlans, needsRowOrder, type Plan } from "../values/plan.ts";
 import { revisePlan } from "../values/probe.ts";
 import type { Range } from "../values/table-reader.ts";
-import { hasShifts } from "../values/times/zone.ts";
 import type { JobContext } from "./context.ts";
+import { withLateTexts } from "./late-texts.ts";
 import { type PlacedResult, rangesOf, readRanges } from "./ranges.ts";
 import type { RangeResult } from "./read-range.ts";
 import type { GridSource } from "./tasks.ts";
@@ -51,10 +51,7 @@ export async function readPass(
 ): Promise<Pass> {
   const { pool } = job;
   const holds = stepsHoldRows(job, shape);
-  const needsOrder =
-    shape.repeats !== undefined ||
-    (stepsNeedAllRows(job, shape) && !holds) ||
-    plan.columns.some(({ zone }) => zone !== undefined && hasShifts(zone));
+  const needsOrder = shape.repeats !== undefined || (stepsNeedAllRows(job, shape) && !holds) || needsRowOrder(plan);
   const file = source.input.hasLines ? source.input.file : undefined;
   let readBytes = 0;
   const read = async (range: Range): Promise<RangeResult> => {
@@ -72,10 +69,9 @@ export async function readPass(
   if (wasCut && plan.layout.isRecords && !results.every(knowsNames)) return { results, plan, outcome: "disagrees" };
   const summaries = results.flatMap(({ summary, lineShift }) => (summary ? [{ lineShift, ...summary }] : []));
   if (summaries.length < results.length) return { results, plan, outcome: "stopped" };
-  const revised = revisePlan(plan, summaries);
-  return {
-    results,
-    plan: revised,
-    outcome: !summaries.some(({ stale }) => stale) && samePlan(plan, revised) ? "settled" : "revised",
-  };
+  const goesOn = start.offset > plan.layout.start.offset;
+  const revised = revisePlan(plan, summaries, goesOn);
+  const change = summaries.some(({ stale }) => stale) ? "different" : comparePlans(plan, revised);
+  const mended = change === "lacksTexts" && !goesOn && (await withLateTexts(job, shape, results, [plan, revised]));
+  return { results: mended || results, plan: revised, outcome: change === "same" || mended ? "settled" : "revised" };
 }

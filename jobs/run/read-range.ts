@@ -7,7 +7,8 @@ import { mostBadRows, TooManyBadRows } from "../output/bad-rows.ts";
 import { holdStream, type Shape, textColumnsOf } from "../output/shape.ts";
 import { type RangeOutput, type WrittenRange, writeRange } from "../output/write-range.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
-import { fieldsOf, type Plan } from "../values/plan.ts";
+import { fieldsOf } from "../values/output-columns.ts";
+import type { Plan } from "../values/plan.ts";
 import { PlanChanged, type Range, type RangeSummary, TableReader } from "../values/table-reader.ts";
 
 export interface WriteRequest extends RangeOutput {

@@ -8,15 +8,9 @@ import { settleBadRows } from "../output/bad-rows.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
 import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
 import type { HeldRange } from "../steps/step.ts";
-import { fieldsOf, type Plan, type Rules } from "../values/plan.ts";
-import { revisePlan } from "../values/probe.ts";
-import {
-  bookmarkOf,
-  LEAST_BOOKMARKED_BYTES,
-  type TextBookmark,
-  usableBookmark,
-  withEarlierCounts,
-} from "./bookmark.ts";
+import { fieldsOf } from "../values/output-columns.ts";
+import { makePlan, type Plan, type Rules } from "../values/plan.ts";
+import { bookmarkOf, LEAST_BOOKMARKED_BYTES, type TextBookmark, usableBookmark } from "./bookmark.ts";
 import type { JobContext } from "./context.ts";
 import { type Pass, readPass, stepsHoldRows, stepsNeedAllRows } from "./read-pass.ts";
 import { readTyped, type WriteResult } from "./read-range.ts";
@@ -42,8 +36,11 @@ export interface ReadTable extends Assembled {
   rest?: Position;
 }
 
-/** Two passes settle types. Records whose keys change, and a repeated hour in dates that were in doubt, add one each. */
-const MOST_PASSES = 5;
+/**
+ * Most files take one pass, and a late change of type a second. These add one each: a column whose majority was
+ * misjudged (up to three times), records whose keys change, a derived time, and a repeated hour.
+ */
+const MOST_PASSES = 10;
 
 function rangesOrFault(results: readonly WriteResult[], shape: Shape): { ranges: WrittenRange[]; rejects: Reject[] } {
   const rejects = settleBadRows(
@@ -116,10 +113,7 @@ async function readFromBookmark(
   const isPlain = pass.results.every(({ fault, badRows, summary }) => !fault && badRows.length === 0 && !summary?.rest);
   if (pass.outcome !== "settled" || !isPlain) return undefined;
   if (mayRepeat([bookmark.written, ...rangesOrFault(pass.results, shape).ranges], shape)) return undefined;
-  const plan = { ...pass.plan, evidence: withEarlierCounts(pass.plan.evidence, bookmark) };
-  const table = await cellTableOf(job, shape, source, { ...pass, plan }, [
-    { written: bookmark.written, badRows: [], findings: [] },
-  ]);
+  const table = await cellTableOf(job, shape, source, pass, [{ written: bookmark.written, badRows: [], findings: [] }]);
   return JSON.stringify(table.columns) === JSON.stringify(bookmark.columns)
     ? { ...table, keptRows: bookmark.written.rowCount }
     : undefined;
@@ -162,7 +156,7 @@ async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan
   for (const { name } of plan.rules.expected) names.delete(name);
   if (names.size === 0) return plan;
   const expected = [...plan.rules.expected, ...[...names].map(asText)];
-  return revisePlan({ ...plan, rules: { ...plan.rules, expected } }, []);
+  return makePlan(plan.layout, { ...plan.rules, expected }, plan.evidence, plan);
 }
 
 /** Reads all rows under a plan, and again as long as their evidence overturns it. */
@@ -187,6 +181,7 @@ function rulesOf(job: JobContext, recipe: Recipe, shape: Shape, grid: GridPart):
     prefersFloats: recipe.table?.append ?? false,
     hasSteps,
     index: shape.index,
+    addedColumnCount: shape.constants.length + Number(shape.index === undefined),
   };
 }
 

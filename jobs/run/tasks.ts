@@ -1,3 +1,4 @@
+import type { SparseColumn } from "../../storage/segments/amend.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import type { GridPart } from "../formats/format.ts";
 import { type Input, openInput, prepareInputs } from "../input/prepare.ts";
@@ -28,7 +29,15 @@ export const TASKS = {
   readHeld: onGrid(readHeld),
   findRepeats,
   async addRowNumbers(directory: string, segment: SegmentFile, column: string): Promise<SegmentFile> {
-    return (await import("../../storage/segments/row-numbers.ts")).addRowNumbers(directory, segment, column);
+    return (await import("../../storage/segments/amend.ts")).addRowNumbers(directory, segment, column);
+  },
+  async putTextColumns(
+    directory: string,
+    segment: SegmentFile,
+    names: string[],
+    added: SparseColumn[],
+  ): Promise<SegmentFile> {
+    return (await import("../../storage/segments/amend.ts")).putTextColumns(directory, segment, names, added);
   },
 };
 

@@ -12,6 +12,7 @@ const NULL_WORDS =
   /^(?:n\/?a|n\.a\.|<na>|null|nil|none|nat|\\n|[-–—−]+|#(?:n\/a|div\/0!|value!|ref!?|name\?|num!|null!|spill!|calc!|nv|wert!|zahl!|bezug!))$/i;
 /** Digits and signs as East Asian keyboards type them. */
 const FULL_WIDTH = /[＋－．０-９]/g;
+const DAY_MS = 86_400_000;
 const LONGEST_NULL_WORD = 8;
 const SHORTEST_TIME = "1/1/26".length;
 const LONGEST_TYPED_CELL = 1_200;
@@ -23,7 +24,6 @@ export class CellReader {
   readonly times = new TimeScanner();
   readonly nullWords: ReadonlySet<string>;
   readonly nullNumbers: readonly number[];
-  /** Traits that the options rule out. A cell that has one is a word. */
   private readonly excluded: number;
 
   constructor({ nulls = [], decimal, dateOrder }: ReadOptions) {
@@ -54,14 +54,14 @@ export class CellReader {
       }
       case Cell.TIME:
         this.value[0] = row.times[position];
-        return Trait.TIME;
+        return row.times[position] % DAY_MS === 0 ? Trait.TIME : Trait.TIME | Trait.TIME_OF_DAY;
       case Cell.STRING: {
         const traits = this.readText(row.bytes, start, end, decimal, order);
         if (traits === 0) return this.isUserNull(row.bytes, start, end) ? 0 : Trait.NULL_WORD;
         // JSON has no other way to write NaN.
         const isSpecial =
           traits & Trait.NUMBER && !Number.isFinite(this.value[0]) && !(traits & ~(Trait.NUMBER | Trait.FRACTION));
-        return traits & (Trait.TIME | Trait.NULL_WORD) || isSpecial ? traits : Trait.TEXT;
+        return traits & (Trait.TIME | Trait.NULL_WORD | Trait.TEXT) || isSpecial ? traits : Trait.TEXT;
       }
       default:
         return 0;
@@ -86,7 +86,12 @@ export class CellReader {
       this.scanTime(bytes, start, end, order) ||
       this.parse(bytes.toString("utf8", start, end), decimal);
     if (this.isNullNumber(traits)) return 0;
-    return traits & this.excluded ? Trait.TEXT : traits;
+    return this.contradicts(traits) ? Trait.TEXT | Trait.CONTRADICTION : traits;
+  }
+
+  /** Whether the options rule out a cell with these traits. */
+  contradicts(traits: number): boolean {
+    return (traits & this.excluded) !== 0;
   }
 
   /** Whether the text is one of the user's `nulls`. */

@@ -1,7 +1,9 @@
 import { Trait } from "../../table/traits.ts";
 import { count, type Tally } from "./tally.ts";
 import type { FoldRun } from "./times/folds.ts";
+import { type ClockSteps, joinSteps } from "./times/steady-clock.ts";
 import { conflicts } from "./types/conversion.ts";
+import type { Census, Sort } from "./types/sorts.ts";
 
 /** The first cell in which a column showed a trait. */
 export interface Example {
@@ -11,16 +13,33 @@ export interface Example {
   text: string;
 }
 
-/** What reading some rows has shown. Plain JSON, with an entry for each cell position in its arrays. */
+type ByPosition<Entry> = Record<number, Entry>;
+
+/** What reading some rows has shown. Plain JSON. */
 export interface Evidence {
+  // These hold from one pass to the next.
+  /** For each column, the union of its cells' traits. */
   traits: number[];
   examples: Example[];
   /** Which first and last numbers dates like `26/07/17` had, as bits. */
-  outerNumbers: Record<number, readonly [first: number, last: number]>;
+  outerNumbers: ByPosition<readonly [first: number, last: number]>;
+  /** The units that cells have, as written. */
+  units: ByPosition<string[]>;
   /** The names of records' columns. */
   names?: string[];
+
+  // These are counted anew in each pass.
+  rowCount: number;
+  /** How many cells of each sort each column has. Those that are kept as text are estimated from a sample. */
+  census: Partial<Record<Sort, ByPosition<number>>>;
+  oddCells: ByPosition<Tally>;
+  nullWords: ByPosition<Tally>;
+  /** The cells that hold one of the `USUAL_CODES` for a missing reading, though nothing declares it. */
+  suspects: ByPosition<Tally>;
+  /** The least and the greatest number other than zero and suspects, in the few columns where that matters. */
+  ranges: ByPosition<readonly [low: number, high: number]>;
+  clockSteps: ByPosition<ClockSteps>;
   folds: FoldRun[];
-  nullWords: Record<number, Tally>;
   shortRows: Tally;
   repeatedHeaders: Tally;
   /** Lines within the table that are no rows: all counted, the first few kept. */
@@ -31,9 +50,11 @@ export interface Evidence {
 export const NOTES_KEPT = 20;
 
 /** The traits that a finding may have to point to. */
-export const NOTABLE_TRAITS = [
+const NOTABLE_TRAITS = [
   Trait.TEXT,
+  Trait.CONTRADICTION,
   Trait.PADDED,
+  Trait.VERSION,
   Trait.UNHOLDABLE,
   Trait.UNSAFE,
   Trait.OVERLOAD,
@@ -44,8 +65,6 @@ export const NOTABLE_TRAITS = [
   Trait.YEAR_EITHER_END,
   Trait.YEAR_USUALLY_LAST,
   Trait.UNCLEAR_ZONE,
-  Trait.TIME,
-  Trait.BOOL,
 ];
 
 /** The evidence that a pass starts from: what is known of the columns, with nothing counted yet. */
@@ -54,9 +73,16 @@ export function startingEvidence(known?: Evidence): Evidence {
     traits: [...(known?.traits ?? [])],
     examples: [],
     outerNumbers: { ...known?.outerNumbers },
+    units: { ...known?.units },
     names: known?.names,
-    folds: [],
+    rowCount: 0,
+    census: {},
+    oddCells: {},
     nullWords: {},
+    suspects: {},
+    ranges: {},
+    clockSteps: {},
+    folds: [],
     shortRows: { count: 0 },
     repeatedHeaders: { count: 0 },
     noteCount: 0,
@@ -64,11 +90,58 @@ export function startingEvidence(known?: Evidence): Evidence {
   };
 }
 
-function addTally(total: Tally, more: Tally, lineShift: number): void {
-  count(total, more.line === undefined ? undefined : more.line + lineShift, more.count);
+/** Adds a cell's traits to its column's. `text` is asked for only if a finding may need it. */
+export function addTraits(
+  evidence: Evidence,
+  position: number,
+  traits: number,
+  line: number,
+  text: () => string,
+): void {
+  const fresh = traits & ~evidence.traits[position];
+  if (fresh === 0) return;
+  evidence.traits[position] |= traits;
+  for (const notable of NOTABLE_TRAITS)
+    if (fresh & notable) evidence.examples.push({ position, traits: notable, line, text: text() });
 }
 
-/** Adds the evidence of the next rows. Their lines count from `lineShift`. `isDeclared` columns keep their first spelling. */
+export function addUnit({ units }: Evidence, position: number, unit: string): void {
+  if (!units[position]?.includes(unit)) units[position] = [...(units[position] ?? []), unit];
+}
+
+export function addToCensus({ census }: Evidence, position: number, sort: Sort, cellCount: number): void {
+  if (cellCount === 0) return;
+  census[sort] ??= {};
+  census[sort][position] = (census[sort][position] ?? 0) + cellCount;
+}
+
+export function addToRange({ ranges }: Evidence, position: number, low: number, high: number): void {
+  const known = ranges[position] ?? [low, high];
+  ranges[position] = [Math.min(known[0], low), Math.max(known[1], high)];
+}
+
+export function censusOf({ census }: Evidence, position: number): Census {
+  const own: Census = {};
+  for (const sort in census) {
+    const cellCount = census[sort as Sort]?.[position];
+    if (cellCount) own[sort as Sort] = cellCount;
+  }
+  return own;
+}
+
+function forEach<Entry>(entries: ByPosition<Entry> | undefined, visit: (position: number, entry: Entry) => void): void {
+  for (const position in entries) visit(Number(position), entries[Number(position)]);
+}
+
+function addTally(total: Tally, more: Tally, lineShift: number): void {
+  count(total, more.line === undefined ? undefined : more.line + lineShift, more.count);
+  if (more.text !== undefined) total.text ??= more.text;
+}
+
+/**
+ * Adds the evidence of the next rows, whose lines count from `lineShift`. A declared column keeps the decimal mark and
+ * the date order that it showed first, so that the next pass finds the cells with another to be bad.
+ */
 export function addEvidence(
   total: Evidence,
   more: Evidence,
@@ -81,15 +154,29 @@ export function addEvidence(
     total.traits[position] = known | (isDeclared(position) && conflicts(known | traits) ? traits & ~rivals : traits);
   }
   for (const example of more.examples) total.examples.push({ ...example, line: example.line + lineShift });
-  for (const [position, [first, last]] of Object.entries(more.outerNumbers)) {
-    const [knownFirst, knownLast] = total.outerNumbers[Number(position)] ?? [0, 0];
-    total.outerNumbers[Number(position)] = [knownFirst | first, knownLast | last];
-  }
-  for (const [position, tally] of Object.entries(more.nullWords)) {
-    total.nullWords[Number(position)] ??= { count: 0 };
-    addTally(total.nullWords[Number(position)], tally, lineShift);
-  }
+  forEach(more.outerNumbers, (position, [first, last]) => {
+    const [knownFirst, knownLast] = total.outerNumbers[position] ?? [0, 0];
+    total.outerNumbers[position] = [knownFirst | first, knownLast | last];
+  });
+  forEach(more.units, (position, units) => {
+    for (const unit of units) addUnit(total, position, unit);
+  });
   if ((more.names?.length ?? -1) >= (total.names?.length ?? -1)) total.names = more.names;
+
+  total.rowCount += more.rowCount;
+  for (const [sort, counts] of Object.entries(more.census))
+    forEach(counts, (position, cellCount) => addToCensus(total, position, sort as Sort, cellCount));
+  for (const tallies of ["oddCells", "nullWords", "suspects"] as const) {
+    forEach(more[tallies], (position, tally) => {
+      total[tallies][position] ??= { count: 0 };
+      addTally(total[tallies][position], tally, lineShift);
+    });
+  }
+  forEach(more.ranges, (position, [low, high]) => addToRange(total, position, low, high));
+  forEach(more.clockSteps, (position, steps) => {
+    const earlier = total.clockSteps[position];
+    total.clockSteps[position] = earlier ? joinSteps(earlier, steps) : steps;
+  });
   total.folds.push(...more.folds);
   addTally(total.shortRows, more.shortRows, lineShift);
   addTally(total.repeatedHeaders, more.repeatedHeaders, lineShift);

@@ -1,11 +1,14 @@
 import { counted, type Finding, quote, UserError } from "../../table/errors.ts";
+import { MAX_COLUMNS } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
 import type { Pair } from "../layout/notes.ts";
-import { isValue, Look } from "../layout/sample.ts";
-import type { Evidence, Example } from "./evidence.ts";
+import { censusOf, type Evidence, type Example } from "./evidence.ts";
+import { outputColumnsOf } from "./output-columns.ts";
 import type { ColumnPlan, Plan } from "./plan.ts";
+import { contradictionOf } from "./rows/declared-cells.ts";
 import { mentionsZone } from "./times/zone.ts";
-import { conflicts } from "./types/conversion.ts";
+import { conflicts, traitsOfValues } from "./types/conversion.ts";
+import type { Census } from "./types/sorts.ts";
 
 const DOUBTS = {
   decimal: {
@@ -24,78 +27,149 @@ const DOUBTS = {
     fix: "Set read.timeZone to the one that is meant, like America/Chicago.",
   },
 };
+const VALUES = { number: "a number", time: "a time", bool: "true or false", text: "text" };
+const ORDERS = { DMY: "day", MDY: "month", YMD: "year" };
 
-type FindExample = (traits: number) => Example | undefined;
+/** `16 Hlasanja 2026`, or `2026-03-16 10:00 XYZT`. */
+const DATE_IN_WORDS =
+  /^(?:\d\d?[-./ ]+\p{L}{3,12}[-./ ]+(?:19|20)\d\d(?: [\d:]+)?|\d[-\d./]{5,9}[ T]\d\d?:[\d:.]+(?: ?[AP]M)? [A-Z]{3,5})$/u;
+/** A text column is worth a word if at least this share of its cells are values. */
+const NOTABLE_SHARE = 0.5;
 
-/** Why a column that looks like values is text: the cell to blame, and what to say of it. */
-function reasonForText(
-  { conversion }: ColumnPlan,
-  traits: number,
-  look: number,
-  example: FindExample,
-): [Example | undefined, string] {
-  if (conversion.doubt)
-    return [
-      example(DOUBTS[conversion.doubt].traits),
-      `${DOUBTS[conversion.doubt].problem}. ${DOUBTS[conversion.doubt].fix}`,
-    ];
-  const holdsValues = isValue(look)
-    ? look !== Look.QUANTITY
-    : look !== Look.WORD && traits & (Trait.NUMBER | Trait.TIME | Trait.BOOL);
-  if (!holdsValues) return [undefined, ""];
-  const kind = look === Look.TIME ? "a time" : look === Look.BOOL ? "true or false" : "a number";
-  if (traits & Trait.TEXT) return [example(Trait.TEXT), `is not ${kind}. If it means no value, add it to read.nulls.`];
-  if (conflicts(traits)) {
-    const option = traits & Trait.TIME ? "read.dateOrder" : "read.decimal";
-    return [
-      example(Trait.COMMA | Trait.MONTH_FIRST),
-      `is not spelled like other cells of the column. Correct them, or set ${option}.`,
-    ];
-  }
-  const unholdable = example(Trait.UNHOLDABLE) ?? (traits & Trait.PADDED ? undefined : example(Trait.UNSAFE));
-  if (unholdable) return [unholdable, "would change if it were stored as a number of the column's type."];
-  if (traits & Trait.PADDED)
-    return [
-      example(Trait.PADDED),
-      "would lose its zeros as a number. To store numbers, declare the column in read.columns.",
-    ];
-  return [example(Trait.TIME | Trait.BOOL), "stands among values of another kind."];
+/** All that is known of one column. */
+interface Facts {
+  column: ColumnPlan;
+  position: number;
+  plan: Plan;
+  census: Census;
+  /** The first cell that had any of these traits. */
+  example(traits: number): Example | undefined;
+  /** The name of its `NAME (text)`. */
+  textName?: string;
 }
 
-function columnFindings(plan: Plan, position: number, examples: readonly Example[]): Finding[] {
-  const column = plan.columns[position];
-  const { name, conversion, declared } = column;
-  const example: FindExample = (traits) => examples.find((found) => found.traits & traits);
+type Remark = [cell: { line?: number; text?: string } | undefined, message: string];
+
+function contradiction({ plan, example }: Facts): Remark {
+  const cell = example(Trait.CONTRADICTION);
+  const { read } = plan.rules;
+  const isTime =
+    read.dateOrder !== undefined && (!read.decimal || /\d[-/.] ?\d+[-/.] ?\d+(?![.,]\d{3}\b)/.test(cell?.text ?? ""));
+  const { problem, fix } = contradictionOf(read, isTime);
+  return [cell, `${problem}. ${fix}`];
+}
+
+function whyMixed({ census, example, column }: Facts): Remark | undefined {
+  const sorts = Object.entries(census) as [string, number][];
+  const share = (pattern: RegExp): number =>
+    sorts.reduce((sum, [sort, count]) => sum + (pattern.test(sort) ? count : 0), 0) /
+    sorts.reduce((sum, [, count]) => sum + count, 0);
+  const word = example(Trait.TEXT);
+  if (word && DATE_IN_WORDS.test(word.text))
+    return [word, "looks like a time, but its month or its zone is not known. Convert it with the routine's command."];
+  if (!(share(/^(?:number|zero|time$|bool|unit)/) >= NOTABLE_SHARE)) return undefined;
+  if (column.lacksRoom)
+    return [word, `is no value, and a table of ${counted(MAX_COLUMNS, "column")} has no room to keep it in another.`];
+  const units = sorts.filter(([sort]) => sort.startsWith("unit ")).map(([sort]) => quote(sort.slice("unit ".length)));
+  if (units.length > 1 || (units.length > 0 && census.number))
+    return [
+      word,
+      `is among numbers in ${units.join(", ")}${census.number ? " and in no unit" : ""}, which are never merged.`,
+    ];
+  return [word, "is unlike the values around it. If it means no value, add it to read.nulls."];
+}
+
+/** Why a column that looks like values is text: the cell to blame, and what to say of it. */
+function whyText(facts: Facts): Remark | undefined {
+  const { column, position, plan, census, example } = facts;
+  const { doubt } = column.conversion;
+  if (doubt) return [example(DOUBTS[doubt].traits), `${DOUBTS[doubt].problem}. ${DOUBTS[doubt].fix}`];
+  if (census.contradiction && !census.word && !census.code) return contradiction(facts);
+  if (column.kind !== "number" && column.kind !== "time") {
+    const mixed = whyMixed(facts);
+    return mixed && census.contradiction ? contradiction(facts) : mixed;
+  }
+  const traits = traitsOfValues(plan.evidence.traits[position], column.kind);
+  if (conflicts(traits)) {
+    const option = column.kind === "time" ? "read.dateOrder" : "read.decimal";
+    const cell = example(Trait.COMMA | Trait.MONTH_FIRST);
+    return [cell, `is not spelled like other cells of the column. Correct them, or set ${option}.`];
+  }
+  const declare = "To store numbers, declare the column in read.columns.";
+  if (traits & Trait.VERSION) return [example(Trait.VERSION), `would be the same number as another cell. ${declare}`];
+  const unholdable = example(Trait.UNHOLDABLE) ?? (traits & Trait.PADDED ? undefined : example(Trait.UNSAFE));
+  if (unholdable) return [unholdable, "would change if it were stored as a number of the column's type."];
+  // The `05` of a month has gone into a timestamp, and needs no mending.
+  const isUsed = plan.derived.some(({ sources }) => sources.includes(position));
+  return isUsed ? undefined : [example(Trait.PADDED), `would lose its zeros as a number. ${declare}`];
+}
+
+function oddCellRemarks(facts: Facts): Remark[] {
+  const { column, position, plan, census, textName = "" } = facts;
+  const odd = plan.evidence.oddCells[position];
+  if (!odd) return [];
+  const value = census["no reading"] ? "a reading" : VALUES[column.kind ?? "text"];
+  const inUnit = column.needsUnit ? ` in ${column.unit}` : "";
+  const [are, stand] = odd.count === 1 ? ["is", "It is null, and stands"] : ["are", "They are null, and stand"];
+  const message = `${counted(odd.count, "cell")} like ${quote(odd.text ?? "")} ${are} not ${value}${inUnit}. ${stand} as written in ${quote(textName)}.`;
+  if (!census.contradiction) return [[odd, message]];
+  const [cell, reason] = contradiction(facts);
+  return [
+    [odd, message],
+    [cell, `${quote(cell?.text ?? "")} ${reason}`],
+  ];
+}
+
+/** A code such as -9999 is suspect where it lies further from the other values than they lie from each other. */
+function suspectRemarks({ plan: { evidence }, position }: Facts): Remark[] {
+  const suspects = evidence.suspects[position];
+  const [low, high] = evidence.ranges[position] ?? [0, 0];
+  if (!suspects || low - Number(suspects.text) <= Math.min(high - low, -Number(suspects.text) / 2)) return [];
+  const message = `${suspects.text} stands in ${counted(suspects.count, "cell")}, far from the other values. If it means no value, add it to read.nulls.`;
+  return [[suspects, message]];
+}
+
+function valueRemarks(facts: Facts): Remark[] {
+  const { column, position, plan, example } = facts;
+  const { evidence, rules } = plan;
+  const remarks = [...oddCellRemarks(facts), ...suspectRemarks(facts)];
+  const nullWords = evidence.nullWords[position];
+  if (nullWords)
+    remarks.push([
+      nullWords,
+      `${counted(nullWords.count, "cell")} with a word for no value, such as N/A or #DIV/0!, became null.`,
+    ]);
+  const dotted = example(Trait.YEAR_USUALLY_LAST);
+  const { steadyOrder, conversion } = column;
+  if (steadyOrder && steadyOrder === conversion.dateOrder && !rules.read.dateOrder) {
+    const message = `The dates were read with the ${ORDERS[steadyOrder]} first, since only then does the clock run steadily. If that is wrong, set read.dateOrder.`;
+    if (!(evidence.traits[position] & (Trait.DAY_FIRST | Trait.MONTH_FIRST))) remarks.push([undefined, message]);
+  } else if (dotted && !(evidence.traits[position] & Trait.YEAR_LAST) && !rules.read.dateOrder)
+    remarks.push([
+      dotted,
+      `${quote(dotted.text)} was read with the year last, as is usual. If the year is first, set read.dateOrder to YMD.`,
+    ]);
+  const overload = example(Trait.OVERLOAD);
+  if (overload) {
+    const message = `${quote(overload.text)} is how instruments mark an overload. In a declared column it is stored as a number; to make it null, add it to read.nulls.`;
+    remarks.push([overload, message]);
+  }
+  return remarks;
+}
+
+function columnFindings(facts: Facts): Finding[] {
+  const { name, conversion, declared } = facts.column;
   if (conversion.dataType === "STRING") {
-    const [cell, reason] = declared
-      ? []
-      : reasonForText(column, plan.evidence.traits[position], plan.layout.looks[position], example);
-    return cell
-      ? [{ message: `The column stays text: ${quote(cell.text)} ${reason}`, line: cell.line, column: name }]
-      : [];
+    const [cell, reason] = (!declared && whyText(facts)) || [];
+    const message = `The column stays text: ${quote(cell?.text ?? "")} ${reason}`;
+    return cell ? [{ message, line: cell.line, column: name }] : [];
   }
   if (conversion.doubt) {
     const { traits, problem, fix } = DOUBTS[conversion.doubt];
-    const cell = example(traits);
+    const cell = facts.example(traits);
     throw new UserError({ line: cell?.line, column: name, value: cell?.text ?? "", problem, fix });
   }
-  const findings: Finding[] = [];
-  const nullWords = plan.evidence.nullWords[position];
-  if (nullWords) {
-    const message = `${counted(nullWords.count, "cell")} with a word for no value, such as N/A or #DIV/0!, became null.`;
-    findings.push({ message, line: nullWords.line, column: name });
-  }
-  const dotted = example(Trait.YEAR_USUALLY_LAST);
-  if (dotted && !(plan.evidence.traits[position] & Trait.YEAR_LAST) && !plan.rules.read.dateOrder) {
-    const message = `${quote(dotted.text)} was read with the year last, as is usual. If the year is first, set read.dateOrder to YMD.`;
-    findings.push({ message, line: dotted.line, column: name });
-  }
-  const overload = example(Trait.OVERLOAD);
-  if (overload) {
-    const message = `${quote(overload.text)} is how instruments mark an overload. It is stored as a number; to make it null, add it to read.nulls.`;
-    findings.push({ message, line: overload.line, column: name });
-  }
-  return findings;
+  return valueRemarks(facts).map(([cell, message]) => ({ message, line: cell?.line, column: name }));
 }
 
 function lineFindings({ shortRows, repeatedHeaders, notes, noteCount }: Evidence): Finding[] {
@@ -120,32 +194,32 @@ function lineFindings({ shortRows, repeatedHeaders, notes, noteCount }: Evidence
   return findings;
 }
 
-function zoneFindings({ columns, evidence }: Plan, pairs: readonly Pair[]): Finding[] {
+function zoneFindings({ columns, derived, evidence }: Plan, pairs: readonly Pair[]): Finding[] {
   const isTakenForUtc = ({ conversion, zone, isDropped }: ColumnPlan, position: number): boolean =>
-    !isDropped &&
-    conversion.dataType === "TIMESTAMP" &&
-    zone === undefined &&
-    !(evidence.traits[position] & Trait.ZONED);
-  const column = columns.find(isTakenForUtc);
+    !isDropped && conversion.dataType === "TIMESTAMP" && !zone && !(evidence.traits[position] & Trait.ZONED);
+  const column = columns.find(isTakenForUtc) ?? derived.find(({ isLocal, zone }) => isLocal && !zone);
   const mention =
     column && [...pairs.map((pair) => pair.join(" ").trim()), ...columns.map(({ name }) => name)].find(mentionsZone);
   if (!mention) return [];
-  return [
-    {
-      message: `The times were read as UTC, but the file speaks of a zone: ${quote(mention)}. To use it, set read.timeZone.`,
-      column: column.name,
-    },
-  ];
+  const message = `The times were read as UTC, but the file speaks of a zone: ${quote(mention)}. To use it, set read.timeZone.`;
+  return [{ message, column: column.name }];
 }
 
 /** What the user should know of a table read under its final plan. A declared column that is still in doubt is an error. */
 export function findingsOf(plan: Plan, pairs: readonly Pair[]): Finding[] {
-  const examples = new Map<number, Example[]>();
-  for (const example of plan.evidence.examples.toSorted((a, b) => a.line - b.line)) {
-    examples.set(example.position, [...(examples.get(example.position) ?? []), example]);
-  }
-  const ofColumns = plan.columns.flatMap(({ isDropped }, position) =>
-    isDropped ? [] : columnFindings(plan, position, examples.get(position) ?? []),
-  );
-  return [...plan.layout.findings, ...lineFindings(plan.evidence), ...ofColumns, ...zoneFindings(plan, pairs)];
+  const { evidence } = plan;
+  const examples: Example[][] = [];
+  for (const example of evidence.examples.toSorted((a, b) => a.line - b.line))
+    examples[example.position] = [...(examples[example.position] ?? []), example];
+  const textNames: string[] = [];
+  for (const { content, position, field } of outputColumnsOf(plan))
+    if (content === "oddCells") textNames[position] = field.name;
+  const ofColumns = plan.columns.flatMap((column, position) => {
+    const example: Facts["example"] = (traits) => examples[position]?.find((found) => found.traits & traits);
+    const census = censusOf(evidence, position);
+    return column.isDropped
+      ? []
+      : columnFindings({ column, position, plan, census, example, textName: textNames[position] });
+  });
+  return [...plan.layout.findings, ...lineFindings(evidence), ...ofColumns, ...zoneFindings(plan, pairs)];
 }

@@ -1,43 +1,38 @@
 import { quote, UserError } from "../../table/errors.ts";
-import { type Field, freeName, GENERATED, positionOf, uniqueNames } from "../../table/schema.ts";
+import { type Field, MAX_COLUMNS, positionOf, uniqueNames } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
+import { unitInName } from "../../table/unit-in-name.ts";
 import type { Layout } from "../layout/layout.ts";
-import { unitInName } from "../layout/vocabulary.ts";
-import type { ReadOptions } from "../options.ts";
-import type { Evidence } from "./evidence.ts";
-import { type Fold, settleFold } from "./times/folds.ts";
-import { zoneInName } from "./times/zone.ts";
+import type { Source } from "./derived/derivation.ts";
+import { type DerivedColumn, findDerived, isWatched } from "./derived/list.ts";
+import { censusOf, type Evidence } from "./evidence.ts";
+import { type Fold, settleFolds } from "./times/folds.ts";
+import { steadyOrder } from "./times/steady-clock.ts";
+import { hasShifts, zoneInName } from "./times/zone.ts";
+import { type ColumnType, contentOf, conversionOf, needsShift, type Rules } from "./types/column-type.ts";
 import {
+  AS_TEXT,
   type Conventions,
   type Conversion,
   conventionsOf,
-  inferConversion,
-  numberConversion,
   sameConversion,
-  timeConversion,
+  traitsOfValues,
 } from "./types/conversion.ts";
+import { missingCodesOf } from "./types/missing-codes.ts";
 
-/** What the routine asks of a table's columns. */
-export interface Rules {
-  read: ReadOptions;
-  /** Columns that the config declares. The file must have them. */
-  declared: Field[];
-  /** Types that a step or an appending table needs, for those of the columns that the file has. */
-  expected: Field[];
-  /** Inferred numbers are FLOAT64 where that loses no digits, so that later files fit. */
-  prefersFloats: boolean;
-  hasSteps: boolean;
-  /** The column that is to be the INDEX. */
-  index?: string;
-}
+export type { Rules };
 
-export interface ColumnPlan {
-  name: string;
+export interface ColumnPlan extends ColumnType {
   conversion: Conversion;
-  declared?: Field;
-  /** The declared type was not the user's choice, so `007` does not fit a number. */
-  isStrict?: boolean;
+  /** The unit that its name or the header gives. */
+  statedUnit?: string;
   zone?: string;
+  /** It has odd cells, and so a column `NAME (text)`. */
+  hasOddCells?: boolean;
+  /** It is text because the table has no room for that column. */
+  lacksRoom?: boolean;
+  /** A derivation needs the range of its numbers. */
+  isWatched?: boolean;
   /** No cell has been filled so far. Only steps care, so only they pay a second pass when it changes. */
   isEmpty?: boolean;
   /** Left out: an empty margin, or a column that is joined into another. */
@@ -52,30 +47,19 @@ export interface Plan {
   shown: Conventions;
   /** One for each cell position. */
   columns: ColumnPlan[];
+  derived: DerivedColumn[];
   /** The positions that `read.timestamp` joins into the first of them. */
   joined?: number[];
+  /** The numbers that the preamble declares to mean no value. */
+  missingCodes: number[];
   folds: Fold[];
+  /** How many passes over all the rows led to it. */
+  passCount: number;
+  /** The positions of columns that a sample took for values, and an exact count did not. They are not tried again. */
+  refuted: number[];
 }
 
-export function conversionOf(
-  column: Pick<ColumnPlan, "name" | "declared">,
-  traits: number,
-  rules: Rules,
-  shown: Conventions,
-): Conversion {
-  const dataType = column.declared?.dataType;
-  if (dataType === "TIMESTAMP") return timeConversion(traits, rules.read, shown);
-  if (dataType === "STRING" || dataType === "BOOL") return { dataType, decimal: ".", dateOrder: "DMY" };
-  // FLOAT32 is read as FLOAT64, and `conform` narrows it.
-  if (dataType)
-    return { ...numberConversion(traits, rules.read, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
-  const conversion = inferConversion(traits, rules.read, shown);
-  // A counter that fits INT32 in an appending table's first file may not in a later one.
-  const mayOutgrow = traits === 0 || (rules.prefersFloats && conversion.dataType === "INT32");
-  if (column.name === rules.index) return mayOutgrow ? { ...conversion, dataType: "INT64" } : conversion;
-  const isInteger = conversion.dataType === "INT32" || (conversion.dataType === "INT64" && !(traits & Trait.UNSAFE));
-  return isInteger && rules.prefersFloats ? { ...conversion, dataType: "FLOAT64" } : conversion;
-}
+export type History = Pick<Plan, "folds" | "passCount" | "refuted">;
 
 function bitCount(bits: number): number {
   return (bits >>> 0).toString(2).replaceAll("0", "").length;
@@ -109,84 +93,173 @@ function namesOf(layout: Layout, evidence: Evidence, rules: Rules): (string | un
   return used.map((_, at) => (at >= from ? names[at - from] : undefined));
 }
 
-export function makePlan(layout: Layout, rules: Rules, evidence: Evidence, folds: readonly Fold[] = []): Plan {
-  const traits = traitsWithYearPlace(evidence);
-  const shown = conventionsOf(traits);
-  const names = namesOf(layout, evidence, rules);
+function joinedPositions(names: readonly (string | undefined)[], { read }: Rules): number[] | undefined {
+  const columns = read.timestamp && names.map((name = "") => ({ name }));
+  const joined = columns && read.timestamp?.from.map((wanted) => positionOf(columns, wanted));
+  const name = read.timestamp?.name ?? "timestamp";
+  if (!joined || !names.some((own, at) => own === name && !joined.includes(at))) return joined;
+  throw new UserError({
+    problem: `There is a column ${quote(name)} already`,
+    fix: "Choose another read.timestamp.name.",
+  });
+}
 
-  const declared = new Map([...rules.expected, ...rules.declared].map((field) => [field.name, field]));
+/** Names each column and says what it holds. Its conversion needs the other columns, and comes later. */
+function columnsOf(
+  plan: Omit<Plan, "columns" | "derived" | "shown">,
+  names: readonly (string | undefined)[],
+): ColumnPlan[] {
+  const { layout, rules, evidence, joined, refuted } = plan;
+  const fields = new Map([...rules.expected, ...rules.declared].map((field) => [field.name, field]));
   const ownNames = new Set(rules.declared.map(({ name }) => name));
-  const { timestamp } = rules.read;
-  const joined = timestamp?.from.map((wanted) =>
-    positionOf(
-      names.map((name = "") => ({ name })),
-      wanted,
-    ),
-  );
-  const joinedName = timestamp?.name ?? "timestamp";
-  if (joined && names.some((name, at) => name === joinedName && !joined.includes(at))) {
-    throw new UserError({
-      problem: `There is a column ${quote(joinedName)} already`,
-      fix: "Choose another read.timestamp.name.",
-    });
-  }
-
-  const labelOf = (at: number): string => `${names[at]} ${layout.columnProperties[at]?.unit ?? ""}`;
-  const zoneOf = (positions: number[]): string | undefined =>
-    rules.read.timeZone ?? zoneInName(positions.map(labelOf).join(" "));
-  const columns = names.map((given, position): ColumnPlan => {
+  return names.map((given, position): ColumnPlan => {
     const isJoin = joined?.[0] === position;
-    const name = isJoin ? joinedName : (given ?? "");
+    const name = isJoin ? (rules.read.timestamp?.name ?? "timestamp") : (given ?? "");
     const isDropped = given === undefined || (!isJoin && joined?.includes(position));
-    const own = isDropped ? undefined : declared.get(name);
-    const field: Field | undefined = isJoin ? { name, properties: {}, ...own, dataType: "TIMESTAMP" } : own;
-    const conversion = conversionOf({ name, declared: field }, traits[position] ?? 0, rules, shown);
+    const field = isDropped ? undefined : fields.get(name);
+    const declared: Field | undefined = isJoin ? { name, properties: {}, ...field, dataType: "TIMESTAMP" } : field;
+    const isStrict = field !== undefined && !ownNames.has(name);
+    const traits = evidence.traits[position] ?? 0;
+    const statedUnit = isJoin ? undefined : (layout.columnProperties[position]?.unit ?? unitInName(name));
+    const ballot = {
+      name,
+      traits,
+      statedUnit,
+      census: censusOf(evidence, position),
+      spellings: evidence.units[position] ?? [],
+    };
+    const content = refuted.includes(position) ? { kind: "text" as const } : contentOf(ballot, { declared, isStrict });
     return {
       name,
+      declared,
+      isStrict,
       isDropped,
-      isEmpty: !field && !traits[position] && rules.hasSteps,
-      declared: field,
-      isStrict: own !== undefined && !ownNames.has(name),
-      conversion,
-      zone: conversion.dataType === "TIMESTAMP" ? zoneOf(isJoin ? joined : [position]) : undefined,
+      statedUnit,
+      kind: content.kind,
+      unit: content.unit,
+      needsUnit: content.needsUnit,
+      hasOddCells: content.hasOddCells || position in evidence.oddCells,
+      steadyOrder: steadyOrder(evidence.clockSteps[position], traits),
+      isWatched: isWatched(name, position === 0, layout.pairs),
+      isEmpty: !declared && traits === 0 && rules.hasSteps,
+      conversion: AS_TEXT,
     };
   });
-  const settled = evidence.folds.length > 0 ? evidence.folds.map(settleFold) : folds;
-  return { layout, rules, evidence: { ...evidence, traits }, shown, columns, joined, folds: [...settled] };
 }
 
-/** Whether rows read under one plan are what the other would give. */
-export function samePlan(a: Plan, b: Plan): boolean {
-  const kept = (plan: Plan): ColumnPlan[] => plan.columns.filter((column) => !column.isDropped);
-  const [ours, theirs] = [kept(a), kept(b)];
-  const same = (column: ColumnPlan, at: number): boolean =>
-    column.name === theirs[at].name &&
-    column.isEmpty === theirs[at].isEmpty &&
-    sameConversion(column.conversion, theirs[at].conversion);
-  return ours.length === theirs.length && ours.every(same) && JSON.stringify(a.folds) === JSON.stringify(b.folds);
+/** What the file's columns show of its decimal mark and its order of dates. */
+function conventionsShown(columns: readonly ColumnPlan[], traits: readonly number[]): Conventions {
+  const shown = conventionsOf(columns.map(({ kind }, position) => traitsOfValues(traits[position], kind)));
+  const steady = new Set(columns.flatMap((column) => column.steadyOrder ?? []));
+  return steady.size === 1 && !steady.has("YMD") ? { ...shown, dateOrder: shown.dateOrder ?? [...steady][0] } : shown;
 }
 
-/** The columns that a reader yields under the plan, companions included. */
-export function fieldsOf({ columns, layout, joined }: Plan): Field[] {
-  const taken = new Set(columns.map(({ name }) => name));
-  return columns.flatMap(({ name, conversion, isDropped, isEmpty }, position): Field[] => {
-    if (isDropped) return [];
-    const given = joined?.[0] === position ? undefined : layout.columnProperties[position];
-    const unit = given?.unit ?? (conversion.dataType === "TIMESTAMP" ? undefined : unitInName(name));
-    const field = {
-      name,
-      dataType: conversion.dataType,
-      properties: unit === undefined ? { ...given } : { ...given, unit },
-    };
-    if (isEmpty) return [{ ...field, isEmpty }];
-    if (!conversion.companion) return [field];
-    return [
-      field,
-      {
-        name: freeName(`${name} (ns)`, taken),
-        dataType: conversion.companion,
-        properties: { ...GENERATED, unit: "ns" },
-      },
-    ];
+function keepAsText(column: ColumnPlan): void {
+  Object.assign(column, {
+    kind: "text",
+    conversion: AS_TEXT,
+    unit: undefined,
+    needsUnit: undefined,
+    hasOddCells: false,
   });
+}
+
+function settleConversion(column: ColumnPlan, position: number, { evidence, rules, shown }: Plan): void {
+  const hasShift = needsShift(column, evidence.units[position] ?? []);
+  const traits = (evidence.traits[position] ?? 0) | (hasShift ? Trait.FRACTION : 0);
+  column.conversion = conversionOf(column, traits, rules, shown);
+  const { dataType, doubt } = column.conversion;
+  // An INDEX has no nulls. Numbers that must stay text, such as `007`, need not be told from the words among them.
+  const isText = (dataType === "STRING" && !doubt) || (column.name === rules.index && !column.declared);
+  if (column.hasOddCells && isText) keepAsText(column);
+  if (dataType === "STRING" || column.isDropped) column.hasOddCells = false;
+}
+
+function zoneOf(
+  { layout, rules }: Plan,
+  names: readonly (string | undefined)[],
+  positions: readonly number[],
+): string | undefined {
+  const labels = positions.map((at) => `${names[at]} ${layout.columnProperties[at]?.unit ?? ""}`);
+  return rules.read.timeZone ?? zoneInName(labels.join(" "));
+}
+
+function derivedOf({ columns, evidence, layout }: Plan): DerivedColumn[] {
+  const sources = columns.flatMap(({ name, isDropped, unit, statedUnit, kind, conversion }, position): Source[] => {
+    const all = evidence.traits[position] ?? 0;
+    const traits = kind === "text" ? all : traitsOfValues(all, kind);
+    const [census, range] = [censusOf(evidence, position), evidence.ranges[position]];
+    return isDropped ? [] : [{ position, name, unit: unit ?? statedUnit, kind, conversion, traits, census, range }];
+  });
+  // A table that was exported and is read again has them already.
+  const isThere = (derived: DerivedColumn): boolean =>
+    sources.some(
+      ({ name, kind }) => name === derived.name && kind === (derived.dataType === "TIMESTAMP" ? "time" : "number"),
+    );
+  return findDerived(sources, layout.pairs).filter((derived) => !isThere(derived));
+}
+
+/** Generated columns must not make a table too wide that its own columns would not. */
+function fitToLimit(plan: Plan): void {
+  const kept = plan.columns.filter(({ isDropped }) => !isDropped);
+  const companionCount = kept.filter(({ conversion }) => conversion.companion).length;
+  let room = MAX_COLUMNS - kept.length - companionCount - plan.rules.addedColumnCount;
+  room -= plan.derived.length;
+  if (room < 0) room += plan.derived.splice(Math.max(0, plan.derived.length + room)).length;
+  for (const column of kept) {
+    if (!column.hasOddCells || column.declared || room-- > 0) continue;
+    keepAsText(column);
+    column.lacksRoom = true;
+  }
+}
+
+export function makePlan(layout: Layout, rules: Rules, given: Evidence, history?: History): Plan {
+  const evidence = { ...given, traits: traitsWithYearPlace(given) };
+  const names = namesOf(layout, evidence, rules);
+  const { folds = [], passCount = 0, refuted = [] } = history ?? {};
+  const basis = {
+    layout,
+    rules,
+    evidence,
+    joined: joinedPositions(names, rules),
+    missingCodes: missingCodesOf(layout.pairs),
+    folds: settleFolds(evidence.folds, folds),
+    passCount,
+    refuted,
+  };
+  const columns = columnsOf(basis, names);
+  const plan: Plan = { columns, shown: conventionsShown(columns, evidence.traits), derived: [], ...basis };
+  for (const [position, column] of columns.entries()) {
+    settleConversion(column, position, plan);
+    if (column.conversion.dataType === "TIMESTAMP")
+      column.zone = zoneOf(plan, names, plan.joined?.[0] === position ? plan.joined : [position]);
+  }
+  plan.derived = derivedOf(plan);
+  for (const derived of plan.derived) if (derived.isLocal) derived.zone = zoneOf(plan, names, derived.sources);
+  if (!rules.hasSteps) fitToLimit(plan);
+  return plan;
+}
+
+/** Whether a row's values depend on the rows before it, so that the table cannot be read in ranges. */
+export function needsRowOrder({ columns, derived }: Plan): boolean {
+  const hasSummerTime = [...columns, ...derived].some(({ zone }) => zone !== undefined && hasShifts(zone));
+  return hasSummerTime || derived.some(({ countsRows }) => countsRows);
+}
+
+/**
+ * How the rows that were written under one plan compare with what the other would give. `lacksTexts`: they are right,
+ * but some columns have turned out to need a `NAME (text)`.
+ */
+export function comparePlans(written: Plan, wanted: Plan): "same" | "lacksTexts" | "different" {
+  const [ours, theirs] = [written, wanted].map(({ columns }) => columns.filter(({ isDropped }) => !isDropped));
+  const isAlike = (column: ColumnPlan, other: ColumnPlan): boolean =>
+    column.name === other.name &&
+    column.isEmpty === other.isEmpty &&
+    sameConversion(column.conversion, other.conversion) &&
+    (column.conversion.dataType === "STRING" || (column.unit === other.unit && column.needsUnit === other.needsUnit)) &&
+    (!column.hasOddCells || other.hasOddCells === true);
+  const restOf = ({ folds, derived }: Plan): string => JSON.stringify([folds, derived]);
+  if (ours.length !== theirs.length || restOf(written) !== restOf(wanted)) return "different";
+  if (!ours.every((column, at) => isAlike(column, theirs[at]))) return "different";
+  return ours.some((column, at) => theirs[at].hasOddCells && !column.hasOddCells) ? "lacksTexts" : "same";
 }

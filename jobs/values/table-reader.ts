@@ -8,6 +8,7 @@ import { CellReader } from "./cell-reader.ts";
 import type { Evidence } from "./evidence.ts";
 import { OddRows, textOf } from "./odd-rows.ts";
 import type { Plan } from "./plan.ts";
+import { BatchMaker, type LateTexts } from "./rows/batch-maker.ts";
 import { takePlainRecords } from "./rows/fast-records.ts";
 import { takePlainRows } from "./rows/fast-rows.ts";
 import { RowWriter } from "./rows/row-writer.ts";
@@ -25,6 +26,8 @@ export interface Range {
 /** What reading a range found, besides its rows. */
 export interface RangeSummary {
   evidence: Evidence;
+  /** Absent if there were too many to keep. */
+  lateTexts?: LateTexts;
   stale: boolean;
   /** Where the next range must start. */
   end: Position;
@@ -63,6 +66,7 @@ export class TableReader {
   private readonly options: ReaderOptions;
   private readonly localTimes: LocalTimes;
   private readonly writer: RowWriter;
+  private readonly maker: BatchMaker;
   private readonly odd: OddRows;
   private readonly mostRows: number;
   /** The line after the last row that was not blank. */
@@ -103,6 +107,9 @@ export class TableReader {
       Math.min(this.mostRows, rows),
       options.reusesMemory,
     );
+    // Rows are counted only where the table is one range, so a later start is that of a file which has grown.
+    const rowsBefore = range.start.line > plan.layout.start.line ? plan.evidence.rowCount : 0;
+    this.maker = new BatchMaker(plan, localTimes, rowsBefore);
     this.writer.stale = options.isProbe ?? false;
     this.odd = new OddRows(plan.layout, this.writer.evidence);
   }
@@ -122,17 +129,17 @@ export class TableReader {
   }
 
   async *batches(): AsyncGenerator<Batch> {
-    const { writer, plan } = this;
+    const { writer } = this;
     while (!this.isDone) {
       await this.fillBatch();
       const { builder } = writer;
-      this.localTimes.endBatch(builder);
+      writer.endBatch();
       this.batchCount++;
       if (writer.stale || builder.rowCount === 0) {
         builder.clear();
         continue;
       }
-      const batch = builder.toBatch(plan.columns, writer.evidence.nullWords);
+      const batch = this.maker.batchOf(builder);
       const isKept = this.options.reusesMemory && (builder.capacity >= this.mostRows || this.isDone);
       if (isKept) builder.isSpent = true;
       else writer.builder = writer.newBuilder(this.isDone ? 1 : this.mostRows);
@@ -147,11 +154,15 @@ export class TableReader {
     const { writer, cursor } = this;
     while (!this.isDone) {
       await this.fillBatch();
-      this.localTimes.endBatch(writer.builder);
+      writer.endBatch();
       writer.builder.clear();
     }
+    // Derived times are computed only for the batches that are handed on, and a repeated hour needs all its rows.
+    const hasAllBatches = this.maker.rowCount === writer.evidence.rowCount;
+    const folds = this.localTimes.runs.filter(({ position }) => position >= 0 || hasAllBatches);
     return {
-      evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds: this.localTimes.runs },
+      evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds },
+      lateTexts: this.maker.lateTexts,
       stale: writer.stale || cursor.stale === true,
       end: cursor.position ?? { line: this.nextLine, offset: 0 },
       endsCleanly: cursor.lines?.endsCleanly ?? true,

@@ -16,6 +16,10 @@ export interface ColumnHistory {
   floats: { uncompressed: number };
 }
 
+export function freshHistory(floats = { uncompressed: 0 }): ColumnHistory {
+  return { rowsWithoutDictionary: 0, rowsWithoutCompression: 0, floats };
+}
+
 const RETRY_ROWS = 1 << 19;
 const LEAST_COMPRESSED_BYTES = 2048;
 const COMPRESSION_SAMPLE_BYTES = 1 << 15;

@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { type Batch, batchBytes, concatVectors, joinBatches, sliceBatch, sliceVector } from "../../table/batch.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { Checksum } from "../disk/checksum.ts";
-import { type ColumnHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
+import { type ColumnHistory, freshHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
 import { type Chunk, MAGIC, type RowGroup, type SegmentField, writeFooter } from "./metadata.ts";
 import { Outflow } from "./outflow.ts";
 import { ByteSink } from "./sink.ts";
@@ -46,7 +46,7 @@ export class SegmentWriter {
     this.#name = name;
     this.#fields = fields;
     const floats = { uncompressed: 0 };
-    this.#histories = fields.map(() => ({ rowsWithoutDictionary: 0, rowsWithoutCompression: 0, floats }));
+    this.#histories = fields.map(() => freshHistory(floats));
   }
 
   /** Keeps no reference to the batch's memory once it has resolved. */

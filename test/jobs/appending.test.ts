@@ -30,7 +30,6 @@ test("a later file is read with the table's types, by name", async () => {
 
 test.each([
   ["a new column", "a,b\n1,2\n", 'no column "b"'],
-  ["a word", "a\n1\nOPEN\n", 'second.csv:3, column "a": "OPEN"'],
   ["leading zeros", "a\n007\n", '"007"'],
 ])("a file with %s fails, or starts a successor", async (_, second, message) => {
   await expect(appendTo("a\n1\n", second)).rejects.toThrow(message);

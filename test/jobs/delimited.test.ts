@@ -83,7 +83,7 @@ const longFile = (lastRow, line = (at) => `${at},${at % 7},1.50,${WORDS}`) => `n
 test.each([
   ["a float", `${LONG},1.5,1,x\n`, "a", "FLOAT64", "0"],
   ["a long integer", `${LONG},9007199254740993,1,x\n`, "a", "INT64", "0"],
-  ["a word", `${LONG},1,OPEN,x\n`, "b", "STRING", "1.50"],
+  ["a padded number", `${LONG},1,007,x\n`, "b", "STRING", "1.50"],
 ])("%s in the last row widens the column in every range", async (_, lastRow, name, dataType, first) => {
   const [table] = (await read(longFile(lastRow), {}, { runner: pooled })).tables;
   const column = columnOf(table, name);

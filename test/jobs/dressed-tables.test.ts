@@ -76,8 +76,8 @@ const outfits = fc
   })
   .filter(({ kinds }) => kinds.filter((kind) => NUMERIC.includes(kind)).length > 1);
 
-/** The lines of the file, and the table that they hold. `spell` writes a value as the file does. */
-function dress(outfit, spell) {
+/** The lines of the file, and the table that they hold. */
+function dress(outfit) {
   const { kinds, oddCell, nullCell, shortRow, units } = outfit;
   const names = kinds.map((kind) => KINDS[kind].names[outfit.naming]);
   const rows = count(outfit.rowCount, (row) => kinds.map((kind) => KINDS[kind].cell(row)));
@@ -100,12 +100,12 @@ function dress(outfit, spell) {
     ...rows.toSpliced(2, 0, ...between),
     ...FOOTERS[outfit.footer](kinds),
   ];
-  const shown = (cell, at) => {
+  const shown = (cell) => {
     if (cell === undefined || cell === "" || cell === "N/A") return "∅";
-    return at === oddAt ? spell(cell) : cell instanceof Date ? cell.toISOString() : cell;
+    return cell instanceof Date ? cell.toISOString() : cell;
   };
   const labels = names.map((name, at) => name + (units && KINDS[kinds[at]].unit ? `{${KINDS[kinds[at]].unit}}` : ""));
-  const table = [labels, ...rows.map((row) => kinds.map((_, at) => shown(row[at], at)))];
+  const table = [labels, ...rows.map((row) => kinds.map((_, at) => shown(row[at])))];
   return { lines, want: table.map((cells) => cells.join("|")).join(" / ") };
 }
 
@@ -129,7 +129,7 @@ test("a table comes back from any dress, in text", async () => {
       if (cell instanceof Date) return cell.toISOString().slice(0, 19).replace("T", " ");
       return typeof cell === "number" ? String(cell).replace(".", decimal) : cell;
     };
-    const dressed = dress(outfit, spell);
+    const dressed = dress(outfit);
     const width = Math.max(...dressed.lines.map((cells) => cells.length));
     const text = dressed.lines.map((cells) => {
       const spelled = cells.map((cell) => (finish === "quoted" ? `"${spell(cell)}"` : spell(cell)));
@@ -143,7 +143,7 @@ test("a table comes back from any dress, in text", async () => {
 
 test("a table comes back from any dress, in a sheet", async () => {
   const property = fc.asyncProperty(outfits, fc.nat(2), async (outfit, margin) => {
-    const dressed = dress(outfit, String);
+    const dressed = dress(outfit);
     const workbook = new ExcelJS.Workbook();
     const sheet = workbook.addWorksheet("Data");
     for (const cells of dressed.lines)

@@ -303,7 +303,7 @@ test.each([
   [
     "names with spaces over aligned columns",
     "Time s   Volt out\n   1.5        2.5\n   2.5        3.5\n",
-    "Time s|Volt out / 1.5|2.5 / 2.5|3.5",
+    "Time s{s}|Volt out / 1.5|2.5 / 2.5|3.5",
   ],
   [
     "a gap in aligned columns",

@@ -115,7 +115,7 @@ test.each([
   [["26/07/17", "26/07/18"], "read.dateOrder"],
   [["21.04.08", "21.04.09"], "read.dateOrder"],
   [["1,234", "12"], "read.decimal"],
-  [["OPEN", "1.50", "2"], "read.nulls"],
+  [["OPEN", "1.50"], "read.nulls"],
   [["007", "12"], "read.columns"],
   [["2026-01-13 10:00:00 CST", "2026-01-13 11:00:00 CST"], "read.timeZone"],
 ])("%j stays text, and a finding names %s", async (cells, option) => {
@@ -141,11 +141,11 @@ test("a dotted date whose year could be first has a finding, unless the order is
   expect((await readColumn([...cells, "22.04.08 10:00"])).findings).toEqual([]);
 });
 
-test("null words are counted, and overloads are pointed out", async () => {
+test("null words are counted, and so are overloads", async () => {
   const { findings } = await readColumn(["1.5", "NA", "+9.90000E+37", ...Array(500).fill("NA")]);
   expect(findings).toEqual([
+    { line: 4, column: "v", message: expect.stringContaining('1 cell like "+9.90000E+37" is not a reading') },
     { line: 3, column: "v", message: expect.stringContaining("501 cells") },
-    { line: 4, column: "v", message: expect.stringContaining("overload") },
   ]);
 });
 

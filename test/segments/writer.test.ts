@@ -8,8 +8,8 @@ import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from "h
 import { afterAll, expect, test } from "vitest";
 import { Checksum, checksumFile } from "../../storage/disk/checksum.ts";
 import { BLOCK_BYTES, CHUNK_BYTES } from "../../storage/disk/direct-writes.ts";
+import { addRowNumbers } from "../../storage/segments/amend.ts";
 import { Outflow } from "../../storage/segments/outflow.ts";
-import { addRowNumbers } from "../../storage/segments/row-numbers.ts";
 import { SegmentWriter } from "../../storage/segments/writer.ts";
 import { sliceBatch } from "../../table/batch.ts";
 import { tries } from "../support/tries.ts";

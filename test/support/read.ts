@@ -28,13 +28,25 @@ export async function read(
   }
 }
 
-/** A table's own columns as text: `name{unit}` and then the rows, with `|` between cells and `/` between rows. */
-export function sketch({ columns, data }) {
+/** A table as text, without row numbers: `name{unit}` and then the rows, with `|` between cells and `/` between rows. */
+export function fullSketch({ columns, data }) {
   const own = [...columns.keys()].filter((at) => !(columns[at].properties.generated && columns[at].name === "row"));
   const names = own.map(
     (at) => columns[at].name + (columns[at].properties.unit ? `{${columns[at].properties.unit}}` : ""),
   );
   return [names, ...data.map((row) => own.map((at) => row[at] ?? "∅"))].map((cells) => cells.join("|")).join(" / ");
+}
+
+/** The same of the file's own cells: derived columns are left out, and odd cells are back in their columns. */
+export function sketch({ columns, data }) {
+  const kept = [...columns.keys()].filter(
+    (at) => !columns[at].properties.textOf && !columns[at].properties.derivedFrom,
+  );
+  const texts = kept.map((at) => columns.findIndex(({ properties }) => properties.textOf === columns[at].name));
+  return fullSketch({
+    columns: kept.map((at) => columns[at]),
+    data: data.map((row) => kept.map((at, place) => row[at] ?? row[texts[place]])),
+  });
 }
 
 export function columnOf({ columns, data }, name) {

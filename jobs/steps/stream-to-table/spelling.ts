@@ -11,7 +11,12 @@ import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
 import { CellReader } from "../../values/cell-reader.ts";
 import type { Zone } from "../../values/times/zone.ts";
-import { type Conventions, conventionsOf, inferConversion } from "../../values/types/conversion.ts";
+import {
+  type Conventions,
+  conventionsOf,
+  inferConversion,
+  withRoomForFractions,
+} from "../../values/types/conversion.ts";
 import type { StepContext } from "../step.ts";
 
 /** A field, and how its values are written. */
@@ -57,16 +62,16 @@ export function inferFields(
   const shown = conventionsOf(traits);
   return names.map((name, at) => {
     const own = asText.has(name) ? Trait.TEXT : traits[at];
-    const { dataType, decimal, dateOrder, companion, doubt } = inferConversion(own, given, shown);
+    const inferred = inferConversion(own, { timeZone: given.zone?.name, ...given }, shown);
+    const { dataType, decimal, dateOrder, companion, doubt } = context.append
+      ? withRoomForFractions(inferred, own)
+      : inferred;
     if (doubt) {
       const message = `The values of ${quote(name)} can be read in two ways, so they are text. Set read.${doubt}.`;
       context.finding({ column: name, message });
     }
     // A TIMESTAMP would lose the digits below the millisecond.
     const field: Field = { name, dataType: companion ? "STRING" : dataType, properties: {} };
-    // A first file of zeros must not make its table refuse 0.5.
-    if (context.append && (dataType === "INT32" || dataType === "INT64") && !(own & Trait.UNSAFE))
-      field.dataType = "FLOAT64";
     return { field, decimal, dateOrder, zone: given.zone, hasNullWords: true };
   });
 }
@@ -92,7 +97,7 @@ function respell(values: StringVector, spelled: SpelledField, onUnclear: (row: n
     if (hasNullWords && (traits === 0 || traits === Trait.NULL_WORD)) return null;
     if (NUMERIC_TYPES.includes(field.dataType)) return (decimal && readNumber(text.trim(), decimal)?.plain) ?? text;
     const isInDoubt = dateOrder === undefined && traits & (Trait.EITHER_FIRST | Trait.YEAR_EITHER_END);
-    if (!(traits & Trait.TIME) || isInDoubt) return text.trim();
+    if (!(traits & Trait.TIME) || isInDoubt || (!zone && traits & Trait.UNCLEAR_ZONE)) return text.trim();
     const time = zone && !(traits & Trait.ZONED) ? zone.toUtc(cells.value[0]) : cells.value[0];
     if (!Number.isNaN(time)) return formatValue(time, "TIMESTAMP");
     onUnclear(row);

@@ -1,11 +1,11 @@
-import type { Batch, StringVector, Vector } from "../../../table/batch.ts";
+import { type StringVector, sparseStrings, type Vector } from "../../../table/batch.ts";
 import { gatherText } from "../../../table/gather-text.ts";
-import type { ColumnPlan } from "../plan.ts";
-import { count, type Tally } from "../tally.ts";
+import type { DataType } from "../../../table/schema.ts";
 
-/** What the null mask holds for an empty cell, and for a word like `N/A`. */
+/** What the null mask holds: for an empty cell, for a word like `N/A`, and for an odd cell, whose slot spans its text. */
 export const EMPTY = 1;
 export const NULL_WORD = 2;
+export const ODD = 3;
 
 const MOST_TEXT_BYTES = 1 << 24;
 const TWO_TO_32 = 2 ** 32;
@@ -32,6 +32,15 @@ function flagsOf(values: Float64Array): Uint8Array {
   const flags = new Uint8Array(values.length);
   for (let row = 0; row < values.length; row++) flags[row] = values[row];
   return flags;
+}
+
+function numberIn(bytes: Buffer, start: number, end: number): number {
+  let value = 0;
+  for (let at = start; at < end; at++) {
+    if ((bytes[at] - 48) >>> 0 > 9) return Number(bytes.toString("latin1", start, end).replace(",", "."));
+    value = value * 10 + (bytes[at] - 48);
+  }
+  return value;
 }
 
 /**
@@ -103,41 +112,76 @@ export class BatchBuilder {
     this.isSpent = false;
   }
 
-  /** The rows so far. The batch shares the builder's memory, and is valid until that is cleared. */
-  toBatch(columns: readonly ColumnPlan[], nullWords: Record<number, Tally>): Batch {
-    const vectors: Vector[] = [];
-    for (const [position, { conversion, isDropped }] of columns.entries()) {
-      if (isDropped) continue;
-      const from = position * this.capacity;
-      const values = this.numbers.subarray(from, from + this.rowCount);
-      const nulls = this.nullsOf(position, nullWords);
-      const { dataType, companion } = conversion;
-      if (dataType === "STRING") vectors.push(this.stringsOf(from, nulls));
-      else if (dataType === "BOOL") vectors.push({ dataType, values: flagsOf(values), nulls });
-      else if (dataType === "INT32") vectors.push({ dataType, values: integersOf(values), nulls });
-      else if (dataType === "INT64") vectors.push({ dataType, values: this.longsOf(values, from), nulls });
-      else vectors.push({ dataType: dataType === "TIMESTAMP" ? dataType : "FLOAT64", values, nulls });
-      if (!companion) continue;
-      const rests = this.rests.subarray(from, from + this.rowCount);
-      vectors.push(
-        companion === "INT32"
-          ? { dataType: companion, values: integersOf(rests), nulls }
-          : { dataType: companion, values: rests, nulls },
-      );
-    }
-    return { rowCount: this.rowCount, vectors, lines: this.lines.subarray(0, this.rowCount) };
+  /** Copies a cell's text into the batch. */
+  putText(slot: number, bytes: Uint8Array, start: number, end: number): void {
+    this.reserveText(end - start);
+    const { text } = this;
+    let out = this.textEnd;
+    this.spans[slot * 2] = out;
+    for (let at = start; at < end; at++) text[out++] = bytes[at];
+    this.spans[slot * 2 + 1] = out;
+    this.textEnd = out;
   }
 
-  private nullsOf(position: number, nullWords: Record<number, Tally>): Uint8Array | undefined {
+  maskOf(position: number): Uint8Array {
+    return this.nulls.subarray(position * this.capacity, position * this.capacity + this.rowCount);
+  }
+
+  spanAt(position: number, row: number): [bytes: Buffer, start: number, end: number] {
+    const slot = position * this.capacity + row;
+    return [this.text, this.spans[slot * 2], this.spans[slot * 2 + 1]];
+  }
+
+  textAt(position: number, row: number): string {
+    const [text, start, end] = this.spanAt(position, row);
+    return text.toString("utf8", start, end);
+  }
+
+  /** A column's numbers from row `from` on, with NaN for null. `areText` is for those such as `05`. */
+  numbersOf(position: number, areText: boolean, from = 0): Float64Array {
+    const first = position * this.capacity + from;
+    const slots = this.numbers.subarray(first, position * this.capacity + this.rowCount);
+    if (!areText && !this.hasNulls[position]) return slots;
+    const { nulls, spans, text } = this;
+    const numbers = new Float64Array(slots.length);
+    for (let row = 0, slot = first; row < numbers.length; row++, slot++) {
+      if (nulls[slot] !== 0) numbers[row] = Number.NaN;
+      else numbers[row] = areText ? numberIn(text, spans[slot * 2], spans[slot * 2 + 1]) : slots[row];
+    }
+    return numbers;
+  }
+
+  /** Like the vectors below, it may share the builder's memory, and is valid until that is cleared. */
+  valuesOf(position: number, dataType: DataType): Vector {
+    const from = position * this.capacity;
+    const values = this.numbers.subarray(from, from + this.rowCount);
+    const nulls = this.nullsOf(position);
+    if (dataType === "STRING") return this.stringsOf(from, nulls);
+    if (dataType === "BOOL") return { dataType, values: flagsOf(values), nulls };
+    if (dataType === "INT32") return { dataType, values: integersOf(values), nulls };
+    if (dataType === "INT64") return { dataType, values: this.longsOf(values, from), nulls };
+    return { dataType: dataType === "TIMESTAMP" ? dataType : "FLOAT64", values, nulls };
+  }
+
+  restsOf(position: number, dataType: DataType): Vector {
+    const rests = this.rests.subarray(position * this.capacity, position * this.capacity + this.rowCount);
+    const nulls = this.nullsOf(position);
+    return dataType === "INT32"
+      ? { dataType, values: integersOf(rests), nulls }
+      : { dataType: "FLOAT64", values: rests, nulls };
+  }
+
+  oddCellsOf(position: number): StringVector {
+    const mask = this.maskOf(position);
+    const rows: number[] = [];
+    for (let row = mask.indexOf(ODD); row >= 0; row = mask.indexOf(ODD, row + 1)) rows.push(row);
+    return sparseStrings(this.rowCount, rows, (at) => this.spanAt(position, rows[at]));
+  }
+
+  private nullsOf(position: number): Uint8Array | undefined {
     if (!this.hasNulls[position]) return undefined;
-    const nulls = this.nulls.subarray(position * this.capacity, position * this.capacity + this.rowCount);
-    const first = nulls.indexOf(NULL_WORD);
-    if (first < 0) return nulls.includes(EMPTY) ? nulls : undefined;
-    let words = 0;
-    for (let row = first; row < nulls.length; row++) words += nulls[row] >> 1;
-    nullWords[position] ??= { count: 0 };
-    count(nullWords[position], this.lines[first], words);
-    return nulls;
+    const nulls = this.maskOf(position);
+    return nulls.includes(EMPTY) || nulls.includes(NULL_WORD) || nulls.includes(ODD) ? nulls : undefined;
   }
 
   private stringsOf(from: number, nulls: Uint8Array | undefined): StringVector {
@@ -149,7 +193,7 @@ export class BatchBuilder {
       if (nulls === undefined || nulls[row] === 0) end += spans[span + 1] - spans[span];
       offsets[row + 1] = end;
     }
-    // A table's only text column lies in one piece already.
+    // The cells of a table's only text column lie end to end already.
     const bytes =
       offsets[rowCount] === this.textEnd
         ? new Uint8Array(text.subarray(0, this.textEnd))

@@ -5,18 +5,20 @@ import { Look } from "../../layout/sample.ts";
 import { LABEL_PREFIXES } from "../../layout/vocabulary.ts";
 import type { ColumnPlan } from "../plan.ts";
 import type { Zone } from "../times/zone.ts";
-import type { Conversion } from "../types/conversion.ts";
-import { NUMERIC } from "../types/conversion.ts";
+import { keepsOddCells } from "../types/column-type.ts";
+import { NUMERIC, traitsOfValues } from "../types/conversion.ts";
 
 /** How the cells of a column are taken. */
 export const Take = {
   NUMBER: 0,
   TIME: 1,
   BOOL: 2,
-  /** As text, unexamined: nothing in it can change the column's type or the row's standing. */
-  TEXT: 3,
+  /** A number, and then its unit. */
+  QUANTITY: 3,
+  /** As text, unexamined: nothing in it can change the row's standing. */
+  TEXT: 4,
   /** As text, but its traits still count. */
-  EXAMINED_TEXT: 4,
+  EXAMINED_TEXT: 5,
 } as const;
 
 function prefixOf(bytes: Uint8Array, at: number): number {
@@ -26,16 +28,17 @@ function prefixOf(bytes: Uint8Array, at: number): number {
 const TOTAL_PREFIXES = new Uint8Array(1 << 15);
 for (const prefix of LABEL_PREFIXES) TOTAL_PREFIXES[prefixOf(Buffer.from(prefix), 0)] = 1;
 
-/** A spelling that the general reader has judged, such as `NaN` or `N/A`, which the fast path then knows. */
-export interface KnownWord {
+/** What follows a number in a column of quantities, and by how many places that moves its point. */
+export interface Suffix {
   bytes: Uint8Array;
-  traits: number;
-  value: number;
+  shift: number;
 }
 
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
   readonly width: number;
+  /** Each column's plan, with what the rows so far have changed of it. */
+  readonly plans: ColumnPlan[] = [];
   readonly takes: Uint8Array;
   readonly marks: Uint8Array;
   readonly orders: DateOrder[] = [];
@@ -48,7 +51,12 @@ export class ColumnTable {
   /** 1 where a column is text for good. Its cells need examining only until another cell shows that the row is data. */
   readonly staysText: Uint8Array;
   hasValueColumns = false;
-  readonly knownWords: KnownWord[] = [];
+  /** 1 where an odd cell does not make its row bad. */
+  readonly keepsOdd: Uint8Array;
+  /** 1 where a column has had one of the `USUAL_CODES`. */
+  readonly hasSuspects: Uint8Array;
+  /** The one that was met last comes first. */
+  readonly suffixes: (Suffix[] | undefined)[] = [];
   private ends: Int32Array | undefined;
   private readonly layout: Layout;
   private readonly headerLabels: Buffer[];
@@ -58,6 +66,8 @@ export class ColumnTable {
     this.width = width;
     this.takes = new Uint8Array(width);
     this.marks = new Uint8Array(width);
+    this.keepsOdd = new Uint8Array(width);
+    this.hasSuspects = new Uint8Array(width);
     this.staysText = new Uint8Array(width);
     this.plainTraits = new Int32Array(width);
     this.holdsValues = new Uint8Array(width);
@@ -67,15 +77,18 @@ export class ColumnTable {
     this.headerLabels = layout.headerLabels.map((label) => Buffer.from(label));
   }
 
-  set(position: number, { declared }: Pick<ColumnPlan, "declared">, conversion: Conversion, traits: number): void {
+  set(position: number, column: ColumnPlan, traits: number): void {
+    const { declared, conversion, kind } = column;
     const { dataType } = conversion;
+    this.plans[position] = column;
+    this.keepsOdd[position] = Number(keepsOddCells(column));
     const look = this.layout.looks[position];
     // In a column that was asked for as text, a word is nothing odd.
     if (declared && dataType === "STRING") this.holdsValues[position] = 0;
     this.hasValueColumns ||= this.holdsValues[position] === 1;
     const isJudged = this.holdsValues[position] === 1 && !this.layout.isRecords;
-    const isSettledText = declared ? dataType === "STRING" : (traits & Trait.TEXT) !== 0;
-    let plain = isSettledText ? -1 : traits;
+    const isSettledText = kind === "text";
+    let plain = isSettledText ? -1 : traits & (traitsOfValues(-1, kind) | Trait.NULL_WORD);
     if (isJudged && (dataType === "STRING" || !declared)) {
       plain &=
         ~Trait.TEXT &
@@ -93,7 +106,17 @@ export class ColumnTable {
     this.marks[position] = conversion.decimal.charCodeAt(0);
     this.orders[position] = conversion.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
+    else if (kind === "number" && (column.needsUnit || this.suffixes[position])) this.takes[position] = Take.QUANTITY;
     else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
+  }
+
+  /** Teaches the fast path a unit as the column's cells write it. Returns whether it is new. */
+  addSuffix(position: number, text: string, shift: number): boolean {
+    const known = this.suffixes[position] ?? [];
+    const bytes = Buffer.from(text);
+    if (known.some((suffix) => bytes.equals(suffix.bytes))) return false;
+    this.suffixes[position] = [{ bytes, shift }, ...known];
+    return true;
   }
 
   /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */

@@ -16,7 +16,6 @@ const POINT = 46;
 const [NULL_WORD, TRUE_WORD, FALSE_START] = ["null", "true", "fals"].map((word) => Buffer.from(word).readInt32LE());
 /** The general reader notes more of such dates than their traits. */
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
-const ALONE = new NumberRun(-1, 0, new Int32Array(1));
 
 /**
  * The hot loop for JSON: takes the records that follow `pattern` straight into the batch. It leaves at the first that
@@ -31,6 +30,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
   const { width, takes, plainTraits, orders, zones } = columns;
   const { times } = cells;
+  const alone = new NumberRun(-1, 0, plainTraits, writer.values.codes);
   const firstRow = builder.rowCount;
   let row = firstRow;
   let { at: recordStart, line } = json;
@@ -56,7 +56,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         hasNulls[position] = 1;
         at += 4;
       } else if (take === NUMBER) {
-        at = scanNumbers(view, start, POINT, numbers, slot, ALONE);
+        at = scanNumbers(view, start, POINT, numbers, slot, alone);
         // `scanNumbers` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON.
         if (at < 0 || numberEnd(bytes, start) !== at) break records;
         traits = machineTraits(scannedTraits[0]);

@@ -4,8 +4,8 @@ import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
-import { EMPTY, NULL_WORD } from "./batch-builder.ts";
-import { type ColumnTable, Take } from "./column-table.ts";
+import { EMPTY, ODD } from "./batch-builder.ts";
+import { type Suffix, Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
@@ -15,8 +15,10 @@ const CR = 13;
 const SPACE = 32;
 const QUOTE = 34;
 const QUOTES = QUOTE * 0x01010101;
-const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
-const { WIDE, ZONED, YEAR_USUALLY_LAST, BOOL: BOOL_TRAITS, NULL_WORD: NULL_WORD_TRAITS } = Trait;
+const { NUMBER, TIME, BOOL, QUANTITY, EXAMINED_TEXT } = Take;
+const { WIDE, ZONED, FRACTION, LISTED, PADDED, PADDED_DIGITS, BOOL: BOOL_TRAITS } = Trait;
+const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
+const NO_SUFFIXES: Suffix[] = [];
 
 /** How many of four bytes come before a control byte, or the one that `delimiters` holds four times. */
 const bytesBeforeStop = (word: number, delimiters: number): number => {
@@ -25,26 +27,89 @@ const bytesBeforeStop = (word: number, delimiters: number): number => {
   return (32 - Math.clz32(~stops & (stops - 1))) >> 3;
 };
 
-/** Looks a cell up among the odd spellings met before. Returns where it ends, or -1. */
-function scanKnownWord(
-  bytes: Buffer,
+/** Whether a cell that `stop` closes can end before this byte. */
+const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte === LF || byte === CR;
+
+/**
+ * Reads a number with one of the column's `suffixes`, or with none. Returns where it ends, or -1. The prefix moves the
+ * point before the number is rounded, so a cell whose prefix is not the last cell's is scanned twice.
+ */
+function scanQuantity(
+  view: DataView,
   start: number,
-  delimiter: number,
-  columns: ColumnTable,
+  mark: number,
+  stop: number,
   into: Float64Array,
   slot: number,
+  suffixes: Suffix[],
+  run: numberScanner.NumberRun,
 ): number {
-  for (const word of columns.knownWords) {
-    const { length } = word.bytes;
+  run.shift = suffixes.length > 0 ? suffixes[0].shift : 0;
+  const digitsEnd = scanNumbers(view, start, mark, into, slot, run);
+  if (digitsEnd < 0) return -1;
+  let shift = 0;
+  let end = digitsEnd;
+  for (let tried = 0; tried < suffixes.length; tried++) {
+    const suffix = suffixes[tried];
+    const { bytes } = suffix;
     let at = 0;
-    while (at < length && bytes[start + at] === word.bytes[at]) at++;
-    const next = bytes[start + length];
-    if (at < length || (next !== delimiter && next > SPACE && next !== QUOTE)) continue;
-    into[slot] = word.value;
-    scannedTraits[0] = word.traits;
-    return start + length;
+    while (at < bytes.length && view.getUint8(digitsEnd + at) === bytes[at] && bytes[at] !== stop) at++;
+    const next = view.getUint8(digitsEnd + at);
+    if (at < bytes.length || !(mayEndAt(next, stop) || next === SPACE)) continue;
+    suffixes[tried] = suffixes[0];
+    suffixes[0] = suffix;
+    shift = suffix.shift;
+    end += at;
+    break;
   }
-  return -1;
+  if (shift !== run.shift) {
+    run.shift = shift;
+    if (scanNumbers(view, start, mark, into, slot, run) < 0) return -1;
+  }
+  if (end > digitsEnd) scannedTraits[0] = (scannedTraits[0] & ~(PADDED | PADDED_DIGITS)) | (shift === 0 ? 0 : FRACTION);
+  run.start = digitsEnd;
+  return end;
+}
+
+/** `<0.005` */
+const isBound = (bytes: Buffer, start: number): boolean =>
+  (bytes[start] === 60 || bytes[start] === 62) && (bytes[start + 1] - 48) >>> 0 < 10;
+
+/**
+ * Takes a cell that is no plain value, if the general reader has met its spelling before. Returns where it ends, or
+ * -1. The text of an odd cell goes to `out`.
+ */
+function takeKnownCell(
+  writer: RowWriter,
+  bytes: Buffer,
+  start: number,
+  stop: number,
+  position: number,
+  slot: number,
+  out: number,
+): number {
+  const { builder, columns } = writer;
+  let end = start;
+  while (!mayEndAt(bytes[end], stop)) end++;
+  if (stop !== QUOTE) while (bytes[end - 1] === SPACE && end > start) end--;
+  const { kind, needsUnit } = columns.plans[position];
+  const known = writer.spellings.find(bytes, start, end, kind, columns.marks[position]);
+  const isNewBound = !known && kind === "number" && isBound(bytes, start) && writer.cells.nullWords.size === 0;
+  const mask = known ? known.mask : ODD;
+  if ((!known && !isNewBound) || (mask === ODD && columns.keepsOdd[position] === 0)) return -1;
+  if (known && mask === 0) {
+    if (needsUnit || (known.traits & ~LISTED & ~columns.plainTraits[position]) !== 0) return -1;
+    if (known.traits & LISTED) columns.hasSuspects[position] = 1;
+    builder.numbers[slot] = known.value;
+    return end;
+  }
+  builder.nulls[slot] = mask;
+  builder.hasNulls[position] = 1;
+  if (mask !== ODD) return end;
+  builder.spans[slot * 2] = out;
+  builder.spans[slot * 2 + 1] = out + end - start;
+  for (let at = start; at < end; at++) builder.text[out + at - start] = bytes[at];
+  return end;
 }
 
 /**
@@ -57,13 +122,14 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const { builder, columns, cells } = writer;
   builder.reserveText(cursor.limit - cursor.at + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones } = columns;
+  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones, suffixes, plans } = columns;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
   const spaced = delimiter === SPACE;
   const textView = new DataView(text.buffer, text.byteOffset, text.length);
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
-  const run = new NumberRun(delimiter, capacity, plainTraits);
+  const run = new NumberRun(delimiter, capacity, plainTraits, writer.values.codes);
+  const alone = new NumberRun(-1, 0, plainTraits, writer.values.codes);
   const runEnds = columns.runEnds();
   let rowStart = cursor.at;
   let row = builder.rowCount;
@@ -82,12 +148,13 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
       const quoted = byte === QUOTE;
       if (quoted) byte = bytes[++at];
       const take = takes[position];
-      const start = at;
-      let mask = 0;
+      let start = at;
       if (quoted ? byte === QUOTE && bytes[at + 1] !== QUOTE : byte === delimiter || byte === LF || byte === CR) {
         if (spaced && !quoted) break rows;
-        mask = EMPTY;
-      } else if (take <= BOOL) {
+        nulls[slot] = EMPTY;
+        hasNulls[position] = 1;
+      } else if (take <= QUANTITY) {
+        const closer = quoted ? QUOTE : delimiter;
         let traits = BOOL_TRAITS as number;
         const mayBeLong = take === NUMBER && (plainTraits[position] & WIDE) !== 0 && rests.length > 0;
         at = mayBeLong ? scanLongInteger(bytes, start, cursor.limit) : -1;
@@ -97,7 +164,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           traits = longInteger[2] | 0;
         } else if (take === NUMBER) {
           run.position = position;
-          run.last = quoted || hasUserNulls ? position : runEnds[position];
+          run.last = quoted ? position : runEnds[position];
           at = scanNumbers(
             view,
             start,
@@ -116,33 +183,37 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
             continue;
           }
           position = run.position;
+          start = run.start;
           traits = scannedTraits[0];
         } else if (take === TIME) {
-          at = times.scan(bytes, start, cursor.limit, orders[position], quoted ? QUOTE : delimiter);
+          at = times.scan(bytes, start, cursor.limit, orders[position], closer);
           traits = times.traits;
-          if (traits & YEAR_USUALLY_LAST && at >= 0) writer.noteOuterNumbers(position);
+          if (traits & DOUBTFUL_YEAR && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
           numbers[slot] =
             zone === undefined || traits & ZONED || at < 0 ? times.milliseconds : zone.toUtc(times.milliseconds);
           if (Number.isNaN(numbers[slot])) break rows;
           if (rests.length > 0) rests[slot] = times.nanoseconds;
-        } else {
+          if (hasUserNulls && at >= 0 && cells.isUserNull(bytes, start, at)) at = -1;
+        } else if (take === BOOL) {
           const truth = scanBool(bytes, start);
           numbers[slot] = truth;
-          at = truth < 0 ? -1 : start + 5 - truth;
-        }
-        if (at < 0) {
-          at = scanKnownWord(bytes, start, delimiter, columns, numbers, slot);
-          if (at < 0) break rows;
+          at =
+            truth < 0 || (hasUserNulls && cells.isUserNull(bytes, start, start + 5 - truth)) ? -1 : start + 5 - truth;
+        } else {
+          const mark = quoted || marks[position] !== delimiter ? marks[position] : -1;
+          at = scanQuantity(view, start, mark, closer, numbers, slot, suffixes[position] ?? NO_SUFFIXES, alone);
           traits = scannedTraits[0];
-          if (traits === NULL_WORD_TRAITS) mask = NULL_WORD;
-        } else if (
-          hasUserNulls &&
-          (take === NUMBER ? cells.nullNumbers.includes(numbers[slot]) : cells.isUserNull(bytes, start, at))
-        )
-          break rows;
-        if ((traits & ~plainTraits[position]) !== 0) break rows;
-        if (mask === 0) values += holdsValues[position];
+          if (at === alone.start && plans[position].needsUnit && numbers[slot] !== 0) at = -1;
+        }
+        if (at >= 0 && (traits & ~plainTraits[position]) === 0 && (bytes[at] === closer || bytes[at] <= SPACE))
+          values += holdsValues[position];
+        else {
+          at = takeKnownCell(writer, bytes, start, closer, position, slot, out);
+          if (at < 0) break rows;
+          if (nulls[slot] === ODD) out += at - start;
+          if (nulls[slot] === ODD || nulls[slot] === 0) values += holdsValues[position];
+        }
       } else {
         const from = out;
         const stops = quoted ? QUOTES : delimiters;
@@ -171,10 +242,6 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           if (!writer.isPlainText(position, from, out)) break rows;
           values += holdsValues[position];
         }
-      }
-      if (mask !== 0) {
-        nulls[slot] = mask;
-        hasNulls[position] = 1;
       }
       if (quoted && bytes[at++] !== QUOTE) break rows;
       position++;

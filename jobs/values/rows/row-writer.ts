@@ -1,46 +1,53 @@
 import { clip, type Fault } from "../../../table/errors.ts";
-import { EXAMPLES, holds, NOT_OF_TYPE } from "../../../table/parse.ts";
-import type { DataType } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { Layout } from "../../layout/layout.ts";
 import type { CellReader } from "../cell-reader.ts";
-import { type Evidence, NOTABLE_TRAITS, startingEvidence } from "../evidence.ts";
-import { type ColumnPlan, conversionOf, type Plan } from "../plan.ts";
+import { addTraits, addUnit, type Evidence, startingEvidence } from "../evidence.ts";
+import type { ColumnPlan, Plan } from "../plan.ts";
 import type { LocalTimes } from "../times/local-times.ts";
-import { type Conversion, conflicts, NUMERIC, sameConversion } from "../types/conversion.ts";
-import { BatchBuilder, EMPTY, NULL_WORD } from "./batch-builder.ts";
+import { conversionOf } from "../types/column-type.ts";
+import { AS_TEXT, kindOfCell, sameConversion, traitsOfValues } from "../types/conversion.ts";
+import { readQuantity } from "../types/quantities.ts";
+import { BatchBuilder, EMPTY, NULL_WORD, ODD } from "./batch-builder.ts";
 import { ColumnTable, Take } from "./column-table.ts";
+import { misfitOf } from "./declared-cells.ts";
+import { Examiner } from "./examiner.ts";
+import { Spellings } from "./spellings.ts";
+import { ValueReader } from "./value-reader.ts";
+import { Versions } from "./versions.ts";
 
-const MOST_KNOWN_WORDS = 12;
 const SCRATCH_ROWS = 60;
-const NEW_COLUMN: ColumnPlan = {
-  name: "",
-  conversion: { dataType: "STRING", decimal: ".", dateOrder: "DMY" },
-  isDropped: true,
-};
+const NEW_COLUMN: ColumnPlan = { name: "", conversion: AS_TEXT, isDropped: true };
+const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 
 /** Writes rows of cells into a batch under a plan, and gathers the evidence that may overturn it. */
 export class RowWriter {
   readonly layout: Layout;
   readonly cells: CellReader;
+  readonly values: ValueReader;
   readonly evidence: Evidence;
+  readonly spellings = new Spellings();
   columns: ColumnTable;
   builder: BatchBuilder;
   /** The plan has been overturned: rows are still examined, but what is written is of no use. */
   stale = false;
   private readonly plan: Plan;
   private readonly localTimes: LocalTimes;
-  private readonly conversions: Conversion[];
+  private readonly examiner: Examiner;
+  /** Only a sheet tells text cells from numbers, and so can show that `1.10` was meant as text. */
+  private readonly versions: Versions | undefined;
 
   constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number, reusesMemory: boolean) {
     this.plan = plan;
     this.layout = plan.layout;
     this.cells = cells;
+    this.values = new ValueReader(cells, plan);
     this.localTimes = localTimes;
     this.evidence = startingEvidence(plan.evidence);
-    this.conversions = plan.columns.map(({ conversion }) => conversion);
-    this.columns = this.tabulate(plan.columns.length);
+    this.examiner = new Examiner(plan, this.evidence, cells);
+    this.versions = plan.layout.dialect || plan.layout.isRecords ? undefined : new Versions();
+    this.columns = this.tabulate(plan.columns, plan.columns.length);
     this.builder = this.newBuilder(rows, reusesMemory);
   }
 
@@ -51,7 +58,13 @@ export class RowWriter {
     return new BatchBuilder(this.columns.width, rows, needsRests, isReturned);
   }
 
-  /** Writes the row if nothing in it is new or odd. */
+  /** Call it once for each batch, when its last row has been written. */
+  endBatch(): void {
+    this.localTimes.endBatch(this.builder);
+    this.examiner.examineBatch(this.builder, this.columns);
+  }
+
+  /** Writes the row if nothing in it is new. */
   tryWrite(row: Row): boolean {
     const written = this.writeCells(row, false);
     if (!written) this.builder.forgetRow();
@@ -61,16 +74,13 @@ export class RowWriter {
   /** Writes a row that is known to be data, learning from it, or says why it is a bad row. */
   write(row: Row): Fault | undefined {
     if (row.count > this.columns.width) this.widen(row);
-    const columnTraits = this.conversions.map((conversion, position) =>
-      this.columns.takes[position] === Take.TEXT
-        ? 0
-        : this.cells.read(row, position, conversion.decimal, conversion.dateOrder),
-    );
-    for (const [position, traits] of columnTraits.entries()) {
-      const fault = traits === 0 ? undefined : this.checkDeclared(row, position, traits);
+    const { plans, takes } = this.columns;
+    const filled = Math.min(row.count, plans.length);
+    for (let position = 0; position < filled; position++) {
+      const fault = plans[position].declared && plans[position].kind !== "text" && this.checkDeclared(row, position);
       if (fault) return fault;
     }
-    for (const [position, traits] of columnTraits.entries()) if (traits !== 0) this.learn(row, position, traits);
+    for (let position = 0; position < filled; position++) if (takes[position] !== Take.TEXT) this.learn(row, position);
     this.writeCells(row, true);
     const fault = this.localTimes.settle(row, this.builder, this.cells);
     this.stale ||= this.localTimes.needsAnotherPass;
@@ -97,6 +107,7 @@ export class RowWriter {
     if (this.isShort(cellCount) || (columns.hasValueColumns && valueCount === 0)) return false;
     if (keyPosition >= 0 && nulls[keyPosition * capacity + row] === EMPTY) return false;
     for (let position = 0, slot = row; position < columns.width; position++, slot += capacity) {
+      if (nulls[slot] === ODD) return !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
       if (nulls[slot] === 0)
         return columns.takes[position] < Take.TEXT || !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
     }
@@ -107,7 +118,7 @@ export class RowWriter {
   isPlainText(position: number, start: number, end: number): boolean {
     const { text } = this.builder;
     if (this.columns.takes[position] === Take.TEXT) return text[start] > 32 && !this.cells.isUserNull(text, start, end);
-    const traits = this.cells.readText(text, start, end, ".", "DMY");
+    const traits = this.values.readText(text, start, end, this.columns.plans[position]);
     return traits !== 0 && this.isPlain(position, traits);
   }
 
@@ -121,21 +132,18 @@ export class RowWriter {
   }
 
   private isPlain(position: number, traits: number): boolean {
-    if (traits & (Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST)) this.noteOuterNumbers(position);
-    return (traits & ~this.columns.plainTraits[position]) === 0;
+    if (traits & DOUBTFUL_YEAR) this.noteOuterNumbers(position);
+    if (traits & Trait.LISTED) this.columns.hasSuspects[position] = 1;
+    const { quantity } = this.values;
+    if (quantity && !this.evidence.units[position]?.includes(quantity.unit)) return false;
+    return (traits & ~Trait.LISTED & ~this.columns.plainTraits[position]) === 0;
   }
 
-  private tabulate(width: number): ColumnTable {
+  private tabulate(plans: readonly ColumnPlan[], width: number): ColumnTable {
     const columns = new ColumnTable(this.layout, width);
     for (let position = 0; position < width; position++) {
-      this.conversions[position] ??= NEW_COLUMN.conversion;
       this.evidence.traits[position] ??= 0;
-      columns.set(
-        position,
-        this.plan.columns[position] ?? NEW_COLUMN,
-        this.conversions[position],
-        this.evidence.traits[position],
-      );
+      columns.set(position, plans[position] ?? NEW_COLUMN, this.evidence.traits[position]);
       columns.zones[position] = this.localTimes.zones[position];
     }
     return columns;
@@ -146,82 +154,116 @@ export class RowWriter {
     while (extent > this.columns.width && this.cells.text(row, extent - 1).trim() === "") extent--;
     if (extent <= this.columns.width) return;
     this.stale = true;
-    this.columns = this.tabulate(Math.max(extent, Math.ceil(this.columns.width * 1.25)));
+    this.endBatch();
+    this.columns = this.tabulate(this.columns.plans, Math.max(extent, Math.ceil(this.columns.width * 1.25)));
     this.builder = this.newBuilder(SCRATCH_ROWS);
   }
 
-  private checkDeclared(row: Row, position: number, traits: number): Fault | undefined {
-    const { declared, isStrict, name } = this.plan.columns[position] ?? NEW_COLUMN;
-    if (!declared || declared.dataType === "STRING" || traits === Trait.NULL_WORD) return undefined;
-    const { dataType } = declared;
-    const columnTraits = this.evidence.traits[position] | traits;
-    const { decimal, dateOrder } = conversionOf({ name, declared }, columnTraits, this.plan.rules, this.plan.shown);
-    this.cells.read(row, position, decimal, dateOrder);
-    const isSpelledOtherwise = conflicts(columnTraits);
-    if (!isSpelledOtherwise && fits(dataType, traits, this.cells.value) && !(isStrict && traits & Trait.PADDED))
-      return undefined;
-    const option = dataType === "TIMESTAMP" ? "read.dateOrder" : "read.decimal";
-    const origin = isStrict ? "The table's column" : "The column";
-    return {
-      column: name,
-      value: this.cells.text(row, position),
-      problem: isSpelledOtherwise ? "is not spelled as the cells above it are" : NOT_OF_TYPE[dataType],
-      fix: isSpelledOtherwise
-        ? `Correct it, or set ${option}.`
-        : `${origin} is ${dataType}, like ${EXAMPLES[dataType]}. Correct the cell, list it in read.nulls, or ${isStrict ? "set table.onNewColumns to new-table" : "declare another type"}.`,
-    };
+  private checkDeclared(row: Row, position: number): Fault | undefined {
+    const { plan, cells, values } = this;
+    let traits = values.read(row, position, this.columns.plans[position]);
+    if (traits === Trait.TEXT && this.adoptsUnit(row, position))
+      traits = values.read(row, position, this.columns.plans[position]);
+    if (traits === 0 || traits === Trait.NULL_WORD) return undefined;
+    const column = this.columns.plans[position];
+    const shown = traitsOfValues(this.evidence.traits[position], column.kind);
+    // The cell may be the first to show its column's decimal mark, and its value depends on that.
+    if (traits & ~shown)
+      values.read(row, position, {
+        ...column,
+        conversion: conversionOf(column, shown | traits, plan.rules, plan.shown),
+      });
+    const misfit = misfitOf(column, { traits, value: cells.value }, shown, plan.rules.read);
+    return misfit && { column: column.name, value: cells.text(row, position), ...misfit };
   }
 
-  private learn(row: Row, position: number, traits: number): void {
-    const { evidence, plan } = this;
-    const column = plan.columns[position] ?? NEW_COLUMN;
-    if (traits === Trait.NULL_WORD || traits & Trait.OVERLOAD || (traits & Trait.NUMBER && traits & Trait.FRACTION))
-      this.remember(row, position);
-    const fresh = traits & ~evidence.traits[position];
-    if (fresh === 0) return;
-    if (column.declared?.dataType === "STRING") {
-      evidence.traits[position] = Trait.TEXT;
+  /** Gives a column that the user has declared a number, and that has had none yet, the unit of this cell. */
+  private adoptsUnit(row: Row, position: number): boolean {
+    const column = this.columns.plans[position];
+    const isOpen = column.kind === "number" && !column.isStrict && !column.declared?.properties.unit;
+    const isFirst = isOpen && !(this.evidence.traits[position] & Trait.NUMBER);
+    const unit = isFirst ? readQuantity(this.cells.text(row, position).trim(), ".")?.unit : undefined;
+    if (unit !== undefined) this.change(position, { ...column, unit, needsUnit: true });
+    return unit !== undefined;
+  }
+
+  private change(position: number, column: ColumnPlan): void {
+    const { columns } = this;
+    const earlier = columns.plans[position];
+    const conversion = conversionOf(column, this.evidence.traits[position], this.plan.rules, this.plan.shown);
+    const isOverturned = !sameConversion(conversion, earlier.conversion);
+    if (isOverturned || column.kind !== earlier.kind) this.examiner.examineColumn(this.builder, columns, position);
+    this.stale ||= isOverturned || column.isDropped === true || column.isEmpty === true;
+    columns.set(position, { ...column, conversion }, this.evidence.traits[position]);
+  }
+
+  private learn(row: Row, position: number): void {
+    const { evidence, columns, values } = this;
+    let column = columns.plans[position];
+    let traits = values.read(row, position, column);
+    if (traits === 0) {
+      if (column.kind !== undefined) this.remember(row, position, EMPTY, 0);
       return;
     }
-    for (const notable of NOTABLE_TRAITS) {
-      if (fresh & notable)
-        evidence.examples.push({
-          position,
-          traits: notable,
-          line: row.line,
-          text: clip(this.cells.text(row, position)),
-        });
+    if (column.kind === undefined && traits !== Trait.NULL_WORD) {
+      // Until the pass ends and the census decides, a column is what its first cell is.
+      const kind = kindOfCell(traits);
+      column = { ...column, kind, unit: kind === "number" ? column.statedUnit : undefined };
+      traits = values.read(row, position, column);
     }
-    evidence.traits[position] |= traits;
-    const conversion = conversionOf(column, evidence.traits[position], plan.rules, plan.shown);
-    this.stale ||=
-      column.isDropped === true || column.isEmpty === true || !sameConversion(conversion, this.conversions[position]);
-    this.conversions[position] = conversion;
-    this.columns.set(position, column, conversion, evidence.traits[position]);
+    const { quantity } = values;
+    if (quantity) addUnit(evidence, position, quantity.unit);
+    const hasNewSuffix = quantity !== undefined && columns.addSuffix(position, quantity.suffix, quantity.shift);
+    const known = evidence.traits[position];
+    const shown = (traits & ~Trait.LISTED) | (this.isVersion(row, position, traits) ? Trait.VERSION : 0);
+    addTraits(evidence, position, shown, row.line, () => clip(this.cells.text(row, position)));
+    if (evidence.traits[position] !== known || hasNewSuffix || column !== columns.plans[position])
+      this.change(position, column);
+    if (columns.takes[position] >= Take.TEXT) return;
+    if (traits === Trait.NULL_WORD) this.remember(row, position, NULL_WORD, 0);
+    // `3 A` and `12` are odd in some columns of numbers and values in others.
+    else if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))
+      this.remember(row, position, ODD, 0);
+    else if (traits & Trait.NUMBER && !quantity && (traits & Trait.LISTED || !Number.isFinite(this.cells.value[0])))
+      if (column.conversion.decimal === columns.plans[position].conversion.decimal)
+        this.remember(row, position, 0, traits);
   }
 
-  /** Teaches the fast path a word whose value is the same in every column: a null, NaN, an overload. */
-  private remember(row: Row, position: number): void {
-    const { knownWords } = this.columns;
-    if (knownWords.length >= MOST_KNOWN_WORDS || row.kinds[position] !== Cell.TEXT) return;
-    const { decimal, dateOrder } = this.conversions[position];
-    const traits = this.cells.read(row, position, decimal, dateOrder);
-    const [value] = this.cells.value;
-    const isWord =
-      traits & Trait.NUMBER
-        ? traits & Trait.OVERLOAD
-          ? !Number.isNaN(value)
-          : !Number.isFinite(value) && !(traits & ~(Trait.NUMBER | Trait.FRACTION))
-        : true;
-    const bytes = row.bytes.subarray(row.starts[position], row.ends[position]);
-    if (!isWord || bytes.includes(44) || knownWords.some((word) => bytes.equals(word.bytes))) return;
-    knownWords.push({ bytes: Uint8Array.from(bytes), traits, value });
+  private mayBeValue(row: Row, position: number): boolean {
+    const { kind } = this.columns.plans[position];
+    const isBare = kindOfCell(this.cells.read(row, position, ".", "DMY")) === kind;
+    return isBare || (kind === "number" && readQuantity(this.cells.text(row, position).trim(), ".") !== undefined);
+  }
+
+  private isVersion(row: Row, position: number, traits: number): boolean {
+    if (!this.versions || row.kinds[position] !== Cell.TEXT || !(traits & (Trait.POINT | Trait.LONE_POINT)))
+      return false;
+    const isKnown = (this.evidence.traits[position] & Trait.VERSION) !== 0;
+    return !isKnown && this.versions.isRespelled(position, this.cells.text(row, position).trim());
+  }
+
+  /** Teaches the fast path the cell that was just read. */
+  private remember(row: Row, position: number, mask: number, traits: number): void {
+    const { kind } = this.columns.plans[position];
+    const bytes = Uint8Array.from(row.bytes.subarray(row.starts[position], row.ends[position]));
+    if (row.kinds[position] !== Cell.TEXT || kind === undefined || bytes.length === 0) return;
+    const mark = bytes.includes(44) || bytes.includes(46) ? this.columns.marks[position] : undefined;
+    this.spellings.add({ bytes, kind, mark, mask, traits, value: this.cells.value[0] });
+  }
+
+  private isKnownOddCell(row: Row, position: number): boolean {
+    const { plans, marks, keepsOdd } = this.columns;
+    if (keepsOdd[position] === 0 || row.kinds[position] !== Cell.TEXT) return false;
+    const { bytes, starts, ends } = row;
+    return (
+      this.spellings.find(bytes, starts[position], ends[position], plans[position].kind, marks[position])?.mask === ODD
+    );
   }
 
   private writeCells(row: Row, isData: boolean): boolean {
     const { builder, cells, columns, layout } = this;
     const { numbers, rests, capacity } = builder;
-    const { width, takes } = columns;
+    const { width, takes, plans } = columns;
     const { kinds, count } = row;
     const textStart = builder.textEnd;
     const isTrusted = isData || layout.isRecords;
@@ -231,18 +273,22 @@ export class RowWriter {
       const take = takes[position];
       const kind = position < count ? kinds[position] : Cell.EMPTY;
       let traits = 0;
+      let mask = 0;
       if (take === Take.TEXT || (values > 0 && columns.staysText[position] === 1))
         traits = cells.isEmpty(row, position) ? 0 : Trait.TEXT;
       else if (kind !== Cell.EMPTY) {
-        traits = cells.read(row, position, columns.marks[position] === 46 ? "." : ",", columns.orders[position]);
-        plain = this.isPlain(position, traits) || isData;
+        traits = this.values.read(row, position, plans[position]);
+        if (traits & Trait.TEXT && columns.staysText[position] === 0) mask = ODD;
+        plain = (mask === ODD ? this.isKnownOddCell(row, position) : this.isPlain(position, traits)) || isData;
+        plain &&= isData || !this.isVersion(row, position, traits);
       }
-      if (traits === 0 || (take < Take.TEXT && traits === Trait.NULL_WORD)) {
-        builder.nulls[slot] = traits === 0 ? EMPTY : NULL_WORD;
+      if (traits === 0 || (take < Take.TEXT && traits === Trait.NULL_WORD)) mask = traits === 0 ? EMPTY : NULL_WORD;
+      if (mask !== 0) {
+        builder.nulls[slot] = mask;
         builder.hasNulls[position] = 1;
-        continue;
+        if (mask !== ODD) continue;
       }
-      if (take >= Take.TEXT) this.writeText(row, position, slot);
+      if (take >= Take.TEXT || mask === ODD) this.writeText(row, position, slot);
       else {
         const zone = take === Take.TIME && !(traits & Trait.ZONED) ? columns.zones[position] : undefined;
         numbers[slot] = zone ? zone.toUtc(cells.value[0]) : cells.value[0];
@@ -260,25 +306,11 @@ export class RowWriter {
   }
 
   private writeText(row: Row, position: number, slot: number): void {
-    const { builder } = this;
-    const isRespelled = row.kinds[position] === Cell.TIME || row.kinds[position] === Cell.NUMBER;
-    const bytes = isRespelled ? Buffer.from(this.cells.text(row, position)) : row.bytes;
-    const start = isRespelled ? 0 : row.starts[position];
-    const end = isRespelled ? bytes.length : row.ends[position];
-    builder.reserveText(end - start);
-    const { text } = builder;
-    let out = builder.textEnd;
-    builder.spans[slot * 2] = out;
-    for (let at = start; at < end; at++) text[out++] = bytes[at];
-    builder.spans[slot * 2 + 1] = out;
-    builder.textEnd = out;
+    const kind = row.kinds[position];
+    if (kind !== Cell.STRING) this.examiner.hasUnquoted[position] = 1;
+    const respelled =
+      kind === Cell.TIME || kind === Cell.NUMBER ? Buffer.from(this.cells.text(row, position)) : undefined;
+    if (respelled) this.builder.putText(slot, respelled, 0, respelled.length);
+    else this.builder.putText(slot, row.bytes, row.starts[position], row.ends[position]);
   }
-}
-
-function fits(dataType: Exclude<DataType, "STRING">, traits: number, [value, rest]: Float64Array): boolean {
-  if (dataType === "BOOL" || dataType === "TIMESTAMP")
-    return (traits & (dataType === "BOOL" ? Trait.BOOL : Trait.TIME)) !== 0;
-  if (!(traits & NUMERIC) || traits & Trait.UNHOLDABLE) return false;
-  if (dataType === "INT64") return traits & Trait.UNSAFE ? true : Number.isSafeInteger(value);
-  return holds(dataType, value) && rest === 0;
 }

@@ -1,8 +1,9 @@
 import { count, type Tally } from "../tally.ts";
 import type { Shift } from "./zone.ts";
 
-/** The rows of one column that lie in one hour which the clocks showed twice. */
+/** A fold is the hour that the clocks show twice when summer time ends. This is what one column's rows did in it. */
 export interface FoldRun {
+  /** The cell position. Derived columns count down from -1. */
   position: number;
   shift: Shift;
   firstWall: number;
@@ -43,7 +44,7 @@ export function extendRun(run: FoldRun, wall: number, line: number): void {
 }
 
 /** The hour's second showing starts at the one step against the direction of the rows. */
-export function settleFold(run: FoldRun): Fold {
+function settleFold(run: FoldRun): Fold {
   const { position, shift, previous, next, forward, back, equal } = run;
   const byNeighbours = previous === undefined ? next !== undefined && next < shift.at : previous > shift.at;
   const descending = previous === undefined && next === undefined ? back.count > forward.count : byNeighbours;
@@ -60,6 +61,16 @@ export function settleFold(run: FoldRun): Fold {
   }
   const leadsOut = previous === undefined && next !== undefined && Math.abs(next - (run.lastWall - late)) <= hour;
   return { ...fold, line: leadsOut ? 0 : undefined };
+}
+
+/** The folds that earlier passes settled, and those that these runs do. */
+export function settleFolds(runs: readonly FoldRun[], earlier: readonly Fold[]): Fold[] {
+  const isNew = ({ position, shift }: FoldRun): boolean => !foldAt(earlier, position, shift);
+  return [...earlier, ...runs.filter(isNew).map(settleFold)];
+}
+
+export function foldAt(folds: readonly Fold[], position: number, shift: Shift): Fold | undefined {
+  return folds.find((fold) => fold.position === position && fold.at === shift.at);
 }
 
 export function unfold(wall: number, line: number, shift: Shift, fold: Fold & { line: number }): number {

@@ -3,8 +3,8 @@ import type { Row } from "../../formats/row.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { Plan } from "../plan.ts";
 import type { BatchBuilder } from "../rows/batch-builder.ts";
-import { extendRun, type FoldRun, startRun, unfold } from "./folds.ts";
-import { Zone } from "./zone.ts";
+import { extendRun, type FoldRun, foldAt, startRun, unfold } from "./folds.ts";
+import { type Shift, Zone } from "./zone.ts";
 
 /** Deals with the local times that a zone alone cannot turn into UTC: those that were skipped, and those shown twice. */
 export class LocalTimes {
@@ -16,9 +16,13 @@ export class LocalTimes {
   private readonly plan: Plan;
   private readonly positions: number[];
   private readonly lastOfBatch: (number | undefined)[] = [];
+  private readonly derivedZones: (Zone | undefined)[];
+  private readonly lastDerived: (number | undefined)[] = [];
+  /** The runs whose next row has not come yet. */
   private open: FoldRun[] = [];
 
-  private constructor(plan: Plan, zones: (Zone | undefined)[]) {
+  private constructor(plan: Plan, zones: (Zone | undefined)[], derivedZones: (Zone | undefined)[]) {
+    this.derivedZones = derivedZones;
     this.plan = plan;
     this.zones = zones;
     this.positions = [...zones.keys()].filter((position) => zones[position]);
@@ -26,13 +30,14 @@ export class LocalTimes {
 
   static async load(plan: Plan): Promise<LocalTimes> {
     const zones: (Zone | undefined)[] = [];
-    for (const { zone } of plan.columns) zones.push(zone === undefined ? undefined : await Zone.load(zone));
-    return new LocalTimes(plan, zones);
+    for (const { zone } of [...plan.columns, ...plan.derived])
+      zones.push(zone === undefined ? undefined : await Zone.load(zone));
+    return new LocalTimes(plan, zones.slice(0, plan.columns.length), zones.slice(plan.columns.length));
   }
 
   /** Whether the next row must come here, to show what follows a repeated hour. */
   get awaitsNext(): boolean {
-    return this.open.length > 0;
+    return this.open.length > 0 && this.open.some(({ position }) => position >= 0);
   }
 
   /** Call before the builder is cleared. */
@@ -48,8 +53,7 @@ export class LocalTimes {
       const slot = position * builder.capacity + builder.rowCount - 1;
       if (builder.nulls[slot] || position >= builder.hasNulls.length) continue;
       if (!Number.isNaN(builder.numbers[slot])) {
-        for (const run of this.open) if (run.position === position) run.next = builder.numbers[slot];
-        this.open = this.open.filter((run) => run.position !== position);
+        this.closeRuns(position, builder.numbers[slot]);
         continue;
       }
       const { name, conversion } = this.plan.columns[position];
@@ -64,9 +68,10 @@ export class LocalTimes {
           fix: "If the device keeps one offset all year, set read.timeZone to that, like UTC+01:00.",
         };
       }
-      const fold = this.plan.folds.find((settled) => settled.position === position && settled.at === shift.at);
+      const fold = foldAt(this.plan.folds, position, shift);
       if (!fold) {
-        this.track(position, wall, row.line, builder);
+        this.needsAnotherPass = true;
+        this.track(position, shift, wall, row.line, this.timeBefore(builder, position, builder.rowCount - 1));
         builder.numbers[slot] = wall - shift.before;
       } else if (fold.line !== undefined)
         builder.numbers[slot] = unfold(wall, row.line, shift, { ...fold, line: fold.line });
@@ -81,13 +86,36 @@ export class LocalTimes {
     return undefined;
   }
 
-  private track(position: number, wall: number, line: number, builder: BatchBuilder): void {
-    this.needsAnotherPass = true;
-    const shift = (this.zones[position] as Zone).shiftNear(wall);
+  /** Turns a derived column's wall times into UTC. One that cannot be placed becomes NaN: its parts are in the table. */
+  placeDerived(at: number, times: Float64Array, lines: Float64Array): void {
+    const zone = this.derivedZones[at];
+    const position = -1 - at;
+    for (let row = 0; zone && row < times.length; row++) {
+      const wall = times[row];
+      if (Number.isNaN(wall)) continue;
+      times[row] = zone.toUtc(wall);
+      if (!Number.isNaN(times[row])) {
+        if (this.open.length > 0) this.closeRuns(position, times[row]);
+        this.lastDerived[at] = times[row];
+        continue;
+      }
+      const shift = zone.shiftNear(wall);
+      const fold = foldAt(this.plan.folds, position, shift);
+      if (fold?.line !== undefined) times[row] = unfold(wall, lines[row], shift, { ...fold, line: fold.line });
+      else if (!fold && shift.after < shift.before) this.track(position, shift, wall, lines[row], this.lastDerived[at]);
+    }
+  }
+
+  private closeRuns(position: number, next: number): void {
+    for (const run of this.open) if (run.position === position) run.next = next;
+    this.open = this.open.filter((run) => run.position !== position);
+  }
+
+  private track(position: number, shift: Shift, wall: number, line: number, previous: number | undefined): void {
     let run = this.runs.find((known) => known.position === position && known.shift.at === shift.at);
     if (run) extendRun(run, wall, line);
     else {
-      run = startRun(position, shift, wall, this.timeBefore(builder, position, builder.rowCount - 1));
+      run = startRun(position, shift, wall, previous);
       this.runs.push(run);
     }
     if (!this.open.includes(run)) this.open.push(run);

@@ -71,6 +71,12 @@ export class Zone {
     return wall >= at + Math.max(before, after) ? wall - after : Number.NaN;
   }
 
+  toWall(utc: number): number {
+    if (Number.isNaN(utc)) return utc;
+    const { at, before, after } = this.shiftNear(utc);
+    return utc + (utc < at ? before : after);
+  }
+
   /** The shift within a day of that time. If there is none, `before` equals `after`. */
   shiftNear(wall: number): Shift {
     const day = Math.floor(wall / DAY_MS);

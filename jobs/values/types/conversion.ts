@@ -1,9 +1,12 @@
+// Once a column's kind is known, the traits of its cells give its data type, decimal mark and date order.
 import type { DecimalMark } from "../../../table/read-number.ts";
 import type { DateOrder } from "../../../table/scan-time.ts";
 import type { DataType } from "../../../table/schema.ts";
-import { Trait } from "../../../table/traits.ts";
+import { NUMBER_TRAITS, TIME_TRAITS, Trait } from "../../../table/traits.ts";
 
-/** How a file spells what a cell alone leaves open. */
+export type Kind = "number" | "time" | "bool" | "text";
+
+/** What a cell alone leaves open, and the options or the rest of the file may settle. */
 export interface Conventions {
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
@@ -22,10 +25,25 @@ export interface Conversion {
 }
 
 export const NUMERIC = Trait.NUMBER | Trait.CODE;
-const AS_TEXT: Conversion = { dataType: "STRING", decimal: ".", dateOrder: "DMY" };
+export const AS_TEXT: Conversion = { dataType: "STRING", decimal: ".", dateOrder: "DMY" };
 
 function has(traits: number, all: number): boolean {
   return (traits & all) === all;
+}
+
+export function kindOfType(dataType: DataType): Kind {
+  return dataType === "STRING" ? "text" : dataType === "BOOL" ? "bool" : dataType === "TIMESTAMP" ? "time" : "number";
+}
+
+export function kindOfCell(traits: number): Kind {
+  return traits & NUMERIC ? "number" : traits & Trait.TIME ? "time" : traits & Trait.BOOL ? "bool" : "text";
+}
+
+/** Of all the traits that a column has shown, those of its values. Odd cells have no say in its type. */
+export function traitsOfValues(traits: number, kind: Kind | undefined): number {
+  if (kind === "number") return (traits & NUMBER_TRAITS) | (traits & NUMERIC ? 0 : Trait.NUMBER);
+  if (kind === "time") return (traits & TIME_TRAITS) | Trait.TIME;
+  return kind === "bool" ? Trait.BOOL : kind === "text" ? Trait.TEXT : 0;
 }
 
 /** Whether a column's cells contradict each other in decimal mark or date order. */
@@ -56,7 +74,7 @@ export function numberConversion(traits: number, given: Conventions, shown: Conv
   const hasFraction = traits & (Trait.FRACTION | (decimal === "." ? Trait.LONE_POINT : Trait.LONE_COMMA));
   const dataType = hasFraction ? "FLOAT64" : traits & Trait.WIDE ? "INT64" : "INT32";
   const doubt = mark === undefined && traits & Trait.LONE_COMMA ? "decimal" : undefined;
-  // The mark of a column that has none must not count as a change of plan.
+  // A column without marks reads the same under either, so another column's must not cause a second pass.
   const hasMarks = traits & (Trait.POINT | Trait.COMMA | Trait.LONE_POINT | Trait.LONE_COMMA);
   return { dataType, decimal: hasMarks ? decimal : ".", dateOrder: "DMY", doubt };
 }
@@ -66,7 +84,7 @@ export function timeConversion(traits: number, given: Conventions, shown: Conven
   const order = given.dateOrder ?? ownOrder ?? (traits & Trait.EITHER_FIRST ? shown.dateOrder : "DMY");
   const yearIsLast = (traits & Trait.YEAR_LAST) !== 0;
   const yearInDoubt = traits & Trait.YEAR_EITHER_END && (given.dateOrder ? order === "YMD" && yearIsLast : !yearIsLast);
-  const dayInDoubt = order === undefined || (order === "YMD" && traits & Trait.EITHER_FIRST);
+  const dayInDoubt = order === undefined || (order === "YMD" && yearIsLast && traits & Trait.EITHER_FIRST);
   const zoneInDoubt = traits & Trait.UNCLEAR_ZONE && given.timeZone === undefined;
   return {
     dataType: "TIMESTAMP",
@@ -77,18 +95,25 @@ export function timeConversion(traits: number, given: Conventions, shown: Conven
   };
 }
 
-/** The reading that holds every cell of a column unaltered. `given` are options; `shown` is what the file shows. */
+/** The conversion that alters none of the cells with these traits. `given` are options; `shown` is what the file shows. */
 export function inferConversion(traits: number, given: Conventions, shown: Conventions): Conversion {
   const family = traits & (Trait.TEXT | Trait.BOOL | NUMERIC | Trait.TIME);
   if (family === Trait.BOOL) return { ...AS_TEXT, dataType: "BOOL" };
   // `007` may be a name anywhere, but beside `012.5`, `00000` is a zero that fills a fixed width.
   const hasDecimals = traits & Trait.LONE_POINT || (traits & Trait.FRACTION && traits & (Trait.POINT | Trait.COMMA));
-  const wouldChange = traits & (Trait.UNHOLDABLE | (hasDecimals ? Trait.PADDED_DIGITS : Trait.PADDED));
+  const wouldChange = traits & (Trait.UNHOLDABLE | Trait.VERSION | (hasDecimals ? Trait.PADDED_DIGITS : Trait.PADDED));
   const isNumeric = (family & ~Trait.CODE) === Trait.NUMBER && !wouldChange;
   if (conflicts(traits) || (!isNumeric && family !== Trait.TIME)) return AS_TEXT;
   const conversion = isNumeric ? numberConversion(traits, given, shown) : timeConversion(traits, given, shown);
   if (conversion.doubt) return { ...AS_TEXT, doubt: conversion.doubt };
   return conversion.dataType === "FLOAT64" && traits & Trait.UNSAFE ? AS_TEXT : conversion;
+}
+
+/** An appending table's integers are FLOAT64 where that loses no digit, so that a later file's 0.5 fits. */
+export function withRoomForFractions(conversion: Conversion, traits: number): Conversion {
+  const { dataType } = conversion;
+  const isInteger = dataType === "INT32" || (dataType === "INT64" && !(traits & Trait.UNSAFE));
+  return isInteger ? { ...conversion, dataType: "FLOAT64" } : conversion;
 }
 
 export function sameConversion(a: Conversion, b: Conversion): boolean {

@@ -1,0 +1,31 @@
+import type { Pair } from "../../layout/notes.ts";
+import { axis } from "./axis.ts";
+import { dateAndTime } from "./date-and-time.ts";
+import type { Derivation, Derived, Source } from "./derivation.ts";
+import { elapsed } from "./elapsed.ts";
+import { epoch } from "./epoch.ts";
+
+/** The rules that add a column, in the order in which they choose their sources. */
+export const DERIVATIONS = { dateAndTime, epoch, elapsed, axis } as Record<string, Derivation>;
+
+export interface DerivedColumn extends Derived {
+  /** Its key in `DERIVATIONS`. */
+  rule: string;
+  zone?: string;
+}
+
+export function isWatched(name: string, isFirst: boolean, pairs: readonly Pair[]): boolean {
+  return Object.values(DERIVATIONS).some((derivation) => derivation.watches(name, isFirst, pairs));
+}
+
+export function findDerived(columns: readonly Source[], pairs: readonly Pair[]): DerivedColumn[] {
+  const found: DerivedColumn[] = [];
+  for (const [rule, derivation] of Object.entries(DERIVATIONS)) {
+    // The header's axis is for tables that have no other.
+    if (derivation === axis && found.length > 0) continue;
+    const used = new Set(found.flatMap(({ sources }) => sources));
+    const free = used.size === 0 ? columns : columns.filter(({ position }) => !used.has(position));
+    found.push(...derivation.find(free, pairs).map((derived) => ({ rule, ...derived })));
+  }
+  return found;
+}

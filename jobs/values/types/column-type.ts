@@ -1,0 +1,96 @@
+// The type of one column: what was declared, or else what most of its cells are.
+import type { DateOrder } from "../../../table/scan-time.ts";
+import type { Field } from "../../../table/schema.ts";
+import { Trait } from "../../../table/traits.ts";
+import { prefixShift } from "../../../table/units.ts";
+import type { ReadOptions } from "../../options.ts";
+import {
+  AS_TEXT,
+  type Conventions,
+  type Conversion,
+  inferConversion,
+  kindOfType,
+  numberConversion,
+  timeConversion,
+  traitsOfValues,
+  withRoomForFractions,
+} from "./conversion.ts";
+import { type Ballot, type Content, majorityOf } from "./majority.ts";
+
+/** What the routine asks of a table's columns. */
+export interface Rules {
+  read: ReadOptions;
+  /** Columns that the config declares. The file must have them. */
+  declared: Field[];
+  /** Types that a step or an appending table needs, for those of the columns that the file has. */
+  expected: Field[];
+  /** Inferred numbers are FLOAT64 where that loses no digits, so that later files fit. */
+  prefersFloats: boolean;
+  hasSteps: boolean;
+  /** The column that is to be the INDEX. */
+  index?: string;
+  /** How many columns the table gets after these, such as the name of the file. */
+  addedColumnCount: number;
+}
+
+export interface ColumnType extends Content {
+  name: string;
+  declared?: Field;
+  /** The declared type is a step's or an appending table's, not the user's choice, so `007` does not fit a number. */
+  isStrict?: boolean;
+  /** The order of dates under which its clock runs steadily. */
+  steadyOrder?: DateOrder;
+}
+
+/** Whether a cell that is no value of the column is kept beside it. If not, its row is bad. */
+export function keepsOddCells({ declared, isStrict }: ColumnType): boolean {
+  return !declared || (isStrict === true && declared.nullable !== false);
+}
+
+/** What a column holds, and whether it has odd cells as far as the census shows. */
+export function contentOf(
+  ballot: Ballot,
+  { declared, isStrict }: Pick<ColumnType, "declared" | "isStrict">,
+): Content & { hasOddCells?: boolean } {
+  if (!declared) return majorityOf(ballot);
+  const kind = kindOfType(declared.dataType);
+  if (kind !== "number") return { kind };
+  const unit = declared.properties.unit ?? ballot.statedUnit;
+  // An appending table's numbers have its unit or none, whatever a later file's cells say.
+  const voted = isStrict || declared.properties.unit ? undefined : majorityOf({ ...ballot, name: "" });
+  return voted?.needsUnit ? { kind, unit: voted.unit, needsUnit: true } : { kind, unit };
+}
+
+/** Whether any of these units has another prefix than the column's. */
+export function needsShift({ unit }: Content, spellings: readonly string[]): boolean {
+  return unit !== undefined && spellings.some((spelling) => prefixShift(spelling, unit));
+}
+
+function conversionUnder(
+  column: ColumnType,
+  traits: number,
+  rules: Rules,
+  given: Conventions,
+  shown: Conventions,
+): Conversion {
+  const dataType = column.declared?.dataType;
+  if (dataType === "TIMESTAMP") return timeConversion(traits, given, shown);
+  if (dataType === "STRING" || dataType === "BOOL") return { ...AS_TEXT, dataType };
+  // FLOAT32 is read as FLOAT64, and `conform` narrows it.
+  if (dataType)
+    return { ...numberConversion(traits, given, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
+  const conversion = inferConversion(traits, given, shown);
+  if (column.name !== rules.index) return rules.prefersFloats ? withRoomForFractions(conversion, traits) : conversion;
+  // A counter that fits INT32 in an appending table's first file may not in a later one.
+  const mayOutgrow = traits === 0 || (rules.prefersFloats && conversion.dataType === "INT32");
+  return mayOutgrow ? { ...conversion, dataType: "INT64" } : conversion;
+}
+
+/** How a column's cells are converted, given all the traits that they have shown. */
+export function conversionOf(column: ColumnType, allTraits: number, rules: Rules, shown: Conventions): Conversion {
+  const traits = traitsOfValues(allTraits, column.kind);
+  const conversion = conversionUnder(column, traits, rules, rules.read, shown);
+  const dateOrder = rules.read.dateOrder ?? column.steadyOrder;
+  const isSettledByClock = conversion.doubt === "dateOrder" && dateOrder && traits & Trait.TIME;
+  return isSettledByClock ? conversionUnder(column, traits, rules, { ...rules.read, dateOrder }, shown) : conversion;
+}

@@ -1,0 +1,149 @@
+// Adds columns to a finished segment, in place and without reading its rows. It must not be committed yet.
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  asyncBufferFromFile,
+  type ColumnChunk,
+  type ColumnMetaData,
+  parquetMetadataAsync,
+  type SchemaElement,
+} from "hyparquet";
+import { sparseStrings } from "../../table/batch.ts";
+import type { DataType } from "../../table/schema.ts";
+import type { SegmentFile } from "../../table/stored.ts";
+import { checksumFile } from "../disk/checksum.ts";
+import { freshHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
+import { type Chunk, Encoding, MAGIC, type RowGroup, type SegmentField, writeFooter } from "./metadata.ts";
+import { ByteSink } from "./sink.ts";
+
+/** A column of text that is null but in a few rows, which rise. */
+export interface SparseColumn {
+  name: string;
+  rows: number[];
+  texts: string[];
+}
+
+interface Footer {
+  fields: SegmentField[];
+  groups: RowGroup[];
+}
+
+/** The Parquet types that have another name here. */
+const RENAMED_TYPES: Record<string, DataType> = {
+  BOOLEAN: "BOOL",
+  FLOAT: "FLOAT32",
+  DOUBLE: "FLOAT64",
+  UTF8: "STRING",
+  TIMESTAMP_MILLIS: "TIMESTAMP",
+};
+
+/** The bounds of a time column go back into the footer as the integers that they are. */
+const RAW_TIMES = { parsers: { timestampFromMilliseconds: (milliseconds: bigint) => milliseconds } };
+
+function fieldOf({ name, type, converted_type }: SchemaElement): SegmentField {
+  return { name, dataType: RENAMED_TYPES[String(converted_type ?? type)] ?? type };
+}
+
+function chunkOf({ meta_data }: ColumnChunk): Chunk {
+  const { statistics = {}, ...metadata } = meta_data as ColumnMetaData;
+  return {
+    offset: Number(metadata.dictionary_page_offset ?? metadata.data_page_offset),
+    dataOffset: Number(metadata.data_page_offset),
+    size: Number(metadata.total_compressed_size),
+    uncompressedSize: Number(metadata.total_uncompressed_size),
+    compressed: metadata.codec !== "UNCOMPRESSED",
+    encoding: Encoding[metadata.encodings[0] as keyof typeof Encoding],
+    nullCount: Number(statistics.null_count),
+    min: statistics.min_value as Chunk["min"],
+    max: statistics.max_value as Chunk["max"],
+  };
+}
+
+/** Replaces the footer. `change` may first add chunks to `sink`, whose bytes go into the file at `start`. */
+async function amend(
+  directory: string,
+  segment: SegmentFile,
+  change: (footer: Footer, sink: ByteSink, start: number) => Footer,
+): Promise<SegmentFile> {
+  const path = join(directory, segment.name);
+  const file = await open(path, "r+");
+  try {
+    const metadata = await parquetMetadataAsync(await asyncBufferFromFile(path), RAW_TIMES);
+    // The footer is followed by its length, in four bytes.
+    const start = segment.bytes - MAGIC.length - 4 - metadata.metadata_length;
+    const footer = {
+      fields: metadata.schema.slice(1).map(fieldOf),
+      groups: metadata.row_groups.map((group) => ({
+        rowCount: Number(group.num_rows),
+        chunks: group.columns.map(chunkOf),
+      })),
+    };
+    const sink = new ByteSink();
+    const { fields, groups } = change(footer, sink, start);
+    writeFooter(sink, fields, groups);
+    for (let done = 0; done < sink.length; ) {
+      done += (await file.write(sink.bytes, done, sink.length - done, start + done)).bytesWritten;
+    }
+    await file.truncate(start + sink.length);
+    await file.sync();
+    return { ...segment, columnCount: fields.length, bytes: start + sink.length, checksum: await checksumFile(path) };
+  } finally {
+    await file.close();
+  }
+}
+
+/** Makes a segment what `finish(column)` would have made it. The numbers stand before each row group already. */
+export function addRowNumbers(directory: string, segment: SegmentFile, column: string): Promise<SegmentFile> {
+  return amend(directory, segment, ({ fields, groups }) => {
+    if (groups[0].chunks[0].offset === MAGIC.length)
+      throw new Error(`Segment ${segment.name} has row numbers already.`);
+    let firstRow = 0;
+    for (const { rowCount, chunks } of groups) {
+      const { size } = writeRowNumberChunk(new ByteSink(), 0, firstRow, rowCount);
+      chunks.unshift(writeRowNumberChunk(new ByteSink(), chunks[0].offset - size, firstRow, rowCount));
+      firstRow += rowCount;
+    }
+    return { fields: [{ name: column, dataType: "INT64" }, ...fields], groups };
+  });
+}
+
+function chunksOf({ rows, texts }: SparseColumn, groups: readonly RowGroup[], sink: ByteSink, start: number): Chunk[] {
+  const history = freshHistory();
+  let firstRow = 0;
+  let next = 0;
+  return groups.map(({ rowCount }) => {
+    const first = next;
+    while (rows[next] < firstRow + rowCount) next++;
+    const inGroup = rows.slice(first, next).map((row) => row - firstRow);
+    firstRow += rowCount;
+    const vector = sparseStrings(rowCount, inGroup, (at) => {
+      const bytes = Buffer.from(texts[first + at]);
+      return [bytes, 0, bytes.length];
+    });
+    return writeChunk(sink, start + sink.length, vector, history);
+  });
+}
+
+/** Adds these columns, or replaces those of their names. `names` is the order of all columns but the row numbers. */
+export function putTextColumns(
+  directory: string,
+  segment: SegmentFile,
+  names: readonly string[],
+  added: readonly SparseColumn[],
+): Promise<SegmentFile> {
+  return amend(directory, segment, ({ fields, groups }, sink, start) => {
+    const columns = new Map(
+      fields.map((field, at) => [field.name, { field, chunks: groups.map(({ chunks }) => chunks[at]) }]),
+    );
+    for (const column of added) {
+      const field = { name: column.name, dataType: "STRING" } as const;
+      columns.set(column.name, { field, chunks: chunksOf(column, groups, sink, start) });
+    }
+    const order = names.includes(fields[0].name) ? names : [fields[0].name, ...names];
+    const ordered = order.flatMap((name) => columns.get(name) ?? []);
+    return {
+      fields: ordered.map(({ field }) => field),
+      groups: groups.map(({ rowCount }, at) => ({ rowCount, chunks: ordered.map(({ chunks }) => chunks[at]) })),
+    };
+  });
+}
