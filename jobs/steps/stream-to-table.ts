@@ -29,7 +29,7 @@ const streamOptions = z.strictObject({
   id: columnName.optional().describe("The column of IDs. Default: `ID`, or the earlier `table-to-stream`'s `idName`."),
   field: columnName.default(STREAM_COLUMNS.field).describe("The column of field names."),
   value: columnName.default(STREAM_COLUMNS.value).describe("The column of values."),
-  sort: z.boolean().default(true).describe("Sorts by ID. If false, only adjacent rows of an ID traits a record."),
+  sort: z.boolean().default(true).describe("Sorts by ID. If false, only adjacent rows of an ID form a record."),
   zeroForMissing: z.boolean().default(false).describe("Makes a missing number 0 instead of null."),
   includeId: z.boolean().optional().describe("Puts the ID first. Default: true, unless `table-to-stream` made it up."),
   schema: z
