@@ -44,7 +44,7 @@ export async function working(
   const printed = new Set<string>();
   let total = 1;
   const report: Report = (event) => {
-    if (event.kind === "progress") return bar.update((printed.size + event.share) / total, event.file);
+    if (event.kind === "progress") return bar.update((printed.size + event.fraction) / total, event.file);
     bar.clear();
     if (event.kind !== "finished") return printNote(describeEvent(event));
     printed.add(event.run.id);

@@ -1,6 +1,10 @@
+import type { Gate } from "../runtime/gate.ts";
 import type { Catalog } from "./catalog/catalog.ts";
 import { syncFolder } from "./disk/sync-folder.ts";
+import type { Staging } from "./processes/presence.ts";
 
+/** Each redo means that another write got through, so this is reached only under a fault. */
+const MOST_REDOS = 1_000;
 /** Under load, commits rest this many times as long as they take, so that each covers many writes. */
 const REST_FACTOR = 3;
 const LONGEST_REST_MS = 15;
@@ -8,6 +12,37 @@ const LONGEST_REST_MS = 15;
 /** Thrown by a write whose assumptions no longer hold. Nothing of it is kept; plan it again. */
 export class Stale extends Error {
   override message = "The table changed while a write to it was prepared.";
+}
+
+/** A write that may have to read or rewrite segments before it can be applied. */
+export interface PlannedWrite<Result> {
+  plan(staging: Staging, signal?: AbortSignal): Promise<void>;
+  /** Runs inside the commit. It throws `Stale` if it lacks a plan that it needs, or its plan is out of date. */
+  apply(): Result;
+}
+
+/**
+ * Commits a write. Most need no plan, so it is first tried without. `prepare` makes it up from the catalog as that is,
+ * for each try. Plans wait for each other at `gate`.
+ */
+export async function commitPlanned<Result>(
+  store: { commit<Each>(apply: () => Each): Promise<Each> },
+  prepare: () => PlannedWrite<Result>,
+  { staging, gate, signal }: { staging: Staging; gate: Gate; signal?: AbortSignal },
+): Promise<Result> {
+  const attempt = async (isPlanned: boolean): Promise<Result> => {
+    const write = prepare();
+    if (isPlanned) await write.plan(staging, signal);
+    return store.commit(() => write.apply());
+  };
+  for (let redos = 0; ; redos++) {
+    try {
+      return await (redos === 0 ? attempt(false) : gate.pass(() => attempt(true), signal));
+    } catch (error) {
+      if (redos > 0) staging.abandon();
+      if (!(error instanceof Stale) || redos === MOST_REDOS) throw error;
+    }
+  }
 }
 
 interface Write {

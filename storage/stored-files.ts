@@ -1,12 +1,19 @@
-import { renameSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
-import type { StoredFile } from "./catalog/files.ts";
+import { getFile, type StoredFile } from "./catalog/files.ts";
 import { DurableFile } from "./disk/durable-file.ts";
 import type { Staging } from "./processes/presence.ts";
 import type { Store } from "./store.ts";
 
 export function storedPath(store: Store, { storedName }: Pick<StoredFile, "storedName">): string {
   return join(store.filesDirectory, storedName);
+}
+
+/** A stored copy, unless it has been deleted or lost. */
+export function copyOf(store: Store, fileId: string): { path: string; size: number } | undefined {
+  const file = getFile(store.catalog, fileId);
+  const path = file && storedPath(store, file);
+  return file && path && existsSync(path) ? { path, size: file.size } : undefined;
 }
 
 /** A routine's command may choose its reader by the extension. */
@@ -58,6 +65,11 @@ export class FileCopy {
   /** Makes the bytes durable, but not the name: sync the files folder before the catalog names the file. */
   finish(): Promise<void> {
     return this.#file.finish();
+  }
+
+  /** Gives up its descriptor, with no sync. */
+  close(): Promise<void> {
+    return this.#file.close();
   }
 
   /** Ends the staging, once the catalog names the file. */

@@ -13,7 +13,7 @@ export interface Landing {
 /** What the write side tells whoever listens: a log, a progress bar, an event stream. */
 export type WorkEvent =
   | { kind: "finished"; run: Run; landings: Landing[] }
-  | { kind: "progress"; file: string; share: number }
+  | { kind: "progress"; file: string; fraction: number }
   | { kind: "waiting"; file: string; reason: string }
   | { kind: "moved"; file: string; to: string }
   /** Something is wrong that is no fault of a file's content, and that may pass. */

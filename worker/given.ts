@@ -3,6 +3,7 @@ import { realpathSync } from "node:fs";
 import { sep } from "node:path";
 import type { Routine } from "../config/config.ts";
 import { quote, UserError } from "../table/errors.ts";
+import { readable } from "./capture/raw-names.ts";
 import { type Match, nameBelow, takesName } from "./match.ts";
 
 function namesOf(routines: readonly Routine[]): string {
@@ -41,14 +42,14 @@ export class RoutineChooser {
   choose(path: string, folder?: string): Match[] {
     const all = this.#routines.map((routine, at): Match => {
       const watched = this.#folders[at] && nameBelow(this.#folders[at], path);
-      if (watched) return { routine, name: watched, key: watched };
+      if (watched) return { routine, name: readable(watched), key: watched };
       // The name keeps as many folders as `pathFields` reads.
       const depths = [
         folder && nameBelow(folder, path),
         routine.pathFields?.replace(/^\.\//, "").replaceAll("**/", ""),
       ];
       const depth = Math.max(...depths.map((name = "") => name.split("/").length));
-      return { routine, name: path.split(sep).filter(Boolean).slice(-depth).join("/"), key: path };
+      return { routine, name: readable(path).split(sep).filter(Boolean).slice(-depth).join("/"), key: path };
     });
     const takers = all.filter(({ routine, name }) => takesName(routine, name));
     const watchers = takers.filter(({ key }) => key !== path);

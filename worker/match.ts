@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import type { Routine } from "../config/config.ts";
 import { quote, UserError } from "../table/errors.ts";
 import type { Properties } from "../table/schema.ts";
+import { readable } from "./capture/raw-names.ts";
 
 const TEMPORARY =
   /^(?:\.|~\$)|(?:\.(?:tmp|part|partial|filepart|crdownload|tdms_index)|~)$|^(?:thumbs\.db|desktop\.ini)$/i;
@@ -55,7 +56,7 @@ export function watchersOf(routines: readonly Routine[], path: string): Match[] 
   const matches: Match[] = [];
   for (const routine of routines) {
     const name = routine.watch === undefined ? undefined : nameBelow(routine.watch, path);
-    if (name !== undefined && takesName(routine, name)) matches.push({ routine, name, key: name });
+    if (name !== undefined && takesName(routine, name)) matches.push({ routine, name: readable(name), key: name });
   }
   return matches;
 }
@@ -78,4 +79,13 @@ export function pathFieldsOf({ pathFields }: Routine, name: string): Properties 
     problem: `The file's path does not fit pathFields ${quote(pathFields)}`,
     fix: "Rename or move the file, or change pathFields or files.",
   });
+}
+
+export function fitsPathFields(routine: Routine, name: string): boolean {
+  try {
+    pathFieldsOf(routine, name);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -3,12 +3,14 @@ import type { Owner } from "../storage/catalog/queue.ts";
 import type { Store } from "../storage/store.ts";
 import type { Report } from "./events.ts";
 import { Intake } from "./intake/intake.ts";
+import { Attempts } from "./runs/attempts.ts";
 import type { Dispatcher } from "./runs/dispatcher.ts";
 import { Scheduler } from "./runs/scheduler.ts";
 
 /** The way from a file to its commit. */
 export interface Pipeline {
   intake: Intake;
+  attempts: Attempts;
   scheduler: Scheduler;
   /** Leaves unfinished runs queued, for this store's next process. It closes the dispatcher too. */
   close(): Promise<void>;
@@ -21,12 +23,13 @@ export function openPipeline(
   owner: Owner,
   report: Report,
 ): Pipeline {
-  const scheduler = new Scheduler(store, routines, dispatcher, owner, report, http.apiKey);
-  const intake = new Intake(store, scheduler);
+  const attempts = new Attempts(store, dispatcher, report);
+  const scheduler = new Scheduler(store, routines, attempts, owner, report, http.apiKey);
+  const intake = new Intake(store, routines, scheduler);
   const close = async (): Promise<void> => {
     await intake.close();
     await scheduler.close();
     await dispatcher.close();
   };
-  return { intake, scheduler, close };
+  return { intake, attempts, scheduler, close };
 }

@@ -1,4 +1,4 @@
 // All that the page may import from the server's code.
 export type { Panel, Plot } from "../../service/tables/panels.ts";
-export type { RejectPage, RoutineList, Run, RunPage, SqlResult } from "../v1/schemas.ts";
+export type { Loss, RejectPage, RoutineList, Run, RunPage, SqlResult } from "../v1/schemas.ts";
 export type { DownloadRequest } from "./downloads.ts";

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { getRun, listRejects } from "../../service/runs/list.ts";
+import { lossOfDelete, lossOfUndo } from "../../service/runs/losses.ts";
 import { getListedRun, pageOfRuns } from "../../service/runs/pages.ts";
-import { queueRetries } from "../../service/runs/retry.ts";
+import { dismissFailures, queueRetries } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { queryCount, queryFlag, queryList } from "../common/schemas.ts";
-import { findingList, type Run, rejectPage, run, runList, runPage, runStatus, undone } from "./schemas.ts";
+import { findingList, loss, type Run, rejectPage, run, runList, runPage, runStatus, undone } from "./schemas.ts";
 
 const tags = ["Runs"];
 const params = z.object({ id: z.string() });
@@ -74,10 +75,40 @@ export const runRoutes: RouteGroup = (app, service) => {
   );
 
   app.post(
+    "/api/v1/runs/:id/dismiss",
+    { schema: { summary: "Take a failed run off the list of failures", tags, params, response: { 200: run } } },
+    ({ params: { id } }) => getListedRun(service, dismissFailures(service, id)[0].id),
+  );
+
+  app.get(
+    "/api/v1/runs/:id/loss",
+    { schema: { summary: "Count the rows that an undo would take back", tags, params, response: { 200: loss } } },
+    (request) => lossOfUndo(service, request.params.id),
+  );
+
+  app.get(
+    "/api/v1/tables/:id/loss",
+    {
+      schema: { summary: "Count the rows of a table that could not come back", tags, params, response: { 200: loss } },
+    },
+    (request) => lossOfDelete(service, request.params.id),
+  );
+
+  app.post(
     "/api/v1/runs/:id/undo",
-    { schema: { summary: "Take back the rows of a run's file", tags, params, response: { 200: undone } } },
-    async ({ params: { id } }, reply) => {
-      const { rowCount, tableIds, reruns } = await undoRun(service, id, { signal: signalOf(reply) });
+    {
+      schema: {
+        summary: "Take back the rows of a run's file",
+        tags,
+        params,
+        querystring: z.object({
+          force: queryFlag.optional().describe("Go on although no retry could bring them back."),
+        }),
+        response: { 200: undone },
+      },
+    },
+    async ({ params: { id }, query: { force } }, reply) => {
+      const { rowCount, tableIds, reruns } = await undoRun(service, id, { force, signal: signalOf(reply) });
       return { run: getListedRun(service, id), rowCount, tableIds, reruns: reruns.map(asLatest) };
     },
   );

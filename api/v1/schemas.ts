@@ -1,7 +1,7 @@
 // What the routes under /api/v1 answer with. The page imports these types.
 
 import { z } from "zod";
-import { RUN_STATUSES } from "../../service/runs/list.ts";
+import { RUN_STATUSES, SETTLEMENTS } from "../../service/runs/list.ts";
 import { DATA_TYPES } from "../../table/schema.ts";
 import { continuationToken, properties, time } from "../common/schemas.ts";
 import { frameSchema, tableSchema } from "../dataframe/schemas.ts";
@@ -36,6 +36,7 @@ export const run = z
     file: z.string(),
     fileId: z.string(),
     status: runStatus,
+    settled: z.enum(SETTLEMENTS).optional().describe("Why a failed run is no longer listed among the failures."),
     latest: z.boolean().describe("False once a retry or a later version of the file has followed it."),
     tableIds: z.array(z.string()),
     rowCount: z.int().optional(),
@@ -55,6 +56,12 @@ export const runPage = runList.extend({ totalCount: z.int(), continuationToken }
 export const findingList = z.object({ findings: z.array(finding) });
 export const rejectPage = z.object({ rejects: z.array(reject), totalCount: z.int() });
 export const undone = z.object({ run, rowCount: z.int(), tableIds: z.array(z.string()), reruns: z.array(run) });
+
+export const loss = z.object({
+  rowCount: z.int().describe("All the rows that would go."),
+  lostRowCount: z.int().describe("Those whose file is gone, so that no retry could bring them back."),
+  appendedRowCount: z.int().describe("Those that were appended over HTTP, and so have no file."),
+});
 
 export const routineList = z.object({
   routines: z.array(
@@ -78,6 +85,7 @@ export const routineList = z.object({
 
 export const uploaded = z.object({
   fileId: z.string(),
+  isRepeat: z.boolean().describe("The same name and bytes had been uploaded before, so no rows were added."),
   runs: z.array(run),
   tables: z.array(tableSchema),
 });
@@ -116,6 +124,7 @@ export const liveEvent = z.discriminatedUnion("kind", [
 ]);
 
 export type Run = z.infer<typeof run>;
+export type Loss = z.infer<typeof loss>;
 export type RunPage = z.infer<typeof runPage>;
 export type RejectPage = z.infer<typeof rejectPage>;
 export type RoutineList = z.infer<typeof routineList>;

@@ -35,10 +35,11 @@ export const uploadRoutes: RouteGroup = async (app, service) => {
         const fix = "Give a routine `upload: true`, and `files` that match this name.";
         throw new HttpError(400, `No routine takes an upload named ${quote(upload.name)}. ${fix}`);
       }
-      const { fileId, runs: queued, outcome } = await storeUpload(service, incoming, upload);
-      if (!request.query.wait) return reply.code(202).send({ fileId, runs: queued.map(asLatest), tables: [] });
+      const { fileId, isRepeat, runs: queued, outcome } = await storeUpload(service, incoming, upload);
+      if (!request.query.wait)
+        return reply.code(202).send({ fileId, isRepeat, runs: queued.map(asLatest), tables: [] });
       const { runs, tables } = await outcome(signalOf(reply));
-      const answer = { fileId, runs: runs.map(asLatest), tables };
+      const answer = { fileId, isRepeat, runs: runs.map(asLatest), tables };
       const message = runs.flatMap(({ error }) => error ?? []).join("\n");
       if (message === "") return reply.code(201).send(answer);
       return reply.code(422).send({ error: { name: BAD_FILE, message }, ...answer });

@@ -5,6 +5,7 @@ import { kills } from "./kills.ts";
 import { frozenWorker, redisOutages } from "./outages.ts";
 import { power } from "./power.ts";
 import type { Plan, Rig } from "./rig.ts";
+import { writers } from "./writing.ts";
 
 /** Runs a command with mounts that nothing else sees, and that end with it. */
 export const OWN_MOUNTS = ["unshare", "--user", "--map-root-user", "--mount"] as const;
@@ -20,6 +21,7 @@ const signals = { what: "POSIX signals", isThere: (): boolean => process.platfor
 
 export const FAULTS: Record<string, Fault> = {
   kills: { cause: kills, needs: signals },
+  writers: { cause: writers, needs: signals },
   redis: { cause: redisOutages, onlyWithRedis: true, needs: signals },
   frozen: { cause: frozenWorker, onlyWithRedis: true, needs: signals },
   disks: {

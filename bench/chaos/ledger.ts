@@ -16,11 +16,20 @@ export interface Entry {
   state: "in" | "out" | "maybe";
   /** The file is added to, so that its first rows may show alone. */
   grows?: boolean;
+  /** A writer makes its files, under names of its own. */
+  isWritten?: boolean;
+  /** How often each row must be there, where units have measured the same. */
+  copies?: number;
+}
+
+interface Found {
+  count: number;
+  checksum: number;
 }
 
 /** For each file: how many rows of it were found, and the sum of their checksums. */
 export class Tally {
-  readonly files = new Map<number, { count: number; checksum: number }>();
+  readonly files = new Map<number, Found>();
   rowCount = 0;
 
   add(line: string): void {
@@ -61,34 +70,42 @@ export class Ledger {
     return this.entries[this.entries.push({ ...entry, id: this.entries.length }) - 1];
   }
 
-  #line(id: number, row: number): string {
+  line(id: number, row: number): string {
     return `${id * KEYS_PER_FILE + row},f${id},v${crc32(`${this.#seed} ${id} ${row}`).toString(36)}`;
   }
 
   /** The file's text from a row on. */
   text({ id, rowCount }: Entry, from = 0): string {
-    const lines = Array.from({ length: rowCount - from }, (_, at) => `${this.#line(id, from + at)}\n`);
+    const lines = Array.from({ length: rowCount - from }, (_, at) => `${this.line(id, from + at)}\n`);
     return (from === 0 ? `${COLUMNS}\n` : "") + lines.join("");
+  }
+
+  isWhole({ id, rowCount, grows, copies = 1 }: Entry, found: Found | undefined): boolean {
+    const count = grows ? Math.min(rowCount, found?.count ?? 0) : rowCount;
+    let checksum = 0;
+    for (let row = 0; row < count; row++) checksum += crc32(this.line(id, row));
+    return found?.count === count * copies && found.checksum === checksum * copies;
   }
 
   /** True at any moment: a file shows with all its rows, once each, or not at all. */
   checkWhole({ files }: Tally): void {
     for (const [id, found] of files) {
-      const { rowCount, grows } = this.entries[id];
-      const count = grows ? Math.min(rowCount, found.count) : rowCount;
-      let checksum = 0;
-      for (let row = 0; row < count; row++) checksum += crc32(this.#line(id, row));
-      assert.deepEqual(found, { count, checksum }, `File ${id} shows ${found.count} rows of ${count}, or wrong ones`);
+      const entry = this.entries[id];
+      assert(this.isWhole(entry, found), `File ${id} shows ${found.count} rows of ${entry.rowCount}, or wrong ones`);
     }
   }
 
   /** True once the work is done. */
   checkExact(tally: Tally): void {
     this.checkWhole(tally);
-    for (const { id, routine, rowCount, state } of this.entries) {
+    for (const { id, routine, rowCount, copies = 1, state } of this.entries) {
       if (state === "maybe") continue;
       const count = tally.files.get(id)?.count ?? 0;
-      assert.equal(count, state === "in" ? rowCount : 0, `File ${id} of the routine ${routine} has ${count} rows`);
+      assert.equal(
+        count,
+        state === "in" ? rowCount * copies : 0,
+        `File ${id} of the routine ${routine} has ${count} rows`,
+      );
     }
   }
 }

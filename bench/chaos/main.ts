@@ -15,9 +15,10 @@ const program = new Command("npm run chaos --")
   .addOption(new Option("--mode <mode>", "one dispatcher only").choices(MODES))
   .option("--seed <n>", "chooses the files and the moments", Number, 1)
   .option("--kills <n>", "kills for each dispatcher; the other faults repeat in proportion", Number, 200)
+  .option("--life-ms <n>", "how long the writers leave each version on the disk, at least", Number, 100)
   .addOption(new Option("--root <dir>", "the folder to use, inside a mount namespace").hideHelp())
   .parse();
-const options = program.opts<{ mode?: string; seed: number; kills: number; root?: string }>();
+const options = program.opts<{ mode?: string; seed: number; kills: number; lifeMs: number; root?: string }>();
 const [names]: string[][] = program.processedArgs;
 
 async function endure(title: string, { cause }: Fault, plan: Plan): Promise<boolean> {
@@ -52,6 +53,7 @@ for (const name of names) {
     const lacking = withRedis && !hasRedis() ? "redis-server" : fault.needs?.isThere() === false && fault.needs.what;
     if (lacking) {
       console.error(`${title}: SKIPPED, because it needs ${lacking}`);
+      if (process.env.CI) process.exitCode = 1;
       continue;
     }
     const root = options.root ?? realpathSync(mkdtempSync(join(tmpdir(), "tabledrop-chaos-")));

@@ -22,6 +22,12 @@ const ROUTINES = [
   settleMs: 0,
 }));
 
+/** For the writers, with default settings: one table for each file, and appending tables. */
+export const WRITTEN_ROUTINES = [
+  { name: "own" },
+  { name: "joined", pathFields: "{kind}/*/*", table: { append: true, name: "{kind}" } },
+].map((routine) => ({ ...routine, watch: `inbox/${routine.name}` }));
+
 /** Enough for a file to count as large. */
 export const LARGE_ROWS = 60_000;
 const STALL_MS = 1_500;
@@ -35,6 +41,8 @@ export interface Plan {
   withRedis: boolean;
   /** How many times `kills` kills. The other faults repeat in proportion. */
   kills: number;
+  /** How long the writers leave each version on the disk, at least. */
+  lifeMs: number;
 }
 
 /** A store with its processes, a supply of files, and the ledger of those. */
@@ -65,8 +73,9 @@ export class Rig {
   async start(workerCount = 2): Promise<void> {
     if (this.#plan.withRedis) this.redis = await startRedis(this.root);
     const config = join(this.root, "tabledrop.yaml");
-    writeFileSync(config, JSON.stringify({ http: { port: 0 }, redisUrl: this.redis?.url, routines: ROUTINES }));
-    for (const { watch } of ROUTINES) mkdirSync(join(this.root, watch), { recursive: true });
+    const routines = [...ROUTINES, ...WRITTEN_ROUTINES];
+    writeFileSync(config, JSON.stringify({ http: { port: 0 }, redisUrl: this.redis?.url, routines }));
+    for (const { watch } of routines) mkdirSync(join(this.root, watch), { recursive: true });
     this.service = await openService({ config }, { create: true });
     this.service.store.presence.enter();
     if (this.redis) this.workers = Array.from({ length: workerCount }, () => this.launchWorker());
@@ -162,6 +171,10 @@ export class Rig {
     return this.#one("SELECT count(*) AS n FROM runs WHERE finished_at IS NULL AND status = 'running'");
   }
 
+  get isIdle(): boolean {
+    return this.#one("SELECT count(*) AS n FROM runs WHERE finished_at IS NULL") === 0;
+  }
+
   /** Waits until every acknowledged file has a run that has ended, with all of its rows if it succeeded. */
   async settle(): Promise<void> {
     await Promise.all(this.#uploads.splice(0));
@@ -169,13 +182,13 @@ export class Rig {
     await until("the runs to end", () => {
       assert(!this.serve.hasEnded, `serve has ended by itself:\n${this.serve.errorLines.join("\n")}`);
       assert.deepEqual(catalog.all("SELECT file, fault FROM runs WHERE status = 'failed' LIMIT 1"), []);
-      if (this.#one("SELECT count(*) AS n FROM runs WHERE finished_at IS NULL") > 0) return false;
+      if (!this.isIdle) return false;
       const stored = catalog.all<{ file: string; n: number }>(
         "SELECT file, max(row_count) AS n FROM runs GROUP BY file",
       );
       const rowCounts = new Map(stored.map(({ file, n }) => [file, n]));
       return this.ledger.entries.every(
-        (each) => each.state !== "in" || rowCounts.get(this.nameOf(each)) === each.rowCount,
+        (each) => each.state !== "in" || each.isWritten || rowCounts.get(this.nameOf(each)) === each.rowCount,
       );
     });
   }

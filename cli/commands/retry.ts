@@ -8,8 +8,12 @@ export function define(command: Command): void {
     .description("Read the stored copy of a file again with the current config. The new rows replace that file's rows.")
     .argument("[run]", "a run's id, from `tabledrop runs`")
     .option("--failed", "retry every file whose latest run failed")
-    .option("--routine <name>", "retry the routine's files, as after a change to its config")
-    .action((id: string | undefined, { failed, routine }: { failed?: true; routine?: string }) => {
+    .option(
+      "--routine <name>",
+      "read all the routine's files again, as after a change to its config, and swap their rows at once",
+    )
+    .option("--force", "with --routine, go on although some rows cannot come back")
+    .action((id: string | undefined, { failed, routine, force }: { failed?: true; routine?: string; force?: true }) => {
       if ([id, failed, routine].filter((given) => given !== undefined).length !== 1) {
         command.error("error: give one of a run's id, --failed and --routine");
       }
@@ -17,7 +21,7 @@ export function define(command: Command): void {
         const runs = await (id !== undefined
           ? retryRun(service, id, options)
           : routine !== undefined
-            ? retryRoutine(service, routine, options)
+            ? retryRoutine(service, routine, { ...options, force })
             : retryFailed(service, options));
         options.conclude(runs);
         if (runs.length === 0) printNote(failed ? "No file's latest run has failed." : "There is no file to retry.");

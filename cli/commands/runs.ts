@@ -24,8 +24,8 @@ const LONGEST_REJECT = 200;
 
 type Options = CommonOptions & RunFilter;
 
-function statusOf({ status, undoneAt }: Run): string {
-  return undoneAt === undefined ? status : "undone";
+function statusOf({ status, settled, undoneAt }: Run): string {
+  return undoneAt === undefined ? (settled ?? status) : "undone";
 }
 
 function noteOn({ fault, tableIds, findings, rejectCount }: Run): string {

@@ -9,13 +9,14 @@ export function define(command: Command): void {
   command
     .description("Take a file's rows back. They stay out until the run is retried or the file is overwritten.")
     .argument("<run>", "a run's id, from `tabledrop runs`")
-    .action((id: string) =>
+    .option("--force", "go on although the file is gone, so that no retry could bring its rows back")
+    .action((id: string, { force }: { force?: true }) =>
       working(command, { create: false }, async (service, options) => {
-        const undone = await undoRun(service, id, options);
+        const undone = await undoRun(service, id, { ...options, force });
         if (undone.reruns.some(({ status }) => status === "failed")) process.exitCode = 1;
         if (command.optsWithGlobals<CommonOptions>().json) return printJson(undone);
         const what = `${counted(undone.rowCount, "row")} of ${printable(undone.run.file)}`;
-        print(`Took back ${what}. \`tabledrop retry ${id}\` stores the file again.`);
+        print(`Took back ${what}.${force ? "" : ` \`tabledrop retry ${id}\` stores the file again.`}`);
       }),
     );
 }

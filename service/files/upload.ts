@@ -5,13 +5,12 @@ import { newId } from "../../storage/catalog/catalog.ts";
 import type { UploadDetails } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { latestRunOf, type Run, type RunRow, runOf } from "../../storage/catalog/runs.ts";
-import { claimFileId, recordUpload } from "../../storage/catalog/uploads.ts";
+import { claimFileId, recordUpload, type UploadedSource } from "../../storage/catalog/uploads.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { Table } from "../../table/stored.ts";
 import { takesName } from "../../worker/match.ts";
-import type { HeadStart } from "../../worker/runs/head-start.ts";
 import { type Preview, type PreviewOptions, previewWith } from "../runs/preview.ts";
 import { dispatchSoon, servedRuns } from "../runs/served.ts";
 import type { Service } from "../service.ts";
@@ -26,6 +25,8 @@ export interface Upload extends UploadDetails {
 
 export interface Uploaded {
   fileId: string;
+  /** The same name and bytes had been uploaded before, so no rows are added, and `runs` are the earlier ones. */
+  isRepeat: boolean;
   /** As they were queued. */
   runs: Run[];
   /** Waits for the runs to end. */
@@ -51,17 +52,17 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
   const scheduler = servingOf(service)?.scheduler;
   const unsynced = unsyncedNames.get(service) ?? new Set();
   unsyncedNames.set(service, unsynced);
-  let headStart: HeadStart | undefined;
-  let sourceIds: number[];
+  let hasHeadStart = false;
+  let sources: UploadedSource[];
   try {
     copy.takeExtensionOf(name);
     unsynced.add(copy);
     if (size > SMALL_FILE_BYTES && routines[0])
-      headStart = scheduler?.headStart(routines[0], { path: copy.path, name });
+      hasHeadStart = scheduler?.headStart(routines[0], { path: copy.path, name }) ?? false;
     await copy.finish();
     const file = { id, name, storedName: copy.storedName, size, checksum };
     const routineNames = routines.map((routine) => routine.name);
-    sourceIds = await store.commit(() => {
+    sources = await store.commit(() => {
       if (unsynced.has(copy)) {
         syncFolder(store.filesDirectory);
         unsynced.clear();
@@ -71,20 +72,27 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
     });
   } catch (error) {
     unsynced.delete(copy);
-    headStart?.dropUnlessClaimed();
+    scheduler?.dropHeadStart(copy.path);
     await copy.discard();
     throw error;
   }
   copy.keep();
-  if (headStart) scheduler?.dispatch();
+  if (hasHeadStart) scheduler?.dispatch();
   else dispatchSoon(service);
-  headStart?.dropUnlessClaimed();
+  scheduler?.dropHeadStart(copy.path);
+  const sourceIds = sources.map((source) => source.id);
+  const isRepeat = sources.length > 0 && sources.every((source) => source.isRepeat);
   const outcome: Uploaded["outcome"] = async (signal) => {
     const runs = await servedRuns(service, sourceIds, signal);
     const tableIds = new Set(runs.flatMap((run) => run.tableIds));
     return { runs, tables: [...tableIds].flatMap((tableId) => store.getTable(tableId) ?? []) };
   };
-  return { fileId: id, runs: sourceIds.map((sourceId) => runOf(latestRunOf(catalog, sourceId) as RunRow)), outcome };
+  return {
+    fileId: id,
+    isRepeat,
+    runs: sourceIds.map((sourceId) => runOf(latestRunOf(catalog, sourceId) as RunRow)),
+    outcome,
+  };
 }
 
 /** What was uploaded never reaches a program whose routine has not asked for uploads. */

@@ -42,8 +42,6 @@ export async function inForeground<Result>(
   const isLight = bytes < LEAST_THREADED_BYTES && config.routines.every(({ recipe }) => !recipe.steps?.length);
   const upkeep = new Upkeep(store, report, false, config.keepFilesDays);
   const pipeline = openPipeline(store, config, localDispatcher(isLight ? 0 : undefined), presence.id, listen);
-  const stopIntake = (): void => void pipeline.intake.close();
-  signal?.addEventListener("abort", stopIntake);
 
   const ended = async (sourceId: number): Promise<Run[]> => {
     for (let isIdle = true; ; ) {
@@ -82,7 +80,6 @@ export async function inForeground<Result>(
   try {
     return await work({ ...pipeline, finish });
   } finally {
-    signal?.removeEventListener("abort", stopIntake);
     await pipeline.close();
     await upkeep.once(signal);
   }

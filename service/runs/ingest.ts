@@ -1,20 +1,23 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
+import { Gate } from "../../runtime/gate.ts";
 import { codeOf } from "../../runtime/system-error.ts";
-import { latestRunOf, type Run } from "../../storage/catalog/runs.ts";
-import { getSource, rerunSource } from "../../storage/catalog/sources.ts";
+import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
+import { hasFailed, latestRunOf, type Run } from "../../storage/catalog/runs.ts";
+import { getSource, rerunSource, type Source } from "../../storage/catalog/sources.ts";
 import { type Fault, UserError } from "../../table/errors.ts";
+import { onDisk } from "../../worker/capture/raw-names.ts";
 import { RoutineChooser } from "../../worker/given.ts";
-import type { Outcome, Stillness } from "../../worker/intake/arrival.ts";
-import type { Intake } from "../../worker/intake/intake.ts";
+import type { Obstacle } from "../../worker/intake/arrival.ts";
+import { restoreCopy } from "../../worker/intake/originals.ts";
+import { takeNow } from "../../worker/intake/take-now.ts";
 import type { Match } from "../../worker/match.ts";
 import { walk } from "../../worker/watch/walk.ts";
 import type { Service } from "../service.ts";
 import { inForeground, type WorkOptions } from "./foreground.ts";
 
-const MOST_TRIES = 20;
-const BETWEEN_TRIES_MS = 50;
+/** Enough for intake to record one group of small files while the next is copied. */
+const SMALL_FILES_AT_ONCE = 192;
 /** What a file costs besides its bytes, in bytes. */
 const FILE_OVERHEAD = 20_000;
 
@@ -67,7 +70,7 @@ async function findFiles(
   const found = new Map<string, Given>();
   const add = (path: string, folder?: string): void => {
     const matches = chooser.choose(path, folder);
-    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    const size = statSync(onDisk(path), { throwIfNoEntry: false })?.size ?? 0;
     const isNamed = folder === undefined || found.get(path)?.isNamed === true;
     if (matches.length > 0) found.set(path, { path, size, matches, isNamed });
   };
@@ -93,20 +96,7 @@ async function findFiles(
   return [...found.values()];
 }
 
-/** A file that changes while it is read is still being written, and is taken as far as it goes. */
-async function take(intake: Intake, { path, matches, size }: Given, signal?: AbortSignal): Promise<Outcome> {
-  let stillness: Stillness = "final";
-  for (let tries = 1; ; tries++) {
-    const outcome = await intake.take({ path, matches, stillness, suspect: true }, size);
-    const mayPass = outcome.kind === "changed" || outcome.kind === "deferred" || outcome.kind === "unfinished";
-    if (!mayPass || tries === MOST_TRIES || signal?.aborted) return outcome;
-    const stamp = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
-    await delay(BETWEEN_TRIES_MS);
-    stillness = statSync(path, { throwIfNoEntry: false })?.ctimeMs === stamp ? "final" : "writing";
-  }
-}
-
-function problemOf(outcome: Outcome): string {
+function problemOf(outcome: Obstacle): string {
   if (outcome.kind === "missing") return "The file is gone";
   return `The file was not taken, because ${outcome.kind === "trouble" ? outcome.reason : "it is still being written"}`;
 }
@@ -126,23 +116,36 @@ export async function ingest(
   if (files.length === 0) return { runs: [], faults };
   const { catalog, presence } = service.store;
   const bytes = files.reduce((sum, { size }) => sum + size + FILE_OVERHEAD, 0);
-  return inForeground(service, bytes, options, async ({ intake, finish }) => {
-    const outcomes = await Promise.all(files.map((file) => take(intake, file, options.signal)));
-    options.signal?.throwIfAborted();
+  return inForeground(service, bytes, options, async (pipeline) => {
+    const { signal } = options;
+    const [small, large] = [new Gate(SMALL_FILES_AT_ONCE), new Gate(1)];
+    const taking = files.map(({ path, size, matches }) =>
+      (size > SMALL_FILE_BYTES ? large : small).pass(
+        () => takeNow({ store: service.store, pipeline, signal }, path, matches),
+        signal,
+      ),
+    );
+    await Promise.allSettled(taking);
+    signal?.throwIfAborted();
+    const outcomes = await Promise.all(taking);
     const sourceIds: number[] = [];
-    catalog.write(() => {
+    const due: number[] = [];
+    catalog.read(() => {
       for (const [at, outcome] of outcomes.entries()) {
         if (outcome.kind !== "taken") faults.push({ file: files[at].path, problem: problemOf(outcome) });
         for (const { id, changed } of outcome.kind === "taken" ? outcome.sources : []) {
           const source = getSource(catalog, id);
-          const isDue = source?.withdrawn
-            ? files[at].isNamed
-            : !changed && latestRunOf(catalog, id)?.status === "failed";
-          if (source && isDue) rerunSource(catalog, source, presence.id);
+          const isDue = source?.withdrawn ? files[at].isNamed : !changed && hasFailed(latestRunOf(catalog, id));
+          if (isDue) due.push(id);
           sourceIds.push(id);
         }
       }
     });
-    return { runs: await finish(sourceIds), faults };
+    for (const id of due) {
+      const source = getSource(catalog, id) as Source;
+      await restoreCopy(service.store, service.config.routines, source);
+    }
+    catalog.write(() => due.map((id) => rerunSource(catalog, getSource(catalog, id) as Source, presence.id)));
+    return { runs: await pipeline.finish(sourceIds), faults };
   });
 }

@@ -6,7 +6,7 @@ import { SERVE_LOCK } from "../../storage/store.ts";
 import type { Reject } from "../../table/errors.ts";
 import type { Service } from "../service.ts";
 
-export { RUN_STATUSES, type Run, type RunFilter } from "../../storage/catalog/runs.ts";
+export { RUN_STATUSES, type Run, type RunFilter, SETTLEMENTS } from "../../storage/catalog/runs.ts";
 
 /** Oldest first. */
 export function listRuns({ store }: Service, filter: runs.RunFilter = {}): runs.Run[] {

@@ -32,7 +32,7 @@ const CONDITIONS = {
   status: "status IN (SELECT value FROM json_each(@status))",
   routine: "routine = @routine",
   file: "instr(lower(file), lower(@file))",
-  fileId: "source_id IN (SELECT id FROM sources WHERE file_id = @fileId)",
+  fileId: "(file_id = @fileId OR source_id IN (SELECT id FROM sources WHERE file_id = @fileId))",
   tableId: "source_id IN (SELECT source_id FROM contributions WHERE table_id = @tableId)",
   latest: "@latest = (id = (SELECT max(id) FROM runs later WHERE later.source_id = runs.source_id))",
 };

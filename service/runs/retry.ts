@@ -1,10 +1,21 @@
+import type { Routine } from "../../config/config.ts";
 import { suggest } from "../../config/suggest.ts";
-import { getFile } from "../../storage/catalog/files.ts";
+import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
-import { findRun, latestRunOf, type Run, type RunRow, runOf, standingFailures } from "../../storage/catalog/runs.ts";
+import {
+  findRun,
+  latestRunOf,
+  type Run,
+  type RunRow,
+  runOf,
+  settleFailures,
+  standingFailures,
+} from "../../storage/catalog/runs.ts";
 import { getSource, rerunSource, type Source } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted, quote, UserError } from "../../table/errors.ts";
+import { reread } from "../../worker/commit/reread.ts";
+import { restoreCopy } from "../../worker/intake/originals.ts";
 import { damagedSharedSegments, dropDamaged } from "../../worker/runs/mending.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
@@ -14,9 +25,12 @@ function sourcesOf({ catalog }: Store, ids: readonly number[]): Source[] {
   return [...new Set(ids)].flatMap((id) => getSource(catalog, id) ?? []);
 }
 
-/** Queues the runs' sources, and then those that share a damaged segment with one. Gives their ids. */
-async function queueAgain(store: Store, runs: readonly RunRow[], owner: Owner): Promise<number[]> {
-  const asked = runs.map(({ source_id }) => source_id);
+function bytesOf(sources: readonly Source[]): number {
+  return sources.reduce((sum, { size }) => sum + size, 0);
+}
+
+/** Queues the sources, and then those that share a damaged segment with one. Gives their ids. */
+async function queueAgain(store: Store, asked: readonly number[], owner: Owner): Promise<number[]> {
   const damaged = await damagedSharedSegments(store, asked);
   return store.catalog.write(() => {
     const sources = sourcesOf(store, [...asked, ...dropDamaged(store, damaged)]);
@@ -25,21 +39,17 @@ async function queueAgain(store: Store, runs: readonly RunRow[], owner: Owner): 
   });
 }
 
-async function retry(service: Service, runs: RunRow[], options: WorkOptions): Promise<Run[]> {
-  if (runs.length === 0) return [];
+async function retry(service: Service, sourceIds: number[], options: WorkOptions): Promise<Run[]> {
+  if (sourceIds.length === 0) return [];
   const { store } = service;
-  options.onFound?.(runs.length);
-  const bytes = runs.reduce((sum, run) => sum + (getSource(store.catalog, run.source_id)?.size ?? 0), 0);
-  return inForeground(service, bytes, options, async ({ finish }) =>
-    finish(await queueAgain(store, runs, store.presence.id)),
+  options.onFound?.(sourceIds.length);
+  return inForeground(service, bytesOf(sourcesOf(store, sourceIds)), options, async ({ finish }) =>
+    finish(await queueAgain(store, sourceIds, store.presence.id)),
   );
 }
 
-function hasCopy({ catalog }: Store, run: RunRow): boolean {
-  return getFile(catalog, getSource(catalog, run.source_id)?.file_id ?? "") !== undefined;
-}
-
-function retriableRun({ store, config }: Service, id: string): RunRow {
+async function retriableSource(service: Service, id: string): Promise<number> {
+  const { store, config } = service;
   const run = findRun(store.catalog, id);
   if (!config.routines.some(({ name }) => name === run.routine)) {
     throw new UserError({
@@ -47,57 +57,135 @@ function retriableRun({ store, config }: Service, id: string): RunRow {
       fix: "Give the config that has it with --config, or ingest the file anew.",
     });
   }
-  if (hasCopy(store, run)) return run;
+  if (await restoreCopy(store, config.routines, getSource(store.catalog, run.source_id) as Source))
+    return run.source_id;
   throw new UserError({
     kind: "conflict",
-    problem: `The stored copy of ${quote(run.file)} is gone: it was deleted, or was older than keepFilesDays`,
-    fix: "Undo the run if it has rows, and bring the file in again under another name.",
+    problem: `The stored copy of ${quote(run.file)} is gone, and so is the original: the copy was deleted, or was older than keepFilesDays`,
+    fix: "Put the original back where it was, and retry again.",
   });
 }
 
-/** Reads the stored copy of a run's file again, in its latest version and with this config. Its rows are replaced. */
+function failedSources({ catalog }: Store): number[] {
+  return standingFailures(catalog).map(({ source_id }) => source_id);
+}
+
+/** Reads a run's file again, in its latest version and with this config. Its rows are replaced. */
 export async function retryRun(service: Service, id: string, options: WorkOptions = {}): Promise<Run[]> {
-  return retry(service, [retriableRun(service, id)], options);
+  return retry(service, [await retriableSource(service, id)], options);
 }
 
 /** Leaves the retry of a run, or else of every failure, to whichever process serves the store. Gives the new runs. */
 export async function queueRetries(service: Service, id?: string): Promise<Run[]> {
   const { store } = service;
-  const runs = id === undefined ? standingFailures(store.catalog) : [retriableRun(service, id)];
-  const queued = (await queueAgain(store, runs, null)).map((each) => runOf(latestRunOf(store.catalog, each) as RunRow));
+  const asked = id === undefined ? failedSources(store) : [await retriableSource(service, id)];
+  const queued = (await queueAgain(store, asked, null)).map((each) =>
+    runOf(latestRunOf(store.catalog, each) as RunRow),
+  );
   servingOf(service)?.scheduler.dispatch();
   return queued;
 }
 
 /** Retries every file whose latest run failed. */
 export function retryFailed(service: Service, options: WorkOptions = {}): Promise<Run[]> {
-  return retry(service, standingFailures(service.store.catalog), options);
+  return retry(service, failedSources(service.store), options);
+}
+
+/** Takes a failed run, or else all of them, off the list of failures. Its file stays, and can still be retried. */
+export function dismissFailures({ store: { catalog } }: Service, id?: string): Run[] {
+  return catalog.write(() => {
+    const runs = id === undefined ? standingFailures(catalog) : [findRun(catalog, id)];
+    const other = runs.find(({ status }) => status !== "failed");
+    if (other)
+      throw new UserError({
+        kind: "conflict",
+        problem: `Run ${id} is no failure to dismiss: its status is ${other.status}`,
+      });
+    for (const { source_id } of runs) settleFailures(catalog, source_id, "dismissed");
+    return runs.map((run) => runOf({ ...run, status: "dismissed" }));
+  });
+}
+
+function routineNamed({ config }: Service, name: string): Routine {
+  const routine = config.routines.find((each) => each.name === name);
+  if (routine) return routine;
+  const names = config.routines.map((each) => each.name);
+  throw new UserError({ kind: "not-found", problem: `There is no routine ${quote(name)}`, fix: suggest(name, names) });
 }
 
 /**
- * Retries a routine's files, as after a change to its config. Those that were undone stay out, and so do those whose
- * own table was deleted. An appending table is deleted to give it other columns, so its files come back.
+ * A routine's sources, without those that were undone or whose own table was deleted. An appending table may have been
+ * deleted to give it other columns, so its files count.
  */
-export function retryRoutine(service: Service, name: string, options: WorkOptions = {}): Promise<Run[]> {
-  const { store, config } = service;
-  const routine = config.routines.find((each) => each.name === name);
-  if (!routine) {
-    const fix = suggest(
-      name,
-      config.routines.map((each) => each.name),
-    );
-    throw new UserError({ kind: "not-found", problem: `There is no routine ${quote(name)}`, fix });
-  }
-  const runs = store.catalog.all<RunRow>(
-    `SELECT runs.* FROM sources JOIN runs ON runs.id = (SELECT max(id) FROM runs WHERE source_id = sources.id)
+function sourcesToReread(
+  { catalog }: Store,
+  { name, recipe }: Routine,
+): (Source & { hasRows: number; status: string })[] {
+  return catalog.all(
+    `SELECT sources.*, status, EXISTS (SELECT 1 FROM contributions WHERE source_id = sources.id) AS hasRows
+     FROM sources JOIN runs ON runs.id = (SELECT max(id) FROM runs WHERE source_id = sources.id)
      WHERE sources.routine = ? AND undone_at IS NULL AND (NOT withdrawn OR ?) ORDER BY sources.id`,
-    name,
-    Number(routine.recipe.table?.append === true),
+    ...[name, Number(recipe.table?.append === true)],
   );
-  const kept = runs.filter((run) => hasCopy(store, run));
-  if (kept.length < runs.length) {
-    const message = `Leaving out ${counted(runs.length - kept.length, "file")} whose stored copy is gone.`;
-    options.report?.({ kind: "trouble", message });
+}
+
+/** Says what is left out. Rows that are not in the store either would be missed without a sign, so that needs `force`. */
+function reportLost(store: Store, lost: readonly Source[], { force, report }: WorkOptions & { force?: boolean }): void {
+  if (lost.length === 0) return;
+  const contributions = lost.flatMap(({ id }) => contributionsOf(store.catalog, id));
+  const [kept, missing] = [true, false].map((isStored) =>
+    contributions.reduce((sum, { tableId, rowCount }) => sum + ((tableId !== null) === isStored ? rowCount : 0), 0),
+  );
+  const files = `${counted(lost.length, "file")} cannot be read again, since neither a stored copy nor the original is left`;
+  if (missing > 0 && !force) {
+    throw new UserError({
+      kind: "conflict",
+      problem: `${files}, so ${counted(missing, "row")} would not come back. Nothing was changed`,
+      fix: "Put the originals back where they were, or add --force to go on without them.",
+    });
   }
-  return retry(service, kept, options);
+  report?.({ kind: "trouble", message: `${files}. Left as they are: ${counted(kept, "row")}.` });
+}
+
+/**
+ * Reads a routine's files again, as after a change to its config. Those that have rows get their new ones all at once,
+ * or, if one of them cannot be read, none does. Then those that had failed are tried again one by one.
+ */
+export async function retryRoutine(
+  service: Service,
+  name: string,
+  options: WorkOptions & { force?: boolean } = {},
+): Promise<Run[]> {
+  const { store } = service;
+  const routine = routineNamed(service, name);
+  const all = sourcesToReread(store, routine);
+  const lost = new Map<number, Source>();
+  for (const source of all)
+    if (!(await restoreCopy(store, service.config.routines, source))) lost.set(source.id, source);
+  reportLost(store, [...lost.values()], options);
+  if (all.length === lost.size) return [];
+  options.onFound?.(all.length - lost.size);
+  const sources = (): Source[] =>
+    sourcesToReread(store, routine).filter(({ id, hasRows }) => hasRows && !routine.run && !lost.has(id));
+  const others = all.filter(
+    ({ id, hasRows, status }) => (!hasRows || routine.run) && !lost.has(id) && ["succeeded", "failed"].includes(status),
+  );
+  return inForeground(service, bytesOf(all), options, async ({ attempts, finish }) => {
+    const signal = options.signal ?? new AbortController().signal;
+    let count = 0;
+    const onRead = ({ name: file }: Source): void => options.report?.({ kind: "progress", file, fraction: ++count });
+    const published = await reread({ store, attempts, routine, sources, signal, onRead }).catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError({ ...error.fault, fix: `${error.fault.fix ?? ""} Nothing was changed.`.trim() });
+    });
+    for (const { run, landings } of published) options.report?.({ kind: "finished", run: runOf(run), landings });
+    const retried = await finish(
+      await queueAgain(
+        store,
+        others.map(({ id }) => id),
+        store.presence.id,
+      ),
+    );
+    return [...published.map(({ run }) => runOf(run)), ...retried];
+  });
 }

@@ -5,6 +5,7 @@ import { withdraw } from "../../worker/commit/undo.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
 import type { WorkOptions } from "./foreground.ts";
+import { lossOfUndo, refuseLoss } from "./losses.ts";
 import { servedRuns } from "./served.ts";
 
 export interface Undone {
@@ -17,7 +18,12 @@ export interface Undone {
 }
 
 /** Takes back the rows of a run's file, all at once. They stay out until the run is retried or the file overwritten. */
-export async function undoRun(service: Service, id: string, options: WorkOptions = {}): Promise<Undone> {
+export async function undoRun(
+  service: Service,
+  id: string,
+  options: WorkOptions & { force?: boolean } = {},
+): Promise<Undone> {
+  if (!options.force) refuseLoss(await lossOfUndo(service, id));
   const { store } = service;
   const { status, undone_at } = findRun(store.catalog, id);
   store.presence.enter();
@@ -26,7 +32,12 @@ export async function undoRun(service: Service, id: string, options: WorkOptions
   const withdrawal = await withdraw(store, () => findRun(store.catalog, id).source_id, owner);
   if (!withdrawal) {
     const ended = undone_at === null ? "its tables have been deleted, or it made none" : "it has been undone already";
-    const why = status === "succeeded" ? ended : status === "failed" ? "it failed" : `it is still ${status}`;
+    const why =
+      status === "succeeded"
+        ? ended
+        : status === "queued" || status === "running"
+          ? `it is still ${status}`
+          : "it failed";
     throw new UserError({ kind: "conflict", problem: `Run ${id} has no rows to take back: ${why}` });
   }
   const { rowCount, tableIds, rerunIds } = withdrawal;

@@ -64,7 +64,7 @@ export function serve(
   const { redisUrl, routines } = config;
   const queue = redisUrl === undefined ? undefined : new QueueDispatcher(redisUrl, store, routines, report);
   const pipeline = openPipeline(store, config, queue ?? localDispatcher(threads), null, report);
-  const watcher = new Watcher(store, config.routines, pipeline.intake, timing, report);
+  const watcher = new Watcher(store, config.routines, pipeline, timing, report);
   const stop = new AbortController();
   const upkeep = new Upkeep(store, report, true, config.keepFilesDays).keepUp(stop.signal);
   const scrubbing = new Scrubber(service, report).keepUp(stop.signal);

@@ -1,6 +1,5 @@
 import type { Catalog } from "./catalog.ts";
 import type { IndexRange } from "./segments.ts";
-import type { Source } from "./sources.ts";
 
 /** The rows that one part of a source (the file, a sheet, a block) has in a table. */
 export interface Contribution {
@@ -11,11 +10,14 @@ export interface Contribution {
   rowCount: number;
 }
 
+const SELECT = "SELECT source_id AS sourceId, part, table_id AS tableId, row_count AS rowCount FROM contributions";
+
 export function contributionsOf(catalog: Catalog, sourceId: number): Contribution[] {
-  return catalog.all(
-    "SELECT source_id AS sourceId, part, table_id AS tableId, row_count AS rowCount FROM contributions WHERE source_id = ?",
-    sourceId,
-  );
+  return catalog.all(`${SELECT} WHERE source_id = ?`, sourceId);
+}
+
+export function contributionsTo(catalog: Catalog, tableId: string): Contribution[] {
+  return catalog.all(`${SELECT} WHERE table_id = ?`, tableId);
 }
 
 export function clearContributions(catalog: Catalog, sourceId: number): void {
@@ -34,16 +36,4 @@ export function reduceContribution(catalog: Catalog, sourceId: number, tableId: 
   const sql = `UPDATE contributions SET row_count = row_count - @rowCount WHERE source_id = @sourceId
     AND part = (SELECT min(part) FROM contributions WHERE source_id = @sourceId AND table_id = @tableId)`;
   catalog.run(sql, { sourceId, rowCount, tableId });
-}
-
-/** The sources that may have skipped rows because this one had brought them first. */
-export function sourcesRelyingOn(catalog: Catalog, sourceId: number): Source[] {
-  return catalog.all(
-    `SELECT * FROM sources WHERE id IN (
-       SELECT other.source_id FROM contributions own JOIN contributions other USING (table_id)
-       WHERE own.source_id = @sourceId AND own.row_count > 0 AND other.source_id <> @sourceId AND other.skipped_count > 0
-         AND (own.low IS NULL OR other.low <= own.high AND other.high >= own.low))
-     ORDER BY id`,
-    { sourceId },
-  );
 }

@@ -1,4 +1,28 @@
 const FROM_FORMAT_1 = `
+ALTER TABLE sources ADD moved_to TEXT;
+ALTER TABLE sources ADD slides INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sources ADD base_name TEXT AS (substr(name, length(rtrim(name, replace(name, '/', ''))) + 1));
+UPDATE sources SET state = 'present' WHERE state = 'leaving';
+UPDATE sources SET state = 'overwritten' WHERE state = 'ended' AND id IN (SELECT previous_id FROM sources);
+DROP INDEX sources_by_path;
+CREATE UNIQUE INDEX sources_by_path ON sources (routine, path) WHERE state = 'present';
+CREATE INDEX sources_by_past_path ON sources (routine, path) WHERE state <> 'present';
+CREATE INDEX sources_by_content ON sources (checksum, base_name);
+CREATE INDEX sources_by_previous ON sources (previous_id) WHERE previous_id IS NOT NULL;
+CREATE INDEX sources_moved ON sources (id) WHERE moved_to IS NOT NULL;
+
+CREATE TABLE removed (
+  source_id INTEGER NOT NULL,
+  part TEXT NOT NULL,
+  row TEXT NOT NULL,
+  PRIMARY KEY (source_id, part)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE runs ADD urgent INTEGER NOT NULL DEFAULT 0;
+DROP INDEX runs_open_by_owner;
+CREATE INDEX runs_open_by_owner ON runs (owner, status, large, urgent DESC) WHERE finished_at IS NULL;
+UPDATE runs SET status = 'superseded' WHERE status = 'failed' AND EXISTS (
+  SELECT 1 FROM runs later WHERE later.source_id = runs.source_id AND later.id > runs.id AND later.finished_at IS NOT NULL);
 ALTER TABLE segments ADD COLUMN column_count INTEGER NOT NULL DEFAULT 0;
 UPDATE segments SET column_count = json_array_length(tables.columns) FROM tables WHERE tables.id = table_id;
 `;

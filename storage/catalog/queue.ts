@@ -1,8 +1,7 @@
 // The open runs are the queue. A dispatcher only carries them, so it can be refilled from here at any time.
-import type { Fault } from "../../table/errors.ts";
+import type { Fault, Finding } from "../../table/errors.ts";
 import type { Catalog } from "./catalog.ts";
 import type { RunRow } from "./runs.ts";
-import type { Source } from "./sources.ts";
 
 /** Larger files queue apart, so that a small one never waits behind them. */
 export const SMALL_FILE_BYTES = 1 << 20;
@@ -13,33 +12,50 @@ export const SMALL_FILE_BYTES = 1 << 20;
  */
 export type Owner = string | null;
 
-type Queued = Pick<Source, "id" | "routine" | "path" | "name" | "file_id" | "size" | "version" | "growing">;
+/** The version of a source that a run is to read. */
+interface Queued extends Pick<RunRow, "routine" | "file_id" | "version" | "growing"> {
+  id: number;
+  path: string | null;
+  name: string;
+  size: number;
+}
 
-export function queueRun(catalog: Catalog, source: Queued, owner: Owner): void {
+export interface RunDetails {
+  /** Its file is changing, so it goes before any backlog. */
+  isUrgent?: boolean;
+  /** What is known before the file is read. */
+  findings?: Finding[];
+}
+
+export function queueRun(catalog: Catalog, source: Queued, owner: Owner, details: RunDetails): void {
   const { id, routine, path, name, file_id, size, version, growing } = source;
+  const { isUrgent = false, findings = [] } = details;
   // The runs of one lane go one by one, because each version of a file is judged against the one before.
   const lane = `${routine}\n${path ?? id}`;
   catalog.run(
-    `INSERT INTO runs (source_id, routine, lane, file, file_id, large, version, growing, status, owner, queued_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?)`,
-    ...[id, routine, lane, name, file_id, Number(size > SMALL_FILE_BYTES), version, growing, owner, Date.now()],
+    `INSERT INTO runs (source_id, routine, lane, file, file_id, large, version, growing, urgent, findings, owner,
+       queued_at, status) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'queued')`,
+    ...[id, routine, lane, name, file_id, Number(size > SMALL_FILE_BYTES), version, growing],
+    ...[Number(isUrgent), JSON.stringify(findings), owner, Date.now()],
   );
 }
 
-/** Drops the runs of a source that nobody has begun or waits for. Returns the ids of their files. */
-export function dropQueuedRuns(catalog: Catalog, sourceId: number): string[] {
-  const sql = "DELETE FROM runs WHERE source_id = ? AND +status = 'queued' AND +owner IS NULL RETURNING file_id";
-  return catalog.all<{ file_id: string }>(sql, sourceId).map((row) => row.file_id);
+/** Drops the runs of a source that nobody has begun or waits for. */
+export function dropQueuedRuns(catalog: Catalog, sourceId: number): { fileId: string; findings: Finding[] }[] {
+  const sql = `DELETE FROM runs WHERE source_id = ? AND +status = 'queued' AND +owner IS NULL
+    RETURNING file_id, findings`;
+  const dropped = catalog.all<Pick<RunRow, "file_id" | "findings">>(sql, sourceId);
+  return dropped.map(({ file_id, findings }) => ({ fileId: file_id, findings: JSON.parse(findings) }));
 }
 
-/** The oldest runs that may start now, of those that have had fewer than `setbacks` failures and crashes. */
+/** The urgent and then the oldest runs that may start now, of those that have had fewer than `setbacks` failures and crashes. */
 export function readyRuns(catalog: Catalog, owner: Owner, large: boolean, limit: number, setbacks: number): RunRow[] {
   // With a bare parameter as its limit, SQLite would plan the statement again at every call.
   return catalog.all(
     `SELECT * FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued' AND large = ? AND not_before <= ?
        AND failures + crashes < ?
        AND NOT EXISTS (SELECT 1 FROM runs ahead WHERE ahead.finished_at IS NULL AND ahead.lane = runs.lane AND ahead.id < runs.id)
-     ORDER BY id LIMIT +?`,
+     ORDER BY urgent DESC, id LIMIT +?`,
     ...[owner, Number(large), Date.now(), setbacks, limit],
   );
 }
@@ -51,6 +67,13 @@ export function claimRuns(catalog: Catalog, runs: readonly RunRow[], owner: stri
     "UPDATE runs SET status = 'running', owner = ?, started_at = ? WHERE id = ? AND status = 'queued' AND owner IS ?";
   const claimed = catalog.writeLazily(() => runs.filter((run) => catalog.run(sql, owner, now, run.id, run.owner) > 0));
   return claimed.map((run) => ({ ...run, status: "running", owner, started_at: now }));
+}
+
+/** Begins the run that has just been queued for a source, inside the same transaction. */
+export function claimRunOf(catalog: Catalog, sourceId: number): RunRow {
+  const sql = `UPDATE runs SET status = 'running', started_at = queued_at
+    WHERE id = (SELECT max(id) FROM runs WHERE source_id = ?) RETURNING *`;
+  return catalog.all<RunRow>(sql, sourceId)[0];
 }
 
 export interface Postponement extends Pick<RunRow, "failures" | "crashes"> {
@@ -76,6 +99,13 @@ export function markLarge(catalog: Catalog, runs: readonly RunRow[]): void {
 export function runningIn(catalog: Catalog, owner: string): number[] {
   const sql = "SELECT id FROM runs WHERE finished_at IS NULL AND owner = ? AND status = 'running'";
   return catalog.all<{ id: number }>(sql, owner).map(({ id }) => id);
+}
+
+/** Whether a source has an open run that is older than `runId`, and that `owner` can count on being done. */
+export function hasRunBefore(catalog: Catalog, sourceId: number, runId: number, owner: Owner): boolean {
+  const sql = `SELECT 1 FROM runs WHERE source_id = @sourceId AND +id < @runId AND +finished_at IS NULL
+    AND (@owner IS NULL OR +owner IS NOT NULL)`;
+  return catalog.get(sql, { sourceId, runId, owner }) !== undefined;
 }
 
 /** The source of one of the open runs that a process has. */

@@ -2,6 +2,7 @@ import { quote, UserError } from "../../table/errors.ts";
 import type { TestResult } from "../../table/test-result.ts";
 import { type Catalog, newId } from "./catalog.ts";
 import { changedProperties, isoTime, type PropertyChanges } from "./fields.ts";
+import { RESULT_PART, rememberRemoved, takeRemoved } from "./removed.ts";
 import { DEFAULT_WORKSPACE } from "./schema.ts";
 
 export interface ResultRow {
@@ -76,4 +77,18 @@ export function modifyResult(catalog: Catalog, row: ResultRow, changes: ResultCh
 export function deleteResult(catalog: Catalog, { id }: ResultRow): void {
   catalog.run("DELETE FROM results WHERE id = ?", id);
   catalog.run("UPDATE tables SET test_result_id = NULL WHERE test_result_id = ?", id);
+}
+
+/** Deletes a source's result, in such a way that `restoreResult` can bring it back. */
+export function removeResultOf(catalog: Catalog, sourceId: number): void {
+  const row = resultOfSource(catalog, sourceId);
+  if (!row) return;
+  rememberRemoved(catalog, sourceId, RESULT_PART, row);
+  deleteResult(catalog, row);
+}
+
+export function restoreResult(catalog: Catalog, sourceId: number): ResultRow | undefined {
+  const row = takeRemoved<ResultRow>(catalog, sourceId, RESULT_PART);
+  const sql = "INSERT INTO results VALUES (@seq, @id, @source_id, @started_at, @updated_at, @fields) RETURNING *";
+  return row && catalog.get<ResultRow>(sql, { ...row, source_id: sourceId });
 }

@@ -5,8 +5,13 @@ import { isoTime } from "./fields.ts";
 export const RUN_STATUSES = ["queued", "running", "succeeded", "failed"] as const;
 export type RunStatus = (typeof RUN_STATUSES)[number];
 
+/** Why a failure is no longer listed as one: a later run has read its file, or a user has said so. */
+export const SETTLEMENTS = ["superseded", "dismissed"] as const;
+export type Settlement = (typeof SETTLEMENTS)[number];
+
 /** So that a file that grows for a year does not leave a run for every line. */
 const RUNS_KEPT_PER_SOURCE = 3;
+const CAME_AGAIN = "The file came again with the same content";
 
 /** What happened to one version of a file under one routine. */
 export interface Run {
@@ -27,6 +32,7 @@ export interface Run {
   startedAt?: string;
   finishedAt?: string;
   undoneAt?: string;
+  settled?: Settlement;
 }
 
 export interface RunRow {
@@ -38,7 +44,9 @@ export interface RunRow {
   large: number;
   version: number;
   growing: number;
-  status: RunStatus;
+  /** 1 if its file is changing. */
+  urgent: number;
+  status: RunStatus | Settlement;
   owner: string | null;
   /** Tries that ended in a passing fault. */
   failures: number;
@@ -57,11 +65,13 @@ export interface RunRow {
 
 export function runOf(row: RunRow): Run {
   const fault: Fault | undefined = row.fault === null ? undefined : JSON.parse(row.fault);
+  const settled = SETTLEMENTS.find((each) => each === row.status);
   return {
     id: String(row.id),
     routine: row.routine,
     file: row.file,
-    status: row.status,
+    status: settled ? "failed" : (row.status as RunStatus),
+    ...(settled && { settled }),
     tableIds: JSON.parse(row.table_ids),
     findings: JSON.parse(row.findings),
     ...(fault && { error: describeFault(fault), fault }),
@@ -73,6 +83,11 @@ export function runOf(row: RunRow): Run {
     ...(row.finished_at !== null && { finishedAt: isoTime(row.finished_at) }),
     ...(row.undone_at !== null && { undoneAt: isoTime(row.undone_at) }),
   };
+}
+
+/** Also true of a failure that has been superseded or dismissed. */
+export function hasFailed(run: RunRow | undefined): boolean {
+  return run !== undefined && run.finished_at !== null && run.status !== "succeeded";
 }
 
 export function findRun(catalog: Catalog, id: string): RunRow {
@@ -87,6 +102,13 @@ export function findRun(catalog: Catalog, id: string): RunRow {
 
 export function latestRunOf(catalog: Catalog, sourceId: number): RunRow | undefined {
   return catalog.get("SELECT * FROM runs WHERE source_id = ? ORDER BY id DESC LIMIT 1", sourceId);
+}
+
+/** The last run of a source that has ended, and the last that has succeeded. */
+export function endedRunsOf(catalog: Catalog, sourceId: number): { last?: RunRow; lastSuccess?: RunRow } {
+  const sql = "SELECT * FROM runs WHERE source_id = ? AND +finished_at IS NOT NULL ORDER BY id DESC";
+  const runs = catalog.all<RunRow>(sql, sourceId);
+  return { last: runs[0], lastSuccess: runs.find(({ status }) => status === "succeeded") };
 }
 
 export interface RunFilter {
@@ -137,6 +159,26 @@ export function isOpenRun(catalog: Catalog, id: number): boolean {
   return catalog.get("SELECT 1 FROM runs WHERE id = ? AND finished_at IS NULL", id) !== undefined;
 }
 
+function findingsOf(catalog: Catalog, id: number): Finding[] {
+  return JSON.parse(
+    catalog.get<Pick<RunRow, "findings">>("SELECT findings FROM runs WHERE id = ?", id)?.findings ?? "[]",
+  );
+}
+
+/** Has a source's latest run say that its file came again, however often that happens. */
+export function noteRepeat(catalog: Catalog, sourceId: number): void {
+  const run = latestRunOf(catalog, sourceId);
+  if (!run) return;
+  const others = findingsOf(catalog, run.id).filter(({ message }) => !message.startsWith(CAME_AGAIN));
+  const finding = { message: `${CAME_AGAIN}, last at ${isoTime(Date.now())}. It is stored once.` };
+  catalog.run("UPDATE runs SET findings = ? WHERE id = ?", JSON.stringify([...others, finding]), run.id);
+}
+
+/** Takes a source's failures off the list of failed runs. Gives how many there were. */
+export function settleFailures(catalog: Catalog, sourceId: number, status: Settlement): number {
+  return catalog.run("UPDATE runs SET status = ? WHERE source_id = ? AND +status = 'failed'", status, sourceId);
+}
+
 export function finishRun(catalog: Catalog, run: RunRow, outcome: RunOutcome): RunRow {
   const done = "fault" in outcome ? undefined : outcome;
   const ended: RunRow = {
@@ -147,7 +189,7 @@ export function finishRun(catalog: Catalog, run: RunRow, outcome: RunOutcome): R
     row_count: done?.rowCount ?? null,
     reject_count: done?.rejects.length ?? 0,
     table_ids: JSON.stringify(done?.tableIds ?? []),
-    findings: JSON.stringify(done?.findings ?? []),
+    findings: JSON.stringify([...findingsOf(catalog, run.id), ...(done?.findings ?? [])]),
     fault: "fault" in outcome ? JSON.stringify(outcome.fault) : null,
   };
   catalog.run(

@@ -98,9 +98,17 @@ CREATE TABLE sources (
   growing INTEGER NOT NULL,
   committed_version INTEGER NOT NULL DEFAULT 0,
   withdrawn INTEGER NOT NULL DEFAULT 0,
-  previous_id INTEGER
+  previous_id INTEGER,
+  moved_to TEXT,
+  slides INTEGER NOT NULL DEFAULT 0,
+  -- SQLite cannot search from the end. Trimming all but slashes off the end leaves the folders.
+  base_name TEXT AS (substr(name, length(rtrim(name, replace(name, '/', ''))) + 1))
 ) STRICT;
-CREATE UNIQUE INDEX sources_by_path ON sources (routine, path) WHERE state <> 'ended';
+CREATE UNIQUE INDEX sources_by_path ON sources (routine, path) WHERE state = 'present';
+CREATE INDEX sources_by_past_path ON sources (routine, path) WHERE state <> 'present';
+CREATE INDEX sources_by_content ON sources (checksum, base_name);
+CREATE INDEX sources_by_previous ON sources (previous_id) WHERE previous_id IS NOT NULL;
+CREATE INDEX sources_moved ON sources (id) WHERE moved_to IS NOT NULL;
 CREATE INDEX sources_by_identity ON sources (identity) WHERE identity IS NOT NULL;
 CREATE INDEX sources_by_file ON sources (file_id);
 
@@ -117,6 +125,13 @@ CREATE TABLE contributions (
   PRIMARY KEY (source_id, part)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX contributions_by_table ON contributions (table_id);
+
+CREATE TABLE removed (
+  source_id INTEGER NOT NULL,
+  part TEXT NOT NULL,
+  row TEXT NOT NULL,
+  PRIMARY KEY (source_id, part)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -141,11 +156,12 @@ CREATE TABLE runs (
   reject_count INTEGER NOT NULL DEFAULT 0,
   table_ids TEXT NOT NULL DEFAULT '[]',
   findings TEXT NOT NULL DEFAULT '[]',
-  fault TEXT
+  fault TEXT,
+  urgent INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX runs_by_source ON runs (source_id);
 CREATE INDEX runs_open_by_lane ON runs (lane) WHERE finished_at IS NULL;
-CREATE INDEX runs_open_by_owner ON runs (owner, status, large) WHERE finished_at IS NULL;
+CREATE INDEX runs_open_by_owner ON runs (owner, status, large, urgent DESC) WHERE finished_at IS NULL;
 CREATE INDEX runs_open_by_file ON runs (file_id) WHERE finished_at IS NULL;
 CREATE INDEX runs_failed ON runs (id) WHERE status = 'failed';
 

@@ -55,9 +55,13 @@ export function sourcedSegmentsOf(catalog: Catalog, tableId: string): SourcedSeg
 }
 
 /** The segments that hold rows of any of these sources. */
-export function segmentsHolding(catalog: Catalog, tableId: string, sourceIds: readonly number[]): SourcedSegment[] {
-  const holding = sourceIds.map((id) => sourced(catalog, "table_id = ? AND instr(spans, ?) > 0", tableId, `[${id},`));
-  return [...new Map(holding.flat().map((segment) => [segment.name, segment])).values()];
+export function segmentsHolding(catalog: Catalog, tableId: string, sourceIds: ReadonlySet<number>): SourcedSegment[] {
+  const [only] = sourceIds;
+  if (sourceIds.size <= 1)
+    return only ? sourced(catalog, "table_id = ? AND instr(spans, ?) > 0", tableId, `[${only},`) : [];
+  return sourcedSegmentsOf(catalog, tableId).filter(({ spans }) =>
+    spans.some(([id]) => id !== null && sourceIds.has(id)),
+  );
 }
 
 /** The segments whose INDEX bounds reach into this range. */

@@ -2,7 +2,7 @@ import { dropBookmark } from "./bookmarks.ts";
 import type { Catalog } from "./catalog.ts";
 import { clearContributions } from "./contributions.ts";
 import { releaseFile, type StoredFile } from "./files.ts";
-import { dropQueuedRuns, type Owner, queueRun } from "./queue.ts";
+import { dropQueuedRuns, type Owner, queueRun, type RunDetails } from "./queue.ts";
 
 /** How a file was last seen on disk. */
 export interface Sighting {
@@ -14,33 +14,39 @@ export interface Sighting {
   place: string | null;
 }
 
-/** One file's life at a path, under one routine. Size, checksum and file are those of its latest version. */
+/** A source that is `overwritten` or `ended` is `present` again if its file comes back. */
+export type SourceState = "present" | "overwritten" | "ended";
+
+/** One file's life under one routine. Size and checksum are those of its latest version. */
 export interface Source {
   id: number;
   routine: string;
   /** Below the routine's watched folder, with `/`. Absolute for a file elsewhere, and null for one in no folder. */
   path: string | null;
   name: string;
-  /** `leaving` while `after` moves the file away. */
-  state: "present" | "leaving" | "ended";
+  state: SourceState;
   stamp: string | null;
   identity: string | null;
   place: string | null;
+  /** Where `after` has moved the file. */
+  moved_to: string | null;
   version: number;
   file_id: string;
   size: number;
   checksum: string;
   /** 1 if the latest version was taken only up to its last complete record. */
   growing: number;
+  /** 1 if the file is a sliding window. Its stored copy then also holds the rows that have left it. */
+  slides: number;
   /** The version whose rows are published, or 0. */
   committed_version: number;
   /** 1 once its rows were undone or its tables deleted. */
   withdrawn: number;
-  /** The source that this one overwrote, until a run has compared the two. */
+  /** The source that had this path before, while it may still turn out to be an earlier version of this one. */
   previous_id: number | null;
 }
 
-export interface Version {
+export interface Version extends RunDetails {
   file: Pick<StoredFile, "id" | "size" | "checksum">;
   growing: boolean;
 }
@@ -50,7 +56,24 @@ export function getSource(catalog: Catalog, id: number): Source | undefined {
 }
 
 export function sourceAt(catalog: Catalog, routine: string, path: string): Source | undefined {
-  return catalog.get("SELECT * FROM sources WHERE routine = ? AND path = ? AND state <> 'ended'", routine, path);
+  return catalog.get("SELECT * FROM sources WHERE routine = ? AND path = ? AND state = 'present'", routine, path);
+}
+
+/** The source that is at a path, and then up to `most` of those that were there before, the latest first. */
+export function sourcesEverAt(catalog: Catalog, routine: string, path: string, most: number): Source[] {
+  const sql = `SELECT * FROM sources WHERE routine = @routine AND path = @path AND state = 'present' UNION ALL
+    SELECT * FROM (SELECT * FROM sources WHERE routine = @routine AND path = @path AND state <> 'present'
+      ORDER BY id DESC LIMIT +@most)`;
+  return catalog.all(sql, { routine, path, most });
+}
+
+/** As `sourcesEverAt`, for several paths, of which most never had a file. */
+export function sourcesAtAnyOf(catalog: Catalog, routine: string, paths: readonly string[], most: number): Source[] {
+  const sql = `SELECT value AS path FROM json_each(@paths)
+    WHERE EXISTS (SELECT 1 FROM sources WHERE routine = @routine AND path = value AND state = 'present')
+       OR EXISTS (SELECT 1 FROM sources WHERE routine = @routine AND path = value AND state <> 'present')`;
+  const used = catalog.all<{ path: string }>(sql, { routine, paths: JSON.stringify(paths) });
+  return used.flatMap(({ path }) => sourcesEverAt(catalog, routine, path, most));
 }
 
 export function sourceWithIdentity(catalog: Catalog, routine: string, identity: string): Source | undefined {
@@ -58,33 +81,65 @@ export function sourceWithIdentity(catalog: Catalog, routine: string, identity: 
   return catalog.get(sql, identity, routine);
 }
 
-export type PresentSource = Pick<Source, "stamp" | "identity" | "place" | "growing"> & { path: string };
+/** Units that measure the same can be many, and each new file is compared with those that this gives. */
+const MOST_WITH_ONE_CHECKSUM = 50;
 
-export function presentSources(catalog: Catalog, routine: string): Iterable<PresentSource> {
-  const sql = `SELECT path, stamp, identity, place, growing FROM sources
-    WHERE routine = ? AND state <> 'ended' AND path IS NOT NULL`;
-  return catalog.statement(sql).iterate(routine) as Iterable<PresentSource>;
+/** The latest sources that have these bytes, and a name that ends in `baseName`. */
+export function sourcesWithContent(catalog: Catalog, routine: string, checksum: string, baseName: string): Source[] {
+  const sql = `SELECT * FROM sources WHERE checksum = @checksum AND base_name = @baseName AND +routine = @routine
+    ORDER BY id DESC LIMIT ${MOST_WITH_ONE_CHECKSUM}`;
+  return catalog.all(sql, { routine, checksum, baseName });
 }
 
-export type NewSource = Pick<Source, "routine" | "path" | "name" | "previous_id"> & Partial<Sighting>;
+/** The sources that may have skipped rows because this one had brought them first. */
+export function sourcesRelyingOn(catalog: Catalog, sourceId: number): Source[] {
+  return catalog.all(
+    `SELECT * FROM sources WHERE id IN (
+       SELECT other.source_id FROM contributions own JOIN contributions other USING (table_id)
+       WHERE own.source_id = @sourceId AND own.row_count > 0 AND other.source_id <> @sourceId AND other.skipped_count > 0
+         AND (own.low IS NULL OR other.low <= own.high AND other.high >= own.low))
+     ORDER BY id`,
+    { sourceId },
+  );
+}
+
+export type WatchedSource = Pick<Source, "stamp" | "identity" | "place" | "growing"> & { path: string };
+
+export function presentSources(catalog: Catalog, routine: string): Iterable<WatchedSource> {
+  const sql = `SELECT path, stamp, identity, place, growing FROM sources
+    WHERE routine = ? AND state = 'present' AND path IS NOT NULL`;
+  return catalog.statement(sql).iterate(routine) as Iterable<WatchedSource>;
+}
+
+/** The latest sources whose files `after` has moved, the oldest of them first. */
+export function movedSources(catalog: Catalog, most: number): Source[] {
+  const sql = "SELECT * FROM sources INDEXED BY sources_moved WHERE moved_to IS NOT NULL ORDER BY id DESC LIMIT ?";
+  return catalog.all<Source>(sql, most).reverse();
+}
+
+export type NewSource = Pick<Source, "routine" | "path" | "name"> &
+  Partial<Pick<Source, "state" | "stamp" | "identity" | "place" | "moved_to" | "previous_id">>;
 
 /** Starts a source and queues its first run. */
-export function startSource(catalog: Catalog, source: NewSource, { file, growing }: Version, owner: Owner): number {
-  const { routine, path, name, stamp = null, identity = null, place = null, previous_id } = source;
+export function startSource(catalog: Catalog, given: NewSource, version: Version, owner: Owner): number {
+  const { routine, path, name, state = "present", stamp = null, identity = null, place = null } = given;
+  const { id: file_id, size, checksum } = version.file;
+  const growing = Number(version.growing);
   const id = catalog.insert(
-    `INSERT INTO sources (routine, path, name, state, stamp, identity, place, version, file_id, size, checksum, growing,
-       previous_id) VALUES (?, ?, ?, 'present', ?, ?, ?, 1, ?, ?, ?, ?, ?)`,
-    ...[routine, path, name, stamp, identity, place, file.id, file.size, file.checksum, Number(growing), previous_id],
+    `INSERT INTO sources (routine, path, name, state, stamp, identity, place, moved_to, previous_id,
+       version, file_id, size, checksum, growing) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?)`,
+    ...[routine, path, name, state, stamp, identity, place, given.moved_to ?? null, given.previous_id ?? null],
+    ...[file_id, size, checksum, growing],
   );
-  queueRun(catalog, { id, version: 1, file_id: file.id, size: file.size, growing: Number(growing), ...source }, owner);
+  queueRun(catalog, { id, routine, path, name, version: 1, file_id, size, growing }, owner, version);
   return id;
 }
 
 /** Notes where and how a source's file was seen. */
-export function sightSource(catalog: Catalog, id: number, path: string, name: string, sighting: Sighting): void {
-  const sql =
-    "UPDATE sources SET state = 'present', path = ?, name = ?, stamp = ?, identity = ?, place = ? WHERE id = ?";
-  catalog.run(sql, path, name, sighting.stamp, sighting.identity, sighting.place, id);
+export function sightSource(catalog: Catalog, source: Source): void {
+  const sql = `UPDATE sources SET state = @state, path = @path, name = @name, stamp = @stamp, identity = @identity,
+    place = @place, moved_to = @moved_to WHERE id = @id`;
+  catalog.run(sql, source);
 }
 
 export function latestVersion({ file_id, size, checksum, growing }: Source): Version {
@@ -92,14 +147,16 @@ export function latestVersion({ file_id, size, checksum, growing }: Source): Ver
 }
 
 /** Gives a source its next version and, unless it was withdrawn, a run in place of any that still waits. */
-export function addVersion(catalog: Catalog, before: Source, { file, growing }: Version, owner: Owner): void {
+export function addVersion(catalog: Catalog, before: Source, version: Version, owner: Owner): void {
+  const { file, growing, isUrgent, findings = [] } = version;
   const [source] = catalog.all<Source>(
     "UPDATE sources SET version = version + 1, file_id = ?, size = ?, checksum = ?, growing = ? WHERE id = ? RETURNING *",
     ...[file.id, file.size, file.checksum, Number(growing), before.id],
   );
   const dropped = dropQueuedRuns(catalog, source.id);
-  if (!source.withdrawn) queueRun(catalog, source, owner);
-  for (const id of new Set([before.file_id, ...dropped])) releaseFile(catalog, id);
+  const details = { isUrgent, findings: [...dropped.flatMap((run) => run.findings), ...findings] };
+  if (!source.withdrawn) queueRun(catalog, source, owner, details);
+  for (const id of new Set([before.file_id, ...dropped.map((run) => run.fileId)])) releaseFile(catalog, id);
 }
 
 /** Queues the latest version again, also when it was undone or its tables were deleted. */
@@ -110,47 +167,57 @@ export function rerunSource(catalog: Catalog, source: Source, owner: Owner): voi
   addVersion(catalog, source, latestVersion(source), owner);
 }
 
-export function markLeaving(catalog: Catalog, id: number): void {
-  catalog.run("UPDATE sources SET state = 'leaving' WHERE id = ? AND state = 'present'", id);
+/** Takes a last line that was left for later, because nothing more will be added to it. */
+export function completeSource(catalog: Catalog, source: Source, owner: Owner): void {
+  if (source.growing) addVersion(catalog, source, { ...latestVersion(source), growing: false, isUrgent: true }, owner);
 }
 
-/**
- * The file is no longer at its path. With `mayReturn`, it can still be recognised under another name.
- * A last line that was left for later is taken now.
- */
-export function endSource(catalog: Catalog, source: Source, mayReturn: boolean, owner: Owner): void {
-  catalog.run(
-    "UPDATE sources SET state = 'ended', identity = ? WHERE id = ?",
-    mayReturn ? source.identity : null,
-    source.id,
-  );
-  if (source.growing) addVersion(catalog, source, { ...latestVersion(source), growing: false }, owner);
+/** The file is no longer at its path. */
+export function endSource(catalog: Catalog, source: Source, owner: Owner): void {
+  sightSource(catalog, { ...source, state: "ended" });
+  completeSource(catalog, source, owner);
 }
 
-/** The sources that this one overwrote, latest first, back to the first that has published rows. */
-export function predecessorsOf(catalog: Catalog, source: Source): Source[] {
-  const chain: Source[] = [];
-  for (let at: Source | undefined = source; at?.previous_id != null && at.committed_version === 0; ) {
-    at = getSource(catalog, at.previous_id);
-    // One that lives on under another name was rotated, not overwritten.
-    if (at?.state !== "ended") break;
-    chain.push(at);
-  }
-  return chain;
+export function markMoved(catalog: Catalog, id: number, to: string): void {
+  catalog.run("UPDATE sources SET state = 'ended', moved_to = ? WHERE id = ?", to, id);
 }
 
-/** Makes an overwritten source's history part of its successor's, once that has replaced its rows. */
+/** Takes back `markMoved` for a file that has stayed, unless another source has taken its path meanwhile. */
+export function unmarkMoved(catalog: Catalog, id: number): void {
+  catalog.run("UPDATE OR IGNORE sources SET state = 'present', moved_to = NULL WHERE id = ?", id);
+}
+
+/** The source that this one may continue. One that lives on under another name was rotated, not overwritten. */
+export function predecessorOf(catalog: Catalog, { previous_id }: Source): Source | undefined {
+  const previous = previous_id === null ? undefined : getSource(catalog, previous_id);
+  return previous?.state === "present" ? undefined : previous;
+}
+
+export function setPredecessor(catalog: Catalog, id: number, previousId: number | null): void {
+  catalog.run("UPDATE sources SET previous_id = ? WHERE id = ?", previousId, id);
+}
+
+/** Has a source, and its open run, read a copy that also holds the rows which have slid out of its file. */
+export function adoptJoinedCopy(catalog: Catalog, source: Source, fileId: string): void {
+  catalog.run("UPDATE sources SET file_id = ?, slides = 1 WHERE id = ?", fileId, source.id);
+  catalog.run("UPDATE runs SET file_id = ? WHERE source_id = ? AND +finished_at IS NULL", fileId, source.id);
+  releaseFile(catalog, source.file_id);
+}
+
+/** Makes a source's history part of another's, which holds all that it held. */
 export function absorbSource(catalog: Catalog, absorbed: Source, intoId: number): void {
+  const values = { id: absorbed.id, intoId };
   clearContributions(catalog, absorbed.id);
-  catalog.run("UPDATE runs SET source_id = ?, version = 0 WHERE source_id = ?", intoId, absorbed.id);
+  catalog.run("UPDATE runs SET source_id = @intoId, version = 0 WHERE source_id = @id", values);
+  catalog.run("UPDATE OR REPLACE removed SET source_id = @intoId WHERE source_id = @id", values);
+  catalog.run("UPDATE sources SET previous_id = iif(id > @intoId, @intoId, NULL) WHERE previous_id = @id", values);
   catalog.run("DELETE FROM sources WHERE id = ?", absorbed.id);
   dropBookmark(catalog, absorbed.id);
   releaseFile(catalog, absorbed.file_id);
 }
 
 export function markCommitted(catalog: Catalog, id: number, version: number, withdrawn: boolean): void {
-  const sql = "UPDATE sources SET committed_version = ?, withdrawn = ?, previous_id = NULL WHERE id = ?";
-  catalog.run(sql, version, Number(withdrawn), id);
+  catalog.run("UPDATE sources SET committed_version = ?, withdrawn = ? WHERE id = ?", version, Number(withdrawn), id);
 }
 
 export function withdrawSource(catalog: Catalog, id: number): void {

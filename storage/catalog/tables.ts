@@ -3,6 +3,7 @@ import { type Column, checkColumns, type Properties } from "../../table/schema.t
 import type { Table } from "../../table/stored.ts";
 import { type Catalog, newId } from "./catalog.ts";
 import { isoTime } from "./fields.ts";
+import { rememberRemoved, takeRemoved } from "./removed.ts";
 import { DEFAULT_WORKSPACE } from "./schema.ts";
 import { retireSegmentsOf } from "./segments.ts";
 
@@ -110,6 +111,11 @@ export function findTarget(catalog: Catalog, name: string): TableRow | undefined
   return catalog.get<TableRow>(sql, name);
 }
 
+/** The open tables that routines append to, oldest first. */
+export function openTargets(catalog: Catalog): TableRow[] {
+  return catalog.all("SELECT * FROM tables WHERE target_name IS NOT NULL AND supports_append ORDER BY +seq");
+}
+
 /** Makes a table with no rows, and returns its id. */
 export function createTable(catalog: Catalog, table: NewTable): string {
   checkColumns(table.columns);
@@ -149,7 +155,11 @@ export function closeTable(catalog: Catalog, id: string): void {
 /** Removes a table. The files that fed it remember that, and so stay out. Its segments go at the next sweep. */
 export function deleteTable(catalog: Catalog, id: string): void {
   catalog.write(() => {
-    if (catalog.run("DELETE FROM tables WHERE id = ?", id) === 0) throw noSuchTable(id);
+    const row = catalog.get<TableRow>("DELETE FROM tables WHERE id = ? RETURNING *", id);
+    if (!row) throw noSuchTable(id);
+    const sql = "SELECT source_id, part FROM contributions WHERE table_id = ?";
+    const [own] = row.target_name === null ? catalog.all<{ source_id: number; part: string }>(sql, id) : [];
+    if (own) rememberRemoved(catalog, own.source_id, own.part, { ...row, columns: "[]", properties: "{}" });
     retireSegmentsOf(catalog, id);
     catalog.run(
       `UPDATE sources SET withdrawn = 1
@@ -159,6 +169,22 @@ export function deleteTable(catalog: Catalog, id: string): void {
     );
     catalog.run("UPDATE contributions SET table_id = NULL WHERE table_id = ?", id);
   });
+}
+
+/** Brings back the table that a part of a source had, with its id and users' edits, and as yet no columns or rows. */
+export function restoreTable(catalog: Catalog, sourceId: number, part: string): TableRow | undefined {
+  const row = takeRemoved<TableRow>(catalog, sourceId, part);
+  return (
+    row &&
+    catalog.get<TableRow>(
+      `INSERT INTO tables (seq, id, name, workspace, routine, supports_append, metadata_revision, created_at,
+         metadata_modified_at, rows_modified_at, properties, edits, columns, test_result_id)
+       VALUES (@seq, @id, @name, @workspace, @routine, 0, @metadata_revision, @created_at,
+         @metadata_modified_at, @rows_modified_at, @properties, @edits, @columns,
+         (SELECT id FROM results WHERE id = @test_result_id)) RETURNING *`,
+      row,
+    )
+  );
 }
 
 /** The ids of the tables that grow, or grew, in pieces and whose rows have changed since this time. */

@@ -1,7 +1,8 @@
 import { UserError } from "../../table/errors.ts";
 import { type Catalog, newId } from "./catalog.ts";
 import { getFile, insertFile, releaseDeletedFiles, type StoredFile, type UploadDetails } from "./files.ts";
-import { startSource } from "./sources.ts";
+import { latestRunOf, noteRepeat } from "./runs.ts";
+import { getSource, rerunSource, type Source, sourcesWithContent, startSource } from "./sources.ts";
 
 /** Makes an id that a client chose free for use. A retry of the file that had it before must not read the new one. */
 export function claimFileId(catalog: Catalog, id: string): void {
@@ -17,12 +18,45 @@ export function claimFileId(catalog: Catalog, id: string): void {
   catalog.run("UPDATE sources SET file_id = @other WHERE file_id = @id", values);
 }
 
-/** Records an upload and queues a run for each of these routines. Gives their sources' ids. */
-export function recordUpload(catalog: Catalog, file: StoredFile, details: UploadDetails, routines: string[]): number[] {
-  insertFile(catalog, file, details);
-  return routines.map((routine) =>
-    startSource(catalog, { routine, path: null, name: file.name, previous_id: null }, { file, growing: false }, null),
+export interface UploadedSource {
+  id: number;
+  /** The same upload had come before, so this one adds no rows. */
+  isRepeat: boolean;
+}
+
+/** An upload with other properties may be another unit that measured the same. */
+function earlierUpload(catalog: Catalog, routine: string, file: StoredFile): Source | undefined {
+  const differs = `SELECT 1 FROM files earlier, files later WHERE earlier.id = ? AND later.id = ?
+    AND (earlier.workspace <> later.workspace OR earlier.properties <> later.properties)`;
+  return sourcesWithContent(catalog, routine, file.checksum, file.name.replace(/^.*\//s, "")).find(
+    ({ path, name, file_id }) => path === null && name === file.name && !catalog.get(differs, file_id, file.id),
   );
+}
+
+function sourceForUpload(catalog: Catalog, routine: string, file: StoredFile): UploadedSource {
+  const earlier = earlierUpload(catalog, routine, file);
+  if (!earlier) {
+    const id = startSource(catalog, { routine, path: null, name: file.name }, { file, growing: false }, null);
+    return { id, isRepeat: false };
+  }
+  const { id, withdrawn, version, committed_version } = earlier;
+  // The earlier copy may have been deleted.
+  catalog.run("UPDATE sources SET file_id = ? WHERE id = ?", file.id, id);
+  const isRepeat = !withdrawn && (committed_version === version || latestRunOf(catalog, id)?.finished_at === null);
+  if (isRepeat) noteRepeat(catalog, id);
+  else rerunSource(catalog, getSource(catalog, id) as Source, null);
+  return { id, isRepeat };
+}
+
+/** Records an upload, and queues a run for each of these routines that does not have its rows already. */
+export function recordUpload(
+  catalog: Catalog,
+  file: StoredFile,
+  details: UploadDetails,
+  routines: string[],
+): UploadedSource[] {
+  insertFile(catalog, file, details);
+  return routines.map((routine) => sourceForUpload(catalog, routine, file));
 }
 
 /** Puts the tables that an upload made into its workspace. */

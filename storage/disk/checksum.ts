@@ -21,7 +21,7 @@ export class Checksum {
   }
 }
 
-export async function checksumFile(path: string): Promise<string> {
+export async function checksumFile(path: string | Buffer): Promise<string> {
   const checksum = new Checksum();
   for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) checksum.update(chunk);
   return checksum.digest();

@@ -18,7 +18,7 @@ export class DurableFile {
   #syncing: Promise<unknown> | undefined;
   #syncError: unknown;
 
-  constructor(path: string, flags: "w" | "wx") {
+  constructor(path: string, flags: "w" | "wx" | "r+") {
     this.#descriptor = openSync(path, flags);
   }
 

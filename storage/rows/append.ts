@@ -3,7 +3,7 @@ import { UserError } from "../../table/errors.ts";
 import { columnsKey } from "../../table/schema.ts";
 import type { Segment, Table } from "../../table/stored.ts";
 import { closeTable, noSuchTable } from "../catalog/tables.ts";
-import { Stale } from "../commit.ts";
+import { commitPlanned, type PlannedWrite } from "../commit.ts";
 import type { Staging } from "../processes/presence.ts";
 import type { Store } from "../store.ts";
 import { RowChange } from "./change.ts";
@@ -38,20 +38,14 @@ export async function commitAppend(
   signal?: AbortSignal,
 ): Promise<void> {
   const change = new RowChange(store, columns, [], [{ segments, sourceId: null, onDuplicate: "fail" }]);
-  const apply = (): boolean => {
+  const apply = (): void => {
     const now = openTable(store, id);
     if (now.metadataRevision !== metadataRevision && columnsKey(now.columns) !== columnsKey(columns)) {
       throw new UserError({ kind: "conflict", problem: "The table's columns have just changed", fix: "Append again." });
     }
     change.apply(id);
     if (endOfData) closeTable(store.catalog, id);
-    return true;
   };
-  const commit = (): Promise<boolean> =>
-    store.commit(apply).catch((error) => (error instanceof Stale ? false : Promise.reject(error)));
-  if (await commit()) return;
-  await comparisons.pass(async () => {
-    do await change.plan(id, staging, signal);
-    while (!(await commit()));
-  }, signal);
+  const write: PlannedWrite<void> = { plan: () => change.plan(id, staging, signal), apply };
+  await commitPlanned(store, () => write, { staging, gate: comparisons, signal });
 }

@@ -61,7 +61,7 @@ function overlaps({ index }: Segment, { low, high }: IndexRange): boolean {
 export class RowChange {
   readonly #store: Store;
   #columns: Column[];
-  readonly #without: readonly number[];
+  readonly #without: ReadonlySet<number>;
   readonly #additions: readonly Addition[];
   readonly #generatedIndex: boolean;
   #plan: Plan = { rewritten: new Map(), compared: [] };
@@ -69,13 +69,13 @@ export class RowChange {
   constructor(store: Store, columns: Column[], without: readonly number[], additions: readonly Addition[]) {
     this.#store = store;
     this.#columns = columns;
-    this.#without = without;
+    this.#without = new Set(without);
     this.#additions = additions;
     this.#generatedIndex = hasGeneratedIndex(columns);
   }
 
   #keepsRows({ spans }: SourcedSegment): boolean {
-    return spans.some(([sourceId]) => sourceId === null || !this.#without.includes(sourceId));
+    return spans.some(([sourceId]) => sourceId === null || !this.#without.has(sourceId));
   }
 
   /** Those of `others` that may hold rows which the addition repeats. */
@@ -129,8 +129,16 @@ export class RowChange {
     }
     const removed = new Set(holding.map(({ name }) => name));
     const pending: StoredSegment[] = [...rewritten.values()].filter((segment) => segment !== undefined);
+    let highest = rangeOf(pending)?.high;
     for (const [at, addition] of this.#additions.entries()) {
-      const rivals = [...stored[at].filter(({ name }) => !removed.has(name)), ...this.#rivals(addition, pending)];
+      const range = rangeOf(addition.segments);
+      // A re-read adds thousands of files at once, which mostly follow each other in the INDEX.
+      const isBeyond = !this.#generatedIndex && range !== undefined && (highest === undefined || range.low > highest);
+      if (range && (highest === undefined || range.high > highest)) highest = range.high;
+      const rivals = [
+        ...stored[at].filter(({ name }) => !removed.has(name)),
+        ...(isBeyond ? [] : this.#rivals(addition, pending)),
+      ];
       await checks.require(rivals);
       const comparison = {
         session,

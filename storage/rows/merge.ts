@@ -1,6 +1,5 @@
 import type { Segment } from "../../table/stored.ts";
 import { hasSegment, rowsIn, sourcedSegmentsOf, swapSegments } from "../catalog/segments.ts";
-import { Stale } from "../commit.ts";
 import type { Store } from "../store.ts";
 import { snapshotOf, withSession } from "./reader.ts";
 
@@ -54,15 +53,15 @@ async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): P
         rewriteSegments(session, store.checks, snapshot, staging.segmentName()),
       );
       await store.commit(() => {
-        if (!merged || !group.every(({ name }) => hasSegment(catalog, name))) throw new Stale();
-        swapSegments(catalog, tableId, group, [merged]);
+        // Whatever has changed the table meanwhile brings it up for merging again.
+        if (merged && group.every(({ name }) => hasSegment(catalog, name)))
+          swapSegments(catalog, tableId, group, [merged]);
+        else staging.abandon();
       });
     }
     return true;
   } catch (error) {
     staging.abandon();
-    // Whatever changed the table meanwhile brings it up for merging again.
-    if (error instanceof Stale) return false;
     throw error;
   } finally {
     staging.release();

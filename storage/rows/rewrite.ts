@@ -47,7 +47,7 @@ export async function rewriteSegments(
   checks: SegmentChecks,
   snapshot: Snapshot<SourcedSegment>,
   name: string,
-  without: readonly number[] = [],
+  without: ReadonlySet<number> = new Set(),
 ): Promise<SourcedSegment | undefined> {
   // Damaged values that were written anew would get a checksum that is right, and never be found.
   await checks.require(snapshot.segments, { afresh: true });
@@ -57,7 +57,7 @@ export async function rewriteSegments(
   let start = 0;
   for (const [sourceId, rowCount] of before) {
     const last = spans.at(-1);
-    if (sourceId !== null && without.includes(sourceId)) dropped.fill(1, start, start + rowCount);
+    if (sourceId !== null && without.has(sourceId)) dropped.fill(1, start, start + rowCount);
     else if (last?.[0] === sourceId) last[1] += rowCount;
     else spans.push([sourceId, rowCount]);
     start += rowCount;

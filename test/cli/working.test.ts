@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { deleteFile } from "../../service/files/files.ts";
 import { ingest } from "../../service/runs/ingest.ts";
@@ -16,15 +16,16 @@ test("retrying a routine reads its files with the new config, except those that 
   await deleteTable(lab.service, "deleted");
   await deleteFile(lab.service, runs[3].fileId);
   await lab.reopen({ read: { nulls: ["a1"] } });
+  rmSync(lab.path("gone.csv"));
   const said = [];
   const again = await retryRoutine(lab.service, "bench", { report: ({ message }) => message && said.push(message) });
   expect(again).toMatchObject([{ file: "kept.csv", status: "succeeded" }]);
-  expect(said).toEqual(["Leaving out 1 file whose stored copy is gone."]);
+  expect(said).toEqual([expect.stringMatching(/^1 file cannot be read again.* 2 rows/)]);
   expect([await lab.rows("kept"), await lab.rows("gone")]).toEqual([
     ["1,", "2,a2"],
     ["1,a1", "2,a2"],
   ]);
-  expect(() => retryRoutine(lab.service, "bnch")).toThrow('Did you mean "bench"?');
+  await expect(retryRoutine(lab.service, "bnch")).rejects.toThrow('Did you mean "bench"?');
 });
 
 test("retrying a routine rebuilds its deleted appending table with other columns", async () => {

@@ -80,7 +80,7 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))
     const definitionOf = ({ store: { catalog } }) => ({
       version: catalog.get("PRAGMA user_version"),
       columns: catalog.all(`SELECT t.name AS "table", c.name, c.type, c."notnull", c.pk
-        FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' ORDER BY 1, 2`),
+        FROM sqlite_schema t, pragma_table_xinfo(t.name) c WHERE t.type = 'table' ORDER BY 1, 2`),
       others: catalog.all("SELECT name, sql FROM sqlite_schema WHERE type <> 'table' ORDER BY name"),
     });
     expect(definitionOf((await openCopy(name)).service)).toEqual(definitionOf((await station()).service));

@@ -123,7 +123,8 @@ test("deleting frees the segments, and keepFilesDays lets old originals go unles
     { name: "new.csv" },
   ]);
   expect(lab.stored("files")).toHaveLength(2);
-  await expect(retryRun(lab.service, "1")).rejects.toThrow("keepFilesDays");
+  rmSync(lab.path("deleted.csv"));
+  await expect(retryRun(lab.service, "2")).rejects.toThrow("keepFilesDays");
   expect(await damageIn(lab)).toEqual([]);
   await lab.serve();
   await lab.idle();

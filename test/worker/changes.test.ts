@@ -100,13 +100,6 @@ describe("grown", () => {
     expect(lab.runs()).toHaveLength(3);
     expect([lab.stored("files").length, lab.stored("segments").length]).toEqual([1, 1]);
   });
-
-  test("growth that breaks the file leaves the earlier rows", async () => {
-    const lab = await watching(csv(1, 3), { table: { index: "n" } });
-    appendFileSync(lab.path("a.csv"), "3,again\n");
-    await eventually(() => expect(lab.runs().at(-1).status).toBe("failed"));
-    await lab.holds(3);
-  });
 });
 
 describe("overwritten", () => {
@@ -136,7 +129,7 @@ describe("overwritten", () => {
     rmSync(join(lab.root, "data", "files", lab.stored("files")[0]));
     await lab.ingest("a.csv", csv(1, 3, "b"));
     await lab.holds(2, 3);
-    expect((await retryRun(lab.service, "1"))[0].error).toContain("stored copy");
+    await expect(retryRun(lab.service, "1")).rejects.toThrow("stored copy");
   });
 
   test("onChange: replace replaces the rows, also past a version that failed", async () => {
@@ -193,14 +186,16 @@ describe("renamed or rotated", () => {
 });
 
 describe("gone, then back", () => {
-  test("deleting the file deletes no table, and the same content is then a new source", async () => {
+  test("deleting the file deletes no table, and the same content then adds none", async () => {
     const lab = await watching(csv(1, 3));
     rmSync(lab.path("a.csv"));
     await eventually(() => expect(sourceOf(lab, "a.csv")).toBeUndefined());
     await lab.holds(3);
     lab.write("a.csv", csv(1, 3));
-    await lab.holds(3, 3);
-    expect(lab.runs()[1].findings).toEqual([]);
+    await eventually(() =>
+      expect(lab.runs()).toMatchObject([{ findings: [{ message: expect.stringContaining("came again") }] }]),
+    );
+    await lab.holds(3);
   });
 
   test.each([

@@ -1,13 +1,15 @@
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ingest } from "../../service/runs/ingest.ts";
 import { retryRun } from "../../service/runs/retry.ts";
-import { queryPage, readRows } from "../../service/tables/query.ts";
+import { readRows } from "../../service/tables/query.ts";
 import { segmentsOf } from "../../storage/catalog/segments.ts";
 import { formatRow } from "../../table/format.ts";
+import { takeNow } from "../../worker/intake/take-now.ts";
+import { watchersOf } from "../../worker/match.ts";
+import { openPipeline } from "../../worker/pipeline.ts";
+import { localDispatcher } from "../../worker/runs/dispatcher.ts";
 import { lines } from "../support/read.ts";
-import { station } from "../support/station.ts";
+import { eventually, station } from "../support/station.ts";
 
 const ROWS = 30_000;
 const PADDING = "x".repeat(70);
@@ -60,27 +62,28 @@ test("findings count the earlier lines too, faults have their true line, and a r
   await retryRun(lab.service, run.id);
   expect(segmentsOf(lab.service.store.catalog, run.tableIds[0])[0].name).not.toBe(before);
   appendFileSync(lab.path("log.csv"), "1,2,3,4\n");
-  expect((await lab.ingest("log.csv")).error).toContain(`log.csv:${ROWS + 4}`);
+  expect((await lab.ingest("log.csv")).findings.at(-1).message).toContain(`log.csv:${ROWS + 4}`);
   expect(lab.tables()[0].rowCount).toBe(ROWS + 2);
 });
 
-test("a large file that is rewritten while its job reads it gives no table of mixed rows", async () => {
-  const lab = await station({ onChange: "replace" });
-  const content = (v) => `n,v,note\n${lines(ROWS * 10, (n) => csvLine(n, v))}`;
-  const later = content(2);
-  lab.write("log.csv", content(1));
-  const tableIds = new Set();
-  let isRewritten = false;
-  const report = ({ kind, landings = [] }) => {
-    for (const { tableId } of landings) tableIds.add(tableId);
-    if (kind !== "progress" || isRewritten) return;
-    isRewritten = true;
-    writeFileSync(lab.path("log.csv"), later, { flag: "r+" });
+test("a job that has read the user's file counts only if the file has not changed since it was copied", async () => {
+  const lab = await station();
+  const { store, config } = lab.service;
+  const [copied, rewritten] = [1, 2].map((v) => `n,v,note\n${lines(ROWS, (n) => csvLine(n, v))}`);
+  lab.write("log.csv", copied);
+  const local = localDispatcher(0);
+  const read = [];
+  const run = async (routine, request, control) => {
+    read.push(request.file.path === lab.path("log.csv") ? "original" : "copy");
+    // The copy is recorded, and only then the file changes under the job that began early.
+    if (read.length === 1) await eventually(() => expect(lab.runs()).toHaveLength(1));
+    writeFileSync(lab.path("log.csv"), rewritten);
+    return local.run(routine, request, control);
   };
-  await ingest(lab.service, [lab.path("log.csv")], { report, threads: 2 });
-  expect([isRewritten, tableIds.size]).toEqual([true, 1]);
-  const filters = [{ column: "v", operation: "EQUALS", value: "1" }];
-  const { totalRowCount } = await queryPage(lab.service, [...tableIds][0], { filters, take: 1 });
-  const [stored] = lab.stored("files");
-  expect(totalRowCount).toBe(readFileSync(join(lab.root, "data", "files", stored), "utf8") === later ? 0 : ROWS * 10);
+  const pipeline = openPipeline(store, config, { ...local, run }, null, () => {});
+  lab.service.onClose(pipeline.close);
+  await takeNow({ store, pipeline }, lab.path("log.csv"), watchersOf(config.routines, lab.path("log.csv")));
+  await lab.holds(ROWS);
+  expect(read).toEqual(["original", "copy"]);
+  expect(new Set(await lab.rows("log", ["v"]))).toEqual(new Set(["1"]));
 });

@@ -41,7 +41,7 @@ test("serve says what each file became, and the other commands work beside it", 
     code: 0,
     stdout: expect.stringContaining('table "bad"'),
   });
-  expect((await lab.command("runs")).stdout).toMatch(/a\.csv +undone.*bad\.csv +failed.*bad\.csv +succeeded/s);
+  expect((await lab.command("runs")).stdout).toMatch(/a\.csv +undone.*bad\.csv +superseded.*bad\.csv +succeeded/s);
   expect((await lab.command("delete", "bad")).code).toBe(0);
   expect(await lab.command("undo", "9")).toMatchObject({
     code: 1,

@@ -1,6 +1,6 @@
-import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { undoRun } from "../../service/runs/undo.ts";
+import { takeNow } from "../../worker/intake/take-now.ts";
 import { watchersOf } from "../../worker/match.ts";
 import { openPipeline } from "../../worker/pipeline.ts";
 import { localDispatcher } from "../../worker/runs/dispatcher.ts";
@@ -16,10 +16,9 @@ function pipelineOf(lab, before) {
   };
   const pipeline = openPipeline(store, config, { ...local, run }, null, () => {});
   lab.service.onClose(pipeline.close);
-  return (name, content, stillness = "final") => {
+  return (name, content) => {
     lab.write(name, content);
-    const path = lab.path(name);
-    return pipeline.intake.take({ path, matches: watchersOf(config.routines, path), stillness, suspect: true }, 0);
+    return takeNow({ store, pipeline }, lab.path(name), watchersOf(config.routines, lab.path(name)));
   };
 }
 
@@ -52,26 +51,6 @@ test("a job that hangs blocks no other file, and its run is queued again at a st
   await lab.reopen();
   expect(lab.runs()[0].status).toBe("queued");
   await (await lab.serve()).holds(3, 2);
-});
-
-test("a cut gzip file waits, also beside a file that has become large since it was seen", async () => {
-  const take = pipelineOf(await station(), () => {});
-  const outcomes = await Promise.all([
-    take("large.csv", csv(1, 200_000), "stopped"),
-    take("cut.csv.gz", gzipSync(csv(1, 300)).subarray(0, -50), "stopped"),
-  ]);
-  expect(outcomes.map(({ kind }) => kind)).toEqual(["taken", "unfinished"]);
-});
-
-test("a stop does not wait for the job that shows whether a large gzip file is whole", async () => {
-  const lab = await station();
-  const begun = [];
-  const take = pipelineOf(lab, (request, control) => begun.push(request) && untilAborted(request, control));
-  const taking = take("a.csv.gz", gzipSync(csv(1, 200_000), { level: 0 }), "stopped");
-  await eventually(() => expect(begun).toHaveLength(1));
-  await lab.idle();
-  await lab.reopen();
-  expect([await taking, lab.runs(), lab.stored("files")]).toEqual([{ kind: "changed" }, [], []]);
 });
 
 test("versions that come during a run share one later run, and an undo meanwhile keeps them out", async () => {

@@ -89,7 +89,7 @@ test("two routines share one copy, and one added later catches up", async () => 
   await (await (await lab.reopen({}, { name: "second" }, { name: "third" })).serve()).holds(2, 2, 2);
 });
 
-test("after moves a stored file without replacing another, and its return is a new source", async () => {
+test("after moves a stored file without replacing another, and its return adds no rows", async () => {
   const lab = await (await station({ after: { moveTo: "done" } })).serve();
   for (const name of ["a.csv", "a (2).csv"]) {
     lab.write("sub/a.csv", csv(1, 2));
@@ -97,7 +97,7 @@ test("after moves a stored file without replacing another, and its return is a n
     expect(readFileSync(join(lab.root, "done", "sub", name), "utf8")).toBe(csv(1, 2));
     expect(existsSync(lab.path("sub/a.csv"))).toBe(false);
   }
-  await lab.holds(2, 2);
+  await lab.holds(2);
 });
 
 test("after waits until every routine has succeeded", async () => {

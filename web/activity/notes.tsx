@@ -34,11 +34,11 @@ function SourceLine({ line, text, value }: { line?: number; text: string; value?
   );
 }
 
-export function FaultNote({ run: { fault, status } }: Props): VNode | null {
+export function FaultNote({ run: { fault, finishedAt } }: Props): VNode | null {
   if (!fault) return null;
   return (
     <div class="note bad">
-      {status !== "failed" && <p>The last try failed, and it is being tried again.</p>}
+      {finishedAt === undefined && <p>The last try did not get through.</p>}
       {[fault, ...(fault.others ?? [])].map((problem) => (
         <div key={describeProblem(problem)}>
           <p class="cause">{sentence(describeProblem({ ...problem, file: undefined }))}</p>

@@ -2,12 +2,12 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Run } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
-import { retryRun, undoRun } from "../http/runs.ts";
+import { dismissRun, lossOfUndo, retryRun, undoRun } from "../http/runs.ts";
 import type { TableSummary } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
-import { Dialog } from "../kit/dialog.tsx";
 import { Icon, type IconName } from "../kit/icon.tsx";
 import { useAction } from "../kit/load.ts";
+import { LossDialog } from "../kit/loss-dialog.tsx";
 import { go, href } from "../kit/route.ts";
 import { Failure } from "../kit/states.tsx";
 import { duration, When } from "../kit/text.tsx";
@@ -20,6 +20,8 @@ const STATES = {
   running: { title: "Running", icon: "busy", tone: "accent" },
   succeeded: { title: "Succeeded", icon: "ok", tone: "good" },
   failed: { title: "Failed", icon: "failed", tone: "bad" },
+  superseded: { title: "Failed, and superseded since", icon: "failed", tone: "" },
+  dismissed: { title: "Failed, and dismissed", icon: "failed", tone: "" },
   undone: { title: "Undone", icon: "undo", tone: "" },
 } satisfies Record<string, { title: string; icon: IconName; tone: string }>;
 
@@ -60,11 +62,13 @@ export function RunEntry({ run, tables, isWhole = false }: Props): VNode {
   const { id, file, status, rowCount, startedAt, finishedAt, tableIds } = run;
   const [isAsking, setAsking] = useState(false);
   const action = useAction();
-  const { title, icon, tone } = STATES[run.undoneAt ? "undone" : status];
+  const { title, icon, tone } = STATES[run.undoneAt ? "undone" : (run.settled ?? status)];
   const shown = shownTableIds(run, isWhole);
   const isDeleted = shown.length > 0 && shown.length === tableIds.length && !shown.some((one) => tables.has(one));
   const hasRows = status === "succeeded" && !run.undoneAt && tableIds.length > 0 && !isDeleted;
-  const offersRetry = finishedAt !== undefined && (isWhole || status === "failed" || run.undoneAt || isDeleted);
+  const offersRetry =
+    finishedAt !== undefined &&
+    (isWhole || (status === "failed" && run.settled !== "superseded") || run.undoneAt || isDeleted);
   async function retry(): Promise<void> {
     const next = await retryRun(id);
     if (isWhole) go(href(["runs", next.id]));
@@ -93,6 +97,11 @@ export function RunEntry({ run, tables, isWhole = false }: Props): VNode {
           Retry
         </Button>
       )}
+      {status === "failed" && !run.settled && (
+        <Button kind="quiet" icon="close" onClick={() => action.run(() => dismissRun(id))}>
+          Dismiss
+        </Button>
+      )}
       {hasRows && (
         <Button kind="quiet" icon="undo" onClick={() => setAsking(true)}>
           Undo
@@ -105,18 +114,14 @@ export function RunEntry({ run, tables, isWhole = false }: Props): VNode {
         {(isWhole || !run.undoneAt) && run.rejectCount > 0 && <Rejects run={run} isWhole={isWhole} />}
       </div>
       {isAsking && (
-        <Dialog
+        <LossDialog
           title={`Undo ${file}?`}
           verb="Undo"
-          isDestructive
+          count={(signal) => lossOfUndo(id, signal)}
+          describe={(rows) => `This takes back the file's ${rows}, and deletes a table that holds no others.`}
           onSubmit={() => undoRun(id)}
           onClose={() => setAsking(false)}
-        >
-          <p>
-            This takes back the file's {counted(rowCount ?? 0, "row")}, and deletes a table that holds no others. The
-            file itself stays, and Retry brings the rows back.
-          </p>
-        </Dialog>
+        />
       )}
     </li>
   );

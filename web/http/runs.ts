@@ -1,4 +1,4 @@
-import type { RejectPage, RoutineList, Run, RunPage } from "../../api/page/types.ts";
+import type { Loss, RejectPage, RoutineList, Run, RunPage } from "../../api/page/types.ts";
 import { get, post } from "./client.ts";
 
 const RUNS = "/api/v1/runs";
@@ -27,8 +27,21 @@ export function retryFailed(): Promise<unknown> {
   return post(`${RUNS}/retry-failed`, {});
 }
 
+export function dismissRun(id: string): Promise<unknown> {
+  return post(`${RUNS}/${id}/dismiss`, {});
+}
+
+export function lossOfUndo(id: string, signal: AbortSignal): Promise<Loss> {
+  return get(`${RUNS}/${id}/loss`, signal);
+}
+
+export function lossOfDelete(tableId: string, signal: AbortSignal): Promise<Loss> {
+  return get(`/api/v1/tables/${tableId}/loss`, signal);
+}
+
+/** Call it once the user has seen `lossOfUndo`. */
 export function undoRun(id: string): Promise<unknown> {
-  return post(`${RUNS}/${id}/undo`, {});
+  return post(`${RUNS}/${id}/undo?force=true`, {});
 }
 
 export function listRoutines(signal: AbortSignal): Promise<RoutineList> {

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { counted } from "../../table/errors.ts";
 import type { Column } from "../../table/schema.ts";
 import type { Table } from "../../table/stored.ts";
+import { lossOfDelete } from "../http/runs.ts";
 import { deleteTable } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
-import { Dialog } from "../kit/dialog.tsx";
 import { FactList } from "../kit/facts.tsx";
+import { LossDialog } from "../kit/loss-dialog.tsx";
 import { go, href } from "../kit/route.ts";
 import { When } from "../kit/text.tsx";
 import { EditDialog } from "./edit-dialog.tsx";
@@ -80,18 +80,14 @@ export function Details({ table, onChange }: { table: Table; onChange: () => voi
       </div>
       {dialog === "edit" && <EditDialog table={table} onSaved={onChange} onClose={close} />}
       {dialog === "delete" && (
-        <Dialog
+        <LossDialog
           title={`Delete ${table.name}?`}
           verb="Delete"
-          isDestructive
+          count={(signal) => lossOfDelete(table.id, signal)}
+          describe={(rows) => `This deletes the table and its ${rows}.`}
           onSubmit={() => deleteTable(table.id).then(() => go(href(["tables"])))}
           onClose={close}
-        >
-          <p>
-            This deletes the table and its {counted(table.rowCount, "row")}. Rows that came from a file come back if you
-            retry its run. Any others are gone for good.
-          </p>
-        </Dialog>
+        />
       )}
     </div>
   );

@@ -1,6 +1,11 @@
 import { type BigIntStats, lstatSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf } from "../../runtime/system-error.ts";
+import type { Sighting } from "../../storage/catalog/sources.ts";
+import { onDisk } from "./raw-names.ts";
+
+/** FAT, and zip files, keep times to two seconds. */
+const COARSEST_TIME_MS = 2_000;
 
 export function stampOf({ size, mtimeNs, ctimeNs, ino }: BigIntStats): string {
   return `${size}:${mtimeNs}:${ctimeNs}:${ino}`;
@@ -9,6 +14,13 @@ export function stampOf({ size, mtimeNs, ctimeNs, ino }: BigIntStats): string {
 /** When the file was last written, by its stamp. */
 export function modifiedMsOf(stamp: string): number {
   return Number(stamp.split(":")[1]) / 1e6;
+}
+
+/** Whether two stamps have the same size and time of writing, as far as a copy or a move keeps that time. */
+export function isSameWrite(stamp: string | null, other: string): boolean {
+  if (stamp === null || stamp.split(":")[0] !== other.split(":")[0]) return false;
+  const [a, b] = [modifiedMsOf(stamp), modifiedMsOf(other)];
+  return Math.abs(a - b) < (a % 1000 === 0 || b % 1000 === 0 ? COARSEST_TIME_MS : 1);
 }
 
 /**
@@ -21,9 +33,9 @@ export function identityOf({ ino, birthtimeNs, mtimeNs }: BigIntStats): string |
 }
 
 /** What is at the path itself, a link included. Undefined if nothing is. */
-export function look(path: string): BigIntStats | undefined {
+export function statsAt(path: string): BigIntStats | undefined {
   try {
-    return lstatSync(path, { bigint: true, throwIfNoEntry: false });
+    return lstatSync(onDisk(path), { bigint: true, throwIfNoEntry: false });
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
@@ -31,12 +43,17 @@ export function look(path: string): BigIntStats | undefined {
 }
 
 export function folderInode(folder: string): bigint | undefined {
-  return statSync(folder, { bigint: true, throwIfNoEntry: false })?.ino;
+  return statSync(onDisk(folder), { bigint: true, throwIfNoEntry: false })?.ino;
 }
 
 /** An unmounted share leaves an empty folder behind, but one on another device or with another inode. */
 export function placeOf(device: bigint, watchedInode: bigint | undefined): string {
   return `${device}:${watchedInode}`;
+}
+
+export function sightingOf(stats: BigIntStats, watchedFolder: string | undefined): Sighting {
+  const place = watchedFolder === undefined ? null : placeOf(stats.dev, folderInode(watchedFolder));
+  return { stamp: stampOf(stats), identity: identityOf(stats), place };
 }
 
 export function deviceOf(place: string): bigint {
@@ -51,7 +68,7 @@ export function isOnDevice(place: string | null, device: bigint): boolean {
 export function deviceAt(path: string): bigint {
   const folder = dirname(path);
   try {
-    return statSync(folder, { bigint: true }).dev;
+    return statSync(onDisk(folder), { bigint: true }).dev;
   } catch (error) {
     if (folder === path) throw error;
     return deviceAt(folder);

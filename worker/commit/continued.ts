@@ -5,7 +5,7 @@ import { columnsKey } from "../../table/schema.ts";
 import { type Destination, ownMetadata, type Part, type Placed, type Placing, WrongTargets } from "./destination.ts";
 
 /** Adds the rows that a job found after its bookmark to those that the file has in a table already. */
-export function continuedTable({ store, routine, run, own }: Placing, part: Part): Destination {
+export function continuedTable({ store, routine, own }: Placing, part: Part): Destination {
   const { name, columns, segments, keptRows = 0 } = part.table;
   const [earlier] = own;
   const tableId = earlier?.tableId ?? "";
@@ -19,10 +19,10 @@ export function continuedTable({ store, routine, run, own }: Placing, part: Part
     return row;
   };
   checkedRow();
-  const change = new RowChange(store, columns, [], [{ segments, sourceId: run.source_id, onDuplicate: "fail" }]);
+  const change = new RowChange(store, columns, [], [{ segments, sourceId: part.run.source_id, onDuplicate: "fail" }]);
   const apply = (): Placed => {
     const row = checkedRow();
-    if (!appends) refreshTable(store.catalog, row, ownMetadata(run, part));
+    if (!appends) refreshTable(store.catalog, row, ownMetadata(part));
     const [{ rowCount }] = change.apply(tableId);
     return { tableId, how: "appended", added: [{ rowCount: keptRows + rowCount, skippedCount: 0 }] };
   };

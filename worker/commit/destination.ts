@@ -5,7 +5,7 @@ import type { Contribution } from "../../storage/catalog/contributions.ts";
 import { gainColumns, restartTable } from "../../storage/catalog/edits.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { addSegments } from "../../storage/catalog/segments.ts";
-import { createTable, findTarget, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
+import { createTable, findTarget, restoreTable, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
 import { Stale } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
@@ -15,9 +15,17 @@ import { extendsColumns, type Properties } from "../../table/schema.ts";
 import type { Landing } from "../events.ts";
 import { holdsOnly, ownTargets } from "../runs/targets.ts";
 
+/** An appending table that a re-read makes anew. */
+export interface PlannedTable {
+  /** The table whose id it keeps. */
+  takesOver?: string;
+}
+
 export interface Part {
   key: string;
   table: JobTable;
+  run: RunRow;
+  planned?: PlannedTable;
 }
 
 export interface Placed {
@@ -32,15 +40,14 @@ export interface Destination {
   parts: Part[];
   /** The table that it takes over or adds to, if that exists. */
   tableId?: string;
-  plan?(staging: Staging, signal: AbortSignal): Promise<void>;
+  plan?(staging: Staging, signal?: AbortSignal): Promise<void>;
   apply(): Placed;
 }
 
 export interface Placing {
   store: Store;
   routine: Routine;
-  run: RunRow;
-  /** The rows that the run replaces. */
+  /** The rows that are replaced. */
   own: readonly Contribution[];
 }
 
@@ -54,24 +61,24 @@ export class WrongTargets extends Error {
   }
 }
 
-export function ownMetadata(
-  run: RunRow,
-  { table: { name, columns, properties } }: Part,
-): Pick<JobTable, "name" | "columns" | "properties"> {
+export function ownMetadata({
+  run,
+  table: { name, columns, properties },
+}: Part): Pick<JobTable, "name" | "columns" | "properties"> {
   return { name, columns, properties: { ...properties, sourceFile: run.file, sourceRun: String(run.id) } };
 }
 
-export function ownTable({ store: { catalog }, routine, run, own }: Placing, part: Part): Destination {
+export function ownTable({ store: { catalog }, routine, own }: Placing, part: Part): Destination {
   const { columns, segments, rowCount } = part.table;
+  const sourceId = part.run.source_id;
   const earlierId = own.find((contribution) => contribution.part === part.key)?.tableId;
   const isReused = earlierId != null && tableRow(catalog, earlierId)?.target_name === null;
   const apply = (): Placed => {
-    const metadata = ownMetadata(run, part);
-    if (isReused) restartTable(catalog, tableRow(catalog, earlierId) as TableRow, metadata);
-    const tableId = isReused
-      ? earlierId
-      : createTable(catalog, { supportsAppend: false, routine: routine.name, ...metadata });
-    addSegments(catalog, tableId, segments, { sourceId: run.source_id, generatedIndex: hasGeneratedIndex(columns) });
+    const metadata = ownMetadata(part);
+    const earlier = isReused ? tableRow(catalog, earlierId) : restoreTable(catalog, sourceId, part.key);
+    if (earlier) restartTable(catalog, earlier, metadata);
+    const tableId = earlier?.id ?? createTable(catalog, { supportsAppend: false, routine: routine.name, ...metadata });
+    addSegments(catalog, tableId, segments, { sourceId, generatedIndex: hasGeneratedIndex(columns) });
     return { tableId, how: isReused ? "replaced" : "created", added: [{ rowCount, skippedCount: 0 }] };
   };
   return { parts: [part], tableId: isReused ? earlierId : undefined, apply };
@@ -85,8 +92,12 @@ interface Choice {
 /** Undefined if the job assumed something else than there is. */
 function choose(
   { store: { catalog }, own }: Placing,
-  { name, columns, targetId, succeeds }: JobTable,
+  { table: { name, columns, targetId, succeeds }, planned }: Part,
 ): Choice | undefined {
+  if (planned) {
+    const table = planned.takesOver === undefined ? undefined : tableRow(catalog, planned.takesOver);
+    return !table ? { action: "create" } : holdsOnly(table, own) ? { action: "restart", table } : undefined;
+  }
   if (targetId !== undefined) {
     const table = tableRow(catalog, targetId);
     const fits = table?.supports_append && extendsColumns(columns, JSON.parse(table.columns));
@@ -107,11 +118,11 @@ function sharedProperties({ recipe: { table = {} } }: Routine, { properties }: J
   return Object.fromEntries(Object.entries(properties).filter(([key]) => isShared(key)));
 }
 
-/** `parts` share a name. Undefined if the job has to be done again. */
+/** `parts` go to one table. Undefined if the job has to be done again. */
 function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
-  const { store, routine, run, own } = placing;
-  const [{ table: widest }] = parts.toSorted((a, b) => b.table.columns.length - a.table.columns.length);
-  const { name, columns } = widest;
+  const { store, routine, own } = placing;
+  const [widest] = parts.toSorted((a, b) => b.table.columns.length - a.table.columns.length);
+  const { name, columns } = widest.table;
   const misfit = parts.find(({ table }) => !extendsColumns(columns, table.columns));
   if (misfit) {
     throw new UserError({
@@ -123,7 +134,7 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
   const choice = choose(placing, widest);
   if (!choice) return undefined;
   const onDuplicate = routine.recipe.table?.onDuplicate ?? "fail";
-  const additions = parts.map(({ table }) => ({ segments: table.segments, sourceId: run.source_id, onDuplicate }));
+  const additions = parts.map(({ table, run }) => ({ segments: table.segments, sourceId: run.source_id, onDuplicate }));
   const without = [
     ...new Set(own.filter(({ tableId }) => tableId === choice.table?.id).map(({ sourceId }) => sourceId)),
   ];
@@ -144,10 +155,15 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
 }
 
 export function sharedTables(placing: Placing, parts: Part[]): Destination[] {
-  const byName = new Map<string, Part[]>();
-  for (const part of parts) byName.set(part.table.name, [...(byName.get(part.table.name) ?? []), part]);
-  const destinations = [...byName.values()].map((group) => sharedTable(placing, group));
-  const wrong = [...byName.keys()].filter((_, at) => destinations[at] === undefined);
+  const byTable = new Map<PlannedTable | string, Part[]>();
+  for (const part of parts) {
+    const key = part.planned ?? part.table.name;
+    if (!byTable.has(key)) byTable.set(key, []);
+    byTable.get(key)?.push(part);
+  }
+  const groups = [...byTable.values()];
+  const destinations = groups.map((group) => sharedTable(placing, group));
+  const wrong = groups.filter((_, at) => destinations[at] === undefined).map(([{ table }]) => table.name);
   if (wrong.length > 0) throw new WrongTargets(wrong);
   return destinations as Destination[];
 }

@@ -1,27 +1,35 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobResult } from "../../jobs/job.ts";
 import { setBookmark } from "../../storage/catalog/bookmarks.ts";
-import type { Catalog } from "../../storage/catalog/catalog.ts";
 import {
   addContribution,
   type Contribution,
   clearContributions,
   contributionsOf,
-  sourcesRelyingOn,
 } from "../../storage/catalog/contributions.ts";
-import { releaseFile } from "../../storage/catalog/files.ts";
 import { retire } from "../../storage/catalog/garbage.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
-import { finishRun, isOpenRun, pruneRuns, type RunOutcome, type RunRow } from "../../storage/catalog/runs.ts";
-import { absorbSource, getSource, markCommitted, rerunSource, type Source } from "../../storage/catalog/sources.ts";
+import { endedRunsOf, isOpenRun, pruneRuns, type RunRow, settleFailures } from "../../storage/catalog/runs.ts";
+import {
+  absorbSource,
+  getSource,
+  markCommitted,
+  rerunSource,
+  type Source,
+  setPredecessor,
+  sourcesRelyingOn,
+} from "../../storage/catalog/sources.ts";
 import { joinWorkspace } from "../../storage/catalog/uploads.ts";
-import { Stale } from "../../storage/commit.ts";
+import { type PlannedWrite, Stale } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted, type Finding } from "../../table/errors.ts";
 import type { Landing } from "../events.ts";
+import type { Reconciled } from "../reconcile/reconcile.ts";
+import { Setback } from "../runs/setback.ts";
+import { closeRun, type Published, passOver } from "./close-run.ts";
 import { continuedTable } from "./continued.ts";
-import { type Destination, ownTable, type Part, sharedTables } from "./destination.ts";
+import { type Destination, ownTable, type Part, type Placing, type PlannedTable, sharedTables } from "./destination.ts";
 import { partKeys } from "./parts.ts";
 import { Removal } from "./removal.ts";
 import { describeResult, publishResult } from "./test-result.ts";
@@ -29,51 +37,51 @@ import { describeResult, publishResult } from "./test-result.ts";
 export interface Publishing {
   store: Store;
   routine: Routine;
+  /** Whose any runs are that this sets off. */
+  owner: Owner;
+  /** The appending tables that a re-read makes anew, by the ids that its jobs knew them by. */
+  planned?: ReadonlyMap<string, PlannedTable>;
+}
+
+/** One version of a file, as its job has read it. */
+export interface Version {
   run: RunRow;
   result: JobResult;
-  /** Overwritten sources whose rows this run's take the place of. */
-  replaces: Source[];
-  /** Whose any runs are that this one sets off. */
-  owner: Owner;
+  reconciled: Reconciled;
 }
 
-export interface Published {
-  run: RunRow;
-  landings: Landing[];
+/** A version on its way through a publication. */
+interface Entry extends Version {
+  own: Contribution[];
+  /** The parts that are to be stored, and those that were undone or deleted. */
+  parts: Part[];
+  keptOut: Part[];
 }
 
-/** Ends a run, and lets go of what earlier versions of its file left behind. */
-export function closeRun(catalog: Catalog, run: RunRow, outcome: RunOutcome): RunRow {
-  const ended = finishRun(catalog, run, outcome);
-  if (getSource(catalog, run.source_id)?.file_id !== run.file_id) releaseFile(catalog, run.file_id);
-  if (run.version > 1) pruneRuns(catalog, run.source_id);
-  return ended;
-}
-
-/** One try at publishing a job's tables in place of the rows that their source had. */
-export class Publication {
+/** One try at publishing jobs' tables, all at once, in place of the rows that their sources had. */
+export class Publication implements PlannedWrite<Published[]> {
   readonly #publishing: Publishing;
-  readonly #own: Contribution[];
+  readonly #entries: Entry[];
   readonly #destinations: Destination[];
-  readonly #keptOut: Part[];
   readonly #removal: Removal;
 
-  constructor(publishing: Publishing) {
-    const { store, routine, run, result, replaces } = publishing;
+  constructor(publishing: Publishing, versions: readonly Version[]) {
+    const { store, routine } = publishing;
     this.#publishing = publishing;
-    this.#own = this.#readOwn();
-    // An overwrite that replaces by choice is new content. One that only grew inherits what was taken out.
-    const inherits = routine.onChange !== "replace" || replaces.length === 0;
-    const outKeys = new Set(this.#own.filter(({ tableId }) => inherits && tableId === null).map(({ part }) => part));
-    const parts = partKeys(result.tables).map((key, at) => ({ key, table: result.tables[at] }));
-    const wanted = parts.filter(({ key }) => !outKeys.has(key));
-    this.#keptOut = parts.filter(({ key }) => outKeys.has(key));
-    const placing = { store, routine, run, own: this.#own.filter(({ tableId }) => tableId !== null) };
+    this.#entries = versions.map((version) => this.#entryOf(version));
+    const placingOf = (entries: readonly Entry[]): Placing => ({
+      own: entries.flatMap(({ own }) => own.filter(({ tableId }) => tableId !== null)),
+      store,
+      routine,
+    });
+    const placing = placingOf(this.#entries);
+    const parts = this.#entries.flatMap((entry) => entry.parts);
     if (parts[0]?.table.keptRows !== undefined) this.#destinations = [continuedTable(placing, parts[0])];
+    else if (routine.recipe.table?.append) this.#destinations = sharedTables(placing, parts);
     else
-      this.#destinations = routine.recipe.table?.append
-        ? sharedTables(placing, wanted)
-        : wanted.map((part) => ownTable(placing, part));
+      this.#destinations = this.#entries.flatMap((entry) =>
+        entry.parts.map((part) => ownTable(placingOf([entry]), part)),
+      );
     const written = new Set(this.#destinations.map(({ tableId }) => tableId));
     this.#removal = new Removal(
       store,
@@ -81,87 +89,138 @@ export class Publication {
     );
   }
 
-  #readOwn(): Contribution[] {
-    const { store, run, replaces } = this.#publishing;
-    return [run.source_id, ...replaces.map(({ id }) => id)].flatMap((id) => contributionsOf(store.catalog, id));
+  #entryOf(version: Version): Entry {
+    const { run, result, reconciled } = version;
+    const { planned } = this.#publishing;
+    const own = this.#readOwn(version);
+    // An overwrite that replaces by choice is new content, and a re-read brings back what was deleted.
+    const inherits = !planned && (reconciled.continues || reconciled.replaces.length === 0);
+    const outKeys = new Set(own.filter(({ tableId }) => inherits && tableId === null).map(({ part }) => part));
+    const all = partKeys(result.tables).map((key, at): Part => {
+      const table = result.tables[at];
+      return { key, table, run, planned: planned?.get(table.targetId ?? "") };
+    });
+    const [parts, keptOut] = [false, true].map((isOut) => all.filter(({ key }) => outKeys.has(key) === isOut));
+    return { own, parts, keptOut, run, result, reconciled };
   }
 
-  /** Needed only after `apply` has thrown `Stale`. */
-  async plan(staging: Staging, signal: AbortSignal): Promise<void> {
+  /** The replaced sources' come first, so that their tables are the ones that go on. */
+  #readOwn({ run, reconciled }: Version): Contribution[] {
+    const ids = [...reconciled.replaces.map(({ id }) => id), run.source_id];
+    return ids.flatMap((id) => contributionsOf(this.#publishing.store.catalog, id));
+  }
+
+  async plan(staging: Staging, signal?: AbortSignal): Promise<void> {
     await this.#removal.plan(staging, signal);
     for (const destination of this.#destinations) await destination.plan?.(staging, signal);
   }
 
-  /** Call it inside `Store.commit`. A run that has ended already is left as it is. */
-  apply(): Published | undefined {
-    const { store, routine, run, result, replaces } = this.#publishing;
+  apply(): Published[] {
+    const { store, owner } = this.#publishing;
     const { catalog } = store;
-    if (!isOpenRun(catalog, run.id)) return undefined;
-    const source = getSource(catalog, run.source_id);
-    if (!source || source.committed_version >= run.version)
-      return this.#passOver("A later version of the file has replaced this one.");
-    if (source.withdrawn)
-      return this.#passOver("The file was undone or its table deleted meanwhile, so nothing was stored.");
-    if (JSON.stringify(this.#readOwn()) !== JSON.stringify(this.#own)) throw new Stale();
-    const findings = [...result.findings];
-    const landings = this.#swapRows(findings);
-    const rowCount = landings.reduce((sum, landing) => sum + landing.rowCount, 0);
-    const staysOut = landings.length === 0 && this.#keptOut.length > 0;
-    markCommitted(catalog, source.id, run.version, staysOut);
-    if (result.bookmark || run.version > 1)
-      setBookmark(catalog, source.id, this.#publishing.routine.revision, result.bookmark);
-    const tableIds = landings.map(({ tableId }) => tableId);
-    const createdIds = landings.filter(({ how }) => how === "created").map(({ tableId }) => tableId);
-    if (source.path === null) joinWorkspace(catalog, run.file_id, createdIds);
-    const testResult = staysOut ? undefined : describeResult(catalog, routine, run, result.tables);
-    const sourceIds = [source, ...replaces].map(({ id }) => id);
-    if (testResult) publishResult(catalog, sourceIds, testResult, tableIds);
-    const ended = closeRun(catalog, run, { tableIds, rowCount, findings, rejects: result.rejects });
-    if (replaces.length > 0) pruneRuns(catalog, source.id);
-    return { run: ended, landings };
+    if (this.#entries.some((entry) => JSON.stringify(this.#readOwn(entry)) !== JSON.stringify(entry.own)))
+      throw new Stale();
+    const relying = this.#entries.flatMap(({ reconciled: { replaces, continues } }) =>
+      continues ? [] : replaces.flatMap(({ id }) => sourcesRelyingOn(catalog, id)),
+    );
+    this.#removal.apply();
+    for (const entry of this.#entries) this.#clearOut(entry);
+    const landed = new Map(
+      this.#entries.map(({ run }) => [run, { landings: [] as Landing[], findings: [] as Finding[] }]),
+    );
+    for (const destination of this.#destinations) this.#place(destination, (run) => landed.get(run) as Landed);
+    for (const source of relying) rerunSource(catalog, source, owner);
+    return this.#entries.map((entry) => this.#close(entry, landed.get(entry.run) as Landed));
   }
 
-  #swapRows(findings: Finding[]): Landing[] {
-    const { store, routine, run, replaces, owner } = this.#publishing;
+  #clearOut({ run, reconciled, own, keptOut }: Entry): void {
+    const { catalog } = this.#publishing.store;
+    for (const source of reconciled.replaces) absorbSource(catalog, source, run.source_id);
+    if (own.length > 0) clearContributions(catalog, run.source_id);
+    for (const { key, table } of keptOut) {
+      addContribution(catalog, { sourceId: run.source_id, part: key, tableId: null, rowCount: 0 });
+      for (const { name } of table.segments) retire(catalog, "segments", name);
+    }
+  }
+
+  #place({ parts, apply }: Destination, landedOf: (run: RunRow) => Landed): void {
+    const { catalog } = this.#publishing.store;
+    const { tableId, how, added } = apply();
+    for (const [at, { rowCount, skippedCount, range }] of added.entries()) {
+      const { key, table, run } = parts[at];
+      const { landings, findings } = landedOf(run);
+      addContribution(catalog, { sourceId: run.source_id, part: key, tableId, rowCount }, skippedCount, range);
+      if (skippedCount > 0)
+        findings.push({ message: `Skipped ${counted(skippedCount, "row")} that the table already has.` });
+      const last = landings.at(-1);
+      if (last?.tableId === tableId) last.rowCount += rowCount;
+      else landings.push({ tableId, name: table.name, how, columnCount: table.columns.length, rowCount });
+    }
+  }
+
+  #close({ run, result, reconciled, keptOut }: Entry, { landings, findings: ofRows }: Landed): Published {
+    const { store, routine } = this.#publishing;
     const { catalog } = store;
-    const sourceId = run.source_id;
-    const relying = routine.onChange === "replace" ? replaces.flatMap(({ id }) => sourcesRelyingOn(catalog, id)) : [];
-    this.#removal.apply();
-    for (const source of replaces) absorbSource(catalog, source, sourceId);
-    if (this.#own.length > 0) clearContributions(catalog, sourceId);
-    for (const { key, table } of this.#keptOut) {
-      addContribution(catalog, { sourceId, part: key, tableId: null, rowCount: 0 });
+    const source = getSource(catalog, run.source_id) as Source;
+    const findings = [...result.findings, ...reconciled.findings, ...ofRows];
+    for (const { table } of keptOut) {
       findings.push({
         message: `The rows of ${table.name} were undone or deleted, and stay out until the run is retried.`,
       });
-      for (const { name } of table.segments) retire(catalog, "segments", name);
     }
-    const landings = this.#destinations.map(({ parts, apply }): Landing => {
-      const { tableId, how, added } = apply();
-      for (const [at, { rowCount, skippedCount, range }] of added.entries()) {
-        addContribution(catalog, { sourceId, part: parts[at].key, tableId, rowCount }, skippedCount, range);
-        if (skippedCount > 0)
-          findings.push({ message: `Skipped ${counted(skippedCount, "row")} that the table already has.` });
-      }
-      const { name, columns } = parts[0].table;
-      return {
-        tableId,
-        name,
-        how,
-        columnCount: columns.length,
-        rowCount: added.reduce((sum, each) => sum + each.rowCount, 0),
-      };
-    });
-    for (const source of relying) rerunSource(catalog, source, owner);
-    return landings;
+    for (const { id } of reconciled.corrects) {
+      if (settleFailures(catalog, id, "superseded") === 0) continue;
+      findings.push({
+        message: `It supersedes run ${endedRunsOf(catalog, id).last?.id}, which failed on an earlier file of this name.`,
+      });
+    }
+    const staysOut = landings.length === 0 && keptOut.length > 0;
+    markCommitted(catalog, source.id, run.version, staysOut);
+    if (source.previous_id !== null && !reconciled.staysLinked) setPredecessor(catalog, source.id, null);
+    if (result.bookmark || run.version > 1) setBookmark(catalog, source.id, routine.revision, result.bookmark);
+    const tableIds = landings.map(({ tableId }) => tableId);
+    const createdIds = landings.filter(({ how }) => how === "created").map(({ tableId }) => tableId);
+    if (source.path === null) joinWorkspace(catalog, run.file_id, createdIds);
+    const testResult =
+      staysOut || reconciled.isCovered ? undefined : describeResult(catalog, routine, run, result.tables);
+    if (testResult)
+      publishResult(catalog, [source.id, ...reconciled.replaces.map(({ id }) => id)], testResult, tableIds);
+    const rowCount = landings.reduce((sum, landing) => sum + landing.rowCount, 0);
+    const ended = closeRun(catalog, run, { tableIds, rowCount, findings, rejects: result.rejects });
+    if (reconciled.replaces.length > 0) pruneRuns(catalog, source.id);
+    return { run: ended, landings };
   }
+}
 
-  #passOver(message: string): Published {
-    const { store, run, result } = this.#publishing;
-    for (const { name } of result.tables.flatMap(({ segments }) => segments)) retire(store.catalog, "segments", name);
-    return {
-      run: closeRun(store.catalog, run, { tableIds: [], rowCount: 0, findings: [{ message }], rejects: [] }),
-      landings: [],
-    };
-  }
+/** What one version has brought to the tables. */
+interface Landed {
+  landings: Landing[];
+  findings: Finding[];
+}
+
+/** Publishes one queued run's version, unless events have overtaken it. Gives undefined if the run was ended elsewhere. */
+export function publicationOfRun(publishing: Publishing, version: Version): PlannedWrite<Published | undefined> {
+  const { catalog } = publishing.store;
+  const { run, result, reconciled } = version;
+  const publication = new Publication(publishing, [version]);
+  const apply = (): Published | undefined => {
+    if (!isOpenRun(catalog, run.id)) return undefined;
+    const source = getSource(catalog, run.source_id);
+    if (!source || source.committed_version >= run.version) {
+      return passOver(catalog, run, "A later version of the file has replaced this one.", result);
+    }
+    if (source.withdrawn) {
+      return passOver(
+        catalog,
+        run,
+        "The file was undone or its table deleted meanwhile, so nothing was stored.",
+        result,
+      );
+    }
+    if (reconciled.replaces.some(({ id, checksum }) => getSource(catalog, id)?.checksum !== checksum)) {
+      throw new Setback("waiting", "The earlier version has changed since the two were compared");
+    }
+    return publication.apply()[0];
+  };
+  return { plan: (staging, signal) => publication.plan(staging, signal), apply };
 }

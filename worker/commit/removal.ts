@@ -12,7 +12,7 @@ export class Removal {
   constructor(store: Store, contributions: readonly Contribution[]) {
     this.#store = store;
     const sourceIds = [...new Set(contributions.map(({ sourceId }) => sourceId))];
-    for (const { tableId } of contributions) {
+    for (const tableId of new Set(contributions.map((each) => each.tableId))) {
       const table = tableId === null ? undefined : tableRow(store.catalog, tableId);
       if (!table) continue;
       const isShared = table.target_name !== null;

@@ -9,6 +9,7 @@ import {
   deleteResult,
   modifyResult,
   type NewResult,
+  restoreResult,
   resultOf,
   resultOfSource,
 } from "../../storage/catalog/results.ts";
@@ -79,7 +80,9 @@ export function describeResult(
  */
 export function publishResult(catalog: Catalog, sourceIds: number[], result: NewResult, tableIds: string[]): void {
   const [sourceId] = sourceIds;
-  const [earlier, ...replaced] = sourceIds.flatMap((id) => resultOfSource(catalog, id) ?? []);
+  const [earlier = restoreResult(catalog, sourceId), ...replaced] = sourceIds.flatMap(
+    (id) => resultOfSource(catalog, id) ?? [],
+  );
   for (const row of replaced) deleteResult(catalog, row);
   const properties = { ...(earlier && resultOf(earlier).properties), ...result.properties };
   const changes = { ...result, properties, dataTableIds: tableIds };

@@ -1,198 +1,157 @@
-import { Gate } from "../../runtime/gate.ts";
-import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import type { Routine } from "../../config/config.ts";
 import { newId } from "../../storage/catalog/catalog.ts";
 import { insertFile, type StoredFile } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
+import { digest, withFile } from "../../storage/disk/digest.ts";
+import { DurableFile } from "../../storage/disk/durable-file.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
-import type { FileCopy } from "../../storage/stored-files.ts";
-import { folderInode } from "../capture/sighting.ts";
-import type { Original } from "../runs/execute.ts";
-import type { HeadStart } from "../runs/head-start.ts";
+import { storedPath } from "../../storage/stored-files.ts";
+import { notStored } from "../capture/capture.ts";
+import type { Match } from "../match.ts";
 import type { Scheduler } from "../runs/scheduler.ts";
-import type { Arrival, Outcome } from "./arrival.ts";
-import { type ExamineContext, type Examined, examine } from "./examine.ts";
-import { isCutGzip } from "./unfinished.ts";
-import { type Candidates, candidatesFor, continuedSource, recordVersion } from "./versions.ts";
+import type { Arrival, NamedMatch, Obstacle, Taken } from "./arrival.ts";
+import { type Candidates, candidatesFor, checksumOf, continuedSource, recordVersion } from "./versions.ts";
 
 const GROUP_FILES = 64;
-const GROUP_BYTES = 4 << 20;
-/** While one group waits for the disk, the next is read. */
+/** While one group waits for the disk, the next is prepared. */
 const GROUPS_AT_ONCE = 2;
+
+type Outcome = Taken | Obstacle;
 
 interface Request {
   arrival: Arrival;
-  size: number;
   resolve(outcome: Outcome): void;
 }
 
-function outcomeOf(error: unknown, arrival: Arrival): Outcome {
-  const isOwnPath = (error as NodeJS.ErrnoException).path === arrival.path;
-  const code = codeOf(error) ?? "";
-  if (isOwnPath && ["ENOENT", "ENOTDIR", "ELOOP"].includes(code)) return { kind: "missing" };
-  if (isOwnPath && ["EACCES", "EPERM", "EBUSY"].includes(code)) {
-    return { kind: "trouble", reason: `it may not be read, or another program has locked it (${code})` };
-  }
-  return { kind: "trouble", reason: `it could not be stored (${messageOf(error)})` };
+/** An arrival that only has to be written to the catalog. */
+interface Prepared {
+  kind: "prepared";
+  arrival: Arrival;
+  matches: Match[];
+  /** For each match. */
+  candidates: Candidates[];
+  /** Whether its copy holds anything new. If so, the copy's bytes are durable. */
+  keepsCopy: boolean;
 }
 
-function isSame(a: Candidates, b: Candidates): boolean {
-  const keyOf = ({ atPath, renamed }: Candidates): string =>
-    [atPath?.id, atPath?.version, renamed?.id, renamed?.version].join();
-  return keyOf(a) === keyOf(b);
+function keyOf({ atPath, elsewhere }: Candidates): string {
+  return [atPath?.id, atPath?.version, elsewhere?.id, elsewhere?.version].join();
 }
 
-/** Copies files into the store and records their runs. Small files share one round of syncs and one transaction. */
+/** Records captured files and queues their runs. Small files share one round of syncs and one transaction. */
 export class Intake {
   readonly #store: Store;
+  readonly #routines: Map<string, Routine>;
   readonly #scheduler: Scheduler;
-  readonly #stop = new AbortController();
-  readonly #large = new Gate(1);
   readonly #pending = new Set<Promise<unknown>>();
-  #small: Request[] = [];
+  readonly #urgent: Request[] = [];
+  readonly #backlog: Request[] = [];
   #groups = 0;
   #isDue = false;
 
-  constructor(store: Store, scheduler: Scheduler) {
+  constructor(store: Store, routines: readonly Routine[], scheduler: Scheduler) {
     this.#store = store;
+    this.#routines = new Map(routines.map((routine) => [routine.name, routine]));
     this.#scheduler = scheduler;
   }
 
-  /** Never rejects. When it says `taken`, the copy is durable and any run is queued. `size` is only a guide. */
-  take(arrival: Arrival, size: number): Promise<Outcome> {
-    return new Promise((resolve) => {
-      const request = { arrival, size, resolve };
-      if (size > SMALL_FILE_BYTES) this.#track(this.#large.pass(() => this.#takeGroup([request])));
-      else this.#small.push(request);
-      this.#nextGroupSoon();
-    });
+  matchesOf(matches: readonly NamedMatch[]): Match[] {
+    return matches.map(({ routine, name, key }) => ({ routine: this.#routines.get(routine) as Routine, name, key }));
   }
 
+  /** Never rejects. When it says `taken`, the copy is durable and any run is queued. */
+  take(arrival: Arrival): Promise<Outcome> {
+    const taking = new Promise<Outcome>((resolve) => {
+      const request = { arrival, resolve };
+      if ((arrival.content?.size ?? 0) > SMALL_FILE_BYTES) void this.#takeGroup([request]);
+      else (arrival.isUrgent ? this.#urgent : this.#backlog).push(request);
+      this.#nextGroupSoon();
+    });
+    this.#pending.add(taking);
+    return taking.finally(() => this.#pending.delete(taking));
+  }
+
+  /** Waits for what it has been given, since a capture may be all that is left of a file. */
   async close(): Promise<void> {
-    this.#stop.abort();
-    for (const { resolve } of this.#small.splice(0)) resolve({ kind: "changed" });
     await Promise.all(this.#pending);
   }
 
-  #track(work: Promise<unknown>): void {
-    this.#pending.add(work);
-    void work.then(() => this.#pending.delete(work));
-  }
-
   #nextGroupSoon(): void {
-    if (this.#isDue || this.#small.length === 0 || this.#groups >= GROUPS_AT_ONCE) return;
+    if (this.#isDue || this.#urgent.length + this.#backlog.length === 0 || this.#groups >= GROUPS_AT_ONCE) return;
     this.#isDue = true;
     setImmediate(() => {
       this.#isDue = false;
-      let count = 0;
-      for (let bytes = 0; count < Math.min(GROUP_FILES, this.#small.length) && bytes < GROUP_BYTES; count++) {
-        bytes += this.#small[count].size;
-      }
-      if (count === 0) return;
+      const requests = this.#urgent.splice(0, GROUP_FILES);
+      requests.push(...this.#backlog.splice(0, GROUP_FILES - requests.length));
       this.#groups++;
-      const group = this.#takeGroup(this.#small.splice(0, count)).then(() => {
+      void this.#takeGroup(requests).then(() => {
         this.#groups--;
         this.#nextGroupSoon();
       });
-      this.#track(group);
       this.#nextGroupSoon();
     });
   }
 
   async #takeGroup(requests: Request[]): Promise<void> {
-    const inodes = new Map<string, bigint | undefined>();
-    const inodeOf = (folder: string): bigint | undefined =>
-      inodes.get(folder) ?? inodes.set(folder, folderInode(folder)).get(folder);
-    const context: ExamineContext = { store: this.#store, inodeOf, signal: this.#stop.signal };
-    const headStarts: HeadStart[] = [];
-    const prepared = await Promise.all(requests.map(({ arrival }) => this.#prepare(context, arrival, headStarts)));
-    const outcomes = this.#recordAll(requests, prepared);
+    const prepared = await Promise.all(requests.map(({ arrival }) => this.#prepare(arrival).catch(notStored)));
+    const outcomes = this.#recordAll(prepared);
     this.#scheduler.dispatch();
-    for (const headStart of headStarts) headStart.dropUnlessClaimed();
-    for (const [at, item] of prepared.entries()) {
-      const outcome = outcomes[at];
-      if (item.kind !== "examined") continue;
-      if (outcome.kind === "taken" && this.#needsCopy(item)) item.copy?.keep();
-      else await item.copy?.discard();
-    }
     for (const [at, { resolve }] of requests.entries()) resolve(outcomes[at]);
   }
 
-  /** Examines a file and makes its copy's bytes durable. */
-  async #prepare(context: ExamineContext, arrival: Arrival, headStarts: HeadStart[]): Promise<Examined | Outcome> {
-    let examined: Examined | Outcome | undefined;
+  async #prepare(arrival: Arrival): Promise<Prepared | Obstacle> {
+    const { content, isMoved } = arrival;
+    const matches = this.matchesOf(arrival.matches);
+    const candidates = matches.map((match) => candidatesFor(this.#store.catalog, match, arrival));
+    if (isMoved && candidates.some(({ elsewhere }) => !elsewhere)) return { kind: "missing" };
+    const isNew = (each: Candidates): boolean => {
+      const source = continuedSource(each, arrival);
+      return !source || source.size < (content?.size ?? 0);
+    };
+    if (!content) {
+      return candidates.some(isNew)
+        ? { kind: "changed" }
+        : { kind: "prepared", arrival, matches, candidates, keepsCopy: false };
+    }
+    const path = storedPath(this.#store, content);
+    const sizes = candidates.flatMap(({ atPath, elsewhere }) => [atPath?.size ?? [], elsewhere?.size ?? []].flat());
+    const prefixes = sizes.filter((size) => size < content.size && !content.checksums.has(size));
+    if (prefixes.length > 0) {
+      const checksums = await withFile(path, (descriptor) => digest(descriptor, Math.max(...prefixes), { prefixes }));
+      for (const [size, checksum] of checksums) content.checksums.set(size, checksum);
+    }
+    const keepsCopy = candidates.some(isNew);
+    if (keepsCopy) await new DurableFile(path, "r+").finish();
+    return { kind: "prepared", arrival, matches, candidates, keepsCopy };
+  }
+
+  #recordAll(prepared: (Prepared | Obstacle)[]): Outcome[] {
     try {
-      context.signal.throwIfAborted();
-      const { routine, name } = arrival.matches[0];
-      let headStart: HeadStart | undefined;
-      const begin = (copy: FileCopy, original?: Original): void => {
-        if (headStart) return;
-        const file = { path: copy.path, name, growing: arrival.stillness === "writing" };
-        headStart = this.#scheduler.headStart(routine, file, original);
-        if (headStart) headStarts.push(headStart);
-        if (headStart && original) copy.bypassCache();
-      };
-      examined = await examine({ onNewFile: begin, ...context }, arrival);
-      if (examined.kind !== "examined" || !examined.copy) return examined;
-      const { copy, content, candidates, stillness } = examined;
-      if (content.size > SMALL_FILE_BYTES && !candidates[0].atPath && !candidates[0].renamed) begin(copy);
-      // From here on, `#isCut` hears of a stop.
-      context.signal.throwIfAborted();
-      const checksGzip = examined.isGzip && stillness !== "final";
-      const [isCut] = await Promise.all([checksGzip && this.#isCut(copy, content.size, headStart), copy.finish()]);
-      context.signal.throwIfAborted();
-      if (!isCut) return examined;
-      await copy.discard();
-      return { kind: "unfinished", reason: "its gzip stream has not ended" };
+      if (prepared.some((item) => item.kind === "prepared" && item.keepsCopy)) syncFolder(this.#store.filesDirectory);
+      return this.#store.catalog.write(() =>
+        prepared.map((item) => (item.kind === "prepared" ? this.#record(item) : item)),
+      );
     } catch (error) {
-      if (examined?.kind === "examined") await examined.copy?.discard();
-      return context.signal.aborted ? { kind: "changed" } : outcomeOf(error, arrival);
+      return prepared.map((item) => (item.kind === "prepared" ? notStored(error) : item));
     }
   }
 
-  /** A job that has read a gzip file has unpacked it, which then need not be done twice. */
-  async #isCut(copy: FileCopy, size: number, headStart: HeadStart | undefined): Promise<boolean> {
-    const { signal } = this.#stop;
-    const drop = (): void => headStart?.dropUnlessClaimed();
-    signal.addEventListener("abort", drop);
-    const isWhole = await headStart?.hasReadAll();
-    signal.removeEventListener("abort", drop);
-    return !isWhole && isCutGzip(copy.path, size, signal);
-  }
-
-  #needsCopy({ candidates, content }: Examined): boolean {
-    return candidates.some((each) => continuedSource(each, content)?.size !== content.size);
-  }
-
-  #recordAll(requests: Request[], prepared: (Examined | Outcome)[]): Outcome[] {
-    const record = (): Outcome[] =>
-      prepared.map((item, at) => (item.kind === "examined" ? this.#record(requests[at].arrival, item) : item));
-    try {
-      if (prepared.every(({ kind }) => kind !== "examined")) return record();
-      if (prepared.some((item) => item.kind === "examined" && item.copy)) syncFolder(this.#store.filesDirectory);
-      return this.#store.catalog.write(record);
-    } catch (error) {
-      return prepared.map((item, at) => (item.kind === "examined" ? outcomeOf(error, requests[at].arrival) : item));
-    }
-  }
-
-  #record({ matches }: Arrival, examined: Examined): Outcome {
+  #record({ arrival, matches, candidates: assumed, keepsCopy }: Prepared): Outcome {
     const { catalog } = this.#store;
-    const { content, stillness, copy } = examined;
-    const candidates = matches.map((match) => candidatesFor(catalog, match, content.identity));
-    if (!candidates.every((now, at) => isSame(now, examined.candidates[at]))) return { kind: "changed" };
+    const { content } = arrival;
+    const candidates = matches.map((match) => candidatesFor(catalog, match, arrival));
+    if (candidates.some((now, at) => keyOf(now) !== keyOf(assumed[at]))) return { kind: "changed" };
     let file: StoredFile | undefined;
-    if (this.#needsCopy(examined)) {
-      if (!copy) return { kind: "changed" };
-      const checksum = content.checksums.get(content.size) as string;
-      file = { id: newId(), name: matches[0].name, storedName: copy.storedName, size: content.size, checksum };
+    if (content && keepsCopy) {
+      const { storedName, size } = content;
+      file = { id: newId(), name: matches[0].name, storedName, size, checksum: checksumOf(content) };
       insertFile(catalog, file);
     }
-    const reading = { content, stillness, file };
+    const { owner } = this.#scheduler;
     const sources = matches.map((match, at) =>
-      recordVersion(catalog, match, candidates[at], reading, this.#scheduler.owner),
+      recordVersion({ catalog, match, arrival, candidates: candidates[at], file, owner }),
     );
-    const { stamp, identity, place } = content;
-    return { kind: "taken", stamp, identity, place, growing: sources.some(({ growing }) => growing), sources };
+    return { kind: "taken", keepsCopy, growing: sources.some(({ growing }) => growing), sources };
   }
 }

@@ -1,17 +1,18 @@
 /** A file that hangs must not hold up the rest. */
 const LONGEST_WAIT_MS = 2_000;
 
-export interface Turn {
-  /** Resolves when the turn before has been passed, or has taken too long. */
+/** A run's place in the line of those that append. */
+export interface Place {
+  /** Resolves when the run before has left the line, or has taken too long. */
   wait(): Promise<void>;
-  pass(): void;
+  leave(): void;
 }
 
 /** Lets jobs that run side by side append in the order that their files came. */
-export class Turns {
+export class AppendOrder {
   readonly #last = new Map<string, Promise<void>>();
 
-  next(line: string): Turn {
+  join(line: string): Place {
     let before = this.#last.get(line);
     let release = (): void => {};
     this.#last.set(line, new Promise((resolve) => (release = resolve)));
@@ -24,7 +25,7 @@ export class Turns {
       });
       return waited;
     };
-    // One that fails early passes its turn on only when it has had it.
-    return { wait, pass: () => void wait().then(release) };
+    // A run that fails still waits for the runs before it, so that later files are not appended out of order.
+    return { wait, leave: () => void wait().then(release) };
   }
 }

@@ -1,9 +1,12 @@
 // What follows when a run's try ends with no result: the table in docs/operations.md.
 
 import { isDiskFull, messageOf } from "../../runtime/system-error.ts";
+import type { Catalog } from "../../storage/catalog/catalog.ts";
 import type { Postponement } from "../../storage/catalog/queue.ts";
-import type { RunRow } from "../../storage/catalog/runs.ts";
+import { endedRunsOf, isOpenRun, isRereading, type RunRow } from "../../storage/catalog/runs.ts";
+import { getSource } from "../../storage/catalog/sources.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
+import { closeRun, type Published, passOver } from "../commit/close-run.ts";
 import { Setback } from "./setback.ts";
 
 const MOST_FAILURES = 4;
@@ -57,7 +60,7 @@ export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verd
   };
   const kind = error instanceof Setback ? error.kind : undefined;
   const waited = (now - run.queued_at) / PATIENCE;
-  if (kind === "held-up") return again(waited);
+  if (kind === "held-up" || kind === "waiting") return again(waited);
   if (isService && isDiskFull(error)) return again(Math.max(waited, (now - (run.started_at ?? now)) * PATIENCE));
   if (kind === "crashed") return again(FIRST_BACKOFF_MS * (crashes + 1), { crashes: crashes + 1 });
   if (kind === "timed-out") {
@@ -67,4 +70,21 @@ export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verd
   }
   if (failures < MOST_FAILURES) return again(FIRST_BACKOFF_MS * 2 ** failures, { failures: failures + 1 });
   return { fault: { file, problem, fix: "Retry the run once that is mended." } };
+}
+
+/** Ends a run with a fault, inside a commit. Undefined if it was ended elsewhere. */
+export function failRun(catalog: Catalog, run: RunRow, fault: Fault): Published | undefined {
+  if (!isOpenRun(catalog, run.id)) return undefined;
+  if (run.growing && getSource(catalog, run.source_id)?.state === "overwritten") {
+    return passOver(
+      catalog,
+      run,
+      "The file was overwritten while it was being written, and this part of it cannot be read.",
+    );
+  }
+  // A file that goes on growing fails on the same line each time.
+  const before: Fault | undefined = JSON.parse(endedRunsOf(catalog, run.source_id).last?.fault ?? "null") ?? undefined;
+  const isRepeat =
+    before?.problem === fault.problem && before.line === fault.line && (run.urgent === 1 || !isRereading(catalog, run));
+  return { run: closeRun(catalog, run, { fault }), landings: [], alarm: isRepeat ? undefined : fault };
 }

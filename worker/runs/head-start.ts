@@ -1,53 +1,49 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobFile } from "../../jobs/job.ts";
-import type { Attempt, Executor, Original } from "./execute.ts";
+import { hasRawBytes } from "../capture/raw-names.ts";
+import { deviceAt, stampOf, statsAt } from "../capture/sighting.ts";
+import { type Attempt, type Attempts, discard } from "./attempts.ts";
+
+/** A copy that is not recorded yet. */
+export interface EarlyFile extends JobFile {
+  /** Given while the copy is not even written. The job reads this file, and counts only if it keeps its stamp. */
+  original?: { path: string; stamp: string };
+}
+
+/** Only a local disk says at once that a file has changed, and can be read twice at no cost. */
+export function canReadInPlace(originalPath: string, copyPath: string): boolean {
+  return !hasRawBytes(originalPath) && deviceAt(originalPath) === deviceAt(copyPath);
+}
 
 /** A job that runs while its file's copy is being written or synced. Its run is recorded only after that. */
 export class HeadStart {
-  readonly attempt: Attempt;
+  readonly routine: Routine;
+  readonly file: EarlyFile;
   readonly stop = new AbortController();
-  readonly #routine: Routine;
-  readonly #file: JobFile;
-  readonly #isLocal: boolean;
-  readonly #succeeds: Promise<boolean>;
-  #isOpen = true;
+  #attempt: Attempt | undefined;
 
-  /** With `original`, the copy at `file.path` is not yet written. */
-  constructor(executor: Executor, routine: Routine, file: JobFile, original?: Original) {
-    this.#isLocal = executor.isLocal;
-    this.#routine = routine;
-    this.#file = file;
-    const read = { ...file, path: original?.path ?? file.path };
-    this.attempt = { original, ...executor.attempt(routine, read, this.stop.signal) };
-    this.#succeeds = this.attempt.result.then(
-      () => true,
-      () => false,
-    );
+  constructor(attempts: Attempts, routine: Routine, file: EarlyFile) {
+    const { original, path, name } = file;
+    this.routine = routine;
+    this.file = file;
+    this.#attempt = attempts.start(routine, { path: original?.path ?? path, name }, { signal: this.stop.signal });
+    this.#attempt.result.catch(() => {});
   }
 
-  /** Until it is claimed or dropped. */
-  get isOpen(): boolean {
-    return this.#isOpen;
+  /** Hands over the attempt, once, if it has read the bytes that were copied. */
+  async use(): Promise<Attempt | undefined> {
+    const attempt = this.#attempt;
+    const { original } = this.file;
+    await attempt?.result.catch(() => {});
+    const stats = original && statsAt(original.path);
+    if (original && (!stats || stampOf(stats) !== original.stamp)) return undefined;
+    this.#attempt = undefined;
+    return attempt;
   }
 
-  /** Hands the job to a run, if it is that run's. */
-  claim(routineName: string, storedPath: string): boolean {
-    if (!this.#isOpen || routineName !== this.#routine.name || storedPath !== this.#file.path) return false;
-    this.#isOpen = false;
-    return true;
-  }
-
-  /** Whether the job has succeeded on the whole file. False at once where that may take much longer than the reading. */
-  async hasReadAll(): Promise<boolean> {
-    if (!this.#isLocal || this.#file.growing || this.#routine.recipe.steps?.length) return false;
-    return (await this.#succeeds) && (this.attempt.original?.isUnchanged() ?? true);
-  }
-
-  dropUnlessClaimed(): void {
-    if (!this.#isOpen) return;
-    this.#isOpen = false;
-    this.stop.abort();
-    const { abandon, release } = this.attempt.staging;
-    void this.#succeeds.then(abandon).then(release);
+  async discardIfUnused(): Promise<void> {
+    const attempt = this.#attempt;
+    this.#attempt = undefined;
+    if (attempt) await discard(attempt);
   }
 }

@@ -33,7 +33,9 @@ export async function damagedSharedSegments(store: Store, sourceIds: readonly nu
   try {
     const holding = sourceIds.flatMap((id) =>
       contributionsOf(catalog, id).flatMap(({ tableId }) =>
-        tableId === null ? [] : segmentsHolding(catalog, tableId, [id]).map((segment) => ({ tableId, segment })),
+        tableId === null
+          ? []
+          : segmentsHolding(catalog, tableId, new Set([id])).map((segment) => ({ tableId, segment })),
       ),
     );
     const shared = holding.filter(({ segment }) => segment.spans.length > 1);

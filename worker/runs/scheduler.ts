@@ -1,8 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Routine } from "../../config/config.ts";
-import type { JobFile } from "../../jobs/job.ts";
 import { messageOf } from "../../runtime/system-error.ts";
-import { getFile } from "../../storage/catalog/files.ts";
 import {
   claimRuns,
   markLarge,
@@ -14,17 +12,19 @@ import {
   requeueRun,
   runningIn,
 } from "../../storage/catalog/queue.ts";
-import { isOpenRun, type RunRow, runOf } from "../../storage/catalog/runs.ts";
+import { type RunRow, runOf } from "../../storage/catalog/runs.ts";
 import type { Store } from "../../storage/store.ts";
-import { storedPath } from "../../storage/stored-files.ts";
-import { quote, UserError } from "../../table/errors.ts";
-import { closeRun, type Published } from "../commit/publication.ts";
+import { copyOf } from "../../storage/stored-files.ts";
+import { describeFault, quote, UserError } from "../../table/errors.ts";
+import type { Published } from "../commit/close-run.ts";
 import type { Report } from "../events.ts";
+import type { Attempts } from "./attempts.ts";
 import type { Dispatcher } from "./dispatcher.ts";
-import { Executor, type Original } from "./execute.ts";
-import { isSuspect, refuseCrasher, setbackLimit, verdictOn } from "./failure.ts";
-import { HeadStart } from "./head-start.ts";
+import { Executor } from "./execute.ts";
+import { failRun, isSuspect, refuseCrasher, setbackLimit, verdictOn } from "./failure.ts";
+import { canReadInPlace, type EarlyFile, HeadStart } from "./head-start.ts";
 import { notifyFailure } from "./on-failure.ts";
+import { Setback } from "./setback.ts";
 
 /** For runs that other processes queue or leave behind, and those that wait out a backoff. */
 const POLL_MS = 250;
@@ -32,7 +32,7 @@ const REPEAT_AFTER_MS = 60_000;
 /** How long running jobs, and then `onFailure` commands, may go on after a stop. */
 const GRACE_MS = 500;
 
-interface Flight {
+interface ActiveRun {
   run: RunRow;
   stop: AbortController;
   done: Promise<void>;
@@ -44,10 +44,11 @@ export class Scheduler {
   readonly owner: Owner;
   readonly #store: Store;
   readonly #routines: Map<string, Routine>;
+  readonly #attempts: Attempts;
   readonly #dispatcher: Dispatcher;
   readonly #executor: Executor;
   readonly #report: Report;
-  readonly #flights = new Map<number, Flight>();
+  readonly #active = new Map<number, ActiveRun>();
   readonly #jobs = { small: 0, large: 0 };
   readonly #notifying = new Set<Promise<void>>();
   readonly #closed = new AbortController();
@@ -62,7 +63,7 @@ export class Scheduler {
   constructor(
     store: Store,
     routines: readonly Routine[],
-    dispatcher: Dispatcher,
+    attempts: Attempts,
     owner: Owner,
     report: Report,
     apiKey?: string,
@@ -71,9 +72,10 @@ export class Scheduler {
     this.owner = owner;
     this.#store = store;
     this.#routines = new Map(routines.map((routine) => [routine.name, routine]));
-    this.#dispatcher = dispatcher;
+    this.#attempts = attempts;
+    this.#dispatcher = attempts.dispatcher;
     this.#report = report;
-    this.#executor = new Executor(store, dispatcher, owner, report, apiKey);
+    this.#executor = new Executor(store, attempts, owner, apiKey);
     this.#poll = setInterval(() => this.resume(), POLL_MS).unref();
   }
 
@@ -82,10 +84,10 @@ export class Scheduler {
     const { catalog, presence } = this.#store;
     this.#guarded(() => {
       // A job that runs on a worker cannot be what killed `serve`.
-      const mayBeCause = this.#executor.isLocal;
+      const mayBeCause = this.#dispatcher.isLocal === true;
       for (const owner of ownersOfOpenRuns(catalog))
         if (!presence.isAlive(owner)) releaseRuns(catalog, owner, mayBeCause);
-      for (const id of runningIn(catalog, presence.id)) if (!this.#flights.has(id)) requeueRun(catalog, id, this.owner);
+      for (const id of runningIn(catalog, presence.id)) if (!this.#active.has(id)) requeueRun(catalog, id, this.owner);
     });
     this.dispatch();
   }
@@ -105,12 +107,12 @@ export class Scheduler {
     // Runs that are past their job count too, so that a slow commit holds the jobs back.
     const room = Math.min(
       capacity - this.#jobs[size],
-      capacity * 4 + this.#dispatcher.capacity.small - this.#flights.size,
+      capacity * 4 + this.#dispatcher.capacity.small - this.#active.size,
     );
     // Claiming is a transaction, so under load it waits for room for several.
     if (room <= 0 || room < capacity / 4) return [];
     const isLarge = size === "large";
-    const hasSuspect = [...this.#flights.values()].some(({ run }) => Boolean(run.large) === isLarge && isSuspect(run));
+    const hasSuspect = [...this.#active.values()].some(({ run }) => Boolean(run.large) === isLarge && isSuspect(run));
     const setbacks = setbackLimit(performance.now() - this.#startedAt, hasSuspect);
     const runs = readyRuns(this.#store.catalog, this.owner, isLarge, room, setbacks);
     // A routine's own program takes seconds however small its file is, and must not hold up the files that take none.
@@ -141,28 +143,37 @@ export class Scheduler {
     }
   }
 
-  /** Begins the job for a new, large file, if nothing else is in its way. With `original`, the copy is not yet written. */
-  headStart(routine: Routine, file: JobFile, original?: Original): HeadStart | undefined {
-    if (this.#isClosing || this.#headStart?.isOpen || this.#jobs.large > 0 || routine.recipe.command || routine.run)
-      return undefined;
-    if (original && !this.#executor.isLocal) return undefined;
-    if (this.#dispatcher.capacity.large === 0) return undefined;
-    this.#headStart = new HeadStart(this.#executor, routine, file, original);
-    return this.#headStart;
+  /** Begins the job for a new, large file, if nothing else is in its way. Its run, or `dropHeadStart`, must follow. */
+  headStart(routine: Routine, file: EarlyFile): boolean {
+    const { capacity, isLocal } = this.#dispatcher;
+    const isBusy = this.#isClosing || this.#headStart || this.#jobs.large > 0 || capacity.large === 0;
+    if (isBusy || routine.recipe.command || routine.run) return false;
+    if (file.original && !(isLocal && canReadInPlace(file.original.path, file.path))) return false;
+    this.#headStart = new HeadStart(this.#attempts, routine, file);
+    return true;
+  }
+
+  /** Stops the job for this copy, unless a run has taken it over. */
+  dropHeadStart(copyPath: string | undefined): void {
+    const headStart = this.#headStart;
+    if (!headStart || headStart.file.path !== copyPath) return;
+    this.#headStart = undefined;
+    headStart.stop.abort();
+    void headStart.discardIfUnused();
   }
 
   #claimHeadStart(run: RunRow): HeadStart | undefined {
     const headStart = this.#headStart;
-    const file = headStart?.isOpen ? getFile(this.#store.catalog, run.file_id) : undefined;
-    if (!file || !headStart?.claim(run.routine, storedPath(this.#store, file))) return undefined;
-    // It holds its job's whole result.
+    if (headStart?.routine.name !== run.routine || run.growing) return undefined;
+    if (headStart.file.path !== copyOf(this.#store, run.file_id)?.path) return undefined;
     this.#headStart = undefined;
     return headStart;
   }
 
   #start(run: RunRow): void {
     const size = run.large ? "large" : "small";
-    const { attempt, stop = new AbortController() } = this.#claimHeadStart(run) ?? {};
+    const headStart = this.#claimHeadStart(run);
+    const stop = headStart?.stop ?? new AbortController();
     let hasJob = true;
     const onJobDone = (): void => {
       if (hasJob) this.#jobs[size]--;
@@ -170,19 +181,17 @@ export class Scheduler {
       this.#dispatchSoon();
     };
     this.#jobs[size]++;
-    const fly = async (): Promise<Published | undefined> => {
-      const execution = { run, routine: this.#routineOf(run), signal: stop.signal, begun: attempt, onJobDone };
-      return this.#executor.execute(execution);
-    };
-    const done = fly()
+    const execute = async (): Promise<Published | undefined> =>
+      this.#executor.execute({ run, routine: this.#routineOf(run), signal: stop.signal, headStart, onJobDone });
+    const done = execute()
       .catch((error) => (stop.signal.aborted ? undefined : this.#failed(run, error)))
       .then((published) => published && this.#announce(published))
       .catch((error) => this.#report({ kind: "trouble", message: `${run.file}: ${messageOf(error)}` }))
       .finally(() => {
-        this.#flights.delete(run.id);
+        this.#active.delete(run.id);
         onJobDone();
       });
-    this.#flights.set(run.id, { run, stop, done });
+    this.#active.set(run.id, { run, stop, done });
   }
 
   #routineOf(run: RunRow): Routine {
@@ -200,25 +209,23 @@ export class Scheduler {
     const { fault, again } = verdictOn(run, error, this.owner === null);
     if (again) {
       // Whatever holds up one run usually holds up thousands.
-      if (fault.problem !== this.#lastSetback.problem || performance.now() > this.#lastSetback.quietUntil) {
+      const isNews = fault.problem !== this.#lastSetback.problem || performance.now() > this.#lastSetback.quietUntil;
+      if (isNews && !(error instanceof Setback && error.kind === "waiting")) {
         this.#report({ kind: "trouble", message: `${run.file}: ${fault.problem}. Trying again.` });
         this.#lastSetback = { problem: fault.problem, quietUntil: performance.now() + REPEAT_AFTER_MS };
       }
       postponeRun(catalog, run.id, this.owner, again, fault);
       return undefined;
     }
-    const ended = await this.#store.commit(() =>
-      isOpenRun(catalog, run.id) ? closeRun(catalog, run, { fault }) : undefined,
-    );
-    return ended && { run: ended, landings: [] };
+    return this.#store.commit(() => failRun(catalog, run, fault));
   }
 
-  #announce({ run: row, landings }: Published): void {
+  #announce({ run: row, landings, alarm }: Published): void {
     const run = runOf(row);
     this.#report({ kind: "finished", run, landings });
-    const command = run.status === "failed" ? this.#routines.get(run.routine)?.onFailure : undefined;
-    if (!command) return;
-    const notifying = notifyFailure(command, run, this.#closed.signal)
+    const command = this.#routines.get(run.routine)?.onFailure;
+    if (!command || !alarm) return;
+    const notifying = notifyFailure(command, { ...run, error: describeFault(alarm), fault: alarm }, this.#closed.signal)
       .catch(messageOf)
       .then((message) => {
         this.#notifying.delete(notifying);
@@ -236,10 +243,11 @@ export class Scheduler {
   async close(): Promise<void> {
     this.#isClosing = true;
     clearInterval(this.#poll);
-    const landed = Promise.all([...this.#flights.values()].map(({ done }) => done));
-    await Promise.race([landed, delay(GRACE_MS, undefined, { ref: false })]);
-    for (const { stop } of this.#flights.values()) stop.abort();
-    await landed;
+    this.dropHeadStart(this.#headStart?.file.path);
+    const ended = Promise.all([...this.#active.values()].map(({ done }) => done));
+    await Promise.race([ended, delay(GRACE_MS, undefined, { ref: false })]);
+    for (const { stop } of this.#active.values()) stop.abort();
+    await ended;
     await Promise.race([this.notified(), delay(GRACE_MS, undefined, { ref: false })]);
     this.#closed.abort();
     const { catalog, presence } = this.#store;

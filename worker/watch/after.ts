@@ -2,12 +2,14 @@ import { closeSync, mkdirSync, openSync, renameSync, rmSync, unlinkSync } from "
 import { copyFile, open, utimes } from "node:fs/promises";
 import { dirname, join, parse } from "node:path";
 import { codeOf } from "../../runtime/system-error.ts";
-import { endSource, markLeaving, type Source, sourceAt } from "../../storage/catalog/sources.ts";
+import { markMoved, type Source, sourceAt, unmarkMoved } from "../../storage/catalog/sources.ts";
 import { checksumFile } from "../../storage/disk/checksum.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
-import { look, modifiedMsOf, stampOf } from "../capture/sighting.ts";
+import { onDisk } from "../capture/raw-names.ts";
+import { modifiedMsOf, stampOf, statsAt } from "../capture/sighting.ts";
 import type { Match } from "../match.ts";
+import { isOpenForWriting } from "./open-files.ts";
 
 /** Creates an empty file under the first free name, so that nobody else's is ever replaced. */
 function reserve(wanted: string): string {
@@ -25,7 +27,7 @@ function reserve(wanted: string): string {
 }
 
 function hasStamp(path: string, stamp: string): boolean {
-  const stats = look(path);
+  const stats = statsAt(path);
   return stats !== undefined && stampOf(stats) === stamp;
 }
 
@@ -33,14 +35,16 @@ function hasStamp(path: string, stamp: string): boolean {
 async function move(path: string, to: string, stamp: string): Promise<boolean> {
   if (!hasStamp(path, stamp)) return false;
   try {
-    renameSync(path, to);
+    renameSync(onDisk(path), to);
     return true;
   } catch (error) {
     if (codeOf(error) !== "EXDEV") throw error;
   }
+  // What a writer adds to a file that has been deleted can be read by nobody.
+  if (isOpenForWriting(path)) return false;
   const copy = await open(to, "r+");
   try {
-    await copyFile(path, to);
+    await copyFile(onDisk(path), to);
     await utimes(to, new Date(), new Date(modifiedMsOf(stamp)));
     await copy.sync();
   } finally {
@@ -48,7 +52,7 @@ async function move(path: string, to: string, stamp: string): Promise<boolean> {
   }
   syncFolder(dirname(to));
   if (!hasStamp(path, stamp)) return false;
-  unlinkSync(path);
+  unlinkSync(onDisk(path));
   return true;
 }
 
@@ -67,18 +71,18 @@ export async function moveIfDone(
     source?.stamp === stamp && source.committed_version === source.version && !source.growing && !source.withdrawn;
   const sources = sourcesNow();
   if (!mover?.routine.after || !sources.every(isDone)) return undefined;
-  if ((await checksumFile(path)) !== sources[0].checksum) return undefined;
-  if (sources.some(({ state }) => state !== "leaving")) {
-    await store.commit(() => sources.map(({ id }) => markLeaving(catalog, id)));
-  }
+  if ((await checksumFile(onDisk(path))) !== sources[0].checksum) return undefined;
   const to = reserve(join(mover.routine.after.moveTo, mover.name));
   let isMoved = false;
   try {
+    // Noted first, so that after a crash the next file at this path is not taken for one that overwrote it.
+    await store.commit(() => sources.map(({ id }) => markMoved(catalog, id, to)));
     isMoved = await move(path, to, stamp);
+    return isMoved ? to : undefined;
   } finally {
-    if (!isMoved) rmSync(to, { force: true });
+    if (!isMoved) {
+      rmSync(to, { force: true });
+      catalog.writeLazily(() => sources.map(({ id }) => unmarkMoved(catalog, id)));
+    }
   }
-  if (!isMoved) return undefined;
-  catalog.writeLazily(() => sources.map((source) => endSource(catalog, source, false, null)));
-  return to;
 }

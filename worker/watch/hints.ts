@@ -1,6 +1,15 @@
 import { basename, isAbsolute, join, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
+import { hasRawBytes } from "../capture/raw-names.ts";
 import { folderInode } from "../capture/sighting.ts";
+import { SLICE_MS } from "./walk.ts";
+
+export interface HintListener {
+  /** Whether the path has been seen before. A change to such a file is followed before any other. */
+  isFamiliar(path: string): boolean;
+  follow(path: string): void;
+  onError(error: unknown): void;
+}
 
 function inodeAt(folder: string): bigint | undefined {
   try {
@@ -19,12 +28,13 @@ export class Hints {
   // One for each folder, since a watcher remembers every path that it was told to unwatch, and tests each event
   // against them all.
   readonly #watchers = new Map<string, { watcher: FSWatcher; inode: bigint | undefined }>();
-  readonly #onHint: (path: string) => void;
-  readonly #onError: (error: unknown) => void;
+  readonly #listener: HintListener;
+  /** The paths to look at: familiar ones, then those that were written to, then those that were made or moved. */
+  readonly #queues = [new Set<string>(), new Set<string>(), new Set<string>()];
+  #following: NodeJS.Immediate | undefined;
 
-  constructor(onHint: (path: string) => void, onError: (error: unknown) => void) {
-    this.#onHint = onHint;
-    this.#onError = onError;
+  constructor(listener: HintListener) {
+    this.#listener = listener;
   }
 
   has(folder: string): boolean {
@@ -32,11 +42,11 @@ export class Hints {
   }
 
   add(folder: string): void {
-    if (this.has(folder)) return;
+    if (this.has(folder) || hasRawBytes(folder)) return;
     // Chokidar gives this function forward slashes on Windows too.
     const ignored = (path: string): boolean => join(path) !== folder;
     const watcher = watch(folder, { ignored, ignoreInitial: true, atomic: false, backend: "native" });
-    watcher.on("error", this.#onError);
+    watcher.on("error", this.#listener.onError);
     watcher.on("raw", (event, name) => {
       if (!name) return;
       const path = isAbsolute(name) ? join(name) : join(folder, name);
@@ -44,7 +54,7 @@ export class Hints {
       // and on Linux so does the folder, under its own name.
       if (event === "rename") this.#forgetIfGone(path);
       if (event === "rename" && name === basename(folder)) this.#forgetIfGone(folder);
-      this.#onHint(path);
+      this.#queue(path, event === "change");
     });
     this.#watchers.set(folder, { watcher, inode: inodeAt(folder) });
   }
@@ -54,11 +64,33 @@ export class Hints {
     for (const [folder, { watcher }] of this.#watchers) {
       if (isThere(folder)) continue;
       this.#watchers.delete(folder);
-      watcher.close().catch(this.#onError);
+      watcher.close().catch(this.#listener.onError);
+    }
+  }
+
+  /** One write gives several events, and they share a look. */
+  #queue(path: string, wasWritten: boolean): void {
+    this.#queues[this.#listener.isFamiliar(path) ? 0 : wasWritten ? 1 : 2].add(path);
+    this.#following ??= setImmediate(() => this.#followSome());
+  }
+
+  #followSome(): void {
+    this.#following = undefined;
+    const until = performance.now() + SLICE_MS;
+    for (const queue of this.#queues) {
+      for (const path of queue) {
+        if (performance.now() > until) {
+          this.#following = setImmediate(() => this.#followSome());
+          return;
+        }
+        for (const each of this.#queues) each.delete(path);
+        this.#listener.follow(path);
+      }
     }
   }
 
   async close(): Promise<void> {
+    clearImmediate(this.#following);
     await Promise.all([...this.#watchers.values()].map(({ watcher }) => watcher.close()));
   }
 

@@ -1,4 +1,4 @@
-import type { Match } from "../match.ts";
+import type { Routine } from "../../config/config.ts";
 
 /** The waits of docs/watching.md, in milliseconds. All follow from `settleMs`. */
 export interface Timing {
@@ -26,7 +26,10 @@ export const standardTiming: TimingRule = (settle) => ({
   scan: 1_000,
 });
 
-/** A file that several routines watch waits for the most patient. */
-export function settleOf(matches: readonly Match[]): number {
-  return Math.max(...matches.map(({ routine }) => routine.settleMs));
+/** What the watcher's thread starts with. */
+export interface WatchSetup {
+  dataDir: string;
+  routines: readonly Routine[];
+  /** By `settleMs`, for 0 and for each routine's. */
+  timings: Record<number, Timing>;
 }

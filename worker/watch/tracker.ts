@@ -1,233 +1,210 @@
 import type { BigIntStats } from "node:fs";
-import { messageOf } from "../../runtime/system-error.ts";
-import type { Catalog } from "../../storage/catalog/catalog.ts";
+import type { Routine } from "../../config/config.ts";
+import { Gate } from "../../runtime/gate.ts";
+import type { Remote } from "../../runtime/remote.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
-import { clearWaiting, noteWaiting } from "../../storage/catalog/waiting.ts";
-import { identityOf, look, modifiedMsOf, stampOf } from "../capture/sighting.ts";
-import type { Report } from "../events.ts";
-import type { Outcome, Stillness } from "../intake/arrival.ts";
-import type { Intake } from "../intake/intake.ts";
-import type { Match } from "../match.ts";
-import { settleOf, type Timing, type TimingRule } from "./timing.ts";
+import type { Sighting } from "../../storage/catalog/sources.ts";
+import type { Store } from "../../storage/store.ts";
+import { continues } from "../capture/bytes.ts";
+import type { Capture } from "../capture/capture.ts";
+import { identityOf, stampOf, statsAt } from "../capture/sighting.ts";
+import { type Match, watchersOf } from "../match.ts";
+import { type FollowContext, Follower } from "./follower.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Timing, TimingRule } from "./timing.ts";
 
-/** A writer that pauses for longer than this is not taken for a logger that will write again. */
-const LONGEST_STEADY_PAUSE_MS = 20_000;
-const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 10_000;
-/** Every new file is empty for a moment, and that is not worth a line in the log. */
-const WAIT_SHOWN_AFTER_MS = 500;
 /** Each costs kilobytes, so the rest of a flood is left in its folder until there is room. */
-const MOST_FRESH_FILES = 5_000;
+const MOST_FRESH_FILES = 2_000;
+/** A file that has just been written may be overwritten next, so there is more room for such files. */
+const JUST_WRITTEN_MS = 2_000;
+const MOST_FRESH_FILES_IF_JUST_WRITTEN = 10_000;
+const ADMITTED_AT_ONCE = 32;
+/** Files that have changed lately are looked at often, because events get lost in a flood and a share gives none. */
+const MOST_POLLED_FILES = 100;
+const POLLED_FOR_MS = 60_000;
+const POLL_MS = 25;
+const POLL_PAUSE_FACTOR = 5;
 
-/** A file that the catalog has as it is. Times are on the monotonic clock. */
-export interface Known {
-  /** Empty if some routine has yet to look at it. */
-  stamp: string;
-  identity: string | null;
-  place: string | null;
+/** A file that the catalog has as it is. Its `stamp` is empty if some routine has yet to look at it. */
+export interface Known extends Sighting {
+  /** When it got that stamp, on the monotonic clock. */
   since: number;
 }
 
-/** A file that has changed since it was last taken. */
-interface Pending {
-  path: string;
-  matches: Match[];
-  timing: Timing;
-  stamp: string;
-  identity: string | null;
-  size: number;
-  changedAt: number;
-  /** When it first changed, or was last taken. */
-  untakenSince: number;
-  /** The longest that its writer has been seen to pause. */
-  pause: number;
-  suspect: boolean;
-  failures: number;
-  /** Why it is held back, once that has been shown. */
-  waiting?: string;
-  /** Absent while intake has it. */
-  timer?: NodeJS.Timeout;
-}
-
-/** Follows each changed file until it is still, and hands it to intake. */
+/** Gives each changed file a `Follower`, and keeps what they need to know of each other. */
 export class Tracker {
   readonly known = new Map<string, Known>();
-  readonly #pending = new Map<string, Pending>();
-  /** The small files that intake has yet to judge. One that waits for long, or is large, must not hold up a scan. */
-  readonly #fresh = new Set<Pending>();
-  readonly #catalog: Catalog;
-  readonly #intake: Intake;
+  /** The files that `after` has moved and whose writers may yet go on, with the matches of their old places. */
+  readonly moved = new Map<string, Match[]>();
+  readonly #followers = new Map<string, Follower>();
+  /** The follower that saw each file last. */
+  readonly #byIdentity = new Map<string, Follower>();
+  /** The small files that have yet to be judged. One that waits for long, or is large, must not hold up a scan. */
+  readonly #fresh = new Set<Follower>();
+  /** The new files that there was no room for yet, with their sizes. */
+  readonly #backlog = new Map<string, number>();
+  #admitting: NodeJS.Immediate | undefined;
+  /** The least recently changed first. */
+  readonly #polled = new Map<string, { matches: Match[]; until: number }>();
+  readonly #context: FollowContext;
+  readonly #routines: readonly Routine[];
   readonly #timing: TimingRule;
-  readonly #report: Report;
-  #isClosed = false;
+  #poll: NodeJS.Timeout | undefined;
 
-  constructor(catalog: Catalog, intake: Intake, timing: TimingRule, report: Report) {
-    this.#catalog = catalog;
-    this.#intake = intake;
+  constructor(
+    store: Store,
+    routines: readonly Routine[],
+    recorder: Remote<Recorder>,
+    timing: TimingRule,
+    signal: AbortSignal,
+  ) {
+    this.#routines = routines;
     this.#timing = timing;
-    this.#report = report;
+    this.#context = {
+      store,
+      recorder,
+      signal,
+      largeFiles: new Gate(1),
+      hasMovedOn: (capture, from) => this.#hasMovedOn(capture, from),
+      onJudged: (follower, sighting) => this.#onJudged(follower, sighting),
+      onDone: (follower) => this.#onDone(follower),
+    };
   }
 
-  get isFull(): boolean {
-    return this.#fresh.size >= MOST_FRESH_FILES && !this.#isClosed;
+  get hasBacklog(): boolean {
+    return this.#backlog.size > 0;
   }
 
-  isPending(path: string): boolean {
-    return this.#pending.has(path);
+  isFollowed(path: string): boolean {
+    return this.#followers.has(path);
   }
 
-  /** The identities of the files that have yet to be taken, any of which may be a known one under a new name. */
-  pendingIdentities(): Set<string | null> {
-    return new Set(Array.from(this.#pending.values(), ({ identity }) => identity));
+  /** Whether a file with this identity has yet to be recorded. It may be a known one under a new name. */
+  isArriving(identity: string | null): boolean {
+    return identity !== null && this.#byIdentity.has(identity);
   }
 
-  /** `wasHinted`: the system said that the file changed, which counts even if its stamp does not show it. */
-  observe(path: string, stats: BigIntStats, matches: Match[], wasHinted: boolean): void {
-    const stamp = stampOf(stats);
-    const suspect = wasHinted && stats.size <= SMALL_FILE_BYTES;
-    const pending = this.#pending.get(path);
-    if (pending) {
-      pending.suspect ||= suspect;
-      if (this.#update(pending, stats) && pending.timer) this.#checkIn(pending, this.#untilDue(pending));
-      return;
+  /** A file that several routines watch waits for the most patient. */
+  timingOf(matches: readonly Match[]): Timing {
+    return this.#timing(Math.max(...matches.map(({ routine }) => routine.settleMs)));
+  }
+
+  /** Takes in a look at a path. `stats` is undefined if no file is there. */
+  observe(path: string, stats: BigIntStats | undefined, matches: Match[], wasHinted: boolean): void {
+    if (this.#context.signal.aborted) return;
+    const follower = this.#followers.get(path) ?? (stats && this.#start(path, stats, matches, wasHinted));
+    if (!follower) return;
+    const { changedAt } = follower.pace;
+    this.#index(follower, stats ? identityOf(stats) : null);
+    follower.notice(stats, wasHinted);
+    if (follower.pace.hasChanged && follower.pace.changedAt !== changedAt) this.#keepPolling(path, matches);
+  }
+
+  #start(path: string, stats: BigIntStats, matches: Match[], wasHinted: boolean): Follower | undefined {
+    const knownStamp = this.known.get(path)?.stamp;
+    const isSmall = stats.size <= SMALL_FILE_BYTES;
+    if (knownStamp === stampOf(stats) && !(wasHinted && isSmall)) return undefined;
+    const room =
+      Date.now() - Number(stats.mtimeMs) < JUST_WRITTEN_MS ? MOST_FRESH_FILES_IF_JUST_WRITTEN : MOST_FRESH_FILES;
+    const hasMissed = stats.size < (this.#backlog.get(path) ?? 0);
+    if (!knownStamp && isSmall && !hasMissed && this.#fresh.size >= room) {
+      this.#backlog.set(path, Number(stats.size));
+      return undefined;
     }
-    const known = this.known.get(path);
-    if (this.#isClosed || (known?.stamp === stamp && !suspect)) return;
-    const now = performance.now();
-    const timing = this.#timing(settleOf(matches));
-    const pause = known?.stamp ? modifiedMsOf(stamp) - modifiedMsOf(known.stamp) : 0;
-    const started: Pending = {
+    this.#backlog.delete(path);
+    const followed = {
       path,
       matches,
-      timing,
-      stamp,
-      identity: identityOf(stats),
-      size: Number(stats.size),
-      suspect,
-      failures: 0,
-      changedAt: now,
-      untakenSince: now,
-      pause: pause < LONGEST_STEADY_PAUSE_MS ? pause : 0,
+      knownStamp,
+      hasMissed,
+      timing: this.timingOf(matches),
+      isMoved: this.moved.has(path),
     };
-    this.#pending.set(path, started);
-    if (started.size <= SMALL_FILE_BYTES) this.#fresh.add(started);
-    // With no time to settle, the look that was just taken will do.
-    if (timing.settle === 0) this.#hand(started, "paused");
-    else this.#checkIn(started, timing.settle);
+    const follower = new Follower(followed, this.#context);
+    this.#followers.set(path, follower);
+    if (isSmall) this.#fresh.add(follower);
+    return follower;
   }
 
-  /** Says whether the file has changed. */
-  #update(pending: Pending, stats: BigIntStats): boolean {
-    const stamp = stampOf(stats);
-    if (stamp === pending.stamp) return false;
-    const now = performance.now();
-    const pause = now - pending.changedAt;
-    if (pause < LONGEST_STEADY_PAUSE_MS) pending.pause = Math.max(pending.pause, pause);
-    // A change after a rest starts afresh. Only a file that never rests is taken before it has settled.
-    if (pause >= pending.timing.settle * 2) pending.untakenSince = now;
-    Object.assign(pending, { stamp, identity: identityOf(stats), size: Number(stats.size), changedAt: now });
-    return true;
-  }
-
-  #untilDue({ timing, changedAt, untakenSince }: Pending): number {
-    return Math.min(changedAt + timing.settle, untakenSince + timing.writing) - performance.now();
-  }
-
-  #stoppedAfter({ timing, pause }: Pending): number {
-    return Math.min(timing.final, Math.max(timing.stopped, pause * 2));
-  }
-
-  #checkIn(pending: Pending, milliseconds: number): void {
-    clearTimeout(pending.timer);
-    if (!this.#isClosed) pending.timer = setTimeout(() => this.#check(pending), Math.ceil(Math.max(0, milliseconds)));
-  }
-
-  #check(pending: Pending): void {
-    pending.timer = undefined;
-    const obstacle = this.#lookAgain(pending);
-    if (obstacle) this.#follow(pending, obstacle);
-    else if (this.#untilDue(pending) > 0) this.#checkIn(pending, this.#untilDue(pending));
-    else this.#hand(pending, this.#stillnessOf(pending));
-  }
-
-  #lookAgain(pending: Pending): Outcome | undefined {
-    try {
-      const stats = look(pending.path);
-      if (!stats?.isFile()) return { kind: "missing" };
-      this.#update(pending, stats);
-      return undefined;
-    } catch (error) {
-      return { kind: "trouble", reason: `it cannot be looked at (${messageOf(error)})` };
-    }
-  }
-
-  #stillnessOf(pending: Pending): Stillness {
-    const quiet = performance.now() - pending.changedAt;
-    if (quiet < pending.timing.settle) return "writing";
-    if (quiet >= pending.timing.final) return "final";
-    return quiet >= this.#stoppedAfter(pending) ? "stopped" : "paused";
-  }
-
-  #hand(pending: Pending, stillness: Stillness): void {
-    const { path, matches, stamp, suspect, size } = pending;
-    pending.suspect = false;
-    void this.#intake.take({ path, matches, stamp, suspect, stillness }, size).then((outcome) => {
-      if (this.#isClosed) return;
-      if (outcome.kind !== "taken") pending.suspect ||= suspect;
-      // What was seen while intake had the file has not been judged yet.
-      const hasMovedOn = outcome.kind === "unfinished" && pending.stamp !== stamp;
-      this.#follow(pending, hasMovedOn ? { kind: "changed" } : outcome);
+  #admitSoon(): void {
+    if (this.#backlog.size === 0 || this.#fresh.size > MOST_FRESH_FILES - ADMITTED_AT_ONCE) return;
+    this.#admitting ??= setImmediate(() => {
+      this.#admitting = undefined;
+      let count = 0;
+      for (const path of this.#backlog.keys()) {
+        if (count++ === ADMITTED_AT_ONCE) break;
+        this.#backlog.delete(path);
+        this.#look(path, watchersOf(this.#routines, path));
+      }
+      this.#admitSoon();
     });
   }
 
-  #follow(pending: Pending, outcome: Outcome): void {
-    const { path, timing } = pending;
-    const now = performance.now();
-    const quiet = now - pending.changedAt;
-    this.#fresh.delete(pending);
-    const untilStopped = this.#stoppedAfter(pending) - quiet;
-    if (outcome.kind === "missing") {
-      this.#pending.delete(path);
-      this.#show(pending, undefined);
-    } else if (outcome.kind === "taken") {
-      const { stamp, identity, place, growing } = outcome;
-      const since = this.known.get(path)?.stamp === stamp ? (this.known.get(path) as Known).since : now;
-      this.known.set(path, { stamp, identity, place, since });
-      this.#show(pending, undefined);
-      Object.assign(pending, { untakenSince: now, failures: 0 });
-      if (pending.stamp !== stamp || pending.suspect) this.#checkIn(pending, this.#untilDue(pending));
-      else if (growing) this.#checkIn(pending, untilStopped);
-      else this.#pending.delete(path);
-    } else if (outcome.kind === "changed") {
-      this.#checkIn(pending, this.#untilDue(pending));
-    } else if (outcome.kind === "deferred") {
-      this.#checkIn(pending, Math.min(outcome.forMs, untilStopped));
-    } else if (outcome.kind === "unfinished") {
-      pending.untakenSince = now;
-      const untilShown = Math.min(WAIT_SHOWN_AFTER_MS, timing.stopped) - quiet;
-      if (untilShown <= 0) this.#show(pending, outcome.reason);
-      this.#checkIn(pending, untilShown > 0 ? untilShown : timing.final - quiet);
-    } else {
-      this.#show(pending, outcome.reason);
-      this.#checkIn(pending, Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** pending.failures++));
-    }
-  }
-
-  #show(pending: Pending, reason: string | undefined): void {
-    if (pending.waiting === reason) return;
-    pending.waiting = reason;
-    const file = pending.matches[0].name;
-    if (reason !== undefined) this.#report({ kind: "waiting", file, reason });
+  #look(path: string, matches: Match[]): void {
     try {
-      if (reason === undefined) clearWaiting(this.#catalog, pending.path);
-      else noteWaiting(this.#catalog, pending.path, file, reason);
+      const stats = statsAt(path);
+      this.observe(path, stats?.isFile() ? stats : undefined, matches, false);
     } catch {
-      // The reason may be a full disk, and the log has it.
+      // The next scan reports it.
     }
   }
 
-  close(): void {
-    this.#isClosed = true;
-    for (const { timer } of this.#pending.values()) clearTimeout(timer);
+  #index(follower: Follower, identity: string | null): void {
+    const { indexedAs } = follower;
+    if (indexedAs !== null && this.#byIdentity.get(indexedAs) === follower) this.#byIdentity.delete(indexedAs);
+    if (identity !== null) this.#byIdentity.set(identity, follower);
+    follower.indexedAs = identity;
+  }
+
+  #keepPolling(path: string, matches: Match[]): void {
+    this.#polled.delete(path);
+    this.#polled.set(path, { matches, until: performance.now() + POLLED_FOR_MS });
+    if (this.#polled.size > MOST_POLLED_FILES) this.#polled.delete(this.#polled.keys().next().value as string);
+    this.#poll ??= setTimeout(() => this.#pollAll(), POLL_MS);
+  }
+
+  #pollAll(): void {
+    const startedAt = performance.now();
+    for (const [path, { matches, until }] of [...this.#polled]) {
+      if (startedAt > until) this.#polled.delete(path);
+      this.#look(path, matches);
+    }
+    const pause = Math.max(POLL_MS, (performance.now() - startedAt) * POLL_PAUSE_FACTOR);
+    this.#poll = this.#polled.size > 0 ? setTimeout(() => this.#pollAll(), pause) : undefined;
+  }
+
+  /** A file that is written under one name and then renamed is recorded under the second alone. */
+  async #hasMovedOn(capture: Capture, from: Follower): Promise<boolean> {
+    const { identity } = capture.sighting;
+    const other = identity === null ? undefined : this.#byIdentity.get(identity);
+    const latest = other === from ? undefined : other?.captures.list.at(-1);
+    return latest !== undefined && !latest.lacksStart && continues(capture, latest).catch(() => false);
+  }
+
+  #onJudged(follower: Follower, sighting: Sighting | undefined): void {
+    this.#fresh.delete(follower);
+    this.#admitSoon();
+    if (!sighting) return;
+    const { stamp, identity, place } = sighting;
+    const known = this.known.get(follower.path);
+    this.known.set(follower.path, {
+      stamp,
+      identity,
+      place,
+      since: known?.stamp === stamp ? known.since : performance.now(),
+    });
+  }
+
+  #onDone(follower: Follower): void {
+    this.#onJudged(follower, undefined);
+    this.#followers.delete(follower.path);
+    this.#index(follower, null);
+  }
+
+  /** Call it after the signal has aborted. */
+  async close(): Promise<void> {
+    clearTimeout(this.#poll);
+    this.#backlog.clear();
+    await Promise.allSettled(Array.from(this.#followers.values(), (follower) => follower.close()));
   }
 }

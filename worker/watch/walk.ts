@@ -1,10 +1,13 @@
+import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { sep } from "node:path";
-import { setImmediate as breathe, setTimeout as delay } from "node:timers/promises";
+import { join, sep } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import { nameFromBytes, onDisk } from "../capture/raw-names.ts";
+import { statsAt } from "../capture/sighting.ts";
 import { isIgnoredFile, isIgnoredFolder } from "../match.ts";
 
-const ENTRIES_BETWEEN_BREATHS = 256;
-const BUSY_MS = 20;
+/** Work on a backlog stops after this long, to let a file that is changing go first. */
+export const SLICE_MS = 4;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 export interface Visitor {
@@ -13,25 +16,43 @@ export interface Visitor {
   file(path: string): void;
   /** A folder could not be listed. */
   error(path: string, error: unknown): void;
-  /** While this says yes, the walk waits. */
-  isBusy?(): boolean;
   /** Sorts names as people would, `run-9` before `run-10`. */
   sorted?: boolean;
   signal?: AbortSignal;
 }
 
+interface Entry {
+  name: string;
+  kind: "file" | "folder" | "other";
+}
+
+/** Not `readdirSync`: a share that has stopped answering would stop the whole thread. */
+async function entriesOf(folder: string): Promise<Entry[]> {
+  const entryOf = (name: string, listed: Dirent<string | Buffer>): Entry => {
+    // Windows lists every reparse point as a link, also the files of OneDrive and of deduplicated disks.
+    const type = listed.isSymbolicLink() ? statsAt(join(folder, name)) : listed;
+    return { name, kind: type?.isFile() ? "file" : type?.isDirectory() ? "folder" : "other" };
+  };
+  const entries = await readdir(onDisk(folder), { withFileTypes: true });
+  if (!entries.some(({ name }) => name.includes("\uFFFD"))) return entries.map((entry) => entryOf(entry.name, entry));
+  const raw = await readdir(onDisk(folder), { withFileTypes: true, encoding: "buffer" });
+  return raw.map((entry) => entryOf(nameFromBytes(entry.name), entry));
+}
+
 /** Visits the plain files below a folder, without those that are ignored. It follows no link. */
 export async function walk(folder: string, visitor: Visitor): Promise<void> {
   if (visitor.folder?.(folder) === false) return;
-  // Not `readdirSync`: a share that has stopped answering would stop the whole process.
-  const entries = await readdir(folder, { withFileTypes: true }).catch((error) => visitor.error(folder, error));
+  const entries = await entriesOf(folder).catch((error) => visitor.error(folder, error));
   if (visitor.sorted) entries?.sort((a, b) => byName(a.name, b.name));
   const prefix = folder.endsWith(sep) ? folder : folder + sep;
-  for (const [at, entry] of entries?.entries() ?? []) {
-    if (at % ENTRIES_BETWEEN_BREATHS === ENTRIES_BETWEEN_BREATHS - 1) await breathe();
-    while (visitor.isBusy?.()) await delay(BUSY_MS);
+  let resumedAt = performance.now();
+  for (const { name, kind } of entries ?? []) {
+    if (performance.now() - resumedAt > SLICE_MS) {
+      await breathe();
+      resumedAt = performance.now();
+    }
     if (visitor.signal?.aborted) return;
-    if (entry.isFile() && !isIgnoredFile(entry.name)) visitor.file(prefix + entry.name);
-    else if (entry.isDirectory() && !isIgnoredFolder(entry.name)) await walk(prefix + entry.name, visitor);
+    if (kind === "file" && !isIgnoredFile(name)) visitor.file(prefix + name);
+    else if (kind === "folder" && !isIgnoredFolder(name)) await walk(prefix + name, visitor);
   }
 }

@@ -1,0 +1,85 @@
+// What the bytes of two copies of a file say of each other.
+import { setImmediate as breathe } from "node:timers/promises";
+import { readBytes, withFile } from "../../storage/disk/digest.ts";
+
+const CHUNK_BYTES = 1 << 18;
+const LF = 0x0a;
+/** Any two files of one station end alike in a few bytes. */
+const LEAST_REMAINDER_BYTES = 32;
+
+/** The first `size` bytes of a file in the store. */
+export interface Bytes {
+  path: string;
+  size: number;
+}
+
+/** Gives the place in a chunk where two files differ in a way that counts, or -1. */
+type Finder = (earlier: Buffer, later: Buffer) => number;
+
+const anyDifference: Finder = (earlier, later) => earlier.findIndex((byte, at) => byte !== later[at]);
+const lastDifference: Finder = (earlier, later) => earlier.findLastIndex((byte, at) => byte !== later[at]);
+const changeOfWrittenByte: Finder = (earlier, later) =>
+  earlier.findIndex((byte, at) => byte !== 0 && byte !== later[at]);
+
+export function bytesAt(descriptor: number, start: number, end: number): Buffer {
+  return readBytes(descriptor, start, Buffer.allocUnsafe(end - start));
+}
+
+/** Compares the bytes that both files have. Undefined if `find` finds nothing. */
+function search(earlier: Bytes, later: Bytes, find: Finder, backwards = false): Promise<number | undefined> {
+  const size = Math.min(earlier.size, later.size);
+  const chunkCount = Math.ceil(size / CHUNK_BYTES);
+  return withFile(earlier.path, (one) =>
+    withFile(later.path, async (other) => {
+      for (let chunk = 0; chunk < chunkCount; chunk++) {
+        if (chunk > 0) await breathe();
+        const start = (backwards ? chunkCount - 1 - chunk : chunk) * CHUNK_BYTES;
+        const [a, b] = [one, other].map((each) => bytesAt(each, start, Math.min(size, start + CHUNK_BYTES)));
+        const at = a.equals(b) ? -1 : find(a, b);
+        if (at >= 0) return start + at;
+      }
+      return undefined;
+    }),
+  );
+}
+
+/** Whether `later` is `earlier` with more written: at its end, or into the NULs of space that was reserved. */
+export async function continues(earlier: Bytes, later: Bytes): Promise<boolean> {
+  return later.size >= earlier.size && (await search(earlier, later, changeOfWrittenByte)) === undefined;
+}
+
+/**
+ * Whether `middle` was caught while `later` was being written over `earlier` from the top, so that it is part one and
+ * part the other. With `isSecondStep`, that writing has been seen to begin, and however little is left of it counts.
+ */
+export async function isHalfOverwritten(
+  earlier: Bytes,
+  middle: Bytes,
+  later: Bytes,
+  isSecondStep: boolean,
+): Promise<boolean> {
+  if (middle.size !== earlier.size || later.size < middle.size) return false;
+  const first = await search(earlier, middle, anyDifference);
+  const last = await search(earlier, middle, lastDifference, true);
+  const next = await search(middle, later, anyDifference);
+  if (first === undefined || last === undefined || next === undefined || next <= last) return false;
+  if (isSecondStep) return true;
+  // Serial numbers count up within one line.
+  const between = await withFile(middle.path, (each) => bytesAt(each, first, Math.min(next, first + CHUNK_BYTES)));
+  return middle.size - last > LEAST_REMAINDER_BYTES && between.includes(LF);
+}
+
+/** Whether the file's last line has no line end, and `later` has a line that begins with it. */
+export async function endsInTornLine(file: Bytes, later: Bytes): Promise<boolean> {
+  const end = await withFile(file.path, (each) => bytesAt(each, Math.max(0, file.size - CHUNK_BYTES / 2), file.size));
+  const line = end.subarray(Math.max(0, end.lastIndexOf(LF)));
+  if (line[0] !== LF || line.length === 1) return false;
+  return withFile(later.path, async (descriptor) => {
+    // The chunks overlap by more than the line is long.
+    for (let start = 0; start < later.size; start += CHUNK_BYTES / 2) {
+      if (bytesAt(descriptor, start, Math.min(later.size, start + CHUNK_BYTES)).includes(line)) return true;
+      await breathe();
+    }
+    return false;
+  });
+}

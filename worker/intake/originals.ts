@@ -1,0 +1,49 @@
+// A stored copy that `keepFilesDays` or a user has deleted can be made again, if the user's file still has its bytes.
+import type { Routine } from "../../config/config.ts";
+import { getFile, insertFile } from "../../storage/catalog/files.ts";
+import type { Source } from "../../storage/catalog/sources.ts";
+import { digest } from "../../storage/disk/digest.ts";
+import { syncFolder } from "../../storage/disk/sync-folder.ts";
+import type { Store } from "../../storage/store.ts";
+import { copyOf, FileCopy } from "../../storage/stored-files.ts";
+import { withOriginal } from "../capture/capture.ts";
+import { pathOf } from "./versions.ts";
+
+/** Whether the user's file begins with the source's latest bytes. They are written to `copy` on the way. */
+async function hasOriginal(source: Source, routines: readonly Routine[], copy?: FileCopy): Promise<boolean> {
+  const routine = routines.find(({ name }) => name === source.routine);
+  const path = source.slides ? undefined : pathOf(source, routine);
+  if (path === undefined) return false;
+  const { size, checksum } = source;
+  const checksums = await withOriginal(path, undefined, ({ descriptor }) => digest(descriptor, size, { copy }));
+  return checksums instanceof Map && checksums.get(size) === checksum;
+}
+
+/** Whether a source's rows could be made again, from its stored copy or from the user's file. */
+export async function canReadAgain(store: Store, routines: readonly Routine[], source: Source): Promise<boolean> {
+  return copyOf(store, source.file_id) !== undefined || hasOriginal(source, routines);
+}
+
+/** Makes sure that a source has its stored copy. False if that is gone for good. */
+export async function restoreCopy(store: Store, routines: readonly Routine[], source: Source): Promise<boolean> {
+  const { catalog } = store;
+  const { file_id: id, name, size, checksum } = source;
+  if (copyOf(store, id)) return true;
+  const copy = new FileCopy(store, name);
+  let isKept = false;
+  try {
+    if (!(await hasOriginal(source, routines, copy))) return false;
+    await copy.finish();
+    syncFolder(store.filesDirectory);
+    catalog.write(() => {
+      // The catalog may still name a copy that has been lost from the disk.
+      if (getFile(catalog, id)) catalog.run("UPDATE files SET stored_name = ? WHERE id = ?", copy.storedName, id);
+      else insertFile(catalog, { id, name, storedName: copy.storedName, size, checksum });
+    });
+    isKept = true;
+    return true;
+  } finally {
+    if (isKept) copy.keep();
+    else await copy.discard();
+  }
+}

@@ -1,0 +1,175 @@
+import { mkdirSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import type { Routine } from "../../config/config.ts";
+import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
+import type { JobFile } from "../../jobs/job.ts";
+import { contributionsOf } from "../../storage/catalog/contributions.ts";
+import { endedRunsOf } from "../../storage/catalog/runs.ts";
+import { segmentsHolding } from "../../storage/catalog/segments.ts";
+import type { Source } from "../../storage/catalog/sources.ts";
+import type { Lease, Staging } from "../../storage/processes/presence.ts";
+import type { RowRange } from "../../storage/query/view.ts";
+import type { RowSet } from "../../storage/rows/fingerprints.ts";
+import { snapshotOf, withSession } from "../../storage/rows/reader.ts";
+import type { Store } from "../../storage/store.ts";
+import { copyOf } from "../../storage/stored-files.ts";
+import { UserError } from "../../table/errors.ts";
+import type { Properties } from "../../table/schema.ts";
+import { type Bytes, continues, endsInTornLine } from "../capture/bytes.ts";
+import { partKeys } from "../commit/parts.ts";
+import type { Dispatcher } from "../runs/dispatcher.ts";
+import { namesAnotherUnit, UNRELATED, type Verdict, verdictOn, verdictOnFile } from "./verdict.ts";
+
+interface PartRows extends RowSet {
+  rowCount: number;
+  properties: Properties;
+}
+
+/** A file's rows as it has them, before any step, by part. */
+export interface FileRows {
+  parts: Map<string, PartRows>;
+  rowCount: number;
+  rejectCount: number;
+}
+
+export type Copy = JobFile & Bytes;
+
+export interface Examining {
+  store: Store;
+  dispatcher: Dispatcher;
+  routine: Routine;
+  signal: AbortSignal;
+}
+
+/** Compares one new version of a file with earlier ones. Close it afterwards. */
+export class Examiner {
+  readonly #context: Examining;
+  readonly #later: Copy;
+  readonly #lease: Lease;
+  readonly #scratch: Staging;
+  readonly #readings = new Map<string, Promise<FileRows | undefined>>();
+
+  constructor(context: Examining, later: Copy) {
+    this.#context = context;
+    this.#later = later;
+    this.#lease = context.store.lease();
+    this.#scratch = context.store.staging();
+    mkdirSync(this.#scratch.scratchDirectory);
+  }
+
+  /** The rows that can be read of a copy, without its bad ones. Undefined if it holds no table. */
+  read(file: Copy = this.#later): Promise<FileRows | undefined> {
+    const key = `${file.growing}${file.path}`;
+    const reading = this.#readings.get(key) ?? this.#readPlainly(file);
+    this.#readings.set(key, reading);
+    return reading;
+  }
+
+  async #readPlainly({ path, name, growing }: Copy): Promise<FileRows | undefined> {
+    const { store, dispatcher, routine, signal } = this.#context;
+    const { command, read } = resolveStoredSchemas(routine.recipe, (table) => store.findTable(table).columns);
+    const directory = this.#scratch.scratchDirectory;
+    const { prefix, scratchDirectory, release } = store.staging();
+    release();
+    try {
+      const recipe = { command, read: { ...read, onBadRow: "reject" as const } };
+      const output = { kind: "segments", directory, prefix } as const;
+      const request = { file: { path, name, growing }, recipe, output, scratchDirectory };
+      const { tables, rejects } = await dispatcher.run(routine, request, { signal });
+      const parts = partKeys(tables).map((key, at): [string, PartRows] => {
+        const { columns, segments, rowCount, properties } = tables[at];
+        const unbased = segments.map((segment) => ({ ...segment, base: 0 }));
+        const snapshot = snapshotOf(directory, columns, unbased);
+        return [key, { snapshot, ranges: [{ start: 0, end: rowCount }], rowCount, properties }];
+      });
+      const rowCount = tables.reduce((sum, table) => sum + table.rowCount, 0);
+      return { parts: new Map(parts), rowCount, rejectCount: rejects.length };
+    } catch (error) {
+      if (error instanceof UserError) return undefined;
+      throw error;
+    }
+  }
+
+  /** The rows of a source's latest version. A last line is left out if the later version shows that it was torn. */
+  async readEarlier(source: Source): Promise<FileRows | undefined> {
+    const copy = copyOf(this.#context.store, source.file_id);
+    if (!copy) return undefined;
+    const file = { ...copy, name: source.name, growing: await endsInTornLine(copy, this.#later) };
+    return (await this.read(file)) ?? (source.growing ? this.read({ ...file, growing: true }) : undefined);
+  }
+
+  /** The rows that a source has in tables. They are the file's own only if no step has reshaped them. */
+  async #stored(source: Source, asRead: FileRows | undefined): Promise<FileRows | undefined> {
+    const { store, routine } = this.#context;
+    if (routine.recipe.steps?.length) return undefined;
+    const parts = new Map<string, PartRows>();
+    for (const { part, tableId, rowCount } of contributionsOf(store.catalog, source.id)) {
+      const table = tableId === null ? undefined : store.getTable(tableId);
+      if (!table) return undefined;
+      const segments = segmentsHolding(store.catalog, table.id, new Set([source.id]));
+      await store.checks.require(segments);
+      const ranges: RowRange[] = [];
+      let end = 0;
+      for (const [sourceId, count] of segments.flatMap(({ spans }) => spans)) {
+        end += count;
+        if (sourceId === source.id) ranges.push({ start: end - count, end });
+      }
+      const { sourceRun: _, ...properties } = asRead?.parts.get(part)?.properties ?? table.properties;
+      parts.set(part, {
+        snapshot: snapshotOf(store.segmentsDirectory, table.columns, segments),
+        ranges,
+        rowCount,
+        properties,
+      });
+    }
+    const rowCount = [...parts.values()].reduce((sum, part) => sum + part.rowCount, 0);
+    return rowCount > 0 ? { parts, rowCount, rejectCount: 0 } : undefined;
+  }
+
+  async compare(earlier: FileRows | undefined, later: FileRows | undefined): Promise<Verdict> {
+    if (!earlier || !later) return UNRELATED;
+    const { store, signal } = this.#context;
+    const { compareRows } = await import("../../storage/rows/fingerprints.ts");
+    return withSession(store, signal, async (session) => {
+      const verdicts: Verdict[] = [];
+      for (const [key, before] of earlier.parts) {
+        const after = later.parts.get(key);
+        const preambles = { earlier: before.properties, later: after?.properties ?? {} };
+        if (before.rowCount === 0 || !after?.rowCount) {
+          const verdict: Verdict =
+            before.rowCount === 0
+              ? { kind: "holds", hasMore: Boolean(after?.rowCount) }
+              : { kind: "part", isEnd: false };
+          verdicts.push(namesAnotherUnit(preambles, "moved-on") ? UNRELATED : verdict);
+          continue;
+        }
+        const comparison = await compareRows(session, before, after);
+        verdicts.push(comparison ? await verdictOn(comparison, preambles) : UNRELATED);
+      }
+      return verdictOnFile(verdicts);
+    });
+  }
+
+  /** What the later version is to an earlier source. */
+  async judge(source: Source): Promise<Verdict> {
+    const { store } = this.#context;
+    const copy = copyOf(store, source.file_id);
+    // The rows beside a hole are torn, so only the bytes can show that it was filled.
+    if (copy && (await continues(copy, this.#later))) return { kind: "holds", hasMore: true };
+    const [asRead, later] = await Promise.all([this.readEarlier(source), this.read()]);
+    const verdict = await this.compare(asRead, later);
+    // What is stored differs from the copy if that is gone, or failed, or had lines set aside.
+    const isStoredAsRead = asRead && source.committed_version === source.version;
+    if (verdict.kind !== "other" || (isStoredAsRead && !endedRunsOf(store.catalog, source.id).last?.reject_count))
+      return verdict;
+    const stored = await this.#stored(source, asRead);
+    return stored ? this.compare(stored, later) : verdict;
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#readings.values());
+    this.#lease.release();
+    this.#scratch.release();
+    await rm(this.#scratch.scratchDirectory, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,76 @@
+import type { Routine } from "../../config/config.ts";
+import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
+import type { Bookmark, JobFile, JobResult, Target } from "../../jobs/job.ts";
+import type { Contribution } from "../../storage/catalog/contributions.ts";
+import type { Staging } from "../../storage/processes/presence.ts";
+import type { Store } from "../../storage/store.ts";
+import type { Report } from "../events.ts";
+import { pathFieldsOf } from "../match.ts";
+import type { Dispatcher } from "./dispatcher.ts";
+import { TargetGuesser } from "./targets.ts";
+
+/** One run of a job, under file names of its own. */
+export interface Attempt {
+  staging: Staging;
+  result: Promise<JobResult>;
+}
+
+export interface AttemptOptions {
+  signal: AbortSignal;
+  /** The rows that the file's will replace. */
+  own?: readonly Contribution[];
+  /** Names of appending tables that an earlier attempt turned out to need. */
+  known?: readonly string[];
+  /** Given in place of those that `own` and `known` lead to. */
+  targets?: Target[];
+  bookmark?: Bookmark;
+  /** Bad rows are set aside, whatever the routine says. */
+  setsAside?: boolean;
+}
+
+/** Gives up an attempt's files, once its job has ended. */
+export async function discard({ staging, result }: Attempt): Promise<void> {
+  await result.catch(() => {});
+  staging.abandon();
+  staging.release();
+}
+
+/** Makes up jobs from what the catalog knows, and sends them off. */
+export class Attempts {
+  readonly dispatcher: Dispatcher;
+  readonly #store: Store;
+  readonly #report: Report;
+  readonly #targets: TargetGuesser;
+
+  constructor(store: Store, dispatcher: Dispatcher, report: Report) {
+    this.dispatcher = dispatcher;
+    this.#store = store;
+    this.#report = report;
+    this.#targets = new TargetGuesser(store.catalog);
+  }
+
+  start(routine: Routine, file: JobFile, options: AttemptOptions): Attempt {
+    const staging = this.#store.staging();
+    return { staging, result: this.#run(routine, file, staging, options) };
+  }
+
+  async #run(routine: Routine, file: JobFile, staging: Staging, options: AttemptOptions): Promise<JobResult> {
+    const store = this.#store;
+    const { signal, own = [], known = [], bookmark, setsAside } = options;
+    const pathFields = pathFieldsOf(routine, file.name);
+    let recipe = resolveStoredSchemas(routine.recipe, (table) => store.findTable(table).columns);
+    const appends = recipe.table?.append;
+    if (appends) recipe = { ...recipe, table: { ...recipe.table, name: recipe.table?.name ?? routine.name } };
+    if (setsAside) recipe = { ...recipe, read: { ...recipe.read, onBadRow: "reject" } };
+    const targets = appends
+      ? (options.targets ?? this.#targets.guess(routine, { file, pathFields }, own, known))
+      : undefined;
+    const { prefix, scratchDirectory } = staging;
+    const output = { kind: "segments", directory: store.segmentsDirectory, prefix } as const;
+    const request = { file, recipe, pathFields, targets, bookmark, output, scratchDirectory };
+    const onProgress = (fraction: number): void => this.#report({ kind: "progress", file: file.name, fraction });
+    const result = await this.dispatcher.run(routine, request, { signal, onProgress });
+    if (appends) for (const { name } of result.tables) this.#targets.remember(routine, name);
+    return result;
+  }
+}

@@ -1,0 +1,340 @@
+import type { BigIntStats } from "node:fs";
+import { whyUnfinished } from "../../jobs/input/unfinished.ts";
+import type { Remote } from "../../runtime/remote.ts";
+import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
+import { latestRunOf } from "../../storage/catalog/runs.ts";
+import type { Sighting } from "../../storage/catalog/sources.ts";
+import type { FileCopy } from "../../storage/stored-files.ts";
+import { type Capture, notStored, withOriginal } from "../capture/capture.ts";
+import { statsAt } from "../capture/sighting.ts";
+import { named, type Obstacle, type Stillness } from "../intake/arrival.ts";
+import type { Match } from "../match.ts";
+import { type CaptureContext, Captures } from "./captures.ts";
+import { Pace } from "./pace.ts";
+import type { Recorder } from "./recorder.ts";
+import type { Timing } from "./timing.ts";
+
+/** Saving one file may take a quarter of the time, and a writer that never pauses does not make this thread spin. */
+const SAVE_PAUSE_FACTOR = 3;
+const LEAST_SAVE_PAUSE_MS = 10;
+const LONGEST_SMALL_SAVE_PAUSE_MS = 25;
+/** A capture that has left its path waits this long, for its successor to fill up or its new name to show. */
+const DEPARTURE_MS = 25;
+/** A growing file is copied whole for each run, so it may take a tenth of the machine at most. */
+const REST_FACTOR = 10;
+const WHILE_RUNNING_MS = 50;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 10_000;
+/** Every new file is empty for a moment, and that is not worth a line in the log. */
+const WAIT_SHOWN_AFTER_MS = 500;
+/** At a stop, a file that was written since then is recorded, because it may be overwritten before the next start. */
+const RECENT_MS = 60_000;
+
+export interface FollowContext extends CaptureContext {
+  recorder: Remote<Recorder>;
+  /** Whether another path has the file of this capture now, and all of its bytes. */
+  hasMovedOn(capture: Capture, from: Follower): Promise<boolean>;
+  /** Called after each try to record the file. `sighting` is given if the catalog now has the file as it is. */
+  onJudged(follower: Follower, sighting?: Sighting): void;
+  /** Called when it has nothing left to do. */
+  onDone(follower: Follower): void;
+}
+
+export interface Followed {
+  path: string;
+  matches: Match[];
+  timing: Timing;
+  /** Its stamp when it was last recorded. */
+  knownStamp?: string;
+  /** It was seen with other content while it waited in a backlog. */
+  hasMissed: boolean;
+  isMoved: boolean;
+}
+
+/** Follows one path from a change until the catalog has it: saves each version at once, and records it when it is due. */
+export class Follower {
+  readonly path: string;
+  readonly pace: Pace;
+  readonly captures: Captures;
+  /** The identity under which the tracker finds it. */
+  indexedAs: string | null = null;
+  readonly #file: Followed;
+  readonly #context: FollowContext;
+  #isSaved = false;
+  #isSuspect = false;
+  #hasMissed: boolean;
+  #saving: Promise<void> | undefined;
+  #recording: Promise<void> | undefined;
+  #saveNotBefore = 0;
+  /** Holds back the file as it is on the disk, until it changes. */
+  #holdUntil = 0;
+  #retryAt = 0;
+  #failures = 0;
+  /** Why it is held back, once that has been shown. */
+  #waiting: string | undefined;
+  #headStart: string | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(file: Followed, context: FollowContext) {
+    this.path = file.path;
+    this.#file = file;
+    this.#hasMissed = file.hasMissed;
+    this.#context = context;
+    this.pace = new Pace(file.timing, file.knownStamp);
+    this.captures = new Captures(context, file.matches);
+  }
+
+  /** `stats` is undefined if no file is there. `wasHinted`: the system said so, which counts even with the same stamp. */
+  notice(stats: BigIntStats | undefined, wasHinted: boolean): void {
+    const isSuspect = wasHinted && stats !== undefined && stats.size <= SMALL_FILE_BYTES;
+    if (!this.#see(stats) && !isSuspect) return;
+    this.#isSuspect ||= isSuspect;
+    this.#isSaved = false;
+    this.#step();
+  }
+
+  /** Says whether the file has changed. */
+  #see(stats: BigIntStats | undefined): boolean {
+    const wasUnsaved = !this.#isSaved && this.pace.size > 0;
+    const change = this.pace.see(stats?.isFile() ? stats : undefined);
+    if (!change) return false;
+    this.#hasMissed ||= wasUnsaved && change === "afresh";
+    this.#isSaved = false;
+    this.#holdUntil = 0;
+    return true;
+  }
+
+  get #hasDeparted(): boolean {
+    return this.captures.list.length > 1;
+  }
+
+  #step(): void {
+    clearTimeout(this.#timer);
+    if (this.#isClosed || this.#saving) return;
+    const now = performance.now();
+    const needsSave = !this.#isSaved && !this.pace.isGone;
+    const saveAt = needsSave ? Math.max(this.#saveNotBefore, this.#retryAt) : Number.POSITIVE_INFINITY;
+    const recordAt = this.#recording ? Number.POSITIVE_INFINITY : Math.max(this.#recordAt(), this.#retryAt);
+    if (recordAt <= now) {
+      this.#recording = this.#recordNext()
+        .catch((error) => this.#stumble(notStored(error)))
+        .finally(() => {
+          this.#recording = undefined;
+          this.#step();
+        });
+    }
+    if (saveAt <= now) void this.#save(false);
+    const nextAt = Math.min(...[saveAt, recordAt].filter((time) => time > now));
+    if (Number.isFinite(nextAt)) this.#timer = setTimeout(() => this.#step(), Math.ceil(nextAt - now));
+  }
+
+  #recordAt(): number {
+    if (this.#hasDeparted) return this.captures.list[1].madeAt + DEPARTURE_MS;
+    if (this.pace.isGone) return this.pace.changedAt + DEPARTURE_MS;
+    return Math.max(this.pace.dueAt, this.#holdUntil);
+  }
+
+  async #save(isDue: boolean): Promise<void> {
+    while (this.#saving) {
+      if (!isDue) return;
+      await this.#saving;
+    }
+    const { path, matches, timing } = this.#file;
+    const options = { isDue, isSuspect: this.#isSuspect, onCopy: timing.settle === 0 ? this.#offer : undefined };
+    const startedAt = performance.now();
+    this.#isSuspect = false;
+    this.#isSaved = true;
+    this.#saving = withOriginal(path, matches[0].routine.watch, (original) =>
+      this.captures.save(original, options),
+    ).then((saved) => {
+      const now = performance.now();
+      const longest = this.pace.size > SMALL_FILE_BYTES ? Number.POSITIVE_INFINITY : LONGEST_SMALL_SAVE_PAUSE_MS;
+      this.#saveNotBefore =
+        now + Math.min(longest, Math.max(LEAST_SAVE_PAUSE_MS, (now - startedAt) * SAVE_PAUSE_FACTOR));
+      this.#saving = undefined;
+      if (saved !== true) {
+        this.#isSaved = false;
+        this.#isSuspect ||= options.isSuspect;
+        this.#stumble(saved || { kind: "changed" });
+      }
+      this.#step();
+    });
+    await this.#saving;
+  }
+
+  /** With no time to settle in, the copy is what the user waits for, so the job reads the original meanwhile. */
+  readonly #offer = async (copy: FileCopy): Promise<void> => {
+    const [match] = named(this.#file.matches);
+    const original = { path: this.path, stamp: this.pace.stamp ?? "" };
+    if (!(await this.#context.recorder.headStart(match, { path: copy.path, name: match.name, original }))) return;
+    this.#headStart = copy.path;
+    copy.bypassCache();
+  };
+
+  #lookAgain(): void {
+    try {
+      this.#see(statsAt(this.path));
+    } catch (error) {
+      this.#stumble({ kind: "trouble", reason: `it cannot be looked at (${messageOf(error)})` });
+    }
+  }
+
+  #stumble(obstacle: Obstacle): void {
+    this.#context.onJudged(this);
+    if (obstacle.kind === "missing") this.#see(undefined);
+    else if (obstacle.kind === "changed") this.#retryAt = performance.now() + LEAST_SAVE_PAUSE_MS;
+    else {
+      this.#show(obstacle.reason);
+      this.#retryAt = performance.now() + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++);
+    }
+  }
+
+  async #recordNext(): Promise<void> {
+    try {
+      if (!this.#hasDeparted) this.#lookAgain();
+      if (this.#hasDeparted || this.pace.isGone) await this.#recordDeparted();
+      else if (this.#recordAt() <= performance.now()) await this.#recordPresent();
+    } finally {
+      this.captures.frozen = undefined;
+      if (this.#headStart) void this.#context.recorder.dropHeadStart(this.#headStart);
+      this.#headStart = undefined;
+    }
+  }
+
+  async #recordDeparted(): Promise<void> {
+    const { captures } = this;
+    while (this.#saving && !this.#hasDeparted) await this.#saving;
+    if (!this.#hasDeparted && !this.pace.isGone) return;
+    const [capture, next] = captures.list;
+    if (!capture) return this.#finish();
+    captures.frozen = capture;
+    const isLost = await capture.complete().then(
+      () => false,
+      (error) => codeOf(error) === "ENOENT" || Promise.reject(error),
+    );
+    this.#hasMissed ||= isLost;
+    if (isLost || (await captures.isRedundant(capture)) || (await this.#context.hasMovedOn(capture, this))) {
+      return captures.drop(capture);
+    }
+    await this.#take(capture, capture.sighting, next ? "overwritten" : "gone");
+  }
+
+  async #recordPresent(): Promise<void> {
+    const { captures, pace } = this;
+    const restMs = pace.stillness === "writing" || pace.stillness === "paused" ? this.#restLeft() : 0;
+    if (restMs > 0) return this.#hold(Math.min(restMs, pace.untilStopped));
+    if (this.#saving || !this.#isSaved || !captures.list[0]?.isWhole) await this.#save(true);
+    const capture: Capture | undefined = captures.list[0];
+    const sighting = capture?.sighting ?? captures.knownAs;
+    if (!sighting || this.#hasDeparted || capture?.isWhole === false || this.#retryAt > performance.now()) return;
+    captures.frozen = capture;
+    // A capture that is not of the file as it was last seen is of a file that is being written.
+    const stillness = sighting.stamp === pace.stamp || this.#file.timing.settle === 0 ? pace.stillness : "writing";
+    if (stillness === "writing" && !pace.isOverdue) return this.#lookAgain();
+    const reason = capture && (await this.#whyWait(capture, stillness));
+    if (reason !== undefined) return this.#wait(reason, sighting);
+    const growing = await this.#take(capture, sighting, stillness);
+    if (growing === undefined) return;
+    pace.noteRecorded();
+    this.#context.onJudged(this, sighting);
+    this.#lookAgain();
+    if (!this.#isSaved || captures.list.length > 0 || this.#saving) return;
+    if (growing) this.#hold(pace.untilStopped);
+    else this.#finish();
+  }
+
+  async #whyWait(capture: Capture, stillness: Stillness): Promise<string | undefined> {
+    // A log that was rotated stays empty until its next line, however long that takes.
+    if (stillness === "final" && (capture.size > 0 || !this.captures.sources()[0])) return undefined;
+    const reason = await whyUnfinished(capture.path, this.#context.signal);
+    return (
+      reason ??
+      ((await this.captures.isStartOfEarlier(capture)) ? "it is only the start of what it was before" : undefined)
+    );
+  }
+
+  async #wait(reason: string, { stamp }: Sighting): Promise<void> {
+    const { pace } = this;
+    const { timing, matches } = this.#file;
+    this.#context.onJudged(this);
+    pace.noteRecorded();
+    // What was seen during the check has not been judged yet.
+    if (stamp !== pace.stamp) return;
+    const untilShown = Math.min(WAIT_SHOWN_AFTER_MS, timing.stopped) - pace.quiet;
+    if (untilShown > 0) return this.#hold(untilShown);
+    this.#show(reason);
+    this.#hold(pace.quiet < timing.final ? timing.final - pace.quiet : Number.POSITIVE_INFINITY);
+    if (pace.size === 0) await this.#context.recorder.endSources(named(matches), true);
+  }
+
+  #hold(milliseconds: number): void {
+    this.#holdUntil = performance.now() + milliseconds;
+  }
+
+  /** Only a file that seems to have grown rests. */
+  #restLeft(): number {
+    const [source] = this.#file.knownStamp === undefined && !this.pace.hasChanged ? [] : this.captures.sources();
+    const run =
+      source && source.size < this.pace.size ? latestRunOf(this.#context.store.catalog, source.id) : undefined;
+    if (!run) return 0;
+    if (run.finished_at === null) return WHILE_RUNNING_MS;
+    // The clock may have been set back.
+    return (run.finished_at - (run.started_at ?? 0)) * REST_FACTOR - Math.abs(Date.now() - run.finished_at);
+  }
+
+  /** Has the version recorded. Gives whether its last record was left for later, or undefined if it was not recorded. */
+  async #take(capture: Capture | undefined, sighting: Sighting, stillness: Stillness): Promise<boolean | undefined> {
+    const { path, matches, isMoved } = this.#file;
+    const content = await capture?.content();
+    const details = { isUrgent: this.pace.hasChanged, followsMissed: this.#hasMissed, isMoved };
+    const arrival = { path, matches: named(matches), sighting, content, stillness, ...details };
+    const outcome = await this.#context.recorder.take(arrival);
+    if (outcome.kind !== "taken" && outcome.kind !== "missing") {
+      this.#isSaved &&= capture !== undefined;
+      this.#stumble(outcome);
+      return undefined;
+    }
+    if (details.followsMissed) this.#hasMissed = false;
+    this.#failures = 0;
+    this.#show(undefined);
+    if (capture) await this.captures.drop(capture, outcome.kind === "taken" && outcome.keepsCopy);
+    return outcome.kind === "taken" && outcome.growing;
+  }
+
+  #show(reason: string | undefined): void {
+    if (this.#waiting === reason) return;
+    this.#waiting = reason;
+    void this.#context.recorder.noteWaiting(this.path, this.#file.matches[0].name, reason);
+  }
+
+  #finish(): void {
+    if (this.#saving) return;
+    this.#show(undefined);
+    this.#isClosed = true;
+    this.#context.onDone(this);
+  }
+
+  /** Stops, and records what could not be captured again at the next start. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    await Promise.all([this.#recording, this.#saving]);
+    const { captures, pace } = this;
+    try {
+      for (let count = captures.list.length - (pace.isGone ? 0 : 1); count > 0; count--) await this.#recordDeparted();
+      const [capture, next] = captures.list;
+      if (!capture || next || capture.size > SMALL_FILE_BYTES || !pace.wasWrittenWithin(RECENT_MS)) return;
+      await capture.complete();
+      if ((await whyUnfinished(capture.path)) || (await captures.isStartOfEarlier(capture))) return;
+      await this.#take(
+        capture,
+        capture.sighting,
+        (await capture.content()).ending === "open-line" ? "writing" : "paused",
+      );
+    } finally {
+      for (const capture of captures.list.toReversed()) await captures.drop(capture);
+    }
+  }
+}
