@@ -28,6 +28,8 @@ export interface BenchInput {
 
 const NAMES = ["time", "voltage", "current", "temperature", "pressure", "cycle", "state", "pass"];
 const STATES = ["idle", "charge", "discharge", "rest", "fault"];
+const ODD_CELLS = ["OL", "<0.005", "+9.90000E+37", "OPEN"];
+const UNITS = ["", " V", "", "°C", " hPa"];
 const START = Date.UTC(2026, 0, 13);
 const ROWS_IN_SMALL_FILE = 200;
 const WIDE_COLUMNS = 2_500;
@@ -72,6 +74,7 @@ function writeLines(
 function long(
   respell: (cells: string[], row: number, rows: number, random: () => number) => string[],
   dialect?: BenchInput["dialect"],
+  names: readonly string[] = NAMES,
 ): BenchInput {
   const delimiter = dialect?.delimiter ?? ",";
   return {
@@ -79,7 +82,7 @@ function long(
     dialect,
     write(folder, rows, random) {
       const line = (row: number): string => respell(cellsOf(row, random), row, rows, random).join(delimiter);
-      writeLines(join(folder, "data.csv"), NAMES.join(delimiter), rows, line, dialect?.encoding ? "latin1" : "utf8");
+      writeLines(join(folder, "data.csv"), names.join(delimiter), rows, line, dialect?.encoding ? "latin1" : "utf8");
     },
   };
 }
@@ -93,6 +96,11 @@ function table(rows: number, header: string, cells: (row: number, random: () => 
     write: (folder, count, random) =>
       writeLines(join(folder, "data.csv"), header, count, (row) => cells(row, random).join(",")),
   };
+}
+
+/** A current as a meter shows it that switches its range. */
+function withPrefix(amperes: string): string {
+  return Math.abs(Number(amperes)) < 1 ? `${(Number(amperes) * 1000).toFixed(2)} mA` : `${amperes} A`;
 }
 
 function words(count: number, random: () => number): string {
@@ -152,6 +160,21 @@ export const INPUTS: Record<string, BenchInput> = {
   }),
   nulls: long((cells, _row, _rows, random) => cells.map((cell, at) => (at > 0 && random() < 0.5 ? "" : cell))),
   "late-float": long((cells, row, rows) => (row === rows - 2 ? cells.with(5, "1.5") : cells)),
+  "odd-cells": long((cells, _row, _rows, random) =>
+    cells.map((cell, at) => (at >= 1 && at <= 4 && random() < 0.02 ? ODD_CELLS[at - 1] : cell)),
+  ),
+  "late-odd": long((cells, row, rows) => (row === rows - 2 ? cells.with(1, "OL") : cells)),
+  units: long((cells) => cells.map((cell, at) => (at === 2 ? withPrefix(cell) : cell + (UNITS[at] ?? "")))),
+  "date-and-time": long((cells) => [cells[0].slice(0, 10), cells[0].slice(11, -1), ...cells.slice(1)], undefined, [
+    "date",
+    ...NAMES,
+  ]),
+  "date-parts": long((cells) => [...cells[0].slice(0, -1).split(/[-T:]/), ...cells.slice(1)], undefined, [
+    ..."year month day hour minute second".split(" "),
+    ...NAMES.slice(1),
+  ]),
+  epoch: long((cells) => cells.with(0, String(Date.parse(cells[0])))),
+  elapsed: long((cells) => cells.with(0, cells[0].slice(11, -1))),
   scientific: table(1_000_000, "t,a,b,c,d", (row, random) =>
     [row * 1e-6, random() - 0.5, random() * 1e3, random() * 1e-9, random()].map((value) => value.toExponential(6)),
   ),

@@ -47,10 +47,13 @@ export class NumberRun {
   /** By how many places to move the decimal point. */
   shift = 0;
   /** The numbers that get the trait LISTED. Two are compared directly, since a search would slow every cell. */
-  readonly listed: Float64Array;
+  readonly firstListed: number = Number.NaN;
+  readonly secondListed: number = Number.NaN;
+  readonly moreListed: readonly number[] | undefined;
 
   constructor(delimiter: number, stride: number, plainTraits: Int32Array, listed: readonly number[] = []) {
-    this.listed = Float64Array.from({ length: Math.max(2, listed.length) }, (_, at) => listed[at] ?? Number.NaN);
+    [this.firstListed = Number.NaN, this.secondListed = Number.NaN] = listed;
+    this.moreListed = listed.length > 2 ? listed.slice(2) : undefined;
     this.delimiter = delimiter;
     this.stride = stride;
     this.plainTraits = plainTraits;
@@ -70,9 +73,7 @@ export function scanNumbers(
   firstSlot: number,
   run: NumberRun,
 ): number {
-  const { last, delimiter, stride, plainTraits, shift, listed } = run;
-  const firstListed = listed[0];
-  const secondListed = listed[1];
+  const { last, delimiter, stride, plainTraits, shift, firstListed, secondListed, moreListed } = run;
   let { position } = run;
   let start = from;
   let end = -1;
@@ -155,7 +156,7 @@ export function scanNumbers(
     value *= 1 - 2 * isNegative;
     into[slot] = value;
     if (value === firstListed || value === secondListed) traits |= LISTED;
-    for (let other = 2; other < listed.length; other++) if (value === listed[other]) traits |= LISTED;
+    else if (moreListed?.includes(value)) traits |= LISTED;
     if (position === last || view.getUint8(at) !== delimiter || (traits & ~plainTraits[position]) !== 0) {
       lastTraits[0] = traits;
       end = at;
@@ -175,10 +176,18 @@ const ALONE = new NumberRun(-1, 0, new Int32Array(1));
 const copyView = new DataView(copy.buffer);
 
 /** `scanNumbers` for a cell that anything may follow. Returns its traits, or 0 if the whole cell is no plain number. */
-export function scanCell(bytes: Uint8Array, start: number, end: number, mark: number, into: Float64Array): number {
+export function scanCell(
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  mark: number,
+  into: Float64Array,
+  shift = 0,
+): number {
   const length = end - start;
   if (length > LONGEST_COPIED) return 0;
   for (let at = 0; at < length; at++) copy[at] = bytes[start + at];
   copy[length] = 0;
+  ALONE.shift = shift;
   return scanNumbers(copyView, 0, mark, into, 0, ALONE) === length ? lastTraits[0] : 0;
 }

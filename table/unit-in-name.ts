@@ -1,3 +1,4 @@
+import { remembered } from "./remembered.ts";
 import { isUnit, parseUnit } from "./units.ts";
 
 const LONGEST_NAME = 200;
@@ -28,7 +29,7 @@ const MEASURES: Record<string, RegExp> = {
 };
 /** Units that are far likelier to be the last word of a name: `error_count`, `soil_ph`, `start_day`. */
 const ORDINARY_WORD =
-  /^(?:counts?|samples?|cycles?|days?|years?|yr|hours?|hr|minutes?|seconds?|bits?|bytes?|rev|ph|rh|od|au|cp|hp|utc|gmt|strain|var|cal|amp|rad|app|sa|pm|fs|ps|ts|mil|meter)$/i;
+  /^(?:counts?|samples?|cycles?|days?|years?|yr|hours?|hr|minutes?|seconds?|bits?|bytes?|rev|ph|rh|od|au|cp|hp|utc|gmt|strain|var|cal|amp|rad|app|sa|pm|fs|ps|ts|mil|meter|degree)$/i;
 
 function inBrackets(name: string): string | undefined {
   const match = IN_BRACKETS.exec(name);
@@ -42,19 +43,18 @@ function fitsAfterWord(head: string, unit: string): boolean {
   const lastWord = head.split(/[_ ]/).at(-1) as string;
   // The unit of `flow_l_per_min` or `dose_mg_kg` is more than its last word.
   if (lastWord === "per" || (lastWord !== head && lastWord.length > 1 && fitsAfterWord("", lastWord))) return false;
-  if (ORDINARY_WORD.test(unit) || !isUnit(unit) || /^[/.*]|^\p{L}+\d$/u.test(unit)) return false;
+  if (ORDINARY_WORD.test(unit) || !isUnit(unit) || /^[/.*]|^\d+ |^\p{L}+\d$/u.test(unit)) return false;
   const isDoubtful = /^(?:[a-z]|in|min)$/i.test(unit);
   return !isDoubtful || (MEASURES[unit === "l" ? "L" : unit]?.test(head) ?? false);
 }
 
 function fitsAfterSlash(head: string, unit: string): boolean {
-  // `km/h` and `counts/s` are units as a whole, but the `T` of `T/K` is a temperature.
-  const isRatio = isUnit(head) && !/^[A-Z]/.test(head);
+  // `km/h` and `Viable cells/mL` are ratios, but the `T` of `T/K` is a temperature.
+  const isRatio = (isUnit(head) && !/^[A-Z]/.test(head)) || /(?:^| )(?:cells|copies|particles)$/i.test(head);
   return !isRatio && !/^(?:day|year|sample|count)/i.test(unit) && parseUnit(unit) !== undefined;
 }
 
-/** The unit that a column's name gives: `Voltage (V)`, `Voltage [V]`, `Ewe/V`, `Temp_degC`, `Speed m/s`. */
-export function unitInName(given: string): string | undefined {
+function findUnit(given: string): string | undefined {
   if (given.length > LONGEST_NAME) return undefined;
   const name = given.replace(/[（）［］％]/g, (wide) => wide.normalize("NFKC"));
   if (/[)\]]$/.test(name)) return inBrackets(name);
@@ -66,3 +66,6 @@ export function unitInName(given: string): string | undefined {
   }
   return undefined;
 }
+
+/** The unit that a column's name gives: `Voltage (V)`, `Voltage [V]`, `Ewe/V`, `Temp_degC`, `Speed m/s`. */
+export const unitInName = remembered(findUnit);

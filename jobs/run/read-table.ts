@@ -153,9 +153,17 @@ async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan
     ...(await pipeline.sourcesOf(textColumnsOf(shape), schema)),
     ...(await pipeline.movedTextOf(schema)),
   ]);
-  for (const { name } of plan.rules.expected) names.delete(name);
-  if (names.size === 0) return plan;
-  const expected = [...plan.rules.expected, ...[...names].map(asText)];
+  // A file of one row may hold nothing but `OL`, and still belongs in a table of numbers.
+  const floats = (shape.target ?? []).filter(({ dataType }) => dataType === "FLOAT64").map(({ name }) => name);
+  const words = new Set(plan.columns.filter(({ kind }) => kind === "text").map(({ name }) => name));
+  const numbers = words.size === 0 ? [] : (await pipeline.sourcesOf(floats, schema)).filter((name) => words.has(name));
+  const wanted = [
+    ...numbers.map((name): Field => ({ name, dataType: "FLOAT64", properties: {} })),
+    ...[...names].map(asText),
+  ];
+  const added = wanted.filter(({ name }) => !plan.rules.expected.some((field) => field.name === name));
+  if (added.length === 0) return plan;
+  const expected = [...plan.rules.expected, ...added];
   return makePlan(plan.layout, { ...plan.rules, expected }, plan.evidence, plan);
 }
 

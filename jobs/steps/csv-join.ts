@@ -6,6 +6,7 @@ import { type Field, positionOf } from "../../table/schema.ts";
 import { isEncoding } from "../input/encoding.ts";
 import { joinRows } from "./csv-join/join-rows.ts";
 import { type Arrivals, gains, wholeWindows } from "./csv-join/window.ts";
+import { ownPositions, textPositions, withOddCells } from "./generated.ts";
 import { columnName, selectColumns } from "./select-columns.ts";
 import { defineStep, type StepContext } from "./step.ts";
 
@@ -81,13 +82,17 @@ async function* inTimeOrder(input: TableStream, position: number, context: StepC
 async function* joined(
   batches: AsyncIterable<Batch>,
   positions: number[],
+  texts: ReadonlyMap<number, number>,
   delimiter: string,
   timeAt: number | undefined,
 ): AsyncIterable<Arrivals> {
   let arrived = 0;
   for await (const { rowCount, vectors, lines } of batches) {
     if (rowCount === 0) continue;
-    const chosen = positions.map((position) => vectors[position]);
+    const chosen = positions.map((position) => {
+      const text = texts.get(position);
+      return text === undefined ? vectors[position] : withOddCells(vectors[position], vectors[text]);
+    });
     const values = new Float64Array(rowCount);
     if (timeAt === undefined) for (let row = 0; row < rowCount; row++) values[row] = arrived++;
     else values.set((vectors[timeAt] as { values: Float64Array }).values);
@@ -116,10 +121,10 @@ export const csvJoin = defineStep({
 
   run(input, options, context) {
     const { into, columns, delimiter, windowType, window, timeColumn, operator } = options;
-    const positions = columns ? selectColumns(input.schema, columns) : [...input.schema.keys()];
+    const positions = columns ? selectColumns(input.schema, columns) : ownPositions(input.schema);
     const timeAt = windowType === "TUPLES" ? undefined : timePosition(input.schema, timeColumn);
     const rows = timeAt === undefined ? input.batches : inTimeOrder(input, timeAt, context);
-    const arrivals = joined(rows, positions, DELIMITERS[delimiter], timeAt);
+    const arrivals = joined(rows, positions, textPositions(input.schema), DELIMITERS[delimiter], timeAt);
     const span = { TUPLES: window - 1, SECONDS: window * 1000, MILLISECONDS: window }[windowType];
     const emit = operator === "ISTREAM" ? gains : wholeWindows;
     return {

@@ -16,6 +16,7 @@ import { readNumber } from "../../table/read-number.ts";
 import { checkRowCount, type DataType, type Field, positionOf } from "../../table/schema.ts";
 import { blocksOf, byColumn, byRecord, countFrom, interleave } from "./blocks.ts";
 import { cellText } from "./cell-text.ts";
+import { ownCellsFirst } from "./generated.ts";
 import { columnName } from "./select-columns.ts";
 import { defineStep, type StepContext } from "./step.ts";
 
@@ -133,7 +134,8 @@ export const metaPivot = defineStep({
 
   needs: ({ as = {}, omit = [] }) => ({ textColumns: Object.keys(as), rowsAreIndependent: omit.includes("recordNo") }),
 
-  run(input, { as = {}, omit = [] }, context) {
+  run(given, { as = {}, omit = [] }, context) {
+    const input = ownCellsFirst(given, Object.keys(as));
     const types = input.schema.map(({ dataType }) => FIELD_TYPES[dataType]);
     for (const [column, type] of Object.entries(as)) {
       const position = positionOf(input.schema, column);

@@ -2,9 +2,10 @@ import { z } from "zod";
 import { type Batch, type TableStream, type Vector, vectorOf } from "../../table/batch.ts";
 import { convertVector } from "../../table/conform.ts";
 import { counted, quote, UserError } from "../../table/errors.ts";
-import { checkRowCount, type DataType, type Field, widen } from "../../table/schema.ts";
+import { checkRowCount, type DataType, type Field, isDerived, textFieldOf, widen } from "../../table/schema.ts";
 import { blocksOf, byColumn, byRecord, interleave } from "./blocks.ts";
 import { cellText } from "./cell-text.ts";
+import { textPositions } from "./generated.ts";
 import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
 import { columnName, columnPatterns, isGlob, matchingNames, selectColumns } from "./select-columns.ts";
 import { defineStep, type Flow, type StepContext } from "./step.ts";
@@ -12,7 +13,8 @@ import { defineStep, type Flow, type StepContext } from "./step.ts";
 /** A new column, and the positions of the columns that it takes its values from. */
 interface Gathered {
   field: Field;
-  sources: number[];
+  /** A `NAME (text)` has none for a column without odd cells. */
+  sources: (number | undefined)[];
 }
 
 function checkLengths(lists: { name: string; length: number }[]): void {
@@ -70,7 +72,9 @@ async function* pivotBatches(
     rowCount += batch.rowCount * width;
     checkRowCount(rowCount);
     const records = { ...batch, vectors: kept.map((position) => batch.vectors[position]) };
-    const lists = gathered.map(({ field, sources }) => sources.map((at) => widened(batch.vectors[at], field.dataType)));
+    const lists = gathered.map(({ field, sources }) =>
+      sources.map((at) => (at === undefined ? undefined : widened(batch.vectors[at], field.dataType))),
+    );
     for (const block of blocksOf(batch.rowCount, width, [...records.vectors, ...names], gathered.length)) {
       const repeated = byRecord(records, block);
       const values = gathered.map(({ field }, at) => interleave(lists[at], field.dataType, block));
@@ -94,6 +98,18 @@ function flow(input: Flow, { into, keep = [] }: Choice): Flow {
   });
   const others = input.columns.filter(({ name }) => !gathered.some((column) => column.name === name));
   return { ...input, columns: [...others, ...gathered] };
+}
+
+/** The columns to repeat on each row. A `NAME (text)` goes with its column, and a derived one gives way to a new one. */
+function keptPositions(schema: Field[], keep: Choice["keep"], outputs: Gathered[], nameColumn?: string): number[] {
+  const texts = textPositions(schema);
+  if (keep) return [...new Set(selectColumns(schema, keep).flatMap((at) => [at, texts.get(at) ?? at]))];
+  const used = new Set(outputs.flatMap(({ sources }) => sources));
+  const usedNames = new Set(schema.filter((_, at) => used.has(at)).map(({ name }) => name));
+  const newNames = [nameColumn, ...outputs.map(({ field }) => field.name)];
+  const givesWay = (field: Field): boolean =>
+    isDerived(field) && (newNames.includes(field.name) || usedNames.has(field.properties.derivedFrom));
+  return [...schema.keys()].filter((at) => !used.has(at) && !givesWay(schema[at]));
 }
 
 export const pivot = defineStep({
@@ -132,13 +148,19 @@ export const pivot = defineStep({
       return { field: gatheredField(name, fieldsAt(sources), context), sources };
     });
     checkLengths(gathered.map(({ field, sources }) => ({ name: field.name, length: sources.length })));
-    const used = new Set(gathered.flatMap(({ sources }) => sources));
-    const kept = keep ? [...new Set(selectColumns(schema, keep))] : [...schema.keys()].filter((at) => !used.has(at));
+    const texts = textPositions(schema);
+    const outputs = gathered.flatMap((column): Gathered[] => {
+      const sources = column.sources.map((at) => texts.get(at));
+      return sources.some((at) => at !== undefined)
+        ? [column, { field: textFieldOf(column.field.name), sources }]
+        : [column];
+    });
+    const kept = keptPositions(schema, keep, outputs, nameColumn);
     const nameFields: Field[] = nameColumn ? [{ name: nameColumn, dataType: "STRING", properties: {} }] : [];
     const sourceNames = fieldsAt(gathered[0].sources).map(({ name }) => name);
     return {
-      schema: [...fieldsAt(kept), ...nameFields, ...gathered.map(({ field }) => field)],
-      batches: pivotBatches(input, kept, nameColumn ? [vectorOf("STRING", sourceNames)] : [], gathered),
+      schema: [...fieldsAt(kept), ...nameFields, ...outputs.map(({ field }) => field)],
+      batches: pivotBatches(input, kept, nameColumn ? [vectorOf("STRING", sourceNames)] : [], outputs),
     };
   },
 });

@@ -1,7 +1,8 @@
 import picomatch from "picomatch";
 import { z } from "zod";
 import { quote, UserError } from "../../table/errors.ts";
-import { type Field, positionOf } from "../../table/schema.ts";
+import { type Field, isDerived, positionOf } from "../../table/schema.ts";
+import { holdsOddCells } from "./generated.ts";
 
 export const columnName = z.string().min(1);
 
@@ -37,7 +38,10 @@ export function matchingNames(names: readonly string[], patterns: readonly strin
   return takenBy(names, patterns).flatMap(([, taken]) => taken);
 }
 
-/** The positions of the columns, in the patterns' order. A column's exact name is never read as a glob. */
+/**
+ * The positions of the columns, in the patterns' order. A column's exact name is never read as a glob, and only
+ * that takes a derived column or a `NAME (text)`.
+ */
 export function selectColumns(
   schema: readonly Field[],
   patterns: string | readonly string[],
@@ -48,7 +52,7 @@ export function selectColumns(
     const all = taken.map((name) => positions.get(name) as number);
     if (positions.has(pattern)) return all;
     if (!isGlob(pattern)) return positionOf(schema, pattern);
-    const found = all.filter(mayMatch);
+    const found = all.filter((at) => mayMatch(at) && !isDerived(schema[at]) && !holdsOddCells(schema[at]));
     if (found.length > 0) return found;
     const first = schema.slice(0, 12).map(({ name }) => quote(name));
     throw new UserError({

@@ -4,6 +4,7 @@ import { quote, UserError } from "../../table/errors.ts";
 import { checkRowCount, type Field, positionOf } from "../../table/schema.ts";
 import { blocksOf, byColumn, byRecord, countFrom, interleave } from "./blocks.ts";
 import { cellText } from "./cell-text.ts";
+import { ownCellsFirst } from "./generated.ts";
 import { columnName } from "./select-columns.ts";
 import { defineStep } from "./step.ts";
 
@@ -59,7 +60,8 @@ export const tableToStream = defineStep({
     return { columns: stream, origins: [...origins, { schema: columns, idName, idColumn: id }] };
   },
 
-  run(input, { id, idName }, { origins }) {
+  run(given, { id, idName }, { origins }) {
+    const input = ownCellsFirst(given, [id]);
     const idPosition = id === undefined ? -1 : positionOf(input.schema, id);
     if (id !== undefined && input.schema.length === 1) {
       throw new UserError({ problem: `There is no column but the ID, ${quote(id)}`, fix: "Leave out id." });

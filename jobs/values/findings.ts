@@ -8,6 +8,7 @@ import type { ColumnPlan, Plan } from "./plan.ts";
 import { contradictionOf } from "./rows/declared-cells.ts";
 import { mentionsZone } from "./times/zone.ts";
 import { conflicts, traitsOfValues } from "./types/conversion.ts";
+import { liesFarOff } from "./types/missing-codes.ts";
 import type { Census } from "./types/sorts.ts";
 
 const DOUBTS = {
@@ -120,11 +121,9 @@ function oddCellRemarks(facts: Facts): Remark[] {
   ];
 }
 
-/** A code such as -9999 is suspect where it lies further from the other values than they lie from each other. */
 function suspectRemarks({ plan: { evidence }, position }: Facts): Remark[] {
   const suspects = evidence.suspects[position];
-  const [low, high] = evidence.ranges[position] ?? [0, 0];
-  if (!suspects || low - Number(suspects.text) <= Math.min(high - low, -Number(suspects.text) / 2)) return [];
+  if (!suspects || !liesFarOff(Number(suspects.text), evidence.ranges[position])) return [];
   const message = `${suspects.text} stands in ${counted(suspects.count, "cell")}, far from the other values. If it means no value, add it to read.nulls.`;
   return [[suspects, message]];
 }
@@ -143,7 +142,8 @@ function valueRemarks(facts: Facts): Remark[] {
   const { steadyOrder, conversion } = column;
   if (steadyOrder && steadyOrder === conversion.dateOrder && !rules.read.dateOrder) {
     const message = `The dates were read with the ${ORDERS[steadyOrder]} first, since only then does the clock run steadily. If that is wrong, set read.dateOrder.`;
-    if (!(evidence.traits[position] & (Trait.DAY_FIRST | Trait.MONTH_FIRST))) remarks.push([undefined, message]);
+    if (steadyOrder === "YMD" || !(evidence.traits[position] & (Trait.DAY_FIRST | Trait.MONTH_FIRST)))
+      remarks.push([undefined, message]);
   } else if (dotted && !(evidence.traits[position] & Trait.YEAR_LAST) && !rules.read.dateOrder)
     remarks.push([
       dotted,

@@ -26,6 +26,8 @@ export interface ColumnPlan extends ColumnType {
   conversion: Conversion;
   /** The unit that its name or the header gives. */
   statedUnit?: string;
+  /** Set while reading, once a cell has had a unit. */
+  hasUnitsInCells?: boolean;
   zone?: string;
   /** It has odd cells, and so a column `NAME (text)`. */
   hasOddCells?: boolean;
@@ -140,7 +142,7 @@ function columnsOf(
       needsUnit: content.needsUnit,
       hasOddCells: content.hasOddCells || position in evidence.oddCells,
       steadyOrder: steadyOrder(evidence.clockSteps[position], traits),
-      isWatched: isWatched(name, position === 0, layout.pairs),
+      isWatched: isWatched(name) || (position === 0 && layout.pairs.length > 1),
       isEmpty: !declared && traits === 0 && rules.hasSteps,
       conversion: AS_TEXT,
     };

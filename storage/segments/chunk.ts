@@ -20,6 +20,8 @@ export function freshHistory(floats = { uncompressed: 0 }): ColumnHistory {
   return { rowsWithoutDictionary: 0, rowsWithoutCompression: 0, floats };
 }
 
+/** Where nulls come and go more often than this, a bit for each row is smaller than a count for each run. */
+const SHORTEST_USUAL_RUN = 16;
 const RETRY_ROWS = 1 << 19;
 const LEAST_COMPRESSED_BYTES = 2048;
 const COMPRESSION_SAMPLE_BYTES = 1 << 15;
@@ -49,6 +51,44 @@ function emptyChunk(offset: number): Chunk {
     min: undefined,
     max: undefined,
   };
+}
+
+/** Where the mask changes between null and not, ending with its length. Undefined if that happens too often. */
+function runEndsOf(nulls: Uint8Array): number[] | undefined {
+  const view = new DataView(nulls.buffer, nulls.byteOffset, nulls.length);
+  const ends: number[] = [];
+  for (let row = 0; row < nulls.length; ) {
+    const mask = nulls[row];
+    const four = Math.imul(mask, 0x01010101);
+    while (row + 4 <= nulls.length && view.getInt32(row) === four) row += 4;
+    while (row < nulls.length && (nulls[row] === 0) === (mask === 0)) row++;
+    if (ends.push(row) > 16 + row / SHORTEST_USUAL_RUN) return undefined;
+  }
+  return ends;
+}
+
+/** Starts the page of a vector whose nulls are few or nearly all, and returns its other rows. */
+function startPageByRuns(vector: Vector, nulls: Uint8Array, ends: readonly number[]): Vector {
+  const isText = vector.dataType === "STRING" || vector.dataType === "BOOL";
+  const stride = isText ? 0 : vector.values.BYTES_PER_ELEMENT >> 2;
+  const from = isText ? undefined : wordsOf(vector.values);
+  const into = from ? denseSpace.words(from.length) : rowSpace.words(nulls.length);
+  let count = 0;
+  page.length = 4;
+  for (let run = 0, start = 0; run < ends.length; start = ends[run++]) {
+    const end = ends[run];
+    writeRun(page, Number(nulls[start] === 0), end - start, 1);
+    if (nulls[start] !== 0) continue;
+    if (from) for (let word = start * stride; word < end * stride; word++) into[count++] = from[word];
+    else for (let row = start; row < end; row++) into[count++] = row;
+  }
+  page.view.setUint32(0, page.length - 4, true);
+  return from ? likeVector(vector as FixedVector, into, count / stride) : gather(vector, into.subarray(0, count));
+}
+
+function likeVector({ dataType, values }: FixedVector, words: Int32Array, length: number): Vector {
+  const SameArray = values.constructor as new (buffer: ArrayBufferLike, start: number, count: number) => never;
+  return { dataType, values: new SameArray(words.buffer, 0, length) };
 }
 
 /** Starts the page with its definition levels. Returns the rows that are not null, unless that is all of them. */
@@ -86,8 +126,16 @@ function gather(vector: Vector, rows: Int32Array): Vector {
     into[at * stride] = from[rows[at] * stride];
     into[at * stride + stride - 1] = from[rows[at] * stride + stride - 1];
   }
-  const SameArray = vector.values.constructor as new (buffer: ArrayBufferLike, start: number, count: number) => never;
-  return { dataType: vector.dataType, values: new SameArray(into.buffer, 0, rows.length) };
+  return likeVector(vector, into, rows.length);
+}
+
+/** Starts a vector's page, and returns its rows that are not null. */
+function startPageOf(vector: Vector): Vector {
+  const { nulls } = vector;
+  const runEnds = nulls && runEndsOf(nulls);
+  if (runEnds) return startPageByRuns(vector, nulls, runEnds);
+  const present = startPage(vectorLength(vector), nulls);
+  return present === undefined ? vector : gather(vector, present);
 }
 
 /** Writes the first `count` strings, or those of the given rows, each after its length. */
@@ -194,8 +242,7 @@ function writePages(out: ByteSink, chunk: Chunk, rowCount: number, rest: Uint8Ar
 export function writeChunk(out: ByteSink, offset: number, vector: Vector, history: ColumnHistory): Chunk {
   const chunk = emptyChunk(offset);
   const rowCount = vectorLength(vector);
-  const present = startPage(rowCount, vector.nulls);
-  const dense = present === undefined ? vector : gather(vector, present);
+  const dense = startPageOf(vector);
   const count = vectorLength(dense);
   chunk.nullCount = rowCount - count;
   if (count === 0) return writePages(out, chunk, rowCount, NOTHING, 0);

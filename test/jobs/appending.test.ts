@@ -37,6 +37,24 @@ test.each([
   expect(tables).toMatchObject([{ succeeds: "t1", targetId: undefined }]);
 });
 
+test("a table that 0.1.0 began keeps its text columns as text, and goes on without derived ones", async () => {
+  const column = (name, dataType, properties = {}) => ({ name, dataType, columnType: "NULLABLE", properties });
+  const columns = [
+    { ...column("row", "INT64", { generated: "true" }), columnType: "INDEX" },
+    column("Date", "TIMESTAMP"),
+    ...["Time", "ohms", "delay"].map((name) => column(name, "STRING")),
+    column("source_file", "STRING", { generated: "true" }),
+  ];
+  const text = `Date,Time,ohms,delay\n${["1.50", "OL", "2"].map((ohms) => `2026-01-13,10:00:00,${ohms},5 ms\n`).join("")}`;
+  const [second] = (await read(text, { table }, { targets: [{ tableId: "t1", name: "all", columns }] })).tables;
+  expect([second.targetId, second.columns]).toEqual(["t1", columns]);
+  expect(second.data.map((row) => row.slice(2, 5).join())).toEqual([
+    "10:00:00,1.50,5 ms",
+    "10:00:00,OL,5 ms",
+    "10:00:00,2,5 ms",
+  ]);
+});
+
 test("a header with no rows starts no appending table", async () => {
   expect((await read("a,b\n", { table })).tables).toEqual([]);
 });

@@ -86,6 +86,16 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))
     expect(definitionOf((await openCopy(name)).service)).toEqual(definitionOf((await station()).service));
   });
 
+  test("has appending tables that gain a column for odd cells", async () => {
+    const { service, rows, bring } = await openCopy(name);
+    const before = await rows("rigs", ["volts"]);
+    await bring("rigs/G/day.csv", "step,volts\n1,OL\n2,1.5\n");
+    await bring("rigs/H/day.csv", "step,volts\n1,2.5\n");
+    const after = [...before.map(([volts]) => [volts, null]), [null, "OL"], ["1.5", null], ["2.5", null]];
+    expect(await rows("rigs", ["volts", "volts (text)"])).toEqual(after);
+    expect((await verifyStore(service)).damage).toEqual([]);
+  });
+
   test("goes on: files grow, append, are undone and retried, and the queued run ends", async () => {
     const { service, rows, bring } = await openCopy(name);
     const runOf = (file) => listRuns(service).findLast((run) => run.file === file).id;

@@ -1,4 +1,4 @@
-import { type Column, indexPosition, isGenerated } from "../../table/schema.ts";
+import { type Column, indexPosition, isDerived, isGenerated } from "../../table/schema.ts";
 import type { Frame, Table } from "../../table/stored.ts";
 import { readDecimated, readRows } from "../http/tables.ts";
 import { unitOf } from "../kit/columns.ts";
@@ -61,8 +61,11 @@ function axesFor(columns: readonly Column[], sample: Frame): Axes {
   const numeric = profiles.filter(({ column }) => isNumeric(column));
   const sweeps = profiles.filter((one) => one.sweeps && numeric.some((other) => other !== one && other.distinct > 1));
   const clock = sweeps.find(({ column }) => column.dataType === "TIMESTAMP") ?? sweeps[0];
-  const x = (isGenerated(index) && clock?.column) || index;
-  const [first, ...others] = numeric.filter(({ column }) => column !== x).sort((a, b) => interest(b) - interest(a));
+  const derived = index.dataType === "TIMESTAMP" ? undefined : sweeps.find(({ column }) => isDerived(column));
+  const x = (derived ?? (isGenerated(index) && !isDerived(index) ? clock : undefined))?.column ?? index;
+  const partsOfX = x.properties.derivedFrom?.split(", ") ?? [];
+  const isSeries = ({ column }: Profile): boolean => column !== x && !partsOfX.includes(column.name);
+  const [first, ...others] = numeric.filter(isSeries).sort((a, b) => interest(b) - interest(a));
   if (!first) return { x: x.name, y: [] };
   const peers = others.filter((other) => interest(other) === interest(first));
   const alike = peers.filter((other) => fitsBeside(first, other));
@@ -73,7 +76,7 @@ function axesFor(columns: readonly Column[], sample: Frame): Axes {
 }
 
 export async function suggestAxes({ id, columns, rowCount }: Table, signal: AbortSignal): Promise<Axes> {
-  const candidates = columns.filter((column) => canBeX(column) && !isGenerated(column));
+  const candidates = columns.filter((column) => canBeX(column) && (!isGenerated(column) || isDerived(column)));
   const names = candidates.slice(0, COLUMNS_SAMPLED).map(({ name }) => name);
   if (names.length === 0) return axesFor(columns, { columns: [], data: [] });
   if (rowCount <= SMALL_TABLE) {

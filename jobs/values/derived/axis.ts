@@ -78,8 +78,6 @@ function unitOf(columns: readonly Source[], pairs: readonly Pair[], settings: re
 
 /** A start and a step in the header, as oscilloscopes write them, give the x axis. */
 export const axis: Derivation<Recipe> = {
-  watches: (_, isFirst, pairs) => isFirst && settingOf(pairs, STEP) !== undefined,
-
   find(columns, pairs) {
     const step = settingOf(pairs, STEP);
     const start = step && settingOf(pairs, START);

@@ -1,8 +1,11 @@
+import { remembered } from "../../../table/remembered.ts";
 import { ClockScanner } from "../../../table/scan-clock.ts";
+import { scanDuration } from "../../../table/scan-duration.ts";
 import { fullYear, isDate } from "../../../table/scan-time.ts";
 import { Trait } from "../../../table/traits.ts";
 import { type Derivation, type Derived, isMostly, type Rows, type Source, wordsOf } from "./derivation.ts";
 
+const COLON = 58;
 const DAY_MS = 86_400_000;
 
 /** The parts that stand in columns of numbers: their names, and the least and greatest values that they may have. */
@@ -37,9 +40,9 @@ const MILLISECONDS = { hour: 3_600_000, minute: 60_000, second: 1000, millisecon
 const clocks = new ClockScanner();
 
 /** A name without its unit or zone: `Hour (UTC)` is `hour`. */
-function partNameOf(name: string): string {
-  return wordsOf(name.replace(/(?<=.)[([].*/, "")).replace(/ (?:utc|gmt|local|lst)$/, "");
-}
+const partNameOf = remembered((name) =>
+  wordsOf(name.replace(/(?<=.)[([].*/, "")).replace(/ (?:utc|gmt|local|lst)$/, ""),
+);
 
 function isPart(column: Source | undefined, part: Part): column is Source {
   if (column?.kind !== "number") return false;
@@ -62,6 +65,7 @@ function isClockColumn(column: Source | undefined): column is Source {
 
 /** The year, month and day may stand in any order, but the first that fits is taken: a later `mm` is the minute. */
 function calendarParts(columns: readonly Source[]): Recipe | undefined {
+  if (!columns.some((column) => column.range && isPart(column, "year"))) return undefined;
   const [year, month, day, dayOfYear] = (["year", "month", "day", "dayOfYear"] as const).map(
     (part) => columns.find((column) => isPart(column, part))?.position,
   );
@@ -72,12 +76,15 @@ function calendarParts(columns: readonly Source[]): Recipe | undefined {
   return month === monthAt && day !== undefined ? { year, month, day } : undefined;
 }
 
-/** The time of day that goes with a date in the columns `from` to `to`. Its parts must follow one another. */
-function timeParts(columns: Map<number, Source>, from: number, to: number, isOnlyDate: boolean): Recipe {
+/**
+ * The time of day that goes with a date whose last column is `last`. `dateCount` counts this date and those to its
+ * right, or is 0 once an earlier date has gone without a time. The parts of a time must follow one another.
+ */
+function timeParts(columns: Map<number, Source>, last: number, dateCount: number): Recipe {
   const find = (fits: (column: Source | undefined) => boolean): number | undefined => {
-    const all = isOnlyDate ? [...columns.values()].filter(fits) : [];
-    const beside = [to + 1, from - 1].find((position) => fits(columns.get(position)));
-    return beside ?? (all.length === 1 ? all[0].position : undefined);
+    // Where there are as many times as dates, they go together in their order, wherever they stand.
+    const all = [...columns.values()].filter(fits);
+    return all.length === dateCount ? all[0]?.position : all.find(({ position }) => position === last + 1)?.position;
   };
   const recipe: Recipe = {};
   const follow = (after: number, parts: readonly Part[]): Recipe => {
@@ -131,11 +138,22 @@ function midnightOf(givenYear: number, month: number | undefined, day: number): 
   return isDay && Number.isInteger(year + day + (month ?? 0)) ? Date.UTC(year, (month ?? 1) - 1, day) : Number.NaN;
 }
 
+function timeOfDay(text: Buffer, start: number, end: number): number {
+  // The usual `hh:mm:ss.sss` is quicker to read as a duration.
+  const seconds = text[start + 2] === COLON && text[start + 5] === COLON ? scanDuration(text, start, end) : Number.NaN;
+  if (seconds < DAY_MS / 1000) return wholeMilliseconds(seconds * 1000);
+  return clocks.scanTimeOfDay(text, start, end) ? clocks.milliseconds : Number.NaN;
+}
+
+/** As a double, 7.1 seconds may lie just below 7,100 milliseconds. */
+function wholeMilliseconds(milliseconds: number): number {
+  return Math.floor(milliseconds + 1e-7);
+}
+
 function addClock(clock: number, halfOfDay: number | undefined, { builder }: Rows, into: Float64Array): void {
   const { text, spans, nulls, capacity } = builder;
   for (let row = 0, slot = clock * capacity; row < into.length; row++, slot++) {
-    const isRead = nulls[slot] === 0 && clocks.scanTimeOfDay(text, spans[slot * 2], spans[slot * 2 + 1]);
-    let time = isRead ? clocks.milliseconds : Number.NaN;
+    let time = nulls[slot] === 0 ? timeOfDay(text, spans[slot * 2], spans[slot * 2 + 1]) : Number.NaN;
     if (halfOfDay !== undefined) {
       const half = halfOfDay * capacity + row;
       const isAfternoon = (text[spans[half * 2]] | 32) === 112;
@@ -154,15 +172,17 @@ export const dateAndTime: Derivation<Recipe> = {
       if (isDateColumn(column)) return [{ date: column.position }];
       return column.range && isPart(column, "compactDate") ? [{ compactDate: column.position }] : [];
     });
-    const inParts = wholeDates.length === 0 && columns.some(({ range }) => range) && calendarParts(columns);
+    const inParts = wholeDates.length === 0 && calendarParts(columns);
     const dates = inParts ? [inParts] : wholeDates;
     const free = new Map(dates.length > 0 ? columns.map((column) => [column.position, column]) : []);
-    return dates.flatMap((date): Derived<Recipe>[] => {
+    let isInStep = true;
+    return dates.flatMap((date, at): Derived<Recipe>[] => {
       const own = Object.values(date);
       for (const position of own) free.delete(position);
-      const time = timeParts(free, Math.min(...own), Math.max(...own), dates.length === 1);
+      const time = timeParts(free, Math.max(...own), isInStep ? dates.length - at : 0);
       const recipe = { ...date, ...time };
       const sources = Object.values(recipe).sort((a, b) => a - b);
+      isInStep &&= sources.length > own.length;
       if (sources.length === 1) return [];
       const isZoned = (free.get(time.clock ?? -1)?.traits ?? 0) & Trait.ZONED;
       for (const position of sources) free.delete(position);
@@ -184,8 +204,7 @@ export const dateAndTime: Derivation<Recipe> = {
       const position = recipe[part as Part];
       if (position === undefined) continue;
       const numbers = rows.numbersOf(position);
-      // As a double, 7.1 seconds may lie just below 7,100 milliseconds.
-      for (let row = 0; row < into.length; row++) into[row] += Math.floor(numbers[row] * milliseconds + 1e-6);
+      for (let row = 0; row < into.length; row++) into[row] += wholeMilliseconds(numbers[row] * milliseconds);
     }
   },
 };

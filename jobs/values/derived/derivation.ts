@@ -46,8 +46,8 @@ export interface Rows {
 
 /** A rule that finds a time, or an axis, which the file gives in parts or in another form. */
 export interface Derivation<Recipe = unknown> {
-  /** Whether `find` needs the range of a column of this name. */
-  watches(name: string, isFirst: boolean, pairs: readonly Pair[]): boolean;
+  /** Whether `find` needs the range of a column of this name. Under a preamble, the first column has one too. */
+  watches?(name: string): boolean;
   /** `columns` are those that no earlier rule has used. */
   find(columns: readonly Source[], pairs: readonly Pair[]): Derived<Recipe>[];
   /** Fills in a value for each row, or NaN where there is none. */

@@ -3,8 +3,6 @@ import { type Derivation, isMostly } from "./derivation.ts";
 
 /** `27:00:00.5` gives seconds. */
 export const elapsed: Derivation<{ position: number }> = {
-  watches: () => false,
-
   find: (columns) =>
     columns
       .filter((column) => column.kind === "text" && isMostly(column, "clock", "duration"))

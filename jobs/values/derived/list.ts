@@ -1,3 +1,4 @@
+import { remembered } from "../../../table/remembered.ts";
 import type { Pair } from "../../layout/notes.ts";
 import { axis } from "./axis.ts";
 import { dateAndTime } from "./date-and-time.ts";
@@ -14,9 +15,7 @@ export interface DerivedColumn extends Derived {
   zone?: string;
 }
 
-export function isWatched(name: string, isFirst: boolean, pairs: readonly Pair[]): boolean {
-  return Object.values(DERIVATIONS).some((derivation) => derivation.watches(name, isFirst, pairs));
-}
+export const isWatched = remembered((name) => Object.values(DERIVATIONS).some(({ watches }) => watches?.(name)));
 
 export function findDerived(columns: readonly Source[], pairs: readonly Pair[]): DerivedColumn[] {
   const found: DerivedColumn[] = [];

@@ -56,6 +56,8 @@ export class BatchBuilder {
   readonly rests: Float64Array;
   readonly nulls: Uint8Array;
   readonly hasNulls: Uint8Array;
+  /** Set when the batch is examined. */
+  readonly hasOddCells: Uint8Array;
   readonly lines: Float64Array;
   text: Buffer = Buffer.allocUnsafe(0);
   textEnd = 0;
@@ -76,6 +78,7 @@ export class BatchBuilder {
     this.lines = new Float64Array(memory, (doubles - this.capacity) * 8, this.capacity);
     this.nulls = new Uint8Array(memory, doubles * 8, slots).fill(0);
     this.hasNulls = new Uint8Array(width);
+    this.hasOddCells = new Uint8Array(width);
     if (isReturned && spareText) [this.text, spareText] = [spareText, undefined];
   }
 
@@ -107,6 +110,7 @@ export class BatchBuilder {
       if (this.hasNulls[position]) this.nulls.fill(0, position * this.capacity, (position + 1) * this.capacity);
     }
     this.hasNulls.fill(0);
+    this.hasOddCells.fill(0);
     this.rowCount = 0;
     this.textEnd = 0;
     this.isSpent = false;
@@ -137,10 +141,10 @@ export class BatchBuilder {
     return text.toString("utf8", start, end);
   }
 
-  /** A column's numbers from row `from` on, with NaN for null. `areText` is for those such as `05`. */
-  numbersOf(position: number, areText: boolean, from = 0): Float64Array {
+  /** A column's numbers in the rows `from` to `to`, with NaN for null. `areText` is for those such as `05`. */
+  numbersOf(position: number, areText: boolean, from = 0, to = this.rowCount): Float64Array {
     const first = position * this.capacity + from;
-    const slots = this.numbers.subarray(first, position * this.capacity + this.rowCount);
+    const slots = this.numbers.subarray(first, position * this.capacity + to);
     if (!areText && !this.hasNulls[position]) return slots;
     const { nulls, spans, text } = this;
     const numbers = new Float64Array(slots.length);
@@ -174,7 +178,7 @@ export class BatchBuilder {
   oddCellsOf(position: number): StringVector {
     const mask = this.maskOf(position);
     const rows: number[] = [];
-    for (let row = mask.indexOf(ODD); row >= 0; row = mask.indexOf(ODD, row + 1)) rows.push(row);
+    if (this.hasOddCells[position]) for (let row = 0; row < mask.length; row++) if (mask[row] === ODD) rows.push(row);
     return sparseStrings(this.rowCount, rows, (at) => this.spanAt(position, rows[at]));
   }
 

@@ -50,7 +50,7 @@ export class BatchMaker {
       return content === "oddCells" ? builder.oddCellsOf(position) : this.derive(builder, position);
     });
     for (const [position, { hasOddCells }] of this.plan.columns.entries())
-      if (!hasOddCells && builder.hasNulls[position]) this.keepLateTexts(builder, position);
+      if (!hasOddCells && builder.hasOddCells[position]) this.keepLateTexts(builder, position);
     this.rowCount += builder.rowCount;
     return { rowCount: builder.rowCount, vectors, lines: builder.lines.subarray(0, builder.rowCount) };
   }

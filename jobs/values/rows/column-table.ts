@@ -28,12 +28,6 @@ function prefixOf(bytes: Uint8Array, at: number): number {
 const TOTAL_PREFIXES = new Uint8Array(1 << 15);
 for (const prefix of LABEL_PREFIXES) TOTAL_PREFIXES[prefixOf(Buffer.from(prefix), 0)] = 1;
 
-/** What follows a number in a column of quantities, and by how many places that moves its point. */
-export interface Suffix {
-  bytes: Uint8Array;
-  shift: number;
-}
-
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
   readonly width: number;
@@ -53,10 +47,8 @@ export class ColumnTable {
   hasValueColumns = false;
   /** 1 where an odd cell does not make its row bad. */
   readonly keepsOdd: Uint8Array;
-  /** 1 where a column has had one of the `USUAL_CODES`. */
-  readonly hasSuspects: Uint8Array;
-  /** The one that was met last comes first. */
-  readonly suffixes: (Suffix[] | undefined)[] = [];
+  /** The one of the `USUAL_CODES` that a column has had, or 0. */
+  readonly suspects: Int32Array;
   private ends: Int32Array | undefined;
   private readonly layout: Layout;
   private readonly headerLabels: Buffer[];
@@ -67,7 +59,7 @@ export class ColumnTable {
     this.takes = new Uint8Array(width);
     this.marks = new Uint8Array(width);
     this.keepsOdd = new Uint8Array(width);
-    this.hasSuspects = new Uint8Array(width);
+    this.suspects = new Int32Array(width);
     this.staysText = new Uint8Array(width);
     this.plainTraits = new Int32Array(width);
     this.holdsValues = new Uint8Array(width);
@@ -106,17 +98,8 @@ export class ColumnTable {
     this.marks[position] = conversion.decimal.charCodeAt(0);
     this.orders[position] = conversion.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
-    else if (kind === "number" && (column.needsUnit || this.suffixes[position])) this.takes[position] = Take.QUANTITY;
+    else if (kind === "number" && (column.needsUnit || column.hasUnitsInCells)) this.takes[position] = Take.QUANTITY;
     else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
-  }
-
-  /** Teaches the fast path a unit as the column's cells write it. Returns whether it is new. */
-  addSuffix(position: number, text: string, shift: number): boolean {
-    const known = this.suffixes[position] ?? [];
-    const bytes = Buffer.from(text);
-    if (known.some((suffix) => bytes.equals(suffix.bytes))) return false;
-    this.suffixes[position] = [{ bytes, shift }, ...known];
-    return true;
   }
 
   /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */

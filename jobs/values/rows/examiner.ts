@@ -8,7 +8,7 @@ import { count, type Tally } from "../tally.ts";
 import { addStep, startSteps } from "../times/steady-clock.ts";
 import { NUMERIC } from "../types/conversion.ts";
 import { sortOfValues } from "../types/majority.ts";
-import { USUAL_CODES } from "../types/missing-codes.ts";
+import { liesFarOff, USUAL_CODES } from "../types/missing-codes.ts";
 import { type Sort, sortCell } from "../types/sorts.ts";
 import { type BatchBuilder, NULL_WORD, ODD } from "./batch-builder.ts";
 import type { ColumnTable } from "./column-table.ts";
@@ -22,15 +22,36 @@ interface Sample {
   hasValues: boolean;
 }
 
-/** The gaps in a sample grow to this share of the cells seen. The first 128 cells are all taken. */
+/** The gaps in a sample grow to this share of the cells seen. So the first 128 cells are all taken. */
 const SAMPLE_GAP = 1 / 64;
-/** A column that has shown nothing but words needs less watching. */
+/** A column that has shown nothing but words in its first few cells needs less watching. */
 const SAMPLE_GAP_AMONG_WORDS = 1 / 8;
+const FEW_WORDS = 32;
+const MEASURED_ROWS = 1024;
 const ORDER_IN_DOUBT = Trait.EITHER_FIRST | Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 
 function tallyOf(tallies: Record<number, Tally>, position: number): Tally {
   tallies[position] ??= { count: 0 };
   return tallies[position];
+}
+
+/** How many rows are null, how many of those for a word like `N/A`, and how many for an odd cell. */
+function countMasks(nulls: Uint8Array): [number, number, number] {
+  const view = new DataView(nulls.buffer, nulls.byteOffset, nulls.length);
+  const sumOfBytes = (bits: number): number => Math.imul(bits & 0x01010101, 0x01010101) >>> 24;
+  let nullCount = 0;
+  let wordCount = 0;
+  let oddCount = 0;
+  // Four rows at a time. The masks EMPTY, NULL_WORD and ODD are the low bit, the high bit, and both.
+  for (let row = 0; row < nulls.length; row += 4) {
+    const low =
+      row + 4 <= nulls.length ? view.getInt32(row, true) : nulls[row] | (nulls[row + 1] << 8) | (nulls[row + 2] << 16);
+    const high = low >> 1;
+    nullCount += sumOfBytes(low | high);
+    wordCount += sumOfBytes(high & ~low);
+    oddCount += sumOfBytes(high & low);
+  }
+  return [nullCount, wordCount, oddCount];
 }
 
 /** Gathers the evidence that the rows of a batch give as a whole: the census, odd cells, ranges and the clock's steps. */
@@ -68,8 +89,7 @@ export class Examiner {
     }
     const nullCount = builder.hasNulls[position] ? this.countNulls(builder, column, position, from) : 0;
     addToCensus(this.evidence, position, sortOfValues(column), builder.rowCount - from - nullCount);
-    if (column.kind === "number" && (column.isWatched || columns.hasSuspects[position]))
-      this.measure(builder, column, position, from);
+    if (column.kind === "number") this.measure(builder, column, position, from, columns.suspects[position]);
     const isInDoubt = column.conversion.doubt === "dateOrder";
     if (column.kind === "time" && isInDoubt && this.evidence.traits[position] & ORDER_IN_DOUBT)
       this.followClock(builder, columns, position, from);
@@ -78,18 +98,11 @@ export class Examiner {
   private countNulls(builder: BatchBuilder, column: ColumnPlan, position: number, from: number): number {
     const { evidence } = this;
     const nulls = builder.maskOf(position).subarray(from);
-    let nullCount = 0;
-    let wordCount = 0;
-    let oddCount = 0;
-    for (let row = 0; row < nulls.length; row++) {
-      if (nulls[row] === 0) continue;
-      nullCount++;
-      wordCount += Number(nulls[row] === NULL_WORD);
-      oddCount += Number(nulls[row] === ODD);
-    }
+    const [nullCount, wordCount, oddCount] = countMasks(nulls);
     if (wordCount > 0)
       count(tallyOf(evidence.nullWords, position), builder.lines[from + nulls.indexOf(NULL_WORD)], wordCount);
     if (oddCount === 0) return nullCount;
+    builder.hasOddCells[position] = 1;
     const first = from + nulls.indexOf(ODD);
     const tally = tallyOf(evidence.oddCells, position);
     count(tally, builder.lines[first], oddCount);
@@ -118,7 +131,7 @@ export class Examiner {
       const sort = this.sortAt(builder, column, position, row);
       if (sort) addToCensus(this.evidence, position, sort, sample.seen - sample.last);
       sample.hasValues ||= sort !== "word" && sort !== "code";
-      const gap = sample.seen < 2 / SAMPLE_GAP || sample.hasValues ? SAMPLE_GAP : SAMPLE_GAP_AMONG_WORDS;
+      const gap = sample.seen < FEW_WORDS || sample.hasValues ? SAMPLE_GAP : SAMPLE_GAP_AMONG_WORDS;
       sample.last = sample.seen;
       sample.next = sample.seen + Math.max(1, Math.floor(sample.seen * gap));
     }
@@ -143,8 +156,21 @@ export class Examiner {
     return sort === sortOfValues(column) || sort === "zero" ? "code" : sort;
   }
 
-  private measure(builder: BatchBuilder, column: ColumnPlan, position: number, from: number): void {
-    const numbers = builder.numbersOf(position, column.conversion.dataType === "STRING", from);
+  /** Where a suspect is among the other values, as in noise around zero, the first few rows show it. */
+  private measure(builder: BatchBuilder, column: ColumnPlan, position: number, from: number, suspect: number): void {
+    for (let row = from; row < builder.rowCount; row += MEASURED_ROWS) {
+      if (!column.isWatched && (suspect === 0 || !liesFarOff(suspect, this.evidence.ranges[position]))) return;
+      const end = Math.min(builder.rowCount, row + MEASURED_ROWS);
+      this.measureRows(
+        builder,
+        position,
+        row,
+        builder.numbersOf(position, column.conversion.dataType === "STRING", row, end),
+      );
+    }
+  }
+
+  private measureRows(builder: BatchBuilder, position: number, from: number, numbers: Float64Array): void {
     let low = Number.POSITIVE_INFINITY;
     let high = Number.NEGATIVE_INFINITY;
     for (let row = 0; row < numbers.length; row++) {

@@ -4,9 +4,11 @@ import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
+import { traitsWithUnit } from "../types/quantities.ts";
 import { EMPTY, ODD } from "./batch-builder.ts";
-import { type Suffix, Take } from "./column-table.ts";
+import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
+import type { Suffix } from "./value-reader.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
@@ -16,7 +18,7 @@ const SPACE = 32;
 const QUOTE = 34;
 const QUOTES = QUOTE * 0x01010101;
 const { NUMBER, TIME, BOOL, QUANTITY, EXAMINED_TEXT } = Take;
-const { WIDE, ZONED, FRACTION, LISTED, PADDED, PADDED_DIGITS, BOOL: BOOL_TRAITS } = Trait;
+const { WIDE, ZONED, LISTED, BOOL: BOOL_TRAITS } = Trait;
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 const NO_SUFFIXES: Suffix[] = [];
 
@@ -66,7 +68,7 @@ function scanQuantity(
     run.shift = shift;
     if (scanNumbers(view, start, mark, into, slot, run) < 0) return -1;
   }
-  if (end > digitsEnd) scannedTraits[0] = (scannedTraits[0] & ~(PADDED | PADDED_DIGITS)) | (shift === 0 ? 0 : FRACTION);
+  if (end > digitsEnd) scannedTraits[0] = traitsWithUnit(scannedTraits[0], shift);
   run.start = digitsEnd;
   return end;
 }
@@ -99,7 +101,7 @@ function takeKnownCell(
   if ((!known && !isNewBound) || (mask === ODD && columns.keepsOdd[position] === 0)) return -1;
   if (known && mask === 0) {
     if (needsUnit || (known.traits & ~LISTED & ~columns.plainTraits[position]) !== 0) return -1;
-    if (known.traits & LISTED) columns.hasSuspects[position] = 1;
+    if (known.traits & LISTED) columns.suspects[position] = known.value;
     builder.numbers[slot] = known.value;
     return end;
   }
@@ -122,7 +124,8 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const { builder, columns, cells } = writer;
   builder.reserveText(cursor.limit - cursor.at + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones, suffixes, plans } = columns;
+  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones, plans } = columns;
+  const { suffixes } = writer.values;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
   const spaced = delimiter === SPACE;

@@ -1,4 +1,5 @@
 import { clip, type Fault } from "../../../table/errors.ts";
+import { isDigit } from "../../../table/scan-clock.ts";
 import { Trait } from "../../../table/traits.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { Layout } from "../../layout/layout.ts";
@@ -20,6 +21,12 @@ import { Versions } from "./versions.ts";
 const SCRATCH_ROWS = 60;
 const NEW_COLUMN: ColumnPlan = { name: "", conversion: AS_TEXT, isDropped: true };
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
+
+function areFewDigits(bytes: Uint8Array, start: number, end: number): boolean {
+  let at = start;
+  while (at < end && isDigit(bytes[at])) at++;
+  return at === end && end - start < 10;
+}
 
 /** Writes rows of cells into a batch under a plan, and gathers the evidence that may overturn it. */
 export class RowWriter {
@@ -118,7 +125,10 @@ export class RowWriter {
   isPlainText(position: number, start: number, end: number): boolean {
     const { text } = this.builder;
     if (this.columns.takes[position] === Take.TEXT) return text[start] > 32 && !this.cells.isUserNull(text, start, end);
-    const traits = this.values.readText(text, start, end, this.columns.plans[position]);
+    // Beside `007`, any short run of digits is one more name.
+    const isPadded = this.columns.plainTraits[position] & Trait.PADDED_DIGITS && this.cells.nullWords.size === 0;
+    if (isPadded && areFewDigits(text, start, end)) return true;
+    const traits = this.values.readText(text, start, end, position, this.columns.plans[position]);
     return traits !== 0 && this.isPlain(position, traits);
   }
 
@@ -133,9 +143,8 @@ export class RowWriter {
 
   private isPlain(position: number, traits: number): boolean {
     if (traits & DOUBTFUL_YEAR) this.noteOuterNumbers(position);
-    if (traits & Trait.LISTED) this.columns.hasSuspects[position] = 1;
-    const { quantity } = this.values;
-    if (quantity && !this.evidence.units[position]?.includes(quantity.unit)) return false;
+    if (traits & Trait.LISTED) this.columns.suspects[position] = this.cells.value[0];
+    if (this.values.newSuffix) return false;
     return (traits & ~Trait.LISTED & ~this.columns.plainTraits[position]) === 0;
   }
 
@@ -211,20 +220,22 @@ export class RowWriter {
       column = { ...column, kind, unit: kind === "number" ? column.statedUnit : undefined };
       traits = values.read(row, position, column);
     }
-    const { quantity } = values;
-    if (quantity) addUnit(evidence, position, quantity.unit);
-    const hasNewSuffix = quantity !== undefined && columns.addSuffix(position, quantity.suffix, quantity.shift);
+    const { newSuffix, hadUnit } = values;
+    if (newSuffix) {
+      addUnit(evidence, position, newSuffix.unit);
+      values.suffixes[position] = [newSuffix, ...(values.suffixes[position] ?? [])];
+      column = { ...column, hasUnitsInCells: true };
+    }
     const known = evidence.traits[position];
     const shown = (traits & ~Trait.LISTED) | (this.isVersion(row, position, traits) ? Trait.VERSION : 0);
     addTraits(evidence, position, shown, row.line, () => clip(this.cells.text(row, position)));
-    if (evidence.traits[position] !== known || hasNewSuffix || column !== columns.plans[position])
-      this.change(position, column);
+    if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column);
     if (columns.takes[position] >= Take.TEXT) return;
     if (traits === Trait.NULL_WORD) this.remember(row, position, NULL_WORD, 0);
     // `3 A` and `12` are odd in some columns of numbers and values in others.
     else if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))
       this.remember(row, position, ODD, 0);
-    else if (traits & Trait.NUMBER && !quantity && (traits & Trait.LISTED || !Number.isFinite(this.cells.value[0])))
+    else if (traits & Trait.NUMBER && !hadUnit && (traits & Trait.LISTED || !Number.isFinite(this.cells.value[0])))
       if (column.conversion.decimal === columns.plans[position].conversion.decimal)
         this.remember(row, position, 0, traits);
   }

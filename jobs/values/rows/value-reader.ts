@@ -1,3 +1,5 @@
+import type { DecimalMark } from "../../../table/read-number.ts";
+import { scanCell } from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { prefixShift, shiftPoint } from "../../../table/units.ts";
 import { Cell, type Row } from "../../formats/row.ts";
@@ -6,12 +8,27 @@ import type { ColumnPlan, Plan } from "../plan.ts";
 import { keepsOddCells } from "../types/column-type.ts";
 import { kindOfCell, NUMERIC } from "../types/conversion.ts";
 import { USUAL_CODES } from "../types/missing-codes.ts";
-import { type Quantity, readQuantity } from "../types/quantities.ts";
+import { readQuantity, traitsWithUnit } from "../types/quantities.ts";
+
+/** What follows a number in a column of quantities, and by how many places that moves its point. */
+export interface Suffix {
+  bytes: Uint8Array;
+  unit: string;
+  shift: number;
+}
+
+/** Among times and booleans, `NaN` is one more word for no value. */
+function isNotANumber(traits: number, value: number): boolean {
+  return traits === (Trait.NUMBER | Trait.FRACTION) && Number.isNaN(value);
+}
 
 /** Reads a cell as one of its column. A cell that is no value of that column, an odd cell, has the trait TEXT. */
 export class ValueReader {
-  /** The last cell, if it had a unit, with the places by which its point was moved. */
-  quantity: (Quantity & { shift: number }) | undefined;
+  /** The unit of the last cell, if that is the first in its column to write it so. */
+  newSuffix: Suffix | undefined;
+  hadUnit = false;
+  /** By position, the units that cells have had. The fast path keeps the one that it met last in front. */
+  readonly suffixes: (Suffix[] | undefined)[] = [];
   /** The last cell was odd only because its number is a code for no reading. */
   wasCode = false;
   /** The numbers that the fast path must not take for ordinary ones. */
@@ -27,41 +44,73 @@ export class ValueReader {
 
   /** The cell's traits, or 0 if it is empty. Its value is in `cells.value`. */
   read(row: Row, position: number, column: ColumnPlan): number {
-    const { decimal, dateOrder } = column.conversion;
-    const traits = this.cells.read(row, position, decimal, dateOrder);
-    const end = row.kinds[position] === Cell.TEXT ? row.ends[position] : -1;
-    return this.inColumn(traits, column, row.bytes, row.starts[position], end);
+    if (position < row.count && row.kinds[position] === Cell.TEXT)
+      return this.readText(row.bytes, row.starts[position], row.ends[position], position, column);
+    this.hadUnit = false;
+    this.newSuffix = undefined;
+    return this.inColumn(
+      this.cells.read(row, position, column.conversion.decimal, column.conversion.dateOrder),
+      column,
+    );
   }
 
-  readText(bytes: Buffer, start: number, end: number, column: ColumnPlan): number {
+  readText(bytes: Buffer, start: number, end: number, position: number, column: ColumnPlan): number {
     const { decimal, dateOrder } = column.conversion;
-    return this.inColumn(this.cells.readText(bytes, start, end, decimal, dateOrder), column, bytes, start, end);
+    const known = this.suffixes[position];
+    this.newSuffix = undefined;
+    let traits = known === undefined ? 0 : this.scanWithUnit(bytes, start, end, known, decimal);
+    this.hadUnit = traits !== 0;
+    if (traits === 0) traits = this.cells.readText(bytes, start, end, decimal, dateOrder);
+    if (traits === Trait.TEXT && column.unit !== undefined)
+      traits = this.readWithUnit(bytes.toString("utf8", start, end).trim(), known ?? [], column.unit, decimal);
+    if (!this.hadUnit) return this.inColumn(traits, column);
+    if (this.cells.contradicts(traits)) return Trait.TEXT | Trait.CONTRADICTION;
+    return this.cells.nullNumbers.includes(this.cells.value[0]) ? 0 : this.inColumn(traits, column);
   }
 
-  /** `end` is -1 for a cell whose format says what it is. */
-  private inColumn(given: number, column: ColumnPlan, bytes: Buffer, start: number, end: number): number {
-    const { kind, unit, needsUnit } = column;
-    const { value } = this.cells;
-    this.quantity = undefined;
+  private inColumn(traits: number, column: ColumnPlan): number {
+    const { kind, needsUnit } = column;
     this.wasCode = false;
-    if (given === 0 || given === Trait.NULL_WORD || kind === undefined || kind === "text") return given;
-    const mayHaveUnit = given === Trait.TEXT && unit !== undefined && end >= 0;
-    const traits = mayHaveUnit ? this.readWithUnit(bytes.toString("utf8", start, end).trim(), column, unit) : given;
+    if (traits === 0 || traits === Trait.NULL_WORD || kind === undefined || kind === "text") return traits;
+    const value = this.cells.value[0];
+    if (kind !== "number" && isNotANumber(traits, value)) return Trait.NULL_WORD;
     if (kindOfCell(traits) !== kind) return Trait.TEXT | (traits & Trait.CONTRADICTION);
     if (!(traits & NUMERIC)) return traits;
-    if (mayHaveUnit && this.cells.nullNumbers.includes(value[0])) return 0;
-    this.wasCode = ((traits & Trait.OVERLOAD) !== 0 || this.missingCodes.includes(value[0])) && keepsOddCells(column);
-    if (this.wasCode || (needsUnit && !mayHaveUnit && value[0] !== 0)) return Trait.TEXT;
-    return value[0] < 0 && USUAL_CODES.includes(value[0]) ? traits | Trait.LISTED : traits;
+    const isCode =
+      (traits & Trait.OVERLOAD) !== 0 || (this.missingCodes.length > 0 && this.missingCodes.includes(value));
+    this.wasCode = isCode && keepsOddCells(column);
+    if (this.wasCode || (needsUnit && !this.hadUnit && value !== 0)) return Trait.TEXT;
+    return value < 0 && USUAL_CODES.includes(value) ? traits | Trait.LISTED : traits;
   }
 
-  private readWithUnit(text: string, { conversion }: ColumnPlan, unit: string): number {
-    const quantity = readQuantity(text, conversion.decimal);
-    const shift = quantity && prefixShift(quantity.unit, unit);
+  /** The quick way, for a plain number before a unit that the column has had. 0 if the cell is anything else. */
+  private scanWithUnit(
+    bytes: Buffer,
+    start: number,
+    end: number,
+    known: readonly Suffix[],
+    decimal: DecimalMark,
+  ): number {
+    for (const suffix of known) {
+      const digitsEnd = end - suffix.bytes.length;
+      let at = digitsEnd;
+      while (at > start && at < end && bytes[at] === suffix.bytes[at - digitsEnd]) at++;
+      const traits =
+        at === end ? scanCell(bytes, start, digitsEnd, decimal.charCodeAt(0), this.cells.value, suffix.shift) : 0;
+      this.cells.value[1] = 0;
+      if (traits & Trait.NUMBER) return traitsWithUnit(traits, suffix.shift);
+    }
+    return 0;
+  }
+
+  private readWithUnit(text: string, known: readonly Suffix[], columnUnit: string, decimal: DecimalMark): number {
+    const quantity = readQuantity(text, decimal);
+    const shift = quantity && prefixShift(quantity.unit, columnUnit);
     if (!quantity || shift === undefined || quantity.traits & (Trait.UNHOLDABLE | Trait.UNSAFE)) return Trait.TEXT;
-    if (this.cells.contradicts(quantity.traits)) return Trait.TEXT | Trait.CONTRADICTION;
     this.cells.value[0] = quantity.plain === undefined ? Number.NaN : shiftPoint(quantity.plain, shift);
-    this.quantity = { shift, ...quantity };
-    return shift === 0 ? quantity.traits : quantity.traits | Trait.FRACTION;
+    this.hadUnit = true;
+    const bytes = Buffer.from(quantity.suffix);
+    if (!known.some((suffix) => bytes.equals(suffix.bytes))) this.newSuffix = { bytes, shift, unit: quantity.unit };
+    return traitsWithUnit(quantity.traits, shift);
   }
 }

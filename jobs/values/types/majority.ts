@@ -78,6 +78,10 @@ function contentOf(winner: Sort, { statedUnit, spellings }: Ballot): Content {
 /** What most of a column's cells are, and whether any is something else. */
 export function majorityOf(ballot: Ballot): Content & { hasOddCells?: boolean } {
   const { census, name, statedUnit, traits } = ballot;
+  const sorts = Object.keys(census) as Sort[];
+  const isPlain = (sort: Sort): boolean => sort === "number" || sort === "time" || sort === "bool";
+  if (sorts.length === 1 && isPlain(sorts[0])) return contentOf(sorts[0], ballot);
+  if (sorts.length === 0 && traits === 0) return {};
   const votes = [...votesOf(ballot)].sort(([, a], [, b]) => b - a);
   if (votes.length === 0) {
     if (census["no reading"]) return { kind: "number", unit: statedUnit, hasOddCells: true };

@@ -3,6 +3,11 @@ import type { Pair } from "../../layout/notes.ts";
 /** Loggers so often write these for a missing reading that one far from the other values gets a finding. */
 export const USUAL_CODES: readonly number[] = [-999, -9999];
 
+/** Whether a code lies further below the other values than they lie apart, or than half its own size. */
+export function liesFarOff(code: number, [low, high]: readonly [number, number] = [0, 0]): boolean {
+  return low - code > Math.min(high - low, -code / 2);
+}
+
 const SPEAKS_OF_MISSING =
   /missing|no[ _-]?data|fill[ _-]?value|(?:null|nan|invalid|bad|error|dummy)[ _-]?(?:value|data|flag|code)|^null\b|fehlwert|manquante/i;
 const NAMES_THE_CODE = /(?:missing|no[ _-]?data|fill|null|nan|invalid)[ _-]?(?:data[ _-]?)?(?:value|code|flag)\W*$/i;

@@ -31,8 +31,12 @@ export function readQuantity(text: string, decimal: DecimalMark): Quantity | und
   const base = ALWAYS_CODE.test(suffix) ? undefined : parseUnit(unit)?.base;
   const number = base === undefined ? undefined : readNumber(digits, decimal);
   if (base === undefined || !number || !(number.traits & Trait.NUMBER)) return undefined;
-  // The zeros of `05 ms` only fill a width.
-  return { traits: number.traits & ~(Trait.PADDED | Trait.PADDED_DIGITS), plain: number.plain, unit, suffix, base };
+  return { traits: traitsWithUnit(number.traits, 0), plain: number.plain, unit, suffix, base };
+}
+
+/** The traits of a number that a unit follows, once its point has moved. The zeros of `05 ms` only fill a width. */
+export function traitsWithUnit(traits: number, shift: number): number {
+  return (traits & ~(Trait.PADDED | Trait.PADDED_DIGITS)) | (shift === 0 ? 0 : Trait.FRACTION);
 }
 
 /** Whether a quantity could as well be a code, for all that the cell and its column's name show. */

@@ -1,4 +1,5 @@
 // A census counts a column's cells by sort, and majority.ts chooses the column's kind from it.
+import { isDigit, isLetter } from "../../../table/scan-clock.ts";
 import { scanDuration } from "../../../table/scan-duration.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { CellReader } from "../cell-reader.ts";
@@ -43,6 +44,13 @@ export interface SortedCell {
 }
 
 const BOUND = /^(?:[<>]=?|[≤≥＜＞]) ?(?:[+\-−]?[.,]?\d|[LM]?[LOD]+[DQL]$)/;
+const WORD: SortedCell = { sort: "word", traits: Trait.TEXT };
+const CODE: SortedCell = { sort: "code", traits: Trait.TEXT };
+const prefixOf = (bytes: Uint8Array, at: number): number => ((bytes[at] | 32) << 8) | (bytes[at + 1] | 32);
+/** How booleans, words for no value, NaN, infinity, AM and PM begin. */
+const MAY_BE_SPECIAL = new Set(
+  "tr fa n/ n. na ni no nu qn sn in am a. pm p.".split(" ").map((two) => prefixOf(Buffer.from(two), 0)),
+);
 const DAY_SECONDS = 86_400;
 
 function sortOfText(cells: CellReader, bytes: Buffer, start: number, end: number, columnName: string): SortedCell {
@@ -63,6 +71,15 @@ function sortOfText(cells: CellReader, bytes: Buffer, start: number, end: number
   return { sort: mayBeCode(text, quantity, columnName) ? `perhaps ${base}` : `unit ${base}`, traits, unit };
 }
 
+/** Most text begins with a letter. If it is no date and too long for `NaN`, `true` or `N/A`, its digits decide. */
+function sortOfName(cells: CellReader, bytes: Buffer, start: number, end: number): SortedCell | undefined {
+  if (!isLetter(bytes[start])) return undefined;
+  let at = start;
+  while (at < end && !isDigit(bytes[at])) at++;
+  if (at < end) return cells.times.scan(bytes, start, end, "DMY", -1) === end ? undefined : CODE;
+  return end - start > "Infinity".length || !MAY_BE_SPECIAL.has(prefixOf(bytes, start)) ? WORD : undefined;
+}
+
 /** Sorts a cell by its text. Undefined for a word like `N/A`, which says nothing about its column. */
 export function sortCell(
   cells: CellReader,
@@ -70,6 +87,8 @@ export function sortCell(
   columnName: string,
   missingCodes: readonly number[],
 ): SortedCell | undefined {
+  const name = sortOfName(cells, bytes, start, end);
+  if (name) return name;
   const traits = cells.readText(bytes, start, end, ".", "DMY");
   if (traits === 0 || traits === Trait.NULL_WORD) return undefined;
   if (traits & Trait.CONTRADICTION) return { sort: "contradiction", traits };
