@@ -3,10 +3,12 @@ import { Trait } from "./traits.ts";
 
 // V8 folds a module's own constants into the code, but looks imports and exports up at each use. `| 0` spares
 // a sum its check for overflow.
-const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA, LISTED } = Trait;
+const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA, SUSPECT } = Trait;
 const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
 const lastTraits = new Int32Array(1);
 
+/** "-9.9" as four bytes. */
+const MINUS_NINE_POINT_NINE = 0x392e392d;
 const EXACT_DIGITS = 15;
 /** Below this, four more digits leave an integer that a double holds. */
 const ROOM_FOR_FOUR_DIGITS = 9e11;
@@ -46,14 +48,8 @@ export class NumberRun {
 
   /** By how many places to move the decimal point. */
   shift = 0;
-  /** The numbers that get the trait LISTED. Two are compared directly, since a search would slow every cell. */
-  readonly firstListed: number = Number.NaN;
-  readonly secondListed: number = Number.NaN;
-  readonly moreListed: readonly number[] | undefined;
 
-  constructor(delimiter: number, stride: number, plainTraits: Int32Array, listed: readonly number[] = []) {
-    [this.firstListed = Number.NaN, this.secondListed = Number.NaN] = listed;
-    this.moreListed = listed.length > 2 ? listed.slice(2) : undefined;
+  constructor(delimiter: number, stride: number, plainTraits: Int32Array) {
     this.delimiter = delimiter;
     this.stride = stride;
     this.plainTraits = plainTraits;
@@ -73,7 +69,7 @@ export function scanNumbers(
   firstSlot: number,
   run: NumberRun,
 ): number {
-  const { last, delimiter, stride, plainTraits, shift, firstListed, secondListed, moreListed } = run;
+  const { last, delimiter, stride, plainTraits, shift } = run;
   let { position } = run;
   let start = from;
   let end = -1;
@@ -87,9 +83,13 @@ export function scanNumbers(
     for (let digit = view.getUint8(at) - 48; digit >>> 0 < 10; digit = view.getUint8(++at) - 48)
       value = value * 10 + digit;
     const whole = at - first;
-    if (whole > EXACT_DIGITS) break;
-    let byte = view.getUint8(at);
     let traits: number = NUMBER;
+    // Comparing every finished number with -999 and -9999 would slow the scan by a tenth.
+    if (whole > 2) {
+      if (whole > EXACT_DIGITS) break;
+      if ((value === 999 || value === 9999) && isNegative) traits |= SUSPECT;
+    }
+    let byte = view.getUint8(at);
     let power = 0;
     let tail = 0;
     let tailDigits = 0;
@@ -122,8 +122,8 @@ export function scanNumbers(
       byte = view.getUint8(at);
       if (power === 0 && (whole === 0 || mark === 44)) break;
       if (power === -3 && whole > 0 && whole <= 3 && view.getUint8(first) !== 48 && (byte | 32) !== 101) {
-        traits = NUMBER | (mark === 46 ? LONE_POINT : LONE_COMMA);
-      } else traits = NUMBER | FRACTION | (mark === 46 ? POINT : COMMA);
+        traits |= mark === 46 ? LONE_POINT : LONE_COMMA;
+      } else traits |= FRACTION | (mark === 46 ? POINT : COMMA);
     } else if (whole === 0) break;
     else if ((byte | 32) !== 101) {
       if (sign === 48 && whole > 1) traits |= value === 0 ? PADDED : PADDED | Trait.PADDED_DIGITS;
@@ -131,6 +131,7 @@ export function scanNumbers(
     }
 
     if ((byte | 32) === 101) {
+      if (view.getInt32(start, true) === MINUS_NINE_POINT_NINE) traits |= SUSPECT;
       const exponentSign = view.getUint8(++at);
       const isSigned = +(exponentSign === 45) | +(exponentSign === 43);
       at += isSigned;
@@ -153,10 +154,7 @@ export function scanNumbers(
       value = operands[0];
       if (value > OVERLOAD_FLOOR) break;
     }
-    value *= 1 - 2 * isNegative;
-    into[slot] = value;
-    if (value === firstListed || value === secondListed) traits |= LISTED;
-    else if (moreListed?.includes(value)) traits |= LISTED;
+    into[slot] = value * (1 - 2 * isNegative);
     if (position === last || view.getUint8(at) !== delimiter || (traits & ~plainTraits[position]) !== 0) {
       lastTraits[0] = traits;
       end = at;
@@ -189,5 +187,5 @@ export function scanCell(
   for (let at = 0; at < length; at++) copy[at] = bytes[start + at];
   copy[length] = 0;
   ALONE.shift = shift;
-  return scanNumbers(copyView, 0, mark, into, 0, ALONE) === length ? lastTraits[0] : 0;
+  return scanNumbers(copyView, 0, mark, into, 0, ALONE) === length ? lastTraits[0] & ~SUSPECT : 0;
 }

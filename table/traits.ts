@@ -66,8 +66,8 @@ export const Trait = {
   CONTRADICTION: 1 << 28,
   /** `1.10` in a sheet's text cell, where another has `1.1`. */
   VERSION: 1 << 29,
-  /** One of the numbers that the reader was told to look out for, such as -9999. No column keeps this trait. */
-  LISTED: 1 << 30,
+  /** It may be -999 or -9999, which loggers write for a missing reading. No column keeps this trait. */
+  SUSPECT: 1 << 30,
 } as const;
 
 function union(...names: (keyof typeof Trait)[]): number {

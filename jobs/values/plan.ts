@@ -141,10 +141,11 @@ function columnsOf(
       unit: content.unit,
       needsUnit: content.needsUnit,
       hasOddCells: content.hasOddCells || position in evidence.oddCells,
-      steadyOrder: steadyOrder(evidence.clockSteps[position], traits),
+      steadyOrder: evidence.clockSteps[position] && steadyOrder(evidence.clockSteps[position], traits),
       isWatched: isWatched(name) || (position === 0 && layout.pairs.length > 1),
       isEmpty: !declared && traits === 0 && rules.hasSteps,
       conversion: AS_TEXT,
+      zone: undefined,
     };
   });
 }
@@ -152,7 +153,8 @@ function columnsOf(
 /** What the file's columns show of its decimal mark and its order of dates. */
 function conventionsShown(columns: readonly ColumnPlan[], traits: readonly number[]): Conventions {
   const shown = conventionsOf(columns.map(({ kind }, position) => traitsOfValues(traits[position], kind)));
-  const steady = new Set(columns.flatMap((column) => column.steadyOrder ?? []));
+  const steady = new Set(columns.map((column) => column.steadyOrder));
+  steady.delete(undefined);
   return steady.size === 1 && !steady.has("YMD") ? { ...shown, dateOrder: shown.dateOrder ?? [...steady][0] } : shown;
 }
 
@@ -187,6 +189,10 @@ function zoneOf(
 }
 
 function derivedOf({ columns, evidence, layout }: Plan): DerivedColumn[] {
+  const { clock, duration, "time of day": timeOfDay } = evidence.census;
+  // Every derivation starts from a clock, a watched range or the preamble. Most tables have none.
+  if (!(clock || duration || timeOfDay || Object.keys(evidence.ranges).length > 0 || layout.pairs.length > 1))
+    return [];
   const sources = columns.flatMap(({ name, isDropped, unit, statedUnit, kind, conversion }, position): Source[] => {
     const all = evidence.traits[position] ?? 0;
     const traits = kind === "text" ? all : traitsOfValues(all, kind);

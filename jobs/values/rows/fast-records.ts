@@ -10,12 +10,13 @@ import type { RowWriter } from "./row-writer.ts";
 const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
 const { ENDS_PLAIN_TEXT, numberEnd } = tokens;
 const { NUMBER, TIME, BOOL, TEXT } = Take;
-const { ZONED, BOOL: BOOL_TRAITS } = Trait;
+const { ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
 const QUOTE = 34;
 const POINT = 46;
 const [NULL_WORD, TRUE_WORD, FALSE_START] = ["null", "true", "fals"].map((word) => Buffer.from(word).readInt32LE());
 /** The general reader notes more of such dates than their traits. */
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
+const ALONE = new NumberRun(-1, 0, new Int32Array(1));
 
 /**
  * The hot loop for JSON: takes the records that follow `pattern` straight into the batch. It leaves at the first that
@@ -23,14 +24,13 @@ const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
  */
 export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): void {
   const { builder, columns, cells } = writer;
-  if (pattern.width > columns.width || cells.nullWords.size > 0) return;
+  if (pattern.width > columns.width || cells.nullWords.size > 0 || writer.values.codes.length > 0) return;
   const { json, gapLengths, gapWords, linesBefore, lineCount, columns: positions } = pattern;
   const { bytes, view, end } = json;
   builder.reserveText(end - json.at);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
   const { width, takes, plainTraits, orders, zones } = columns;
   const { times } = cells;
-  const alone = new NumberRun(-1, 0, plainTraits, writer.values.codes);
   const firstRow = builder.rowCount;
   let row = firstRow;
   let { at: recordStart, line } = json;
@@ -56,10 +56,11 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         hasNulls[position] = 1;
         at += 4;
       } else if (take === NUMBER) {
-        at = scanNumbers(view, start, POINT, numbers, slot, alone);
+        at = scanNumbers(view, start, POINT, numbers, slot, ALONE);
         // `scanNumbers` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON.
         if (at < 0 || numberEnd(bytes, start) !== at) break records;
         traits = machineTraits(scannedTraits[0]);
+        if (traits & SUSPECT) traits = writer.values.vetted(traits, numbers[slot]);
       } else if (take === BOOL) {
         const isTrue = first === TRUE_WORD;
         if (!isTrue && (first !== FALSE_START || bytes[start + 4] !== 101)) break records;

@@ -18,7 +18,8 @@ const SPACE = 32;
 const QUOTE = 34;
 const QUOTES = QUOTE * 0x01010101;
 const { NUMBER, TIME, BOOL, QUANTITY, EXAMINED_TEXT } = Take;
-const { WIDE, ZONED, LISTED, BOOL: BOOL_TRAITS } = Trait;
+const { WIDE, ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
+const NUMERIC = Trait.NUMBER | Trait.CODE;
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 const NO_SUFFIXES: Suffix[] = [];
 
@@ -58,8 +59,10 @@ function scanQuantity(
     while (at < bytes.length && view.getUint8(digitsEnd + at) === bytes[at] && bytes[at] !== stop) at++;
     const next = view.getUint8(digitsEnd + at);
     if (at < bytes.length || !(mayEndAt(next, stop) || next === SPACE)) continue;
-    suffixes[tried] = suffixes[0];
-    suffixes[0] = suffix;
+    if (tried > 0) {
+      suffixes[tried] = suffixes[0];
+      suffixes[0] = suffix;
+    }
     shift = suffix.shift;
     end += at;
     break;
@@ -100,8 +103,8 @@ function takeKnownCell(
   const mask = known ? known.mask : ODD;
   if ((!known && !isNewBound) || (mask === ODD && columns.keepsOdd[position] === 0)) return -1;
   if (known && mask === 0) {
-    if (needsUnit || (known.traits & ~LISTED & ~columns.plainTraits[position]) !== 0) return -1;
-    if (known.traits & LISTED) columns.suspects[position] = known.value;
+    if (needsUnit || (known.traits & ~SUSPECT & ~columns.plainTraits[position]) !== 0) return -1;
+    if (known.traits & SUSPECT) columns.suspects[position] = known.value;
     builder.numbers[slot] = known.value;
     return end;
   }
@@ -128,11 +131,13 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const { suffixes } = writer.values;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
+  // A run of numbers does not look out for the codes of one file, so each is then scanned by itself.
+  const hasCodes = writer.values.codes.length > 0;
   const spaced = delimiter === SPACE;
   const textView = new DataView(text.buffer, text.byteOffset, text.length);
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
-  const run = new NumberRun(delimiter, capacity, plainTraits, writer.values.codes);
-  const alone = new NumberRun(-1, 0, plainTraits, writer.values.codes);
+  const run = new NumberRun(delimiter, capacity, plainTraits);
+  const alone = new NumberRun(-1, 0, plainTraits);
   const runEnds = columns.runEnds();
   let rowStart = cursor.at;
   let row = builder.rowCount;
@@ -167,7 +172,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           traits = longInteger[2] | 0;
         } else if (take === NUMBER) {
           run.position = position;
-          run.last = quoted ? position : runEnds[position];
+          run.last = quoted || hasCodes ? position : runEnds[position];
           at = scanNumbers(
             view,
             start,
@@ -209,6 +214,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           traits = scannedTraits[0];
           if (at === alone.start && plans[position].needsUnit && numbers[slot] !== 0) at = -1;
         }
+        if ((hasCodes || traits & SUSPECT) && traits & NUMERIC) traits = writer.values.vetted(traits, numbers[slot]);
         if (at >= 0 && (traits & ~plainTraits[position]) === 0 && (bytes[at] === closer || bytes[at] <= SPACE))
           values += holdsValues[position];
         else {

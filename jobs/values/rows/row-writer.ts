@@ -143,9 +143,9 @@ export class RowWriter {
 
   private isPlain(position: number, traits: number): boolean {
     if (traits & DOUBTFUL_YEAR) this.noteOuterNumbers(position);
-    if (traits & Trait.LISTED) this.columns.suspects[position] = this.cells.value[0];
+    if (traits & Trait.SUSPECT) this.columns.suspects[position] = this.cells.value[0];
     if (this.values.newSuffix) return false;
-    return (traits & ~Trait.LISTED & ~this.columns.plainTraits[position]) === 0;
+    return (traits & ~Trait.SUSPECT & ~this.columns.plainTraits[position]) === 0;
   }
 
   private tabulate(plans: readonly ColumnPlan[], width: number): ColumnTable {
@@ -227,7 +227,7 @@ export class RowWriter {
       column = { ...column, hasUnitsInCells: true };
     }
     const known = evidence.traits[position];
-    const shown = (traits & ~Trait.LISTED) | (this.isVersion(row, position, traits) ? Trait.VERSION : 0);
+    const shown = (traits & ~Trait.SUSPECT) | (this.isVersion(row, position, traits) ? Trait.VERSION : 0);
     addTraits(evidence, position, shown, row.line, () => clip(this.cells.text(row, position)));
     if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column);
     if (columns.takes[position] >= Take.TEXT) return;
@@ -235,7 +235,7 @@ export class RowWriter {
     // `3 A` and `12` are odd in some columns of numbers and values in others.
     else if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))
       this.remember(row, position, ODD, 0);
-    else if (traits & Trait.NUMBER && !hadUnit && (traits & Trait.LISTED || !Number.isFinite(this.cells.value[0])))
+    else if (traits & Trait.NUMBER && !hadUnit && (traits & Trait.SUSPECT || !Number.isFinite(this.cells.value[0])))
       if (column.conversion.decimal === columns.plans[position].conversion.decimal)
         this.remember(row, position, 0, traits);
   }

@@ -31,7 +31,7 @@ export class ValueReader {
   readonly suffixes: (Suffix[] | undefined)[] = [];
   /** The last cell was odd only because its number is a code for no reading. */
   wasCode = false;
-  /** The numbers that the fast path must not take for ordinary ones. */
+  /** The numbers that the preamble or `read.nulls` says are no values. */
   readonly codes: number[];
   private readonly cells: CellReader;
   private readonly missingCodes: readonly number[];
@@ -39,7 +39,13 @@ export class ValueReader {
   constructor(cells: CellReader, { missingCodes }: Plan) {
     this.cells = cells;
     this.missingCodes = missingCodes;
-    this.codes = [...new Set([...missingCodes, ...cells.nullNumbers, ...USUAL_CODES])];
+    this.codes = [...missingCodes, ...cells.nullNumbers];
+  }
+
+  /** For the fast paths: the traits of a number that was scanned, with SUSPECT only if it is a code of any kind. */
+  vetted(traits: number, value: number): number {
+    const isCode = this.codes.includes(value) || (traits & Trait.SUSPECT && USUAL_CODES.includes(value));
+    return isCode ? traits | Trait.SUSPECT : traits & ~Trait.SUSPECT;
   }
 
   /** The cell's traits, or 0 if it is empty. Its value is in `cells.value`. */
@@ -80,7 +86,7 @@ export class ValueReader {
       (traits & Trait.OVERLOAD) !== 0 || (this.missingCodes.length > 0 && this.missingCodes.includes(value));
     this.wasCode = isCode && keepsOddCells(column);
     if (this.wasCode || (needsUnit && !this.hadUnit && value !== 0)) return Trait.TEXT;
-    return value < 0 && USUAL_CODES.includes(value) ? traits | Trait.LISTED : traits;
+    return value < 0 && USUAL_CODES.includes(value) ? traits | Trait.SUSPECT : traits;
   }
 
   /** The quick way, for a plain number before a unit that the column has had. 0 if the cell is anything else. */

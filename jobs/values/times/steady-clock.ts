@@ -74,12 +74,12 @@ function isSteady({ atDateChange, longestWithinDay, dateChanges }: ClockSteps, o
 }
 
 /** The order of day, month and year under which the clock runs steadily, if there is exactly one. */
-export function steadyOrder(steps: ClockSteps | undefined, traits: number): DateOrder | undefined {
+export function steadyOrder(steps: ClockSteps, traits: number): DateOrder | undefined {
   const isPossible = {
     DMY: !(traits & Trait.MONTH_FIRST),
     MDY: !(traits & Trait.DAY_FIRST),
     YMD: traits & Trait.YEAR_EITHER_END && !(traits & Trait.YEAR_LAST),
   };
-  const steady = ORDERS.filter((order) => steps && isPossible[order] && isSteady(steps, order));
+  const steady = ORDERS.filter((order) => isPossible[order] && isSteady(steps, order));
   return steady.length === 1 ? steady[0] : undefined;
 }

@@ -79,13 +79,15 @@ function contentOf(winner: Sort, { statedUnit, spellings }: Ballot): Content {
 export function majorityOf(ballot: Ballot): Content & { hasOddCells?: boolean } {
   const { census, name, statedUnit, traits } = ballot;
   const sorts = Object.keys(census) as Sort[];
-  const isPlain = (sort: Sort): boolean => sort === "number" || sort === "time" || sort === "bool";
-  if (sorts.length === 1 && isPlain(sorts[0])) return contentOf(sorts[0], ballot);
-  if (sorts.length === 0 && traits === 0) return {};
+  // Most columns are of one sort, and need no count.
+  if (sorts.length === 1 && (sorts[0] === "number" || sorts[0] === "time" || sorts[0] === "bool"))
+    return contentOf(sorts[0], ballot);
+  if (sorts.every((sort) => sort === "word" || sort === "code"))
+    return traits & Trait.TEXT || sorts.length > 0 ? { kind: "text" } : {};
   const votes = [...votesOf(ballot)].sort(([, a], [, b]) => b - a);
   if (votes.length === 0) {
     if (census["no reading"]) return { kind: "number", unit: statedUnit, hasOddCells: true };
-    return census.bound || traits & Trait.TEXT ? { kind: "text" } : {};
+    return { kind: "text" };
   }
   const [[winner, count], ...others] = votes;
   const sum = (some: [Sort, number][]): number => some.reduce((total, [, more]) => total + more, 0);

@@ -46,10 +46,11 @@ export interface SortedCell {
 const BOUND = /^(?:[<>]=?|[≤≥＜＞]) ?(?:[+\-−]?[.,]?\d|[LM]?[LOD]+[DQL]$)/;
 const WORD: SortedCell = { sort: "word", traits: Trait.TEXT };
 const CODE: SortedCell = { sort: "code", traits: Trait.TEXT };
-const prefixOf = (bytes: Uint8Array, at: number): number => ((bytes[at] | 32) << 8) | (bytes[at + 1] | 32);
-/** How booleans, words for no value, NaN, infinity, AM and PM begin. */
+const prefixOf = (bytes: Uint8Array, at: number): number =>
+  ((bytes[at] | 32) << 16) | ((bytes[at + 1] | 32) << 8) | (bytes[at + 2] | 32);
+/** How booleans, words for no value, NaN, infinity, `a.m.` and `p.m.` begin. */
 const MAY_BE_SPECIAL = new Set(
-  "tr fa n/ n. na ni no nu qn sn in am a. pm p.".split(" ").map((two) => prefixOf(Buffer.from(two), 0)),
+  "tru fal n/a n.a nan nat nil non nul qna sna inf a.m p.m".split(" ").map((three) => prefixOf(Buffer.from(three), 0)),
 );
 const DAY_SECONDS = 86_400;
 
@@ -71,13 +72,13 @@ function sortOfText(cells: CellReader, bytes: Buffer, start: number, end: number
   return { sort: mayBeCode(text, quantity, columnName) ? `perhaps ${base}` : `unit ${base}`, traits, unit };
 }
 
-/** Most text begins with a letter. If it is no date and too long for `NaN`, `true` or `N/A`, its digits decide. */
+/** Most text begins with a letter. Unless it may be a date, `NaN`, `true` or the like, it is a code or a word. */
 function sortOfName(cells: CellReader, bytes: Buffer, start: number, end: number): SortedCell | undefined {
   if (!isLetter(bytes[start])) return undefined;
   let at = start;
   while (at < end && !isDigit(bytes[at])) at++;
   if (at < end) return cells.times.scan(bytes, start, end, "DMY", -1) === end ? undefined : CODE;
-  return end - start > "Infinity".length || !MAY_BE_SPECIAL.has(prefixOf(bytes, start)) ? WORD : undefined;
+  return end - start <= 3 || MAY_BE_SPECIAL.has(prefixOf(bytes, start)) ? undefined : WORD;
 }
 
 /** Sorts a cell by its text. Undefined for a word like `N/A`, which says nothing about its column. */
