@@ -1,5 +1,4 @@
 import { watchFile } from "node:fs";
-import { setTimeout as delay } from "node:timers/promises";
 import type { Command } from "commander";
 import type { Server } from "../../api/server.ts";
 import { openService } from "../../service/service.ts";
@@ -7,9 +6,6 @@ import { serve } from "../../service/serving/serve.ts";
 import { type Log, openLog, reportTo } from "../log.ts";
 import { type CommonOptions, wholeBetween } from "../options.ts";
 import { stopRequested } from "../signals.ts";
-
-/** A share that does not answer must not keep the server from saying where it listens. */
-const FIRST_SCAN_PATIENCE_MS = 5_000;
 
 /** Whoever edits the config, and drops a file to try it, would otherwise wonder why nothing is different. */
 function followConfig(file: string, log: Log): void {
@@ -37,16 +33,15 @@ export function define(command: Command): void {
             log("error", `${route} failed: ${(error as Error).stack ?? error}`, { event: "request-failed", route }),
         });
         const { folders, scanned } = serve(service, { report: reportTo(log) });
-        // A script that starts a station when it reads this output must find its folder watched.
-        await Promise.race([scanned, stopping, delay(FIRST_SCAN_PATIENCE_MS, undefined, { ref: false })]);
         const { dataDir, file } = service.config;
         if (file !== undefined) followConfig(file, log);
         for (const folder of folders) log("info", `Drop files into ${folder}`, { event: "watching", folder });
         if (folders.length === 0) log("warn", "No routine watches a folder. Give one a `watch`, or use --watch.");
         log("info", `Listening on ${server.url}`, { event: "listening", url: server.url });
+        // A script that starts a station at the next line must find its folder watched.
+        await Promise.race([scanned, stopping]);
         log("info", `Tables are kept in ${dataDir}. \`tabledrop tables\` lists them.`, { event: "ready", dataDir });
-        // A first scan that fails ends the command too.
-        await Promise.race([scanned.then(() => stopping), stopping]);
+        await stopping;
         log("info", "Stopping.", { event: "stopping" });
       } finally {
         await server?.close();

@@ -158,6 +158,11 @@ export class Examiner {
     if (copy && (await continues(copy, this.#later))) return { kind: "holds", hasMore: true };
     const [asRead, later] = await Promise.all([this.readEarlier(source), this.read()]);
     const verdict = await this.compare(asRead, later);
+    if (verdict.kind === "other" && copy && !this.#later.growing && (await endsInTornLine(this.#later, copy))) {
+      // It may be a rewrite of the earlier file that was cut off.
+      const uncut = await this.compare(asRead, await this.read({ ...this.#later, growing: true }));
+      if (uncut.kind === "part") return uncut;
+    }
     // What is stored differs from the copy if that is gone, or failed, or had lines set aside.
     const isStoredAsRead = asRead && source.committed_version === source.version;
     if (verdict.kind !== "other" || (isStoredAsRead && !endedRunsOf(store.catalog, source.id).last?.reject_count))

@@ -6,6 +6,7 @@ import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
 import type { Sighting } from "../../storage/catalog/sources.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
+import { continues } from "../capture/bytes.ts";
 import { type Capture, notStored, withOriginal } from "../capture/capture.ts";
 import { statsAt } from "../capture/sighting.ts";
 import { named, type Obstacle, type Stillness } from "../intake/arrival.ts";
@@ -33,8 +34,8 @@ const RECENT_MS = 60_000;
 
 export interface FollowContext extends CaptureContext {
   recorder: Remote<Recorder>;
-  /** Whether another path has the file of this capture now, and all of its bytes. */
-  hasMovedOn(capture: Capture, from: Follower): Promise<boolean>;
+  /** The captures that other followers have of one file, under its earlier or later names. */
+  capturesElsewhere(follower: Follower, identity: string | null): Capture[];
   /** Called after each try to record the file. `sighting` is given if the catalog now has the file as it is. */
   onJudged(follower: Follower, sighting?: Sighting): void;
   /** Called when it has nothing left to do. */
@@ -57,8 +58,8 @@ export class Follower {
   readonly path: string;
   readonly pace: Pace;
   readonly captures: Captures;
-  /** The identity under which the tracker finds it. */
-  indexedAs: string | null = null;
+  /** Those of the files that it has seen. */
+  readonly identities = new Set<string>();
   readonly #file: Followed;
   readonly #context: FollowContext;
   #isSaved = false;
@@ -115,7 +116,7 @@ export class Follower {
     if (this.#isClosed || this.#saving) return;
     const now = performance.now();
     const needsSave = !this.#isSaved && !this.pace.isGone;
-    const saveAt = needsSave ? Math.max(this.#saveNotBefore, this.#retryAt) : Number.POSITIVE_INFINITY;
+    const saveAt = needsSave ? this.#saveNotBefore : Number.POSITIVE_INFINITY;
     const recordAt = this.#recording ? Number.POSITIVE_INFINITY : Math.max(this.#recordAt(), this.#retryAt);
     if (recordAt <= now) {
       this.#recording = this.#recordNext()
@@ -158,6 +159,7 @@ export class Follower {
         this.#isSaved = false;
         this.#isSuspect ||= options.isSuspect;
         this.#stumble(saved || { kind: "changed" });
+        this.#saveNotBefore = Math.max(this.#saveNotBefore, this.#retryAt);
       }
       this.#step();
     });
@@ -194,7 +196,11 @@ export class Follower {
   async #recordNext(): Promise<void> {
     try {
       if (!this.#hasDeparted) this.#lookAgain();
-      if (this.#hasDeparted || this.pace.isGone) await this.#recordDeparted();
+      const [first] = this.captures.list;
+      // The versions of a renamed file are recorded in the order that they had.
+      const isBehind = first && this.#othersOf(first).some(({ madeAt }) => madeAt < first.madeAt);
+      if (isBehind) this.#retryAt = performance.now() + DEPARTURE_MS;
+      else if (this.#hasDeparted || this.pace.isGone) await this.#recordDeparted();
       else if (this.#recordAt() <= performance.now()) await this.#recordPresent();
     } finally {
       this.captures.frozen = undefined;
@@ -215,10 +221,21 @@ export class Follower {
       (error) => codeOf(error) === "ENOENT" || Promise.reject(error),
     );
     this.#hasMissed ||= isLost;
-    if (isLost || (await captures.isRedundant(capture)) || (await this.#context.hasMovedOn(capture, this))) {
+    if (isLost || (await captures.isRedundant(capture)) || (await this.#wasScratch(capture))) {
       return captures.drop(capture);
     }
     await this.#take(capture, capture.sighting, next ? "overwritten" : "gone");
+  }
+
+  #othersOf({ sighting }: Capture): Capture[] {
+    return this.#context.capturesElsewhere(this, sighting.identity);
+  }
+
+  /** A file that is written under a new name and then renamed is recorded under the second alone. */
+  async #wasScratch(capture: Capture): Promise<boolean> {
+    const later = this.#othersOf(capture).at(-1);
+    if (!later || later.lacksStart || this.captures.sources().some(Boolean)) return false;
+    return continues(capture, later).catch(() => false);
   }
 
   async #recordPresent(): Promise<void> {

@@ -5,7 +5,6 @@ import type { Remote } from "../../runtime/remote.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import type { Sighting } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
-import { continues } from "../capture/bytes.ts";
 import type { Capture } from "../capture/capture.ts";
 import { identityOf, stampOf, statsAt } from "../capture/sighting.ts";
 import { type Match, watchersOf } from "../match.ts";
@@ -37,8 +36,8 @@ export class Tracker {
   /** The files that `after` has moved and whose writers may yet go on, with the matches of their old places. */
   readonly moved = new Map<string, Match[]>();
   readonly #followers = new Map<string, Follower>();
-  /** The follower that saw each file last. */
-  readonly #byIdentity = new Map<string, Follower>();
+  /** The followers that have seen each file. There are several when it has been renamed. */
+  readonly #byIdentity = new Map<string | null, Follower[]>();
   /** The small files that have yet to be judged. One that waits for long, or is large, must not hold up a scan. */
   readonly #fresh = new Set<Follower>();
   /** The new files that there was no room for yet, with their sizes. */
@@ -65,7 +64,7 @@ export class Tracker {
       recorder,
       signal,
       largeFiles: new Gate(1),
-      hasMovedOn: (capture, from) => this.#hasMovedOn(capture, from),
+      capturesElsewhere: (follower, identity) => this.#capturesElsewhere(follower, identity),
       onJudged: (follower, sighting) => this.#onJudged(follower, sighting),
       onDone: (follower) => this.#onDone(follower),
     };
@@ -95,7 +94,7 @@ export class Tracker {
     const follower = this.#followers.get(path) ?? (stats && this.#start(path, stats, matches, wasHinted));
     if (!follower) return;
     const { changedAt } = follower.pace;
-    this.#index(follower, stats ? identityOf(stats) : null);
+    if (stats) this.#index(follower, identityOf(stats));
     follower.notice(stats, wasHinted);
     if (follower.pace.hasChanged && follower.pace.changedAt !== changedAt) this.#keepPolling(path, matches);
   }
@@ -150,10 +149,9 @@ export class Tracker {
   }
 
   #index(follower: Follower, identity: string | null): void {
-    const { indexedAs } = follower;
-    if (indexedAs !== null && this.#byIdentity.get(indexedAs) === follower) this.#byIdentity.delete(indexedAs);
-    if (identity !== null) this.#byIdentity.set(identity, follower);
-    follower.indexedAs = identity;
+    if (identity === null || follower.identities.has(identity)) return;
+    follower.identities.add(identity);
+    this.#byIdentity.set(identity, [...(this.#byIdentity.get(identity) ?? []), follower]);
   }
 
   #keepPolling(path: string, matches: Match[]): void {
@@ -173,12 +171,9 @@ export class Tracker {
     this.#poll = this.#polled.size > 0 ? setTimeout(() => this.#pollAll(), pause) : undefined;
   }
 
-  /** A file that is written under one name and then renamed is recorded under the second alone. */
-  async #hasMovedOn(capture: Capture, from: Follower): Promise<boolean> {
-    const { identity } = capture.sighting;
-    const other = identity === null ? undefined : this.#byIdentity.get(identity);
-    const latest = other === from ? undefined : other?.captures.list.at(-1);
-    return latest !== undefined && !latest.lacksStart && continues(capture, latest).catch(() => false);
+  #capturesElsewhere(follower: Follower, identity: string | null): Capture[] {
+    const others = this.#byIdentity.get(identity)?.filter((each) => each !== follower) ?? [];
+    return others.flatMap(({ captures }) => captures.list.filter(({ sighting }) => sighting.identity === identity));
   }
 
   #onJudged(follower: Follower, sighting: Sighting | undefined): void {
@@ -198,7 +193,11 @@ export class Tracker {
   #onDone(follower: Follower): void {
     this.#onJudged(follower, undefined);
     this.#followers.delete(follower.path);
-    this.#index(follower, null);
+    for (const identity of follower.identities) {
+      const others = this.#byIdentity.get(identity)?.filter((each) => each !== follower) ?? [];
+      if (others.length > 0) this.#byIdentity.set(identity, others);
+      else this.#byIdentity.delete(identity);
+    }
   }
 
   /** Call it after the signal has aborted. */
