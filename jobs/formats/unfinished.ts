@@ -11,7 +11,8 @@ const TDMS_BIG_ENDIAN = 1 << 6;
 const WINDOW_BYTES = 1 << 16;
 
 /** Some copy programs reserve the full size first. Text never ends in two NULs, unless it has some throughout. */
-export function whyTextUnfinished({ head, tail }: FileEnds): string | undefined {
+export function whyTextUnfinished({ head, tail, size }: FileEnds): string | undefined {
+  if (head.length < size && head.every((byte) => byte === 0)) return "its start is still blank (NUL bytes)";
   const nulCount = tail.length - 1 - tail.findLastIndex((byte) => byte !== 0);
   const written = head.subarray(0, head.findLastIndex((byte) => byte !== 0) + 1);
   return nulCount === tail.length || (nulCount >= 2 && !written.includes(0)) ? BLANK_END : undefined;

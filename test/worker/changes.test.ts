@@ -285,6 +285,7 @@ describe("unfinished", () => {
   test.each([
     { why: "empty", whole: () => text, part: () => "" },
     { why: "NUL", whole: () => text, part: () => Buffer.concat([half(text)], text.length) },
+    { why: "start", whole: () => text, part: () => Buffer.from(text).fill(0, 0, 600) },
     { why: "zip", whole: () => workbook({ One: 300 }), part: half },
     { why: "gzip", whole: () => gzipSync(text), part: half },
     // So large that its job begins before its run is recorded.

@@ -150,12 +150,17 @@ export class Examiner {
     });
   }
 
+  /** The rows beside a hole are torn, so only the bytes can show that it was filled. */
+  async continuesBytesOf({ file_id }: Source): Promise<boolean> {
+    const copy = copyOf(this.#context.store, file_id);
+    return copy !== undefined && continues(copy, this.#later);
+  }
+
   /** What the later version is to an earlier source. */
   async judge(source: Source): Promise<Verdict> {
     const { store } = this.#context;
     const copy = copyOf(store, source.file_id);
-    // The rows beside a hole are torn, so only the bytes can show that it was filled.
-    if (copy && (await continues(copy, this.#later))) return { kind: "holds", hasMore: true };
+    if (await this.continuesBytesOf(source)) return { kind: "holds", hasMore: true };
     const [asRead, later] = await Promise.all([this.readEarlier(source), this.read()]);
     const verdict = await this.compare(asRead, later);
     if (verdict.kind === "other" && copy && !this.#later.growing && (await endsInTornLine(this.#later, copy))) {

@@ -176,6 +176,7 @@ class Reconciliation {
     const absorb = (): Promise<void> => this.#change(earlier, (now) => absorbSource(catalog, now, this.#source.id));
     const isFailure = this.#hasFailed(earlier);
     if (earlier.committed_version === earlier.version && !earlier.growing) return absorb();
+    if (await this.#examiner.continuesBytesOf(earlier)) return absorb();
     const verdict = await this.#examiner.judge(earlier);
     const rows = await this.#examiner.readEarlier(earlier);
     const isHeld = verdict.kind === "holds" && (!isFailure || (rows !== undefined && rows.rowCount > rows.rejectCount));

@@ -1,11 +1,17 @@
+import { whyUnfinished } from "../../jobs/input/unfinished.ts";
 import type { Gate } from "../../runtime/gate.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
+import { latestRunOf } from "../../storage/catalog/runs.ts";
 import { type Sighting, type Source, sourcesEverAt } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
 import { continues, isHalfOverwritten } from "../capture/bytes.ts";
 import { Capture, type CaptureOptions, keepsEndOf, type Original } from "../capture/capture.ts";
 import type { Match } from "../match.ts";
+
+/** A growing file is copied whole for each run, so it may take a tenth of the machine at most. */
+const REST_FACTOR = 10;
+const WHILE_RUNNING_MS = 50;
 
 export interface CaptureContext {
   store: Store;
@@ -82,7 +88,7 @@ export class Captures {
     const next = this.list[this.list.indexOf(capture) + 1];
     const wasBeingOverwritten = this.#isBeingOverwritten;
     this.#isBeingOverwritten = false;
-    if (capture.size === 0 || (await this.isStartOfEarlier(capture))) return true;
+    if (capture.size === 0 || (await this.#isStartOfEarlier(capture))) return true;
     if (!next) return false;
     if (next.lacksStart || (await continues(capture, next))) return true;
     if (!before || capture.sighting.identity !== next.sighting.identity) return false;
@@ -90,8 +96,32 @@ export class Captures {
     return this.#isBeingOverwritten;
   }
 
+  /** Why a capture should not be read yet. With `isFinal`, its file has been still for long enough to be judged as it is. */
+  async whyWait(capture: Capture, isFinal: boolean): Promise<string | undefined> {
+    // A log that was rotated stays empty until its next line, however long that takes.
+    if (isFinal && (capture.size > 0 || !this.sources()[0])) return undefined;
+    // Only a large file takes long enough to be worth stopping.
+    const reason = await whyUnfinished(
+      capture.path,
+      capture.size > SMALL_FILE_BYTES ? this.#context.signal : undefined,
+    );
+    return (
+      reason ?? ((await this.#isStartOfEarlier(capture)) ? "it is only the start of what it was before" : undefined)
+    );
+  }
+
+  /** How long a file that has grown to this size should rest before it is read again. */
+  restLeft(size: number): number {
+    const [source] = this.sources();
+    const run = source && source.size < size ? latestRunOf(this.#context.store.catalog, source.id) : undefined;
+    if (!run) return 0;
+    if (run.finished_at === null) return WHILE_RUNNING_MS;
+    // The clock may have been set back.
+    return (run.finished_at - (run.started_at ?? 0)) * REST_FACTOR - Math.abs(Date.now() - run.finished_at);
+  }
+
   /** A file that is being written or copied in again. Without the earlier copy, the answer is no. */
-  async isStartOfEarlier(capture: Capture): Promise<boolean> {
+  async #isStartOfEarlier(capture: Capture): Promise<boolean> {
     const { before } = capture;
     return before !== undefined && capture.size < before.size && continues(capture, before).catch(() => false);
   }

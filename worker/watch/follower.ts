@@ -1,9 +1,7 @@
 import type { BigIntStats } from "node:fs";
-import { whyUnfinished } from "../../jobs/input/unfinished.ts";
 import type { Remote } from "../../runtime/remote.ts";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
-import { latestRunOf } from "../../storage/catalog/runs.ts";
 import type { Sighting } from "../../storage/catalog/sources.ts";
 import type { FileCopy } from "../../storage/stored-files.ts";
 import { continues } from "../capture/bytes.ts";
@@ -22,9 +20,6 @@ const LEAST_SAVE_PAUSE_MS = 10;
 const LONGEST_SMALL_SAVE_PAUSE_MS = 25;
 /** A capture that has left its path waits this long, for its successor to fill up or its new name to show. */
 const DEPARTURE_MS = 25;
-/** A growing file is copied whole for each run, so it may take a tenth of the machine at most. */
-const REST_FACTOR = 10;
-const WHILE_RUNNING_MS = 50;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 10_000;
 /** Every new file is empty for a moment, and that is not worth a line in the log. */
@@ -36,6 +31,10 @@ export interface FollowContext extends CaptureContext {
   recorder: Remote<Recorder>;
   /** The captures that other followers have of one file, under its earlier or later names. */
   capturesElsewhere(follower: Follower, identity: string | null): Capture[];
+  /** The followers that hold captures which are no longer on the disk. */
+  departing: Set<Follower>;
+  /** Whether another follower has yet to record what may be an earlier version of this one's file. */
+  isBehind(follower: Follower): boolean;
   /** Called after each try to record the file. `sighting` is given if the catalog now has the file as it is. */
   onJudged(follower: Follower, sighting?: Sighting): void;
   /** Called when it has nothing left to do. */
@@ -111,8 +110,14 @@ export class Follower {
     return this.captures.list.length > 1;
   }
 
+  #noteDeparting(): void {
+    if (this.captures.list.length > (this.pace.isGone ? 0 : 1)) this.#context.departing.add(this);
+    else this.#context.departing.delete(this);
+  }
+
   #step(): void {
     clearTimeout(this.#timer);
+    this.#noteDeparting();
     if (this.#isClosed || this.#saving) return;
     const now = performance.now();
     const needsSave = !this.#isSaved && !this.pace.isGone;
@@ -196,10 +201,7 @@ export class Follower {
   async #recordNext(): Promise<void> {
     try {
       if (!this.#hasDeparted) this.#lookAgain();
-      const [first] = this.captures.list;
-      // The versions of a renamed file are recorded in the order that they had.
-      const isBehind = first && this.#othersOf(first).some(({ madeAt }) => madeAt < first.madeAt);
-      if (isBehind) this.#retryAt = performance.now() + DEPARTURE_MS;
+      if (this.#context.isBehind(this)) this.#retryAt = performance.now() + DEPARTURE_MS;
       else if (this.#hasDeparted || this.pace.isGone) await this.#recordDeparted();
       else if (this.#recordAt() <= performance.now()) await this.#recordPresent();
     } finally {
@@ -227,20 +229,17 @@ export class Follower {
     await this.#take(capture, capture.sighting, next ? "overwritten" : "gone");
   }
 
-  #othersOf({ sighting }: Capture): Capture[] {
-    return this.#context.capturesElsewhere(this, sighting.identity);
-  }
-
   /** A file that is written under a new name and then renamed is recorded under the second alone. */
   async #wasScratch(capture: Capture): Promise<boolean> {
-    const later = this.#othersOf(capture).at(-1);
+    const later = this.#context.capturesElsewhere(this, capture.sighting.identity).at(-1);
     if (!later || later.lacksStart || this.captures.sources().some(Boolean)) return false;
     return continues(capture, later).catch(() => false);
   }
 
   async #recordPresent(): Promise<void> {
     const { captures, pace } = this;
-    const restMs = pace.stillness === "writing" || pace.stillness === "paused" ? this.#restLeft() : 0;
+    const mayRest = pace.hasChanged && (pace.stillness === "writing" || pace.stillness === "paused");
+    const restMs = mayRest ? captures.restLeft(pace.size) : 0;
     if (restMs > 0) return this.#hold(Math.min(restMs, pace.untilStopped));
     if (this.#saving || !this.#isSaved || !captures.list[0]?.isWhole) await this.#save(true);
     const capture: Capture | undefined = captures.list[0];
@@ -250,7 +249,7 @@ export class Follower {
     // A capture that is not of the file as it was last seen is of a file that is being written.
     const stillness = sighting.stamp === pace.stamp || this.#file.timing.settle === 0 ? pace.stillness : "writing";
     if (stillness === "writing" && !pace.isOverdue) return this.#lookAgain();
-    const reason = capture && (await this.#whyWait(capture, stillness));
+    const reason = capture && (await captures.whyWait(capture, stillness === "final"));
     if (reason !== undefined) return this.#wait(reason, sighting);
     const growing = await this.#take(capture, sighting, stillness);
     if (growing === undefined) return;
@@ -260,16 +259,6 @@ export class Follower {
     if (!this.#isSaved || captures.list.length > 0 || this.#saving) return;
     if (growing) this.#hold(pace.untilStopped);
     else this.#finish();
-  }
-
-  async #whyWait(capture: Capture, stillness: Stillness): Promise<string | undefined> {
-    // A log that was rotated stays empty until its next line, however long that takes.
-    if (stillness === "final" && (capture.size > 0 || !this.captures.sources()[0])) return undefined;
-    const reason = await whyUnfinished(capture.path, this.#context.signal);
-    return (
-      reason ??
-      ((await this.captures.isStartOfEarlier(capture)) ? "it is only the start of what it was before" : undefined)
-    );
   }
 
   async #wait(reason: string, { stamp }: Sighting): Promise<void> {
@@ -288,17 +277,6 @@ export class Follower {
 
   #hold(milliseconds: number): void {
     this.#holdUntil = performance.now() + milliseconds;
-  }
-
-  /** Only a file that seems to have grown rests. */
-  #restLeft(): number {
-    const [source] = this.#file.knownStamp === undefined && !this.pace.hasChanged ? [] : this.captures.sources();
-    const run =
-      source && source.size < this.pace.size ? latestRunOf(this.#context.store.catalog, source.id) : undefined;
-    if (!run) return 0;
-    if (run.finished_at === null) return WHILE_RUNNING_MS;
-    // The clock may have been set back.
-    return (run.finished_at - (run.started_at ?? 0)) * REST_FACTOR - Math.abs(Date.now() - run.finished_at);
   }
 
   /** Has the version recorded. Gives whether its last record was left for later, or undefined if it was not recorded. */
@@ -333,25 +311,26 @@ export class Follower {
     this.#context.onDone(this);
   }
 
-  /** Stops, and records what could not be captured again at the next start. */
-  async close(): Promise<void> {
+  async stop(): Promise<void> {
     this.#isClosed = true;
     clearTimeout(this.#timer);
     await Promise.all([this.#recording, this.#saving]);
+  }
+
+  /** After `stop`, makes one try at recording its oldest capture, if that could not be made again at the next start. */
+  async flushOldest(): Promise<void> {
     const { captures, pace } = this;
+    const [capture] = captures.list;
     try {
-      for (let count = captures.list.length - (pace.isGone ? 0 : 1); count > 0; count--) await this.#recordDeparted();
-      const [capture, next] = captures.list;
-      if (!capture || next || capture.size > SMALL_FILE_BYTES || !pace.wasWrittenWithin(RECENT_MS)) return;
+      if (this.#context.departing.has(this)) return await this.#recordDeparted();
+      if (capture.size > SMALL_FILE_BYTES || !pace.wasWrittenWithin(RECENT_MS)) return;
       await capture.complete();
-      if ((await whyUnfinished(capture.path)) || (await captures.isStartOfEarlier(capture))) return;
-      await this.#take(
-        capture,
-        capture.sighting,
-        (await capture.content()).ending === "open-line" ? "writing" : "paused",
-      );
+      if (await captures.whyWait(capture, false)) return;
+      const { ending } = await capture.content();
+      await this.#take(capture, capture.sighting, ending === "open-line" ? "writing" : "paused");
     } finally {
-      for (const capture of captures.list.toReversed()) await captures.drop(capture);
+      if (captures.list[0] === capture) await captures.drop(capture);
+      this.#noteDeparting();
     }
   }
 }

@@ -1,4 +1,5 @@
 import type { BigIntStats } from "node:fs";
+import { basename } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import { Gate } from "../../runtime/gate.ts";
 import type { Remote } from "../../runtime/remote.ts";
@@ -65,6 +66,8 @@ export class Tracker {
       signal,
       largeFiles: new Gate(1),
       capturesElsewhere: (follower, identity) => this.#capturesElsewhere(follower, identity),
+      departing: new Set(),
+      isBehind: (follower) => this.#isBehind(follower),
       onJudged: (follower, sighting) => this.#onJudged(follower, sighting),
       onDone: (follower) => this.#onDone(follower),
     };
@@ -176,6 +179,22 @@ export class Tracker {
     return others.flatMap(({ captures }) => captures.list.filter(({ sighting }) => sighting.identity === identity));
   }
 
+  /** The versions of a log must be recorded in their order, also when it has been renamed, copied or packed. */
+  #isBehind(follower: Follower): boolean {
+    const [own] = follower.captures.list;
+    if (!own) return false;
+    const name = basename(follower.path);
+    const rotated = [...this.#context.departing].filter(({ path }) => {
+      const other = basename(path);
+      return other !== name && name.startsWith(other.split(".")[0]);
+    });
+    const others = [
+      ...this.#capturesElsewhere(follower, own.sighting.identity),
+      ...rotated.map(({ captures }) => captures.list[0]),
+    ];
+    return others.some((other) => other?.madeAt < own.madeAt);
+  }
+
   #onJudged(follower: Follower, sighting: Sighting | undefined): void {
     this.#fresh.delete(follower);
     this.#admitSoon();
@@ -204,6 +223,14 @@ export class Tracker {
   async close(): Promise<void> {
     clearTimeout(this.#poll);
     this.#backlog.clear();
-    await Promise.allSettled(Array.from(this.#followers.values(), (follower) => follower.close()));
+    const followers = [...this.#followers.values()];
+    await Promise.all(followers.map((follower) => follower.stop()));
+    const flush = (follower: Follower): Promise<void> => follower.flushOldest().catch(() => {});
+    // The oldest capture of all is behind none, so each round records at least one.
+    for (let left = followers; left.length > 0; left = left.filter(({ captures }) => captures.list.length > 0)) {
+      await Promise.all(
+        left.filter((follower) => follower.captures.list.length > 0 && !this.#isBehind(follower)).map(flush),
+      );
+    }
   }
 }
