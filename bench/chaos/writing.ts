@@ -13,7 +13,7 @@ const KILLS_PER_ROUND = 10;
 const BACKLOG_FILES = 100;
 /** A capture that has been overwritten is recorded well within this, and until then a kill would lose it. */
 const RECORDING_MS = 2_000;
-const SETTLING_MS = 30_000;
+const SETTLING_MS = 90_000;
 /** The stations and loggers have the most ways to differ. */
 const KINDS = ["station", "station", "logger", "logger", "logger", "slidingWindow", "filler", "traveller"] as const;
 

@@ -129,6 +129,11 @@ export class Capture implements Bytes {
     return this.#from > 0;
   }
 
+  /** False if it is known to begin with other bytes than these. */
+  mayBeginWith({ size, checksum }: { size: number; checksum: string }): boolean {
+    return (this.#checksums?.get(size) ?? checksum) === checksum;
+  }
+
   /** Copies the whole file. Undefined if it was changed meanwhile in any other way than by growing. */
   static async whole(store: Store, original: Original, options: CaptureOptions = {}): Promise<Capture | undefined> {
     const { descriptor, size } = original;

@@ -113,7 +113,8 @@ export class Captures {
   /** How long a file that has grown to this size should rest before it is read again. */
   restLeft(size: number): number {
     const [source] = this.sources();
-    const run = source && source.size < size ? latestRunOf(this.#context.store.catalog, source.id) : undefined;
+    const hasGrown = source && source.size < size && (this.list.at(-1)?.mayBeginWith(source) ?? true);
+    const run = hasGrown ? latestRunOf(this.#context.store.catalog, source.id) : undefined;
     if (!run) return 0;
     if (run.finished_at === null) return WHILE_RUNNING_MS;
     // The clock may have been set back.
