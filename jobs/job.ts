@@ -2,6 +2,7 @@ import type { Program } from "../runtime/program.ts";
 import type { Finding, Reject } from "../table/errors.ts";
 import type { Column, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
+import type { TestedUnit } from "../table/test-result.ts";
 import type { ReadOptions, TableOptions } from "./options.ts";
 
 /** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
@@ -80,6 +81,8 @@ export interface JobResult {
   tables: JobTable[];
   findings: Finding[];
   rejects: Reject[];
+  /** Of a test report: the units that become test results, in file order. */
+  units?: TestedUnit[];
   bookmark?: Bookmark;
 }
 

@@ -53,7 +53,11 @@ export const readOptions = z.strictObject({
     .array(z.union([z.string(), z.number()]))
     .optional()
     .describe("Further words or numbers that mean no value."),
-  parts: z.array(z.string()).min(1).optional().describe("The sheets or TDMS groups to read. Default: all."),
+  parts: z
+    .array(z.string())
+    .min(1)
+    .optional()
+    .describe("The sheets, TDMS groups, files of an archive or tables of a test report to read. Default: all."),
   timestamp: z
     .strictObject({
       from: z.array(z.string()).min(2).describe("The date column, then the time column."),

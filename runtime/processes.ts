@@ -10,15 +10,25 @@ export class Subprocess<Reply> {
   readonly #child: ChildProcess;
   readonly #replies: AsyncIterator<Reply[]>;
 
-  /** `entry` is a name from the `imports` of package.json. */
-  constructor(entry: string) {
+  /** `entry` is a name from the `imports` of package.json. Past `heapMegabytes`, the process aborts in silence. */
+  constructor(entry: string, heapMegabytes?: number) {
     this.#child = fork(createRequire(import.meta.url).resolve(entry), {
-      execArgv: [],
+      execArgv: heapMegabytes ? [`--max-old-space-size=${heapMegabytes}`] : [],
       serialization: "advanced",
-      stdio: ["ignore", "ignore", "inherit", "ipc"],
+      stdio: ["ignore", "ignore", heapMegabytes ? "ignore" : "inherit", "ipc"],
     }).on("error", () => {});
     this.#replies = on(this.#child, "message", { close: ["close"] });
     this.ended = once(this.#child, "exit").catch(() => {});
+  }
+
+  /** Whether it ended as Node does when its heap is full. Windows has a code in place of the signal. */
+  get hasAborted(): boolean {
+    return this.#child.signalCode === "SIGABRT" || this.#child.signalCode === "SIGTRAP" || this.#child.exitCode === 134;
+  }
+
+  /** Whether this process must stay for its sake, as it does at first. */
+  keepAlive(isNeeded: boolean): void {
+    for (const handle of [this.#child, this.#child.channel]) handle?.[isNeeded ? "ref" : "unref"]();
   }
 
   send(message: object): void {

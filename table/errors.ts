@@ -21,6 +21,8 @@ export interface Fault extends Location {
   fix?: string;
   /** The offending line as the file has it. */
   text?: string;
+  /** The file is of a kind that is not read, such as a picture. Nothing in it is wrong. */
+  isUnreadKind?: boolean;
   /** Further faults of the same sort. */
   others?: Fault[];
 }

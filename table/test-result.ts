@@ -36,3 +36,21 @@ export interface TestResult extends Partial<Record<(typeof RESULT_TEXTS)[number]
   dataTableIds: string[];
   workspace: string;
 }
+
+/** What a test report says of one unit, from which its test result is made. */
+export type TestedUnit = Pick<TestResult, "status" | "properties"> &
+  Partial<Pick<TestResult, "startedAt" | "totalTimeInSeconds" | (typeof RESULT_TEXTS)[number]>>;
+
+const SYNONYMS = new Map<string, Status["statusType"]>([
+  ...STATUS_TYPES.map((type) => [type.replace("_", ""), type] as const),
+  ...["PASS", "OK"].map((word) => [word, "PASSED"] as const),
+  ...["FAIL", "NOK", "NOTOK", "NG"].map((word) => [word, "FAILED"] as const),
+  ["ERROR", "ERRORED"],
+  ["ABORTED", "TERMINATED"],
+  ["TIMEOUT", "TIMED_OUT"],
+]);
+
+/** A word that is not known for certain, such as `1` or `Marginal`, is never taken for a pass or a failure. */
+export function statusOf(statusName: string): Status {
+  return { statusType: SYNONYMS.get(statusName.toUpperCase().replace(/[\s_-]/g, "")) ?? "CUSTOM", statusName };
+}

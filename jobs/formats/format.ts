@@ -1,6 +1,7 @@
 import type { TableStream } from "../../table/batch.ts";
 import type { Finding } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
+import type { TestedUnit } from "../../table/test-result.ts";
 import type { Dialect } from "./delimited/tokenizer.ts";
 import type { RecordPattern } from "./json/pattern.ts";
 import type { Position } from "./position.ts";
@@ -16,6 +17,8 @@ export interface InputFile {
   growing: boolean;
   /** For a binary format, the encoding that `read.encoding` gives to its strings that are not UTF-8. */
   encoding?: string;
+  /** From `read.timeZone`, for a format that states its types and gives local times. */
+  timeZone?: string;
 }
 
 export type { Position };
@@ -99,6 +102,8 @@ export type Part = GridPart | TypedPart;
 export interface OpenedFile {
   parts: Part[];
   findings: Finding[];
+  /** Of a test report. */
+  units?: TestedUnit[];
   close(): Promise<void>;
 }
 
@@ -118,8 +123,15 @@ export interface InnerFile {
   part?: string;
 }
 
-/** Writes the files that a file holds to the paths that `newPath` gives. */
-export type Unpack = (file: InputFile, newPath: () => string) => Promise<InnerFile[]>;
+/** Where files are unpacked to. */
+export interface Scratch {
+  newPath(): string;
+  /** Counts files and bytes against the limits of unpacking, and throws past them. */
+  claim(files: number, bytes: number): void;
+}
+
+/** Writes out the files that a file holds. */
+export type Unpack = (file: InputFile, scratch: Scratch) => Promise<InnerFile[]>;
 
 interface FormatBase {
   name: string;
@@ -137,6 +149,8 @@ export interface TableFormat extends FormatBase {
   hasLines?(head: Buffer): boolean;
   /** Its cursors throw `NOT_UTF8` by themselves, which spares a large file a pass to check its text first. */
   checksUtf8?: boolean;
+  /** It is XML or HTML, and so may name its own encoding. */
+  isMarkup?: boolean;
   open: OpenFormat;
 }
 

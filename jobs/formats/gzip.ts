@@ -1,4 +1,4 @@
-import { closeSync, createReadStream, openSync, readSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -6,7 +6,8 @@ import { MessageChannel, type MessagePort } from "node:worker_threads";
 import { constants, createGunzip, type Gunzip } from "node:zlib";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
-import { MAX_FILE_BYTES, MAX_UNPACK_RATIO, UNPACKED_BYTES_AT_ANY_RATIO } from "../limits.ts";
+import { readBytes } from "./byte-source.ts";
+import { refuseBomb } from "./faults.ts";
 import type { InputFile, Unpack } from "./format.ts";
 
 const CHUNK_BYTES = 1 << 20;
@@ -14,15 +15,8 @@ const CHUNK_BYTES = 1 << 20;
 const LIKELY_RATIO = 16;
 
 /** The unpacked size that the file's last member states, modulo 2^32. */
-export function statedSize({ path, size }: InputFile): number {
-  const bytes = Buffer.alloc(4);
-  const descriptor = openSync(path, "r");
-  try {
-    readSync(descriptor, bytes, 0, bytes.length, size - bytes.length);
-    return bytes.readUInt32LE();
-  } finally {
-    closeSync(descriptor);
-  }
+export function statedSize(file: InputFile): number {
+  return readBytes(file, file.size - 4, 4).readUInt32LE();
 }
 
 export interface GunzipControl {
@@ -38,16 +32,6 @@ export interface GunzipControl {
 function free({ buffer, byteOffset, length }: Buffer, nowhere: MessagePort): void {
   if (buffer.byteLength >= CHUNK_BYTES && byteOffset + length === buffer.byteLength)
     nowhere.postMessage(undefined, [buffer as ArrayBuffer]);
-}
-
-function refuseBomb(unpackedBytes: number, packedBytes: number): void {
-  const most = Math.max(UNPACKED_BYTES_AT_ANY_RATIO, packedBytes * MAX_UNPACK_RATIO);
-  if (unpackedBytes <= Math.min(most, MAX_FILE_BYTES)) return;
-  throw new UserError({
-    kind: "too-large",
-    problem: `The file unpacks to more than ${MAX_UNPACK_RATIO} times its size, or to more than ${MAX_FILE_BYTES / 2 ** 30} GB`,
-    fix: "If it really holds data, unpack it yourself and split it.",
-  });
 }
 
 interface Unpacker {
@@ -128,9 +112,14 @@ export async function gunzip(file: InputFile, to: string, { onWritten, signal }:
   }
 }
 
-export const unpackGzip: Unpack = async (file, newPath) => {
-  const path = newPath();
-  await gunzip(file, path);
+export const unpackGzip: Unpack = async (file, scratch) => {
+  const path = scratch.newPath();
+  let claimed = 0;
+  const onWritten = (bytes: number): void => {
+    scratch.claim(0, bytes - claimed);
+    claimed = bytes;
+  };
+  await gunzip(file, path, { onWritten });
   return [{ path }];
 };
 

@@ -1,14 +1,32 @@
 import { openDelimited } from "./delimited/index.ts";
-import type { Format, InputFile } from "./format.ts";
+import type { Format, InputFile, OpenFormat } from "./format.ts";
 import { looksLikeJson } from "./json/detect.ts";
-import { whyTdmsUnfinished, whyTextUnfinished, whyZipUnfinished } from "./unfinished.ts";
+import {
+  isAtml,
+  isGzip,
+  isHtml,
+  isOpenHtf,
+  isParquet,
+  isSpreadsheetMl,
+  isStdf,
+  isTestStand,
+  isXls,
+  isZip,
+  isZipOf,
+  startsWith,
+} from "./signatures.ts";
+import {
+  whyParquetUnfinished,
+  whyStdfUnfinished,
+  whyTdmsUnfinished,
+  whyTextUnfinished,
+  whyXmlUnfinished,
+  whyZipUnfinished,
+} from "./unfinished.ts";
+import type { WorkbookKind } from "./workbooks/sheets.ts";
 
-export function startsWith(head: Buffer, signature: string): boolean {
-  return head.toString("latin1", 0, signature.length) === signature;
-}
-
-export function isGzip(head: Buffer): boolean {
-  return startsWith(head, "\x1f\x8b");
+function workbookOpener(kind: WorkbookKind): OpenFormat {
+  return async (file) => (await import("./workbooks/index.ts")).openWorkbook(file, kind);
 }
 
 /** The first that recognises a file reads it. Readers are imported at first use, so that commands start quickly. */
@@ -18,14 +36,57 @@ export const FORMATS: readonly Format[] = [
     isText: false,
     recognizes: isGzip,
     whyUnfinished: async (file, signal) => (await import("./gzip.ts")).whyGzipUnfinished(file, signal),
-    unpack: async (file, newPath) => (await import("./gzip.ts")).unpackGzip(file, newPath),
+    unpack: async (file, scratch) => (await import("./gzip.ts")).unpackGzip(file, scratch),
   },
   {
     name: "xlsx",
     isText: false,
-    recognizes: (head) => startsWith(head, "PK\x03\x04") || startsWith(head, "PK\x05\x06"),
+    recognizes: isZipOf("xlsx"),
     whyUnfinished: whyZipUnfinished,
     open: async (file) => (await import("./xlsx/index.ts")).openXlsx(file),
+  },
+  {
+    name: "xlsb",
+    isText: false,
+    recognizes: isZipOf("xlsb"),
+    whyUnfinished: whyZipUnfinished,
+    open: workbookOpener("xlsb"),
+  },
+  {
+    name: "ods",
+    isText: false,
+    recognizes: isZipOf("opendocument"),
+    whyUnfinished: whyZipUnfinished,
+    open: workbookOpener("ods"),
+  },
+  {
+    name: "zip",
+    isText: false,
+    recognizes: isZip,
+    whyUnfinished: whyZipUnfinished,
+    unpack: async (file, scratch) => (await import("./zip/index.ts")).unpackZip(file, scratch),
+  },
+  {
+    name: "xls",
+    isText: false,
+    recognizes: isXls,
+    // A whole workbook may end in NULs, or in the middle of a sector.
+    whyUnfinished: () => undefined,
+    open: workbookOpener("xls"),
+  },
+  {
+    name: "parquet",
+    isText: false,
+    recognizes: isParquet,
+    whyUnfinished: whyParquetUnfinished,
+    open: async (file) => (await import("./parquet/index.ts")).openParquet(file),
+  },
+  {
+    name: "stdf",
+    isText: false,
+    recognizes: isStdf,
+    whyUnfinished: whyStdfUnfinished,
+    open: async (file) => (await import("./stdf/index.ts")).openStdf(file),
   },
   {
     name: "tdms",
@@ -33,6 +94,45 @@ export const FORMATS: readonly Format[] = [
     recognizes: (head) => startsWith(head, "TDSm") || startsWith(head, "TDSh"),
     whyUnfinished: whyTdmsUnfinished,
     open: async (file) => (await import("./tdms/index.ts")).openTdms(file),
+  },
+  {
+    name: "spreadsheetml",
+    isText: true,
+    isMarkup: true,
+    recognizes: isSpreadsheetMl,
+    whyUnfinished: whyXmlUnfinished,
+    open: workbookOpener("spreadsheetml"),
+  },
+  {
+    name: "html",
+    isText: true,
+    isMarkup: true,
+    recognizes: isHtml,
+    whyUnfinished: whyTextUnfinished,
+    open: workbookOpener("html"),
+  },
+  {
+    name: "teststand",
+    isText: true,
+    isMarkup: true,
+    recognizes: isTestStand,
+    whyUnfinished: whyXmlUnfinished,
+    open: async (file) => (await import("./reports/teststand.ts")).openTestStand(file),
+  },
+  {
+    name: "atml",
+    isText: true,
+    isMarkup: true,
+    recognizes: isAtml,
+    whyUnfinished: whyXmlUnfinished,
+    open: async (file) => (await import("./reports/atml.ts")).openAtml(file),
+  },
+  {
+    name: "openhtf",
+    isText: true,
+    recognizes: isOpenHtf,
+    whyUnfinished: whyTextUnfinished,
+    open: async (file) => (await import("./reports/openhtf.ts")).openOpenHtf(file),
   },
   {
     name: "json",

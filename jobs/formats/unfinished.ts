@@ -8,6 +8,7 @@ const ZIP_END_BYTES = 22;
 const LONGEST_ZIP_COMMENT = 0xffff;
 const TDMS_LEAD_IN_BYTES = 28;
 const TDMS_BIG_ENDIAN = 1 << 6;
+const XML_END = /<\/(?:\w+:)?(?:Workbook|Reports?|TSReport|TestResults(?:Collection)?)\s*>/;
 const WINDOW_BYTES = 1 << 16;
 
 /** Some copy programs reserve the full size first. Text never ends in two NULs, unless it has some throughout. */
@@ -52,4 +53,17 @@ export async function whyTdmsUnfinished(file: FileEnds, signal?: AbortSignal): P
   } finally {
     await handle.close();
   }
+}
+
+export function whyParquetUnfinished({ tail, size }: FileEnds): string | undefined {
+  return size > 8 && /PAR[1E]$/.test(tail.toString("latin1")) ? undefined : "its Parquet footer has not arrived";
+}
+
+/** Records may end in a few NULs. A file that is cut short can be read up to its last whole part. */
+export function whyStdfUnfinished({ tail }: FileEnds): string | undefined {
+  return tail.every((byte) => byte === 0) ? BLANK_END : undefined;
+}
+
+export function whyXmlUnfinished(file: FileEnds): string | undefined {
+  return whyTextUnfinished(file) ?? (XML_END.test(file.tail.toString("latin1")) ? undefined : "its XML has not ended");
 }

@@ -1,18 +1,20 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { closeSync, fstatSync, mkdirSync, openSync, readSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
 import { type Finding, UserError } from "../../table/errors.ts";
-import type { InnerFile, InputFile, OpenedFile, TableFormat } from "../formats/format.ts";
-import { FORMATS, formatOf, startsWith } from "../formats/list.ts";
+import type { InnerFile, InputFile, OpenedFile, Scratch, TableFormat } from "../formats/format.ts";
+import { FORMATS, formatOf } from "../formats/list.ts";
+import { declaredEncoding, startsWith } from "../formats/signatures.ts";
 import type { JobRequest } from "../job.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 import { locate } from "./locate.ts";
-import { refuseUnreadable } from "./unreadable.ts";
+import { scratchFor } from "./scratch.ts";
+import { refuseBinary, refuseConvertible, refuseDocument } from "./unreadable.ts";
 
 /** A file that is ready for its reader: unpacked, and in UTF-8 if it is text. Plain data. */
 export interface Input {
   file: InputFile;
-  format: string;
+  /** Absent for a file in an archive that is of no kind that can be read. */
+  format?: string;
   /** Its path in the archive that held it. */
   part?: string;
   /** Whether it can be cut into ranges of lines. */
@@ -31,19 +33,15 @@ interface Preparation {
   growing: boolean;
   /** From `read.encoding`. */
   encoding: string | undefined;
+  timeZone: string | undefined;
   checksAllText: boolean;
-  newPath(): string;
+  scratch: Scratch;
 }
 
 const HEAD_BYTES = 4096;
 const MOST_HELD_BYTES = 1 << 18;
 const CHECKED_BYTES = 1 << 18;
-const MOST_CONTAINER_DEPTH = 2;
-
-export function scratchPath(directory: string, name: string): string {
-  mkdirSync(directory, { recursive: true });
-  return join(directory, name);
-}
+const MOST_CONTAINER_DEPTH = 3;
 
 export function peek(path: string, growing: boolean): Peeked {
   const descriptor = openSync(path, "r");
@@ -106,38 +104,69 @@ async function encodingOf(
   if (given !== undefined && !/^utf-?8$/i.test(given)) return { encoding: given, findings: [] };
   const utf16 = (head.includes(0) || head[0] >= 0xfe) && (await import("./detect-encoding.ts")).detectUtf16(head);
   if (utf16) return { encoding: utf16, findings: [] };
-  await refuseUnreadable(file.path, head);
+  await refuseBinary(file.path, head);
   const isCheckedLater = format.checksUtf8 && !checksAllText && isUtf8(wholeCharacters(head));
   const sample = isCheckedLater ? undefined : sampleUnlessUtf8(file);
   if (!sample) return { findings: [] };
   const isStated = given !== undefined || startsWith(head, "\xef\xbb\xbf");
+  const declared = format.isMarkup && !isStated ? declaredEncoding(head) : undefined;
+  if (declared && !declared.startsWith("utf") && (await import("./encoding.ts")).isEncoding(declared))
+    return { encoding: declared, findings: [] };
   const encoding = (isStated ? undefined : (await import("./detect-encoding.ts")).detectEncoding(sample)) ?? "utf-8";
   const message = `The text is not UTF-8, and was read as ${encoding}. If accents or signs such as ° look wrong, set read.encoding.`;
   return { encoding, findings: encoding === "utf-8" ? [] : [{ message }] };
 }
 
-function inputOf({ file, head }: Peeked, format: TableFormat): Input {
-  return { file, format: format.name, hasLines: format.hasLines?.(head) ?? false, findings: [] };
+function inputOf({ file, head }: Peeked, format: TableFormat, { encoding, timeZone }: Preparation): Input {
+  if (format.isText && !format.isMarkup) refuseDocument(head);
+  const options = { timeZone, encoding: format.isText ? undefined : encoding };
+  return {
+    file: { ...options, ...file },
+    format: format.name,
+    hasLines: format.hasLines?.(head) ?? false,
+    findings: [],
+  };
 }
 
 async function textInput(given: Peeked, format: TableFormat, preparation: Preparation): Promise<Input> {
+  refuseConvertible(given.head);
   const { encoding, findings } = await encodingOf(given, format, preparation);
-  if (encoding === undefined) return inputOf(given, format);
-  const path = preparation.newPath();
+  if (encoding === undefined) return inputOf(given, format, preparation);
+  const path = preparation.scratch.newPath();
   findings.push(...(await (await import("./encoding.ts")).convertToUtf8(given.file.path, encoding, path)));
   const converted = peek(path, preparation.growing);
-  await refuseUnreadable(given.file.path, converted.head);
+  await refuseBinary(given.file.path, converted.head);
   const shown = await formatOf(converted.head, converted.file);
-  return { ...inputOf(converted, "open" in shown ? shown : format), encoding, findings };
+  return { ...inputOf(converted, "open" in shown ? shown : format, preparation), encoding, findings };
+}
+
+/** The finding for a file in an archive that is of no kind that can be read. Any other error is thrown again. */
+function passOver(error: unknown, part: string | undefined): Finding[] {
+  if (part === undefined || !(error instanceof UserError) || !error.fault.isUnreadKind) throw error;
+  return [{ message: `${error.fault.problem}. It was left out.` }];
+}
+
+async function memberInputs(member: InnerFile, preparation: Preparation, depth: number): Promise<Input[]> {
+  const { path, part } = member;
+  try {
+    // An archive has its directory only once its files are whole. Thousands of them must not all be held in memory.
+    const inputs = await inputsOf(member, { ...preparation, growing: false }, depth);
+    return inputs.map((input) => ({ ...input, file: { ...input.file, bytes: undefined } }));
+  } catch (error) {
+    return [{ part, file: { path, size: 0, growing: false }, hasLines: false, findings: passOver(error, part) }];
+  }
 }
 
 async function inputsOf({ path, part }: InnerFile, preparation: Preparation, depth: number): Promise<Input[]> {
   const peeked = peek(path, preparation.growing);
   const format = await formatOf(peeked.head, peeked.file);
-  if ("open" in format) {
-    if (format.isText) return [{ part, ...(await textInput(peeked, format, preparation)) }];
-    return [{ part, ...inputOf(peeked, format), file: { encoding: preparation.encoding, ...peeked.file } }];
-  }
+  if ("open" in format)
+    return [
+      {
+        part,
+        ...(format.isText ? await textInput(peeked, format, preparation) : inputOf(peeked, format, preparation)),
+      },
+    ];
   if (depth === MOST_CONTAINER_DEPTH) {
     throw new UserError({
       problem: `The file is packed more than ${MOST_CONTAINER_DEPTH} times over`,
@@ -145,9 +174,10 @@ async function inputsOf({ path, part }: InnerFile, preparation: Preparation, dep
     });
   }
   const inputs: Input[] = [];
-  for (const inner of await format.unpack(peeked.file, preparation.newPath)) {
+  for (const inner of await format.unpack(peeked.file, preparation.scratch)) {
     const file = { path: inner.path, part: partPath(part, inner.part) };
-    inputs.push(...(await locate({ part: file.part }, () => inputsOf(file, preparation, depth + 1))));
+    const prepare = inner.part === undefined ? inputsOf : memberInputs;
+    inputs.push(...(await locate({ part: file.part }, () => prepare(file, preparation, depth + 1))));
   }
   return inputs;
 }
@@ -165,12 +195,21 @@ export function prepareInputs(
   { file, recipe, scratchDirectory }: JobRequest,
   checksAllText: boolean,
 ): Promise<Input[]> {
-  let count = 0;
-  const newPath = (): string => scratchPath(scratchDirectory, `input-${count++}`);
-  const preparation = { growing: file.growing ?? false, encoding: recipe.read?.encoding, checksAllText, newPath };
-  return inputsOf({ path: file.path }, preparation, 0);
+  const { encoding, timeZone } = recipe.read ?? {};
+  const scratch = scratchFor(scratchDirectory, () => statSync(file.path).size);
+  return inputsOf(
+    { path: file.path },
+    { growing: file.growing ?? false, encoding, timeZone, checksAllText, scratch },
+    0,
+  );
 }
 
-export function openInput({ file, format }: Input): Promise<OpenedFile> {
-  return (FORMATS.find(({ name }) => name === format) as TableFormat).open(file);
+export async function openInput({ file, format, part }: Input): Promise<OpenedFile> {
+  const nothing = { parts: [], findings: [], close: async () => {} };
+  const reader = FORMATS.find(({ name }) => name === format) as TableFormat | undefined;
+  try {
+    return reader ? await locate({ part }, () => reader.open(file)) : nothing;
+  } catch (error) {
+    return { ...nothing, findings: passOver(error, part) };
+  }
 }

@@ -1,9 +1,14 @@
-import { type Fault, UserError } from "../../table/errors.ts";
-import { startsWith } from "../formats/list.ts";
+import type { UserError } from "../../table/errors.ts";
+import { CONVERT, unreadKind } from "../formats/faults.ts";
+import { startsWith } from "../formats/signatures.ts";
 
-const CONVERT = "Export the data as CSV or xlsx, or name a converter as the routine's command.";
-const OLE_SIGNATURE = "\xd0\xcf\x11\xe0";
-const MARKUP = /^\ufeff?\s*(?:<\?xml|<!doctype|<html|<table|<head|<meta|\{\\rtf)/i;
+const MARKUP = /^\ufeff?\s*(?:<\?xml|<!doctype|\{\\rtf)/i;
+/** Formats of measurements that a routine's command can convert. Some begin with enough text to pass for a text file. */
+const CONVERTIBLE: [signature: RegExp, name: string][] = [
+  [/^MATLAB \d\.\d MAT-file.*\0/s, "a MATLAB MAT-file"],
+  [/^(?:.{512}|.{1024}|.{2048})?\x89HDF\r\n/s, "HDF5 (or NetCDF-4)"],
+  [/^(?:MDF {5}|UnFinMF )\d\.\d/, "an ASAM MDF measurement file"],
+];
 /** White space, and the STX and ETX around a serial port's messages. */
 const CONTROLS_IN_TEXT = [2, 3, 9, 10, 11, 12, 13];
 const NUL_PADDING = /(?<=[,;\t|\n])\0+|(?<!\0)\0+(?=[,;\t|\r\n]|$)/g;
@@ -17,32 +22,31 @@ function isBinary(head: Buffer): boolean {
   return controls > 4 && controls > text.length * MOST_CONTROL_SHARE;
 }
 
-async function describeBinary(path: string, head: Buffer): Promise<Fault> {
-  if (startsWith(head, OLE_SIGNATURE)) {
-    return {
-      problem: "The file is an old Excel workbook (.xls), an encrypted workbook, or another old Office document",
-      fix: "Save it as .xlsx with no password, or as CSV.",
-    };
-  }
+async function describeBinary(path: string): Promise<UserError> {
   const type = await (await import("file-type")).fileTypeFromFile(path);
   if (type)
-    return {
-      problem: `The file is of type ${type.ext.toUpperCase()} (${type.mime}), which holds no table that can be read`,
-      fix: CONVERT,
-    };
-  return {
-    problem: "The file is binary, in no format that can be read",
-    fix: `${CONVERT} If it is UTF-16 text, set read.encoding to utf-16le or utf-16be.`,
-  };
+    return unreadKind(
+      `The file is of type ${type.ext.toUpperCase()} (${type.mime}), which holds no table that can be read`,
+    );
+  const fix = `${CONVERT} If it is UTF-16 text, set read.encoding to utf-16le or utf-16be.`;
+  return unreadKind("The file is binary, in no format that can be read", fix);
 }
 
-/** Refuses a file that is not text, or is a document, with a message that says what it is. */
-export async function refuseUnreadable(path: string, head: Buffer): Promise<void> {
-  if (isBinary(head) || startsWith(head, "%PDF-") || startsWith(head, OLE_SIGNATURE))
-    throw new UserError(await describeBinary(path, head));
+/** Refuses a file that is not text, with a message that says what it is. */
+export async function refuseBinary(path: string, head: Buffer): Promise<void> {
+  if (isBinary(head) || startsWith(head, "%PDF-")) throw await describeBinary(path);
+}
+
+export function refuseConvertible(head: Buffer): void {
+  const text = head.includes(0) ? head.toString("latin1") : "";
+  const name = CONVERTIBLE.find(([signature]) => signature.test(text))?.[1];
+  if (name === undefined) return;
+  const fix = "Name a converter as the routine's command. docs/formats/converters.md has one for HDF5.";
+  throw unreadKind(`The file is ${name}, which Tabledrop does not read`, fix);
+}
+
+/** For a text that no format of markup has recognised. */
+export function refuseDocument(head: Buffer): void {
   if (!MARKUP.test(head.toString("utf8", 0, 100))) return;
-  throw new UserError({
-    problem: "The file is an HTML, XML or RTF document, whatever its name says",
-    fix: `Open it in a spreadsheet and save it as xlsx. ${CONVERT}`,
-  });
+  throw unreadKind("The file is an XML or RTF document, and neither a spreadsheet nor a test report that can be read");
 }

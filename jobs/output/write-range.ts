@@ -14,7 +14,7 @@ import {
   positionOf,
 } from "../../table/schema.ts";
 import type { Frame, IndexBounds, SegmentFile } from "../../table/stored.ts";
-import { scratchPath } from "../input/prepare.ts";
+import { scratchPath } from "../input/scratch.ts";
 import type { JobOutput } from "../job.ts";
 import type { HeldInput, StepContext } from "../steps/step.ts";
 import { KeyLog, type Keys, RepeatFilter } from "./repeats.ts";

@@ -3,7 +3,9 @@ import type { Part, TypedPart } from "../formats/format.ts";
 import { locate } from "../input/locate.ts";
 import { type Input, openInput, partPath, prepareInputs } from "../input/prepare.ts";
 import type { JobRequest, JobResult } from "../job.ts";
+import { MAX_TESTED_UNITS } from "../limits.ts";
 import { pipelineOf } from "../steps/load.ts";
+import { PartChoice } from "./choose-parts.ts";
 import { JobContext } from "./context.ts";
 import { readCellPart, readTypedPart } from "./read-part.ts";
 import type { CellPart } from "./read-table.ts";
@@ -15,25 +17,11 @@ function nameOf(part: FilledPart): string | undefined {
   return part.kind === "typed" ? part.name : part.grid.name;
 }
 
-function chosenParts(parts: readonly Part[], wanted: readonly string[] | undefined): readonly Part[] {
-  if (!wanted || parts.every(({ name }) => name === undefined)) return parts;
-  return wanted.map((name) => {
-    const part =
-      parts.find((own) => own.name === name) ?? parts.find((own) => own.name?.toLowerCase() === name.toLowerCase());
-    if (part) return part;
-    const known = parts.map((own) => quote(own.name ?? "")).join(", ");
-    throw new UserError({
-      problem: `There is no sheet or group ${quote(name)}`,
-      fix: `The file has ${known}. Correct read.parts.`,
-    });
-  });
-}
-
 /** The parts that hold a table, each with the layout of its first. */
 async function filledParts(job: JobContext, input: Input, parts: readonly Part[]): Promise<FilledPart[]> {
   const { read = {} } = job.request.recipe;
   const filled: FilledPart[] = [];
-  for (const part of chosenParts(parts, read.parts)) {
+  for (const part of parts) {
     if (part.kind === "typed") {
       filled.push(part);
       continue;
@@ -67,18 +55,33 @@ function withoutNoteSheets(job: JobContext, parts: FilledPart[]): FilledPart[] {
 }
 
 /** Adds an input's tables to the job's result. Returns how many of its parts held any. */
-async function readInput(job: JobContext, input: Input): Promise<number> {
+async function readInput(job: JobContext, input: Input, choice: PartChoice, isAlone: boolean): Promise<number> {
   const opened = await openInput(input);
+  const firstFinding = job.result.findings.length;
   try {
-    const parts = await filledParts(job, input, opened.parts);
+    const chosen = choice.of(input, opened.parts);
+    const parts = await filledParts(job, input, chosen);
     for (const part of parts) {
       const path = partPath(input.part, nameOf(part));
-      const name = { part: path, suffix: parts.length > 1 ? path : input.part };
+      const name = {
+        part: path,
+        suffix: partPath(isAlone ? undefined : input.part, parts.length > 1 ? nameOf(part) : undefined),
+      };
       await locate({ part: path }, () =>
         part.kind === "typed" ? readTypedPart(job, part, name) : readCellPart(job, part, name),
       );
     }
-    job.result.findings.unshift(...input.findings, ...opened.findings);
+    const findings = [...input.findings, ...opened.findings];
+    const holdsNothing = parts.length === 0 && chosen.length === opened.parts.length && input.part !== undefined;
+    if (holdsNothing && findings.length === 0) findings.push({ message: "The file holds no table." });
+    const prefix = input.part === undefined ? "" : `${input.part}: `;
+    job.result.findings.splice(
+      firstFinding,
+      0,
+      ...findings.map((finding) => ({ ...finding, message: prefix + finding.message })),
+    );
+    if (opened.units && parts.length > 0)
+      job.result.units = (job.result.units ?? []).concat(opened.units).slice(0, MAX_TESTED_UNITS);
     return parts.length;
   } finally {
     await opened.close();
@@ -94,9 +97,21 @@ export async function readFile(
   const job = new JobContext(request, pool, await pipelineOf(request.recipe));
   try {
     let partCount = 0;
-    for (const input of prepared ?? (await prepareInputs(request, false))) partCount += await readInput(job, input);
-    if (partCount === 0 && !request.file.growing)
-      throw new UserError({ problem: "The file holds no table", fix: "Check that it was saved or copied completely." });
+    const inputs = prepared ?? (await prepareInputs(request, false));
+    const choice = new PartChoice(request.recipe.read?.parts);
+    const isAlone = inputs.filter(({ format }) => format !== undefined).length === 1;
+    for (const input of inputs) partCount += await readInput(job, input, choice, isAlone);
+    choice.refuseMissing();
+    if (partCount === 0 && !request.file.growing) {
+      const reasons = job.result.findings
+        .slice(0, 3)
+        .map(({ message }) => `${message}\n`)
+        .join("");
+      throw new UserError({
+        problem: "The file holds no table",
+        fix: `${reasons}Check that it was saved or copied completely.`,
+      });
+    }
     await job.removeSegmentsExcept(job.result.tables);
     return job.result;
   } catch (error) {

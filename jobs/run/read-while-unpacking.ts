@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import type { InputFile } from "../formats/format.ts";
 import { gunzip, statedSize } from "../formats/gzip.ts";
-import { scratchPath } from "../input/prepare.ts";
+import { scratchPath } from "../input/scratch.ts";
 import type { JobRequest, JobResult } from "../job.ts";
 import { readFile } from "./read-file.ts";
 import type { TaskPool } from "./tasks.ts";

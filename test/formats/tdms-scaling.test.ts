@@ -160,3 +160,12 @@ test("DAQmx: two buffers, two chunks, and a channel with two inputs", async () =
   ]);
   expect(columns).toEqual({ sum: [9, 25, 37, 49], difference: [-11, -15, -23, -31], line: [1, 0, null, null] });
 });
+
+test.each([
+  { why: "an earlier scale", settings: { Input_Source: 0 }, want: 7 },
+  { why: "the raw values", settings: { Input_Source: 0xffffffff }, want: 3 },
+  { why: "the raw values, if it names no input", settings: {}, want: 3 },
+])("an AdvancedAPI scale passes on $why", async ({ settings, want }) => {
+  const { columns } = await readScaled([3], { ...scale(0, "Linear", DOUBLE), ...scale(1, "AdvancedAPI", settings) });
+  expect(columns.v).toEqual([want]);
+});

@@ -208,12 +208,16 @@ describe("packages", () => {
     ]);
   });
 
+  test("a sheet that is listed and missing is a finding, and the others are read", async () => {
+    const listed = plain["xl/workbook.xml"].replace("<sheets>", '<sheets><sheet name="Gone" r:id="none"/>');
+    const { sheets, findings } = await read(zipOf({ ...plain, "xl/workbook.xml": listed }));
+    expect(sheets).toMatchObject([{ name: "Data", rows: [[number(1)]] }]);
+    expect(findings).toEqual([{ message: expect.stringMatching(/"Gone", which is missing/) }]);
+  });
+
   const main = (target: string) => ({ "_rels/.rels": relationships(["r", `${TYPES}/officeDocument`, target]) });
   test.each([
-    { zip: zipOf({ mimetype: "", "content.xml": "<a/>" }), want: /OpenDocument.*\n.*save it as .xlsx/ },
-    { zip: zipOf({ ...main("xl/workbook.bin"), "xl/workbook.bin": "\x01" }), want: /\.xlsb/ },
-    { zip: zipOf({ ...main("word/document.xml"), "word/document.xml": "<w:document/>" }), want: /Word document/ },
-    { zip: zipOf({ "a.csv": "1" }), want: /zip archive.*"a.csv".*\nUnpack/ },
+    { zip: zipOf({ ...main("visio/document.xml"), "visio/document.xml": "<document/>" }), want: /no workbook/ },
     { zip: zipOf(plain).subarray(0, 500), want: /cut short/ },
     { zip: zipOf(plain, { checksums: { [SHEET]: 1 } }), want: /checksum/ },
     { zip: zipOf(plain, { sizes: { [SHEET]: 10 } }), want: /larger than/ },

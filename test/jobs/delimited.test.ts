@@ -208,14 +208,14 @@ test("the first byte that is not UTF-8 may come last", async () => {
 });
 
 test.each([
-  ["an old workbook", Buffer.from("d0cf11e0a1b11ae100000000", "hex"), "old Excel workbook"],
+  ["an old workbook", Buffer.from("d0cf11e0a1b11ae100000000", "hex"), "workbook is damaged"],
   ["a PDF", "%PDF-1.7\n1 0 obj\n", "PDF"],
   [
     "a picture",
     Buffer.from("89504e470d0a1a0a0000000d494844520000000100000001080600000000000000000000000149444154", "hex"),
     "PNG",
   ],
-  ["a web page", "<html><table><tr><td>1</td></tr></table></html>", "HTML"],
+  ["a web page", "<html><p>1</p></html>", "HTML"],
   ["nothing", "\n\n", "holds no table"],
   ["half a gzip", gzipSync(lines(5000, String)).subarray(0, 500), "cut short"],
   [

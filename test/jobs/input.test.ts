@@ -1,12 +1,10 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import iconv from "iconv-lite";
-import { afterAll, expect, onTestFinished, test } from "vitest";
-import type { Format } from "../../jobs/formats/format.ts";
-import { FORMATS } from "../../jobs/formats/list.ts";
+import { afterAll, expect, test } from "vitest";
 import { whyUnfinished } from "../../jobs/input/unfinished.ts";
 import { columnOf, lines, read, sketch } from "../support/read.ts";
 import { segment } from "../support/tdms-writer.ts";
@@ -66,30 +64,6 @@ test("every gzip member is read, whatever NULs follow it", async () => {
 
 test.each([0, 9])("other bytes after a gzip member and %i NULs are an error", async (gap) => {
   await expect(read(joined(gzipSync(csv), nuls(gap), "400,1\n"))).rejects.toThrow("damaged or cut short");
-});
-
-test("each file in an archive is read as a file, with its path as its part", async () => {
-  const bundle: Format = {
-    name: "bundle",
-    isText: false,
-    recognizes: (head) => head.toString("latin1", 0, 6) === "bundle",
-    whyUnfinished: () => undefined,
-    unpack: async (file, newPath) =>
-      Object.entries<string>(JSON.parse(readFileSync(file.path, "utf8").slice(6))).map(([part, content]) => {
-        const path = newPath();
-        writeFileSync(path, content, "base64");
-        return { path, part };
-      }),
-  };
-  (FORMATS as Format[]).unshift(bundle);
-  onTestFinished(() => void (FORMATS as Format[]).shift());
-  const files = { "day/a.csv": gzipSync("n,v\n1,2\n"), "b.json": Buffer.from('[{"x":3}]') };
-  const text = JSON.stringify(Object.fromEntries(Object.entries(files).map(([k, v]) => [k, v.toString("base64")])));
-  const { tables } = await read(`bundle${text}`);
-  expect(tables.map((table) => [table.part, sketch(table)])).toEqual([
-    ["day/a.csv", "n|v / 1|2"],
-    ["b.json", "x / 3"],
-  ]);
 });
 
 test.each([

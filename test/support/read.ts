@@ -57,3 +57,13 @@ export function columnOf({ columns, data }, name) {
 export function lines(count, line) {
   return Array.from({ length: count }, (_, at) => `${line(at)}\n`).join("");
 }
+
+/** The named columns of a table, as `sketch` gives rows. */
+export function cellsOf(table, names: string) {
+  const columns = names.split(" ").map((name) => columnOf(table, name).cells);
+  return table.data.map((_, row) => columns.map((cells) => cells[row] ?? "∅").join("|"));
+}
+
+export function messagesOf({ findings }) {
+  return findings.map(({ message }) => message).join("\n");
+}

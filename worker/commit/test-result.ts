@@ -17,22 +17,8 @@ import type { RunRow } from "../../storage/catalog/runs.ts";
 import { linkToResult } from "../../storage/catalog/tables.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
-import { RESULT_TEXTS, STATUS_TYPES, type Status } from "../../table/test-result.ts";
+import { RESULT_TEXTS, statusOf } from "../../table/test-result.ts";
 import { pathFieldsOf } from "../match.ts";
-
-const SYNONYMS = new Map<string, Status["statusType"]>([
-  ...STATUS_TYPES.map((type) => [type.replace("_", ""), type] as const),
-  ...["PASS", "OK"].map((word) => [word, "PASSED"] as const),
-  ...["FAIL", "NOK", "NOTOK", "NG"].map((word) => [word, "FAILED"] as const),
-  ["ERROR", "ERRORED"],
-  ["ABORTED", "TERMINATED"],
-  ["TIMEOUT", "TIMED_OUT"],
-]);
-
-/** A word that is not known for certain, such as `1` or `Marginal`, is never taken for a pass or a failure. */
-function statusOf(statusName: string): Status {
-  return { statusType: SYNONYMS.get(statusName.toUpperCase().replace(/[\s_-]/g, "")) ?? "CUSTOM", statusName };
-}
 
 /** What the routine's `result` makes of a file that gave these tables. */
 export function describeResult(

@@ -1,7 +1,7 @@
 import { type Vector, vectorOf } from "../../../table/batch.ts";
 import { formatValue } from "../../../table/format.ts";
-import { type DataType, type Field, GENERATED, type Properties } from "../../../table/schema.ts";
-import { isInCalendar } from "../calendar.ts";
+import type { DataType, Field, Properties } from "../../../table/schema.ts";
+import { isInCalendar, nanosecondField, timeVectors } from "../calendar.ts";
 import type { FileReader } from "./file-reader.ts";
 import { readFixed } from "./read-fixed.ts";
 import { Instant, readExtended } from "./scalars.ts";
@@ -21,16 +21,6 @@ export interface Columns {
   inputs: Series[];
   /** The `count` rows from `row` on, given that batch of each input. */
   vectors(values: RawValues[], row: number, count: number): Vector[];
-}
-
-/** The column for the digits of a time below the millisecond. */
-export function nanosecondField(name: string): Field {
-  return { name: `${name} (ns)`, dataType: "INT32", properties: { ...GENERATED, unit: "ns" } };
-}
-
-export function timeVectors(times: Float64Array, nanoseconds: Int32Array, withNanoseconds: boolean): Vector[] {
-  const vector: Vector = { dataType: "TIMESTAMP", values: times };
-  return withNanoseconds ? [vector, { dataType: "INT32", values: nanoseconds }] : [vector];
 }
 
 function mapValues<T>(buffer: ArrayBuffer, size: number, read: (view: DataView, at: number) => T): T[] {

@@ -7,7 +7,7 @@ import type { Series } from "./series.ts";
 
 const MOST_SCALES = 64;
 const SCALE_TYPE = /^NI_Scale\[(\d+)\]_Scale_Type$/;
-/** It marks data of the asynchronous API, and changes no value. */
+/** It marks data of the asynchronous API, and passes on the values of its input as they are. */
 const NO_CHANGE = "AdvancedAPI";
 
 /** A series as it is, or a scale of other nodes. */
@@ -32,7 +32,11 @@ function lastNode(channel: Channel, properties: PropertyMap): Node {
     if (depth > MOST_SCALES || nodes.size > MOST_SCALES)
       throw new Unscalable("its scales are too many, or in a circle");
     const type = properties.get(`NI_Scale[${id}]_Scale_Type`)?.text;
-    if (id === RAW_INPUT || type === NO_CHANGE) return onlySeries(channel);
+    if (id === RAW_INPUT) return onlySeries(channel);
+    if (type === NO_CHANGE) {
+      const source = numberOf(properties, `NI_Scale[${id}]_${type}_Input_Source`) ?? RAW_INPUT;
+      return nodeOf(source >>> 0, depth + 1, isColdJunction);
+    }
     if (type === undefined) {
       // The first scale of DAQmx data stands for the raw values, also in a file that was rewritten as ordinary data.
       const series = channel.series.get(id) ?? (id === 0 ? channel.series.get(RAW_INPUT) : undefined);

@@ -1,6 +1,6 @@
 import { GENERATED } from "../../../table/schema.ts";
-import { EPOCH_1904, isInCalendar } from "../calendar.ts";
-import { type Columns, nanosecondField, timeVectors } from "./columns.ts";
+import { EPOCH_1904, isInCalendar, nanosecondField, timeVectors } from "../calendar.ts";
+import type { Columns } from "./columns.ts";
 import { type Channel, lengthOf, type Timing, timingOf } from "./objects.ts";
 
 /** A waveform with no clock starts at, or counts on from, the first moment of 1904. */

@@ -3,10 +3,10 @@ import { TimeScanner } from "../../../table/scan-time.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { ByteWindow } from "../byte-window.ts";
 import { EPOCH_1904, isInCalendar } from "../calendar.ts";
+import { damagedWorkbook } from "../faults.ts";
 import { Cell, type Row } from "../row.ts";
 import type { SharedStrings } from "./shared-strings.ts";
 import { Shown, type Styles } from "./styles.ts";
-import { damaged } from "./zip.ts";
 
 const DAY_MS = 86_400_000;
 const EPOCH_1900 = Date.UTC(1899, 11, 30);
@@ -57,7 +57,8 @@ export class CellValues {
   sharedString(column: number, start: number, end: number): void {
     const { bytes, offsets } = this.shared.strings;
     const index = wholeNumber(this.window.bytes, start, end);
-    if (index < 0 || index >= offsets.length - 1) throw damaged("a cell refers to text that the file does not hold");
+    if (index < 0 || index >= offsets.length - 1)
+      throw damagedWorkbook("a cell refers to text that the file does not hold");
     const { out } = this.window;
     this.window.write(bytes, offsets[index], offsets[index + 1]);
     this.written(column, out);

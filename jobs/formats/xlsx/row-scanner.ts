@@ -1,8 +1,8 @@
 import { isSpace } from "../byte-window.ts";
+import { damagedWorkbook } from "../faults.ts";
 import { Cell, MAX_CELLS, Row } from "../row.ts";
 import { CellValues, type Shared, wholeNumber } from "./cell-values.ts";
 import { nameId, type XmlScanner } from "./xml-scanner.ts";
-import { damaged } from "./zip.ts";
 
 const [ROW, CELL, VALUE, FORMULA, INLINE] = ["row", "c", "v", "f", "is"].map(nameId);
 const [REFERENCE, STYLE, TYPE] = ["r", "s", "t"].map(nameId);
@@ -54,7 +54,7 @@ export class RowScanner {
     for (let open = !xml.empty; open; ) {
       if (line > 0) this.plainCells();
       if (!xml.nextTag()) return false;
-      if (xml.name === ROW && !xml.closing) throw damaged("a row has no end");
+      if (xml.name === ROW && !xml.closing) throw damagedWorkbook("a row has no end");
       if (xml.name === ROW) open = false;
       else if (xml.name === CELL && !xml.closing && !this.anyCell(line <= 0)) return false;
     }
@@ -110,7 +110,7 @@ export class RowScanner {
     for (;;) {
       if (!xml.nextTag()) return false;
       if (xml.name === CELL && xml.closing) break;
-      if (xml.name === CELL || xml.name === ROW) throw damaged("a cell has no end");
+      if (xml.name === CELL || xml.name === ROW) throw damagedWorkbook("a cell has no end");
       if (xml.closing) continue;
       if (xml.name === FORMULA) hasFormula = true;
       else if (xml.name === INLINE) {
@@ -139,7 +139,7 @@ export class RowScanner {
       if (digits < xml.valueEnd) this.row.line = wholeNumber(xml.bytes, digits, xml.valueEnd);
     }
     this.column = column >= 0 ? column : this.column + 1;
-    if (this.column >= MAX_CELLS) throw damaged("a cell lies beyond the last column");
+    if (this.column >= MAX_CELLS) throw damagedWorkbook("a cell lies beyond the last column");
     return this.column;
   }
 

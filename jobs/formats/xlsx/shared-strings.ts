@@ -1,7 +1,7 @@
 import type { Entry } from "yauzl";
+import type { Zip } from "../zip/archive.ts";
 import { xmlChunks } from "./xml-parts.ts";
 import { nameId, XmlScanner } from "./xml-scanner.ts";
-import type { Zip } from "./zip.ts";
 
 const ITEM = nameId("si");
 

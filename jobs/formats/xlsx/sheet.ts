@@ -1,13 +1,14 @@
 import type { Entry } from "yauzl";
 import { type Finding, quote, UserError } from "../../../table/errors.ts";
+import { damagedWorkbook } from "../faults.ts";
 import type { GridPart, RowCursor } from "../format.ts";
 import type { Row } from "../row.ts";
+import type { Zip } from "../zip/archive.ts";
 import type { Shared } from "./cell-values.ts";
 import { type Merge, MergeFiller, parseMerge } from "./merges.ts";
 import { RowScanner } from "./row-scanner.ts";
 import { xmlChunks } from "./xml-parts.ts";
 import { nameId, XmlScanner } from "./xml-scanner.ts";
-import { damaged, type Zip } from "./zip.ts";
 
 const MERGE_NAME = "mergeCell";
 const [WORKSHEET, SHEET_DATA, ROW, MERGE, RANGE] = ["worksheet", "sheetData", "row", MERGE_NAME, "ref"].map(nameId);
@@ -136,7 +137,7 @@ class SheetCursor implements RowCursor {
   async fill(): Promise<boolean> {
     try {
       if (await this.xml.fill()) return true;
-      if (!this.ended) throw damaged("the sheet is cut short");
+      if (!this.ended) throw damagedWorkbook("the sheet is cut short");
     } catch (error) {
       throw this.located(error);
     }

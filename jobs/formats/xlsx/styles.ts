@@ -1,6 +1,6 @@
 import type { Entry } from "yauzl";
+import type { Zip } from "../zip/archive.ts";
 import { eachElement } from "./xml-parts.ts";
-import type { Zip } from "./zip.ts";
 
 /** What a number format makes of a number. */
 export const Shown = { NUMBER: 0, DATE: 1, CLOCK: 2, DURATION: 3, PADDED: 4 } as const;
@@ -52,6 +52,11 @@ export async function readStyles(zip: Zip, entry: Entry | undefined): Promise<St
       if (name === "xf" && parent === "cellXfs") formatIds.push(id);
     });
   }
+  return stylesOf(formatIds, codes);
+}
+
+/** `formatIds` has each style's number format. One that `codes` does not spell out is built in. */
+export async function stylesOf(formatIds: readonly number[], codes: ReadonlyMap<number, string>): Promise<Styles> {
   const shownById = new Map(BUILT_IN.flatMap(([shown, ids]) => ids.map((id) => [id, shown] as const)));
   for (const id of new Set(formatIds)) {
     const code = codes.get(id);

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { Entry } from "yauzl";
 import { quote, UserError } from "../../../table/errors.ts";
+import { damagedWorkbook, unreadKind } from "../faults.ts";
+import type { Zip } from "../zip/archive.ts";
 import { eachElement } from "./xml-parts.ts";
-import { damaged, type Zip } from "./zip.ts";
 
 const MB = 2 ** 20;
 const MOST_SMALL_PART_BYTES = 128 * MB;
@@ -12,18 +13,10 @@ const MOST_SHEET_BYTES = 16_384 * MB;
 const MOST_RATIO = 200;
 const BYTES_AT_ANY_RATIO = 256 * MB;
 
-const SAVE_AS = "Open it and save it as .xlsx or .csv.";
-const EXPORT = "Copy its table into a workbook, or save it as .csv.";
-const OTHER_ZIPS: [part: RegExp, what: string, fix: string][] = [
-  [/^xl\/workbook\.bin$/, "an Excel binary workbook (.xlsb)", SAVE_AS],
-  [/^content\.xml$/, "an OpenDocument file (such as .ods)", SAVE_AS],
-  [/^index\/.*\.iwa$/, "an Apple Numbers or Pages file", "Export it as .xlsx or .csv."],
-  [/^word\/document/, "a Word document", EXPORT],
-  [/^ppt\/presentation/, "a PowerPoint presentation", EXPORT],
-];
-
 export interface Workbook {
   sheets: { name: string; entry: Entry }[];
+  /** The names of sheets that it lists and does not hold. */
+  missing: string[];
   /** Its dates count from 1904, not 1900. */
   from1904: boolean;
   strings?: Entry;
@@ -70,22 +63,15 @@ async function relationshipsOf(zip: Zip, part: string): Promise<Relationship[]> 
 }
 
 function notAWorkbook(zip: Zip): UserError {
-  const names = zip.names().filter((name) => !name.endsWith("/"));
-  const known = OTHER_ZIPS.find(([part]) => names.some((name) => part.test(name)));
-  if (known) return new UserError({ problem: `The file is ${known[1]}, which Tabledrop does not read`, fix: known[2] });
-  if (names.some((name) => name.startsWith("xl/"))) return damaged("its list of sheets is missing");
-  const holding = names.length > 0 ? ` (it holds ${names.slice(0, 3).map(quote).join(", ")})` : "";
-  return new UserError({
-    problem: `The file is a zip archive and no workbook${holding}`,
-    fix: "Unpack it, and drop the files that hold data.",
-  });
+  if (zip.names().some((name) => name.startsWith("xl/"))) return damagedWorkbook("its list of sheets is missing");
+  return unreadKind("The file is an Office document or a like package, and no workbook");
 }
 
 /** Finds a workbook's parts, and refuses a zip archive that is something else or would unpack past the limits. */
 export async function readWorkbook(zip: Zip, fileSize: number): Promise<Workbook> {
   const main = (await relationshipsOf(zip, "/")).find(({ type }) => type === "officedocument");
   const path = main?.target ?? "/xl/workbook.xml";
-  const entry = path.toLowerCase().endsWith(".bin") ? undefined : smallPart(zip, path);
+  const entry = smallPart(zip, path);
   if (!entry) throw notAWorkbook(zip);
   const related = await relationshipsOf(zip, path);
   const byId = new Map(related.map((relationship) => [relationship.id, relationship]));
@@ -93,6 +79,7 @@ export async function readWorkbook(zip: Zip, fileSize: number): Promise<Workbook
     related.find(({ type }) => type === wanted)?.target ?? posix.join(posix.dirname(path), `${wanted}.xml`);
   const workbook: Workbook = {
     sheets: [],
+    missing: [],
     from1904: false,
     strings: zip.find(targetOf("sharedstrings")),
     styles: smallPart(zip, targetOf("styles")),
@@ -108,9 +95,11 @@ export async function readWorkbook(zip: Zip, fileSize: number): Promise<Workbook
     const relationship = byId.get(attributes.get("id"));
     if (relationship && relationship.type !== "worksheet") return;
     const sheet = relationship && zip.find(relationship.target);
-    if (!sheet) throw damaged(`the sheet ${quote(name)} is missing`);
-    workbook.sheets.push({ name, entry: sheet });
+    if (sheet) workbook.sheets.push({ name, entry: sheet });
+    else workbook.missing.push(name);
   });
+  if (workbook.sheets.length === 0 && workbook.missing.length > 0)
+    throw damagedWorkbook(`the sheet ${quote(workbook.missing[0])} is missing`);
 
   const byRatio = Math.max(BYTES_AT_ANY_RATIO, fileSize * MOST_RATIO);
   const sheetBytes = workbook.sheets.reduce((sum, sheet) => sum + sheet.entry.uncompressedSize, 0);

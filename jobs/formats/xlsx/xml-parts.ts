@@ -1,6 +1,7 @@
 import { SaxesParser } from "saxes";
 import type { Entry } from "yauzl";
-import { damaged, type Zip } from "./zip.ts";
+import { damagedWorkbook } from "../faults.ts";
+import type { Zip } from "../zip/archive.ts";
 
 /** Hears of an element. All names are without their namespace prefix. */
 export type OnElement = (name: string, attributes: Map<string, string>, parent: string | undefined) => void;
@@ -33,7 +34,7 @@ export async function eachElement(zip: Zip, entry: Entry, onElement: OnElement):
   parser.on("error", ({ message }) => {
     // Excel forgives blank lines before the declaration.
     if (message.includes("XML declaration must be at the start")) return;
-    throw damaged(`${entry.fileNameRaw} is not well-formed XML (${message.replace(/\.$/, "")})`);
+    throw damagedWorkbook(`${entry.fileNameRaw} is not well-formed XML (${message.replace(/\.$/, "")})`);
   });
   const decoder = new TextDecoder();
   for await (const chunk of xmlChunks(zip, entry)) parser.write(decoder.decode(chunk, { stream: true }));

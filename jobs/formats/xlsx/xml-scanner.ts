@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { MAX_RECORD_BYTES } from "../../limits.ts";
 import { ByteWindow, hexUnit, isSpace, surrogatePair } from "../byte-window.ts";
-import { damaged } from "./zip.ts";
+import { damagedWorkbook } from "../faults.ts";
 
 const [LESS, GREATER, SLASH, COLON, EQUALS, QUOTE, APOSTROPHE] = Buffer.from(`<>/:="'`);
 const [BANG, QUESTION, BRACKET, AMPERSAND, SEMICOLON, UNDERSCORE, SMALL_X, CR, LF] = Buffer.from("!?[&;_x\r\n");
@@ -65,7 +65,7 @@ export class XmlScanner extends ByteWindow {
     }
     this.seal(this.out);
     const whole = this.bytes.lastIndexOf(GREATER, this.end) + 1;
-    if (!isUtf8(this.bytes.subarray(0, whole))) throw damaged("its text is not valid UTF-8");
+    if (!isUtf8(this.bytes.subarray(0, whole))) throw damagedWorkbook("its text is not valid UTF-8");
     return this.end > kept;
   }
 

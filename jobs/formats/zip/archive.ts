@@ -5,25 +5,16 @@ import { crc32, createInflateRaw, inflateRawSync } from "node:zlib";
 import yauzl, { type Entry, type ZipFile } from "yauzl";
 import { counted, UserError } from "../../../table/errors.ts";
 import { ByteSource } from "../byte-source.ts";
+import { damagedWorkbook, isFaultOfFile } from "../faults.ts";
 
 const MOST_ENTRIES = 50_000;
 const CHUNK_BYTES = 1 << 20;
 const SMALL_ENTRY_BYTES = 1 << 16;
 const LOCAL_HEADER_BYTES = 30;
 const [STORED, DEFLATED] = [0, 8];
-const SAVE_AGAIN = "Open it in Excel or LibreOffice and save it again as .xlsx.";
 
-export function damaged(detail: string): UserError {
-  return new UserError({
-    problem: `The workbook is damaged: ${detail}`,
-    fix: "Copy the file again from its source, or open it in Excel or LibreOffice and save it again as .xlsx.",
-  });
-}
-
-/** A failure of the disk may pass, so only the others are blamed on the file. */
-function isFaultOfFile(error: unknown): error is Error {
-  return error instanceof Error && !(error instanceof UserError) && !("syscall" in error);
-}
+/** Makes the error for a damaged workbook or archive. */
+type Damaged = (detail: string) => UserError;
 
 /** Part names ignore case, and some writers use backslashes, a leading slash or percent escapes. */
 function partKey(name: string): string {
@@ -31,21 +22,25 @@ function partKey(name: string): string {
 }
 
 export class Zip {
+  /** In the order of its directory. */
+  readonly entries: Entry[] = [];
+  private readonly damaged: Damaged;
   private readonly path: string;
   private readonly source: ByteSource;
   private readonly file: ZipFile;
-  private readonly entries = new Map<string, Entry>();
+  private readonly byName = new Map<string, Entry>();
 
-  private constructor(path: string, file: ZipFile) {
+  private constructor(path: string, file: ZipFile, damaged: Damaged) {
+    this.damaged = damaged;
     this.path = path;
     this.source = new ByteSource({ path, size: file.fileSize });
     this.file = file;
   }
 
-  static async open(path: string): Promise<Zip> {
+  static async open(path: string, damaged: Damaged = damagedWorkbook): Promise<Zip> {
     let zip: Zip | undefined;
     try {
-      zip = new Zip(path, await yauzl.openPromise(path, { autoClose: false, decodeStrings: false }));
+      zip = new Zip(path, await yauzl.openPromise(path, { autoClose: false, decodeStrings: false }), damaged);
       await zip.list();
       return zip;
     } catch (error) {
@@ -66,20 +61,24 @@ export class Zip {
         fix: "Unpack it, and drop the files that hold data.",
       });
     }
-    for await (const entry of this.file.eachEntry()) this.entries.set(partKey(entry.fileNameRaw.toString()), entry);
+    for await (const entry of this.file.eachEntry()) {
+      this.entries.push(entry);
+      this.byName.set(partKey(entry.fileNameRaw.toString()), entry);
+    }
   }
 
   /** The names of its files, in lower case. */
   names(): string[] {
-    return [...this.entries.keys()];
+    return [...this.byName.keys()];
   }
 
   find(name: string): Entry | undefined {
-    return this.entries.get(partKey(name));
+    return this.byName.get(partKey(name));
   }
 
   /** The unpacked bytes. zlib inflates the next chunk on another thread while the caller works on this one. */
   async *chunks(entry: Entry): AsyncGenerator<Buffer> {
+    const { damaged } = this;
     const name = entry.fileNameRaw.toString();
     let size = 0;
     let checksum = 0;
@@ -98,10 +97,13 @@ export class Zip {
 
   private stream(entry: Entry): Readable | Buffer[] {
     if (entry.isEncrypted()) {
-      throw new UserError({ problem: "The zip archive is encrypted", fix: "Save the workbook without a password." });
+      throw new UserError({ problem: "The zip archive is encrypted", fix: "Save or pack it with no password." });
     }
     if (entry.compressionMethod !== STORED && entry.compressionMethod !== DEFLATED) {
-      throw new UserError({ problem: "The workbook is packed with another method than Deflate", fix: SAVE_AGAIN });
+      throw new UserError({
+        problem: "The file is packed with another method than Deflate",
+        fix: "Unpack it, or save or pack it again with the usual settings.",
+      });
     }
     if (entry.compressedSize === 0) return [];
     // The local header ends with the lengths of a name and an extra field, which stand between it and the data.
@@ -110,7 +112,11 @@ export class Zip {
     // Setting up streams takes many times as long as reading a small sheet, and a workbook may have thousands.
     if (Math.max(entry.compressedSize, entry.uncompressedSize) <= SMALL_ENTRY_BYTES) {
       const packed = this.source.bytesAt(start, entry.compressedSize);
-      return [entry.compressionMethod === STORED ? packed : inflateRawSync(packed)];
+      return [
+        entry.compressionMethod === STORED
+          ? packed
+          : inflateRawSync(packed, { maxOutputLength: 2 * SMALL_ENTRY_BYTES }),
+      ];
     }
     // yauzl's own streams work in chunks of 16 KB, which leaves nothing to overlap.
     const end = start + entry.compressedSize - 1;

@@ -1,0 +1,108 @@
+import { setImmediate } from "node:timers/promises";
+import type { SchemaTree } from "hyparquet";
+import { type Batch, batchRowsFor, sliceBatch } from "../../../table/batch.ts";
+import { quote, UserError } from "../../../table/errors.ts";
+import { type Properties, uniqueNames } from "../../../table/schema.ts";
+import { ByteSource } from "../byte-source.ts";
+import type { OpenFormat, TypedPart } from "../format.ts";
+import { type Columns, columnsOf, type Values } from "./columns.ts";
+import { blamingFile, ParquetReader } from "./reader.ts";
+import { isStruct } from "./types.ts";
+
+/** Libraries' copies of the schema, which say nothing to a person. */
+const SCHEMA_COPIES = /^(?:ARROW:|pandas$|org\.apache\.spark\.sql\.parquet\.row|(?:parquet\.)?avro\.schema$)/;
+
+/** A top-level field, whose nested fields are read with it. */
+interface TopField {
+  top: SchemaTree;
+  leaves: (Columns & { path: string[] })[];
+}
+
+/** Structs are taken apart. A list or a map stays one field. */
+function leavesOf(node: SchemaTree): SchemaTree[] {
+  return isStruct(node) && node.element.repetition_type !== "REPEATED" ? node.children.flatMap(leavesOf) : [node];
+}
+
+function valuesAt(top: Values, path: readonly string[]): Values {
+  let values = top;
+  for (const key of path.slice(1))
+    values = Array.from(values, (struct) => (struct as Record<string, unknown> | null)?.[key]);
+  return values;
+}
+
+function* filledGroups({ metadata }: ParquetReader): Generator<number> {
+  for (const [at, group] of metadata.row_groups.entries()) if (group.num_rows > 0n) yield at;
+}
+
+function inColumn<Result>({ element }: SchemaTree, work: () => Promise<Result>): Promise<Result> {
+  return blamingFile(`column ${quote(String(element.name))}`, work);
+}
+
+async function topFieldOf(reader: ParquetReader, top: SchemaTree): Promise<TopField> {
+  const leaves: TopField["leaves"] = [];
+  for (const leaf of leavesOf(top)) {
+    const { path } = leaf;
+    const someGroup = async (test: (values: Values) => boolean): Promise<boolean> => {
+      for (const group of filledGroups(reader)) if (test(valuesAt(await reader.read(group, top), path))) return true;
+      return false;
+    };
+    leaves.push({ path, ...(await columnsOf(leaf, path.join("."), someGroup)) });
+  }
+  return { top, leaves };
+}
+
+async function* batchesOf(reader: ParquetReader, fields: TopField[]): AsyncGenerator<Batch> {
+  for (const group of filledGroups(reader)) {
+    const whole: Batch = { rowCount: Number(reader.metadata.row_groups[group].num_rows), vectors: [] };
+    for (const { top, leaves } of fields) {
+      await inColumn(top, async () => {
+        const values = await reader.read(group, top);
+        for (const { path, vectors } of leaves) whole.vectors.push(...vectors(valuesAt(values, path)));
+      });
+    }
+    const batchRows = batchRowsFor(whole.vectors.length);
+    for (let row = 0; row < whole.rowCount; row += batchRows)
+      yield sliceBatch(whole, row, Math.min(whole.rowCount, row + batchRows));
+    // The reads are synchronous, so without this pause the thread would not hear that its job was cancelled.
+    await setImmediate();
+  }
+}
+
+function propertiesOf({ metadata }: ParquetReader): Properties {
+  const kept = (metadata.key_value_metadata ?? []).filter(({ key, value }) => key && value && !SCHEMA_COPIES.test(key));
+  return Object.fromEntries(kept.map(({ key, value }) => [key, value as string]));
+}
+
+async function partOf(reader: ParquetReader): Promise<TypedPart> {
+  const fields = new Map<string, TopField>();
+  for (const top of reader.root.children) {
+    const { name } = top.element;
+    if (fields.has(name)) {
+      throw new UserError({
+        problem: `Two columns of the Parquet file are named ${quote(String(name))}`,
+        fix: "Give each column its own name, and write it again.",
+      });
+    }
+    fields.set(name, await inColumn(top, () => topFieldOf(reader, top)));
+  }
+  const given = [...fields.values()].flatMap(({ leaves }) => leaves.flatMap((leaf) => leaf.fields));
+  const schema = uniqueNames(given.map(({ name }) => name)).map((name, at) => ({ ...given[at], name }));
+  return {
+    kind: "typed",
+    properties: propertiesOf(reader),
+    findings: [],
+    open: () => ({ schema, batches: batchesOf(reader, [...fields.values()]) }),
+  };
+}
+
+export const openParquet: OpenFormat = async (file) => {
+  const source = new ByteSource(file);
+  try {
+    const reader = await ParquetReader.open(source);
+    const parts = reader.root.children.length > 0 ? [await partOf(reader)] : [];
+    return { parts, findings: [], close: async () => source.close() };
+  } catch (error) {
+    source.close();
+    throw error;
+  }
+};

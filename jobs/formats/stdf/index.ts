@@ -1,0 +1,56 @@
+import { type Finding, UserError } from "../../../table/errors.ts";
+import { stringDecoder } from "../../input/detect-encoding.ts";
+import { ByteSource } from "../byte-source.ts";
+import type { InputFile, OpenFormat, TypedPart } from "../format.ts";
+import { clockIn, MEASUREMENTS, PARTS, streamOfRows } from "../reports/tables.ts";
+import { measurementBatches } from "./measurements.ts";
+import { partRows, STDF_PART_FIELDS } from "./parts.ts";
+import { Records, type StdfFile } from "./records.ts";
+import { STDF_MEASUREMENT_FIELDS } from "./result-rows.ts";
+import { survey } from "./survey.ts";
+
+const FAR_BYTES = 6;
+const VAX = 0;
+
+function fileOf(source: ByteSource, { growing, encoding }: InputFile): StdfFile {
+  const [firstByte, , , , processor, version] = source.bytesAt(0, FAR_BYTES);
+  if (source.size >= FAR_BYTES && (version !== 4 || processor === VAX)) {
+    throw new UserError({
+      problem: version === 4 ? "The STDF file has the floats of a VAX" : `The file is STDF V${version}, not V4`,
+      fix: "Have the tester write STDF V4 for a PC or a Sun, or name a converter as the routine's command.",
+    });
+  }
+  // The first record's length shows the byte order, also where CPU_TYPE is one that a maker chose for itself.
+  return { source, growing, isLittleEndian: firstByte !== 0, decode: stringDecoder(encoding) };
+}
+
+/** Opens STDF V4 as `parts` and `measurements`. Each table is read in a pass of its own, after one that surveys. */
+export const openStdf: OpenFormat = async (input) => {
+  const toUtc = await clockIn(input.timeZone);
+  const source = new ByteSource(input);
+  try {
+    const file = fileOf(source, input);
+    const { end, properties, bins, units, findings } = survey(file, toUtc);
+    const resultFindings: Finding[] = [];
+    const parts: TypedPart[] = [
+      {
+        kind: "typed",
+        name: PARTS,
+        properties,
+        findings: [],
+        open: () => streamOfRows(STDF_PART_FIELDS, partRows(new Records(file, end), toUtc, bins)),
+      },
+      {
+        kind: "typed",
+        name: MEASUREMENTS,
+        properties,
+        findings: resultFindings,
+        open: () => ({ schema: STDF_MEASUREMENT_FIELDS, batches: measurementBatches(file, end, resultFindings) }),
+      },
+    ];
+    return { parts, findings, units, close: async () => source.close() };
+  } catch (error) {
+    source.close();
+    throw error;
+  }
+};

@@ -1,0 +1,37 @@
+import { type StringVector, takeVector } from "../../../table/batch.ts";
+
+/** The code that stands for null. */
+export const NO_TEXT = 0;
+
+/** Texts by number, so that millions of rows hold a code each until their batch is made. */
+export class TextPool {
+  private readonly codes = new Map([["", NO_TEXT]]);
+  private bytes = Buffer.alloc(1024);
+  private offsets = new Int32Array(64);
+
+  codeOf(text: string): number {
+    const known = this.codes.get(text);
+    if (known !== undefined) return known;
+    const code = this.codes.size;
+    const start = this.offsets[code];
+    if (start + text.length * 3 > this.bytes.length)
+      this.bytes = Buffer.concat([this.bytes], (start + text.length * 3) * 2);
+    if (code + 2 > this.offsets.length) {
+      const { offsets } = this;
+      this.offsets = new Int32Array(offsets.length * 2);
+      this.offsets.set(offsets);
+    }
+    this.offsets[code + 1] = start + this.bytes.write(text, start);
+    this.codes.set(text, code);
+    return code;
+  }
+
+  vectorOf(codes: Int32Array): StringVector {
+    const all: StringVector = { dataType: "STRING", bytes: this.bytes, offsets: this.offsets };
+    const vector = takeVector(all, codes) as StringVector;
+    if (!codes.includes(NO_TEXT)) return vector;
+    vector.nulls = new Uint8Array(codes.length);
+    for (let row = 0; row < codes.length; row++) if (codes[row] === NO_TEXT) vector.nulls[row] = 1;
+    return vector;
+  }
+}
