@@ -7,6 +7,7 @@ import { type Derivation, type Derived, isMostly, type Rows, type Source, wordsO
 
 const COLON = 58;
 const DAY_MS = 86_400_000;
+const SERIAL_EPOCH = Date.UTC(1899, 11, 30);
 
 /** The parts that stand in columns of numbers: their names, and the least and greatest values that they may have. */
 const PARTS = {
@@ -16,6 +17,8 @@ const PARTS = {
   dayOfYear: [/^(?:doy|day of (?:the )?year|dayofyear|[jy] ?day|julian(?: ?day)?|day(?: rtm)?|ddd)$/, 1, 366],
   /** `20260314` */
   compactDate: [/^(?:date|datum|yyyymmdd)$/, 19000101, 20991231],
+  /** `46095`: a spreadsheet's date that has lost its format, from 1990 to 2050. */
+  serialDate: [/^(?:date|datum)$/, 32874, 54789],
   hour: [/^(?:hours?|hr|hh|h|stunde|heure|hora|ora)$/, 0, 24],
   minute: [/^(?:minutes?|mins?|mn|mm|mi|minuto)$/, 0, 59],
   second: [/^(?:seconds?|secs?|ss|sekunde|seconde|segundo)$/, 0, 61],
@@ -108,9 +111,13 @@ function timeParts(columns: Map<number, Source>, last: number, dateCount: number
 }
 
 function computeDays(recipe: Recipe, { numbersOf }: Rows, into: Float64Array): void {
-  const { date, compactDate, year, month, day, dayOfYear } = recipe;
+  const { date, serialDate, compactDate, year, month, day, dayOfYear } = recipe;
   if (date !== undefined) {
     into.set(numbersOf(date));
+    return;
+  }
+  if (serialDate !== undefined) {
+    into.set(numbersOf(serialDate).map((days) => (days > 0 ? SERIAL_EPOCH + days * DAY_MS : Number.NaN)));
     return;
   }
   const [years, months, days] = [compactDate ?? year, month, day ?? dayOfYear].map((position) =>
@@ -170,7 +177,8 @@ export const dateAndTime: Derivation<Recipe> = {
   find(columns) {
     const wholeDates = columns.flatMap((column): Recipe[] => {
       if (isDateColumn(column)) return [{ date: column.position }];
-      return column.range && isPart(column, "compactDate") ? [{ compactDate: column.position }] : [];
+      const part = (["compactDate", "serialDate"] as const).find((tried) => isPart(column, tried));
+      return part ? [{ [part]: column.position }] : [];
     });
     const inParts = wholeDates.length === 0 && calendarParts(columns);
     const dates = inParts ? [inParts] : wholeDates;

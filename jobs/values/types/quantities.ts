@@ -19,8 +19,8 @@ export interface Quantity {
 
 const LONGEST_QUANTITY = 64;
 const QUANTITY = /^([+\-−]? ?(?:\d[\d.,'’ \u00a0\u202f]*)?[.,]?\d(?:[eE][+-]?\d+)?)([ \u00a0\u202f]*([^\d\s.,/*].*))$/;
-/** `2.4G` is a band, and `5.8S` a ribosome's part. */
-const ALWAYS_CODE = /^[GS]$/;
+/** `2.4G` is a band, `5.8S` a part of a ribosome, and `5pm` a time of day. */
+const ALWAYS_CODE = /^(?:[GS]|pm)$/;
 /** `2A` may be a seat or a current. `12V` and `5s` are hardly anything but measures. */
 const MAY_BE_CODE = /^\d+[A-UX-Zdgl]$/;
 
