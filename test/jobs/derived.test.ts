@@ -51,6 +51,7 @@ test.each([
     "XStart: -0.2 ms / Sample Interval: 100 us /  / CH1,CH2 / 5.5,1 / 6.5,2 / 4.5,3",
     "time: -0.0002 -0.0001 0",
   ],
+  ["one channel", "t0,-1 / delta t,0.5 /  / Y / 1.5 / 2.5 / 0.5", "time: -1 -0.5 0"],
   ["a file with its own axis", "XStart: 0 / XIncrement: 0.1 /  / Time,CH1 / 0,1 / 0.1,2", ""],
   ["an export read again", "timestamp,Date,Time / 2026-03-14T01:00Z,2026-03-14,01:00", ""],
 ])("%s", async (_, text, want) => {

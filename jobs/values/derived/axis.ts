@@ -34,7 +34,9 @@ function keyOf(key: string): string {
 }
 
 function settingOf(pairs: readonly Pair[], keys: RegExp): Setting | undefined {
-  for (const [key, given] of pairs) {
+  for (const pair of pairs) {
+    // Above a table of one column no delimiter is known, so `Start,0` has come as free text.
+    const [key, given] = pair[0] === "" ? (/^(.*?)[,;\t](.*)/.exec(pair[1])?.slice(1) ?? pair) : pair;
     if (key.length > 40 || !keys.test(keyOf(key))) continue;
     // A value that is repeated for each channel has been joined into a list.
     const [text] = given.trim().split(", ");
