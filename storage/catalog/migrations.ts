@@ -18,6 +18,21 @@ CREATE TABLE removed (
   PRIMARY KEY (source_id, part)
 ) STRICT, WITHOUT ROWID;
 
+ALTER TABLE results RENAME TO old_results;
+CREATE TABLE results (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL UNIQUE,
+  source_id INTEGER,
+  started_at INTEGER NOT NULL,
+  updated_at INTEGER NOT NULL,
+  fields TEXT NOT NULL,
+  unit_key TEXT NOT NULL DEFAULT ''
+) STRICT;
+UPDATE sqlite_sequence SET name = 'results' WHERE name = 'old_results';
+INSERT INTO results SELECT *, '' FROM old_results;
+DROP TABLE old_results;
+CREATE UNIQUE INDEX results_by_source ON results (source_id, unit_key) WHERE source_id IS NOT NULL;
+
 ALTER TABLE runs ADD urgent INTEGER NOT NULL DEFAULT 0;
 DROP INDEX runs_open_by_owner;
 CREATE INDEX runs_open_by_owner ON runs (owner, status, large, urgent DESC) WHERE finished_at IS NULL;

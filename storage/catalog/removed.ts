@@ -8,7 +8,7 @@ export function rememberRemoved(catalog: Catalog, sourceId: number, part: string
   catalog.run("INSERT OR REPLACE INTO removed VALUES (?, ?, ?)", sourceId, part, JSON.stringify(row));
 }
 
-/** Gives the row of the table or the test result that the part had, and forgets it. */
+/** Gives the row of the table, or the rows of the test results, that the part had, and forgets it. */
 export function takeRemoved<Row>(catalog: Catalog, sourceId: number, part: string): Row | undefined {
   const sql = "DELETE FROM removed WHERE source_id = ? AND part = ? RETURNING row";
   const removed = catalog.get<{ row: string }>(sql, sourceId, part);

@@ -13,6 +13,8 @@ export interface ResultRow {
   updated_at: number;
   /** The rest of the result, as JSON. */
   fields: string;
+  /** Tells a source's results apart, from one version of its file to the next. */
+  unit_key: string;
 }
 
 type Fields = Omit<TestResult, "id" | "startedAt" | "updatedAt">;
@@ -43,8 +45,12 @@ export function findResult(catalog: Catalog, id: string): ResultRow {
   throw new UserError({ kind: "not-found", problem: `There is no test result ${quote(id)}` });
 }
 
-export function resultOfSource(catalog: Catalog, sourceId: number): ResultRow | undefined {
-  return catalog.get("SELECT * FROM results WHERE source_id = ?", sourceId);
+export function hasResults(catalog: Catalog, sourceId: number): boolean {
+  return catalog.get("SELECT 1 FROM results WHERE source_id = ?", sourceId) !== undefined;
+}
+
+export function resultsOfSource(catalog: Catalog, sourceId: number): ResultRow[] {
+  return catalog.all("SELECT * FROM results WHERE source_id = ?", sourceId);
 }
 
 /** Lists and properties are added to, unless `replace` is set. */
@@ -61,34 +67,81 @@ function merged(before: Partial<Fields>, { startedAt: _, ...changes }: ResultCha
   return JSON.stringify(fields);
 }
 
-export function createResult(catalog: Catalog, result: NewResult, sourceId: number | null = null): ResultRow {
+/** A file's result, and the key that it has among the others of its source. */
+export interface SourcePlace {
+  sourceId: number;
+  unitKey: string;
+}
+
+function insertRow(catalog: Catalog, row: Omit<ResultRow, "seq"> & { seq: number | null }): ResultRow {
+  const sql = "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING seq";
+  const { seq, id, source_id, started_at, updated_at, fields, unit_key } = row;
+  return {
+    ...row,
+    ...catalog.all<{ seq: number }>(sql, seq, id, source_id, started_at, updated_at, fields, unit_key)[0],
+  };
+}
+
+export function createResult(catalog: Catalog, result: NewResult, place?: SourcePlace): ResultRow {
   const now = Date.now();
-  const sql = "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?) RETURNING *";
-  return catalog.all<ResultRow>(sql, newId(), sourceId, result.startedAt ?? now, now, merged({}, result, true))[0];
+  return insertRow(catalog, {
+    seq: null,
+    id: newId(),
+    source_id: place?.sourceId ?? null,
+    started_at: result.startedAt ?? now,
+    updated_at: now,
+    fields: merged({}, result, true),
+    unit_key: place?.unitKey ?? "",
+  });
+}
+
+function updateRow(catalog: Catalog, row: ResultRow): ResultRow {
+  const sql =
+    "UPDATE results SET source_id = ?, unit_key = ?, started_at = ?, updated_at = ?, fields = ? WHERE seq = ?";
+  const updated = { ...row, updated_at: Date.now() };
+  catalog.run(sql, row.source_id, row.unit_key, row.started_at, updated.updated_at, row.fields, row.seq);
+  return updated;
 }
 
 export function modifyResult(catalog: Catalog, row: ResultRow, changes: ResultChanges, replace: boolean): ResultRow {
-  const sql = "UPDATE results SET source_id = ?, started_at = ?, updated_at = ?, fields = ? WHERE id = ? RETURNING *";
   const fields = merged(JSON.parse(row.fields), changes, replace);
-  return catalog.all<ResultRow>(sql, row.source_id, changes.startedAt ?? row.started_at, Date.now(), fields, row.id)[0];
+  return updateRow(catalog, { ...row, fields, started_at: changes.startedAt ?? row.started_at });
+}
+
+/** Makes a result that of a later version of its file. It keeps its id, its keywords and the properties that users added. */
+export function renewResult(catalog: Catalog, row: ResultRow, result: NewResult, place: SourcePlace): ResultRow {
+  const before: Fields = JSON.parse(row.fields);
+  const fields = merged(before, { ...result, properties: { ...before.properties, ...result.properties } }, true);
+  const { startedAt = row.started_at } = result;
+  const isInPlace = row.source_id === place.sourceId && row.unit_key === place.unitKey;
+  if (isInPlace && fields === row.fields && startedAt === row.started_at) return row;
+  return updateRow(catalog, {
+    ...row,
+    fields,
+    started_at: startedAt,
+    source_id: place.sourceId,
+    unit_key: place.unitKey,
+  });
+}
+
+export function unlinkResult(catalog: Catalog, id: string): void {
+  catalog.run("UPDATE tables SET test_result_id = NULL WHERE test_result_id = ?", id);
 }
 
 /** Its files and tables stay. */
 export function deleteResult(catalog: Catalog, { id }: ResultRow): void {
   catalog.run("DELETE FROM results WHERE id = ?", id);
-  catalog.run("UPDATE tables SET test_result_id = NULL WHERE test_result_id = ?", id);
+  unlinkResult(catalog, id);
 }
 
-/** Deletes a source's result, in such a way that `restoreResult` can bring it back. */
-export function removeResultOf(catalog: Catalog, sourceId: number): void {
-  const row = resultOfSource(catalog, sourceId);
-  if (!row) return;
-  rememberRemoved(catalog, sourceId, RESULT_PART, row);
-  deleteResult(catalog, row);
+/** Deletes a source's results, in such a way that `restoreResults` can bring them back. */
+export function removeResultsOf(catalog: Catalog, sourceId: number): void {
+  const rows = resultsOfSource(catalog, sourceId);
+  if (rows.length > 0) rememberRemoved(catalog, sourceId, RESULT_PART, rows);
+  for (const row of rows) deleteResult(catalog, row);
 }
 
-export function restoreResult(catalog: Catalog, sourceId: number): ResultRow | undefined {
-  const row = takeRemoved<ResultRow>(catalog, sourceId, RESULT_PART);
-  const sql = "INSERT INTO results VALUES (@seq, @id, @source_id, @started_at, @updated_at, @fields) RETURNING *";
-  return row && catalog.get<ResultRow>(sql, { ...row, source_id: sourceId });
+export function restoreResults(catalog: Catalog, sourceId: number): ResultRow[] {
+  const rows = takeRemoved<ResultRow[]>(catalog, sourceId, RESULT_PART) ?? [];
+  return rows.map((row) => insertRow(catalog, { ...row, source_id: sourceId }));
 }

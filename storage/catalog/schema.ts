@@ -76,11 +76,13 @@ INSERT INTO workspaces VALUES ('${DEFAULT_WORKSPACE}', 'Default');
 CREATE TABLE results (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
   id TEXT NOT NULL UNIQUE,
-  source_id INTEGER UNIQUE,
+  source_id INTEGER,
   started_at INTEGER NOT NULL,
   updated_at INTEGER NOT NULL,
-  fields TEXT NOT NULL
+  fields TEXT NOT NULL,
+  unit_key TEXT NOT NULL DEFAULT ''
 ) STRICT;
+CREATE UNIQUE INDEX results_by_source ON results (source_id, unit_key) WHERE source_id IS NOT NULL;
 
 CREATE TABLE sources (
   id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -32,7 +32,7 @@ import { continuedTable } from "./continued.ts";
 import { type Destination, ownTable, type Part, type Placing, type PlannedTable, sharedTables } from "./destination.ts";
 import { partKeys } from "./parts.ts";
 import { Removal } from "./removal.ts";
-import { describeResult, publishResult } from "./test-result.ts";
+import { describeResults, publishResults } from "./test-result.ts";
 
 export interface Publishing {
   store: Store;
@@ -181,10 +181,9 @@ export class Publication implements PlannedWrite<Published[]> {
     const tableIds = landings.map(({ tableId }) => tableId);
     const createdIds = landings.filter(({ how }) => how === "created").map(({ tableId }) => tableId);
     if (source.path === null) joinWorkspace(catalog, run.file_id, createdIds);
-    const testResult =
-      staysOut || reconciled.isCovered ? undefined : describeResult(catalog, routine, run, result.tables);
-    if (testResult)
-      publishResult(catalog, [source.id, ...reconciled.replaces.map(({ id }) => id)], testResult, tableIds);
+    const testResults = staysOut || reconciled.isCovered ? undefined : describeResults(catalog, routine, run, result);
+    if (testResults)
+      publishResults(catalog, [source.id, ...reconciled.replaces.map(({ id }) => id)], testResults, tableIds);
     const rowCount = landings.reduce((sum, landing) => sum + landing.rowCount, 0);
     const ended = closeRun(catalog, run, { tableIds, rowCount, findings, rejects: result.rejects });
     if (reconciled.replaces.length > 0) pruneRuns(catalog, source.id);

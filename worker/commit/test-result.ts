@@ -1,79 +1,117 @@
-// A routine's `result`: one test result for each file.
+// The test results of a file: one for each unit of a test report, or else the one that the routine's `result` asks for.
 import type { Routine } from "../../config/config.ts";
-import type { JobTable } from "../../jobs/job.ts";
+import type { JobResult } from "../../jobs/job.ts";
 import { fileValues, fillTemplate } from "../../jobs/output/naming.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { fileRow } from "../../storage/catalog/file-list.ts";
 import {
   createResult,
   deleteResult,
-  modifyResult,
   type NewResult,
-  restoreResult,
-  resultOf,
-  resultOfSource,
+  type ResultRow,
+  renewResult,
+  restoreResults,
+  resultsOfSource,
+  unlinkResult,
 } from "../../storage/catalog/results.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { linkToResult } from "../../storage/catalog/tables.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
-import { RESULT_TEXTS, statusOf } from "../../table/test-result.ts";
+import { RESULT_TEXTS, statusOf, type TestedUnit } from "../../table/test-result.ts";
 import { pathFieldsOf } from "../match.ts";
 
-/** What the routine's `result` makes of a file that gave these tables. */
-export function describeResult(
-  catalog: Catalog,
-  routine: Routine,
-  run: RunRow,
-  tables: readonly JobTable[],
-): NewResult | undefined {
-  const { result: template } = routine;
-  if (!template) return undefined;
-  const file = fileRow(catalog, run.file_id);
-  const values: Properties = {
-    ...JSON.parse(file?.properties ?? "{}"),
-    ...Object.fromEntries(tables.toReversed().flatMap(({ properties }) => Object.entries(properties))),
-    ...pathFieldsOf(routine, run.file),
-    ...fileValues(run.file),
-  };
+/** The fields that the routine's `result` sets. They win over a unit's own. */
+function fillResult(
+  template: NonNullable<Routine["result"]>,
+  values: Properties,
+  isGrowing: boolean,
+): Partial<NewResult> {
   const fill = (text: string | undefined, option: string): string | undefined => {
     try {
       return text && fillTemplate(text, values, `result.${option}`);
     } catch (error) {
       // A station writes its verdict last.
-      if (run.growing && error instanceof UserError) return undefined;
+      if (isGrowing && error instanceof UserError) return undefined;
       throw error;
     }
   };
-  const texts = Object.fromEntries(RESULT_TEXTS.map((key) => [key, fill(template[key], key)]));
+  const texts = RESULT_TEXTS.map((key) => [key, fill(template[key], key)]).filter(([, text]) => text !== undefined);
   const properties = Object.entries(template.properties ?? {}).map(([key, text]) => [
     key,
     fill(text, `properties.${key}`) ?? null,
   ]);
+  const status = fill(template.status, "status");
   return {
-    ...texts,
-    programName: texts.programName || routine.name,
-    status: statusOf(fill(template.status, "status") ?? (run.growing ? "Running" : "Done")),
+    status: status === undefined ? undefined : statusOf(status),
     properties: Object.fromEntries(properties),
-    fileIds: [run.file_id],
-    workspace: file?.workspace,
+    ...Object.fromEntries(texts),
   };
 }
 
+/** The results of a file that gave this, or undefined if it is not meant to have any. */
+export function describeResults(
+  catalog: Catalog,
+  routine: Routine,
+  run: RunRow,
+  { tables, units }: Pick<JobResult, "tables" | "units">,
+): NewResult[] | undefined {
+  const { result: template } = routine;
+  if (!template && !units) return undefined;
+  const file = fileRow(catalog, run.file_id);
+  const ofTables: Properties = {
+    ...JSON.parse(file?.properties ?? "{}"),
+    ...Object.fromEntries(tables.toReversed().flatMap(({ properties }) => Object.entries(properties))),
+  };
+  const ofPath = { ...pathFieldsOf(routine, run.file), ...fileValues(run.file) };
+  const wholeFile: TestedUnit = { status: statusOf(run.growing ? "Running" : "Done"), properties: {} };
+  return (units ?? [wholeFile]).map((unit) => {
+    const ofUnit = template && units && { serial: unit.serialNumber ?? "", ...unit.properties };
+    const given = template ? fillResult(template, { ...ofTables, ...ofUnit, ...ofPath }, Boolean(run.growing)) : {};
+    return {
+      ...unit,
+      ...given,
+      programName: given.programName || unit.programName || routine.name,
+      status: given.status ?? unit.status,
+      startedAt: unit.startedAt === undefined ? undefined : Date.parse(unit.startedAt),
+      properties: { ...unit.properties, ...given.properties },
+      fileIds: [run.file_id],
+      workspace: file?.workspace,
+    };
+  });
+}
+
+/** A unit is known by its serial and by how often that has come before, so that its id stays if others come or go. */
+function unitKeysOf(results: readonly NewResult[]): string[] {
+  const counts = new Map<string, number>();
+  return results.map(({ serialNumber = "" }) => {
+    const count = counts.get(serialNumber) ?? 0;
+    counts.set(serialNumber, count + 1);
+    return `${count} ${serialNumber}`;
+  });
+}
+
 /**
- * Gives a source its result, inside the commit of its tables. The result of an earlier version, or of a source whose
- * rows it replaces, becomes the new one: it keeps its id, its keywords and the properties that users added.
+ * Gives a source its results, inside the commit of its tables. Those of an earlier version, or of a source whose rows
+ * it replaces, become the new ones of the same units, and the rest go.
  */
-export function publishResult(catalog: Catalog, sourceIds: number[], result: NewResult, tableIds: string[]): void {
+export function publishResults(catalog: Catalog, sourceIds: number[], results: NewResult[], tableIds: string[]): void {
   const [sourceId] = sourceIds;
-  const [earlier = restoreResult(catalog, sourceId), ...replaced] = sourceIds.flatMap(
-    (id) => resultOfSource(catalog, id) ?? [],
-  );
-  for (const row of replaced) deleteResult(catalog, row);
-  const properties = { ...(earlier && resultOf(earlier).properties), ...result.properties };
-  const changes = { ...result, properties, dataTableIds: tableIds };
-  const { id } = earlier
-    ? modifyResult(catalog, { ...earlier, source_id: sourceId }, changes, true)
-    : createResult(catalog, changes, sourceId);
-  for (const tableId of tableIds) linkToResult(catalog, tableId, id);
+  const stored = sourceIds.flatMap((id) => resultsOfSource(catalog, id));
+  const earlier = stored.length > 0 ? stored : restoreResults(catalog, sourceId);
+  const keys = unitKeysOf(results);
+  const byKey = new Map(earlier.toReversed().map((row): [string, ResultRow] => [row.unit_key, row]));
+  // A file of one unit keeps its result even if its serial comes late, or is corrected.
+  const isOneUnit = results.length === 1 && new Set(earlier.map((row) => row.source_id)).size === earlier.length;
+  const kept = isOneUnit ? earlier.slice(0, 1) : keys.map((key) => byKey.get(key));
+  const keptRows = new Set(kept);
+  for (const row of earlier) if (!keptRows.has(row)) deleteResult(catalog, row);
+  const ids = results.map((result, at) => {
+    const [row, place] = [kept[at], { sourceId, unitKey: keys[at] }];
+    const linked = { dataTableIds: tableIds, ...result };
+    return (row ? renewResult(catalog, row, linked, place) : createResult(catalog, linked, place)).id;
+  });
+  // A table names one result at most, so that of many units names none.
+  if (ids.length === 1) for (const tableId of tableIds) linkToResult(catalog, tableId, ids[0]);
+  else if (earlier.length === 1) unlinkResult(catalog, earlier[0].id);
 }

@@ -1,7 +1,7 @@
 import { Gate } from "../../runtime/gate.ts";
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
-import { removeResultOf, resultOfSource } from "../../storage/catalog/results.ts";
+import { hasResults, removeResultsOf } from "../../storage/catalog/results.ts";
 import { markUndone } from "../../storage/catalog/runs.ts";
 import { rerunSource, sourcesRelyingOn, withdrawSource } from "../../storage/catalog/sources.ts";
 import { commitPlanned, type PlannedWrite, Stale } from "../../storage/commit.ts";
@@ -22,9 +22,9 @@ function withdrawalOf(store: Store, id: number, owner: Owner): PlannedWrite<With
   const removal = new Removal(store, stored);
   const apply = (): Withdrawal | undefined => {
     if (JSON.stringify(contributionsOf(catalog, id)) !== JSON.stringify(contributions)) throw new Stale();
-    if (stored.length === 0 && !resultOfSource(catalog, id)) return undefined;
+    if (stored.length === 0 && !hasResults(catalog, id)) return undefined;
     const relying = sourcesRelyingOn(catalog, id);
-    removeResultOf(catalog, id);
+    removeResultsOf(catalog, id);
     removal.apply();
     withdrawSource(catalog, id);
     markUndone(catalog, id);
@@ -36,7 +36,7 @@ function withdrawalOf(store: Store, id: number, owner: Owner): PlannedWrite<With
   return { plan: (staging, signal) => removal.plan(staging, signal), apply };
 }
 
-/** Takes a source's rows and test result back in one commit, and keeps its later versions out. Undefined if it has none published. */
+/** Takes a source's rows and test results back in one commit, and keeps its later versions out. Undefined if it has none published. */
 export function withdraw(store: Store, sourceId: () => number, owner: Owner): Promise<Withdrawal | undefined> {
   const staging = store.staging();
   const prepare = (): PlannedWrite<Withdrawal | undefined> => withdrawalOf(store, sourceId(), owner);

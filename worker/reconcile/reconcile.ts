@@ -1,7 +1,7 @@
 // Decides, before a new source is stored, whether it is really another version of one that is stored already.
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import { hasRunBefore, type Owner } from "../../storage/catalog/queue.ts";
-import { resultOfSource } from "../../storage/catalog/results.ts";
+import { hasResults } from "../../storage/catalog/results.ts";
 import { endedRunsOf, hasFailed, type RunRow } from "../../storage/catalog/runs.ts";
 import {
   absorbSource,
@@ -70,7 +70,7 @@ class Reconciliation {
 
   #hasStored({ id }: Source): boolean {
     const { catalog } = this.#context.store;
-    return contributionsOf(catalog, id).length > 0 || resultOfSource(catalog, id) !== undefined;
+    return contributionsOf(catalog, id).length > 0 || hasResults(catalog, id);
   }
 
   #hasFailed({ id }: Source): boolean {

@@ -13,7 +13,7 @@ import { describeProblem, UserError } from "../../table/errors.ts";
 import type { Published } from "../commit/close-run.ts";
 import { WrongTargets } from "../commit/destination.ts";
 import { publicationOfRun, type Version } from "../commit/publication.ts";
-import { describeResult } from "../commit/test-result.ts";
+import { describeResults } from "../commit/test-result.ts";
 import { fitsPathFields } from "../match.ts";
 import type { Copy } from "../reconcile/examiner.ts";
 import { type Reconciled, reconcile } from "../reconcile/reconcile.ts";
@@ -146,7 +146,7 @@ export class Executor {
     const { run, routine, signal } = execution;
     const store = this.#store;
     // A mistake in `result` shows before the program has loaded anything.
-    describeResult(store.catalog, routine, run, []);
+    describeResults(store.catalog, routine, run, { tables: [] });
     if (run.growing) return this.#publishNothing(execution, reconciled, emptyResult(NOT_YET_RUN));
     const { runLoader } = await import("./program.ts");
     const isServing = this.#owner === null;
