@@ -3,6 +3,7 @@ import { DATAFRAME_GROUPS } from "./dataframe/routes.ts";
 import { FILE_GROUPS } from "./files/routes.ts";
 import { PAGE_GROUPS } from "./page/routes.ts";
 import { RESULT_GROUPS } from "./results/routes.ts";
+import { datasetRoutes } from "./v1/datasets.ts";
 import { eventRoutes } from "./v1/events.ts";
 import { healthRoutes } from "./v1/health.ts";
 import { routineRoutes } from "./v1/routines.ts";
@@ -18,6 +19,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   ...RESULT_GROUPS,
   workspaceRoutes,
   ...PAGE_GROUPS,
+  datasetRoutes,
   eventRoutes,
   healthRoutes,
   routineRoutes,

@@ -17,6 +17,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["ingest", "Turn files or folders into tables now", () => import("./commands/ingest.ts")],
   ["preview", "Show what a file would become", () => import("./commands/preview.ts")],
   ["tables", "List the tables", () => import("./commands/tables.ts")],
+  ["datasets", "List, rename or merge the datasets of like files", () => import("./commands/datasets.ts")],
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
   ["query", "Print a table's rows", () => import("./commands/query.ts")],
   ["sql", "Run one SELECT over the tables", () => import("./commands/sql.ts")],

@@ -32,6 +32,8 @@ export interface Target {
   /** The name that `table.name` gives, which successor tables share. */
   name: string;
   columns: Column[];
+  /** The text columns that have had no value so far, and so may get another type. */
+  emptyColumns?: string[];
 }
 
 /** Where the rows go: to segments named `<prefix>-….parquet`, or the first few to the result. */
@@ -48,6 +50,7 @@ export interface JobRequest {
   recipe: Recipe;
   /** What `pathFields` captured. */
   pathFields?: Properties;
+  /** Of several with one name, the last is tried first. */
   targets?: Target[];
   /** From the job that read an earlier version, which this file begins with. */
   bookmark?: Bookmark;

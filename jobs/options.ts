@@ -87,10 +87,16 @@ export const tableOptions = z.strictObject({
   properties: z.record(z.string(), z.string()).optional().describe("Properties to put on the table."),
   append: z.boolean().optional().describe("Adds each file's rows to one table."),
   propertyColumns: z.array(z.string()).optional().describe("Keys of the file's preamble to add as columns."),
-  onNewColumns: z
-    .enum(["fail", "new-table"])
+  aliases: z
+    .record(z.string(), z.string().min(1))
     .optional()
-    .describe("What an appended file that does not fit does: `fail` (the default), or start a successor table."),
+    .describe("Old column names, and the new ones that they mean: in appending tables, datasets and `routines.NAME`."),
+  onNewColumns: z
+    .enum(["fail", "add", "new-table"])
+    .optional()
+    .describe(
+      "What an appended file with other columns does: `fail` (the default), `add` them to the table, or go to a `new-table` of the same name, unless an earlier one fits.",
+    ),
   onDuplicate: z
     .enum(["fail", "skip"])
     .optional()

@@ -1,3 +1,4 @@
+import { type Dataset, listDatasets } from "../service/datasets/datasets.ts";
 import { ingest } from "../service/runs/ingest.ts";
 import { openService, type Service } from "../service/service.ts";
 import { querySql } from "../service/sql/query.ts";
@@ -13,7 +14,7 @@ import type { Table } from "../table/stored.ts";
 export type { Fault, Finding } from "../table/errors.ts";
 export type { Filter, Ordering, RowQuery } from "../table/query.ts";
 export type { Column, ColumnType, DataType } from "../table/schema.ts";
-export type { Table };
+export type { Dataset, Table };
 export { UserError };
 
 /** A cell: INT64 as bigint, TIMESTAMP as Date. */
@@ -32,11 +33,12 @@ export interface IngestedFile {
   error?: string;
 }
 
-/** A store. A table is named by its id, or by a name that only one table has. */
+/** A store. A table is named by its id, or by a name that only one table has. A dataset is `datasets.NAME`. */
 export interface Tabledrop {
   /** Ingests files or folders. A file that fails has a `failed` run; a path that cannot be read is a `UserError`. */
   ingest(paths: string | readonly string[], options?: { routine?: string }): Promise<IngestedFile[]>;
   tables(): Table[];
+  datasets(): Dataset[];
   table(table: string): Table;
   rows(table: string, query?: RowQuery): AsyncIterable<Row>;
   /** All the rows of one SELECT. */
@@ -85,6 +87,7 @@ export async function openTabledrop(options: { config?: string; data?: string } 
       return runs;
     },
     tables: () => [...eachTable(service)],
+    datasets: () => listDatasets(service),
     table: (table) => findTable(service, table),
     rows: (table, query = {}) => pagedRows(service, table, query),
     sql: async (select) => [...objectsOf(await querySql(service, select, { take: Infinity }))],

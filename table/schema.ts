@@ -67,9 +67,25 @@ export function columnsKey(columns: readonly Column[]): string {
   return JSON.stringify(columns.map(({ name, dataType, columnType }) => [name, dataType, columnType]));
 }
 
-/** Whether `columns` are those of `earlier`, with perhaps some more at the end. */
-export function extendsColumns(columns: readonly Column[], earlier: readonly Column[]): boolean {
-  return columnsKey(columns.slice(0, earlier.length)) === columnsKey(earlier);
+/**
+ * Whether `columns` are those of `earlier`, with perhaps some more at the end, a unit where there was none, and a type
+ * for those that are `empty`.
+ */
+export function extendsColumns(
+  columns: readonly Column[],
+  earlier: readonly Column[],
+  empty: () => readonly string[],
+): boolean {
+  const retyped: string[] = [];
+  const agree = earlier.every(({ name, dataType, columnType, properties: { unit } }, at) => {
+    const column = columns[at];
+    if (column?.name !== name || column.columnType !== columnType) return false;
+    if (column.dataType !== dataType) return retyped.push(name) > 0;
+    return unit === undefined || unit === column.properties.unit;
+  });
+  if (!agree || retyped.length === 0) return agree;
+  const names = new Set(empty());
+  return retyped.every((name) => names.has(name));
 }
 
 export function indexPosition(columns: readonly Column[]): number {

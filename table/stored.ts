@@ -1,4 +1,5 @@
-import type { Column, Properties } from "./schema.ts";
+import { type Column, isGenerated, type Properties } from "./schema.ts";
+import type { Feed } from "./union/unite.ts";
 
 /** A table's metadata, in the form that the CLI and the HTTP API print. Times are ISO 8601 in UTC. */
 export interface Table {
@@ -37,8 +38,24 @@ export interface SegmentFile {
   rowCount: number;
   /** It has this many of its table's first columns. Any that the table gained later are null in its rows. */
   columnCount: number;
+  /** Its text columns that hold no value, and so fit any type that they get later. Unknown if 0.1.0 wrote it. */
+  emptyColumns?: string[];
   bytes: number;
   checksum: string;
+}
+
+/** The text columns that hold no value in any of these segments. */
+export function emptyColumnsOf(
+  columns: readonly Column[],
+  segments: Iterable<Pick<SegmentFile, "columnCount" | "emptyColumns">>,
+): string[] {
+  let empty = [...columns.keys()].filter((at) => columns[at].dataType === "STRING" && !isGenerated(columns[at]));
+  for (const { columnCount, emptyColumns } of empty.length > 0 ? segments : []) {
+    const names = new Set(emptyColumns);
+    empty = empty.filter((at) => at >= columnCount || names.has(columns[at].name));
+    if (empty.length === 0) break;
+  }
+  return empty.map((at) => columns[at].name);
 }
 
 export interface Segment extends SegmentFile {
@@ -48,6 +65,16 @@ export interface Segment extends SegmentFile {
 export interface StoredSegment extends Segment {
   /** Added to each stored value of a generated INDEX, and so to its bounds. 0 for any other INDEX. */
   base: number;
+  /** In a union: the positions of its table and of that table's columns, and its base in that table. */
+  origin?: { member: number; variant: number; base: number };
+}
+
+/** How many tables are read as one. */
+export interface Union {
+  /** The distinct lists of columns that the tables have. */
+  variants: Column[][];
+  /** For each united column: what feeds it in each variant, or each table's one value as cell text. The INDEX has neither. */
+  sources: { feeds?: Feed[][]; constants?: (string | null)[] }[];
 }
 
 /** A table and its segments at one moment. The files stay while the lease that came with it is held. */
@@ -56,6 +83,7 @@ export interface TableSnapshot {
   /** The absolute path of the segments folder. */
   directory: string;
   segments: StoredSegment[];
+  union?: Union;
   /** Called for each segment that a statement is about to read. */
   onRead?(segment: StoredSegment): void;
 }

@@ -6,13 +6,16 @@ import {
   type Field,
   freeName,
   GENERATED,
-  isDerived,
   isGenerated,
   positionOf,
+  textFieldOf,
 } from "../../table/schema.ts";
+import { type Aliases, currentName, nameWithUnit, shiftBetween, unitOf } from "../../table/union/identity.ts";
+import { unitInName } from "../../table/unit-in-name.ts";
 import type { StepConfig } from "../job.ts";
 import { pipelineOf } from "../steps/load.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
+import { type Fit, fitToTarget, scaled, type TargetShape } from "./target.ts";
 
 /** What becomes of a file's rows on their way to a table. Plain data. */
 export interface Shape {
@@ -20,8 +23,9 @@ export interface Shape {
   steps: StepConfig[];
   /** Columns to add after the steps, each with one value for the whole file. */
   constants: [name: string, value: string | null][];
-  /** The columns of the table that the rows are appended to, without a generated INDEX. */
-  target?: Field[];
+  target?: TargetShape;
+  /** The names that the columns of a new appending table get. */
+  aliases?: Aliases;
   index?: string;
   /** With no `index`, use row numbers even if a column rises. */
   isNumbered: boolean;
@@ -32,8 +36,9 @@ export interface Shape {
 }
 
 /** The text columns that the file fills in the table that it is appended to. */
-export function textColumnsOf({ target = [] }: Shape): string[] {
-  return target.filter((field) => field.dataType === "STRING" && !isGenerated(field)).map(({ name }) => name);
+export function textColumnsOf({ target }: Shape): string[] {
+  const isText = (field: Field): boolean => field.dataType === "STRING" && !field.isEmpty && !isGenerated(field);
+  return (target?.fields ?? []).filter(isText).map(({ name }) => name);
 }
 
 function mapBatches({ batches }: TableStream, schema: Field[], map: (batch: Batch) => Batch): TableStream {
@@ -61,6 +66,7 @@ function withDeclared(input: TableStream, declared: readonly Field[], context: S
 }
 
 function withConstants(input: TableStream, constants: Shape["constants"]): TableStream {
+  if (constants.length === 0) return input;
   const taken = new Set(input.schema.map(({ name }) => name));
   const added = constants.map(([wanted]): Field => {
     const name = freeName(wanted, taken);
@@ -73,32 +79,49 @@ function withConstants(input: TableStream, constants: Shape["constants"]): Table
   }));
 }
 
-/** A table that was begun without a derived time goes on without it, since its older rows would seem to have none. */
-function withoutDerived(input: TableStream, target: readonly Field[]): TableStream {
-  const names = new Set(target.map(({ name }) => name));
-  const isKept = input.schema.map((field) => names.has(field.name) || !isDerived(field));
-  if (!isKept.includes(false)) return input;
-  const kept = <Each>(all: readonly Each[]): Each[] => all.filter((_, position) => isKept[position]);
-  return mapBatches(input, kept(input.schema), (batch) => ({ ...batch, vectors: kept(batch.vectors) }));
+function fitted(input: TableStream, { renamed, shifts }: Fit): TableStream {
+  const kept = [...renamed.keys()].filter((position) => renamed[position]);
+  const schema = renamed.filter((field) => field !== undefined);
+  return mapBatches(input, schema, (batch) => ({
+    ...batch,
+    vectors: kept.map((position) => scaled(batch.vectors[position], shifts[position])),
+  }));
 }
 
-/** The target's columns, and then the generated ones that it lacks. Those hold what would be lost, such as `OL`. */
-function withGained(target: readonly Field[], schema: readonly Field[]): Field[] {
-  const names = new Set(target.map(({ name }) => name));
-  const gained = schema.filter((field) => isGenerated(field) && !names.has(field.name));
-  return [...target, ...gained.map((field) => ({ ...field, nullable: true }))];
-}
-
-function withTarget(input: TableStream, target: Field[], context: StepContext): TableStream {
+function withTarget(input: TableStream, shape: Shape, target: TargetShape, context: StepContext): TableStream {
+  const fit = fitToTarget(input.schema, target);
+  const stream = withConstants(fitted(input, fit), shape.constants);
+  const names = new Set(fit.fields.map(({ name }) => name));
+  const gained = target.gains ? stream.schema.filter(({ name }) => !names.has(name)) : [];
+  const fields = [...fit.fields, ...gained];
   try {
-    matchFields(input.schema, target);
+    matchFields(stream.schema, fields);
   } catch (error) {
-    if (!(error instanceof UserError)) throw error;
+    if (!(error instanceof UserError) || target.gains) throw error;
     const fix =
-      "A table's columns are fixed. Correct the file, or set table.onNewColumns to new-table to start a successor table.";
+      "Set table.onNewColumns to add, or to new-table to start a successor table. If a column was renamed, list it in table.aliases.";
     throw new UserError({ ...error.fault, fix });
   }
-  return conformed(input, target, context);
+  return conformed(stream, fields, context);
+}
+
+/** An appending table has the new names, even if a file with the old ones starts it. */
+function withAliases(input: TableStream, aliases: Aliases): TableStream {
+  const taken = new Set(input.schema.map(({ name }) => name));
+  const newNames = new Map<string, string>();
+  const schema = input.schema.map((field) => {
+    const owner = newNames.get(field.properties.textOf);
+    if (owner !== undefined) return textFieldOf(owner);
+    const name = currentName(field.name, aliases);
+    if (taken.has(name)) return field;
+    const unit = unitOf(field);
+    // The new name may state another unit than these values have.
+    const stated = unit !== undefined && shiftBetween(unit, unitInName(name)) !== 0 ? nameWithUnit(name, unit) : name;
+    taken.add(name);
+    newNames.set(field.name, stated);
+    return { ...field, name: stated };
+  });
+  return { ...input, schema };
 }
 
 function withIndex(input: TableStream, index: string, context: StepContext): TableStream {
@@ -129,10 +152,9 @@ export async function shapeStream(
   const given = "ranges" in input ? input : withDeclared(input, shape.declared, context);
   const pipeline = await pipelineOf(shape);
   let stream = pipeline ? await pipeline.run(given, context) : (given as TableStream);
-  if (shape.target) stream = withoutDerived(stream, shape.target);
-  const target = shape.target && withGained(shape.target, stream.schema);
-  if (shape.constants.length > 0) stream = withConstants(stream, shape.constants);
-  if (target) return withTarget(stream, target, context);
+  if (shape.target) return withTarget(stream, shape, shape.target, context);
+  if (shape.aliases) stream = withAliases(stream, shape.aliases);
+  stream = withConstants(stream, shape.constants);
   return shape.index === undefined ? stream : withIndex(stream, shape.index, context);
 }
 

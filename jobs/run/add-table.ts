@@ -1,15 +1,9 @@
 import { type Finding, quote, UserError } from "../../table/errors.ts";
-import {
-  type Column,
-  fieldOf,
-  indexPosition,
-  isRowNumber,
-  type Properties,
-  SOURCE_COLUMN,
-} from "../../table/schema.ts";
+import { fieldOf, indexPosition, isRowNumber, type Properties, SOURCE_COLUMN } from "../../table/schema.ts";
+import { emptyColumnsOf } from "../../table/stored.ts";
 import { declaredFields } from "../declared.ts";
 import type { TypedPart } from "../formats/format.ts";
-import type { JobTable, Recipe } from "../job.ts";
+import type { JobTable, Recipe, Target } from "../job.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
 import { findingsOf } from "../values/findings.ts";
@@ -25,13 +19,18 @@ export interface Heading {
   properties: Properties;
 }
 
-function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Column[] | undefined): Shape {
+/** An appending table, which has no id if an earlier sheet of this file begins it. */
+type Into = Partial<Pick<Target, "tableId">> & Pick<Target, "columns" | "emptyColumns">;
+
+function shapeOf(job: JobContext, { recipe, properties }: Heading, into: Into | undefined): Shape {
   const { file, pathFields = {} } = job.request;
   const { read = {}, steps = [], table = {} } = recipe;
   const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
     key,
     propertyOf(properties, key) ?? null,
   ]);
+  const target = into?.columns;
+  const empty = new Set(into?.emptyColumns);
   const targetIndex = target?.[indexPosition(target)];
   const rowNumbers = targetIndex && isRowNumber(targetIndex) ? targetIndex : undefined;
   return {
@@ -40,7 +39,14 @@ function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Colum
     constants: table.append
       ? [...Object.entries(pathFields), ...fromPreamble, [SOURCE_COLUMN, file.name]]
       : fromPreamble,
-    target: target?.filter((column) => column !== rowNumbers).map(fieldOf),
+    target: target && {
+      fields: target
+        .filter((column) => column !== rowNumbers)
+        .map((column) => (empty.has(column.name) ? { ...fieldOf(column), isEmpty: true } : fieldOf(column))),
+      aliases: table.aliases ?? {},
+      gains: table.onNewColumns === "add",
+    },
+    aliases: table.append ? table.aliases : undefined,
     index: target ? (rowNumbers ? undefined : targetIndex?.name) : table.index,
     isNumbered: table.append ?? false,
     rejects: read.onBadRow === "reject",
@@ -50,7 +56,23 @@ function shapeOf(job: JobContext, { recipe, properties }: Heading, target: Colum
 
 type Placed = Pick<JobTable, "columns" | "targetId" | "succeeds"> & { table: ReadTable };
 
-/** Reads a table with the columns of the appending table of that name, if there is one. Those may gain some. */
+/** The appending tables of this name, the likeliest first, as the file's earlier sheets have left them. */
+function targetsNamed({ request, result }: JobContext, name: string): Into[] {
+  const earlier = result.tables.filter((table) => table.name === name);
+  const stored = (request.targets ?? []).filter((target) => target.name === name).reverse();
+  const begun: Into[] = earlier.some(({ targetId }) => targetId === undefined) ? [{ columns: [] }] : [];
+  return [...stored, ...begun].map((target) => {
+    const own = earlier.filter(({ targetId }) => targetId === target.tableId);
+    const { columns } = own.at(-1) ?? target;
+    if (own.length === 0) return target;
+    const wasEmpty = (empty: string): boolean =>
+      target.emptyColumns?.includes(empty) || !target.columns.some((column) => column.name === empty);
+    const segments = own.flatMap((table) => table.segments);
+    return { tableId: target.tableId, columns, emptyColumns: emptyColumnsOf(columns, segments).filter(wasEmpty) };
+  });
+}
+
+/** Reads a table with the columns of an appending table of that name, if there is one. Those may gain some. */
 async function readIntoTarget(
   job: JobContext,
   heading: Heading,
@@ -58,25 +80,25 @@ async function readIntoTarget(
   name: string,
 ): Promise<Placed> {
   const { append, onNewColumns } = heading.recipe.table ?? {};
-  const read = (target?: Column[]): Promise<ReadTable> =>
+  const read = (target?: Into): Promise<ReadTable> =>
     readTable(job, heading.recipe, shapeOf(job, heading, target), source);
-  const targetId = append ? job.request.targets?.findLast((table) => table.name === name)?.tableId : undefined;
-  // An earlier sheet of this file may have begun the table, or given it more columns.
-  const earlier = append
-    ? job.result.tables.findLast((table) => table.name === name && table.targetId === targetId)
-    : undefined;
-  const target = (earlier ?? job.request.targets?.find((table) => table.tableId === targetId))?.columns;
-  try {
-    if (target) {
+  const targets = append ? targetsNamed(job, name) : [];
+  for (const target of targets) {
+    try {
       const table = await read(target);
-      return { table, targetId, columns: [...target, ...table.columns.slice(target.length)] };
+      const columns = table.columns.map((column, at) => {
+        const known = target.columns[at];
+        const isSame = known?.dataType === column.dataType && known.properties.unit === column.properties.unit;
+        return isSame ? known : { ...column, columnType: known?.columnType ?? column.columnType };
+      });
+      return { table, targetId: target.tableId, columns };
+    } catch (error) {
+      // If it reads with no target, the fault was only that its columns differ from the table's.
+      if (!(error instanceof UserError) || (target.tableId !== undefined && onNewColumns !== "new-table")) throw error;
     }
-  } catch (error) {
-    // If it reads with no target, the fault was only that its columns differ from the table's.
-    if (!(error instanceof UserError) || (targetId !== undefined && onNewColumns !== "new-table")) throw error;
   }
   const table = await read();
-  return { table, columns: table.columns, succeeds: targetId };
+  return { table, columns: table.columns, succeeds: targets[0]?.tableId };
 }
 
 /** Names a table, reads it into its target if it has one, and adds it to the job's result. */

@@ -6,6 +6,7 @@ import type { Layout } from "../layout/layout.ts";
 import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts";
 import { settleBadRows } from "../output/bad-rows.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
+import { expectedFields } from "../output/target.ts";
 import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
 import type { HeldRange } from "../steps/step.ts";
 import { fieldsOf } from "../values/output-columns.ts";
@@ -154,7 +155,7 @@ async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan
     ...(await pipeline.movedTextOf(schema)),
   ]);
   // A file of one row may hold nothing but `OL`, and still belongs in a table of numbers.
-  const floats = (shape.target ?? []).filter(({ dataType }) => dataType === "FLOAT64").map(({ name }) => name);
+  const floats = (shape.target?.fields ?? []).filter(({ dataType }) => dataType === "FLOAT64").map(({ name }) => name);
   const words = new Set(plan.columns.filter(({ kind }) => kind === "text").map(({ name }) => name));
   const numbers = words.size === 0 ? [] : (await pipeline.sourcesOf(floats, schema)).filter((name) => words.has(name));
   const wanted = [
@@ -180,12 +181,16 @@ async function readUntilSettled(job: JobContext, shape: Shape, source: GridSourc
   throw new Error("The types of the file's columns did not settle.");
 }
 
-function rulesOf(job: JobContext, recipe: Recipe, shape: Shape, grid: GridPart): Rules {
+function rulesOf(job: JobContext, recipe: Recipe, shape: Shape, { grid, layout }: CellPart): Rules {
   const hasSteps = shape.steps.length > 0;
   return {
     read: { decimal: grid.decimal, ...recipe.read },
     declared: shape.declared,
-    expected: hasSteps ? (job.pipeline?.textColumns ?? []).map(asText) : (shape.target ?? []),
+    expected: hasSteps
+      ? (job.pipeline?.textColumns ?? []).map(asText)
+      : shape.target
+        ? expectedFields(layout.names, shape.target)
+        : [],
     prefersFloats: recipe.table?.append ?? false,
     hasSteps,
     index: shape.index,
@@ -208,7 +213,7 @@ export async function readTable(
 ): Promise<ReadTable> {
   if (part.kind === "typed") return readTypedTable(job, shape, part);
   const { source, grid, layout } = part;
-  const rules = rulesOf(job, recipe, shape, grid);
+  const rules = rulesOf(job, recipe, shape, part);
   const proposed = await job.pool.tasks.probePlan(source, withNamedProperties(layout, grid), rules);
   const plan = await withPassedText(job, shape, proposed);
 

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { noSuchTable } from "../../storage/catalog/tables.ts";
 import { folded } from "../../storage/query/sql/names.ts";
 import type { Reference } from "../../storage/query/sql/references.ts";
@@ -6,23 +5,9 @@ import type { Relation } from "../../storage/query/sql/relations.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
+import { openDataset, openRoutine } from "../datasets/open.ts";
 import type { Service } from "../service.ts";
 import { RESULTS_NAME, snapshotOfResults } from "./test-results.ts";
-
-const TABLES_AT_ONCE = 100;
-
-async function tablesOfRoutine(store: Store, routine: string): Promise<TableSnapshot[]> {
-  const sql = `SELECT seq, id FROM tables WHERE routine = ? AND seq > ? ORDER BY seq LIMIT ${TABLES_AT_ONCE}`;
-  const snapshots: TableSnapshot[] = [];
-  for (let after: number | undefined = 0; after !== undefined; await setImmediate()) {
-    after = store.catalog.read((): number | undefined => {
-      const rows = store.catalog.all<{ seq: number; id: string }>(sql, routine, after);
-      snapshots.push(...rows.map(({ id }) => store.unleasedSnapshot(id)));
-      return rows.at(-1)?.seq;
-    });
-  }
-  return snapshots;
-}
 
 /** How the store spells a name. SQL ignores case, so another spelling will do where there is only one. */
 function spellingOf({ catalog }: Store, field: "id" | "name" | "routine", name: string): string | undefined {
@@ -33,29 +18,29 @@ function spellingOf({ catalog }: Store, field: "id" | "name" | "routine", name: 
   return found.length === 1 ? found[0].spelling : undefined;
 }
 
-async function relationOf(
-  { store, config }: Service,
-  reference: Reference,
+async function snapshotOf(
+  service: Service,
+  { name, schema }: Reference,
   results: () => Promise<TableSnapshot>,
-): Promise<Relation> {
-  const { name, isRoutine } = reference;
-  const oneTable = (snapshot: TableSnapshot): Relation => ({ ...reference, snapshots: [snapshot], isUnion: false });
+): Promise<TableSnapshot> {
+  const { store, config } = service;
+  if (schema === "datasets" || schema === "files") {
+    const { snapshot } = await openDataset(service, name);
+    return schema === "files" ? { ...snapshot, segments: [] } : snapshot;
+  }
+  const isRoutine = schema === "routines";
   const table = isRoutine ? undefined : (spellingOf(store, "id", name) ?? spellingOf(store, "name", name));
-  if (table !== undefined) return oneTable(store.catalog.read(() => store.unleasedSnapshot(table)));
+  if (table !== undefined) return store.catalog.read(() => store.unleasedSnapshot(table));
   const routine = spellingOf(store, "routine", name);
-  const routineTables = routine === undefined ? [] : await tablesOfRoutine(store, routine);
-  if (routineTables.length > 0) return { ...reference, snapshots: routineTables, isUnion: true };
-  if (!isRoutine && folded(name) === RESULTS_NAME) return oneTable(await results());
+  const union = routine === undefined ? undefined : await openRoutine(service, routine);
+  if (union) return union;
+  if (!isRoutine && folded(name) === RESULTS_NAME) return results();
   if (config.routines.some((each) => each.name === name)) {
     throw new UserError({ kind: "not-found", problem: `The routine ${quote(name)} has no tables yet` });
   }
   throw isRoutine
     ? new UserError({ kind: "not-found", problem: `There is no routine ${quote(name)}` })
     : noSuchTable(name);
-}
-
-function isSame(a: Relation, b: Relation): boolean {
-  return a.isUnion === b.isUnion && a.snapshots[0].table.id === b.snapshots[0].table.id;
 }
 
 /**
@@ -71,13 +56,14 @@ export async function resolveRelations(
   const results = (): Promise<TableSnapshot> => (written ??= snapshotOfResults(service.store, scratchDirectory));
   const relations = new Map<string, Relation>();
   for (const reference of references) {
-    const relation = await relationOf(service, reference, results).catch((error) => {
+    const snapshot = await snapshotOf(service, reference, results).catch((error) => {
       if (!(reference.isOptional && error instanceof UserError)) throw error;
     });
-    if (relation === undefined) continue;
-    const key = `${relation.isRoutine} ${folded(relation.name)}`;
+    if (snapshot === undefined) continue;
+    const relation = { ...reference, snapshot };
+    const key = `${relation.schema}.${folded(relation.name)}`;
     const namesake = relations.get(key);
-    if (namesake !== undefined && !isSame(namesake, relation)) {
+    if (namesake !== undefined && namesake.snapshot.table.id !== snapshot.table.id) {
       throw new UserError({
         problem: `SQL ignores case, and so cannot tell ${quote(namesake.name)} from ${quote(relation.name)}`,
         fix: "Write a table's id for one of them.",
@@ -91,6 +77,6 @@ export async function resolveRelations(
 /** The segments that the relations read in the store, which leaves out the file of test results. */
 export function storedSegmentsOf(store: Store, relations: readonly Relation[]): StoredSegment[] {
   return relations
-    .flatMap((relation) => relation.snapshots)
+    .map((relation) => relation.snapshot)
     .flatMap(({ directory, segments }) => (directory === store.segmentsDirectory ? segments : []));
 }

@@ -1,4 +1,7 @@
 import { mkdirSync } from "node:fs";
+import { findDatasetGroup } from "../../storage/catalog/datasets.ts";
+import type { Member } from "../../storage/catalog/members.ts";
+import { findTableRow } from "../../storage/catalog/tables.ts";
 import type { Database, Session } from "../../storage/query/database.ts";
 import {
   type DecimatedQuery,
@@ -9,6 +12,8 @@ import {
   type Rows,
 } from "../../table/query.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
+import { namesDataset, openDataset } from "../datasets/open.ts";
+import { checkStamp, splitToken, stampOf } from "../datasets/pages.ts";
 import type { Service } from "../service.ts";
 
 /** Takes the rows while they can be read: the table's files are held until its promise settles. */
@@ -16,6 +21,7 @@ export type RowConsumer<Result> = (rows: Rows) => Promise<Result>;
 
 const SMALL_CELLS = 1 << 20;
 const SMALL_BYTES = 8 << 20;
+const FEW_SEGMENTS = 500;
 
 const databases = new WeakMap<Service, Promise<Database>>();
 
@@ -44,30 +50,40 @@ function databaseOf(service: Service): Promise<Database> {
 /** Any query of such a table ends soon, so it need not wait behind the sorts of large ones. */
 function isSmall({ table, segments }: TableSnapshot): boolean {
   const bytes = segments.reduce((sum, segment) => sum + segment.bytes, 0);
-  return table.rowCount * table.columns.length <= SMALL_CELLS && bytes <= SMALL_BYTES;
+  return (
+    table.rowCount * table.columns.length <= SMALL_CELLS && bytes <= SMALL_BYTES && segments.length <= FEW_SEGMENTS
+  );
 }
 
 async function withTable<Result>(
   service: Service,
   reference: string,
   signal: AbortSignal | undefined,
-  work: (session: Session, snapshot: TableSnapshot) => Promise<Result>,
+  work: (session: Session, snapshot: TableSnapshot, members?: Member[]) => Promise<Result>,
+  lastSeq?: number,
 ): Promise<Result> {
-  const snapshot = service.store.snapshot(reference);
+  const { store } = service;
+  // Taking a lease makes folders, which a command that only reads must not do where there is no store.
+  const isDataset = namesDataset(service, reference);
+  const { id } = isDataset ? findDatasetGroup(store.catalog, reference) : findTableRow(store.catalog, reference);
+  const lease = store.lease();
   let session: Session | undefined;
   try {
+    const { snapshot, members } = isDataset
+      ? await openDataset(service, id, lastSeq)
+      : { snapshot: store.catalog.read(() => store.unleasedSnapshot(id)), members: undefined };
     session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
     // Only the segments that a statement reads are checked, so that a page of a huge table stays quick.
     const unchecked: StoredSegment[] = [];
     session.beforeStatement = () => service.store.checks.require(new Set(unchecked.splice(0)), { signal });
-    return await work(session, { ...snapshot, onRead: (segment) => unchecked.push(segment) });
+    return await work(session, { ...snapshot, onRead: (segment) => unchecked.push(segment) }, members);
   } finally {
     session?.close();
-    snapshot.release();
+    lease.release();
   }
 }
 
-/** Up to 10,000 rows of a table, by id or name. `skip` jumps to a row; a continuation token goes on from a page. */
+/** Up to 10,000 rows of a table or a dataset. `skip` jumps to a row; a continuation token goes on from a page. */
 export async function queryPage(
   service: Service,
   table: string,
@@ -75,7 +91,14 @@ export async function queryPage(
   signal?: AbortSignal,
 ): Promise<Page> {
   const { readPage } = await import("../../storage/query/rows.ts");
-  return withTable(service, table, signal, (session, snapshot) => readPage(session, snapshot, query));
+  const { stamp, lastSeq, rest } = splitToken(query.continuationToken);
+  const read = async (session: Session, snapshot: TableSnapshot, members?: Member[]): Promise<Page> => {
+    if (!members) return readPage(session, snapshot, query);
+    checkStamp(stamp, members);
+    const page = await readPage(session, snapshot, { ...query, continuationToken: rest });
+    return { ...page, continuationToken: page.continuationToken && `${stampOf(members)}.${page.continuationToken}` };
+  };
+  return withTable(service, table, signal, read, lastSeq);
 }
 
 /** Any number of rows, in bounded memory. A mistake in the query is thrown before `consume` is called. */
@@ -104,5 +127,8 @@ export async function readDecimated<Result>(
   signal?: AbortSignal,
 ): Promise<Result> {
   const { openDecimated } = await import("../../storage/query/decimate.ts");
-  return withTable(service, table, signal, async (...source) => consume(await openDecimated(...source, query)));
+  const { decimateUnion } = await import("../../storage/query/decimate-union.ts");
+  return withTable(service, table, signal, async (session, snapshot) =>
+    consume(await (snapshot.union ? decimateUnion : openDecimated)(session, snapshot, query)),
+  );
 }

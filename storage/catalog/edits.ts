@@ -103,11 +103,17 @@ export function modifyTable(catalog: Catalog, id: string, changes: TableChanges)
   });
 }
 
-/** Gives an appending table those of `columns` that lie past its own. They are null in the rows that it has. */
+/** Gives an appending table the further columns, types and units of `columns`, which extend its own. */
 export function gainColumns(catalog: Catalog, row: TableRow, columns: readonly Column[]): void {
   const table = tableOf(row);
-  const gained = columns.slice(table.columns.length);
-  if (gained.length > 0) saveMetadata(catalog, row.id, { ...table, columns: [...table.columns, ...gained] });
+  const gained = columns.map((column, at) => {
+    const own = table.columns[at];
+    const { unit } = column.properties;
+    if (own?.dataType === column.dataType && own.properties.unit === unit) return own;
+    return own ? { ...column, properties: { ...own.properties, ...(unit !== undefined && { unit }) } } : column;
+  });
+  if (gained.some((column, at) => column !== table.columns[at]))
+    saveMetadata(catalog, row.id, { ...table, columns: gained });
 }
 
 /** Empties a table and gives it what a later version of its file yields. It keeps its id and users' edits. */

@@ -40,6 +40,19 @@ UPDATE runs SET status = 'superseded' WHERE status = 'failed' AND EXISTS (
   SELECT 1 FROM runs later WHERE later.source_id = runs.source_id AND later.id > runs.id AND later.finished_at IS NOT NULL);
 ALTER TABLE segments ADD COLUMN column_count INTEGER NOT NULL DEFAULT 0;
 UPDATE segments SET column_count = json_array_length(tables.columns) FROM tables WHERE tables.id = table_id;
+ALTER TABLE segments ADD empty_columns TEXT;
+
+ALTER TABLE tables ADD kind_id TEXT;
+CREATE INDEX tables_by_kind ON tables (kind_id, routine);
+
+CREATE TABLE kinds (
+  id TEXT PRIMARY KEY,
+  routine TEXT NOT NULL,
+  description TEXT NOT NULL,
+  dataset_id INTEGER
+) STRICT;
+
+CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, aliases TEXT NOT NULL) STRICT;
 `;
 
 /** Each takes a catalog from one released format to the next. A test holds their result equal to schema.ts. */

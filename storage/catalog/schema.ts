@@ -26,7 +26,8 @@ CREATE TABLE tables (
   rows_modified_at INTEGER NOT NULL,
   properties TEXT NOT NULL,
   edits TEXT,
-  columns TEXT NOT NULL
+  columns TEXT NOT NULL,
+  kind_id TEXT
 ) STRICT;
 CREATE INDEX tables_by_name ON tables (name);
 CREATE INDEX tables_by_folded_name ON tables (name COLLATE NOCASE);
@@ -38,6 +39,16 @@ CREATE INDEX tables_by_rows_time ON tables (rows_modified_at);
 CREATE INDEX tables_by_result ON tables (test_result_id) WHERE test_result_id IS NOT NULL;
 CREATE INDEX tables_by_target ON tables (target_name) WHERE target_name IS NOT NULL;
 CREATE INDEX tables_open ON tables (rows_modified_at) WHERE supports_append;
+CREATE INDEX tables_by_kind ON tables (kind_id, routine);
+
+CREATE TABLE kinds (
+  id TEXT PRIMARY KEY,
+  routine TEXT NOT NULL,
+  description TEXT NOT NULL,
+  dataset_id INTEGER
+) STRICT;
+
+CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, aliases TEXT NOT NULL) STRICT;
 
 CREATE TABLE segments (
   name TEXT PRIMARY KEY,
@@ -50,7 +61,8 @@ CREATE TABLE segments (
   high INTEGER NOT NULL,
   sorted INTEGER NOT NULL,
   spans TEXT NOT NULL,
-  column_count INTEGER NOT NULL
+  column_count INTEGER NOT NULL,
+  empty_columns TEXT
 ) STRICT;
 CREATE INDEX segments_by_table ON segments (table_id, high);
 

@@ -1,5 +1,5 @@
-import { checkRowCount } from "../../table/schema.ts";
-import type { Segment, StoredSegment } from "../../table/stored.ts";
+import { type Column, checkRowCount } from "../../table/schema.ts";
+import { emptyColumnsOf, type Segment, type StoredSegment } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import { retire } from "./garbage.ts";
 
@@ -17,10 +17,11 @@ export interface IndexRange {
   high: bigint;
 }
 
-interface SegmentRow {
+export interface SegmentRow {
   name: string;
   row_count: number;
   column_count: number;
+  empty_columns: string | null;
   bytes: number;
   checksum: string;
   base: number;
@@ -30,24 +31,43 @@ interface SegmentRow {
 }
 
 // An INT64 does not fit a JavaScript number, so bounds leave SQLite as text.
-const FIELDS = `name, row_count, column_count, bytes, checksum, base, sorted,
+export const SEGMENT_FIELDS = `name, row_count, column_count, empty_columns, bytes, checksum, base, sorted,
   CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max`;
 
-function segmentOf(row: SegmentRow): StoredSegment {
+export function segmentOf(row: SegmentRow): StoredSegment {
   const { name, row_count: rowCount, column_count: columnCount, bytes, checksum, base, min, max, sorted } = row;
-  return { name, rowCount, columnCount, bytes, checksum, base, index: { min, max, sorted: sorted === 1 } };
+  const emptyColumns = row.empty_columns === null ? undefined : JSON.parse(row.empty_columns);
+  return {
+    name,
+    rowCount,
+    columnCount,
+    emptyColumns,
+    bytes,
+    checksum,
+    base,
+    index: { min, max, sorted: sorted === 1 },
+  };
 }
 
 function sourced(catalog: Catalog, condition: string, ...values: unknown[]): SourcedSegment[] {
-  const sql = `SELECT ${FIELDS}, spans FROM segments WHERE ${condition} ORDER BY low`;
+  const sql = `SELECT ${SEGMENT_FIELDS}, spans FROM segments WHERE ${condition} ORDER BY low`;
   const rows = catalog.all<SegmentRow & { spans: string }>(sql, ...values);
   return rows.map((row) => ({ ...segmentOf(row), spans: JSON.parse(row.spans) }));
 }
 
 /** A table's segments, by their lowest INDEX value. */
 export function segmentsOf(catalog: Catalog, tableId: string): StoredSegment[] {
-  const sql = `SELECT ${FIELDS} FROM segments WHERE table_id = ? ORDER BY low`;
+  const sql = `SELECT ${SEGMENT_FIELDS} FROM segments WHERE table_id = ? ORDER BY low`;
   return catalog.all<SegmentRow>(sql, tableId).map(segmentOf);
+}
+
+/** A table's text columns that hold no value, in all its segments or in the `most` with the highest INDEX values. */
+export function emptyColumnsIn(catalog: Catalog, tableId: string, columns: readonly Column[], most = -1): string[] {
+  function* segments(): Generator<StoredSegment> {
+    const sql = `SELECT ${SEGMENT_FIELDS} FROM segments WHERE table_id = ? ORDER BY high DESC LIMIT ?`;
+    for (const row of catalog.statement(sql).iterate(tableId, most)) yield segmentOf(row as SegmentRow);
+  }
+  return emptyColumnsOf(columns, segments());
 }
 
 export function sourcedSegmentsOf(catalog: Catalog, tableId: string): SourcedSegment[] {
@@ -74,10 +94,11 @@ export function hasSegment(catalog: Catalog, name: string): boolean {
 }
 
 function insertSegment(catalog: Catalog, tableId: string, segment: SourcedSegment): void {
-  const { name, rowCount, columnCount, bytes, checksum, base, index, spans } = segment;
+  const { name, rowCount, columnCount, emptyColumns, bytes, checksum, base, index, spans } = segment;
   catalog.run(
-    `INSERT INTO segments (name, table_id, row_count, column_count, bytes, checksum, base, low, high, sorted, spans)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO segments (name, table_id, row_count, column_count, bytes, checksum, base, low, high, sorted, spans,
+       empty_columns)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     name,
     tableId,
     rowCount,
@@ -89,6 +110,7 @@ function insertSegment(catalog: Catalog, tableId: string, segment: SourcedSegmen
     BigInt(index.max) + BigInt(base),
     Number(index.sorted),
     JSON.stringify(spans),
+    emptyColumns ? JSON.stringify(emptyColumns) : null,
   );
 }
 

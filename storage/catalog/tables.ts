@@ -105,10 +105,10 @@ export function listTables(catalog: Catalog, { routine }: { routine?: string } =
   return catalog.all<TableRow>(sql, { routine: routine ?? null }).map(tableOf);
 }
 
-/** The newest open table that routines append to under this name. */
-export function findTarget(catalog: Catalog, name: string): TableRow | undefined {
-  const sql = "SELECT * FROM tables WHERE target_name = ? AND supports_append ORDER BY seq DESC LIMIT 1";
-  return catalog.get<TableRow>(sql, name);
+/** The `most` newest open tables that routines append to under this name, the newest first. */
+export function findTargets(catalog: Catalog, name: string, most: number): TableRow[] {
+  const sql = "SELECT * FROM tables WHERE target_name = ? AND supports_append ORDER BY seq DESC LIMIT ?";
+  return catalog.all<TableRow>(sql, name, most);
 }
 
 /** The open tables that routines append to, oldest first. */

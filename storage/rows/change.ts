@@ -104,9 +104,11 @@ export class RowChange {
         holding: tableId === undefined ? [] : segmentsHolding(store.catalog, tableId, this.#without),
         stored: this.#additions.map((addition) => (tableId === undefined ? [] : this.#storedRivals(tableId, addition))),
       }));
-      // The table may have gained columns since this change was made up, and a rewritten segment must keep them.
-      if (holding.some(({ columnCount }) => columnCount > this.#columns.length))
-        this.#columns = store.getTable(tableId as string)?.columns ?? this.#columns;
+      // The table may have gained columns or types since this change was made up, and a rewritten segment must keep them.
+      const now = holding.length > 0 ? (store.getTable(tableId as string)?.columns ?? []) : [];
+      const isNewer = ({ dataType }: Column, at: number): boolean =>
+        at >= this.#columns.length || (dataType !== "STRING" && this.#columns[at].dataType === "STRING");
+      if (now.some(isNewer)) this.#columns = now;
       const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
       this.#plan = { rewritten: new Map(), compared: [] };
       if (!needsReading && this.#additions.length < 2) return;

@@ -131,7 +131,8 @@ export function putTextColumns(
   names: readonly string[],
   added: readonly SparseColumn[],
 ): Promise<SegmentFile> {
-  return amend(directory, segment, ({ fields, groups }, sink, start) => {
+  const emptyColumns = segment.emptyColumns?.filter((name) => !added.some((column) => column.name === name));
+  return amend(directory, { ...segment, emptyColumns }, ({ fields, groups }, sink, start) => {
     const columns = new Map(
       fields.map((field, at) => [field.name, { field, chunks: groups.map(({ chunks }) => chunks[at]) }]),
     );

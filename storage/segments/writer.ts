@@ -38,6 +38,8 @@ export class SegmentWriter {
   #gatheredBytes = 0;
   #outflow: Outflow | undefined;
   #rowCount = 0;
+  /** The positions of the text columns that have had no value so far. */
+  #empty: number[];
 
   /** `bypassesCache` is for a file that nobody is about to read. */
   constructor(directory: string, name: string, fields: readonly SegmentField[], { bypassesCache = false } = {}) {
@@ -45,6 +47,7 @@ export class SegmentWriter {
     this.#path = join(directory, name);
     this.#name = name;
     this.#fields = fields;
+    this.#empty = [...fields.keys()].filter((at) => fields[at].dataType === "STRING");
     const floats = { uncompressed: 0 };
     this.#histories = fields.map(() => freshHistory(floats));
   }
@@ -56,6 +59,7 @@ export class SegmentWriter {
       throw new Error(`A batch does not have the columns of segment ${this.#name}.`);
     }
     if (rowCount === 0) return;
+    this.#empty = this.#empty.filter((at) => vectors[at].nulls?.includes(0) === false);
     const bytes = batchBytes(batch);
     const isLarge = rowCount >= LEAST_GROUP_ROWS || bytes >= LEAST_GROUP_BYTES;
     if (!isLarge) {
@@ -90,6 +94,7 @@ export class SegmentWriter {
       name: this.#name,
       rowCount: this.#rowCount,
       columnCount,
+      emptyColumns: this.#empty.map((at) => this.#fields[at].name),
       bytes: outflow.length,
       checksum: this.#checksum.digest(),
     };

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, copyFileSync, cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, copyFileSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -19,7 +19,8 @@ test.each(["yield", "logger", "monthly"])("the recipe %s prints what its page sh
   onTestFinished(() => rmSync(folder, { recursive: true }));
   cpSync(join("examples", name), folder, { recursive: true, filter: (path) => basename(path) !== "data" });
   const page = readFileSync(`docs/recipes/${name}.md`, "utf8");
-  expect(page).toContain(readFileSync(join(folder, "tabledrop.yaml"), "utf8"));
+  const config = join(folder, "tabledrop.yaml");
+  expect(/```yaml\n(.*?)```/s.exec(page)?.[1]).toBe(existsSync(config) ? readFileSync(config, "utf8") : undefined);
   const steps = /```console\n\$ (.*?)```/s.exec(page)[1].split("\n$ ");
   for (const [line, ...shown] of steps.map((step) => step.trimEnd().split("\n"))) {
     const printed = run(line, folder);

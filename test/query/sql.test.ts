@@ -24,13 +24,13 @@ beforeAll(async () => {
   const first = [
     row,
     { name: "volts", dataType: "INT32" as const, values: [1, 2] },
-    { name: "code", dataType: "INT64" as const, values: [2n ** 53n + 1n, null] },
+    { name: "count", dataType: "INT64" as const, values: [2n ** 53n + 1n, null] },
   ];
   await storeTable(service, first, { ...bench, name: "one", properties: { file: "one.csv", volts: "24" } });
   await storeTable(service, first, { ...bench, name: "two", properties: { file: "it's.csv" } });
   const other = [
     row,
-    { name: "code", dataType: "FLOAT64" as const, values: [0.5, 1.5] },
+    { name: "count", dataType: "FLOAT64" as const, values: [0.5, 1.5] },
     { name: "volts", dataType: "FLOAT64" as const, values: [1.5, null] },
     { name: "at", dataType: "TIMESTAMP" as const, values: [0, 1] },
   ];
@@ -51,22 +51,15 @@ test("columns whose names differ only in case are never taken for each other", a
 
 test.each(["routines.bench", "bench"])("%s unites a routine's tables without loss", async (view) => {
   const result = await querySql(service, `SELECT * EXCLUDE table_id FROM ${view} ORDER BY file, row`);
-  expect(result.columns.map(({ name }) => name)).toEqual([
-    "row",
-    "volts",
-    "code",
-    "at",
-    "file",
-    "volts_2",
-    "table_name",
-  ]);
+  const names = ["row", "volts", "count", "count (text)", "at", "file", "volts_2", "table_name"];
+  expect(result.columns.map(({ name }) => name)).toEqual(names);
   expect(await valuesOf(result)).toEqual([
-    [0n, 1, "9007199254740993", null, "it's.csv", null, "two"],
-    [1n, 2, null, null, "it's.csv", null, "two"],
-    [0n, 1, "9007199254740993", null, "one.csv", "24", "one"],
-    [1n, 2, null, null, "one.csv", "24", "one"],
-    [0n, 1.5, "0.5", 0, "three.csv", null, "three"],
-    [1n, null, "1.5", 1, "three.csv", null, "three"],
+    [0n, 1, null, "9007199254740993", null, "it's.csv", null, "two"],
+    [1n, 2, null, null, null, "it's.csv", null, "two"],
+    [0n, 1, null, "9007199254740993", null, "one.csv", 24, "one"],
+    [1n, 2, null, null, null, "one.csv", 24, "one"],
+    [0n, 1.5, 0.5, null, 0, "three.csv", null, "three"],
+    [1n, null, 1.5, null, 1, "three.csv", null, "three"],
   ]);
 });
 
@@ -74,8 +67,9 @@ test.each([
   { why: "a column that is empty in one file", dataType: "STRING", values: [null, null], want: 10.5 },
   { why: "a table with no rows", dataType: "STRING", values: [], want: 10.5 },
   { why: "integers that a float holds", dataType: "INT64", values: [3_000_000_000n, 1n], want: 3e9 },
-  { why: "real text", dataType: "STRING", values: [null, "9x"], want: "9x" },
-] as const)("a routine's numbers become text only where they must: $why", async ({ why, dataType, values, want }) => {
+  { why: "real text", dataType: "STRING", values: [null, "99x"], want: 10.5 },
+  { why: "numbers among text", dataType: "STRING", values: ["11.5", "099", "OPEN"], want: 11.5 },
+] as const)("a routine's numbers stay numbers: $why", async ({ why, dataType, values, want }) => {
   const store = (column) => storeTable(service, [counting("n", column.values.length), column], { routine: why });
   await store({ name: "v", dataType, values });
   await store({ name: "v", dataType: "FLOAT64", values: [9.5, 10.5] });
@@ -93,8 +87,12 @@ test("each column of a routine is judged by its own values", async () => {
   ];
   await store(...odd.map(([dataType, value], at) => ({ name: names[at], dataType, values: [value] })));
   await store(...names.map((name) => ({ name, dataType: "FLOAT64", values: [0.5] })));
-  const { columns } = await querySql(service, `SELECT ${names} FROM routines.several`);
-  expect(columns.map(({ dataType }) => dataType)).toEqual(["FLOAT64", "STRING", "FLOAT64", "STRING"]);
+  const { columns } = await querySql(service, `SELECT COLUMNS('${names.join("|")}') FROM routines.several`);
+  const numbers = columns.filter(({ dataType }) => dataType === "FLOAT64");
+  expect(numbers.map(({ name }) => name)).toEqual(names);
+  expect(await rowsOf('SELECT max("text (text)"), max(small), max("huge (text)") FROM routines.several')).toEqual([
+    ["x", 1, String(2n ** 60n)],
+  ]);
 });
 
 test("sums, counts and decimals are numbers, unless one of their values has too many digits", async () => {

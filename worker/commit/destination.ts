@@ -3,15 +3,18 @@ import type { Routine } from "../../config/config.ts";
 import type { JobTable } from "../../jobs/job.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
 import { gainColumns, restartTable } from "../../storage/catalog/edits.ts";
+import { setKind } from "../../storage/catalog/kinds.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
-import { addSegments } from "../../storage/catalog/segments.ts";
-import { createTable, findTarget, restoreTable, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
+import { addSegments, emptyColumnsIn } from "../../storage/catalog/segments.ts";
+import { createTable, findTargets, restoreTable, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
 import { Stale } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { extendsColumns, type Properties } from "../../table/schema.ts";
+import { emptyColumnsOf } from "../../table/stored.ts";
+import { kindOf, SOURCE_FILE, SOURCE_RUN } from "../../table/union/kind.ts";
 import type { Landing } from "../events.ts";
 import { holdsOnly, ownTargets } from "../runs/targets.ts";
 
@@ -65,7 +68,7 @@ export function ownMetadata({
   run,
   table: { name, columns, properties },
 }: Part): Pick<JobTable, "name" | "columns" | "properties"> {
-  return { name, columns, properties: { ...properties, sourceFile: run.file, sourceRun: String(run.id) } };
+  return { name, columns, properties: { ...properties, [SOURCE_FILE]: run.file, [SOURCE_RUN]: String(run.id) } };
 }
 
 export function ownTable({ store: { catalog }, routine, own }: Placing, part: Part): Destination {
@@ -78,6 +81,7 @@ export function ownTable({ store: { catalog }, routine, own }: Placing, part: Pa
     const earlier = isReused ? tableRow(catalog, earlierId) : restoreTable(catalog, sourceId, part.key);
     if (earlier) restartTable(catalog, earlier, metadata);
     const tableId = earlier?.id ?? createTable(catalog, { supportsAppend: false, routine: routine.name, ...metadata });
+    setKind(catalog, tableId, routine.name, kindOf(columns, part.table.properties, part.run.file));
     addSegments(catalog, tableId, segments, { sourceId, generatedIndex: hasGeneratedIndex(columns) });
     return { tableId, how: isReused ? "replaced" : "created", added: [{ rowCount, skippedCount: 0 }] };
   };
@@ -100,10 +104,12 @@ function choose(
   }
   if (targetId !== undefined) {
     const table = tableRow(catalog, targetId);
-    const fits = table?.supports_append && extendsColumns(columns, JSON.parse(table.columns));
+    const stored = JSON.parse(table?.columns ?? "[]");
+    const fits =
+      table?.supports_append && extendsColumns(columns, stored, () => emptyColumnsIn(catalog, targetId, stored));
     return fits ? { action: "append", table } : undefined;
   }
-  const newest = findTarget(catalog, name);
+  const [newest] = findTargets(catalog, name, 1);
   if (!newest || newest.id === succeeds) return { action: "create" };
   const candidates = [...ownTargets(catalog, own).filter((table) => table.target_name === name), newest];
   const table = candidates.find((table) => table.id !== succeeds && holdsOnly(table, own));
@@ -121,9 +127,12 @@ function sharedProperties({ recipe: { table = {} } }: Routine, { properties }: J
 /** `parts` go to one table. Undefined if the job has to be done again. */
 function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
   const { store, routine, own } = placing;
-  const [widest] = parts.toSorted((a, b) => b.table.columns.length - a.table.columns.length);
+  // Each part was read with the columns that those before it had left.
+  const [widest] = parts.toReversed().sort((a, b) => b.table.columns.length - a.table.columns.length);
   const { name, columns } = widest.table;
-  const misfit = parts.find(({ table }) => !extendsColumns(columns, table.columns));
+  const misfit = parts.find(
+    ({ table }) => !extendsColumns(columns, table.columns, () => emptyColumnsOf(table.columns, table.segments)),
+  );
   if (misfit) {
     throw new UserError({
       part: misfit.table.part,
@@ -148,6 +157,7 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
     const tableId =
       table?.id ??
       createTable(store.catalog, { ...metadata, supportsAppend: true, routine: routine.name, targetName: name });
+    if (action !== "append") setKind(store.catalog, tableId, routine.name, kindOf(columns, {}, name));
     return { tableId, how: table ? "appended" : "created", added: change.apply(tableId) };
   };
   const readId = choice.action === "append" ? choice.table?.id : undefined;

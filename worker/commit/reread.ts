@@ -12,11 +12,12 @@ import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
 import { type Fault, UserError } from "../../table/errors.ts";
+import { emptyColumnsOf } from "../../table/stored.ts";
 import { nothingKnown } from "../reconcile/reconcile.ts";
 import type { Attempts } from "../runs/attempts.ts";
 import { readWithin, toleranceFor } from "../runs/bad-lines.ts";
 import { refuseDamagedCopy } from "../runs/mending.ts";
-import { holdsOnly } from "../runs/targets.ts";
+import { holdsOnly, targetOf } from "../runs/targets.ts";
 import type { Published } from "./close-run.ts";
 import { type PlannedTable, WrongTargets } from "./destination.ts";
 import { Publication, type Version } from "./publication.ts";
@@ -45,7 +46,7 @@ class TargetPlan {
   readonly planned = new Map<string, PlannedTable>();
   /** The tables that hold only rows which are read again, and so may get other columns. The oldest first. */
   readonly vacant: TableRow[];
-  /** The newest for each name. */
+  /** By id, the oldest first. */
   readonly #targets = new Map<string, Target>();
 
   constructor(store: Store, own: readonly Contribution[]) {
@@ -53,8 +54,7 @@ class TargetPlan {
     const tables = openTargets(store.catalog);
     this.vacant = tables.filter((table) => ownIds.has(table.id) && holdsOnly(table, own));
     for (const table of tables.filter((each) => each.row_count > 0 && !this.vacant.includes(each))) {
-      const name = table.target_name as string;
-      this.#targets.set(name, { tableId: table.id, name, columns: JSON.parse(table.columns) });
+      this.#targets.set(table.id, targetOf(store.catalog, table));
     }
   }
 
@@ -76,10 +76,13 @@ class TargetPlan {
         });
       }
       table.targetId ??= started.get(name) as string;
-      const known = this.#targets.get(name);
-      if (known?.tableId === table.targetId && known.columns.length >= columns.length) continue;
-      this.#targets.set(name, { tableId: table.targetId, name, columns });
-      hasChanged = true;
+      const known = this.#targets.get(table.targetId);
+      const wasEmpty = (empty: string): boolean =>
+        !known?.columns.some((column) => column.name === empty) || known.emptyColumns?.includes(empty) === true;
+      const emptyColumns = emptyColumnsOf(columns, table.segments).filter(wasEmpty);
+      const target = { tableId: table.targetId, name, columns, emptyColumns };
+      hasChanged ||= JSON.stringify(target) !== JSON.stringify(known);
+      this.#targets.set(table.targetId, target);
     }
     return hasChanged;
   }

@@ -3,9 +3,20 @@ import type { JobRequest, Target } from "../../jobs/job.ts";
 import { fileValues } from "../../jobs/output/naming.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
-import { findTarget, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
+import { emptyColumnsIn } from "../../storage/catalog/segments.ts";
+import { findTargets, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
 
 const REMEMBERED_NAMES = 16;
+/** How many of a table's predecessors a file may go back to. Each that it does not fit costs a try. */
+const MOST_TARGETS_OF_A_NAME = 32;
+/** A column that is empty in this many segments is guessed to be empty in all. The commit makes sure. */
+const SEGMENTS_TO_GUESS_FROM = 4;
+
+export function targetOf(catalog: Catalog, table: TableRow, mostSegments?: number): Target {
+  const columns = JSON.parse(table.columns);
+  const emptyColumns = emptyColumnsIn(catalog, table.id, columns, mostSegments);
+  return { tableId: table.id, name: table.target_name as string, columns, emptyColumns };
+}
 
 /** A table with no other file's rows is not held to its columns: they were only this file's, or nobody's. */
 export function holdsOnly(table: TableRow, own: readonly Contribution[]): boolean {
@@ -48,14 +59,20 @@ export class TargetGuesser {
     const recent = [...(this.#recent.get(routine.name) ?? [])];
     // Where the path decides the name, only a sheet's name can follow it.
     const plausible = recent.filter((name) => name.startsWith(likely.split("{")[0]));
-    const tables = new Map<string, TableRow | undefined>();
-    for (const name of new Set([likely, ...plausible, ...known])) tables.set(name, findTarget(this.#catalog, name));
+    const most = routine.recipe.table?.onNewColumns === "new-table" ? MOST_TARGETS_OF_A_NAME : 1;
+    const tables = new Map<string, TableRow[]>();
+    for (const name of new Set([likely, ...plausible, ...known]))
+      tables.set(name, findTargets(this.#catalog, name, most));
     // A grown file's rows stay in their table, even if that has a successor by now.
     for (const table of ownTargets(this.#catalog, own)) {
-      if (!known.includes(table.target_name as string)) tables.set(table.target_name as string, table);
+      if (!known.includes(table.target_name as string)) tables.set(table.target_name as string, [table]);
     }
-    return [...tables].flatMap(([name, table]) =>
-      table && !holdsOnly(table, own) ? [{ tableId: table.id, name, columns: JSON.parse(table.columns) }] : [],
+    return [...tables].flatMap(([name, namesakes]) =>
+      namesakes.length === 0 || holdsOnly(namesakes[0], own)
+        ? []
+        : namesakes
+            .toReversed()
+            .map((table) => targetOf(this.#catalog, table, known.includes(name) ? undefined : SEGMENTS_TO_GUESS_FROM)),
     );
   }
 }

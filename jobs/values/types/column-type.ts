@@ -55,7 +55,8 @@ export function contentOf(
   if (!declared) return majorityOf(ballot);
   const kind = kindOfType(declared.dataType);
   if (kind !== "number") return { kind };
-  const unit = declared.properties.unit ?? ballot.statedUnit;
+  // An appending table's unit is for cells that state one. A file's own unit is converted to it later.
+  const unit = (isStrict ? ballot.statedUnit : undefined) ?? declared.properties.unit ?? ballot.statedUnit;
   // An appending table's numbers have its unit or none, whatever a later file's cells say.
   const voted = isStrict || declared.properties.unit ? undefined : majorityOf({ ...ballot, name: "" });
   return voted?.needsUnit ? { kind, unit: voted.unit, needsUnit: true } : { kind, unit };

@@ -1,5 +1,6 @@
 // A column is what most of its cells are. The others are its odd cells, which keep their text in a column beside it.
 import { Trait } from "../../../table/traits.ts";
+import { namesAnIdentifier } from "../../../table/union/identity.ts";
 import { commonUnit, parseUnit } from "../../../table/units.ts";
 import type { Kind } from "./conversion.ts";
 import type { Census, Sort } from "./sorts.ts";
@@ -27,8 +28,6 @@ export interface Ballot {
 
 /** Cells that hint at another meaning of the whole column are taken for slips only up to this share. */
 const MOST_RIVALS = 0.05;
-const NAMES_AN_IDENTIFIER =
-  /(?:(?<!\p{L})(?:id|s\/?n|p\/?n|part|lot|rev|fw|sku|zip|no|nr|#)|serial|batch|code|revision|version|firmware|model|number|nummer)\.?$/iu;
 const HAS_DECIMALS = Trait.FRACTION | Trait.LONE_POINT | Trait.LONE_COMMA;
 
 /** The sort under which a column's values are counted. */
@@ -94,7 +93,7 @@ export function majorityOf(ballot: Ballot): Content & { hasOddCells?: boolean } 
   const rivals = sum(others.filter(([sort]) => isRival(sort, winner, ballot)));
   if (count <= sum(others) || rivals > sum(votes) * MOST_RIVALS) return { kind: "text" };
   const isMeasure = winner === "number" ? others.length > 0 : isQuantity(winner);
-  if (isMeasure && NAMES_AN_IDENTIFIER.test(name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " "))) return { kind: "text" };
+  if (isMeasure && namesAnIdentifier(name)) return { kind: "text" };
   const hasOddCells = others.length > 0 || Boolean(census.bound || census["no reading"]);
   return { hasOddCells, ...contentOf(winner, ballot) };
 }

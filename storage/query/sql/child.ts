@@ -9,7 +9,7 @@ import { Database, type Session } from "../database.ts";
 import { segmentPath } from "../view.ts";
 import { mistakeIn } from "./mistakes.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
-import { ROUTINE_SCHEMA, referencesIn } from "./references.ts";
+import { referencesIn, SCHEMAS } from "./references.ts";
 import { createView, type Relation } from "./relations.ts";
 import { sendRows } from "./result.ts";
 import { parseSelect } from "./select.ts";
@@ -34,10 +34,9 @@ async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
   const answer = once(process, "message");
   await reply({ kind: "references", references });
   const [relations] = (await answer) as [Relation[]];
-  const snapshots = relations.flatMap((relation) => relation.snapshots);
-  const files = snapshots.flatMap((snapshot) => snapshot.segments.map((segment) => segmentPath(snapshot, segment)));
+  const files = relations.flatMap(({ snapshot }) => snapshot.segments.map((segment) => segmentPath(snapshot, segment)));
   const session = await open(task, files);
-  await session.run(`CREATE SCHEMA ${ROUTINE_SCHEMA}`);
+  for (const schema of SCHEMAS) await session.run(`CREATE SCHEMA ${schema}`);
   for (const relation of relations) await createView(session, relation);
   return sendRows(session, task, reply);
 }

@@ -2,15 +2,15 @@ import { quote, UserError } from "../../../table/errors.ts";
 import { folded } from "./names.ts";
 import { type Node, nodesOf } from "./syntax.ts";
 
-/** A name that a SELECT reads from: `name`, or `routines.name`. */
+/** A name that a SELECT reads from: `name`, or one in a schema, such as `datasets.name`. */
 export interface Reference {
   name: string;
-  isRoutine: boolean;
+  schema: "" | (typeof SCHEMAS)[number];
   /** A WITH clause defines it too, so it need not be a table. */
   isOptional: boolean;
 }
 
-export const ROUTINE_SCHEMA = "routines";
+export const SCHEMAS = ["routines", "datasets", "files"] as const;
 
 // Others read files or run further SQL, and some, such as `enable_logging`, write to any file that may be read.
 const TABLE_FUNCTIONS = ["generate_series", "json_each", "json_tree", "range", "unnest"];
@@ -35,19 +35,19 @@ export function referencesIn(tree: Node): Reference[] {
       throw new UserError({ problem: "SQL cannot list the tables", fix: "`tabledrop tables` and the page list them." });
     }
     if (node.type !== "BASE_TABLE") continue;
-    const { catalog_name: catalog, schema_name: schema, table_name: name } = node;
-    const isRoutine = folded(schema) === ROUTINE_SCHEMA;
-    if (catalog !== "" || (schema !== "" && !isRoutine)) {
+    const { catalog_name: catalog, schema_name: written, table_name: name } = node;
+    const schema = written === "" ? "" : SCHEMAS.find((known) => known === folded(written));
+    if (catalog !== "" || schema === undefined) {
       throw new UserError({
         kind: "not-found",
-        problem: `There is no table ${quote(name)} in ${quote(schema)}`,
+        problem: `There is no table ${quote(name)} in ${quote(written)}`,
         fix: "If the dot is part of a table's name, put the name in double quotes.",
       });
     }
-    found.set(`${isRoutine} ${name}`, { name, isRoutine });
+    found.set(`${schema}.${name}`, { name, schema });
   }
   return [...found.values()].map((each) => ({
     ...each,
-    isOptional: !each.isRoutine && defined.has(folded(each.name)),
+    isOptional: each.schema === "" && defined.has(folded(each.name)),
   }));
 }

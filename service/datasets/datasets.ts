@@ -1,0 +1,72 @@
+import {
+  changeDataset,
+  type DatasetChanges,
+  type DatasetGroup,
+  datasetGroups,
+  findDatasetGroup,
+} from "../../storage/catalog/datasets.ts";
+import { adoptOlderTables } from "../../storage/catalog/kinds.ts";
+import { quote, UserError } from "../../table/errors.ts";
+import type { Column } from "../../table/schema.ts";
+import { type Aliases, bareName } from "../../table/union/identity.ts";
+import type { Service } from "../service.ts";
+import { describeDataset, membersOfDataset } from "./open.ts";
+
+/** The tables of one kind under one routine. */
+export interface Dataset {
+  id: string;
+  name: string;
+  routine: string;
+  tableCount: number;
+  rowCount: number;
+  columns: Column[];
+  /** Old column names, and the new ones that they mean. */
+  aliases: Aliases;
+}
+
+function datasetOf(service: Service, group: DatasetGroup): Dataset {
+  const { id, name, routine, aliases } = group;
+  const members = membersOfDataset(service, group);
+  const { rowCount, columns } = describeDataset(service, group, members);
+  return { id, name, routine, tableCount: members.length, rowCount, columns, aliases };
+}
+
+/** By name. */
+export function listDatasets(service: Service): Dataset[] {
+  const { catalog } = service.store;
+  adoptOlderTables(catalog);
+  return catalog.read(() => datasetGroups(catalog).map((group) => datasetOf(service, group)));
+}
+
+export function findDataset(service: Service, reference: string): Dataset {
+  return datasetOf(service, findDatasetGroup(service.store.catalog, reference));
+}
+
+/** A slip in either name would leave the two columns apart with no sign. */
+function checkAlias({ name, kinds }: DatasetGroup, old: string, current: string): void {
+  const lists = kinds.flatMap(({ names, keys }) => [names, keys]);
+  const [from, to] = [old, current].map(bareName);
+  if (current === "" || !lists.some((list) => list.includes(from))) {
+    throw new UserError({
+      problem: current === "" ? "The new name is empty" : `No file of ${quote(name)} has a column ${quote(old)}`,
+      fix: `\`tabledrop show datasets.${name}\` lists the columns.`,
+    });
+  }
+  if (from === to || !lists.some((list) => list.includes(from) && list.includes(to))) return;
+  throw new UserError({
+    kind: "conflict",
+    problem: `Some files have both ${quote(old)} and ${quote(current)}, so they cannot be one column`,
+  });
+}
+
+/** Renames a dataset, merges others into it, or sets its aliases, all or nothing. */
+export function modifyDataset(service: Service, reference: string, changes: DatasetChanges): Dataset {
+  const { catalog } = service.store;
+  const group = catalog.write(() => {
+    const changed = findDatasetGroup(catalog, changeDataset(catalog, reference, changes));
+    for (const [old, current] of Object.entries(changes.aliases ?? {}))
+      if (current !== null) checkAlias(changed, old, current);
+    return changed;
+  });
+  return datasetOf(service, group);
+}

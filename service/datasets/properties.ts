@@ -1,0 +1,88 @@
+// A union has a column for each property of its tables. The values are typed by the rules for cells.
+import type { ReadOptions } from "../../jobs/options.ts";
+import { CellReader } from "../../jobs/values/cell-reader.ts";
+import type { Zone } from "../../jobs/values/times/zone.ts";
+import { conversionOf, needsShift } from "../../jobs/values/types/column-type.ts";
+import { type Conventions, type Conversion, kindOfCell } from "../../jobs/values/types/conversion.ts";
+import { type Content, majorityOf } from "../../jobs/values/types/majority.ts";
+import { readQuantity } from "../../jobs/values/types/quantities.ts";
+import { type Census, type SortedCell, sortCell } from "../../jobs/values/types/sorts.ts";
+import { formatValue } from "../../table/format.ts";
+import type { DataType } from "../../table/schema.ts";
+import { Trait } from "../../table/traits.ts";
+import { unitInName } from "../../table/unit-in-name.ts";
+import { prefixShift, shiftPoint } from "../../table/units.ts";
+
+export interface PropertyRules {
+  read: ReadOptions;
+  /** What the tables' own cells show. */
+  shown: Conventions;
+  /** The zone that `read.timeZone` names. */
+  zone?: Zone;
+}
+
+type Cells = (string | null)[];
+
+export interface TypedProperty {
+  dataType: DataType;
+  unit?: string;
+  /** As cell text. */
+  values: Cells;
+  /** The texts that are no values of the type, if there are any. */
+  oddTexts?: Cells;
+}
+
+function numberOf(text: string, { unit, needsUnit }: Content, { decimal }: Conversion): number | undefined {
+  const quantity = readQuantity(text, decimal);
+  const shift = quantity && unit !== undefined ? prefixShift(quantity.unit, unit) : undefined;
+  if (quantity?.plain !== undefined && shift !== undefined) return shiftPoint(quantity.plain, shift);
+  return needsUnit && Number(text) === 0 ? 0 : undefined;
+}
+
+function cellOf(text: string, content: Content, conversion: Conversion, cells: CellReader, zone?: Zone): string | null {
+  const { dataType, decimal, dateOrder } = conversion;
+  const bytes = Buffer.from(text);
+  const traits = cells.readText(bytes, 0, bytes.length, decimal, dateOrder);
+  const [value, rest] = cells.value;
+  if (kindOfCell(traits) !== content.kind || content.needsUnit) {
+    const number = content.kind === "number" ? numberOf(text, content, conversion) : undefined;
+    return number === undefined ? null : String(number);
+  }
+  if (traits & Trait.OVERLOAD) return null;
+  if (dataType === "BOOL") return String(value === 1);
+  if (dataType === "INT64") return String(BigInt(value) + BigInt(rest));
+  if (dataType !== "TIMESTAMP") return String(value);
+  const time = zone && !(traits & Trait.ZONED) ? zone.toUtc(value) : value;
+  return Number.isNaN(time) ? null : formatValue(time, dataType);
+}
+
+export function typeProperty(name: string, texts: Cells, { read, shown, zone }: PropertyRules): TypedProperty {
+  const cells = new CellReader(read);
+  const sorted = new Map<string, SortedCell | undefined>();
+  const census: Census = {};
+  const spellings = new Set<string>();
+  let traits = 0;
+  for (const text of texts) {
+    if (text === null) continue;
+    if (!sorted.has(text)) sorted.set(text, sortCell(cells, [Buffer.from(text), 0, Buffer.byteLength(text)], name, []));
+    const cell = sorted.get(text);
+    if (!cell) continue;
+    census[cell.sort] = (census[cell.sort] ?? 0) + 1;
+    traits |= cell.traits;
+    if (cell.unit !== undefined) spellings.add(cell.unit);
+  }
+  const content = majorityOf({ name, census, traits, statedUnit: unitInName(name), spellings: [...spellings] });
+  const rules = { read, declared: [], expected: [], prefersFloats: false, hasSteps: false, addedColumnCount: 0 };
+  const allTraits = traits | (needsShift(content, [...spellings]) ? Trait.FRACTION : 0);
+  const conversion = conversionOf({ name, ...content }, allTraits, rules, shown);
+  if (conversion.dataType === "STRING") return { dataType: "STRING", values: texts };
+  const known = new Map<string | null, string | null>();
+  for (const [text, cell] of sorted) if (cell) known.set(text, cellOf(text, content, conversion, cells, zone));
+  const oddTexts = texts.map((text) => (known.get(text) === null ? text : null));
+  return {
+    dataType: conversion.dataType,
+    unit: content.unit,
+    values: texts.map((text) => known.get(text) ?? null),
+    oddTexts: oddTexts.some((text) => text !== null) ? oddTexts : undefined,
+  };
+}

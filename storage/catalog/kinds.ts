@@ -1,0 +1,52 @@
+// The kinds of the tables that routines made. Datasets are worked out from these, and are not stored themselves.
+import { createHash } from "node:crypto";
+import type { Groupable } from "../../table/union/grouping.ts";
+import { type Kind, kindOf, SOURCE_FILE } from "../../table/union/kind.ts";
+import type { Catalog } from "./catalog.ts";
+import type { TableRow } from "./tables.ts";
+
+const TABLES_AT_ONCE = 500;
+
+export interface StoredKind extends Groupable {
+  id: string;
+}
+
+/** Records a table's kind. Says whether it is the only table of that kind. */
+export function setKind(catalog: Catalog, tableId: string, routine: string, kind: Kind): boolean {
+  const description = JSON.stringify(kind);
+  // The same files give the same ids, in any store and any order.
+  const id = createHash("sha256").update(`${routine}\0${description}`).digest("hex").slice(0, 24);
+  const isFirst = catalog.get("SELECT 1 FROM tables WHERE kind_id = ?", id) === undefined;
+  if (isFirst)
+    catalog.run("INSERT OR IGNORE INTO kinds (id, routine, description) VALUES (?, ?, ?)", id, routine, description);
+  catalog.run("UPDATE tables SET kind_id = ? WHERE id = ?", id, tableId);
+  return isFirst;
+}
+
+/** Gives a kind to the tables that 0.1.0 stored. Each batch is a commit, so one that is killed is taken up again. */
+export function adoptOlderTables(catalog: Catalog): void {
+  const sql = `SELECT * FROM tables WHERE kind_id IS NULL AND routine IS NOT NULL LIMIT ${TABLES_AT_ONCE}`;
+  while (catalog.get(sql)) {
+    catalog.write(() => {
+      for (const row of catalog.all<TableRow>(sql)) {
+        const properties = JSON.parse(row.properties);
+        const file = row.target_name ?? properties[SOURCE_FILE] ?? row.name;
+        setKind(catalog, row.id, row.routine as string, kindOf(JSON.parse(row.columns), properties, file));
+      }
+    });
+  }
+}
+
+/** The kinds that have tables, or that users have put into a dataset, by id. */
+export function kindsInUse(catalog: Catalog): (StoredKind & { hasTables: boolean })[] {
+  const rows = catalog.all<{ id: string; routine: string; description: string; pinnedTo: number; hasTables: number }>(
+    `SELECT id, routine, description, dataset_id AS pinnedTo,
+       EXISTS (SELECT 1 FROM tables WHERE kind_id = kinds.id) AS hasTables
+     FROM kinds WHERE hasTables OR dataset_id IS NOT NULL ORDER BY id`,
+  );
+  return rows.map(({ description, hasTables, ...row }) => ({
+    hasTables: hasTables === 1,
+    ...row,
+    ...JSON.parse(description),
+  }));
+}

@@ -1,0 +1,104 @@
+// What kind of file a table came from. Tables whose kinds are alike make a dataset.
+import type { DecimalMark } from "../read-number.ts";
+import type { DateOrder } from "../scan-time.ts";
+import { type Column, isGenerated, NUMERIC_TYPES, type Properties } from "../schema.ts";
+import { bareName } from "./identity.ts";
+
+/** The properties that say where a file's own table came from. */
+export const SOURCE_FILE = "sourceFile";
+export const SOURCE_RUN = "sourceRun";
+
+/** What one file may leave open, and another of its kind may settle. */
+export interface Spelling {
+  decimal?: DecimalMark;
+  dateOrder?: DateOrder;
+}
+
+export interface SpellingEvidence {
+  /** What the file's own cells settle. */
+  shown?: Spelling;
+  /** What they leave open, with what it was taken to be, or null if the cells were kept as text. */
+  open?: { [Key in keyof Spelling]: Spelling[Key] | null };
+}
+
+export interface Kind extends SpellingEvidence {
+  /** The file's own columns, without case or units, sorted. */
+  names: string[];
+  /** The keys of its preamble, likewise. */
+  keys: string[];
+  /** The words of its name, and of its folders' names, without serial numbers and dates. */
+  stem: string[];
+  folders: string[];
+}
+
+/** Keys that the file did not choose. */
+const OUR_KEYS = /^(?:title|comment|footer|sourceFile|sourceRun)(?:_\d+)?$/;
+const UNNAMED = /^column_\d+$/;
+
+/** `SN1042_final-2026-03-01` gives `sn` and `final`. */
+export function wordsOf(text: string): string[] {
+  const words = text.toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  return words.flatMap((word) => /^\p{L}+$|^\p{L}{2,}(?=\p{N}+$)/u.exec(word)?.[0] ?? []);
+}
+
+export function kindOf(columns: readonly Column[], properties: Properties, file: string): Kind {
+  const folders = file.split("/");
+  const [stem, extension = ""] = (folders.pop() as string).replace(/\.gz$/i, "").split(/\.(?=\p{L}[^.]*$)/u);
+  // A column without a name is told from another instrument's only by what it holds, and by the file's extension.
+  const nameOf = ({ name, dataType }: Column): string =>
+    UNNAMED.test(name) ? `${name} ${NUMERIC_TYPES.includes(dataType) ? "number" : "other"} ${extension}` : name;
+  const sorted = (names: string[]): string[] => [...new Set(names.map(bareName))].sort();
+  return {
+    names: sorted(columns.filter((column) => !isGenerated(column)).map(nameOf)),
+    keys: sorted(Object.keys(properties).filter((key) => !OUR_KEYS.test(key))),
+    stem: wordsOf(stem),
+    folders: folders.map((folder) => wordsOf(folder).join("_")),
+  };
+}
+
+/** Equal for files that are named by one pattern. */
+export function familyOf({ stem, folders }: Pick<Kind, "stem" | "folders">): string {
+  return stem.length > 0 ? stem.join("_") : `${folders.join("/")}/`;
+}
+
+/** Both lists are sorted. */
+function sharedCount(ours: readonly string[], theirs: readonly string[]): number {
+  let count = 0;
+  for (let [a, b] = [0, 0]; a < ours.length && b < theirs.length; ) {
+    if (ours[a] === theirs[b]) count++;
+    if (ours[a] <= theirs[b]) a++;
+    else b++;
+  }
+  return count;
+}
+
+/**
+ * The least overlap of column names, and of names and keys together. An overlap is what two lists share, as a fraction
+ * of their mean length (Dice's coefficient). Files that are named by one pattern need less.
+ */
+const LEAST_OVERLAP = { related: { names: 0.5, all: 0.55 }, unrelated: { names: 0.7, all: 0.75 } };
+
+/** Whether one station could have written both, perhaps before and after a change of its firmware. */
+export function areAlike(
+  a: Pick<Kind, "names" | "keys">,
+  b: Pick<Kind, "names" | "keys">,
+  isSameFamily: boolean,
+): boolean {
+  const [names, keys] = [sharedCount(a.names, b.names), sharedCount(a.keys, b.keys)];
+  const [nameCount, keyCount] = [a.names.length + b.names.length, a.keys.length + b.keys.length];
+  // A run that was cut short lacks the keys that are written last.
+  if (2 * names === nameCount && keys === Math.min(a.keys.length, b.keys.length)) return true;
+  // Nearly every instrument has a time, so one shared name shows nothing.
+  if (names < 2 || [a, b].some((kind) => kind.names.every((name) => name.startsWith("column_")))) return false;
+  const least = isSameFamily ? LEAST_OVERLAP.related : LEAST_OVERLAP.unrelated;
+  return (2 * names) / nameCount >= least.names && (2 * (names + keys)) / (nameCount + keyCount) >= least.all;
+}
+
+/** What some of the kinds show and none contradicts. */
+export function agreedSpelling(kinds: readonly SpellingEvidence[]): Spelling {
+  const agreed = (["decimal", "dateOrder"] as const).flatMap((key) => {
+    const values = new Set(kinds.flatMap(({ shown }) => shown?.[key] ?? []));
+    return values.size === 1 ? [[key, ...values]] : [];
+  });
+  return Object.fromEntries(agreed);
+}

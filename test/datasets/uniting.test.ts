@@ -1,0 +1,122 @@
+import { describe, expect, test } from "vitest";
+import { retryRoutine } from "../../service/runs/retry.ts";
+import { undoRun } from "../../service/runs/undo.ts";
+import { findTable } from "../../service/tables/find.ts";
+import { mergeTable } from "../../storage/rows/merge.ts";
+import { contents, drop, dropAtOnce, selected } from "../support/datasets.ts";
+import { station } from "../support/station.ts";
+
+const named = (texts) => Object.fromEntries(texts.map((text, at) => [`unit${at + 1}.csv`, text]));
+
+const CASES = [
+  {
+    why: "a prefix in the units row",
+    files: ["t,I\ns,A\n0.5,1.5\n", "t,I\nms,mA\n500.5,1500\n"],
+    want: ["t FLOAT64 s,I FLOAT64 A", "0.5,1.5", "0.5005,1.5"],
+  },
+  {
+    why: "a prefix in the name, or in the cells",
+    files: ["t,I (A)\n0.5,1.5\n", "t,I (mA)\n0.5,2500\n", "t,I\n0.5,3500 mA\n"],
+    want: ["t FLOAT64,I (A) FLOAT64 A", "0.5,1.5", "0.5,2.5", "0.5,3.5"],
+  },
+  {
+    why: "another unit",
+    files: ["t,T (°C)\n0.5,20.5\n", "t,T (°F)\n0.5,70.5\n", "t,T (°C)\n0.5,21.5\n"],
+    want: ["t FLOAT64,T (°C) FLOAT64 °C,T (°F) FLOAT64 °F", "0.5,20.5,", "0.5,,70.5", "0.5,21.5,"],
+  },
+  {
+    why: "a word among the values",
+    files: ["t,v\n0.5,9.5\n", "t,V\n0.5,OPEN\n", "t,v\n0.5,102.5\n"],
+    want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,9.5,", "0.5,,OPEN", "0.5,102.5,"],
+  },
+  {
+    why: "a column that is empty at first",
+    files: ["t,v\n0.5,\n", "t,v\n1.5,\n", "t,v\n0.5,9.5\n", "t,v\n0.5,10.5\n"],
+    want: ["t FLOAT64,v FLOAT64", "0.5,", "1.5,", "0.5,9.5", "0.5,10.5"],
+  },
+  {
+    why: "labels that look like numbers in one file",
+    files: ["t,step\n0.5,Init\n", "t,step\n0.5,Soak\n", "t,step\n0.5,3\n"],
+    want: ["t FLOAT64,step STRING", "0.5,Init", "0.5,Soak", "0.5,3"],
+  },
+  {
+    why: "two names that one file tells apart by case",
+    files: ["V,v\n0.5,1.5\n", "v,V\n2.5,3.5\n"],
+    want: ["V FLOAT64,v FLOAT64", "0.5,1.5", "3.5,2.5"],
+  },
+  {
+    why: "an alias, and a new column",
+    files: ["t,i,Uout\n0.5,1.5,2.5\n", "t,i,Vout,temp\n0.5,1.5,3.5,20.5\n", "t,i,UOUT\n0.5,1.5,4.5\n"],
+    want: ["t FLOAT64,i FLOAT64,Vout FLOAT64,temp FLOAT64", "0.5,1.5,2.5,", "0.5,1.5,3.5,20.5", "0.5,1.5,4.5,"],
+  },
+];
+
+describe.each(CASES)("$why", ({ files, want }) => {
+  const aliases = { Uout: "Vout" };
+
+  test("in a dataset", async () => {
+    const lab = await station({ table: { aliases } });
+    await drop(lab, Object.fromEntries(Object.entries(named(files)).reverse()));
+    expect(await contents(lab, "datasets.unit")).toEqual(want);
+  });
+
+  test("in an appending table, also once it is merged or read again", async () => {
+    const lab = await station({ table: { append: true, onNewColumns: "add", aliases } });
+    await dropAtOnce(lab, named(files));
+    expect(await contents(lab, "bench")).toEqual(want);
+    await mergeTable(lab.service.store, lab.tables()[0].id);
+    expect(await contents(lab, "bench")).toEqual(want);
+    await retryRoutine(lab.service, "bench");
+    expect(await contents(lab, "bench")).toEqual(want);
+  });
+});
+
+test("a routine's view converts units and types its properties and path fields", async () => {
+  const lab = await station({ pathFields: "{slot}/{serial}.csv", read: { timeZone: "Europe/Berlin" } });
+  const file = (start, supply, unit, value) =>
+    `Start Time: ${start}\nSupply: ${supply}\n\nt,I\ns,${unit}\n0.5,${value}\n`;
+  await drop(lab, {
+    "9/007.csv": file("2026-03-16 09:00:00", "5 V", "A", 1),
+    "10/008.csv": file("2026-03-17 09:00:00", "3300 mV", "mA", 2000),
+  });
+  const sql = `SELECT avg(I), max("Start Time"), min(Supply), max(slot), min(serial) FROM routines.bench`;
+  expect(await selected(lab, sql)).toEqual(["1.5,2026-03-17T08:00:00.000Z,3.3,10,007"]);
+});
+
+test("a property that is no value in one file keeps its text", async () => {
+  const lab = await station();
+  await drop(lab, named(["21.5", "22.5", "broken"].map((value) => `Ambient: ${value}\nRig: x\n\nt,v\n0.5,1.5\n`)));
+  expect(await lab.rows("datasets.unit", ["Ambient", "Ambient (text)"])).toEqual(["21.5,", "22.5,", ",broken"]);
+});
+
+test("a column that has had a word stays text, however many empty files follow", async () => {
+  const lab = await station({ table: { append: true } });
+  await dropAtOnce(
+    lab,
+    named(["n,note\n1,ok\n", ...[2, 3, 4, 5, 6, 7].map((n) => `n,note\n${n},\n`), "n,note\n8,1.10\n"]),
+  );
+  expect((await lab.rows("bench", ["note"])).join("|")).toBe("ok|||||||1.10");
+});
+
+test("undo works in a table whose empty column has got a type", async () => {
+  const lab = await station({ table: { append: true } });
+  const runs = await drop(lab, named(["n,v\n1,\n", "n,v\n2,\n", "n,v\n3,\n", "n,v\n4,\n", "n,v\n5,0.5\n"]));
+  await undoRun(lab.service, runs[1].id);
+  expect(await lab.rows("bench", ["n", "v"])).toEqual(["1,", "3,", "4,", "5,0.5"]);
+});
+
+test("a table takes the first unit that a file states, and converts the next", async () => {
+  const lab = await station({ table: { append: true } });
+  await dropAtOnce(lab, named(["t,I\n0.5,1.5\n", "t,I (A)\n0.5,2.5\n", "t,I (mA)\n0.5,3500\n"]));
+  expect(await contents(lab, "bench")).toEqual(["t FLOAT64,I FLOAT64 A", "0.5,1.5", "0.5,2.5", "0.5,3.5"]);
+});
+
+test("new-table goes back to an earlier table that fits", async () => {
+  const lab = await station({ table: { append: true, onNewColumns: "new-table" } });
+  await dropAtOnce(lab, named([1, 2, 3, 4, 5].map((n) => `n,${n % 2 ? "old" : "new"}\n${n},0.5\n`)));
+  const rowCounts = () => lab.tables().map(({ rowCount }) => rowCount);
+  expect(rowCounts()).toEqual([3, 2]);
+  await retryRoutine(lab.service, "bench");
+  expect(rowCounts()).toEqual([3, 2]);
+  expect(findTable(lab.service, lab.tables()[1].id).columns[2].name).toBe("new");
+});
