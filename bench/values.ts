@@ -1,4 +1,5 @@
-// Times the job on files with odd cells, units and times in parts, beside the same rows in a clean file.
+// Times the job on files with odd cells, units and times in parts, beside the same rows in a clean file. It counts the
+// processor time of one thread, since the disk varies by more than these files differ.
 // node dist/bench/values.js [--scale N] [--cache FOLDER] [INPUT…]
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -23,9 +24,13 @@ for (const name of ["long", ...(positionals.length > 0 ? positionals : INPUTS)])
   const [path] = await inputFiles(options.cache, name, Number(options.scale), 1);
   cases.push({ name, path, seconds: Infinity });
 }
-const runner = createJobRunner();
+const runner = createJobRunner({ threads: 0 });
 for (let round = 0; round < ROUNDS; round++) {
-  for (const one of cases) one.seconds = Math.min(one.seconds, (await timeJob(runner, one.path, [])).seconds);
+  for (const one of cases) {
+    const before = process.cpuUsage();
+    await timeJob(runner, one.path, []);
+    one.seconds = Math.min(one.seconds, process.cpuUsage(before).user / 1e6);
+  }
 }
 await runner.close();
 for (const { name, seconds } of cases)
