@@ -10,7 +10,7 @@ import { ProgressBar } from "./progress.ts";
 import { abortOnInterrupt } from "./signals.ts";
 import { describeEvent, describeRun } from "./work-text.ts";
 
-export interface Working extends Required<WorkOptions> {
+export interface Working extends WorkOptions {
   /** Prints the runs that have not been printed as they ended, or all as JSON, and sets the exit code. */
   conclude(runs: readonly Run[]): void;
 }

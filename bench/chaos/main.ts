@@ -64,3 +64,8 @@ for (const name of names) {
     else if (options.root === undefined) rmSync(root, { recursive: true });
   }
 }
+
+// The long form, with no fault named, ends with every test: the slow ones too, and all cases of the property tests.
+if (program.args.length === 0 && spawnSync("npm run test:thorough", { shell: true, stdio: "inherit" }).status !== 0) {
+  process.exitCode = 1;
+}

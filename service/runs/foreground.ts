@@ -17,6 +17,8 @@ export interface WorkOptions {
   onFound?(count: number): void;
   /** Stops the work. Runs that have not ended stay queued, and nothing is half stored. */
   signal?: AbortSignal;
+  /** Default: one for each core, or none for light work. */
+  threads?: number;
 }
 
 /** Runs that a caller waits for. They are done in this process, with its config, whether or not a `serve` is running. */
@@ -29,7 +31,7 @@ export interface Foreground extends Pipeline {
 export async function inForeground<Result>(
   { store, config }: Service,
   bytes: number,
-  { report = () => {}, signal }: WorkOptions,
+  { report = () => {}, signal, threads }: WorkOptions,
   work: (foreground: Foreground) => Promise<Result>,
 ): Promise<Result> {
   const { catalog, presence } = store;
@@ -41,7 +43,8 @@ export async function inForeground<Result>(
   // A step may run for any time, and only a thread or a process can be stopped.
   const isLight = bytes < LEAST_THREADED_BYTES && config.routines.every(({ recipe }) => !recipe.steps?.length);
   const upkeep = new Upkeep(store, report, false, config.keepFilesDays);
-  const pipeline = openPipeline(store, config, localDispatcher(isLight ? 0 : undefined), presence.id, listen);
+  const dispatcher = localDispatcher(threads ?? (isLight ? 0 : undefined));
+  const pipeline = openPipeline(store, config, dispatcher, presence.id, listen);
 
   const ended = async (sourceId: number): Promise<Run[]> => {
     for (let isIdle = true; ; ) {

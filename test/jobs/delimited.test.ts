@@ -218,14 +218,14 @@ test.each([
   ["a web page", "<html><p>1</p></html>", "HTML"],
   ["nothing", "\n\n", "holds no table"],
   ["half a gzip", gzipSync(lines(5000, String)).subarray(0, 500), "cut short"],
-  [
-    "a gzip bomb",
-    Buffer.concat(Array(300).fill(gzipSync(Buffer.alloc(1 << 20, "1"), { level: 9 }))),
-    "unpacks to more than",
-  ],
-  ["an endless line", "x".repeat(65 << 20), "more than 64 MB"],
 ])("%s is refused with its cause", async (_, content, cause) => {
   await expect(read(content, {}, { name: "file.xls" })).rejects.toThrow(cause);
+});
+
+test("a gzip bomb and an endless line are refused with their causes", { tags: ["slow"] }, async () => {
+  const bomb = Buffer.concat(Array(300).fill(gzipSync(Buffer.alloc(1 << 20, "1"), { level: 9 })));
+  await expect(read(bomb, {}, { name: "file.xls" })).rejects.toThrow("unpacks to more than");
+  await expect(read("x".repeat(65 << 20), {}, { name: "file.xls" })).rejects.toThrow("more than 64 MB");
 });
 
 test("LVM with a start and a step gets a time column, which each segment starts anew", async () => {

@@ -70,21 +70,22 @@ const QUERIES: (RowQuery & { why: string })[] = [
 
 describe.each([
   { shape: "many row groups", rowCount: 150_000, width: 2, segmentRows: 140_000 },
-  { shape: "2,500 columns", rowCount: 1700, width: 2499, segmentRows: 1000 },
-])("a table of $shape", ({ rowCount, width, segmentRows }) => {
+  { shape: "2,500 columns", rowCount: 1700, width: 2499, segmentRows: 1000, tags: ["slow"] },
+  { shape: "more columns than one statement reads", rowCount: 60, width: 260, segmentRows: 40 },
+])("a table of $shape", ({ rowCount, width, segmentRows, tags = [] }) => {
   const pool = [2, -0, null, Number.NaN, 0, -1.5, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23];
   const indexes = counting("id", rowCount);
   const columns: TestColumn[] = [indexes];
-  for (let at = 0; at < width; at++) {
-    const values = indexes.values.map((_, row) => (at === 0 ? pool[row % pool.length] : row + at / 4096));
-    columns.push({ name: `v${at}`, dataType: "FLOAT64", values });
-  }
   let id: string;
   beforeAll(async () => {
+    for (let at = 0; at < width; at++) {
+      const values = indexes.values.map((_, row) => (at === 0 ? pool[row % pool.length] : row + at / 4096));
+      columns.push({ name: `v${at}`, dataType: "FLOAT64", values });
+    }
     id = await storeTable(service, columns, { segmentRows });
   });
 
-  test.each(QUERIES)("streams $why", async ({ why: _, ...query }) => {
+  test.each(QUERIES)("streams $why", { tags }, async ({ why: _, ...query }) => {
     const { filters = [], orderBy = [], skip = 0, take = rowCount } = query;
     // Only the first two columns filter and sort. The first is the row's number, which finds its other cells.
     const want = modelRows(columns.slice(0, 2), [...filters], [...orderBy]).slice(skip, skip + take);

@@ -150,7 +150,7 @@ test("files are neither read nor written", async () => {
   expect(readdirSync(folder)).toEqual(before);
 });
 
-test("a timeout and a signal each stop an endless query, and leave nothing behind", async () => {
+test("a timeout and a signal each stop an endless query, and leave nothing behind", { tags: ["slow"] }, async () => {
   const endless = "SELECT max(hash(i)) FROM range(1e15::BIGINT) t(i)";
   await expect(querySql(service, endless, { timeoutSeconds: 0.5 })).rejects.toThrow("stopped after 0.5 seconds");
   await expect(querySql(service, endless, {}, AbortSignal.timeout(300))).rejects.toMatchObject({

@@ -114,7 +114,9 @@ const longColumns = (seed: number): TestColumn[] =>
     values: Array.from({ length: 150_000 }, (_, row) => Math.sin(seed + at + row * 1.1)),
   }));
 
-test("long segments that bypass the cache side by side equal those that do not, and take row numbers", async () => {
+test("long segments that bypass the cache side by side equal those that do not, and take row numbers", {
+  tags: ["slow"],
+}, async () => {
   const tables = [longColumns(0), longColumns(0.5)];
   const written = await Promise.all(
     tables.map((columns) => write(columns, undefined, 70_000, { bypassesCache: true })),

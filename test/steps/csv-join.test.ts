@@ -70,7 +70,7 @@ test("an output past the row limit is refused before its first row", async () =>
 test.each([
   { options: { operator: "ISTREAM", window: 60 }, want: "012345".repeat(10) },
   { options: { window: 2 }, want: `0${"011223344550".repeat(11).slice(0, -2)}` },
-])("a window that spills to disk: $options", async ({ options, want }) => {
+])("a window that spills to disk: $options", { tags: ["slow"] }, async ({ options, want }) => {
   const batches = Array.from({ length: 66 }, (_, at) => {
     return { rowCount: 1, vectors: [vectorOf("STRING", [String(at % 6).repeat(1e6)])] };
   });

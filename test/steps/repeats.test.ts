@@ -4,7 +4,7 @@ import { lines, read } from "../support/read.ts";
 
 const recipe = { table: { append: true, index: "n", onDuplicate: "skip" } };
 
-test("a file that stands twice is stored once, however many rows it has", async () => {
+test("a file that stands twice is stored once, however many rows it has", { tags: ["slow"] }, async () => {
   const count = MAX_REJECTS + 5;
   const rows = lines(count, (at) => `${at},1`);
   const { tables } = await read(`n,v\n${rows}${rows}`, recipe, { output: { kind: "preview", rows: 1 } });

@@ -90,10 +90,16 @@ test.each([
   { sql: "COPY input TO 'out.csv'", want: /single SELECT/ },
   { sql: "FROM read_text('package.json')", want: /reads only the table named input/ },
   { sql: "SELECT n, n FROM input", want: /Two columns would be named "n"/ },
-  { sql: "SELECT 1 FROM input, range(100000), range(100000)", want: /the limit is 1,000,000,000 rows/ },
   { sql: "SELECT if(range = 900000, error('late'), 1) FROM range(1000000)", want: /late/ },
 ])("refused: $sql", async ({ sql, want }) => {
   const error = await run([{ sql, name: "mine" }], readings()).catch((thrown) => thrown);
   expect(error.message).toMatch(want);
+  expect(error).toBeInstanceOf(UserError);
+});
+
+test("a join that would pass the row limit is refused", { tags: ["slow"] }, async () => {
+  const sql = "SELECT 1 FROM input, range(100000), range(100000)";
+  const error = await run([{ sql }], readings()).catch((thrown) => thrown);
+  expect(error.message).toMatch(/the limit is 1,000,000,000 rows/);
   expect(error).toBeInstanceOf(UserError);
 });

@@ -9,6 +9,7 @@ import { openService } from "../../service/service.ts";
 import { serve } from "../../service/serving/serve.ts";
 import { queryPage } from "../../service/tables/query.ts";
 import { formatRow } from "../../table/format.ts";
+import { isThorough } from "./tries.ts";
 
 const QUICK = { writing: 150, stopped: 150, final: 60_000, after: 150, scan: 25 };
 
@@ -69,7 +70,8 @@ export async function station(...routines) {
 
     async ingest(name, content) {
       if (content !== undefined) self.write(name, content);
-      return (await ingest(self.service, [self.path(name)])).runs[0];
+      // Starting threads for a large file, or for steps, takes several times as long as the job.
+      return (await ingest(self.service, [self.path(name)], { threads: isThorough ? undefined : 0 })).runs[0];
     },
 
     runs: () => listRuns(self.service),

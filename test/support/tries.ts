@@ -1,7 +1,9 @@
+export const isThorough = import.meta.env.MODE === "thorough";
+
 /**
  * How many cases a slow property test draws. `npm test` draws the first quarter of them, and `npm run test:thorough`
  * all.
  */
 export function tries(all: number): number {
-  return import.meta.env.MODE === "thorough" ? all : Math.ceil(all / 4);
+  return isThorough ? all : Math.ceil(all / 4);
 }

@@ -20,8 +20,13 @@ const executablePath = (process.env.PATH ?? "")
 export const test = anyTest.skipIf(!having("chromium on the PATH", executablePath !== undefined));
 
 let browser: Browser | undefined;
+// The tests of a file share one tab, because opening it costs more than most of them.
+let page: Page;
 beforeAll(async () => {
-  if (executablePath) browser = await chromium.launch({ executablePath, args: [...QUIET, ...PLAIN_DRAWING] });
+  if (!executablePath) return;
+  browser = await chromium.launch({ executablePath, args: [...QUIET, ...PLAIN_DRAWING] });
+  page = await browser.newPage({ viewport: { width: 1300, height: 900 } });
+  page.setDefaultTimeout(30_000);
 });
 afterAll(() => browser?.close());
 
@@ -29,9 +34,7 @@ afterAll(() => browser?.close());
 export async function visit({ routines = [], apiKey = undefined, colorScheme = "light" } = {}) {
   const faults: unknown[] = [];
   const server = await (await served(...routines)).start({ apiKey });
-  const context = await browser.newContext({ viewport: { width: 1300, height: 900 }, colorScheme });
-  const page = await context.newPage();
-  page.setDefaultTimeout(30_000);
+  await page.emulateMedia({ colorScheme });
   page.on("pageerror", (error) => faults.push(error.message));
   page.on(
     "console",
@@ -39,7 +42,11 @@ export async function visit({ routines = [], apiKey = undefined, colorScheme = "
   );
   page.on("request", (request) => request.url().startsWith(server.url) || faults.push(request.url()));
   onTestFinished(async () => {
-    await context.close();
+    // A later server may get the same port, and would then find what the page has saved.
+    if (page.url().startsWith(server.url)) await page.evaluate("localStorage.clear(); sessionStorage.clear()");
+    await page.goto("about:blank");
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    page.removeAllListeners();
     expect(faults).toEqual([]);
   });
   return {

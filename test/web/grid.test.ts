@@ -8,9 +8,9 @@ import { csvOf, gridRows, startsWithRows, test, visit } from "./browser.ts";
 const ROWS = 2_000_000;
 
 anyTest("the scroll bar reaches both ends, in order, and leads back to where it was set", () => {
-  const share = fc.double({ min: 0, max: 1, noNaN: true });
+  const fraction = fc.double({ min: 0, max: 1, noNaN: true });
   fc.assert(
-    fc.property(fc.integer({ min: TALLEST_ELEMENT, max: 2 ** 31 - 1 }), share, share, (content, a, b) => {
+    fc.property(fc.integer({ min: TALLEST_ELEMENT, max: 2 ** 31 - 1 }), fraction, fraction, (content, a, b) => {
       const toBar = (offset: number) => rescale(offset, content, TALLEST_ELEMENT);
       const [low, high] = [Math.min(a, b), Math.max(a, b)].map((part) => Math.round(part * content));
       expect([toBar(0), toBar(content)]).toEqual([0, TALLEST_ELEMENT]);
@@ -20,7 +20,9 @@ anyTest("the scroll bar reaches both ends, in order, and leads back to where it 
   );
 });
 
-test("a table taller than an element can be is reached by bar, wheel, keys and row number", async () => {
+test("a table taller than an element can be is reached by bar, wheel, keys and row number", {
+  tags: ["slow"],
+}, async () => {
   const { open, table, page } = await visit();
   await open(
     `tables/${await table(
@@ -30,8 +32,8 @@ test("a table taller than an element can be is reached by bar, wheel, keys and r
   );
   const grid = page.getByRole("grid");
   const rowAt = (n: number) => `${(n + 1).toLocaleString("en-US")},${n},${n % 7}`;
-  const drag = (share: number) =>
-    grid.evaluate((bar, part) => bar.scrollTo(0, (bar.scrollHeight - bar.clientHeight) * part), share);
+  const drag = (fraction: number) =>
+    grid.evaluate((bar, part) => bar.scrollTo(0, (bar.scrollHeight - bar.clientHeight) * part), fraction);
   await startsWithRows(page, rowAt(0));
 
   await drag(1);

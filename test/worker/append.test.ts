@@ -144,7 +144,7 @@ test("serve merges small segments in the background, and frees their files", asy
   expect(new Set(await lab.rows("bench", ["n"])).size).toBe(100);
 });
 
-test("a table of 2,500 columns is checked, merged and undone", async () => {
+test("a table of 2,500 columns is checked, merged and undone", { tags: ["slow"] }, async () => {
   const lab = await appending({ index: "n", onDuplicate: "skip" });
   const names = Array.from({ length: 2_498 }, (_, at) => `c${at}`);
   const file = (...rows) =>

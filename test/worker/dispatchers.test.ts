@@ -68,7 +68,7 @@ describe.each([
     expect(serve.lines.join()).not.toContain("Trying again");
   });
 
-  it("a job that hangs fails at its limit, and blocks no other", async () => {
+  it("a job that hangs fails at its limit, and blocks no other", { tags: ["slow"] }, async () => {
     const lab = await site(redis, { timeoutMs: 2500, steps: [{ sql: ENDLESS }] });
     await lab.startAll();
     lab.save("hang.csv", csv(1, 1, "hang"));
@@ -83,7 +83,7 @@ describe.each([
     expect(other.finishedAt < hung.finishedAt).toBe(true);
   });
 
-  it("a file that kills what runs it fails in the end, and the others are stored", async () => {
+  it("a file that kills what runs it fails in the end, and the others are stored", { tags: ["slow"] }, async () => {
     const lab = await site(redis, { command: program('if (text.includes("kill")) process.kill(process.ppid, 9)') });
     let { doer } = await lab.startAll();
     lab.save("kill.csv", csv(1, 1, "kill"));
@@ -100,7 +100,7 @@ describe.each([
     expect(lab.runs().find(({ file }) => file === "kill.csv").error).toContain("crashed 10 times");
   });
 
-  it("a small file does not wait behind large ones", async () => {
+  it("a small file does not wait behind large ones", { tags: ["slow"] }, async () => {
     const wait = 'while (!fs.existsSync("go")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)';
     const lab = await site(
       redis,

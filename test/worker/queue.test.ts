@@ -94,6 +94,7 @@ describe.runIf(havingRedis())("with Redis", () => {
 
   test.skipIf(process.platform === "win32").each(["SIGKILL", "SIGSTOP"])(
     "both stop cleanly when Redis got %s",
+    { tags: ["slow"] },
     async (signal) => {
       const own = await startRedis(tmpdir());
       onTestFinished(() => own.daemon.stop());
