@@ -23,7 +23,7 @@ export interface ServerOptions {
   onError?: (error: unknown, route: string) => void;
 }
 
-export interface Server {
+export interface Server extends AsyncDisposable {
   /** Where this machine reaches it, with no slash at the end. */
   url: string;
   /** Gives open requests a moment to end, then cuts them off. Call it before closing the service, which they use. */
@@ -134,5 +134,5 @@ export async function startServer(service: Service, options: ServerOptions = {})
   };
   const close = (): Promise<void> => (closing ??= stop());
   service.onClose(close);
-  return { url, close };
+  return { url, close, [Symbol.asyncDispose]: close };
 }

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import type { Service } from "../service/service.ts";
 import type { Checked, CheckOptions } from "../service/store/verify.ts";
 import { counted, describeFault } from "../table/errors.ts";
-import type { CommonOptions } from "./options.ts";
 import { print, printJson } from "./output.ts";
 import { ProgressBar } from "./progress.ts";
 import { reading } from "./reading.ts";
@@ -13,14 +12,12 @@ export function checking(
   check: (service: Service, options: CheckOptions) => Promise<Checked>,
   summary: (amount: string) => string,
 ): Promise<void> {
-  return reading(command, async (service, signal) => {
+  return reading(command, async (service, signal, json) => {
     const bar = new ProgressBar();
-    const checked = await check(service, { signal, onProgress: (fraction) => bar.update(fraction) }).finally(() =>
-      bar.clear(),
-    );
+    const checked = await check(service, { signal, onProgress: bar.update }).finally(() => bar.clear());
     const { segmentCount, fileCount, bytes, damage } = checked;
     if (damage.length > 0) process.exitCode = 1;
-    if (command.optsWithGlobals<CommonOptions>().json) return printJson(checked);
+    if (json) return printJson(checked);
     for (const fault of damage) print(describeFault(fault).replaceAll("\n", "\n  "));
     const files = `${counted(segmentCount, "segment")} and ${counted(fileCount, "stored file")}`;
     const verdict = damage.length === 0 ? "Nothing is damaged." : `Found ${counted(damage.length, "fault")}.`;

@@ -17,7 +17,7 @@ export class ProgressBar {
   }
 
   /** `fraction` runs from 0 to 1. */
-  update(fraction: number, label: string = this.#label): void {
+  readonly update = (fraction: number, label: string = this.#label): void => {
     if (!process.stderr.isTTY || performance.now() < this.#drawAt) return;
     this.#drawAt = performance.now() + REDRAW_MS;
     this.#shown = true;
@@ -25,7 +25,7 @@ export class ProgressBar {
     const bar = "#".repeat(Math.round(done * BAR_WIDTH)).padEnd(BAR_WIDTH, "-");
     const line = `[${bar}] ${String(Math.floor(done * 100)).padStart(3)}% ${printable(label)}`;
     process.stderr.write(ERASE_LINE + shortened(line, Math.max(2, (process.stderr.columns || 80) - 1)));
-  }
+  };
 
   /** Call it before printing anything else. A later `update` draws the bar again. */
   clear(): void {

@@ -10,17 +10,15 @@ import { abortOnInterrupt } from "./signals.ts";
  */
 export async function reading(
   command: Command,
-  work: (service: Service, signal: AbortSignal) => void | Promise<void>,
+  work: (service: Service, signal: AbortSignal, json?: boolean) => void | Promise<void>,
 ): Promise<void> {
-  const { config, data } = command.optsWithGlobals<CommonOptions>();
-  const service = await openService({ config, data }, { create: false });
+  const { config, data, json } = command.optsWithGlobals<CommonOptions>();
+  await using service = await openService({ config, data }, { create: false });
   const stopping = abortOnInterrupt();
   outputClosed.addEventListener("abort", () => stopping.abort());
   try {
-    await work(service, stopping.signal);
+    await work(service, stopping.signal, json);
   } catch (error) {
     if (!stopping.signal.aborted) throw error;
-  } finally {
-    await service.close();
   }
 }

@@ -11,6 +11,7 @@ import { abortOnInterrupt } from "./signals.ts";
 import { describeEvent, describeRun } from "./work-text.ts";
 
 export interface Working extends WorkOptions {
+  json?: boolean;
   /** Prints the runs that have not been printed as they ended, or all as JSON, and sets the exit code. */
   conclude(runs: readonly Run[]): void;
 }
@@ -38,7 +39,7 @@ export async function working(
   work: (service: Service, working: Working) => Promise<void>,
 ): Promise<void> {
   const { config, data, json } = command.optsWithGlobals<CommonOptions>();
-  const service = await openService({ config, data }, { create });
+  await using service = await openService({ config, data }, { create });
   const stopping = abortOnInterrupt();
   const bar = new ProgressBar();
   const printed = new Set<string>();
@@ -53,23 +54,18 @@ export async function working(
   const conclude = (runs: readonly Run[]): void => {
     bar.clear();
     if (runs.some(({ status }) => status === "failed")) process.exitCode = 1;
+    const earlier = runs.filter(({ id }) => !printed.has(id));
     if (json) printJson(runs);
-    else
-      printEarlier(
-        runs.filter(({ id }) => !printed.has(id)),
-        service,
-      );
+    else printEarlier(earlier, service);
   };
   const onFound = (count: number): void => {
     total = count;
   };
   try {
-    await work(service, { report, signal: stopping.signal, conclude, onFound });
+    await work(service, { json, report, signal: stopping.signal, conclude, onFound });
   } catch (error) {
     if (!stopping.signal.aborted) throw error;
     bar.clear();
     printNote("Stopped. Nothing is half stored. Run the command again, or start `tabledrop serve`, to finish.");
-  } finally {
-    await service.close();
   }
 }

@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { on, once } from "node:events";
+import { addAbortListener, on, once } from "node:events";
 import { createRequire } from "node:module";
 import { Gate } from "./gate.ts";
 import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
@@ -38,9 +38,8 @@ export class Subprocess<Reply> {
   /** Its next message. An abort kills the process. */
   async receive(signal?: AbortSignal): Promise<Reply> {
     signal?.throwIfAborted();
-    const kill = (): void => void this.kill();
-    signal?.addEventListener("abort", kill);
-    const { done, value } = await this.#replies.next().finally(() => signal?.removeEventListener("abort", kill));
+    using _listener = signal && addAbortListener(signal, () => void this.kill());
+    const { done, value } = await this.#replies.next();
     signal?.throwIfAborted();
     if (!done) return value[0];
     throw new Error(`A child process ended early, with ${this.#child.signalCode ?? `code ${this.#child.exitCode}`}.`);

@@ -3,7 +3,7 @@ import { loadConfig } from "../config/load.ts";
 import { Store, type StoreOptions } from "../storage/store.ts";
 
 /** A config and its store. Every function in this folder takes one. */
-export interface Service {
+export interface Service extends AsyncDisposable {
   readonly config: Config;
   readonly store: Store;
   /** Registers something to stop before the store closes. The last one registered stops first. */
@@ -16,13 +16,14 @@ export function serviceFor(config: Config, options: StoreOptions = {}): Service 
   const stops: (() => void | Promise<void>)[] = [];
   let store: Store | undefined;
   let closing: Promise<void> | undefined;
-  const close = async (): Promise<void> => {
+  const stopAll = async (): Promise<void> => {
     try {
       for (let stop = stops.pop(); stop; stop = stops.pop()) await stop();
     } finally {
       store?.close();
     }
   };
+  const close = (): Promise<void> => (closing ??= stopAll());
   return {
     config,
     get store(): Store {
@@ -30,7 +31,8 @@ export function serviceFor(config: Config, options: StoreOptions = {}): Service 
       return store;
     },
     onClose: (stop) => void stops.push(stop),
-    close: () => (closing ??= close()),
+    close,
+    [Symbol.asyncDispose]: close,
   };
 }
 

@@ -118,11 +118,11 @@ export class Store {
   /** A table, by id or name, as it is now. Release it when its rows have been read. */
   snapshot(reference: string): LeasedSnapshot {
     const { id } = findTableRow(this.catalog, reference);
-    const { release } = this.lease();
+    const lease = this.lease();
     try {
-      return { ...this.catalog.read(() => this.unleasedSnapshot(id)), release };
+      return { ...this.catalog.read(() => this.unleasedSnapshot(id)), ...lease };
     } catch (error) {
-      release();
+      lease.release();
       throw error;
     }
   }

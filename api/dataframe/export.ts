@@ -1,13 +1,12 @@
-import type { FastifyReply } from "fastify";
 import { z } from "zod";
+import { prepareDownload } from "../../service/tables/download.ts";
 import { csvChunks } from "../../service/tables/export.ts";
 import { findTable } from "../../service/tables/find.ts";
 import { readRows } from "../../service/tables/query.ts";
 import { clip } from "../../table/errors.ts";
-import type { RowQuery, Rows } from "../../table/query.ts";
-import { HttpError } from "../common/errors.ts";
-import { OneTime } from "../common/one-time.ts";
-import { attachment, CSV_TYPE, sendChunks, signalOf } from "../common/replies.ts";
+import type { Rows } from "../../table/query.ts";
+import { downloadLinks } from "../common/download-links.ts";
+import { CSV_TYPE, sendChunks, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { optional } from "../common/schemas.ts";
 import { BASE, existingId, tableParams } from "./ids.ts";
@@ -23,15 +22,8 @@ const exportRequest = rowQuery.extend({
 });
 
 export const exportRoutes: RouteGroup = (app, service) => {
-  const links = new OneTime<{ id: string; query: RowQuery }>(LINK_LIFETIME_MS);
-
-  /** A download is likely to be opened in a spreadsheet, which would run text that begins like a formula. */
-  function sendCsv(reply: FastifyReply, id: string, query: RowQuery, isDownload: boolean): Promise<void> {
-    const headers: Record<string, string> = { "content-type": CSV_TYPE };
-    if (isDownload) headers["content-disposition"] = attachment(`${clip(findTable(service, id).name, 200)}.csv`);
-    const send = (rows: Rows): Promise<void> => sendChunks(reply, headers, csvChunks(rows, { exact: !isDownload }));
-    return readRows(service, id, query, send, signalOf(reply));
-  }
+  const described = { summary: "Download an export", tags, response: { 200: csv } };
+  const offer = downloadLinks(app, `${BASE}/downloads`, LINK_LIFETIME_MS, described);
 
   app.post(
     `${BASE}/tables/:id/export-data`,
@@ -46,27 +38,16 @@ export const exportRoutes: RouteGroup = (app, service) => {
     },
     async ({ params, headers, body: { destination, ...query } }, reply) => {
       const id = existingId(service, params.id);
-      if (destination !== "DOWNLOAD_LINK") return sendCsv(reply, id, query, false);
-      // A mistake in the query is told now, to the program that can show it.
-      await readRows(service, id, query, async () => {}, signalOf(reply));
+      if (destination !== "DOWNLOAD_LINK") {
+        const send = (rows: Rows): Promise<void> =>
+          sendChunks(reply, { "content-type": CSV_TYPE }, csvChunks(rows, { exact: true }));
+        return readRows(service, id, query, send, signalOf(reply));
+      }
+      // A download is likely to be opened in a spreadsheet, so unlike the rows above it guards against formulas.
+      const download = await prepareDownload(service, { ...query, table: id }, "csv", signalOf(reply));
+      const path = offer(download, `${clip(findTable(service, id).name, 200)}.csv`, CSV_TYPE);
       const origin = headers.origin ?? `http://${headers.host}`;
-      return reply
-        .code(201)
-        .header("location", `${origin}${BASE}/downloads/${links.add({ id, query })}`)
-        .send(undefined);
-    },
-  );
-
-  app.get(
-    `${BASE}/downloads/:token`,
-    {
-      schema: { summary: "Download an export", tags, params: z.object({ token: z.string() }), response: { 200: csv } },
-      config: { public: true },
-    },
-    async ({ params }, reply) => {
-      const link = links.take(params.token);
-      if (!link) throw new HttpError(404, "This link has been used, or is too old. Ask for the export again.");
-      return sendCsv(reply.header("cache-control", "no-store"), existingId(service, link.id), link.query, true);
+      return reply.code(201).header("location", `${origin}${path}`).send(undefined);
     },
   );
 };

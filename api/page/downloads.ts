@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { DOWNLOAD_FORMATS, type Download, prepareDownload, type RowSource } from "../../service/tables/download.ts";
-import { HttpError } from "../common/errors.ts";
-import { OneTime } from "../common/one-time.ts";
-import { attachment, CSV_TYPE, sendChunks, signalOf } from "../common/replies.ts";
+import { DOWNLOAD_FORMATS, prepareDownload, type RowSource } from "../../service/tables/download.ts";
+import { downloadLinks } from "../common/download-links.ts";
+import { CSV_TYPE, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { decimationSchema, rowQuery } from "../dataframe/schemas.ts";
 
@@ -27,9 +26,7 @@ const downloadRequest = z.object({
 export type DownloadRequest = Omit<z.infer<typeof downloadRequest>, "source"> & { source: RowSource };
 
 export const downloadRoutes: RouteGroup = (app, service) => {
-  const waiting = new OneTime<{ download: Download; headers: Record<string, string>; expiry: NodeJS.Timeout }>(
-    LIFETIME_MS,
-  );
+  const offer = downloadLinks(app, "/api/v1/downloads", LIFETIME_MS, { summary: "Fetch a prepared download", tags });
 
   app.post(
     "/api/v1/downloads",
@@ -43,33 +40,7 @@ export const downloadRoutes: RouteGroup = (app, service) => {
     },
     async ({ body: { name, format, source } }, reply) => {
       const download = await prepareDownload(service, source, format, signalOf(reply));
-      const headers = {
-        "content-type": TYPES[format],
-        "content-disposition": attachment(`${name}.${format}`),
-        "cache-control": "no-store",
-        ...(download.size !== undefined && { "content-length": String(download.size) }),
-      };
-      const expiry = setTimeout(download.discard, LIFETIME_MS).unref();
-      return reply.code(201).send({ url: `/api/v1/downloads/${waiting.add({ download, headers, expiry })}` });
-    },
-  );
-
-  app.get(
-    "/api/v1/downloads/:token",
-    {
-      config: { public: true },
-      schema: { summary: "Fetch a prepared download", tags, params: z.object({ token: z.string() }) },
-    },
-    async ({ params }, reply) => {
-      const found = waiting.take(params.token);
-      if (!found) throw new HttpError(404, "This link has been used, or has expired. Start the download again.");
-      const { download, headers, expiry } = found;
-      clearTimeout(expiry);
-      try {
-        await download.deliver((chunks) => sendChunks(reply, headers, chunks), signalOf(reply));
-      } finally {
-        await download.discard();
-      }
+      return reply.code(201).send({ url: offer(download, `${name}.${format}`, TYPES[format]) });
     },
   );
 };

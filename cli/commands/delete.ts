@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { lossOfDelete, refuseLoss } from "../../service/runs/losses.ts";
 import { deleteTable } from "../../service/tables/delete.ts";
 import { counted, quote } from "../../table/errors.ts";
-import type { CommonOptions } from "../options.ts";
 import { print, printJson, printNote } from "../output.ts";
 import { working } from "../working.ts";
 
@@ -14,13 +13,13 @@ export function define(command: Command): void {
     .argument("<table>", "a table's id, or a name that only one table has")
     .option("--force", "go on although files are gone, so that no retry could bring their rows back")
     .action((reference: string, { force }: { force?: true }) =>
-      working(command, { create: false }, async (service) => {
+      working(command, { create: false }, async (service, { json }) => {
         const loss = await lossOfDelete(service, reference);
         if (!force) refuseLoss(loss);
         const forGood = loss.lostRowCount + loss.appendedRowCount;
         if (forGood > 0) printNote(`Deleting ${counted(forGood, "row")} that no retry can bring back.`);
         const table = await deleteTable(service, reference);
-        if (command.optsWithGlobals<CommonOptions>().json) printJson(table);
+        if (json) printJson(table);
         else print(`Deleted table ${quote(table.name)} (${counted(table.rowCount, "row")}, id ${table.id}).`);
       }),
     );

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { dismissFailures } from "../../service/runs/retry.ts";
 import { counted } from "../../table/errors.ts";
-import type { CommonOptions } from "../options.ts";
 import { print, printJson } from "../output.ts";
 import { working } from "../working.ts";
 
@@ -12,9 +11,9 @@ export function define(command: Command): void {
     .option("--failed", "dismiss every failed run")
     .action((id: string | undefined, { failed }: { failed?: true }) => {
       if ((id === undefined) === (failed === undefined)) command.error("error: give either a run's id or --failed");
-      return working(command, { create: false }, async (service) => {
+      return working(command, { create: false }, async (service, { json }) => {
         const runs = dismissFailures(service, id);
-        if (command.optsWithGlobals<CommonOptions>().json) printJson(runs);
+        if (json) printJson(runs);
         else print(`Dismissed ${counted(runs.length, "failure")}.`);
       });
     });

@@ -29,12 +29,7 @@ export function define(command: Command): void {
         const { output: file, take, exact, json, ...options } = command.optsWithGlobals<Options>();
         const { id, columns } = findTable(service, reference);
         const bar = new ProgressBar(file);
-        const request = {
-          ...queryOf(options, columns),
-          take,
-          exact,
-          onProgress: (fraction: number) => bar.update(fraction),
-        };
+        const request = { ...queryOf(options, columns), take, exact, onProgress: bar.update };
         const rowCount = await exportTable(service, id, file, request, signal).finally(() => bar.clear());
         printWritten(file, rowCount, json);
       }),

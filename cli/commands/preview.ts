@@ -102,7 +102,7 @@ export function define(command: Command): void {
       reading(command, async (service, signal) => {
         const { routine, rows, json } = command.optsWithGlobals<CommonOptions & { routine?: string; rows: number }>();
         const bar = new ProgressBar(file);
-        const options = { routine, rows, signal, onProgress: (fraction: number) => bar.update(fraction) };
+        const options = { routine, rows, signal, onProgress: bar.update };
         const preview = await previewFile(service, file, options).finally(() => bar.clear());
         if (json) return printAsJson(preview);
         for (const table of preview.tables) await printTable(table);

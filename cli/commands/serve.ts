@@ -1,6 +1,5 @@
 import { watchFile } from "node:fs";
 import type { Command } from "commander";
-import type { Server } from "../../api/server.ts";
 import { openService } from "../../service/service.ts";
 import { serve } from "../../service/serving/serve.ts";
 import { type Log, openLog, reportTo } from "../log.ts";
@@ -23,29 +22,23 @@ export function define(command: Command): void {
     .action(async () => {
       const options = command.optsWithGlobals<CommonOptions & { watch?: string; port?: number }>();
       const stopping = stopRequested();
-      const service = await openService(options);
-      let server: Server | undefined;
-      try {
-        const log = await openLog(options.json);
-        const { startServer } = await import("../../api/server.ts");
-        server = await startServer(service, {
-          onError: (error, route) =>
-            log("error", `${route} failed: ${(error as Error).stack ?? error}`, { event: "request-failed", route }),
-        });
-        const { folders, scanned } = serve(service, { report: reportTo(log) });
-        const { dataDir, file } = service.config;
-        if (file !== undefined) followConfig(file, log);
-        for (const folder of folders) log("info", `Drop files into ${folder}`, { event: "watching", folder });
-        if (folders.length === 0) log("warn", "No routine watches a folder. Give one a `watch`, or use --watch.");
-        log("info", `Listening on ${server.url}`, { event: "listening", url: server.url });
-        // A script that starts a station at the next line must find its folder watched.
-        await Promise.race([scanned, stopping]);
-        log("info", `Tables are kept in ${dataDir}. \`tabledrop tables\` lists them.`, { event: "ready", dataDir });
-        await stopping;
-        log("info", "Stopping.", { event: "stopping" });
-      } finally {
-        await server?.close();
-        await service.close();
-      }
+      await using service = await openService(options);
+      const log = await openLog(options.json);
+      const { startServer } = await import("../../api/server.ts");
+      await using server = await startServer(service, {
+        onError: (error, route) =>
+          log("error", `${route} failed: ${(error as Error).stack ?? error}`, { event: "request-failed", route }),
+      });
+      const { folders, scanned } = serve(service, { report: reportTo(log) });
+      const { dataDir, file } = service.config;
+      if (file !== undefined) followConfig(file, log);
+      for (const folder of folders) log("info", `Drop files into ${folder}`, { event: "watching", folder });
+      if (folders.length === 0) log("warn", "No routine watches a folder. Give one a `watch`, or use --watch.");
+      log("info", `Listening on ${server.url}`, { event: "listening", url: server.url });
+      // A script that starts a station at the next line must find its folder watched.
+      await Promise.race([scanned, stopping]);
+      log("info", `Tables are kept in ${dataDir}. \`tabledrop tables\` lists them.`, { event: "ready", dataDir });
+      await stopping;
+      log("info", "Stopping.", { event: "stopping" });
     });
 }

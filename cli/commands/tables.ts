@@ -2,14 +2,13 @@ import type { Command } from "commander";
 import { eachTable } from "../../service/tables/find.ts";
 import { printAligned } from "../aligned.ts";
 import { shortTime } from "../describe.ts";
-import type { CommonOptions } from "../options.ts";
 import { jsonText, print, write } from "../output.ts";
 import { reading } from "../reading.ts";
 
 export function define(command: Command): void {
   command.description("List the tables, oldest first.").action(() =>
-    reading(command, async (service, signal) => {
-      if (command.optsWithGlobals<CommonOptions>().json) {
+    reading(command, async (service, signal, json) => {
+      if (json) {
         let separator = "";
         await write("[");
         for (const table of eachTable(service)) {

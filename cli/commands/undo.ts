@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { undoRun } from "../../service/runs/undo.ts";
 import { counted } from "../../table/errors.ts";
-import type { CommonOptions } from "../options.ts";
 import { print, printable, printJson } from "../output.ts";
 import { working } from "../working.ts";
 
@@ -14,7 +13,7 @@ export function define(command: Command): void {
       working(command, { create: false }, async (service, options) => {
         const undone = await undoRun(service, id, { ...options, force });
         if (undone.reruns.some(({ status }) => status === "failed")) process.exitCode = 1;
-        if (command.optsWithGlobals<CommonOptions>().json) return printJson(undone);
+        if (options.json) return printJson(undone);
         const what = `${counted(undone.rowCount, "row")} of ${printable(undone.run.file)}`;
         print(`Took back ${what}.${force ? "" : ` \`tabledrop retry ${id}\` stores the file again.`}`);
       }),

@@ -18,14 +18,10 @@ export function define(command: Command): void {
     .action(async () => {
       const options = command.optsWithGlobals<CommonOptions & WorkerOptions>();
       const stopping = stopRequested();
-      const service = await openService(options);
-      try {
-        const log = await openLog(options.json);
-        work(service, { ...options, report: reportTo(log) });
-        await stopping;
-        log("info", "Stopping.", { event: "stopping" });
-      } finally {
-        await service.close();
-      }
+      await using service = await openService(options);
+      const log = await openLog(options.json);
+      work(service, { ...options, report: reportTo(log) });
+      await stopping;
+      log("info", "Stopping.", { event: "stopping" });
     });
 }

@@ -49,16 +49,12 @@ export async function readFile(
   consume: (file: files.ListedFile, chunks: AsyncGenerator<Uint8Array>) => Promise<void>,
 ): Promise<void> {
   const { store } = service;
-  const lease = store.lease();
-  try {
-    const row = files.fileRow(store.catalog, id);
-    if (!row || (row.deleted && !awaitsProgram(service, row.id))) throw files.noSuchFile(id);
-    const path = storedPath(store, { storedName: row.stored_name });
-    async function* chunks(): AsyncGenerator<Uint8Array> {
-      yield* createReadStream(path, { highWaterMark: 1 << 20 });
-    }
-    await consume(files.fileOf(row), chunks());
-  } finally {
-    lease.release();
+  using _lease = store.lease();
+  const row = files.fileRow(store.catalog, id);
+  if (!row || (row.deleted && !awaitsProgram(service, row.id))) throw files.noSuchFile(id);
+  const path = storedPath(store, { storedName: row.stored_name });
+  async function* chunks(): AsyncGenerator<Uint8Array> {
+    yield* createReadStream(path, { highWaterMark: 1 << 20 });
   }
+  await consume(files.fileOf(row), chunks());
 }

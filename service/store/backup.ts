@@ -19,8 +19,8 @@ const UNFINISHED_CATALOG = `${CATALOG_FILE}.part`;
 const SYNCS_AT_ONCE = 64;
 
 async function syncFile(path: string): Promise<void> {
-  const file = await open(path, "r+");
-  await file.sync().finally(() => file.close());
+  await using file = await open(path, "r+");
+  await file.sync();
 }
 
 function checkTarget({ config }: Service, target: string): void {
@@ -66,7 +66,7 @@ export async function backUpStore(service: Service, folder: string, options: Che
   const store = existingStore(service);
   const target = resolve(folder);
   checkTarget(service, target);
-  const lease = store.lease();
+  using _lease = store.lease();
   try {
     for (const name of ["", ...FOLDERS]) makePrivateFolder(join(target, name));
     makePrivateFile(join(target, UNFINISHED_CATALOG));
@@ -79,7 +79,5 @@ export async function backUpStore(service: Service, folder: string, options: Che
   } catch (error) {
     for (const name of [...FOLDERS, UNFINISHED_CATALOG]) rmSync(join(target, name), { recursive: true, force: true });
     throw error;
-  } finally {
-    lease.release();
   }
 }

@@ -74,12 +74,8 @@ export function catalogFaults(catalog: Catalog): Fault[] {
 /** Checks the catalog and every file that it names. It changes nothing, and the store may be in use. */
 export async function verifyStore(service: Service, options: CheckOptions = {}): Promise<Checked> {
   const store = existingStore(service);
-  const lease = store.lease();
-  try {
-    const faults = catalogFaults(store.catalog);
-    const checked = await checkFiles(store.catalog, ({ folder, name }) => join(store.directory, folder, name), options);
-    return { ...checked, damage: [...faults, ...checked.damage] };
-  } finally {
-    lease.release();
-  }
+  using _lease = store.lease();
+  const faults = catalogFaults(store.catalog);
+  const checked = await checkFiles(store.catalog, ({ folder, name }) => join(store.directory, folder, name), options);
+  return { ...checked, damage: [...faults, ...checked.damage] };
 }

@@ -16,7 +16,3 @@ export function getBookmark<Bookmark>(catalog: Catalog, sourceId: number, revisi
   const row = catalog.get<{ bookmark: string }>(sql, sourceId, revision);
   return row && JSON.parse(row.bookmark);
 }
-
-export function hasBookmark(catalog: Catalog, sourceId: number): boolean {
-  return catalog.get("SELECT 1 FROM bookmarks WHERE source_id = ?", sourceId) !== undefined;
-}

@@ -12,7 +12,7 @@ const LEASE_NAME = /^lease-(\d+)-/;
 const STARTING_MS = 60_000;
 
 /** While it is held, no file that the catalog listed when it was taken is deleted. */
-export interface Lease {
+export interface Lease extends Disposable {
   release(): void;
 }
 
@@ -66,7 +66,8 @@ export class Presence {
   lease(garbageMark: number): Lease {
     const path = join(this.enter(), `lease-${garbageMark}-${this.#count++}`);
     writeFileSync(path, "");
-    return { release: () => rmSync(path, { force: true }) };
+    const release = (): void => rmSync(path, { force: true });
+    return { release, [Symbol.dispose]: release };
   }
 
   staging(): Staging {

@@ -1,5 +1,6 @@
 // Importing this module loads DuckDB, which takes 70 ms: import it only when a query is about to run.
 import "./allocator.ts";
+import { addAbortListener } from "node:events";
 import { availableParallelism } from "node:os";
 import { sep } from "node:path";
 import { type DuckDBConnection, DuckDBInstance, type DuckDBResult, ResultReturnType } from "@duckdb/node-api";
@@ -42,18 +43,14 @@ export class Database {
     this.#scratchDirectory = scratchDirectory;
   }
 
-  static async open({
-    scratchDirectory,
-    directories = [],
-    files = [],
-    memoryBytes,
-  }: DatabaseOptions): Promise<Database> {
+  static async open(options: DatabaseOptions): Promise<Database> {
+    const { scratchDirectory, directories = [], files = [], memoryBytes = DEFAULT_MEMORY_BYTES } = options;
     const instance = await DuckDBInstance.create(":memory:", {
       autoinstall_known_extensions: "false",
       autoload_known_extensions: "false",
       allow_community_extensions: "false",
       allow_persistent_secrets: "false",
-      memory_limit: `${memoryBytes ?? DEFAULT_MEMORY_BYTES}B`,
+      memory_limit: `${memoryBytes}B`,
       temp_directory: scratchDirectory,
       threads: String(THREADS),
     });
@@ -100,18 +97,15 @@ export class Session {
   /** Awaited before each statement, which does not run if it rejects. */
   beforeStatement?: () => Promise<void>;
   readonly #duration: Duration;
-  readonly #signal: AbortSignal | undefined;
-  readonly #stopping = new AbortController();
-  readonly #stop = (): void => this.#stopping.abort(this.#signal?.reason);
+  readonly #closing = new AbortController();
+  readonly #signal: AbortSignal;
   #running: Promise<unknown> | undefined;
 
   constructor(connection: DuckDBConnection, scratchDirectory: string, duration: Duration, signal?: AbortSignal) {
     this.#duration = duration;
     this.connection = connection;
     this.scratchDirectory = scratchDirectory;
-    this.#signal = signal;
-    if (signal?.aborted) this.#stop();
-    signal?.addEventListener("abort", this.#stop, { once: true });
+    this.#signal = AbortSignal.any([this.#closing.signal, signal ?? []].flat());
   }
 
   async run(sql: string): Promise<void> {
@@ -150,21 +144,19 @@ export class Session {
 
   /** A statement that is still running is interrupted, and the connection closes once that has ended. */
   close(): void {
-    this.#signal?.removeEventListener("abort", this.#stop);
-    this.#stopping.abort(new Error("The session is closed."));
+    this.#closing.abort(new Error("The session is closed."));
     if (this.#running) void this.#running.then(() => this.connection.closeSync());
     else this.connection.closeSync();
   }
 
   #call<Result>(duration: Duration, call: () => Promise<Result>): Promise<Result> {
-    const { signal } = this.#stopping;
+    const signal = this.#signal;
     return GATES[duration].pass(async () => {
       // DuckDB forgets an interrupt that comes before the statement has begun.
       let timer: NodeJS.Timeout | undefined;
-      const interrupt = (): void => {
+      using _listener = addAbortListener(signal, () => {
         timer = setInterval(() => this.connection.interrupt(), INTERRUPT_EVERY_MS);
-      };
-      signal.addEventListener("abort", interrupt, { once: true });
+      });
       try {
         const result = call();
         this.#running = result.catch(() => {});
@@ -172,7 +164,6 @@ export class Session {
       } finally {
         this.#running = undefined;
         clearInterval(timer);
-        signal.removeEventListener("abort", interrupt);
         signal.throwIfAborted();
       }
     }, signal);

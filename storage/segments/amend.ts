@@ -66,30 +66,26 @@ async function amend(
   change: (footer: Footer, sink: ByteSink, start: number) => Footer,
 ): Promise<SegmentFile> {
   const path = join(directory, segment.name);
-  const file = await open(path, "r+");
-  try {
-    const metadata = await parquetMetadataAsync(await asyncBufferFromFile(path), RAW_TIMES);
-    // The footer is followed by its length, in four bytes.
-    const start = segment.bytes - MAGIC.length - 4 - metadata.metadata_length;
-    const footer = {
-      fields: metadata.schema.slice(1).map(fieldOf),
-      groups: metadata.row_groups.map((group) => ({
-        rowCount: Number(group.num_rows),
-        chunks: group.columns.map(chunkOf),
-      })),
-    };
-    const sink = new ByteSink();
-    const { fields, groups } = change(footer, sink, start);
-    writeFooter(sink, fields, groups);
-    for (let done = 0; done < sink.length; ) {
-      done += (await file.write(sink.bytes, done, sink.length - done, start + done)).bytesWritten;
-    }
-    await file.truncate(start + sink.length);
-    await file.sync();
-    return { ...segment, columnCount: fields.length, bytes: start + sink.length, checksum: await checksumFile(path) };
-  } finally {
-    await file.close();
+  await using file = await open(path, "r+");
+  const metadata = await parquetMetadataAsync(await asyncBufferFromFile(path), RAW_TIMES);
+  // The footer is followed by its length, in four bytes.
+  const start = segment.bytes - MAGIC.length - 4 - metadata.metadata_length;
+  const footer = {
+    fields: metadata.schema.slice(1).map(fieldOf),
+    groups: metadata.row_groups.map((group) => ({
+      rowCount: Number(group.num_rows),
+      chunks: group.columns.map(chunkOf),
+    })),
+  };
+  const sink = new ByteSink();
+  const { fields, groups } = change(footer, sink, start);
+  writeFooter(sink, fields, groups);
+  for (let done = 0; done < sink.length; ) {
+    done += (await file.write(sink.bytes, done, sink.length - done, start + done)).bytesWritten;
   }
+  await file.truncate(start + sink.length);
+  await file.sync();
+  return { ...segment, columnCount: fields.length, bytes: start + sink.length, checksum: await checksumFile(path) };
 }
 
 /** Makes a segment what `finish(column)` would have made it. The numbers stand before each row group already. */
