@@ -1,10 +1,11 @@
 import { z } from "zod";
+import { byteSet, delimitedWriter } from "../../storage/exports/csv.ts";
 import { type Batch, dropRows, isNull, type TableStream } from "../../table/batch.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { formatCell, formatRow } from "../../table/format.ts";
 import { type Field, positionOf } from "../../table/schema.ts";
 import { isEncoding } from "../input/encoding.ts";
-import { joinRows } from "./csv-join/join-rows.ts";
+import { writtenText } from "./cell-text.ts";
 import { type Arrivals, gains, wholeWindows } from "./csv-join/window.ts";
 import { ownPositions, textPositions, withOddCells } from "./generated.ts";
 import { columnName, selectColumns } from "./select-columns.ts";
@@ -86,6 +87,7 @@ async function* joined(
   delimiter: string,
   timeAt: number | undefined,
 ): AsyncIterable<Arrivals> {
+  const dialect = { delimiter, needsQuotes: byteSet(`"\r\n${delimiter}`), exact: true };
   let arrived = 0;
   for await (const { rowCount, vectors, lines } of batches) {
     if (rowCount === 0) continue;
@@ -96,7 +98,8 @@ async function* joined(
     const values = new Float64Array(rowCount);
     if (timeAt === undefined) for (let row = 0; row < rowCount; row++) values[row] = arrived++;
     else values.set((vectors[timeAt] as { values: Float64Array }).values);
-    yield { rowCount, lines, vectors: [joinRows(chosen, delimiter.charCodeAt(0)), { dataType: "FLOAT64", values }] };
+    const text = writtenText(rowCount, delimitedWriter(chosen, dialect));
+    yield { rowCount, lines, vectors: [text, { dataType: "FLOAT64", values }] };
   }
 }
 

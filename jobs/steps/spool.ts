@@ -12,7 +12,7 @@ function bytesOf(batch: Batch): number {
   return batchBytes(batch) + (batch.lines?.byteLength ?? 0);
 }
 
-/** Batches kept for later, by number: in memory while they are few, otherwise in scratch files. */
+/** Batches kept for later, by number: in memory while they are few, otherwise in the job's scratch files. */
 export class Spool {
   readonly #context: StepContext;
   readonly #id = randomUUID();
@@ -38,19 +38,6 @@ export class Spool {
     }
   }
 
-  /** Adds all the batches, showing each to `inspect`. After an error it holds nothing. */
-  async fill<Kept extends Batch>(batches: AsyncIterable<Kept>, inspect: (batch: Kept) => void): Promise<void> {
-    try {
-      for await (const batch of batches) {
-        this.add(batch);
-        inspect(batch);
-      }
-    } catch (error) {
-      this.release();
-      throw error;
-    }
-  }
-
   get(number: number): Batch {
     const known = this.#held.get(number) ?? this.#cached.get(number);
     if (known) return known;
@@ -72,17 +59,8 @@ export class Spool {
     }
   }
 
-  /** Gives the batches in order and forgets them. */
-  *drain(): Iterable<Batch> {
-    try {
-      for (let number = this.#released; number < this.length; number++) {
-        const batch = this.get(number);
-        this.release(number + 1);
-        yield batch;
-      }
-    } finally {
-      this.release();
-    }
+  [Symbol.dispose](): void {
+    this.release();
   }
 
   #uncache(number: number): void {

@@ -1,5 +1,5 @@
 // Writes cells as bytes, with no string for most. A property test holds the text equal to that of `formatValue`.
-import type { FixedVector } from "../../table/batch.ts";
+import type { FixedVector, Vector } from "../../table/batch.ts";
 import { formatValue } from "../../table/format.ts";
 import { type ByteSink, wordsOf } from "../segments/sink.ts";
 import { LONGEST_CELL, writeAscii, writeDigits, writeDouble, writeFloat } from "./number-bytes.ts";
@@ -57,4 +57,22 @@ export function cellWriter({ dataType, values }: FixedVector): CellWriter {
     case "TIMESTAMP":
       return timestampWriter(values);
   }
+}
+
+/** Writes a row's cells with the byte `separator` between them, and `nullText` for each null. */
+export function rowWriter(
+  vectors: readonly Vector[],
+  writerOf: (vector: Vector) => CellWriter,
+  separator: number,
+  nullText = "",
+): CellWriter {
+  const masks = vectors.map((vector) => vector.nulls);
+  const writers = vectors.map(writerOf);
+  return (sink, row) => {
+    for (let at = 0; at < writers.length; at++) {
+      if (at > 0) sink.byte(separator);
+      if (masks[at]?.[row]) writeAscii(sink, nullText);
+      else writers[at](sink, row);
+    }
+  };
 }

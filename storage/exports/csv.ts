@@ -1,7 +1,7 @@
-import { type Batch, type StringVector, vectorOf } from "../../table/batch.ts";
+import { type StringVector, type Vector, vectorOf } from "../../table/batch.ts";
 import type { Rows } from "../../table/query.ts";
 import { ByteSink } from "../segments/sink.ts";
-import { type CellWriter, cellWriter } from "./cell-bytes.ts";
+import { type CellWriter, cellWriter, rowWriter } from "./cell-bytes.ts";
 import { chunked } from "./chunked.ts";
 import { writeAscii } from "./number-bytes.ts";
 
@@ -10,25 +10,35 @@ export interface CsvOptions {
   exact: boolean;
 }
 
-const [QUOTE, APOSTROPHE, SPACE, COMMA] = Buffer.from(`"' ,`);
+/** How text is written between delimiters. Empty text is always quoted, so that it differs from null. */
+export interface Dialect extends CsvOptions {
+  delimiter: string;
+  /** The bytes that text must be quoted for, from `byteSet`. */
+  needsQuotes: Uint8Array;
+  /** Also quotes text that begins or ends with a space, which some readers would trim. */
+  quotesPadding?: boolean;
+}
 
-function byteSet(members: string): Uint8Array {
+const [QUOTE, APOSTROPHE, SPACE] = Buffer.from(`"' `);
+
+export function byteSet(members: string): Uint8Array {
   return Uint8Array.from({ length: 256 }, (_, byte) => Number(members.includes(String.fromCharCode(byte))));
 }
 
 // A spreadsheet may split at a semicolon or a tab, depending on its locale.
-const NEEDS_QUOTES = byteSet('",;\t\r\n');
+const EXPORTED = { delimiter: ",", needsQuotes: byteSet('",;\t\r\n'), quotesPadding: true };
+const EVERY_BYTE = new Uint8Array(256).fill(1);
 const STARTS_FORMULA = byteSet("=+-@\t\r");
 
-function textWriter({ bytes, offsets }: StringVector, exact: boolean, alwaysQuoted: boolean): CellWriter {
+function textWriter({ bytes, offsets }: StringVector, { exact, needsQuotes, quotesPadding }: Dialect): CellWriter {
   return (sink, row) => {
     const start = offsets[row];
     const end = offsets[row + 1];
     let first = start;
     while (first < end && bytes[first] === SPACE) first++;
     const isGuarded = !exact && first < end && STARTS_FORMULA[bytes[first]] === 1;
-    let isQuoted = alwaysQuoted || start === end || first > start || bytes[end - 1] === SPACE;
-    for (let at = start; at < end && !isQuoted; at++) isQuoted = NEEDS_QUOTES[bytes[at]] === 1;
+    let isQuoted = start === end || (quotesPadding && (first > start || bytes[end - 1] === SPACE));
+    for (let at = start; at < end && !isQuoted; at++) isQuoted = needsQuotes[bytes[at]] === 1;
     sink.reserve((end - start) * 2 + 3);
     const into = sink.bytes;
     let out = sink.length;
@@ -43,16 +53,17 @@ function textWriter({ bytes, offsets }: StringVector, exact: boolean, alwaysQuot
   };
 }
 
-function rowWriter({ vectors }: Batch, exact: boolean, alwaysQuoted = false): CellWriter {
-  const masks = vectors.map((vector) => vector.nulls);
-  const writers = vectors.map((vector) =>
-    vector.dataType === "STRING" ? textWriter(vector, exact, alwaysQuoted) : cellWriter(vector),
-  );
+/** Writes a row as RFC 4180 says, with no line end. The text of a number, a time or a boolean never needs quotes. */
+export function delimitedWriter(vectors: readonly Vector[], dialect: Dialect): CellWriter {
+  const writerOf = (vector: Vector): CellWriter =>
+    vector.dataType === "STRING" ? textWriter(vector, dialect) : cellWriter(vector);
+  return rowWriter(vectors, writerOf, dialect.delimiter.charCodeAt(0));
+}
+
+function lineWriter(vectors: readonly Vector[], dialect: Dialect): CellWriter {
+  const writeCells = delimitedWriter(vectors, dialect);
   return (sink, row) => {
-    for (let at = 0; at < writers.length; at++) {
-      if (at > 0) sink.byte(COMMA);
-      if (!masks[at]?.[row]) writers[at](sink, row);
-    }
+    writeCells(sink, row);
     writeAscii(sink, "\r\n");
   };
 }
@@ -60,7 +71,7 @@ function rowWriter({ vectors }: Batch, exact: boolean, alwaysQuoted = false): Ce
 /** UTF-8 with no BOM, quoted names first, and CRLF after every line. Null is an empty field, and empty text is `""`. */
 export function csvChunks(rows: Rows, { exact }: CsvOptions): AsyncGenerator<Uint8Array> {
   const sink = new ByteSink();
-  const names = { rowCount: 1, vectors: rows.columns.map(({ name }) => vectorOf("STRING", [name])) };
-  rowWriter(names, exact, true)(sink, 0);
-  return chunked(sink, rows, (batch) => rowWriter(batch, exact));
+  const names = rows.columns.map(({ name }) => vectorOf("STRING", [name]));
+  lineWriter(names, { ...EXPORTED, exact, needsQuotes: EVERY_BYTE })(sink, 0);
+  return chunked(sink, rows, ({ vectors }) => lineWriter(vectors, { ...EXPORTED, exact }));
 }

@@ -3,7 +3,7 @@ import { formatCell } from "../../table/format.ts";
 import { jsonText } from "../../table/printable.ts";
 import type { Rows } from "../../table/query.ts";
 import { ByteSink } from "../segments/sink.ts";
-import { type CellWriter, cellWriter } from "./cell-bytes.ts";
+import { type CellWriter, cellWriter, rowWriter } from "./cell-bytes.ts";
 import { chunked } from "./chunked.ts";
 import { writeAscii } from "./number-bytes.ts";
 
@@ -45,16 +45,11 @@ export async function* frameJsonChunks(rows: Rows, others: Record<string, unknow
   start.append(Buffer.from(`{"frame":{"columns":${jsonText(rows.columns.map(({ name }) => name))},"data":[`));
   let opening = "[";
   yield* chunked(start, rows, ({ vectors }) => {
-    const masks = vectors.map((vector) => vector.nulls);
-    const writers = vectors.map(quotedWriter);
+    const writeCells = rowWriter(vectors, quotedWriter, COMMA, "null");
     return (sink, row) => {
       writeAscii(sink, opening);
       opening = ",[";
-      for (let at = 0; at < writers.length; at++) {
-        if (at > 0) sink.byte(COMMA);
-        if (masks[at]?.[row]) writeAscii(sink, "null");
-        else writers[at](sink, row);
-      }
+      writeCells(sink, row);
       writeAscii(sink, "]");
     };
   });

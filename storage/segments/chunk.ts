@@ -3,7 +3,7 @@ import { type FixedVector, type StringVector, takeVector, type Vector, vectorLen
 import { type Dictionary, dictionaryOfStrings, dictionaryOfWords } from "./dictionary.ts";
 import { type IntegerVector, plainIntegers, surveyIntegers } from "./integers.ts";
 import { type Chunk, Encoding, writeDataPageHeader, writeDictionaryPageHeader } from "./metadata.ts";
-import { PADDING, packBits, writeCounting, writeDeltas, writeHybrid, writeRun } from "./packing.ts";
+import { PADDING, packBits, writeDeltas, writeHybrid, writeRun } from "./packing.ts";
 import { ByteSink, bytesOf, Scratch, wordsOf } from "./sink.ts";
 
 /** What a column's earlier chunks showed, so that a failed attempt is not repeated for each. */
@@ -282,6 +282,6 @@ export function writeRowNumberChunk(out: ByteSink, offset: number, first: number
   chunk.min = first;
   chunk.max = first + rowCount - 1;
   startPage(rowCount);
-  writeCounting(page, first, rowCount);
+  writeDeltas(page, first, rowSpace.words(rowCount + PADDING).fill(1, 0, rowCount), rowCount);
   return writePages(out, chunk, rowCount, NOTHING, 0);
 }

@@ -65,16 +65,10 @@ export function writeHybrid(sink: ByteSink, values: Int32Array, count: number, w
 /** The greatest step, up or down, that `writeDeltas` takes. */
 export const LARGEST_DELTA = 2 ** 30 - 1;
 
-function writeDeltaHeader(sink: ByteSink, first: number, count: number): void {
-  sink.varint(DELTA_BLOCK);
-  sink.varint(MINIBLOCKS);
-  sink.varint(count);
-  sink.zigzag(first);
-}
-
 /** DELTA_BINARY_PACKED for `count` values, of which `deltas[i]` leads from value `i` to the next. */
 export function writeDeltas(sink: ByteSink, first: number, deltas: Int32Array, count: number): void {
-  writeDeltaHeader(sink, first, count);
+  for (const number of [DELTA_BLOCK, MINIBLOCKS, count]) sink.varint(number);
+  sink.zigzag(first);
   for (let start = 0; start < count - 1; start += DELTA_BLOCK) {
     const end = Math.min(start + DELTA_BLOCK, count - 1);
     let least = deltas[start];
@@ -91,14 +85,5 @@ export function writeDeltas(sink: ByteSink, first: number, deltas: Int32Array, c
       sink.bytes[widthsAt + block] = width;
       packBits(sink, deltas, from, from + MINIBLOCK, least, width);
     }
-  }
-}
-
-/** DELTA_BINARY_PACKED for `first`, `first + 1` and so on. */
-export function writeCounting(sink: ByteSink, first: number, count: number): void {
-  writeDeltaHeader(sink, first, count);
-  for (let start = 0; start < count - 1; start += DELTA_BLOCK) {
-    sink.zigzag(1);
-    for (let block = 0; block < MINIBLOCKS; block++) sink.byte(0);
   }
 }

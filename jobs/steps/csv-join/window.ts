@@ -76,19 +76,15 @@ class Output {
 
 /** ISTREAM. A window gains only the arriving row, and not even that if an equal row leaves it at the same time. */
 export async function* gains(input: AsyncIterable<Arrivals>, span: number, context: StepContext): AsyncIterable<Batch> {
-  const spool = new Spool(context);
+  using spool = new Spool(context);
   let tail: Tail | undefined;
-  try {
-    for await (const batch of input) {
-      spool.add({ ...batch, lines: undefined });
-      tail ??= new Tail(spool);
-      const gained = gainedRows(batch, tail, span);
-      spool.release(tail.batchNumber);
-      const rows = { ...batch, vectors: [batch.vectors[0]] };
-      yield gained.length === batch.rowCount ? rows : takeBatch(rows, gained);
-    }
-  } finally {
-    spool.release();
+  for await (const batch of input) {
+    spool.add({ ...batch, lines: undefined });
+    tail ??= new Tail(spool);
+    const gained = gainedRows(batch, tail, span);
+    spool.release(tail.batchNumber);
+    const rows = { ...batch, vectors: [batch.vectors[0]] };
+    yield gained.length === batch.rowCount ? rows : takeBatch(rows, gained);
   }
 }
 
@@ -131,22 +127,18 @@ export async function* wholeWindows(
   span: number,
   context: StepContext,
 ): AsyncIterable<Batch> {
-  const spool = new Spool(context);
+  using spool = new Spool(context);
   let tail: Tail | undefined;
   let arrived = 0;
   let rowCount = 0;
-  try {
-    for await (const batch of input) {
-      spool.add(batch);
-      tail ??= new Tail(spool);
-      for (const now of batch.vectors[1].values) {
-        tail.advanceTo(now - span);
-        rowCount += ++arrived - tail.passed;
-      }
-      checkRowCount(rowCount);
+  for await (const batch of input) {
+    spool.add(batch);
+    tail ??= new Tail(spool);
+    for (const now of batch.vectors[1].values) {
+      tail.advanceTo(now - span);
+      rowCount += ++arrived - tail.passed;
     }
-    if (tail) yield* emitWindows(spool, span);
-  } finally {
-    spool.release();
+    checkRowCount(rowCount);
   }
+  if (tail) yield* emitWindows(spool, span);
 }

@@ -194,15 +194,16 @@ export async function runQuery(input: HeldRows<Staged>, query: string, context: 
   const numbers = new LargeNumbers(schema.map(({ dataType }, at) => ({ dataType, narrowType: narrowTypes[at] })));
   if (numbers.isSettled) return { schema, batches };
   const spool = new Spool(context);
-  await spool.fill(batches, (batch) => {
+  for await (const batch of batches) {
+    spool.add(batch);
     for (const at of numbers.inspect(batch)) {
       const column = schema[at].name;
       const message = `${quote(column)} has more digits than ${narrowTypes[at]} holds, so it is text.`;
       context.finding({ column, message });
     }
-  });
+  }
   async function* converted(): AsyncIterable<Batch> {
-    for (const batch of spool.drain()) yield numbers.convert(batch);
+    for (let number = 0; number < spool.length; spool.release(++number)) yield numbers.convert(spool.get(number));
   }
   return { schema: schema.map((field, at) => ({ ...field, dataType: numbers.dataTypes[at] })), batches: converted() };
 }
