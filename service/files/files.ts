@@ -3,20 +3,17 @@ import * as files from "../../storage/catalog/file-list.ts";
 import { releaseDeletedFiles } from "../../storage/catalog/files.ts";
 import { storedPath } from "../../storage/stored-files.ts";
 import type { Service } from "../service.ts";
-import { scannerOf } from "../store/scanner.ts";
+import { scanning } from "../store/scanner.ts";
 
 export type { FileQuery, ListedFile } from "../../storage/catalog/file-list.ts";
 
 /** A page of the uploaded files and the stored copies of watched ones. `totalCount` counts all that match. */
-export async function queryFiles(
+export function queryFiles(
   service: Service,
   query: files.FileQuery,
   signal?: AbortSignal,
 ): Promise<{ files: files.ListedFile[]; totalCount: number }> {
-  const { page, count, values } = files.selectFiles(query);
-  const rows = await scannerOf(service).all<files.FileRow>(page, values, signal);
-  const [counted] = await scannerOf(service).all<{ count: number }>(count, values, signal);
-  return { files: rows.map(files.fileOf), totalCount: counted.count };
+  return files.filePage(scanning(service, signal), query);
 }
 
 export function getFile({ store }: Service, id: string): files.ListedFile {

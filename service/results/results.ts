@@ -3,16 +3,9 @@ import * as pages from "../../storage/catalog/result-pages.ts";
 import * as results from "../../storage/catalog/results.ts";
 import type { TestResult } from "../../table/test-result.ts";
 import type { Service } from "../service.ts";
-import { scannerOf } from "../store/scanner.ts";
+import { scanning } from "../store/scanner.ts";
 
 export { RESULT_SCALARS } from "../../storage/catalog/result-pages.ts";
-
-export interface ResultPage {
-  results: TestResult[];
-  /** Null on the last page. */
-  continuationToken: string | null;
-  totalCount?: number;
-}
 
 export function getResult({ store }: Service, id: string): TestResult {
   return results.resultOf(results.findResult(store.catalog, id));
@@ -39,24 +32,18 @@ export function deleteResult({ store }: Service, id: string): Promise<void> {
   return store.commit(() => results.deleteResult(store.catalog, results.findResult(store.catalog, id)));
 }
 
-export async function queryResults(
+export function queryResults(
   service: Service,
-  query: pages.ResultQuery & { returnCount?: boolean },
+  query: pages.ResultQuery,
   signal?: AbortSignal,
-): Promise<ResultPage> {
-  const scan = <Row>({ sql, values }: pages.Selection): Promise<Row[]> => scannerOf(service).all(sql, values, signal);
-  const selection = pages.selectResultPage(query);
-  const { rows, continuationToken } = selection.pageOf(await scan(selection));
-  const [counted] = query.returnCount ? await scan<{ count: number }>(pages.selectResultCount(query)) : [];
-  return { results: rows.map(results.resultOf), continuationToken, totalCount: counted?.count };
+): Promise<pages.ResultPage> {
+  return pages.resultPage(scanning(service, signal), query);
 }
 
-/** The different values of a field among the results that match. */
-export async function queryResultValues(
+export function queryResultValues(
   service: Service,
-  { field, startsWith = "", ...query }: LinqFilter & { field: string; startsWith?: string },
+  query: LinqFilter & { field: string; startsWith?: string },
   signal?: AbortSignal,
 ): Promise<string[]> {
-  const { sql, values } = pages.selectResultValues(query, field, startsWith);
-  return (await scannerOf(service).all<{ value: string }>(sql, values, signal)).map(({ value }) => value);
+  return pages.resultValues(scanning(service, signal), query);
 }

@@ -1,7 +1,7 @@
 import { findRun, latestRunOf, type Run, type RunRow, type RunStatus, runOf } from "../../storage/catalog/runs.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Service } from "../service.ts";
-import { scannerOf } from "../store/scanner.ts";
+import { scanning } from "../store/scanner.ts";
 
 export interface ListedRun extends Run {
   /** False once a retry or a later version of the file has followed it. */
@@ -59,14 +59,10 @@ export async function pageOfRuns(service: Service, query: RunQuery, signal?: Abo
   };
   const conditions = Object.entries(CONDITIONS).filter(([key]) => values[key as keyof typeof CONDITIONS] !== undefined);
   const where = conditions.map(([, sql]) => sql).join(" AND ") || "TRUE";
-  const scanner = scannerOf(service);
-  const [{ count }] = await scanner.all<{ count: number }>(
-    `SELECT count(*) AS count FROM runs WHERE ${where}`,
-    values,
-    signal,
-  );
+  const scan = scanning(service, signal);
+  const [{ count }] = await scan<{ count: number }>(`SELECT count(*) AS count FROM runs WHERE ${where}`, values);
   const sql = `SELECT * FROM runs WHERE id < @before AND ${where} ORDER BY id DESC LIMIT @take + 1`;
-  const rows = await scanner.all<RunRow>(sql, values, signal);
+  const rows = await scan<RunRow>(sql, values);
   const runs = rows.slice(0, take).map((row) => listedRun(service, row));
   const token = rows.length > take ? (runs.at(-1)?.id ?? String(values.before)) : null;
   return { runs, totalCount: count, continuationToken: token };

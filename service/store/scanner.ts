@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import { ThreadPool } from "../../runtime/threads.ts";
+import type { Scan } from "../../storage/catalog/page-token.ts";
 import type { ScanTask } from "../../storage/catalog/scan-thread.ts";
 import { CATALOG_FILE } from "../../storage/store.ts";
 import { restoreUserError } from "../../table/errors.ts";
 import { perService } from "../per-service.ts";
+import type { Service } from "../service.ts";
 
-export interface Scanner {
-  /** `values` are bound by name. A statement that begins its WHERE with `wanted() AND` stops when `signal` fires. */
-  all<Row>(sql: string, values: Record<string, unknown>, signal?: AbortSignal): Promise<Row[]>;
-  close(): Promise<void>;
+const threadsOf = perService(() => new ThreadPool<ScanTask, never[]>("#scan-thread", restoreUserError));
+
+/**
+ * Runs SELECTs that may read the whole catalog, such as those with a `linqCondition`, beside the main thread. One that
+ * begins its WHERE with `wanted() AND` stops when `signal` fires.
+ */
+export function scanning(service: Service, signal?: AbortSignal): Scan {
+  const path = join(service.store.directory, CATALOG_FILE);
+  return (sql, values) => threadsOf(service).run({ path, sql, values }, signal);
 }
-
-/** Runs the SELECTs that hold a `linqCondition`. They may read the whole catalog, so they run beside the main thread. */
-export const scannerOf = perService(({ store }): Scanner => {
-  const path = join(store.directory, CATALOG_FILE);
-  const threads = new ThreadPool<ScanTask, never[]>("#scan-thread", restoreUserError);
-  return { all: (sql, values, signal) => threads.run({ path, sql, values }, signal), close: () => threads.close() };
-});

@@ -1,7 +1,12 @@
-import type { Place } from "../../storage/catalog/page-token.ts";
-import { hasTable, type ListedTable, selectPage, type TableQuery, tableAt } from "../../storage/catalog/table-pages.ts";
+import {
+  chooseTables,
+  hasTable,
+  type ListedTable,
+  type TableQuery,
+  tableAt,
+} from "../../storage/catalog/table-pages.ts";
 import type { Service } from "../service.ts";
-import { scannerOf } from "../store/scanner.ts";
+import { scanning } from "../store/scanner.ts";
 
 export { type ListedTable, TABLE_ORDERS, type TableQuery } from "../../storage/catalog/table-pages.ts";
 
@@ -19,11 +24,9 @@ export async function queryTables(
   signal?: AbortSignal,
 ): Promise<TablePage> {
   const { catalog } = service.store;
-  const { sql, values, isScan, pageOf } = selectPage(query);
-  const places = isScan ? await scannerOf(service).all<Place>(sql, values, signal) : catalog.all<Place>(sql, values);
-  const { seqs, continuationToken } = pageOf(places);
+  const { rows, continuationToken } = await chooseTables(catalog, scanning(service, signal), query);
   function* tables(): Generator<ListedTable> {
-    for (const seq of seqs) {
+    for (const { seq } of rows) {
       const table = tableAt(catalog, seq, withColumns);
       if (table) yield table;
     }

@@ -5,6 +5,7 @@ import type { Properties } from "../../table/schema.ts";
 import type { Catalog } from "./catalog.ts";
 import { changedProperties, isoTime, type PropertyChanges } from "./fields.ts";
 import { type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
+import type { Scan } from "./page-token.ts";
 
 const DEFAULT_PAGE_FILES = 1_000;
 const MAX_PAGE_FILES = 10_000;
@@ -106,8 +107,8 @@ export function findFile(catalog: Catalog, id: string): FileRow {
   return row;
 }
 
-/** Statements for a scan thread, which give a page's rows and the count of all matches. */
-export function selectFiles(query: FileQuery): { page: string; count: string; values: Record<string, unknown> } {
+/** A page of the files that match. `totalCount` counts them all. `scan` must offer `wanted()`. */
+export async function filePage(scan: Scan, query: FileQuery): Promise<{ files: ListedFile[]; totalCount: number }> {
   const { ids = [], orderBy, descending, skip = 0 } = query;
   const take = query.take || DEFAULT_PAGE_FILES;
   checkWhole("take", take, MAX_PAGE_FILES);
@@ -115,11 +116,11 @@ export function selectFiles(query: FileQuery): { page: string; count: string; va
   const among = ids.length > 0 ? "f.id IN (SELECT lower(value) FROM json_each(@ids))" : "TRUE";
   const matches = `FROM files AS f WHERE wanted() AND NOT deleted AND ${among} AND ${filter.sql}`;
   const direction = descending ? "DESC" : "ASC";
-  return {
-    page: `SELECT * ${matches} ORDER BY ${SORT_KEYS[orderBy]} ${direction}, f.rowid ${direction} LIMIT @take OFFSET @skip`,
-    count: `SELECT count(*) AS count ${matches}`,
-    values: { ...filter.values, ids: JSON.stringify(ids), skip, take },
-  };
+  const values = { ...filter.values, ids: JSON.stringify(ids), skip, take };
+  const order = `${SORT_KEYS[orderBy]} ${direction}, f.rowid ${direction}`;
+  const rows = await scan<FileRow>(`SELECT * ${matches} ORDER BY ${order} LIMIT @take OFFSET @skip`, values);
+  const [{ count }] = await scan<{ count: number }>(`SELECT count(*) AS count ${matches}`, values);
+  return { files: rows.map(fileOf), totalCount: count };
 }
 
 export function modifyFile(catalog: Catalog, id: string, changes: FileChanges): void {

@@ -1,12 +1,7 @@
-// Statements over test results, for a scan thread.
-import { checkWhole } from "../../table/query.ts";
-import { RESULT_TEXTS, STATUS_TYPES } from "../../table/test-result.ts";
+import { RESULT_TEXTS, STATUS_TYPES, type TestResult } from "../../table/test-result.ts";
 import { type LinqField, type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
-import { cutPage, type Place, placeOf } from "./page-token.ts";
-import type { ResultRow } from "./results.ts";
-
-const DEFAULT_PAGE_RESULTS = 1_000;
-const MAX_PAGE_RESULTS = 10_000;
+import { type Paging, readListPage, type Scan } from "./page-token.ts";
+import { type ResultRow, resultOf } from "./results.ts";
 
 const text = (path: string): LinqField & { sql: string } => ({ type: "text", sql: `(r.fields ->> '$.${path}')` });
 const list = (key: string): LinqField => ({
@@ -45,56 +40,41 @@ const FIELDS: LinqFields = {
   dataTableIds: list("dataTableIds"),
 };
 
-export interface ResultQuery extends LinqFilter {
-  /** One of `RESULT_SCALARS`. Default: the order in which they were made. */
-  orderBy?: string;
-  descending?: boolean;
-  take?: number;
-  continuationToken?: string;
+/** `orderBy` is one of `RESULT_SCALARS`. By default, results come in the order in which they were made. */
+export interface ResultQuery extends LinqFilter, Paging {
+  returnCount?: boolean;
 }
 
-export interface Selection {
-  sql: string;
-  values: Record<string, unknown>;
+export interface ResultPage {
+  results: TestResult[];
+  /** Null on the last page. */
+  continuationToken: string | null;
+  totalCount?: number;
 }
 
-function matching(query: LinqFilter): Selection {
+function matching(query: LinqFilter): { matches: string; values: Record<string, unknown> } {
   const { sql, values } = linqCondition(query, FIELDS);
-  return { sql: `FROM results AS r WHERE wanted() AND ${sql}`, values };
+  return { matches: `FROM results AS r WHERE wanted() AND ${sql}`, values };
 }
 
-export function selectResultCount(query: LinqFilter): Selection {
-  const { sql, values } = matching(query);
-  return { sql: `SELECT count(*) AS count ${sql}`, values };
-}
-
-/** The different values that one of `RESULT_SCALARS` has, in order. */
-export function selectResultValues(query: LinqFilter, field: string, startsWith: string): Selection {
-  const { sql, values } = matching(query);
+/** The different values that one of `RESULT_SCALARS` has among the results that match, in order. */
+export async function resultValues(
+  scan: Scan,
+  { field, startsWith = "", ...query }: LinqFilter & { field: string; startsWith?: string },
+): Promise<string[]> {
+  const { matches, values } = matching(query);
   const own = SCALARS[field];
   const value = own.type === "time" ? `strftime('%Y-%m-%dT%H:%M:%fZ', ${own.sql} / 1000.0, 'unixepoch')` : own.sql;
-  return {
-    sql: `SELECT DISTINCT CAST(${value} AS TEXT) AS value ${sql} AND instr(${value}, @startsWith) = 1 ORDER BY ${value}`,
-    values: { ...values, startsWith },
-  };
+  const sql = `SELECT DISTINCT CAST(${value} AS TEXT) AS value ${matches}
+    AND instr(${value}, @startsWith) = 1 ORDER BY ${value}`;
+  return (await scan<{ value: string }>(sql, { ...values, startsWith })).map((row) => row.value);
 }
 
-type Placed = ResultRow & Place;
-
-export function selectResultPage(
-  query: ResultQuery,
-): Selection & { pageOf(rows: Placed[]): { rows: ResultRow[]; continuationToken: string | null } } {
-  const { orderBy, take = DEFAULT_PAGE_RESULTS, continuationToken: token } = query;
-  checkWhole("take", take, MAX_PAGE_RESULTS);
-  const [direction, beyond] = query.descending ? ["DESC", "<"] : ["ASC", ">"];
+export async function resultPage(scan: Scan, query: ResultQuery): Promise<ResultPage> {
   // A missing value sorts first. Null would compare with nothing, and so end the paging.
-  const key = orderBy === undefined ? "r.seq" : `coalesce(${SCALARS[orderBy].sql}, -1e308)`;
-  const order = `${orderBy} ${direction}`;
-  const { sql, values } = matching(query);
-  return {
-    sql: `SELECT *, ${key} AS key ${sql} ${token ? `AND (${key}, r.seq) ${beyond} (@key, @seq)` : ""}
-          ORDER BY key ${direction}, r.seq ${direction} LIMIT @take + 1`,
-    values: { ...values, ...(token && placeOf(token, order)), take },
-    pageOf: (rows) => cutPage(rows, take, order, token),
-  };
+  const key = query.orderBy === undefined ? "seq" : `coalesce(${SCALARS[query.orderBy].sql}, -1e308)`;
+  const { matches, values } = matching(query);
+  const page = await readListPage<ResultRow>(scan, { columns: "*", matches, values, key }, query);
+  const [all] = query.returnCount ? await scan<{ count: number }>(`SELECT count(*) AS count ${matches}`, values) : [];
+  return { results: page.rows.map(resultOf), continuationToken: page.continuationToken, totalCount: all?.count };
 }

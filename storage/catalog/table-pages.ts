@@ -1,9 +1,8 @@
-import { checkWhole } from "../../table/query.ts";
 import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
 import type { Table } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import { type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
-import { cutPage, type Place, placeOf } from "./page-token.ts";
+import { readListPage, type Scan } from "./page-token.ts";
 import { type TableRow, tableOf } from "./tables.ts";
 
 /** Each has an index. Tables are numbered as they are created, which also breaks ties. */
@@ -17,9 +16,6 @@ const SORT_KEYS = {
 
 export type TableOrder = keyof typeof SORT_KEYS;
 export const TABLE_ORDERS = Object.keys(SORT_KEYS) as TableOrder[];
-
-const DEFAULT_PAGE_TABLES = 1_000;
-const MAX_PAGE_TABLES = 10_000;
 
 const FIELDS: LinqFields = {
   id: { type: "text", sql: "t.id" },
@@ -61,22 +57,13 @@ export interface TableQuery extends LinqFilter {
   continuationToken?: string | null;
 }
 
-/** Chooses the tables of one page. `sql` gives places, and `pageOf` makes the page from them. */
-export interface PageSelection {
-  sql: string;
-  values: Record<string, unknown>;
-  /** Whether it may have to look at every table. It then calls `wanted()`, which only a scan thread has. */
-  isScan: boolean;
-  pageOf(places: Place[]): { seqs: number[]; continuationToken: string | null };
-}
-
-export function selectPage(query: TableQuery): PageSelection {
-  const { ids = [], workspaces = [], orderBy = "CREATED_AT", take = DEFAULT_PAGE_TABLES } = query;
-  checkWhole("take", take, MAX_PAGE_TABLES);
-  const [direction, beyond] = query.orderByDescending ? ["DESC", "<"] : ["ASC", ">"];
-  const [key, order, token] = [SORT_KEYS[orderBy], `${orderBy} ${direction}`, query.continuationToken || null];
-  // In the comparison it goes with the value: on the column, SQLite would not seek in the index.
-  const collation = orderBy === "NAME" ? "COLLATE NOCASE" : "";
+/** The numbers of one page's tables. `scan` runs a query that may look at every table, and offers it `wanted()`. */
+export function chooseTables(
+  catalog: Catalog,
+  scan: Scan,
+  query: TableQuery,
+): Promise<{ rows: { seq: number }[]; continuationToken: string | null }> {
+  const { ids = [], workspaces = [], orderBy = "CREATED_AT" } = query;
   const filter = linqCondition(query, FIELDS);
   const isScan = Boolean(query.filter) || workspaces.length > 0;
   const conditions = [
@@ -84,25 +71,17 @@ export function selectPage(query: TableQuery): PageSelection {
     isScan && "(t.seq & 15 OR wanted())",
     ids.length > 0 && "t.id IN (SELECT value FROM json_each(@ids))",
     workspaces.length > 0 && "t.workspace IN (SELECT value FROM json_each(@workspaces))",
-    token && (key === "seq" ? `seq ${beyond} @seq` : `(${key}, seq) ${beyond} (@key ${collation}, @seq)`),
     filter.sql,
   ];
-  return {
-    sql: `SELECT ${key} AS key, seq FROM tables AS t WHERE ${conditions.filter(Boolean).join(" AND ")}
-          ORDER BY ${key} ${collation} ${direction}, seq ${direction} LIMIT @take + 1`,
-    values: {
-      ...filter.values,
-      ...(token && placeOf(token, order)),
-      ids: JSON.stringify(ids),
-      workspaces: JSON.stringify(workspaces),
-      take,
-    },
-    isScan,
-    pageOf(places) {
-      const { rows, continuationToken } = cutPage(places, take, order, token);
-      return { seqs: rows.map(({ seq }) => seq), continuationToken };
-    },
+  const listing = {
+    columns: "seq",
+    matches: `FROM tables AS t WHERE ${conditions.filter(Boolean).join(" AND ")}`,
+    values: { ...filter.values, ids: JSON.stringify(ids), workspaces: JSON.stringify(workspaces) },
+    key: SORT_KEYS[orderBy],
+    collation: orderBy === "NAME" ? "COLLATE NOCASE" : "",
   };
+  const paging = { ...query, orderBy, descending: query.orderByDescending };
+  return readListPage(isScan ? scan : (sql, values) => catalog.all(sql, values), listing, paging);
 }
 
 /** A table in a list. Its columns, of which there may be 2,500, stay the JSON that they are stored as. */
