@@ -50,20 +50,20 @@ export async function digest(descriptor: number, size: number, options: DigestOp
   const buffers = Array.from({ length: CHUNKS_IN_FLIGHT }, takeChunk);
   const writes: (Promise<void> | undefined)[] = [];
   try {
-    for (let position = 0, turn = 0; position < size; turn = (turn + 1) % CHUNKS_IN_FLIGHT) {
+    for (let position = 0, slot = 0; position < size; slot = (slot + 1) % CHUNKS_IN_FLIGHT) {
       signal?.throwIfAborted();
-      await writes[turn];
+      await writes[slot];
       const { bytesRead } = await readAt(
         descriptor,
-        buffers[turn],
+        buffers[slot],
         0,
         Math.min(CHUNK_BYTES, size - position),
         position,
       );
       if (bytesRead === 0) break;
-      const bytes = buffers[turn].subarray(0, bytesRead);
-      writes[turn] = copy?.write(bytes, position);
-      writes[turn]?.catch(() => {});
+      const bytes = buffers[slot].subarray(0, bytesRead);
+      writes[slot] = copy?.write(bytes, position);
+      writes[slot]?.catch(() => {});
       add(bytes, position);
       position += bytesRead;
     }

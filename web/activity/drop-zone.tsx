@@ -69,7 +69,7 @@ export function DropZone({ routines }: { routines?: RoutineList["routines"] }): 
 }
 
 function UploadRow({ upload }: { upload: Upload }): VNode {
-  const { name, share = 0, error } = upload;
+  const { name, fraction = 0, error } = upload;
   return (
     <li class={`entry ${error ? "bad" : "accent"}`}>
       <Icon name={error ? "failed" : "upload"} />
@@ -78,10 +78,10 @@ function UploadRow({ upload }: { upload: Upload }): VNode {
         {error ? (
           <p role="alert">Not uploaded. {error}</p>
         ) : (
-          <progress value={share} aria-label={`Uploading ${name}`} />
+          <progress value={fraction} aria-label={`Uploading ${name}`} />
         )}
       </div>
-      {!error && <span class="muted">{Math.floor(share * 100)}%</span>}
+      {!error && <span class="muted">{Math.floor(fraction * 100)}%</span>}
       <Button
         kind="quiet"
         icon="close"
@@ -94,11 +94,11 @@ function UploadRow({ upload }: { upload: Upload }): VNode {
 
 export function UploadList(): VNode | null {
   const all = uploads.use();
-  const waiting = all.filter(({ share }) => share === undefined);
+  const waiting = all.filter(({ fraction }) => fraction === undefined);
   if (all.length === 0) return null;
   return (
     <ul class="card" aria-label="Uploads">
-      {all.map((upload) => upload.share !== undefined && <UploadRow key={upload.id} upload={upload} />)}
+      {all.map((upload) => upload.fraction !== undefined && <UploadRow key={upload.id} upload={upload} />)}
       {waiting.length > 0 && (
         <li class="entry">
           <Icon name="waiting" />

@@ -9,8 +9,8 @@ export interface Upload {
   /** With its folders, if a folder was dropped. */
   name: string;
   open(): Promise<File>;
-  /** Undefined while it waits its turn. */
-  share?: number;
+  /** How much has been sent, from 0 to 1. Undefined while it waits for earlier uploads. */
+  fraction?: number;
   error?: string;
   controller: AbortController;
 }
@@ -32,9 +32,9 @@ export function dismiss(gone: readonly Upload[]): void {
 
 async function start(upload: Upload): Promise<void> {
   const { id, name, open, controller } = upload;
-  change(id, { share: 0 });
+  change(id, { fraction: 0 });
   try {
-    await uploadFile(await open(), name, (share) => change(id, { share }), controller.signal);
+    await uploadFile(await open(), name, (fraction) => change(id, { fraction }), controller.signal);
     dismiss([upload]);
   } catch (error) {
     change(id, { error: (error as Error).message });
@@ -44,7 +44,7 @@ async function start(upload: Upload): Promise<void> {
 
 function startNext(): void {
   const open = uploads.get().filter(({ error }) => error === undefined);
-  for (const upload of open.slice(0, AT_ONCE)) if (upload.share === undefined) start(upload);
+  for (const upload of open.slice(0, AT_ONCE)) if (upload.fraction === undefined) start(upload);
 }
 
 function enqueue(files: Pick<Upload, "name" | "open">[]): void {

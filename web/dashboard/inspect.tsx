@@ -57,7 +57,7 @@ function Inspection({ panel, table }: { panel: Panel; table: Table }): VNode {
         {(data) => (
           <>
             <section class="card pane">
-              <Chart columns={data.columns} frame={data.frame} look={plot} />
+              <Chart columns={data.columns} frame={data.frame} appearance={plot} />
             </section>
             <section class="card pane">
               <PanelRows data={data} />

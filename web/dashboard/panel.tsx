@@ -37,7 +37,7 @@ function PanelChart({ panel, table }: { panel: Panel; table: Table }): VNode {
     <Loaded from={usePlotData(table, plot)}>
       {(data) => (
         <>
-          <Chart columns={data.columns} frame={data.frame} look={plot} />
+          <Chart columns={data.columns} frame={data.frame} appearance={plot} />
           <p class="facts">
             <span>
               <a href={plotUrl(panel)}>{table.name}</a>

@@ -4,7 +4,7 @@ import { keyHeader, refusal, UNREACHABLE, urlOf } from "./client.ts";
 export function uploadFile(
   file: File,
   name: string,
-  onProgress: (share: number) => void,
+  onProgress: (fraction: number) => void,
   signal: AbortSignal,
 ): Promise<void> {
   return new Promise((resolve, reject) => {

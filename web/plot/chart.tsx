@@ -7,11 +7,11 @@ import { Button } from "../kit/button.tsx";
 import { labelOf, shownText, unitOf } from "../kit/columns.ts";
 import { theme } from "../kit/theme.ts";
 import { FINEST_LOG_SPAN, fromLog, logRange, toLog } from "./log-axis.ts";
-import { chartOptions, colorOf, type Look } from "./options.ts";
+import { type Appearance, chartOptions, colorOf } from "./options.ts";
 import { canShow, coordinateOf, finestSpan, type Range } from "./query.ts";
 
 const LEAST_DRAG = 4;
-/** How each key moves the two ends of the x axis, in shares of its span. */
+/** How each key moves the two ends of the x axis, in fractions of its span. */
 const KEYS: Record<string, Range> = {
   "+": [0.25, -0.25],
   "=": [0.25, -0.25],
@@ -24,7 +24,7 @@ interface Props {
   /** x, and then each y. */
   columns: readonly Column[];
   frame: Frame;
-  look: Look;
+  appearance: Appearance;
   range?: Range;
   /** Called with nothing to show the whole again. Without it, the chart does not zoom. */
   onZoom?: (range?: Range) => void;
@@ -39,7 +39,7 @@ function hasNonPositive({ columns, data }: Frame, ys: readonly Column[]): boolea
   return data.some((row) => positions.some((at) => row[at] !== null && Number(row[at]) <= 0));
 }
 
-export function Chart({ columns, frame, look: { style, log = [] }, range: zoomed, onZoom }: Props): VNode {
+export function Chart({ columns, frame, appearance: { style, log = [] }, range: zoomed, onZoom }: Props): VNode {
   const [x, ...ys] = columns;
   const isLogX = log.includes("x");
   // From here on, positions are as uPlot has them: on a logarithmic axis, the logarithms.

@@ -6,7 +6,7 @@ import { labelOf, unitOf } from "../kit/columns.ts";
 import { logAxis, TICK_SPACE } from "./log-axis.ts";
 
 /** What a plot says of how its rows are drawn. */
-export type Look = Pick<Plot, "style" | "log">;
+export type Appearance = Pick<Plot, "style" | "log">;
 
 const SERIES_COLORS = 8;
 const DAY_MS = 86_400_000;
@@ -48,7 +48,7 @@ function lonePoints({ data }: uPlot, series: number, isMarked: boolean): number[
 export function chartOptions(
   x: Column,
   ys: readonly Column[],
-  { style, log = [] }: Look,
+  { style, log = [] }: Appearance,
 ): Pick<uPlot.Options, "series" | "axes" | "tzDate" | "ms" | "padding"> {
   const css = getComputedStyle(document.body);
   const color = (name: string): string => css.getPropertyValue(name);

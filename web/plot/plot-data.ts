@@ -53,6 +53,6 @@ export function usePlotData(table: Table, plot: Plot): Loading<PlotData> {
 export function describeRows({ frame: { data }, totalRowCount, isDecimated }: PlotData): string {
   const total = counted(Math.max(totalRowCount, data.length), "row");
   if (data.length >= totalRowCount) return totalRowCount > 1 ? `All ${total} drawn` : total;
-  const share = `${grouped(data.length)} of ${total}`;
-  return isDecimated ? `Decimated to ${share}` : `Values in ${share}`;
+  const portion = `${grouped(data.length)} of ${total}`;
+  return isDecimated ? `Decimated to ${portion}` : `Values in ${portion}`;
 }

@@ -99,7 +99,7 @@ function DrawnPlot({ table, filters, suggested }: Props & { suggested: Axes }): 
           <Chart
             columns={columns}
             frame={frame}
-            look={drawn}
+            appearance={drawn}
             range={range}
             onZoom={(zoom) => setParams({ zoom: zoom?.map(String) })}
           />

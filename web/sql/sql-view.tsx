@@ -16,7 +16,7 @@ import { duration, grouped } from "../kit/text.tsx";
 import { Names } from "./names.tsx";
 
 /** What was typed stays while the user looks at another view. */
-const draft = createStore("");
+const typedSql = createStore("");
 
 type Answer = SqlResult & { took: number };
 
@@ -42,11 +42,11 @@ export function SqlView(): VNode {
   const sql = route.use().params.get("q");
   const editor = useRef<HTMLTextAreaElement>(null);
   const [attempt, setAttempt] = useState(() => {
-    if (sql !== null) draft.set(sql);
+    if (sql !== null) typedSql.set(sql);
     return 0;
   });
-  const text = draft.use();
-  useOnChange(sql, () => sql !== null && draft.set(sql));
+  const text = typedSql.use();
+  useOnChange(sql, () => sql !== null && typedSql.set(sql));
   const loading = useLoad(async (signal) => (sql === null ? null : runSql(sql, signal)), [sql, attempt]);
   const isRunning = sql !== null && loading.isPending;
   const answer = sql === null || isRunning ? undefined : loading.data;
@@ -69,7 +69,7 @@ export function SqlView(): VNode {
       area.selectionEnd,
       "end",
     );
-    draft.set(area.value);
+    typedSql.set(area.value);
     area.focus();
   }
   return (
@@ -84,7 +84,7 @@ export function SqlView(): VNode {
               spellcheck={false}
               placeholder={'SELECT state, avg(voltage) FROM "burn-in" GROUP BY state'}
               value={text}
-              onInput={({ currentTarget }) => draft.set(currentTarget.value)}
+              onInput={({ currentTarget }) => typedSql.set(currentTarget.value)}
               onKeyDown={onKeyDown}
             />
             <div class="toolbar">

@@ -15,16 +15,16 @@ import type { Link } from "./link.ts";
 import { type Member, postNotice, readNotice } from "./names.ts";
 import { type Answer, orderOf, resultOf } from "./orders.ts";
 
-const LOOK_MS = 250;
+const POLL_MS = 250;
 /** An answer may still be on its way when its job has left Redis. */
-const LOOKS_UNTIL_LOST = 4;
+const POLLS_UNTIL_LOST = 4;
 /** Workers need a moment to find a `serve` that has just started. */
-const LOOKS_UNTIL_ALONE = 8;
+const POLLS_UNTIL_ALONE = 8;
 
 interface Sent {
   size: keyof Capacity;
-  looks: number;
-  missedLooks: number;
+  polls: number;
+  missedPolls: number;
   resolve(answer: Answer): void;
   reject(error: unknown): void;
 }
@@ -46,13 +46,13 @@ export class QueueDispatcher implements Dispatcher {
   readonly #sent = new Map<string, Sent>();
   readonly #stop = new AbortController();
   readonly #link: Promise<Link>;
-  readonly #looking: Promise<void>;
+  readonly #polling: Promise<void>;
   /** Undefined while Redis is away. */
   #members: Member[] | undefined;
   #earlierId: string | undefined;
   #isPosted = false;
   #count = 0;
-  #looksAlone = 0;
+  #pollsAlone = 0;
   #lastSaid = "";
 
   constructor(url: string, store: Store, routines: readonly Routine[], report: Report) {
@@ -65,12 +65,12 @@ export class QueueDispatcher implements Dispatcher {
           stalled: (jobId) => this.#sent.get(jobId)?.reject(new Setback("crashed", "Its worker stopped answering")),
         }),
     );
-    const look = async (): Promise<number> => {
+    const poll = async (): Promise<number> => {
       if (!this.#isPosted) await this.#post(routines);
-      await this.#look(await this.#link);
-      return LOOK_MS;
+      await this.#poll(await this.#link);
+      return POLL_MS;
     };
-    this.#looking = repeat(look, 0, this.#stop.signal);
+    this.#polling = repeat(poll, 0, this.#stop.signal);
   }
 
   /** How many workers there are. Undefined while Redis is away. */
@@ -87,7 +87,7 @@ export class QueueDispatcher implements Dispatcher {
     const abort = (): void => this.#sent.get(jobId)?.reject(signal?.reason);
     signal?.addEventListener("abort", abort);
     const answer = await new Promise<Answer>((resolve, reject) => {
-      this.#sent.set(jobId, { size, looks: 0, missedLooks: 0, resolve, reject });
+      this.#sent.set(jobId, { size, polls: 0, missedPolls: 0, resolve, reject });
       link.send(size, jobId, order).catch((error) => {
         reject(new Setback("held-up", `Redis did not take the job (${messageOf(error)})`));
       });
@@ -110,7 +110,7 @@ export class QueueDispatcher implements Dispatcher {
   async close(): Promise<void> {
     this.#stop.abort();
     await (await this.#link).close();
-    await this.#looking;
+    await this.#polling;
   }
 
   #say(kind: "notice" | "trouble", message: string): void {
@@ -126,19 +126,19 @@ export class QueueDispatcher implements Dispatcher {
       this.#isPosted = true;
     } catch (error) {
       this.#say("trouble", `Workers cannot find this store's queue yet: ${messageOf(error)}`);
-      this.#looksAlone = 0;
+      this.#pollsAlone = 0;
     }
   }
 
-  async #look(link: Link): Promise<void> {
+  async #poll(link: Link): Promise<void> {
     try {
       const members = await link.members();
       if (members) await this.#takeBackFromGone(link, members);
       this.#setMembers(members);
       if (!members) return;
-      this.#looksAlone = members.length > 0 ? 0 : this.#looksAlone + 1;
+      this.#pollsAlone = members.length > 0 ? 0 : this.#pollsAlone + 1;
       if (members.length > 0) this.#say("notice", `${counted(members.length, "worker")} on Redis at ${link.address}.`);
-      if (this.#looksAlone >= LOOKS_UNTIL_ALONE) {
+      if (this.#pollsAlone >= POLLS_UNTIL_ALONE) {
         this.#say("trouble", `No worker is on Redis at ${link.address}, so runs wait. Start \`tabledrop worker\`.`);
       }
       await this.#takeBackLost(link);
@@ -172,10 +172,10 @@ export class QueueDispatcher implements Dispatcher {
   }
 
   async #takeBackLost(link: Link): Promise<void> {
-    const looks = [...this.#sent].map(async ([jobId, sent]) => {
-      if (sent.looks++ === 0 || (await link.has(sent.size, jobId))) return;
-      if (++sent.missedLooks >= LOOKS_UNTIL_LOST) sent.reject(new Setback("held-up", "Redis has lost the job"));
+    const polls = [...this.#sent].map(async ([jobId, sent]) => {
+      if (sent.polls++ === 0 || (await link.has(sent.size, jobId))) return;
+      if (++sent.missedPolls >= POLLS_UNTIL_LOST) sent.reject(new Setback("held-up", "Redis has lost the job"));
     });
-    await Promise.all(looks);
+    await Promise.all(polls);
   }
 }
