@@ -19,12 +19,13 @@ function holds(check: () => boolean): boolean {
 
 /** It names no path and no file, so anybody may see it. */
 export function healthOf(service: Service): Health {
-  const { watcher, queue } = servingOf(service) ?? {};
+  const serving = servingOf(service);
+  const queue = serving?.queue;
   const checks = {
     catalog: holds(() => changeMark(service.store.catalog) >= 0),
     disk: holds(() => hasRoom(service.store.directory)),
     segments: holds(() => service.store.checks.damaged.length === 0),
-    ...(watcher && { folders: watcher.hasAllFolders }),
+    ...(serving && { folders: serving.watcher?.hasAllFolders ?? true }),
     ...(queue && { redis: queue.workerCount !== undefined, workers: Boolean(queue.workerCount) }),
   };
   return { status: !checks.catalog ? "failing" : Object.values(checks).every(Boolean) ? "ok" : "degraded", checks };

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { clearWaiting } from "../../storage/catalog/waiting.ts";
 import { tryLock } from "../../storage/processes/lock.ts";
 import { SERVE_LOCK } from "../../storage/store.ts";
 import { UserError } from "../../table/errors.ts";
@@ -64,17 +65,19 @@ export function serve(
   const { redisUrl, routines } = config;
   const queue = redisUrl === undefined ? undefined : new QueueDispatcher(redisUrl, store, routines, report);
   const pipeline = openPipeline(store, config, queue ?? localDispatcher(threads), null, report);
-  const watcher = new Watcher(store, config.routines, pipeline, timing, report);
+  // What an earlier `serve` held back may no longer be there, or be watched.
+  clearWaiting(store.catalog);
+  const watcher = folders.length === 0 ? undefined : new Watcher(store, config.routines, pipeline, timing, report);
   const stop = new AbortController();
   const upkeep = new Upkeep(store, report, true, config.keepFilesDays).keepUp(stop.signal);
   const scrubbing = new Scrubber(service, report).keepUp(stop.signal);
   service.onClose(async () => {
     stop.abort();
     await scrubbing;
-    await watcher.close();
+    await watcher?.close();
     await Promise.all([pipeline.close(), upkeep]);
   });
   noteServing(service, { scheduler: pipeline.scheduler, watcher, queue });
   pipeline.scheduler.resume();
-  return { folders, pipeline, scanned: watcher.start() };
+  return { folders, pipeline, scanned: watcher?.start() ?? Promise.resolve() };
 }

@@ -7,7 +7,8 @@ import type { Service } from "../service.ts";
 /** The parts of a running `serve`. */
 export interface Served {
   scheduler: Scheduler;
-  watcher: Watcher;
+  /** Absent when no routine watches a folder. */
+  watcher?: Watcher;
   /** Absent when it does the jobs itself. */
   queue?: QueueDispatcher;
 }

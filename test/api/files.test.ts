@@ -11,8 +11,8 @@ const CHUNK = 10_485_760;
 const ID = "0123456789abcdef01234567";
 
 /** A server on which uploads start nothing. */
-async function plain() {
-  return (await served({ upload: false })).start();
+async function plain(options = {}) {
+  return (await served({ upload: false })).start(options);
 }
 
 const listed = async (server, query = "") => (await server.get(`${FILES}/files?${query}`)).availableFiles;
@@ -113,7 +113,7 @@ test.each([
 });
 
 test("files are sorted, paged and filtered, those of watched folders too", async () => {
-  const server = await plain();
+  const server = await plain({ watches: true });
   const ids = [await server.upload("b.tar.gz", "22", { line: "A" }), await server.upload("v1.0/none", "1")];
   server.write("sub/c.csv", csv(1, 3));
   await server.holds(3);
@@ -195,7 +195,7 @@ describe("deleting", () => {
   });
 
   test("leaves a watched file where it is, and follows it when it grows", async () => {
-    const server = await plain();
+    const server = await plain({ watches: true });
     server.write("a.csv", csv(1, 3));
     await server.holds(3);
     await remove(server, (await listed(server))[0].id);

@@ -35,7 +35,9 @@ test("an upload that fails answers with the line, the value and the fix", async 
 });
 
 test("an upload that no routine takes is refused, and not kept", async () => {
-  const server = await (await served({ files: "*.tdms" }, { name: "folder", watch: "other", upload: false })).start();
+  const server = await (await served({ files: "*.tdms" }, { name: "folder", watch: "other", upload: false })).start({
+    watches: true,
+  });
   const { status, body } = await server.load("a.csv", csv(1, 3));
   expect([status, server.stored("files")]).toEqual([400, []]);
   expect(body.error.message).toContain('No routine takes an upload named "a.csv"');
@@ -144,7 +146,7 @@ test("routines are shown without their commands", async () => {
       { run: ["load", "--password=hunter2"], onFailure: ["mail", "hunter2"] },
       { name: "b", watch: undefined, command: ["cat", "hunter2"], steps: [{ sql: "SELECT 'hunter2' FROM input" }] },
     )
-  ).start();
+  ).start({ watches: true });
   const { body, bytes } = await server.call("GET", "/api/v1/routines");
   expect(body.routines).toMatchObject([{ watch: join(server.root, "inbox"), runsProgram: true }, { steps: ["sql"] }]);
   expect(bytes.toString()).not.toContain("hunter2");

@@ -103,7 +103,7 @@ describe("a routine's result", () => {
   const unit = (verdict, rows, v = "a") => `Result: ${verdict}\n\n${csv(1, rows, v)}`;
 
   test("follows its file as it grows, is retried and is undone", async () => {
-    const server = await (await served(RESULT)).start();
+    const server = await (await served(RESULT)).start({ watches: true });
     server.write("SN1.csv", unit("PASS", 3));
     await server.holds(3);
     const [first] = await all(server);
@@ -147,7 +147,7 @@ describe("a routine's result", () => {
     { onChange: "keep-both", rowCounts: [3, 2], want: ["PASSED", "FAILED"] },
     { onChange: "replace", rowCounts: [2], want: ["FAILED"] },
   ])("of an overwritten file, under $onChange", async ({ onChange, rowCounts, want }) => {
-    const server = await (await served({ ...RESULT, onChange })).start();
+    const server = await (await served({ ...RESULT, onChange })).start({ watches: true });
     server.write("SN1.csv", unit("OK", 3));
     await server.holds(3);
     server.save("SN1.csv", unit("NOK", 2, "b"));

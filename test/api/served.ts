@@ -17,7 +17,7 @@ export function formOf(parts: Record<string, [filename: string, content: string 
 
 const FORM_TYPE = { "content-type": "multipart/form-data; boundary=edge" };
 
-/** A station that watches, works and listens. Its routines take uploads unless they say otherwise. */
+/** A station that works and listens. Its routines take uploads unless they say otherwise. */
 export async function served(...routines) {
   const place = await station(...(routines.length > 0 ? routines : [{}]).map((own) => ({ upload: true, ...own })));
   const errors: unknown[] = [];
@@ -26,7 +26,9 @@ export async function served(...routines) {
     ...place,
     place,
     url: "",
-    async start({ works = true, apiKey = undefined } = {}) {
+    /** Only with `watches` do the routines keep their folders, since the watcher's thread costs more than most tests. */
+    async start({ works = true, watches = false, apiKey = undefined } = {}) {
+      if (!watches) for (const routine of place.service.config.routines) routine.watch = undefined;
       Object.assign(place.service.config.http, { port: 0, apiKey });
       if (works) await place.serve();
       self.url = (await startServer(place.service, { onError: (error) => errors.push(error) })).url;

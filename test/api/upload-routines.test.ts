@@ -33,7 +33,7 @@ test("an upload starts every routine that takes uploads and its name", async () 
       { name: "other", watch: undefined, files: "*.tdms" },
       { name: "folder", watch: "more", upload: false },
     )
-  ).start();
+  ).start({ watches: true });
   await server.call("POST", `${FILES}/upload-files?workspace=lab`, formOf({ file: ["A/SN1.CSV", csv(1, 3)] }));
   await server.holds(3, 3);
   expect(server.runs().map(({ routine }) => routine)).toEqual(["all", "csv"]);
@@ -42,7 +42,7 @@ test("an upload starts every routine that takes uploads and its name", async () 
 });
 
 test("a program gets the file's id, the URL and the key, for an upload, a watched file and ingest", async () => {
-  const server = await (await served(LOADS)).start({ apiKey: "a long secret" });
+  const server = await (await served(LOADS)).start({ apiKey: "a long secret", watches: true });
   go(server);
   expect((await server.load("a.csv", "one\n")).body).toMatchObject({ runs: [{ status: "succeeded" }], tables: [] });
   server.write("b.csv", "two\n");

@@ -6,7 +6,7 @@ const BAD = "n,volts\n1,3.3\n2,oops\n3,3.4\n";
 const volts = (read = {}) => [{ read: { columns: { volts: "FLOAT64" }, ...read } }];
 
 test("the first screen names the watched folder, and shows a file that arrives there", async () => {
-  const { server, open, sees, link, page } = await visit();
+  const { server, open, sees, link, page } = await visit({ watches: true });
   await open();
   await sees("No files yet");
   await sees(server.path(""));

@@ -75,7 +75,7 @@ test("a long list of columns does not squeeze the heading", async () => {
 });
 
 test("an open table follows its growing file", async () => {
-  const { server, open, page } = await visit();
+  const { server, open, page } = await visit({ watches: true });
   server.write("log.csv", csv(1, 2));
   await server.holds(2);
   await open(`tables/${server.tables()[0].id}/rows`);

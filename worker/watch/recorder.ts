@@ -18,7 +18,6 @@ export class Recorder {
     this.#store = store;
     this.#pipeline = pipeline;
     this.#report = report;
-    clearWaiting(store.catalog);
   }
 
   report(event: WorkEvent): void {
