@@ -87,7 +87,7 @@ async function* joined(
   delimiter: string,
   timeAt: number | undefined,
 ): AsyncIterable<Arrivals> {
-  const dialect = { delimiter, needsQuotes: byteSet(`"\r\n${delimiter}`), exact: true };
+  const dialect = { delimiter, lineEnd: "", needsQuotes: byteSet(`"\r\n${delimiter}`), exact: true };
   let arrived = 0;
   for await (const { rowCount, vectors, lines } of batches) {
     if (rowCount === 0) continue;

@@ -59,12 +59,13 @@ export function cellWriter({ dataType, values }: FixedVector): CellWriter {
   }
 }
 
-/** Writes a row's cells with the byte `separator` between them, and `nullText` for each null. */
+/** Writes a row's cells with the byte `separator` between them, `nullText` for each null, and then `end`. */
 export function rowWriter(
   vectors: readonly Vector[],
   writerOf: (vector: Vector) => CellWriter,
   separator: number,
-  nullText = "",
+  nullText: string,
+  end: string,
 ): CellWriter {
   const masks = vectors.map((vector) => vector.nulls);
   const writers = vectors.map(writerOf);
@@ -74,5 +75,6 @@ export function rowWriter(
       if (masks[at]?.[row]) writeAscii(sink, nullText);
       else writers[at](sink, row);
     }
+    writeAscii(sink, end);
   };
 }

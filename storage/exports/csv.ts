@@ -3,7 +3,6 @@ import type { Rows } from "../../table/query.ts";
 import { ByteSink } from "../segments/sink.ts";
 import { type CellWriter, cellWriter, rowWriter } from "./cell-bytes.ts";
 import { chunked } from "./chunked.ts";
-import { writeAscii } from "./number-bytes.ts";
 
 export interface CsvOptions {
   /** Leaves text that begins like a formula as it is. Otherwise it gets an apostrophe, so a spreadsheet shows it. */
@@ -13,6 +12,7 @@ export interface CsvOptions {
 /** How text is written between delimiters. Empty text is always quoted, so that it differs from null. */
 export interface Dialect extends CsvOptions {
   delimiter: string;
+  lineEnd: string;
   /** The bytes that text must be quoted for, from `byteSet`. */
   needsQuotes: Uint8Array;
   /** Also quotes text that begins or ends with a space, which some readers would trim. */
@@ -26,7 +26,7 @@ export function byteSet(members: string): Uint8Array {
 }
 
 // A spreadsheet may split at a semicolon or a tab, depending on its locale.
-const EXPORTED = { delimiter: ",", needsQuotes: byteSet('",;\t\r\n'), quotesPadding: true };
+const EXPORTED = { delimiter: ",", lineEnd: "\r\n", needsQuotes: byteSet('",;\t\r\n'), quotesPadding: true };
 const EVERY_BYTE = new Uint8Array(256).fill(1);
 const STARTS_FORMULA = byteSet("=+-@\t\r");
 
@@ -53,25 +53,17 @@ function textWriter({ bytes, offsets }: StringVector, { exact, needsQuotes, quot
   };
 }
 
-/** Writes a row as RFC 4180 says, with no line end. The text of a number, a time or a boolean never needs quotes. */
+/** Writes a row as RFC 4180 says. The text of a number, a time or a boolean never needs quotes. */
 export function delimitedWriter(vectors: readonly Vector[], dialect: Dialect): CellWriter {
   const writerOf = (vector: Vector): CellWriter =>
     vector.dataType === "STRING" ? textWriter(vector, dialect) : cellWriter(vector);
-  return rowWriter(vectors, writerOf, dialect.delimiter.charCodeAt(0));
-}
-
-function lineWriter(vectors: readonly Vector[], dialect: Dialect): CellWriter {
-  const writeCells = delimitedWriter(vectors, dialect);
-  return (sink, row) => {
-    writeCells(sink, row);
-    writeAscii(sink, "\r\n");
-  };
+  return rowWriter(vectors, writerOf, dialect.delimiter.charCodeAt(0), "", dialect.lineEnd);
 }
 
 /** UTF-8 with no BOM, quoted names first, and CRLF after every line. Null is an empty field, and empty text is `""`. */
 export function csvChunks(rows: Rows, { exact }: CsvOptions): AsyncGenerator<Uint8Array> {
   const sink = new ByteSink();
   const names = rows.columns.map(({ name }) => vectorOf("STRING", [name]));
-  lineWriter(names, { ...EXPORTED, exact, needsQuotes: EVERY_BYTE })(sink, 0);
-  return chunked(sink, rows, ({ vectors }) => lineWriter(vectors, { ...EXPORTED, exact }));
+  delimitedWriter(names, { ...EXPORTED, exact, needsQuotes: EVERY_BYTE })(sink, 0);
+  return chunked(sink, rows, ({ vectors }) => delimitedWriter(vectors, { ...EXPORTED, exact }));
 }

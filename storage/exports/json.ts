@@ -45,12 +45,11 @@ export async function* frameJsonChunks(rows: Rows, others: Record<string, unknow
   start.append(Buffer.from(`{"frame":{"columns":${jsonText(rows.columns.map(({ name }) => name))},"data":[`));
   let opening = "[";
   yield* chunked(start, rows, ({ vectors }) => {
-    const writeCells = rowWriter(vectors, quotedWriter, COMMA, "null");
+    const writeCells = rowWriter(vectors, quotedWriter, COMMA, "null", "]");
     return (sink, row) => {
       writeAscii(sink, opening);
       opening = ",[";
       writeCells(sink, row);
-      writeAscii(sink, "]");
     };
   });
   const rest = jsonText(others).slice(1);

@@ -70,33 +70,11 @@ function sortByBytes(keys: StringVector, order: Int32Array): void {
   }
 }
 
-/** Tells whether a row may differ from the one before, in a fraction of the time that ordering them takes. */
-function differenceTest(ids: Vector): (row: number) => boolean {
-  if (ids.nulls) return (row) => compareCells(ids, row - 1, ids, row) !== 0;
-  if (ids.dataType !== "STRING") {
-    const { values } = ids;
-    return (row) => values[row] !== values[row - 1];
-  }
-  const { bytes, offsets } = ids;
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  return (row) => {
-    const start = offsets[row];
-    const length = offsets[row + 1] - start;
-    if (length !== start - offsets[row - 1]) return true;
-    let at = start + length;
-    for (; at - 4 >= start; at -= 4)
-      if (view.getInt32(at - 4, true) !== view.getInt32(at - 4 - length, true)) return true;
-    for (; at > start; at--) if (bytes[at - 1] !== bytes[at - 1 - length]) return true;
-    return false;
-  };
-}
-
 /** The first row of each run of equal IDs, of which there is one at least. */
 export function runStarts(ids: Vector): Int32Array {
   const starts = new Int32Array(vectorLength(ids));
-  const mayDiffer = differenceTest(ids);
   let count = 1;
-  for (let row = 1; row < starts.length; row++) if (mayDiffer(row)) starts[count++] = row;
+  for (let row = 1; row < starts.length; row++) if (compareCells(ids, row - 1, ids, row) !== 0) starts[count++] = row;
   return starts.subarray(0, count);
 }
 

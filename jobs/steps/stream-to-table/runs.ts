@@ -23,7 +23,6 @@ const FIELD = 0;
 const LINE = 4;
 const LENGTH = 8;
 const HEAD_BYTES = 12;
-const WORD_BYTES = 4;
 
 /** Packed cells, each known by its place: the byte that it starts at. */
 export class PackedCells {
@@ -114,10 +113,8 @@ function pack(
 ): Int32Array {
   const { bytes, offsets } = valueBytes(values);
   const { nulls } = values;
-  sink.reserve(fields.length * HEAD_BYTES + offsets[fields.length] - offsets[0] + WORD_BYTES);
-  const { view } = sink;
-  const from = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const lastWord = bytes.length - WORD_BYTES;
+  sink.reserve(fields.length * HEAD_BYTES + offsets[fields.length] - offsets[0]);
+  const { view, bytes: into } = sink;
   const ends = new Int32Array(starts.length);
   let place = sink.length;
   for (let run = 0, row = 0; run < starts.length; ends[run++] = place) {
@@ -129,10 +126,7 @@ function pack(
       view.setInt32(place + LENGTH, length, true);
       let out = place + HEAD_BYTES;
       place = out + Math.max(0, length);
-      // A word may run past the value's end, and the next cell then writes over that.
-      for (; out < place && at <= lastWord; out += WORD_BYTES, at += WORD_BYTES)
-        view.setInt32(out, from.getInt32(at, true), true);
-      while (out < place) view.setUint8(out++, bytes[at++]);
+      while (out < place) into[out++] = bytes[at++];
     }
   }
   sink.length = place;
