@@ -15,23 +15,26 @@ export interface Incoming {
   checksum: string;
 }
 
-/** Two buffers take turns, because fresh memory costs more than the copy. Each is valid until the next but one is asked for. */
+/**
+ * Joins the chunks into portions of at least `WRITE_BYTES`. Fresh memory costs more than the copy, so two buffers are
+ * used alternately: one is being written to disk while the other is filled.
+ */
 async function* gathered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const buffers: Buffer[] = [];
   let held: Uint8Array[] = [];
-  let [length, turn] = [0, 0];
+  let [length, slot] = [0, 0];
   for await (const chunk of chunks) {
     held.push(chunk);
     length += chunk.length;
     if (length < WRITE_BYTES) continue;
-    turn = 1 - turn;
-    if ((buffers[turn]?.length ?? 0) < length) buffers[turn] = Buffer.allocUnsafeSlow(2 * length);
+    slot = 1 - slot;
+    if ((buffers[slot]?.length ?? 0) < length) buffers[slot] = Buffer.allocUnsafeSlow(2 * length);
     let at = 0;
-    for (const piece of held) {
-      buffers[turn].set(piece, at);
-      at += piece.length;
+    for (const part of held) {
+      buffers[slot].set(part, at);
+      at += part.length;
     }
-    yield buffers[turn].subarray(0, length);
+    yield buffers[slot].subarray(0, length);
     [held, length] = [[], 0];
   }
   yield Buffer.concat(held, length);
