@@ -128,6 +128,10 @@ export class Examiner {
 
   async compare(earlier: FileRows | undefined, later: FileRows | undefined): Promise<Verdict> {
     if (!earlier || !later) return UNRELATED;
+    // A station's units mostly have serial numbers, and then no rows need to be compared.
+    const isOtherUnit = ([key, { properties }]: [string, PartRows]): boolean =>
+      namesAnotherUnit({ earlier: properties, later: later.parts.get(key)?.properties ?? {} }, "timed");
+    if ([...earlier.parts].some(isOtherUnit)) return UNRELATED;
     const { store, signal } = this.#context;
     const { compareRows } = await import("../../storage/rows/fingerprints.ts");
     return withSession(store, signal, async (session) => {
