@@ -49,7 +49,7 @@ const routine = z.strictObject({
     .default(DEFAULTS.files)
     .describe("Globs for a file's path below `watch`, or for an upload's name."),
   pathFields: pathPattern.optional().describe("Captures parts of the path as properties: `{station}/{serial}.csv`."),
-  settleMs: z.int().min(0).default(DEFAULTS.settleMs).describe("How long a file must be still before it is taken."),
+  settleMs: z.int().min(0).default(DEFAULTS.settleMs).describe("How long a file must be still before it is read."),
   timeoutMs: z
     .int()
     .positive()
@@ -65,7 +65,9 @@ const routine = z.strictObject({
     .describe("What becomes of the old rows when a file is overwritten with other content."),
   command: command.optional().describe("A program that gets the file's path. What it prints is read as the file."),
   run: command.optional().describe("A program that loads the file itself. `{fileId}` in its arguments is filled in."),
-  onFailure: command.optional().describe("A program to run when a file fails. It gets the run as JSON on its input."),
+  onFailure: command
+    .optional()
+    .describe("A program to run when a file fails, or a log gets a bad line. Its input is the run as JSON."),
   read: readOptions.optional().describe("How to read the file. Whatever is left out is detected."),
   steps: z.array(stepEntry).optional().describe("Steps that reshape the rows, in order."),
   table: tableOptions.optional().describe("The table that the rows go to."),
@@ -87,7 +89,7 @@ export const configSchema = z.strictObject({
     .regex(/^rediss?:\/\//, "must begin with redis:// or rediss://")
     .optional()
     .describe("Sends runs through BullMQ on this Redis, to `tabledrop worker` processes."),
-  keepFilesDays: z.number().min(0).optional().describe("How long stored originals are kept. By default, for good."),
+  keepFilesDays: z.number().min(0).optional().describe("How long stored copies are kept. By default, for good."),
   schemas: z.record(z.string(), orderedMap(columnList)).optional().describe("Named column lists, for reuse."),
   routines: z
     .array(routine)
