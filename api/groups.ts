@@ -6,6 +6,7 @@ import { RESULT_GROUPS } from "./results/routes.ts";
 import { datasetRoutes } from "./v1/datasets.ts";
 import { eventRoutes } from "./v1/events.ts";
 import { healthRoutes } from "./v1/health.ts";
+import { lessonRoutes } from "./v1/lessons.ts";
 import { routineRoutes } from "./v1/routines.ts";
 import { runRoutes } from "./v1/runs.ts";
 import { sqlRoutes } from "./v1/sql.ts";
@@ -20,6 +21,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   workspaceRoutes,
   ...PAGE_GROUPS,
   datasetRoutes,
+  lessonRoutes,
   eventRoutes,
   healthRoutes,
   routineRoutes,

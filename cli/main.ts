@@ -25,6 +25,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["delete", "Delete a table", () => import("./commands/delete.ts")],
   ["runs", "Show what happened to each file", () => import("./commands/runs.ts")],
   ["retry", "Run a file again with the current config", () => import("./commands/retry.ts")],
+  ["teach", "Correct how a kind of file is read", () => import("./commands/teach.ts")],
   ["undo", "Take a file's rows back", () => import("./commands/undo.ts")],
   ["dismiss", "Take a failed run off the list of failures", () => import("./commands/dismiss.ts")],
   ["worker", "Do the jobs that serve sends through Redis", () => import("./commands/worker.ts")],

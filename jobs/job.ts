@@ -3,6 +3,7 @@ import type { Finding, Reject } from "../table/errors.ts";
 import type { Column, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
 import type { TestedUnit } from "../table/test-result.ts";
+import type { SpellingEvidence } from "../table/union/kind.ts";
 import type { ReadOptions, TableOptions } from "./options.ts";
 
 /** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
@@ -74,6 +75,8 @@ export interface JobTable {
   targetId?: string;
   /** The target that the file did not fit, under `onNewColumns: new-table`. */
   succeeds?: string;
+  /** What its cells show of how the file spells numbers and dates. */
+  spelling?: SpellingEvidence;
   /** In a preview, the first rows. */
   data?: Frame["data"];
   /** In a preview, what was detected, as options that would give the same result. */

@@ -7,6 +7,7 @@ import type { JobTable, Recipe, Target } from "../job.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
 import { findingsOf } from "../values/findings.ts";
+import { spellingOf } from "../values/spelling.ts";
 import type { JobContext } from "./context.ts";
 import { type CellPart, type ReadTable, readTable } from "./read-table.ts";
 
@@ -144,6 +145,7 @@ export async function addTable(
     targetId,
     succeeds,
     keptRows: table.keptRows,
+    spelling: table.plan && spellingOf(table.plan),
     data: output.kind === "preview" ? table.data.slice(0, output.rows) : undefined,
   };
   result.tables.push(stored);

@@ -4,13 +4,16 @@ import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
 import type { JobControl, JobFile, JobRequest, JobResult } from "../../jobs/job.ts";
+import type { ReadOptions } from "../../jobs/options.ts";
 import { createJobRunner } from "../../jobs/run/runner.ts";
 import { codeOf } from "../../runtime/system-error.ts";
+import { type Lesson, lessonsOf } from "../../storage/catalog/lessons.ts";
 import { CATALOG_FILE } from "../../storage/store.ts";
 import { UserError } from "../../table/errors.ts";
 import { RoutineChooser } from "../../worker/given.ts";
 import { pathFieldsOf } from "../../worker/match.ts";
 import { TargetGuesser } from "../../worker/runs/targets.ts";
+import { readAsTaught, withTaught } from "../../worker/runs/teaching.ts";
 import type { Service } from "../service.ts";
 import { removeScratch } from "../store/scratch.ts";
 
@@ -22,6 +25,8 @@ export interface PreviewOptions extends JobControl {
   routine?: string;
   /** How many rows of each table to return. The whole file is read and checked all the same. */
   rows?: number;
+  /** Given in place of the routine's stored ones. */
+  lessons?: Lesson[];
 }
 
 export interface Preview extends JobResult {
@@ -41,7 +46,7 @@ function sizeOf(path: string): number {
   throw new UserError({ file: path, problem: "This is not a file", fix: "Name one file to preview." });
 }
 
-/** Runs the job that would ingest a file, and stores nothing. Only a routine that appends or names a stored table opens the store. */
+/** Runs the job that would ingest a file, and stores nothing. It creates no store. */
 export async function previewFile(service: Service, path: string, options: PreviewOptions = {}): Promise<Preview> {
   const size = sizeOf(path);
   const realPath = realpathSync.native(path);
@@ -57,7 +62,7 @@ export async function previewWith(
   routine: Routine,
   file: JobFile,
   threads: number | undefined,
-  { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress }: PreviewOptions,
+  { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress, lessons }: PreviewOptions,
 ): Promise<Preview> {
   // Only its owner can enter such a folder, and an unpacked copy of the file may be put in it.
   const scratchDirectory = mkdtempSync(join(tmpdir(), "tabledrop-"));
@@ -70,9 +75,17 @@ export async function previewWith(
       output: { kind: "preview", rows: Math.min(rows, Number.MAX_SAFE_INTEGER) },
       scratchDirectory,
     };
-    if (routine.recipe.table?.append && existsSync(join(service.config.dataDir, CATALOG_FILE)))
-      request.targets = new TargetGuesser(service.store.catalog).guess(routine, request, [], []);
-    return { ...(await runner.run(request, { signal, onProgress })), routine: routine.name };
+    const read = (taught: ReadOptions): Promise<JobResult> =>
+      runner.run({ ...request, recipe: withTaught(request.recipe, taught) }, { signal, onProgress });
+    if (!existsSync(join(service.config.dataDir, CATALOG_FILE))) return { ...(await read({})), routine: routine.name };
+    const { catalog } = service.store;
+    const appends = routine.recipe.table?.append === true;
+    if (appends) request.targets = new TargetGuesser(catalog).guess(routine, request, [], []);
+    const reader = { routine: routine.name, file, appends, read, discard: async () => {} };
+    return {
+      ...(await readAsTaught(catalog, reader, lessons ?? lessonsOf(catalog, routine.name))),
+      routine: routine.name,
+    };
   } finally {
     await runner.close();
     await removeScratch(scratchDirectory);

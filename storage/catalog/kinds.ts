@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { Groupable } from "../../table/union/grouping.ts";
 import { type Kind, kindOf, SOURCE_FILE } from "../../table/union/kind.ts";
 import type { Catalog } from "./catalog.ts";
+import type { Source } from "./sources.ts";
 import type { TableRow } from "./tables.ts";
 
 const TABLES_AT_ONCE = 500;
@@ -17,8 +18,8 @@ export function setKind(catalog: Catalog, tableId: string, routine: string, kind
   // The same files give the same ids, in any store and any order.
   const id = createHash("sha256").update(`${routine}\0${description}`).digest("hex").slice(0, 24);
   const isFirst = catalog.get("SELECT 1 FROM tables WHERE kind_id = ?", id) === undefined;
-  if (isFirst)
-    catalog.run("INSERT OR IGNORE INTO kinds (id, routine, description) VALUES (?, ?, ?)", id, routine, description);
+  const sql = "INSERT OR IGNORE INTO kinds (id, routine, description, is_open) VALUES (?, ?, ?, ?)";
+  if (isFirst) catalog.run(sql, id, routine, description, Number(kind.open !== undefined));
   catalog.run("UPDATE tables SET kind_id = ? WHERE id = ?", id, tableId);
   return isFirst;
 }
@@ -49,4 +50,25 @@ export function kindsInUse(catalog: Catalog): (StoredKind & { hasTables: boolean
     ...row,
     ...JSON.parse(description),
   }));
+}
+
+export function kindOfStored(catalog: Catalog, tableId: string): Kind | undefined {
+  const sql = "SELECT description FROM kinds WHERE id = (SELECT kind_id FROM tables WHERE id = ?)";
+  const row = catalog.get<{ description: string }>(sql, tableId);
+  return row && JSON.parse(row.description);
+}
+
+export function kindIdsOfSource(catalog: Catalog, sourceId: number): string[] {
+  adoptOlderTables(catalog);
+  const sql = "SELECT kind_id FROM contributions JOIN tables ON tables.id = table_id WHERE source_id = ?";
+  return catalog.all<{ kind_id: string }>(sql, sourceId).map(({ kind_id }) => kind_id);
+}
+
+/** The sources that have rows in tables of these kinds, the oldest first. */
+export function sourcesOfKinds(catalog: Catalog, kinds: readonly StoredKind[]): Source[] {
+  return catalog.all(
+    `SELECT * FROM sources WHERE id IN (SELECT source_id FROM tables JOIN contributions ON tables.id = table_id
+       WHERE kind_id IN (SELECT value FROM json_each(?))) ORDER BY id`,
+    JSON.stringify(kinds.map(({ id }) => id)),
+  );
 }

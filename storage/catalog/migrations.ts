@@ -49,10 +49,14 @@ CREATE TABLE kinds (
   id TEXT PRIMARY KEY,
   routine TEXT NOT NULL,
   description TEXT NOT NULL,
+  is_open INTEGER NOT NULL,
   dataset_id INTEGER
 ) STRICT;
+CREATE INDEX kinds_open ON kinds (id) WHERE is_open;
 
 CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, aliases TEXT NOT NULL) STRICT;
+CREATE TABLE lessons (id INTEGER PRIMARY KEY AUTOINCREMENT, routine TEXT NOT NULL, lesson TEXT NOT NULL) STRICT;
+CREATE TABLE views (name TEXT PRIMARY KEY COLLATE NOCASE, sql TEXT NOT NULL) STRICT;
 `;
 
 /** Each takes a catalog from one released format to the next. A test holds their result equal to schema.ts. */

@@ -15,9 +15,11 @@ export interface Spelling {
 }
 
 export interface SpellingEvidence {
-  /** What the file's own cells settle. */
-  shown?: Spelling;
-  /** What they leave open, with what it was taken to be, or null if the cells were kept as text. */
+  /** Files with another delimiter come from another locale, and settle nothing for this one. */
+  delimiter?: string;
+  /** What the file's own cells settle. The files of an appending table may have shown `both`. */
+  shown?: { [Key in keyof Spelling]: Spelling[Key] | "both" | null };
+  /** What they leave open, with what the dataset answered, or null. */
   open?: { [Key in keyof Spelling]: Spelling[Key] | null };
 }
 
@@ -94,11 +96,25 @@ export function areAlike(
   return (2 * names) / nameCount >= least.names && (2 * (names + keys)) / (nameCount + keyCount) >= least.all;
 }
 
+/** All that the kinds show, as if one file had shown it. */
+export function shownByAll(kinds: readonly SpellingEvidence[]): SpellingEvidence["shown"] {
+  const entries = (["decimal", "dateOrder"] as const).flatMap((key) => {
+    const [first, second] = new Set(kinds.flatMap(({ shown }) => shown?.[key] ?? []));
+    return first === undefined ? [] : [[key, second === undefined ? first : "both"]];
+  });
+  return Object.fromEntries(entries);
+}
+
 /** What some of the kinds show and none contradicts. */
 export function agreedSpelling(kinds: readonly SpellingEvidence[]): Spelling {
-  const agreed = (["decimal", "dateOrder"] as const).flatMap((key) => {
-    const values = new Set(kinds.flatMap(({ shown }) => shown?.[key] ?? []));
-    return values.size === 1 ? [[key, ...values]] : [];
-  });
-  return Object.fromEntries(agreed);
+  return Object.fromEntries(Object.entries(shownByAll(kinds) ?? {}).filter(([, value]) => value !== "both"));
+}
+
+/** A dataset's answers to what one of its kinds leaves open. */
+export function answersFor(
+  { open, delimiter }: SpellingEvidence,
+  dataset: readonly (SpellingEvidence & { hasTables: boolean })[],
+): SpellingEvidence["open"] {
+  const agreed = agreedSpelling(dataset.filter((kind) => kind.hasTables && kind.delimiter === delimiter));
+  return open && Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
 }

@@ -3,7 +3,7 @@ import type { Routine } from "../../config/config.ts";
 import type { JobTable } from "../../jobs/job.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
 import { gainColumns, restartTable } from "../../storage/catalog/edits.ts";
-import { setKind } from "../../storage/catalog/kinds.ts";
+import { kindOfStored, setKind } from "../../storage/catalog/kinds.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { addSegments, emptyColumnsIn } from "../../storage/catalog/segments.ts";
 import { createTable, findTargets, restoreTable, type TableRow, tableRow } from "../../storage/catalog/tables.ts";
@@ -14,8 +14,9 @@ import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { extendsColumns, type Properties } from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
-import { kindOf, SOURCE_FILE, SOURCE_RUN } from "../../table/union/kind.ts";
+import { kindOf, SOURCE_FILE, SOURCE_RUN, shownByAll } from "../../table/union/kind.ts";
 import type { Landing } from "../events.ts";
+import { kindOfTable } from "../runs/remembering.ts";
 import { holdsOnly, ownTargets } from "../runs/targets.ts";
 
 /** An appending table that a re-read makes anew. */
@@ -36,6 +37,8 @@ export interface Placed {
   how: Landing["how"];
   /** For each part. */
   added: Added[];
+  /** What its dataset remembers may have changed, or the table may have been read without knowing it. */
+  stirsDataset?: boolean;
 }
 
 /** One table that a run writes to. */
@@ -81,9 +84,10 @@ export function ownTable({ store: { catalog }, routine, own }: Placing, part: Pa
     const earlier = isReused ? tableRow(catalog, earlierId) : restoreTable(catalog, sourceId, part.key);
     if (earlier) restartTable(catalog, earlier, metadata);
     const tableId = earlier?.id ?? createTable(catalog, { supportsAppend: false, routine: routine.name, ...metadata });
-    setKind(catalog, tableId, routine.name, kindOf(columns, part.table.properties, part.run.file));
+    const kind = kindOfTable(part.table, part.run.file);
+    const stirsDataset = setKind(catalog, tableId, routine.name, kind) || kind.open !== undefined || isReused;
     addSegments(catalog, tableId, segments, { sourceId, generatedIndex: hasGeneratedIndex(columns) });
-    return { tableId, how: isReused ? "replaced" : "created", added: [{ rowCount, skippedCount: 0 }] };
+    return { tableId, how: isReused ? "replaced" : "created", added: [{ rowCount, skippedCount: 0 }], stirsDataset };
   };
   return { parts: [part], tableId: isReused ? earlierId : undefined, apply };
 }
@@ -157,7 +161,15 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
     const tableId =
       table?.id ??
       createTable(store.catalog, { ...metadata, supportsAppend: true, routine: routine.name, targetName: name });
-    if (action !== "append") setKind(store.catalog, tableId, routine.name, kindOf(columns, {}, name));
+    const before = action === "append" ? kindOfStored(store.catalog, tableId) : undefined;
+    const shown = shownByAll([before ?? {}, ...parts.map((part) => part.table.spelling ?? {})]);
+    if (!before || JSON.stringify(shown) !== JSON.stringify(before.shown)) {
+      const { delimiter } = parts[0].table.spelling ?? {};
+      setKind(store.catalog, tableId, routine.name, {
+        ...(before ?? { ...kindOf(columns, {}, name), delimiter }),
+        shown,
+      });
+    }
     return { tableId, how: table ? "appended" : "created", added: change.apply(tableId) };
   };
   const readId = choice.action === "append" ? choice.table?.id : undefined;

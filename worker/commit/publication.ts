@@ -32,6 +32,7 @@ import { continuedTable } from "./continued.ts";
 import { type Destination, ownTable, type Part, type Placing, type PlannedTable, sharedTables } from "./destination.ts";
 import { partKeys } from "./parts.ts";
 import { Removal } from "./removal.ts";
+import { rereadOutdated } from "./spelling.ts";
 import { describeResults, publishResults } from "./test-result.ts";
 
 export interface Publishing {
@@ -128,9 +129,11 @@ export class Publication implements PlannedWrite<Published[]> {
     const landed = new Map(
       this.#entries.map(({ run }) => [run, { landings: [] as Landing[], findings: [] as Finding[] }]),
     );
-    for (const destination of this.#destinations) this.#place(destination, (run) => landed.get(run) as Landed);
+    const stirred = this.#destinations.map((each) => this.#place(each, (run) => landed.get(run) as Landed));
     for (const source of relying) rerunSource(catalog, source, owner);
-    return this.#entries.map((entry) => this.#close(entry, landed.get(entry.run) as Landed));
+    const published = this.#entries.map((entry) => this.#close(entry, landed.get(entry.run) as Landed));
+    if (stirred.includes(true)) rereadOutdated(catalog, owner);
+    return published;
   }
 
   #clearOut({ run, reconciled, own, keptOut }: Entry): void {
@@ -143,9 +146,10 @@ export class Publication implements PlannedWrite<Published[]> {
     }
   }
 
-  #place({ parts, apply }: Destination, landedOf: (run: RunRow) => Landed): void {
+  /** Says whether that stirs the table's dataset. */
+  #place({ parts, apply }: Destination, landedOf: (run: RunRow) => Landed): boolean {
     const { catalog } = this.#publishing.store;
-    const { tableId, how, added } = apply();
+    const { tableId, how, added, stirsDataset = false } = apply();
     for (const [at, { rowCount, skippedCount, range }] of added.entries()) {
       const { key, table, run } = parts[at];
       const { landings, findings } = landedOf(run);
@@ -156,13 +160,18 @@ export class Publication implements PlannedWrite<Published[]> {
       if (last?.tableId === tableId) last.rowCount += rowCount;
       else landings.push({ tableId, name: table.name, how, columnCount: table.columns.length, rowCount });
     }
+    return stirsDataset;
   }
 
   #close({ run, result, reconciled, keptOut }: Entry, { landings, findings: ofRows }: Landed): Published {
     const { store, routine } = this.#publishing;
     const { catalog } = store;
     const source = getSource(catalog, run.source_id) as Source;
-    const findings = [...result.findings, ...reconciled.findings, ...ofRows];
+    const findings = [
+      ...result.findings.map((finding) => withCommand(finding, run)),
+      ...reconciled.findings,
+      ...ofRows,
+    ];
     for (const { table } of keptOut) {
       findings.push({
         message: `The rows of ${table.name} were undone or deleted, and stay out until the run is retried.`,
@@ -189,6 +198,13 @@ export class Publication implements PlannedWrite<Published[]> {
     if (reconciled.replaces.length > 0) pruneRuns(catalog, source.id);
     return { run: ended, landings };
   }
+}
+
+/** A finding that names a `read` option also says how to set it with no config. */
+function withCommand(finding: Finding, run: RunRow): Finding {
+  const key = /\bread\.(\w+)/.exec(finding.message)?.[1];
+  if (key === undefined) return finding;
+  return { ...finding, message: `${finding.message} \`tabledrop teach ${run.id} ${key}=…\` sets it for such files.` };
 }
 
 /** What one version has brought to the tables. */

@@ -3,6 +3,7 @@ import type { Routine } from "../../config/config.ts";
 import type { JobResult, Target } from "../../jobs/job.ts";
 import { Gate } from "../../runtime/gate.ts";
 import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
+import type { Lesson } from "../../storage/catalog/lessons.ts";
 import { claimRunOf } from "../../storage/catalog/queue.ts";
 import { latestRunOf, type RunRow } from "../../storage/catalog/runs.ts";
 import { addVersion, latestVersion, type Source } from "../../storage/catalog/sources.ts";
@@ -37,6 +38,10 @@ export interface Rereading {
   signal: AbortSignal;
   /** Called for each file that has been read. */
   onRead(source: Source): void;
+  /** Given in place of the routine's stored ones. */
+  lessons?: Lesson[];
+  /** Runs inside the commit. */
+  onCommit?(): void;
 }
 
 class Outdated extends Error {}
@@ -115,7 +120,7 @@ class Reread {
   }
 
   async #readOne(source: Source, targets: Target[]): Promise<JobResult | UserError> {
-    const { store, attempts, routine, signal } = this.#context;
+    const { store, attempts, routine, signal, lessons } = this.#context;
     const run = this.#runOf(source);
     try {
       await refuseDamagedCopy(store, run, signal);
@@ -123,7 +128,7 @@ class Reread {
       if (!copy) throw new UserError({ problem: "The stored copy of the file is gone" });
       const file = { path: copy.path, name: source.name, growing: source.growing === 1 };
       const { staging, result } = await readWithin(toleranceFor(store.catalog, routine, run, source.id), (setsAside) =>
-        attempts.start(routine, file, { signal, targets, setsAside }),
+        attempts.start(routine, file, { signal, targets, setsAside, lessons }),
       );
       this.#stagings.push(staging);
       return result;
@@ -178,6 +183,7 @@ class Reread {
         addVersion(catalog, source, latestVersion(source), presence.id);
         Object.assign(versions[at].run, claimRunOf(catalog, source.id));
       }
+      this.#context.onCommit?.();
       const published = publication.apply();
       for (const { id } of this.#plan.vacant) if (store.getTable(id)?.rowCount === 0) deleteTable(catalog, id);
       return published;

@@ -7,11 +7,12 @@ import { rerunSource, sourcesRelyingOn, withdrawSource } from "../../storage/cat
 import { commitPlanned, type PlannedWrite, Stale } from "../../storage/commit.ts";
 import type { Store } from "../../storage/store.ts";
 import { Removal } from "./removal.ts";
+import { rereadOutdated } from "./spelling.ts";
 
 export interface Withdrawal {
   rowCount: number;
   tableIds: string[];
-  /** Sources that had skipped some of these rows as duplicates, and are queued to bring their own. */
+  /** Sources that had skipped some of these rows as duplicates, or had been read by what these showed. They are queued. */
   rerunIds: number[];
 }
 
@@ -31,7 +32,7 @@ function withdrawalOf(store: Store, id: number, owner: Owner): PlannedWrite<With
     for (const source of relying) rerunSource(catalog, source, owner);
     const rowCount = stored.reduce((sum, each) => sum + each.rowCount, 0);
     const tableIds = [...new Set(stored.map(({ tableId }) => tableId as string))];
-    return { rowCount, tableIds, rerunIds: relying.map((source) => source.id) };
+    return { rowCount, tableIds, rerunIds: [...relying.map((source) => source.id), ...rereadOutdated(catalog, owner)] };
   };
   return { plan: (staging, signal) => removal.plan(staging, signal), apply };
 }

@@ -1,18 +1,23 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
-import type { Bookmark, JobFile, JobResult, Target } from "../../jobs/job.ts";
+import type { Bookmark, JobFile, JobOutput, JobResult, Target } from "../../jobs/job.ts";
+import type { ReadOptions } from "../../jobs/options.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
+import { type Lesson, lessonsOf } from "../../storage/catalog/lessons.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import type { Report } from "../events.ts";
 import { pathFieldsOf } from "../match.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { TargetGuesser } from "./targets.ts";
+import { readAsTaught, type TaughtResult, withTaught } from "./teaching.ts";
 
 /** One run of a job, under file names of its own. */
 export interface Attempt {
   staging: Staging;
-  result: Promise<JobResult>;
+  result: Promise<TaughtResult>;
 }
 
 export interface AttemptOptions {
@@ -26,6 +31,10 @@ export interface AttemptOptions {
   bookmark?: Bookmark;
   /** Bad rows are set aside, whatever the routine says. */
   setsAside?: boolean;
+  /** Given in place of the routine's stored ones. */
+  lessons?: Lesson[];
+  /** The file is read as for a preview of no rows. */
+  storesNothing?: boolean;
 }
 
 /** Gives up an attempt's files, once its job has ended. */
@@ -54,7 +63,7 @@ export class Attempts {
     return { staging, result: this.#run(routine, file, staging, options) };
   }
 
-  async #run(routine: Routine, file: JobFile, staging: Staging, options: AttemptOptions): Promise<JobResult> {
+  async #run(routine: Routine, file: JobFile, staging: Staging, options: AttemptOptions): Promise<TaughtResult> {
     const store = this.#store;
     const { signal, own = [], known = [], bookmark, setsAside } = options;
     const pathFields = pathFieldsOf(routine, file.name);
@@ -66,10 +75,30 @@ export class Attempts {
       ? (options.targets ?? this.#targets.guess(routine, { file, pathFields }, own, known))
       : undefined;
     const { prefix, scratchDirectory } = staging;
-    const output = { kind: "segments", directory: store.segmentsDirectory, prefix } as const;
-    const request = { file, recipe, pathFields, targets, bookmark, output, scratchDirectory };
+    const directory = store.segmentsDirectory;
     const onProgress = (fraction: number): void => this.#report({ kind: "progress", file: file.name, fraction });
-    const result = await this.dispatcher.run(routine, request, { signal, onProgress });
+    let tries = 0;
+    const read = (taught: ReadOptions): Promise<JobResult> => {
+      const output: JobOutput = options.storesNothing
+        ? { kind: "preview", rows: 0 }
+        : { kind: "segments", directory, prefix: tries++ === 0 ? prefix : `${prefix}-try${tries}` };
+      const request = {
+        file,
+        recipe: withTaught(recipe, taught),
+        pathFields,
+        targets,
+        bookmark,
+        output,
+        scratchDirectory,
+      };
+      return this.dispatcher.run(routine, request, { signal, onProgress });
+    };
+    const discard = async ({ tables }: JobResult): Promise<void> => {
+      for (const { name } of tables.flatMap(({ segments }) => segments))
+        await rm(join(directory, name), { force: true });
+    };
+    const reader = { routine: routine.name, file, appends: appends === true, read, discard };
+    const result = await readAsTaught(store.catalog, reader, options.lessons ?? lessonsOf(store.catalog, routine.name));
     if (appends) for (const { name } of result.tables) this.#targets.remember(routine, name);
     return result;
   }

@@ -1,0 +1,266 @@
+// Teaching: a user corrects how one file is read, and its whole dataset is read again that way.
+import { z } from "zod";
+import type { Routine } from "../../config/config.ts";
+import { suggest } from "../../config/suggest.ts";
+import { type ReadOptions, readOptions } from "../../jobs/options.ts";
+import { datasetGroups } from "../../storage/catalog/datasets.ts";
+import { kindIdsOfSource, kindsInUse, sourcesOfKinds } from "../../storage/catalog/kinds.ts";
+import { addLesson, type Lesson, lessonsOf, removeLesson } from "../../storage/catalog/lessons.ts";
+import { findRun, type Run, runOf, standingFailures } from "../../storage/catalog/runs.ts";
+import { getSource, type Source } from "../../storage/catalog/sources.ts";
+import { copyOf } from "../../storage/stored-files.ts";
+import { counted, quote, UserError } from "../../table/errors.ts";
+import { familyOf, type Kind } from "../../table/union/kind.ts";
+import { reread } from "../../worker/commit/reread.ts";
+import { restoreCopy } from "../../worker/intake/originals.ts";
+import { type Attempts, discard } from "../../worker/runs/attempts.ts";
+import { kindOfTable } from "../../worker/runs/remembering.ts";
+import {
+  firstLines,
+  optionsOf,
+  overlap,
+  type TaughtResult,
+  withCompanions,
+  withTaught,
+} from "../../worker/runs/teaching.ts";
+import { inForeground, type WorkOptions } from "../runs/foreground.ts";
+import { type Preview, type PreviewOptions, previewWith } from "../runs/preview.ts";
+import type { Service } from "../service.ts";
+
+/** Starting threads takes longer than reading a smaller file. */
+const LEAST_THREADED_BYTES = 2 << 20;
+
+export type LessonSummary = Pick<Lesson, "id" | "routine" | "file" | "only" | "options">;
+
+export interface Teaching {
+  /** The run whose file shows the mistake. */
+  run: string;
+  /** As in a routine's `read`. */
+  options: Record<string, unknown>;
+  /** For the files of that name alone. */
+  only?: boolean;
+}
+
+function summaryOf({ id, routine, file, only, options }: Lesson): LessonSummary {
+  return { id, routine, file, only, options };
+}
+
+export function listLessons({ store }: Service): LessonSummary[] {
+  return lessonsOf(store.catalog).map(summaryOf);
+}
+
+function routineNamed({ config }: Service, name: string): Routine {
+  const routine = config.routines.find((each) => each.name === name && !each.run);
+  if (routine) return routine;
+  throw new UserError({
+    problem: `This config has no routine ${quote(name)} that reads files itself`,
+    fix: "Give the config that has it with --config.",
+  });
+}
+
+function checkOptions(options: Teaching["options"], routine: Routine): void {
+  const known = Object.keys(readOptions.shape);
+  for (const key of Object.keys(options)) {
+    if (!known.includes(key))
+      throw new UserError({ problem: `There is no option ${quote(key)}`, fix: suggest(key, known) });
+    if (routine.recipe.read?.[key as keyof ReadOptions] === undefined) continue;
+    throw new UserError({
+      kind: "conflict",
+      problem: `The routine ${quote(routine.name)} sets read.${key}, which wins over teaching`,
+      fix: "Change it in the config.",
+    });
+  }
+  const { error } = readOptions.safeParse(options);
+  if (error) throw new UserError({ problem: z.prettifyError(error).replace(/✖ /g, "").replace(/\n +→/g, ",") });
+  if (typeof options.columns === "string") throw new UserError({ problem: "columns must list the columns' types" });
+}
+
+/** The lesson, which is not saved yet, and what it makes of its file. */
+async function draft(
+  service: Service,
+  { run, options, only = false }: Teaching,
+  previewOptions: PreviewOptions,
+): Promise<{ lesson: Lesson; preview: Preview; source: Source }> {
+  const { store, config } = service;
+  const { source_id, routine: name } = findRun(store.catalog, run);
+  const routine = routineNamed(service, name);
+  checkOptions(options, routine);
+  await restoreCopy(store, config.routines, getSource(store.catalog, source_id) as Source);
+  const source = getSource(store.catalog, source_id) as Source;
+  const path = copyOf(store, source.file_id)?.path;
+  if (path === undefined) throw new UserError({ file: source.name, problem: "The stored copy of the file is gone" });
+  const own = kindIdsOfSource(store.catalog, source.id);
+  const before = datasetGroups(store.catalog).flatMap(({ kinds }) =>
+    kinds.some(({ id }) => own.includes(id)) ? kinds : [],
+  );
+  const namesLine = typeof options.headerRow === "number" ? (await firstLines(path))[options.headerRow - 1] : undefined;
+  const lesson: Lesson = {
+    id: 0,
+    routine: name,
+    file: source.name,
+    only,
+    options,
+    before: distinct(before),
+    after: [],
+  };
+  if (namesLine?.trim()) lesson.namesLine = namesLine;
+  const taught = await optionsOf(withCompanions(lesson, [...lessonsOf(store.catalog, name), lesson]), path);
+  // The file's own columns are wanted, and not those of a table that it is appended to.
+  const recipe = { ...withTaught(routine.recipe, taught), table: { ...routine.recipe.table, append: false } };
+  const file = { path, name: source.name, growing: source.growing === 1 };
+  const threads = source.size < LEAST_THREADED_BYTES && !recipe.steps?.length ? 0 : undefined;
+  const preview = await previewWith(service, { ...routine, recipe }, file, threads, { ...previewOptions, lessons: [] });
+  lesson.after = distinct(preview.tables.map((each) => kindOfTable(each, source.name)));
+  // A lesson that leaves the columns as they are holds for the whole dataset, also for its other firmware.
+  if (overlap(lesson.after, before)) lesson.after = distinct([...lesson.after, ...before]);
+  return { lesson, preview, source };
+}
+
+function distinct(kinds: readonly Kind[]): Kind[] {
+  const entries = kinds.map(({ names, keys, stem, folders }): [string, Kind] => [
+    JSON.stringify([names, keys, familyOf({ stem, folders })]),
+    { names, keys, stem, folders },
+  ]);
+  return [...new Map(entries).values()];
+}
+
+/** What the run's file would become with these options. Nothing is stored. */
+export async function previewLesson(
+  service: Service,
+  teaching: Teaching,
+  options: PreviewOptions = {},
+): Promise<Preview> {
+  return (await draft(service, teaching, options)).preview;
+}
+
+/** The files that a lesson may be for: those of its kinds, those that are named like its own, and those that failed. */
+function candidatesFor({ store: { catalog } }: Service, lesson: Lesson): Source[] {
+  const families = new Set(lesson.after.map(familyOf));
+  const kinds = kindsInUse(catalog).filter(
+    (kind) => families.has(familyOf(kind)) || overlap([kind], [...lesson.before, ...lesson.after]),
+  );
+  const failed = standingFailures(catalog).flatMap(({ source_id }) => getSource(catalog, source_id) ?? []);
+  const sources = new Map([...sourcesOfKinds(catalog, kinds), ...failed].map((source) => [source.id, source]));
+  return [...sources.values()]
+    .filter(({ routine, name }) => routine === lesson.routine && (!lesson.only || name === lesson.file))
+    .sort((a, b) => a.id - b.id);
+}
+
+/** Reads a file, and keeps nothing. Undefined if its copy is gone. */
+async function tryOut(
+  { store, config }: Service,
+  attempts: Attempts,
+  routine: Routine,
+  source: Source,
+  { lessons, signal }: { lessons: Lesson[]; signal: AbortSignal },
+): Promise<TaughtResult | UserError | undefined> {
+  await restoreCopy(store, config.routines, source);
+  const path = copyOf(store, (getSource(store.catalog, source.id) ?? source).file_id)?.path;
+  if (path === undefined) return undefined;
+  const file = { path, name: source.name, growing: source.growing === 1 };
+  const attempt = attempts.start(routine, file, { signal, lessons, targets: [], storesNothing: true });
+  return attempt.result
+    .catch((error) => (error instanceof UserError ? error : Promise.reject(error)))
+    .finally(() => discard(attempt));
+}
+
+interface Change {
+  lesson: Lesson;
+  /** The routine's lessons with that one among them, and as they will be. */
+  withLesson: Lesson[];
+  wanted: Lesson[];
+  /** Runs inside the commit. */
+  save(): void;
+}
+
+/** Reads the files of the lesson's kind again, and swaps their rows in the commit that saves the change. */
+function relearn(service: Service, { lesson, withLesson, wanted, save }: Change, options: WorkOptions): Promise<Run[]> {
+  const { store } = service;
+  const routine = routineNamed(service, lesson.routine);
+  const bytes = candidatesFor(service, lesson).reduce((sum, { size }) => sum + size, 0);
+  const { signal = new AbortController().signal, report } = options;
+  const isForgotten = wanted !== withLesson;
+  return inForeground(service, bytes, options, async ({ attempts, finish }) => {
+    const isChosen = new Map<number, boolean>();
+    let leftCount = 0;
+    const choose = async (source: Source): Promise<boolean> => {
+      const taught = await tryOut(service, attempts, routine, source, { lessons: withLesson, signal });
+      if (taught instanceof UserError) {
+        const hasRows = kindIdsOfSource(store.catalog, source.id).length > 0;
+        // One that has rows, and fails only with the lesson, must stop it.
+        return (
+          hasRows &&
+          !isForgotten &&
+          !((await tryOut(service, attempts, routine, source, { lessons: [], signal })) instanceof UserError)
+        );
+      }
+      if (taught && !taught.lessonIds?.includes(lesson.id)) return false;
+      const result =
+        taught && isForgotten ? await tryOut(service, attempts, routine, source, { lessons: wanted, signal }) : taught;
+      if (result && !(result instanceof UserError)) return true;
+      leftCount++;
+      return false;
+    };
+    // Files go on arriving meanwhile.
+    const unseen = (): Source[] => candidatesFor(service, lesson).filter(({ id }) => !isChosen.has(id));
+    const chooseNew = async (): Promise<void> => {
+      for (const source of unseen()) isChosen.set(source.id, await choose(source));
+    };
+    await chooseNew();
+    const sources = (): Source[] =>
+      [...isChosen]
+        .flatMap(([id, chosen]) => (chosen && getSource(store.catalog, id)) || [])
+        .filter(({ withdrawn }) => !withdrawn);
+    options.onFound?.(sources().length);
+    const context = { store, attempts, routine, sources, signal, onRead: () => {}, lessons: wanted, onCommit: save };
+    const published = await reread(context).catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError({ ...error.fault, fix: `${error.fault.fix ?? ""} Nothing was changed.`.trim() });
+    });
+    // Those that were stored while the others were being read have not had the change.
+    const done = new Set(isChosen.keys());
+    await chooseNew();
+    const late = (): Source[] => sources().filter(({ id }) => !done.has(id));
+    if (late().length > 0) published.push(...(await reread({ ...context, sources: late, onCommit: undefined })));
+    for (const { run, landings } of published) report?.({ kind: "finished", run: runOf(run), landings });
+    if (leftCount > 0)
+      report?.({
+        kind: "trouble",
+        message: `Left as they were, since they cannot be read again: ${counted(leftCount, "file")}.`,
+      });
+    await finish([]);
+    return published.map(({ run }) => runOf(run));
+  });
+}
+
+/** Saves a lesson, and reads the files of its kind again. If one of them cannot be read with it, nothing changes. */
+export async function teach(
+  service: Service,
+  teaching: Teaching,
+  options: WorkOptions = {},
+): Promise<{ lesson: LessonSummary; runs: Run[] }> {
+  if (Object.keys(teaching.options).length === 0) throw new UserError({ problem: "A lesson needs an option" });
+  const { catalog } = service.store;
+  const { lesson } = await draft(service, teaching, { rows: 0, signal: options.signal });
+  const lessons = [...lessonsOf(catalog, lesson.routine), lesson];
+  let id = 0;
+  const save = (): void => {
+    id = addLesson(catalog, lesson);
+  };
+  const runs = await relearn(service, { lesson, withLesson: lessons, wanted: lessons, save }, options);
+  return { lesson: summaryOf({ ...lesson, id }), runs };
+}
+
+/** Takes a lesson back, and reads its files again. One that cannot be read without it keeps its rows. */
+export async function forgetLesson(service: Service, id: string, options: WorkOptions = {}): Promise<Run[]> {
+  const { catalog } = service.store;
+  const all = lessonsOf(catalog);
+  const lesson = all.find((each) => String(each.id) === id);
+  if (!lesson) {
+    const fix = "`tabledrop teach --list` lists the lessons.";
+    throw new UserError({ kind: "not-found", problem: `There is no lesson ${quote(id)}`, fix });
+  }
+  const withLesson = all.filter(({ routine }) => routine === lesson.routine);
+  const wanted = withLesson.filter((each) => each !== lesson);
+  return relearn(service, { lesson, withLesson, wanted, save: () => removeLesson(catalog, lesson.id) }, options);
+}
