@@ -11,6 +11,7 @@ import { routineRoutes } from "./v1/routines.ts";
 import { runRoutes } from "./v1/runs.ts";
 import { sqlRoutes } from "./v1/sql.ts";
 import { uploadRoutes } from "./v1/uploads.ts";
+import { viewRoutes } from "./v1/views.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
 /** Every route that the server has, beside the tickets and the OpenAPI document. */
@@ -28,4 +29,5 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   runRoutes,
   sqlRoutes,
   uploadRoutes,
+  viewRoutes,
 ];

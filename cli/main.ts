@@ -21,6 +21,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
   ["query", "Print a table's rows", () => import("./commands/query.ts")],
   ["sql", "Run one SELECT over the tables", () => import("./commands/sql.ts")],
+  ["views", "List, save or delete named SELECTs", () => import("./commands/views.ts")],
   ["export", "Write a table to a .csv, .xlsx or .parquet file", () => import("./commands/export.ts")],
   ["delete", "Delete a table", () => import("./commands/delete.ts")],
   ["runs", "Show what happened to each file", () => import("./commands/runs.ts")],

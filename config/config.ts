@@ -13,6 +13,7 @@ export interface ResultTemplate {
   hostName?: string;
   systemId?: string;
   properties?: Record<string, string>;
+  startedAt?: string;
 }
 
 export interface Routine {

@@ -37,6 +37,9 @@ const result = z.strictObject({
   operator: text.optional().describe("Who ran the test."),
   hostName: text.optional().describe("The station's host name."),
   systemId: text.optional().describe("The station's id."),
+  startedAt: text
+    .optional()
+    .describe("When the test began, such as `{Date} {Time}`. Default: a property like `Start Time`, or else now."),
   properties: z.record(z.string(), z.string()).optional().describe("Properties to put on the result."),
 });
 

@@ -54,10 +54,12 @@ export const readOptions = z.strictObject({
     .optional()
     .describe("Further words or numbers that mean no value."),
   parts: z
-    .array(z.string())
+    .array(z.union([z.string(), z.int()]))
     .min(1)
     .optional()
-    .describe("The sheets, TDMS groups, files of an archive or tables of a test report to read. Default: all."),
+    .describe(
+      "The sheets, groups or files of an archive to read: names, globs, and positions from 1, or from -1 at the end. `!` before a name or a glob leaves it out. Default: all.",
+    ),
   timestamp: z
     .strictObject({
       from: z.array(z.string()).min(2).describe("The date column, then the time column."),
@@ -87,6 +89,13 @@ export const tableOptions = z.strictObject({
   properties: z.record(z.string(), z.string()).optional().describe("Properties to put on the table."),
   append: z.boolean().optional().describe("Adds each file's rows to one table."),
   propertyColumns: z.array(z.string()).optional().describe("Keys of the file's preamble to add as columns."),
+  partColumn: z
+    .string()
+    .min(1)
+    .optional()
+    .describe(
+      "Adds a column of this name with each row's sheet or group. With `append`, all sheets then go into one table.",
+    ),
   aliases: z
     .record(z.string(), z.string().min(1))
     .optional()

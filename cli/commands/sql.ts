@@ -14,6 +14,8 @@ interface Options extends CommonOptions {
 const LONGEST_TIMEOUT_SECONDS = 86_400;
 const EXAMPLES = `
 Name a table by its name or id, in quotes unless it is a plain word.
+datasets.NAME unites the tables of one kind of file, and files.NAME has a row for each of them.
+views.NAME is a saved SELECT. SHOW TABLES lists all these.
 routines.NAME unites all the tables of a routine, with their properties as columns.
 test_results has a row for each test result.
 

@@ -26,6 +26,7 @@ export interface Shape {
   target?: TargetShape;
   /** The names that the columns of a new appending table get. */
   aliases?: Aliases;
+  variables?: StepContext["variables"];
   index?: string;
   /** With no `index`, use row numbers even if a column rises. */
   isNumbered: boolean;

@@ -3,10 +3,12 @@ import { fieldOf, indexPosition, isRowNumber, type Properties, SOURCE_COLUMN } f
 import { emptyColumnsOf } from "../../table/stored.ts";
 import { declaredFields } from "../declared.ts";
 import type { TypedPart } from "../formats/format.ts";
-import type { JobTable, Recipe, Target } from "../job.ts";
+import type { JobTable, Recipe, StepConfig, Target } from "../job.ts";
+import type { ReadOptions } from "../options.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
 import { findingsOf } from "../values/findings.ts";
+import { typeProperty } from "../values/property.ts";
 import { spellingOf } from "../values/spelling.ts";
 import type { JobContext } from "./context.ts";
 import { type CellPart, type ReadTable, readTable } from "./read-table.ts";
@@ -23,13 +25,24 @@ export interface Heading {
 /** An appending table, which has no id if an earlier sheet of this file begins it. */
 type Into = Partial<Pick<Target, "tableId">> & Pick<Target, "columns" | "emptyColumns">;
 
-function shapeOf(job: JobContext, { recipe, properties }: Heading, into: Into | undefined): Shape {
+/** The properties, typed, if a `sql` step asks for any. */
+function variablesOf(properties: Properties, steps: readonly StepConfig[], read: ReadOptions): Shape["variables"] {
+  const queries = JSON.stringify(steps.filter((step) => "sql" in step)).toLowerCase();
+  if (!queries.includes("getvariable")) return undefined;
+  return Object.entries(properties).map(([name, text]) => {
+    const { dataType, values } = typeProperty(name, [text], { read, shown: {} });
+    return { name, dataType, text: values[0] };
+  });
+}
+
+function shapeOf(job: JobContext, { recipe, properties, part }: Heading, into: Into | undefined): Shape {
   const { file, pathFields = {} } = job.request;
   const { read = {}, steps = [], table = {} } = recipe;
   const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
     key,
     propertyOf(properties, key) ?? null,
   ]);
+  if (table.partColumn !== undefined) fromPreamble.push([table.partColumn, part ?? null]);
   const target = into?.columns;
   const empty = new Set(into?.emptyColumns);
   const targetIndex = target?.[indexPosition(target)];
@@ -49,6 +62,7 @@ function shapeOf(job: JobContext, { recipe, properties }: Heading, into: Into | 
     },
     aliases: table.append ? table.aliases : undefined,
     index: target ? (rowNumbers ? undefined : targetIndex?.name) : table.index,
+    variables: variablesOf({ ...properties, ...pathFields }, steps, read),
     isNumbered: table.append ?? false,
     rejects: read.onBadRow === "reject",
     skipsCopies: table.onDuplicate === "skip",
@@ -114,7 +128,8 @@ export async function addTable(
   const values = { ...heading.properties, ...request.pathFields, ...fileValues(request.file.name), part: part ?? "" };
   const template = options.name ?? "{stem}";
   const name =
-    fillTemplate(template, values, "table.name") + (suffix && !template.includes("{part}") ? `_${suffix}` : "");
+    fillTemplate(template, values, "table.name") +
+    (suffix && !template.includes("{part}") && !(options.append && options.partColumn) ? `_${suffix}` : "");
   const { table, columns, targetId, succeeds } = await readIntoTarget(job, heading, source, name);
 
   const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);

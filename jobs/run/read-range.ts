@@ -58,6 +58,7 @@ function contextOf({ shape, scratchDirectory, name }: WriteRequest, result: Writ
       if (result.badRows.push(fault) >= mostBadRows(shape.rejects)) throw new TooManyBadRows();
     },
     finding: (finding) => void result.findings.push(finding),
+    variables: shape.variables,
     append: shape.isNumbered ? { textColumns: textColumnsOf(shape) } : undefined,
   };
 }

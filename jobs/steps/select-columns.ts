@@ -13,7 +13,7 @@ export function isGlob(pattern: string): boolean {
   return /^!|[*?]|\[.-.\]|\{.*(?:,|\.\.).*\}/.test(pattern);
 }
 
-function matcherOf(glob: string): (name: string) => boolean {
+export function matcherOf(glob: string): (name: string) => boolean {
   // Column names are not paths: `*` goes through the slash of "m/s", and parentheses hold units.
   return picomatch(glob.replace(/[()|+]/g, "\\$&"), { bash: true, dot: true, nonegate: true });
 }

@@ -12,6 +12,8 @@ export interface StepContext {
   finding(finding: Finding): void;
   /** Present if the rows are appended to a table, with the columns that it has as text so far. */
   append?: { textColumns: string[] };
+  /** The file's properties and path fields, as cell text. */
+  variables?: { name: string; dataType: Field["dataType"]; text: string | null }[];
 }
 
 /** What a `table-to-stream` leaves for the `stream-to-table` that undoes it. */

@@ -124,7 +124,7 @@ async function fieldsOf(
   { spelling = {} }: Options,
   context: RunContext,
 ): Promise<SpelledField[]> {
-  const given = { ...spelling, zone: spelling.timeZone ? await Zone.load(spelling.timeZone) : undefined };
+  const given = { ...spelling, zone: spelling.timeZone ? Zone.named(spelling.timeZone) : undefined };
   if (!declared && value.dataType === "STRING")
     return inferFields(names, traits, given, await context.appendedAsText(names), context);
   const fields = declared ?? names.map((name): Field => ({ name, dataType: value.dataType, properties: {} }));

@@ -1,5 +1,4 @@
 // Opens a dataset, or all of a routine's tables, as one table.
-import { Zone } from "../../jobs/values/times/zone.ts";
 import { DATASET_PREFIX, type DatasetGroup, findDatasetGroup } from "../../storage/catalog/datasets.ts";
 import { type Member, membersOf } from "../../storage/catalog/members.ts";
 import { noSuchTable } from "../../storage/catalog/tables.ts";
@@ -31,11 +30,6 @@ function optionsOfDataset(service: Service, { id, name, routine, aliases, kinds 
   };
 }
 
-async function withZone(options: UnionOptions): Promise<UnionOptions> {
-  const { timeZone } = options.read;
-  return timeZone === undefined ? options : { ...options, zone: await Zone.load(timeZone) };
-}
-
 /** With `lastSeq`, the tables that were made later are left out. */
 export function membersOfDataset({ store }: Service, { name, kinds }: DatasetGroup, lastSeq?: number): Member[] {
   const members = membersOf(store.catalog, { kindIds: kinds.map(({ id }) => id), lastSeq });
@@ -49,18 +43,18 @@ export function describeDataset(service: Service, group: DatasetGroup, members: 
 }
 
 /** The caller holds a lease. */
-export async function openDataset(
+export function openDataset(
   service: Service,
   reference: string,
   lastSeq?: number,
-): Promise<{ snapshot: TableSnapshot; members: Member[] }> {
+): { snapshot: TableSnapshot; members: Member[] } {
   const group = findDatasetGroup(service.store.catalog, reference);
   const members = membersOfDataset(service, group, lastSeq);
-  return { snapshot: unionOf(members, await withZone(optionsOfDataset(service, group))), members };
+  return { snapshot: unionOf(members, optionsOfDataset(service, group)), members };
 }
 
 /** Undefined if the routine has no tables. The caller holds a lease. */
-export async function openRoutine(service: Service, routine: string): Promise<TableSnapshot | undefined> {
+export function openRoutine(service: Service, routine: string): TableSnapshot | undefined {
   const members = membersOf(service.store.catalog, { routine });
-  return members.length === 0 ? undefined : unionOf(members, await withZone(optionsOf(service, routine)));
+  return members.length === 0 ? undefined : unionOf(members, optionsOf(service, routine));
 }

@@ -1,4 +1,6 @@
 // Makes many tables into one snapshot, which every reader takes as it takes a table's.
+
+import { type PropertyRules, type TypedProperty, typeProperty } from "../../jobs/values/property.ts";
 import { isoTime } from "../../storage/catalog/fields.ts";
 import type { Member } from "../../storage/catalog/members.ts";
 import { type Column, freeName, GENERATED, isRowNumber, type Properties, textFieldOf } from "../../table/schema.ts";
@@ -7,7 +9,6 @@ import { type Aliases, currentName, keyMaker } from "../../table/union/identity.
 import { SOURCE_FILE } from "../../table/union/kind.ts";
 import { uniteColumns, type Variant } from "../../table/union/unite.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
-import { type PropertyRules, type TypedProperty, typeProperty } from "./properties.ts";
 
 export interface UnionOptions extends PropertyRules {
   id: string;

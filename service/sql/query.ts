@@ -1,4 +1,5 @@
 import { Gate } from "../../runtime/gate.ts";
+import type { View } from "../../storage/catalog/views.ts";
 import { SQL_LIMITS } from "../../storage/query/sql/protocol.ts";
 import type { Reference } from "../../storage/query/sql/references.ts";
 import type { Relation } from "../../storage/query/sql/relations.ts";
@@ -6,7 +7,8 @@ import { runSql } from "../../storage/query/sql/run.ts";
 import { counted, UserError } from "../../table/errors.ts";
 import { checkWhole, type HeldRows } from "../../table/query.ts";
 import type { Service } from "../service.ts";
-import { resolveRelations, storedSegmentsOf } from "./relations.ts";
+import { resolverFor, storedSegmentsOf } from "./relations.ts";
+import { SHOW_TABLES, showTables } from "./show-tables.ts";
 
 export const SQL_DEFAULTS = { take: 10_000, timeoutSeconds: 30 } as const;
 
@@ -15,6 +17,8 @@ export interface SqlOptions {
   take?: number;
   /** Counted from when the query starts, which may be after others have ended. */
   timeoutSeconds?: number;
+  /** A view that is read as if it were saved. */
+  draft?: View;
 }
 
 const running = new Gate(2);
@@ -23,16 +27,17 @@ const running = new Gate(2);
 export async function querySql(
   service: Service,
   sql: string,
-  { take = SQL_DEFAULTS.take, timeoutSeconds = SQL_DEFAULTS.timeoutSeconds }: SqlOptions = {},
+  { take = SQL_DEFAULTS.take, timeoutSeconds = SQL_DEFAULTS.timeoutSeconds, draft }: SqlOptions = {},
   signal?: AbortSignal,
 ): Promise<HeldRows> {
   if (take !== Number.POSITIVE_INFINITY) checkWhole("take", take);
-  if (sql.length > SQL_LIMITS.characters) {
+  if (Math.max(sql.length, draft?.sql.length ?? 0) > SQL_LIMITS.characters) {
     throw new UserError({
       kind: "too-large",
       problem: `SQL may have ${counted(SQL_LIMITS.characters, "character")} at most`,
     });
   }
+  if (SHOW_TABLES.test(sql)) return showTables(service, take);
   return running.pass(async () => {
     const lease = service.store.lease();
     const { scratchDirectory, release } = service.store.staging();
@@ -41,8 +46,9 @@ export async function querySql(
     const problem = `The query was stopped after ${counted(timeoutSeconds, "second")}`;
     const timeOut = (): void => timeLimit.abort(new UserError({ problem, fix: "Make it read fewer rows or columns." }));
     let timer = setTimeout(timeOut, timeoutSeconds * 1000);
+    const relationsFor = resolverFor(service, scratchDirectory, draft);
     const resolve = async (references: Reference[]): Promise<Relation[]> => {
-      const relations = await resolveRelations(service, references, scratchDirectory);
+      const relations = await relationsFor(references);
       // The first check of a huge table may take longer than any query of it, and is not the query's fault.
       clearTimeout(timer);
       await service.store.checks.require(storedSegmentsOf(service.store, relations), { signal: stop });

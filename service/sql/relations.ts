@@ -1,7 +1,8 @@
 import { noSuchTable } from "../../storage/catalog/tables.ts";
+import { getView, type View } from "../../storage/catalog/views.ts";
 import { folded } from "../../storage/query/sql/names.ts";
 import type { Reference } from "../../storage/query/sql/references.ts";
-import type { Relation } from "../../storage/query/sql/relations.ts";
+import type { Relation, Resolve } from "../../storage/query/sql/relations.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
@@ -25,14 +26,14 @@ async function snapshotOf(
 ): Promise<TableSnapshot> {
   const { store, config } = service;
   if (schema === "datasets" || schema === "files") {
-    const { snapshot } = await openDataset(service, name);
+    const { snapshot } = openDataset(service, name);
     return schema === "files" ? { ...snapshot, segments: [] } : snapshot;
   }
   const isRoutine = schema === "routines";
   const table = isRoutine ? undefined : (spellingOf(store, "id", name) ?? spellingOf(store, "name", name));
   if (table !== undefined) return store.catalog.read(() => store.unleasedSnapshot(table));
   const routine = spellingOf(store, "routine", name);
-  const union = routine === undefined ? undefined : await openRoutine(service, routine);
+  const union = routine === undefined ? undefined : openRoutine(service, routine);
   if (union) return union;
   if (!isRoutine && folded(name) === RESULTS_NAME) return results();
   if (config.routines.some((each) => each.name === name)) {
@@ -43,40 +44,41 @@ async function snapshotOf(
     : noSuchTable(name);
 }
 
+export function noSuchView(name: string): UserError {
+  const fix = "`tabledrop views` lists the views.";
+  return new UserError({ kind: "not-found", problem: `There is no view ${quote(name)}`, fix });
+}
+
 /**
- * Finds what a SELECT's names mean: a table's id, else a table's name, else a routine, else the test results. The caller
- * holds a lease, and removes `scratchDirectory`.
+ * Gives a function that finds what a SELECT's names mean. A plain one is a table's id, else a table's name, else a
+ * routine, else the test results. `draft` is a view that is not saved yet. The caller holds a lease, and removes
+ * `scratchDirectory`.
  */
-export async function resolveRelations(
-  service: Service,
-  references: readonly Reference[],
-  scratchDirectory: string,
-): Promise<Relation[]> {
+export function resolverFor(service: Service, scratchDirectory: string, draft?: View): Resolve {
   let written: Promise<TableSnapshot> | undefined;
   const results = (): Promise<TableSnapshot> => (written ??= snapshotOfResults(service.store, scratchDirectory));
-  const relations = new Map<string, Relation>();
-  for (const reference of references) {
-    const snapshot = await snapshotOf(service, reference, results).catch((error) => {
-      if (!(reference.isOptional && error instanceof UserError)) throw error;
-    });
-    if (snapshot === undefined) continue;
-    const relation = { ...reference, snapshot };
-    const key = `${relation.schema}.${folded(relation.name)}`;
-    const namesake = relations.get(key);
-    if (namesake !== undefined && namesake.snapshot.table.id !== snapshot.table.id) {
-      throw new UserError({
-        problem: `SQL ignores case, and so cannot tell ${quote(namesake.name)} from ${quote(relation.name)}`,
-        fix: "Write a table's id for one of them.",
+  const relationOf = async (reference: Reference): Promise<Relation> => {
+    const { schema, name } = reference;
+    if (schema !== "views") return { ...reference, snapshot: await snapshotOf(service, reference, results) };
+    const view = draft && folded(draft.name) === folded(name) ? draft : getView(service.store.catalog, name);
+    if (!view) throw noSuchView(name);
+    return { ...reference, sql: view.sql };
+  };
+  return async (references) => {
+    const relations: Relation[] = [];
+    for (const reference of references) {
+      const relation = await relationOf(reference).catch((error) => {
+        if (!(reference.isOptional && error instanceof UserError)) throw error;
       });
+      if (relation) relations.push(relation);
     }
-    relations.set(key, relation);
-  }
-  return [...relations.values()];
+    return relations;
+  };
 }
 
 /** The segments that the relations read in the store, which leaves out the file of test results. */
 export function storedSegmentsOf(store: Store, relations: readonly Relation[]): StoredSegment[] {
   return relations
-    .map((relation) => relation.snapshot)
+    .flatMap((relation) => relation.snapshot ?? [])
     .flatMap(({ directory, segments }) => (directory === store.segmentsDirectory ? segments : []));
 }

@@ -70,7 +70,7 @@ async function withTable<Result>(
   let session: Session | undefined;
   try {
     const { snapshot, members } = isDataset
-      ? await openDataset(service, id, lastSeq)
+      ? openDataset(service, id, lastSeq)
       : { snapshot: store.catalog.read(() => store.unleasedSnapshot(id)), members: undefined };
     session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
     // Only the segments that a statement reads are checked, so that a page of a huge table stays quick.

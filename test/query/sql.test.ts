@@ -132,7 +132,7 @@ test.each([
   ['FROM "a", "A" b', "cannot tell"],
   ["FROM routines.default", "has no tables yet"],
   ["FROM information_schema.tables", "There is no table"],
-  ["SHOW TABLES", "cannot list the tables"],
+  ["FROM (SHOW TABLES)", "cannot list the tables"],
   ["SELECT 'x'::INT FROM one", "Could not convert"],
   ["FROM range(1000001)", "larger than 1,000,000 rows"],
 ])("refuses %j", async (sql, message) => {

@@ -13,6 +13,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startServer } from "../../api/server.ts";
+import { listDatasets } from "../../service/datasets/datasets.ts";
 import { ingest } from "../../service/runs/ingest.ts";
 import { listRuns } from "../../service/runs/list.ts";
 import { retryRun } from "../../service/runs/retry.ts";
@@ -49,6 +50,15 @@ async function openCopy(name) {
 }
 
 describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))("%s", (name) => {
+  test("has every table of a routine in one dataset", async () => {
+    const { service, rows } = await openCopy(name);
+    const datasets = listDatasets(service);
+    const sql = "SELECT count(*) AS tableCount, sum(row_count) AS rowCount FROM tables WHERE routine IS NOT NULL";
+    const sum = (key) => datasets.reduce((total, dataset) => total + dataset[key], 0);
+    expect({ tableCount: sum("tableCount"), rowCount: sum("rowCount") }).toEqual(service.store.catalog.get(sql));
+    for (const { name, rowCount } of datasets) expect(await rows(`datasets.${name}`)).toHaveLength(rowCount);
+  });
+
   test("gives every row, file, run, result and panel as it did", async () => {
     const { root, service, rows } = await openCopy(name);
     expect((await verifyStore(service)).damage).toEqual([]);

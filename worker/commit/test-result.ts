@@ -1,7 +1,8 @@
 // The test results of a file: one for each unit of a test report, or else the one that the routine's `result` asks for.
 import type { Routine } from "../../config/config.ts";
-import type { JobResult } from "../../jobs/job.ts";
+import type { JobResult, JobTable } from "../../jobs/job.ts";
 import { fileValues, fillTemplate } from "../../jobs/output/naming.ts";
+import { typeProperty } from "../../jobs/values/property.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { fileRow } from "../../storage/catalog/file-list.ts";
 import {
@@ -19,6 +20,7 @@ import { linkToResult } from "../../storage/catalog/tables.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
 import { RESULT_TEXTS, statusOf, type TestedUnit } from "../../table/test-result.ts";
+import { agreedSpelling } from "../../table/union/kind.ts";
 import { pathFieldsOf } from "../match.ts";
 
 /** The fields that the routine's `result` sets. They win over a unit's own. */
@@ -49,6 +51,47 @@ function fillResult(
   };
 }
 
+const NAMES_A_START = /^(?:test[ _]?)?start(?:ed)?(?:[ _]?(?:at|date|time|date[ _/]?time))?$/i;
+
+/** When the test began, read as a cell of the file would be. */
+function startOf(
+  routine: Routine,
+  values: Properties,
+  tables: readonly JobTable[],
+  isGrowing: boolean,
+): number | undefined {
+  const told = tables.map(({ spelling }) => ({ shown: spelling?.open }));
+  const rules = {
+    read: routine.recipe.read ?? {},
+    shown: agreedSpelling([...tables.flatMap((table) => table.spelling ?? []), ...told]),
+  };
+  const timeIn = (text: string): number | undefined => {
+    const {
+      dataType,
+      values: [cell],
+    } = typeProperty("startedAt", [text], rules);
+    return dataType === "TIMESTAMP" && cell !== null ? Date.parse(cell) : undefined;
+  };
+  const template = routine.result?.startedAt;
+  if (template === undefined) {
+    const starts = Object.entries(values).flatMap(([key, text]) =>
+      NAMES_A_START.test(key) ? (timeIn(text) ?? []) : [],
+    );
+    // Of a start date and a start time, the later has the time of day.
+    return starts.length > 0 ? Math.max(...starts) : undefined;
+  }
+  try {
+    const value = fillTemplate(template, values, "result.startedAt");
+    const time = timeIn(value);
+    if (time !== undefined) return time;
+    const fix = "If its day and month could be swapped, set read.dateOrder.";
+    throw new UserError({ value, problem: "is not a date and time, which result.startedAt needs", fix });
+  } catch (error) {
+    if (isGrowing && error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
 /** The results of a file that gave this, or undefined if it is not meant to have any. */
 export function describeResults(
   catalog: Catalog,
@@ -67,13 +110,17 @@ export function describeResults(
   const wholeFile: TestedUnit = { status: statusOf(run.growing ? "Running" : "Done"), properties: {} };
   return (units ?? [wholeFile]).map((unit) => {
     const ofUnit = template && units && { serial: unit.serialNumber ?? "", ...unit.properties };
-    const given = template ? fillResult(template, { ...ofTables, ...ofUnit, ...ofPath }, Boolean(run.growing)) : {};
+    const values = { ...ofTables, ...ofUnit, ...ofPath };
+    const hasOwnStart = unit.startedAt !== undefined && template?.startedAt === undefined;
+    const given = template ? fillResult(template, values, Boolean(run.growing)) : {};
     return {
       ...unit,
       ...given,
       programName: given.programName || unit.programName || routine.name,
       status: given.status ?? unit.status,
-      startedAt: unit.startedAt === undefined ? undefined : Date.parse(unit.startedAt),
+      startedAt: hasOwnStart
+        ? Date.parse(unit.startedAt as string)
+        : template && startOf(routine, values, tables, Boolean(run.growing)),
       properties: { ...unit.properties, ...given.properties },
       fileIds: [run.file_id],
       workspace: file?.workspace,

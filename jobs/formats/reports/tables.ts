@@ -81,7 +81,7 @@ export type ToUtc = (local: number) => number;
 
 /** In the hour that a change of clocks skips or repeats, the offset from before the change holds. */
 export async function clockIn(timeZone = "UTC"): Promise<ToUtc> {
-  const zone = await Zone.load(timeZone);
+  const zone = Zone.named(timeZone);
   return (local) => {
     const time = zone.toUtc(local);
     return Number.isNaN(time) ? local - zone.shiftNear(local).before : time;

@@ -6,7 +6,7 @@ import { mistakeIn } from "../../../storage/query/sql/mistakes.ts";
 import { distinctNames, folded } from "../../../storage/query/sql/names.ts";
 import { describeSelect, parseSelect, type SelectedColumn } from "../../../storage/query/sql/select.ts";
 import type { Node } from "../../../storage/query/sql/syntax.ts";
-import { sqlName, sqlText } from "../../../storage/query/sql-text.ts";
+import { SQL_TYPES, sqlName, sqlText } from "../../../storage/query/sql-text.ts";
 import { type Batch, batchBytes, joinBatches, type TableStream, valueAt } from "../../../table/batch.ts";
 import { quote, UserError } from "../../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../../table/schema.ts";
@@ -19,6 +19,7 @@ import type { Staged } from "./staged.ts";
 /** The staged input, with a DuckDB that can reach nothing else. */
 interface Opened {
   database: Database;
+  context: StepContext;
   session: Session;
   /** SQL that reads the rows. */
   rows: string;
@@ -74,14 +75,24 @@ function noteNumberedNames(inputs: Map<string, Field>, context: StepContext): vo
 }
 
 /** Counting is far quicker than storing, so a join that has gone wrong is refused in seconds. */
-async function checkResultCount({ database }: Opened, select: string): Promise<void> {
-  const session = await database.session();
+async function checkResultCount({ database, context }: Opened, select: string): Promise<void> {
+  const session = await sessionOf(database, context);
   try {
     const { vectors } = await session.read(`SELECT count(*) FROM (SELECT 1 FROM (${select}) LIMIT ${MAX_ROWS + 1})`);
     checkRowCount(Number(valueAt(vectors[0], 0)));
   } finally {
     session.close();
   }
+}
+
+/** A session in which `getvariable` gives the file's properties. */
+async function sessionOf(database: Database, { variables = [] }: StepContext): Promise<Session> {
+  const session = await database.session();
+  for (const { name, dataType, text } of variables.filter((variable) => variable.name !== ""))
+    await session.run(
+      `SET VARIABLE ${sqlName(name)} = ${text === null ? "NULL" : sqlText(text)}::${SQL_TYPES[dataType]}`,
+    );
+  return session;
 }
 
 async function open({ schema, ranges }: HeldRows<Staged>, context: StepContext): Promise<Opened> {
@@ -91,9 +102,10 @@ async function open({ schema, ranges }: HeldRows<Staged>, context: StepContext):
     files,
     memoryBytes: Math.max(LEAST_MEMORY_BYTES, schema.length * MEMORY_BYTES_PER_COLUMN),
   });
-  const session = await database.session();
+  const session = await sessionOf(database, context);
   return {
     database,
+    context,
     session,
     rows: `read_parquet([${files.map(sqlText).join()}], hive_partitioning = false)`,
     rowCount: ranges.reduce((sum, { held }) => sum + held.rowCount, 0),

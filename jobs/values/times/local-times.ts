@@ -31,7 +31,7 @@ export class LocalTimes {
   static async load(plan: Plan): Promise<LocalTimes> {
     const zones: (Zone | undefined)[] = [];
     for (const { zone } of [...plan.columns, ...plan.derived])
-      zones.push(zone === undefined ? undefined : await Zone.load(zone));
+      zones.push(zone === undefined ? undefined : Zone.named(zone));
     return new LocalTimes(plan, zones.slice(0, plan.columns.length), zones.slice(plan.columns.length));
   }
 

@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+
 /** A change of a zone's offset. All are in milliseconds. */
 export interface Shift {
   at: number;
@@ -57,10 +59,11 @@ export class Zone {
     this.offsetAt = offsetAt;
   }
 
-  static async load(name: string): Promise<Zone> {
+  static named(name: string): Zone {
     const offset = fixedOffset(name);
     if (offset !== undefined) return new Zone(name, () => offset);
-    const zone = (await import("luxon")).IANAZone.create(name);
+    // Loading luxon takes longer than reading a small file, and few need it.
+    const zone = (createRequire(import.meta.url)("luxon") as typeof import("luxon")).IANAZone.create(name);
     return new Zone(name, (time) => Math.round(zone.offset(time) * 60_000));
   }
 

@@ -9,10 +9,9 @@ import { Database, type Session } from "../database.ts";
 import { segmentPath } from "../view.ts";
 import { mistakeIn } from "./mistakes.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
-import { referencesIn, SCHEMAS } from "./references.ts";
-import { createView, type Relation } from "./relations.ts";
+import type { Reference } from "./references.ts";
+import { completed, createViews, type Relation, relationsOf } from "./relations.ts";
 import { sendRows } from "./result.ts";
-import { parseSelect } from "./select.ts";
 
 const MEMORY_CHECK_MS = 20;
 const OUT_OF_MEMORY: Fault = {
@@ -29,16 +28,20 @@ async function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Ses
   return (await Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 })).session();
 }
 
-async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
-  const references = referencesIn(await parseSelect(await open(task, []), task.sql));
+async function resolve(references: Reference[]): Promise<Relation[]> {
   const answer = once(process, "message");
   await reply({ kind: "references", references });
-  const [relations] = (await answer) as [Relation[]];
-  const files = relations.flatMap(({ snapshot }) => snapshot.segments.map((segment) => segmentPath(snapshot, segment)));
+  return (await answer)[0];
+}
+
+async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
+  const relations = await relationsOf(await open(task, []), task.sql, resolve);
+  const files = relations.flatMap(
+    ({ snapshot }) => snapshot?.segments.map((each) => segmentPath(snapshot, each)) ?? [],
+  );
   const session = await open(task, files);
-  for (const schema of SCHEMAS) await session.run(`CREATE SCHEMA ${schema}`);
-  for (const relation of relations) await createView(session, relation);
-  return sendRows(session, task, reply);
+  await createViews(session, relations);
+  return sendRows(session, { ...task, sql: await completed(session, task.sql) }, reply);
 }
 
 function throwExplained(error: unknown): never {

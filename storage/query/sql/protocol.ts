@@ -11,7 +11,7 @@ export const SQL_LIMITS = {
   memoryBytes: 2 * 2 ** 30,
 } as const;
 
-/** The first message to the SQL process. The second is the `Relation`s for the references that it answers with. */
+/** The first message to the SQL process. Each further one is the `Relation`s for references that it has sent. */
 export interface SqlTask {
   sql: string;
   take: number;

@@ -10,7 +10,7 @@ export interface Reference {
   isOptional: boolean;
 }
 
-export const SCHEMAS = ["routines", "datasets", "files"] as const;
+export const SCHEMAS = ["routines", "datasets", "files", "views"] as const;
 
 // Others read files or run further SQL, and some, such as `enable_logging`, write to any file that may be read.
 const TABLE_FUNCTIONS = ["generate_series", "json_each", "json_tree", "range", "unnest"];
@@ -32,7 +32,7 @@ export function referencesIn(tree: Node): Reference[] {
     if (node.type === "TABLE_FUNCTION") checkTableFunction(node.function);
     // Only the tables that a query names exist for it, so SHOW TABLES would say that there are none.
     if (node.type === "SHOW_REF" && !node.query) {
-      throw new UserError({ problem: "SQL cannot list the tables", fix: "`tabledrop tables` and the page list them." });
+      throw new UserError({ problem: "SQL cannot list the tables in this way", fix: "Run SHOW TABLES by itself." });
     }
     if (node.type !== "BASE_TABLE") continue;
     const { catalog_name: catalog, schema_name: written, table_name: name } = node;

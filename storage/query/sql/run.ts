@@ -5,10 +5,7 @@ import type { Batch } from "../../../table/batch.ts";
 import { restoreUserError } from "../../../table/errors.ts";
 import type { HeldRows } from "../../../table/query.ts";
 import type { SqlReply, SqlTask } from "./protocol.ts";
-import type { Reference } from "./references.ts";
-import type { Relation } from "./relations.ts";
-
-type Resolve = (references: Reference[]) => Promise<Relation[]>;
+import type { Resolve } from "./relations.ts";
 
 /**
  * Runs a user's SELECT in a process of its own. DuckDB neither interrupts nor counts the memory of everything that

@@ -1,24 +1,23 @@
-// A union has a column for each property of its tables. The values are typed by the rules for cells.
-import type { ReadOptions } from "../../jobs/options.ts";
-import { CellReader } from "../../jobs/values/cell-reader.ts";
-import type { Zone } from "../../jobs/values/times/zone.ts";
-import { conversionOf, needsShift } from "../../jobs/values/types/column-type.ts";
-import { type Conventions, type Conversion, kindOfCell } from "../../jobs/values/types/conversion.ts";
-import { type Content, majorityOf } from "../../jobs/values/types/majority.ts";
-import { readQuantity } from "../../jobs/values/types/quantities.ts";
-import { type Census, type SortedCell, sortCell } from "../../jobs/values/types/sorts.ts";
+// Types a property by the rules for cells, from its texts in one file or in many.
+
 import { formatValue } from "../../table/format.ts";
 import type { DataType } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
 import { prefixShift, shiftPoint } from "../../table/units.ts";
+import type { ReadOptions } from "../options.ts";
+import { CellReader } from "./cell-reader.ts";
+import { Zone } from "./times/zone.ts";
+import { conversionOf, needsShift } from "./types/column-type.ts";
+import { type Conventions, type Conversion, kindOfCell } from "./types/conversion.ts";
+import { type Content, majorityOf } from "./types/majority.ts";
+import { readQuantity } from "./types/quantities.ts";
+import { type Census, type SortedCell, sortCell } from "./types/sorts.ts";
 
 export interface PropertyRules {
   read: ReadOptions;
   /** What the tables' own cells show. */
   shown: Conventions;
-  /** The zone that `read.timeZone` names. */
-  zone?: Zone;
 }
 
 type Cells = (string | null)[];
@@ -56,7 +55,7 @@ function cellOf(text: string, content: Content, conversion: Conversion, cells: C
   return Number.isNaN(time) ? null : formatValue(time, dataType);
 }
 
-export function typeProperty(name: string, texts: Cells, { read, shown, zone }: PropertyRules): TypedProperty {
+export function typeProperty(name: string, texts: Cells, { read, shown }: PropertyRules): TypedProperty {
   const cells = new CellReader(read);
   const sorted = new Map<string, SortedCell | undefined>();
   const census: Census = {};
@@ -76,6 +75,7 @@ export function typeProperty(name: string, texts: Cells, { read, shown, zone }: 
   const allTraits = traits | (needsShift(content, [...spellings]) ? Trait.FRACTION : 0);
   const conversion = conversionOf({ name, ...content }, allTraits, rules, shown);
   if (conversion.dataType === "STRING") return { dataType: "STRING", values: texts };
+  const zone = conversion.dataType === "TIMESTAMP" && read.timeZone ? Zone.named(read.timeZone) : undefined;
   const known = new Map<string | null, string | null>();
   for (const [text, cell] of sorted) if (cell) known.set(text, cellOf(text, content, conversion, cells, zone));
   const oddTexts = texts.map((text) => (known.get(text) === null ? text : null));
