@@ -258,3 +258,18 @@ export function joinBatches(batches: readonly Batch[]): Batch {
     lines: lines[0] && (concatVectors(lines as Vector[]) as { values: Float64Array }).values,
   };
 }
+
+/** By a vector's `offsets`, which no slice or copy of it shares. */
+const knownCodes = new WeakMap<Int32Array, Int32Array>();
+
+/** Like `takeVector`, for a few texts that many rows repeat. A writer can then compare their codes in place of them. */
+export function takeFromDictionary(dictionary: Vector, codes: Int32Array): Vector {
+  const vector = takeVector(dictionary, codes);
+  if (vector.dataType === "STRING") knownCodes.set(vector.offsets, codes);
+  return vector;
+}
+
+/** Numbers that are equal only for rows of equal text, if the vector was taken from a dictionary. */
+export function codesOf({ offsets }: StringVector): Int32Array | undefined {
+  return knownCodes.get(offsets);
+}

@@ -1,4 +1,4 @@
-import type { StringVector } from "../../table/batch.ts";
+import { codesOf, type StringVector } from "../../table/batch.ts";
 import { PADDING } from "./packing.ts";
 import { Scratch } from "./sink.ts";
 
@@ -85,7 +85,10 @@ function wordNearEnd(bytes: Uint8Array, at: number): number {
 }
 
 /** A string's first 8 bytes are handled as two words, with no loop. Undefined when too many values differ. */
-export function dictionaryOfStrings({ bytes, offsets }: StringVector): Dictionary | undefined {
+export function dictionaryOfStrings(vector: StringVector): Dictionary | undefined {
+  const known = codesOf(vector);
+  if (known) return dictionaryOfWords(known, 1);
+  const { bytes, offsets } = vector;
   const count = offsets.length - 1;
   const limit = entryLimit(count);
   if (limit === 0) return undefined;

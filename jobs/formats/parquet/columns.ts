@@ -4,9 +4,12 @@ import type { SchemaTree } from "hyparquet";
 import {
   type FixedVector,
   fixedVector,
+  nullVector,
   type StringVector,
+  takeVector,
   type Value,
   type Vector,
+  vectorLength,
   vectorOf,
 } from "../../../table/batch.ts";
 import { type DataType, type Field, GENERATED } from "../../../table/schema.ts";
@@ -14,11 +17,11 @@ import { isInCalendar, nanosecondField, timeVectors } from "../calendar.ts";
 import { isDecoded } from "./reader.ts";
 import { halfOf, hexOf, jsonOf, type Meaning, meaningOf, splitTime, textOf, unscaledOf } from "./types.ts";
 
-/** A field's physical values in one row group. Null and undefined both mean none. */
+/** A field's physical values in one page. Null and undefined both mean none. */
 export type Values = ArrayLike<unknown>;
 
-/** Reads the field ahead, for a type that depends on its values, until `test` holds for a row group. */
-export type SomeGroup = (test: (values: Values) => boolean) => Promise<boolean>;
+/** Reads the field ahead, for a type that depends on its values, until `test` holds for a page. */
+export type SomePage = (test: (values: Values) => boolean) => Promise<boolean>;
 
 export interface Columns {
   fields: Field[];
@@ -65,6 +68,21 @@ function plainVector(dataType: FixedType, values: Values): FixedVector {
   return { nulls, ...vector };
 }
 
+/** The rows of a page whose values stand in a dictionary. */
+export function lookedUp(dictionary: readonly Vector[], codes: Values): Vector[] {
+  const size = vectorLength(dictionary[0]);
+  const rows = new Int32Array(codes.length);
+  for (let row = 0; row < rows.length; row++) {
+    const code = codes[row] as number | null;
+    if (code !== null && !(code >= 0 && code < size)) throw new Error("a value is not in its dictionary");
+    rows[row] = code ?? 0;
+  }
+  const nulls = nullsOf(codes);
+  return dictionary.map((vector) =>
+    size === 0 ? nullVector(vector.dataType, rows.length) : { ...takeVector(vector, rows), nulls },
+  );
+}
+
 function mapped(dataType: DataType, values: Values, convert: (value: unknown) => Value): Vector {
   return vectorOf(
     dataType,
@@ -77,7 +95,7 @@ function joinedBytes(values: Values): StringVector {
   const offsets = new Int32Array(cells.length + 1);
   let length = 0;
   for (let row = 0; row < cells.length; row++) offsets[row + 1] = length += cells[row]?.length ?? 0;
-  if (length !== offsets[cells.length]) throw new Error("one row group has more than 2 GB of its text");
+  if (length !== offsets[cells.length]) throw new Error("one page has more than 2 GB of its text");
   const bytes = new Uint8Array(length);
   for (let row = 0; row < cells.length; row++) {
     const cell = cells[row];
@@ -102,8 +120,8 @@ function asText(name: string, meaning: Meaning): Columns {
   return converted(name, "STRING", (value) => textOf(meaning, value));
 }
 
-async function bytesColumns(name: string, isStatedText: boolean, someGroup: SomeGroup): Promise<Columns> {
-  if (!isStatedText && (await someGroup((values) => !isText(joinedBytes(values)))))
+async function bytesColumns(name: string, isStatedText: boolean, somePage: SomePage): Promise<Columns> {
+  if (!isStatedText && (await somePage((values) => !isText(joinedBytes(values)))))
     return {
       ...converted(name, "STRING", hexOf),
       fields: [{ name, dataType: "STRING", properties: { encoding: "hex" } }],
@@ -140,12 +158,12 @@ async function timeColumns(
   name: string,
   meaning: Meaning & { tick: bigint },
   isInt64: boolean,
-  someGroup: SomeGroup,
+  somePage: SomePage,
 ): Promise<Columns> {
   const split = (values: Values): [Float64Array, Int32Array] =>
     splitTimes(isInt64 && Array.isArray(values) ? plainVector("INT64", values).values : values, meaning.tick);
   let hasNanoseconds = false;
-  const leavesCalendar = await someGroup((values) => {
+  const leavesCalendar = await somePage((values) => {
     const [times, nanoseconds] = split(values);
     let finer = 0;
     for (let row = 0; row < times.length; row++) {
@@ -176,23 +194,23 @@ async function decimalColumns(
   name: string,
   meaning: Meaning & { scale: number },
   precision: number,
-  someGroup: SomeGroup,
+  somePage: SomePage,
 ): Promise<Columns> {
   if (meaning.scale === 0) {
     const isTooLarge = (value: unknown): boolean => BigInt.asIntN(64, unscaledOf(value)) !== unscaledOf(value);
-    const needsText = precision > INT64_DIGITS && (await someGroup((values) => some(values, isTooLarge)));
+    const needsText = precision > INT64_DIGITS && (await somePage((values) => some(values, isTooLarge)));
     return needsText ? asText(name, meaning) : converted(name, "INT64", unscaledOf);
   }
   const floats = converted(name, "FLOAT64", (value) => Number(textOf(meaning, value)));
   const isRounded = (value: unknown): boolean => !floatHolds(textOf(meaning, value));
-  if (precision <= FLOAT_DIGITS || !(await someGroup((values) => some(values, isRounded)))) return floats;
+  if (precision <= FLOAT_DIGITS || !(await somePage((values) => some(values, isRounded)))) return floats;
   return {
     fields: [...floats.fields, { name: `${name} (exact)`, dataType: "STRING", properties: { ...GENERATED } }],
     vectors: (values) => [...floats.vectors(values), ...asText(name, meaning).vectors(values)],
   };
 }
 
-export async function columnsOf(node: SchemaTree, name: string, someGroup: SomeGroup): Promise<Columns> {
+export async function columnsOf(node: SchemaTree, name: string, somePage: SomePage): Promise<Columns> {
   const { type = "", repetition_type, converted_type, logical_type, precision = Infinity } = node.element;
   if (node.children.length > 0 || repetition_type === "REPEATED")
     return converted(name, "STRING", (value) => jsonOf(node, value));
@@ -203,16 +221,16 @@ export async function columnsOf(node: SchemaTree, name: string, someGroup: SomeG
       if (!PLAIN_TYPES[type]) throw new Error("it has no type");
       return one(name, PLAIN_TYPES[type], (values) => plainVector(PLAIN_TYPES[type], values));
     case "bytes":
-      return bytesColumns(name, converted_type === "UTF8" || logical_type?.type === "STRING", someGroup);
+      return bytesColumns(name, converted_type === "UTF8" || logical_type?.type === "STRING", somePage);
     case "time":
-      return timeColumns(name, meaning, type === "INT64", someGroup);
+      return timeColumns(name, meaning, type === "INT64", somePage);
     case "decimal":
-      return decimalColumns(name, meaning, precision, someGroup);
+      return decimalColumns(name, meaning, precision, somePage);
     case "half":
       return converted(name, "FLOAT32", (value) => halfOf(value as Uint8Array));
     case "unsigned":
       if (type === "INT32") return converted(name, "INT64", (value) => BigInt((value as number) >>> 0));
-      if (await someGroup((values) => some(values, (value) => (value as bigint) < 0n))) return asText(name, meaning);
+      if (await somePage((values) => some(values, (value) => (value as bigint) < 0n))) return asText(name, meaning);
       return one(name, "INT64", (values) => plainVector("INT64", values));
     default:
       return asText(name, meaning);

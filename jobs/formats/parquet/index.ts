@@ -1,11 +1,11 @@
 import { setImmediate } from "node:timers/promises";
 import type { SchemaTree } from "hyparquet";
-import { type Batch, batchRowsFor, sliceBatch } from "../../../table/batch.ts";
+import { type Batch, batchRowsFor, concatVectors, sliceBatch, type Vector } from "../../../table/batch.ts";
 import { quote, UserError } from "../../../table/errors.ts";
 import { type Properties, uniqueNames } from "../../../table/schema.ts";
 import { ByteSource } from "../byte-source.ts";
 import type { OpenFormat, TypedPart } from "../format.ts";
-import { type Columns, columnsOf, type Values } from "./columns.ts";
+import { type Columns, columnsOf, lookedUp, type Values } from "./columns.ts";
 import { blamingFile, ParquetReader } from "./reader.ts";
 import { isStruct } from "./types.ts";
 
@@ -42,24 +42,38 @@ async function topFieldOf(reader: ParquetReader, top: SchemaTree): Promise<TopFi
   const leaves: TopField["leaves"] = [];
   for (const leaf of leavesOf(top)) {
     const { path } = leaf;
-    const someGroup = async (test: (values: Values) => boolean): Promise<boolean> => {
-      for (const group of filledGroups(reader)) if (test(valuesAt(await reader.read(group, top), path))) return true;
+    const somePage = async (test: (values: Values) => boolean): Promise<boolean> => {
+      let tested: Values | undefined;
+      for (const group of filledGroups(reader)) {
+        for await (const { values } of reader.read(group, top)) {
+          if (values !== tested && test(valuesAt(values, path))) return true;
+          tested = values;
+        }
+      }
       return false;
     };
-    leaves.push({ path, ...(await columnsOf(leaf, path.join("."), someGroup)) });
+    leaves.push({ path, ...(await columnsOf(leaf, path.join("."), somePage)) });
   }
   return { top, leaves };
+}
+
+/** A field's columns in one row group. */
+async function vectorsOf(reader: ParquetReader, group: number, { top, leaves }: TopField): Promise<Vector[]> {
+  const pages: Vector[][] = [];
+  let last: { values: Values; vectors: Vector[] } | undefined;
+  for await (const { values, codes } of reader.read(group, top)) {
+    if (last?.values !== values)
+      last = { values, vectors: leaves.flatMap(({ path, vectors }) => vectors(valuesAt(values, path))) };
+    pages.push(codes ? lookedUp(last.vectors, codes) : last.vectors);
+  }
+  return pages[0].map((_, at) => concatVectors(pages.map((vectors) => vectors[at])));
 }
 
 async function* batchesOf(reader: ParquetReader, fields: TopField[]): AsyncGenerator<Batch> {
   for (const group of filledGroups(reader)) {
     const whole: Batch = { rowCount: Number(reader.metadata.row_groups[group].num_rows), vectors: [] };
-    for (const { top, leaves } of fields) {
-      await inColumn(top, async () => {
-        const values = await reader.read(group, top);
-        for (const { path, vectors } of leaves) whole.vectors.push(...vectors(valuesAt(values, path)));
-      });
-    }
+    for (const field of fields)
+      whole.vectors.push(...(await inColumn(field.top, () => vectorsOf(reader, group, field))));
     const batchRows = batchRowsFor(whole.vectors.length);
     for (let row = 0; row < whole.rowCount; row += batchRows)
       yield sliceBatch(whole, row, Math.min(whole.rowCount, row + batchRows));

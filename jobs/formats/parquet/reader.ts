@@ -1,6 +1,7 @@
 import { brotliDecompressSync, gunzipSync } from "node:zlib";
 import {
   type AsyncBuffer,
+  type ColumnMetaData,
   type Compressors,
   type DecodedArray,
   type FileMetaData,
@@ -10,6 +11,8 @@ import {
   type SchemaElement,
   type SchemaTree,
 } from "hyparquet";
+import { parquetHeader, readPage } from "hyparquet/src/column.js";
+import { DEFAULT_PARSERS } from "hyparquet/src/convert.js";
 import { uncompressSync } from "snappy";
 import { ZSTDDecoder } from "zstddec";
 import { messageOf } from "../../../runtime/system-error.ts";
@@ -20,6 +23,12 @@ import { isFaultOfFile } from "../faults.ts";
 /** One column of one row group is decoded at once. */
 const MOST_CHUNK_BYTES = 2 ** 30;
 const MOST_CHUNK_VALUES = 50_000_000;
+
+/** Some rows of a column. With `codes`, each row is null or a position in `values`, which later pages may share. */
+export interface Page {
+  values: DecodedArray;
+  codes?: DecodedArray;
+}
 
 export async function blamingFile<Result>(what: string, work: () => Promise<Result>): Promise<Result> {
   try {
@@ -105,12 +114,17 @@ export class ParquetReader {
   }
 
   /** The values of a top-level column in a row group. Times of the type INT96 come as nanoseconds. */
-  async read(groupAt: number, top: SchemaTree): Promise<DecodedArray> {
+  async *read(groupAt: number, top: SchemaTree): AsyncGenerator<Page> {
     const group = this.metadata.row_groups[groupAt];
     const column = top.element.name;
     const rowCount = Number(group.num_rows);
     const columns = group.columns.filter(({ meta_data }) => meta_data?.path_in_schema[0] === column);
     if (!columns.some(({ meta_data }) => (meta_data?.num_values ?? 0) >= rowCount)) throw new Error("it lacks rows");
+    const { type, repetition_type } = top.element;
+    if (top.children.length === 0 && repetition_type !== "REPEATED" && type !== "INT96" && !isDecoded(top.element)) {
+      yield* this.pagesOf(columns[0].meta_data as ColumnMetaData, top, rowCount);
+      return;
+    }
     // hyparquet plans for all that it is shown, so it is shown a file of this one chunk.
     const elementsOf = (node: SchemaTree): SchemaElement[] => [
       unannotated(node.element),
@@ -127,6 +141,43 @@ export class ParquetReader {
     });
     const values = await scan.readColumn({ column, rowStart: 0, rowEnd: rowCount });
     if (values.length !== rowCount) throw new Error("it lacks rows");
-    return values;
+    yield { values };
+  }
+
+  /** A flat column page by page, with its dictionary kept apart. Joined and looked up, each value would be an object. */
+  private *pagesOf(chunk: ColumnMetaData, top: SchemaTree, rowCount: number): Generator<Page> {
+    const bytes = this.source.bytesAt(
+      Number(chunk.dictionary_page_offset || chunk.data_page_offset),
+      Number(chunk.total_compressed_size),
+    );
+    const reader = { view: new DataView(bytes.buffer), offset: 0 };
+    const element = unannotated(top.element);
+    const schemaPath = [this.root, { ...top, element }];
+    const decoder = {
+      pathInSchema: top.path,
+      type: chunk.type,
+      codec: chunk.codec,
+      element,
+      schemaPath,
+      compressors: this.compressors,
+      parsers: DEFAULT_PARSERS,
+      utf8: false,
+    };
+    if (chunk.type !== element.type) throw new Error("its types disagree");
+    let dictionary: DecodedArray | undefined;
+    for (let left = rowCount; left > 0; ) {
+      const header = parquetHeader(reader);
+      const { encoding = "", num_values = 0 } = header.data_page_header ?? header.data_page_header_v2 ?? {};
+      if (num_values > left || !(header.uncompressed_page_size <= MOST_CHUNK_BYTES))
+        throw new Error("a page is too long");
+      const { data: values = [] } = readPage(reader, header, decoder, undefined, 0);
+      if (header.type === "DICTIONARY_PAGE") {
+        dictionary = values;
+        continue;
+      }
+      if (values.length !== num_values) throw new Error("a page lacks rows");
+      left -= num_values;
+      yield encoding.endsWith("_DICTIONARY") ? { values: dictionary ?? [], codes: values } : { values };
+    }
   }
 }

@@ -4,7 +4,7 @@ import { ByteSource } from "../byte-source.ts";
 import type { InputFile, OpenFormat, TypedPart } from "../format.ts";
 import { clockIn, MEASUREMENTS, PARTS, streamOfRows } from "../reports/tables.ts";
 import { measurementBatches } from "./measurements.ts";
-import { partRows, STDF_PART_FIELDS } from "./parts.ts";
+import { type Part, partRows, partsIn, STDF_PART_FIELDS, unitOf } from "./parts.ts";
 import { Records, type StdfFile } from "./records.ts";
 import { STDF_MEASUREMENT_FIELDS } from "./result-rows.ts";
 import { survey } from "./survey.ts";
@@ -24,13 +24,15 @@ function fileOf(source: ByteSource, { growing, encoding }: InputFile): StdfFile 
   return { source, growing, isLittleEndian: firstByte !== 0, decode: stringDecoder(encoding) };
 }
 
-/** Opens STDF V4 as `parts` and `measurements`. Each table is read in a pass of its own, after one that surveys. */
+/** Opens STDF V4 as `parts` and `measurements`. One pass finds the lot and the parts, and a second reads the results. */
 export const openStdf: OpenFormat = async (input) => {
   const toUtc = await clockIn(input.timeZone);
   const source = new ByteSource(input);
   try {
     const file = fileOf(source, input);
-    const { end, properties, bins, units, findings } = survey(file, toUtc);
+    const { end, properties, bins, firstParts, partCount, findings } = survey(file, toUtc);
+    const allParts = (): Iterable<Part> =>
+      firstParts.length === partCount ? firstParts : partsIn(new Records(file, end), toUtc);
     const resultFindings: Finding[] = [];
     const parts: TypedPart[] = [
       {
@@ -38,7 +40,7 @@ export const openStdf: OpenFormat = async (input) => {
         name: PARTS,
         properties,
         findings: [],
-        open: () => streamOfRows(STDF_PART_FIELDS, partRows(new Records(file, end), toUtc, bins)),
+        open: () => streamOfRows(STDF_PART_FIELDS, partRows(allParts(), bins)),
       },
       {
         kind: "typed",
@@ -48,7 +50,7 @@ export const openStdf: OpenFormat = async (input) => {
         open: () => ({ schema: STDF_MEASUREMENT_FIELDS, batches: measurementBatches(file, end, resultFindings) }),
       },
     ];
-    return { parts, findings, units, close: async () => source.close() };
+    return { parts, findings, units: firstParts.map(unitOf), close: async () => source.close() };
   } catch (error) {
     source.close();
     throw error;

@@ -131,12 +131,17 @@ function rowOf(part: Part, index: number, bins: BinNames): Value[] {
   ];
 }
 
-export function* partRows(records: Records, toUtc: ToUtc, bins: BinNames): Generator<Value[]> {
+export function* partsIn(records: Records, toUtc: ToUtc): Generator<Part> {
   const reader = new PartReader(toUtc);
-  for (let index = 0; records.next(); ) {
-    const part = records.kind === Kind.PTR ? undefined : reader.read(records);
-    if (part) yield rowOf(part, index++, bins);
+  while (records.next()) {
+    const part = reader.read(records);
+    if (part) yield part;
   }
+}
+
+export function* partRows(parts: Iterable<Part>, bins: BinNames): Generator<Value[]> {
+  let index = 0;
+  for (const part of parts) yield rowOf(part, index++, bins);
 }
 
 /** STDF gives no time for a part, so each has the start of its wafer or its lot. */

@@ -75,11 +75,11 @@ export class ResultBatch {
       values: new Float32Array(this.columns[word].slice(0, count).buffer),
       nulls: this.nullsBy(absent),
     });
-    const text = (word: number): Vector => texts.vectorOf(this.columns[word].subarray(0, count));
+    const text = (word: number): Vector => texts.vectorOf(this.columns[word].slice(0, count));
     const partIndexes = this.partIndexes.slice(0, count);
     const withoutPart = partIndexes.includes(-1) ? Uint8Array.from(partIndexes, (index) => index >>> 31) : undefined;
     const vectors: Vector[] = [
-      this.serialTexts.vectorOf(this.serials.subarray(0, count)),
+      this.serialTexts.vectorOf(this.serials.slice(0, count)),
       text(Word.TEST),
       floats(Word.VALUE, Flag.NO_VALUE),
       floats(Word.LOW, Flag.NO_LOW),

@@ -1,10 +1,9 @@
 import { counted, type Finding } from "../../../table/errors.ts";
 import type { Properties } from "../../../table/schema.ts";
-import type { TestedUnit } from "../../../table/test-result.ts";
 import { MAX_TESTED_UNITS } from "../../limits.ts";
 import { findingsOnUnitCount, propertiesOf, type ToUtc } from "../reports/tables.ts";
 import { readMrr, readSdr } from "./lot.ts";
-import { type BinNames, PartReader, unitOf } from "./parts.ts";
+import { type BinNames, type Part, PartReader } from "./parts.ts";
 import { Kind, Records, type StdfFile } from "./records.ts";
 
 /** By type, the subtypes of V4 and its 2007 extension. */
@@ -27,7 +26,9 @@ export interface Survey {
   end: number;
   properties: Properties;
   bins: BinNames;
-  units: TestedUnit[];
+  /** The first `MAX_TESTED_UNITS`. */
+  firstParts: Part[];
+  partCount: number;
   findings: Finding[];
 }
 
@@ -67,7 +68,7 @@ export function survey(file: StdfFile, toUtc: ToUtc): Survey {
   const records = new Records(file);
   const reader = new PartReader(toUtc);
   const bins: BinNames = { hard: new Map(), soft: new Map() };
-  const units: TestedUnit[] = [];
+  const firstParts: Part[] = [];
   const unknown = { count: 0, first: 0 };
   let lot: Properties | undefined;
   let equipment: Properties | undefined;
@@ -79,7 +80,7 @@ export function survey(file: StdfFile, toUtc: ToUtc): Survey {
     isBlank = kind === 0 && records.at === records.end;
     if (isBlank) break;
     const part = reader.read(records);
-    if (part && ++partCount <= MAX_TESTED_UNITS) units.push(unitOf(part));
+    if (part && ++partCount <= MAX_TESTED_UNITS) firstParts.push(part);
     if (kind === Kind.MIR) [lot, isClosed] = [lot ?? reader.lot, false];
     else if (kind === Kind.MRR) [ending, isClosed] = [readMrr(records, toUtc), true];
     else if (kind === Kind.SDR) equipment ??= readSdr(records);
@@ -94,5 +95,12 @@ export function survey(file: StdfFile, toUtc: ToUtc): Survey {
   }
   const wafer = propertiesOf({ WAFER_ID: reader.waferIds.size === 1 ? [...reader.waferIds][0] : undefined });
   const properties = { ...lot, ...wafer, ...equipment, ...ending };
-  return { end: records.offset, properties, bins, units, findings: [...findings, ...findingsOnUnitCount(partCount)] };
+  return {
+    end: records.offset,
+    properties,
+    bins,
+    firstParts,
+    partCount,
+    findings: [...findings, ...findingsOnUnitCount(partCount)],
+  };
 }

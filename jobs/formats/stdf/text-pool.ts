@@ -1,4 +1,4 @@
-import { type StringVector, takeVector } from "../../../table/batch.ts";
+import { nullVector, takeFromDictionary, type Vector } from "../../../table/batch.ts";
 
 /** The code that stands for null. */
 export const NO_TEXT = 0;
@@ -26,12 +26,13 @@ export class TextPool {
     return code;
   }
 
-  vectorOf(codes: Int32Array): StringVector {
-    const all: StringVector = { dataType: "STRING", bytes: this.bytes, offsets: this.offsets };
-    const vector = takeVector(all, codes) as StringVector;
-    if (!codes.includes(NO_TEXT)) return vector;
-    vector.nulls = new Uint8Array(codes.length);
-    for (let row = 0; row < codes.length; row++) if (codes[row] === NO_TEXT) vector.nulls[row] = 1;
-    return vector;
+  /** The vector keeps `codes`. */
+  vectorOf(codes: Int32Array): Vector {
+    const nulls = new Uint8Array(codes.length);
+    let nullCount = 0;
+    for (let row = 0; row < codes.length; row++) nullCount += nulls[row] = codes[row] === NO_TEXT ? 1 : 0;
+    if (nullCount === codes.length) return nullVector("STRING", nullCount);
+    const vector = takeFromDictionary({ dataType: "STRING", bytes: this.bytes, offsets: this.offsets }, codes);
+    return nullCount === 0 ? vector : { ...vector, nulls };
   }
 }
