@@ -90,6 +90,12 @@ test.each([
 ])("a later record: $why", async ({ rest, want }) => {
   const rows = await measured([ptr(1, 0, vdd), ptr(1, 0, rest), ptr(1, 0)], "test low high unit");
   expect(rows).toEqual(["Vdd|1|2|V", want, "Vdd|1|2|V"]);
+  // Records that repeat an earlier one are not read again.
+  const again = await measured(
+    [ptr(1, 0, vdd), ...Array(4).fill(ptr(1, 0, rest)), ptr(1, 0, vdd)],
+    "test low high unit",
+  );
+  expect(again).toEqual(["Vdd|1|2|V", ...Array(4).fill(want), "Vdd|1|2|V"]);
 });
 
 test("a definition outside any part is no result, and a further lot defines its tests anew", async () => {

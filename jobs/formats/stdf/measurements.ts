@@ -30,7 +30,7 @@ function* endedParts(records: Records, reader: ResultReader, growing: boolean): 
     for (const length of PRR_FIXED_FIELDS) records.skip(length);
     yield { site, serial: records.text(), partIndex: partIndex++ };
   }
-  if (!growing) for (const site of reader.sites.values()) yield { site, serial: "", partIndex: -1 };
+  if (!growing) for (const site of reader.sites) yield { site, serial: "", partIndex: -1 };
 }
 
 /** Reads on to the next PIR or PRR. False at the file's end. */

@@ -12,6 +12,8 @@ const [PARAMETER_VOIDS, LOW_PASSES, HIGH_PASSES] = [0x07, 0x40, 0x80];
 const [INHERITS_LOW, INHERITS_HIGH, HAS_NO_LOW, HAS_NO_HIGH] = [0x10, 0x20, 0x40, 0x80];
 const FTR_FIXED_FIELDS = [1, 4, 4, 4, 4, 4, 4, 2];
 const MOST_WAITING_RESULTS = 10_000_000;
+/** A test whose limits differ from part to part is not worth remembering each time. */
+const MOST_CHANGES = 4;
 const NO_DEFAULTS = new Defaults();
 
 const bits = new Int32Array(1);
@@ -37,10 +39,11 @@ export class Site {
 /** Reads the test records PTR, MPR and FTR into rows of their sites. */
 export class ResultReader {
   readonly texts = new TextPool();
-  /** By head times 256, plus site. */
-  readonly sites = new Map<number, Site>();
+  readonly sites: Site[] = [];
   /** How many rows wait in all the sites. */
   waiting = 0;
+  /** By head times 256, plus site. */
+  private readonly siteByKey = new Array<Site>(1 << 16);
   private tests = new Tests(this.texts);
   private readonly pinNames = new Map<number, string>();
   private readonly records: Records;
@@ -54,17 +57,16 @@ export class ResultReader {
   /** Files are sometimes joined end to end, and a further lot defines its tests anew. */
   startLot(): void {
     this.tests = new Tests(this.texts);
-    for (const site of this.sites.values()) site.lastTest = undefined;
+    for (const site of this.sites) site.lastTest = undefined;
   }
 
   readSite(): Site {
     const key = (this.records.u1() << 8) | this.records.u1();
-    let site = this.sites.get(key);
-    if (!site) {
-      site = new Site();
-      this.sites.set(key, site);
+    if (!this.siteByKey[key]) {
+      this.siteByKey[key] = new Site();
+      this.sites.push(this.siteByKey[key]);
     }
-    return site;
+    return this.siteByKey[key];
   }
 
   readPmr(): void {
@@ -90,10 +92,29 @@ export class ResultReader {
     const parameterFlags = records.u1();
     const value = records.r4Bits();
     const isVoid = testFlags & TEST_VOIDS || parameterFlags & PARAMETER_VOIDS || records.isAbsent;
+    const flags = verdictOf(testFlags) | (isVoid ? Flag.NO_VALUE : 0);
+    const { at: start, end, overruns } = records;
+    const expected = site.lastTest?.next;
+    if (expected?.number === number && expected.usual?.rest.matches(records, start, end - start)) {
+      site.lastTest = expected;
+      this.addRow(site, testFlags, expected, value, flags, NO_TEXT, expected.usual.settings);
+      return;
+    }
     const test = this.readName(number, site);
-    const inherited = this.readLimits(test);
-    this.readUnit(test, inherited);
-    this.addRow(site, testFlags, test, value, verdictOf(testFlags) | (isVoid ? Flag.NO_VALUE : 0), NO_TEXT);
+    this.readUnit(test, this.readLimits(test));
+    this.addRow(site, testFlags, test, value, flags, NO_TEXT);
+    if (
+      test.changes === MOST_CHANGES ||
+      start > end ||
+      records.overruns > overruns ||
+      test.usual?.rest.matches(records, start, end - start)
+    )
+      return;
+    test.changes++;
+    test.usual = {
+      rest: new Spelling(records, start, end - start, NO_TEXT),
+      settings: Object.assign(new Defaults(), this.current),
+    };
   }
 
   private readMpr(number: number, site: Site, testFlags: number): void {
@@ -188,7 +209,15 @@ export class ResultReader {
     return Boolean(isAbove && isBelow);
   }
 
-  private addRow(site: Site, testFlags: number, test: Test, value: number, flags: number, pin: number): void {
+  private addRow(
+    site: Site,
+    testFlags: number,
+    test: Test,
+    value: number,
+    flags: number,
+    pin: number,
+    settings: Defaults = this.current,
+  ): void {
     // Outside a part, a record that was not executed only defines its test.
     if (!site.isOpen && testFlags & NOT_EXECUTED) return;
     if (++this.waiting > MOST_WAITING_RESULTS) {
@@ -200,14 +229,13 @@ export class ResultReader {
     }
     const at = site.rows.add();
     const { words } = site.rows;
-    const { current } = this;
     words[at + Word.NUMBER] = test.number;
     words[at + Word.TEST] = test.name.code;
     words[at + Word.VALUE] = value;
-    words[at + Word.LOW] = current.low;
-    words[at + Word.HIGH] = current.high;
-    words[at + Word.UNIT] = current.unit;
+    words[at + Word.LOW] = settings.low;
+    words[at + Word.HIGH] = settings.high;
+    words[at + Word.UNIT] = settings.unit;
     words[at + Word.PIN] = pin;
-    words[at + Word.FLAGS] = flags | current.flags;
+    words[at + Word.FLAGS] = flags | settings.flags;
   }
 }

@@ -47,6 +47,10 @@ export interface Test {
   defaults: Defaults | undefined;
   /** The first test with this number, unless that is this one. The standard keeps defaults by number alone. */
   namesake: Test | undefined;
+  /** All that follows the value in one of its PTRs, and what that came to. Later ones mostly repeat it. */
+  usual: { rest: Spelling; settings: Defaults } | undefined;
+  /** How often `usual` has been set. */
+  changes: number;
   unitSpelling: Spelling | undefined;
   /** The test that followed it last time. */
   next: Test | undefined;
@@ -90,7 +94,17 @@ export class Tests {
     const code = this.texts.codeOf(records.textAt(fieldStart, length) || String(number >>> 0));
     const name = new Spelling(records, fieldStart, length, code);
     const namesake = this.byNumber.get(numberKey);
-    const test = { kind, number, name, defaults: undefined, namesake, unitSpelling: undefined, next: undefined };
+    const test = {
+      kind,
+      number,
+      name,
+      defaults: undefined,
+      namesake,
+      usual: undefined,
+      changes: 0,
+      unitSpelling: undefined,
+      next: undefined,
+    };
     this.byName.set(nameKey, test);
     if (!namesake) this.byNumber.set(numberKey, test);
     return test;

@@ -3,6 +3,11 @@ import { nullVector, takeFromDictionary, type Vector } from "../../../table/batc
 /** The code that stands for null. */
 export const NO_TEXT = 0;
 
+function isAllNull(codes: Int32Array): boolean {
+  for (let row = 0; row < codes.length; row++) if (codes[row] !== NO_TEXT) return false;
+  return true;
+}
+
 /** Texts by number, so that millions of rows hold a code each until their batch is made. */
 export class TextPool {
   private readonly codes = new Map([["", NO_TEXT]]);
@@ -28,11 +33,11 @@ export class TextPool {
 
   /** The vector keeps `codes`. */
   vectorOf(codes: Int32Array): Vector {
-    const nulls = new Uint8Array(codes.length);
-    let nullCount = 0;
-    for (let row = 0; row < codes.length; row++) nullCount += nulls[row] = codes[row] === NO_TEXT ? 1 : 0;
-    if (nullCount === codes.length) return nullVector("STRING", nullCount);
+    if (isAllNull(codes)) return nullVector("STRING", codes.length);
     const vector = takeFromDictionary({ dataType: "STRING", bytes: this.bytes, offsets: this.offsets }, codes);
-    return nullCount === 0 ? vector : { ...vector, nulls };
+    if (!codes.includes(NO_TEXT)) return vector;
+    const nulls = new Uint8Array(codes.length);
+    for (let row = 0; row < codes.length; row++) if (codes[row] === NO_TEXT) nulls[row] = 1;
+    return { ...vector, nulls };
   }
 }
