@@ -60,5 +60,7 @@ for (const name of positionals.length > 0 ? positionals : NAMES) {
   const megabytes = (statSync(path).size / 1e6).toFixed(1);
   if (seconds.length > 0) console.log(`${name}, ${megabytes} MB: ${Math.min(...seconds).toFixed(2)} s${peer}`);
 }
+const { user, system } = process.cpuUsage();
+console.log(`Processor time, without child processes: ${((user + system) / 1e6).toFixed(1)} s`);
 console.log(`Peak memory, without child processes: ${Math.round(process.resourceUsage().maxRSS / 1000)} MB`);
 await runner.close();

@@ -263,9 +263,9 @@ export function joinBatches(batches: readonly Batch[]): Batch {
 const knownCodes = new WeakMap<Int32Array, Int32Array>();
 
 /** Like `takeVector`, for a few texts that many rows repeat. A writer can then compare their codes in place of them. */
-export function takeFromDictionary(dictionary: Vector, codes: Int32Array): Vector {
-  const vector = takeVector(dictionary, codes);
-  if (vector.dataType === "STRING") knownCodes.set(vector.offsets, codes);
+export function takeFromDictionary(dictionary: StringVector, codes: Int32Array): StringVector {
+  const vector = takeVector(dictionary, codes) as StringVector;
+  knownCodes.set(vector.offsets, codes);
   return vector;
 }
 

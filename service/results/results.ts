@@ -29,7 +29,7 @@ export async function modifyResult(
 }
 
 export function deleteResult({ store }: Service, id: string): Promise<void> {
-  return store.commit(() => results.deleteResult(store.catalog, results.findResult(store.catalog, id)));
+  return store.commit(() => results.deleteResults(store.catalog, [results.findResult(store.catalog, id)]));
 }
 
 export function queryResults(

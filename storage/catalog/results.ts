@@ -54,9 +54,10 @@ export function resultsOfSource(catalog: Catalog, sourceId: number): ResultRow[]
 }
 
 /** Lists and properties are added to, unless `replace` is set. */
-function merged(before: Partial<Fields>, { startedAt: _, ...changes }: ResultChanges, replace: boolean): string {
-  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
-  const fields = { ...EMPTY, ...before, ...given };
+function merged(before: Partial<Fields>, changes: ResultChanges, replace: boolean): string {
+  const fields: Partial<Fields> & Pick<Fields, keyof typeof EMPTY> = Object.assign({}, EMPTY, before);
+  for (const [key, value] of Object.entries(changes))
+    if (value !== undefined && key !== "startedAt") (fields as Record<string, unknown>)[key] = value;
   fields.properties = changedProperties(
     (replace && changes.properties ? undefined : before.properties) ?? {},
     changes.properties,
@@ -73,13 +74,12 @@ export interface SourcePlace {
   unitKey: string;
 }
 
+/** Without RETURNING, for which SQLite would walk its savepoint's whole journal after each of a wafer's rows. */
 function insertRow(catalog: Catalog, row: Omit<ResultRow, "seq"> & { seq: number | null }): ResultRow {
-  const sql = "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING seq";
+  const sql = "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)";
   const { seq, id, source_id, started_at, updated_at, fields, unit_key } = row;
-  return {
-    ...row,
-    ...catalog.all<{ seq: number }>(sql, seq, id, source_id, started_at, updated_at, fields, unit_key)[0],
-  };
+  row.seq = catalog.insert(sql, seq, id, source_id, started_at, updated_at, fields, unit_key);
+  return row as ResultRow;
 }
 
 export function createResult(catalog: Catalog, result: NewResult, place?: SourcePlace): ResultRow {
@@ -124,21 +124,29 @@ export function renewResult(catalog: Catalog, row: ResultRow, result: NewResult,
   });
 }
 
-export function unlinkResult(catalog: Catalog, id: string): void {
-  catalog.run("UPDATE tables SET test_result_id = NULL WHERE test_result_id = ?", id);
+function idsOf(rows: readonly ResultRow[]): string {
+  return JSON.stringify(rows.map(({ id }) => id));
 }
 
-/** Its files and tables stay. */
-export function deleteResult(catalog: Catalog, { id }: ResultRow): void {
-  catalog.run("DELETE FROM results WHERE id = ?", id);
-  unlinkResult(catalog, id);
+export function unlinkResults(catalog: Catalog, rows: readonly ResultRow[]): void {
+  catalog.run(
+    "UPDATE tables SET test_result_id = NULL WHERE test_result_id IN (SELECT value FROM json_each(?))",
+    idsOf(rows),
+  );
+}
+
+/** Their files and tables stay. */
+export function deleteResults(catalog: Catalog, rows: readonly ResultRow[]): void {
+  if (rows.length === 0) return;
+  catalog.run("DELETE FROM results WHERE id IN (SELECT value FROM json_each(?))", idsOf(rows));
+  unlinkResults(catalog, rows);
 }
 
 /** Deletes a source's results, in such a way that `restoreResults` can bring them back. */
 export function removeResultsOf(catalog: Catalog, sourceId: number): void {
   const rows = resultsOfSource(catalog, sourceId);
   if (rows.length > 0) rememberRemoved(catalog, sourceId, RESULT_PART, rows);
-  for (const row of rows) deleteResult(catalog, row);
+  deleteResults(catalog, rows);
 }
 
 export function restoreResults(catalog: Catalog, sourceId: number): ResultRow[] {

@@ -7,13 +7,13 @@ import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { fileRow } from "../../storage/catalog/file-list.ts";
 import {
   createResult,
-  deleteResult,
+  deleteResults,
   type NewResult,
   type ResultRow,
   renewResult,
   restoreResults,
   resultsOfSource,
-  unlinkResult,
+  unlinkResults,
 } from "../../storage/catalog/results.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { linkToResult } from "../../storage/catalog/tables.ts";
@@ -152,7 +152,10 @@ export function publishResults(catalog: Catalog, sourceIds: number[], results: N
   const isOneUnit = results.length === 1 && new Set(earlier.map((row) => row.source_id)).size === earlier.length;
   const kept = isOneUnit ? earlier.slice(0, 1) : keys.map((key) => byKey.get(key));
   const keptRows = new Set(kept);
-  for (const row of earlier) if (!keptRows.has(row)) deleteResult(catalog, row);
+  deleteResults(
+    catalog,
+    earlier.filter((row) => !keptRows.has(row)),
+  );
   const ids = results.map((result, at) => {
     const [row, place] = [kept[at], { sourceId, unitKey: keys[at] }];
     const linked = { dataTableIds: tableIds, ...result };
@@ -160,5 +163,5 @@ export function publishResults(catalog: Catalog, sourceIds: number[], results: N
   });
   // A table names one result at most, so that of many units names none.
   if (ids.length === 1) for (const tableId of tableIds) linkToResult(catalog, tableId, ids[0]);
-  else if (earlier.length === 1) unlinkResult(catalog, earlier[0].id);
+  else if (earlier.length === 1) unlinkResults(catalog, earlier);
 }
