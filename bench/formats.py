@@ -5,6 +5,7 @@ formats.py make NAME PATH [SCALE] writes an input. formats.py read NAME PATH pri
 import io
 import json
 import random
+import re
 import struct
 import sys
 import time
@@ -38,6 +39,15 @@ def make_zip(path, scale):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for day in range(4):
             archive.writestr(f"day{day}.csv", text.getvalue())
+
+
+def make_ods(path, _scale):
+    """Takes the indentation out of the file that SheetJS wrote, since calamine refuses it and LibreOffice writes none."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, re.sub(rb">\s+<", b"><", content))
 
 
 def make_stdf(path, scale, part_count=2_000, test_count=500):

@@ -52,8 +52,10 @@ mkdirSync(options.folder, { recursive: true });
 const runner = createJobRunner();
 for (const name of positionals.length > 0 ? positionals : NAMES) {
   const path = join(options.folder, `times-${options.scale}.${name}`);
-  if (!existsSync(path) && name in WORKBOOKS) makeWorkbook(path, WORKBOOKS[name]);
-  if (!existsSync(path)) python("make", name, path, options.scale);
+  if (!existsSync(path)) {
+    if (name in WORKBOOKS) makeWorkbook(path, WORKBOOKS[name]);
+    if (!(name in WORKBOOKS) || name === "ods") python("make", name, path, options.scale);
+  }
   const seconds: number[] = [];
   while (seconds.length < Number(options.runs)) seconds.push((await timeJob(runner, path, [])).seconds);
   const peer = options["no-peers"] ? "" : `; ${python("read", name, path)} s`;
