@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { getFile } from "../../storage/catalog/files.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
 import { csv, eventually } from "../support/station.ts";
+import { tries } from "../support/tries.ts";
 import { FILES, formOf, served } from "./served.ts";
 
 const CHUNK = 10_485_760;
@@ -58,7 +59,7 @@ test("any bytes come back as they were sent", async () => {
     expect(getFile(server.service.store.catalog, id).checksum).toBe(new Checksum().update(bytes).digest());
   };
   const padding = fc.constantFrom(0, 0, 65_400, 2 ** 20 - 3, 2 ** 21);
-  await fc.assert(fc.asyncProperty(fc.array(piece), padding, comesBack), { numRuns: 25 });
+  await fc.assert(fc.asyncProperty(fc.array(piece), padding, comesBack), { numRuns: tries(25) });
 });
 
 test.each([

@@ -14,6 +14,7 @@ import type { Rows } from "../../table/query.ts";
 import type { DataType } from "../../table/schema.ts";
 import { counting, storeTable, temporaryService } from "../query/tables.ts";
 import { batchOf, TABLES, type TestColumn } from "../segments/values.ts";
+import { tries } from "../support/tries.ts";
 
 const { service, folder } = temporaryService();
 
@@ -38,7 +39,7 @@ test("CSV and JSON hold the formatter's text for every cell", async () => {
       const cast = (text: string, { quoting }) => (text === "" && !quoting ? null : text);
       expect(parse(await textOf(csvChunks(rowsOf(columns), { exact: true })), { cast })).toEqual([names, ...data]);
     }),
-    { numRuns: 40 },
+    { numRuns: tries(40) },
   );
 });
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { buildPipeline } from "../../jobs/steps/pipeline.ts";
 import { previewWith } from "../../service/runs/preview.ts";
-import { eventually, station } from "../support/station.ts";
+import { station } from "../support/station.ts";
 import { fields } from "./run.ts";
 
 const STREAMS = ["ID,FIELD,VALUE\nu1,sn,A1\nu1,v,0\n", "ID,FIELD,VALUE\nu2,sn,1.10\nu2,v,0.5\n"];
@@ -13,8 +13,8 @@ const sql = (why: string, query: string) => ({ why, steps: [{ sql: query }], fil
 
 /** A station whose routine has these steps, and whose appending table holds the first file. */
 async function afterFirstFile(steps: unknown[], [first]: string[]) {
-  const lab = await (await station({ steps, table: { append: true } })).serve();
-  lab.save("0.csv", first);
+  const lab = await station({ steps, table: { append: true } });
+  await lab.ingest("0.csv", first);
   await lab.holds(1);
   return lab;
 }
@@ -41,16 +41,15 @@ test.each([
   writeFileSync(file.path, files[1]);
   const preview = await previewWith(lab.service, lab.service.config.routines[0], file, 0, {});
   expect(preview.tables[0].data[0]).toContain("1.10");
-  lab.save("1.csv", files[1]);
+  await lab.ingest("1.csv", files[1]);
   await lab.holds(2);
   expect(await lab.rows("bench", ["sn", "v"])).toEqual(["A1,0", "1.10,0.5"]);
 });
 
 test("a file whose spelling cannot be followed into a text column fails", async () => {
   const lab = await afterFirstFile([{ sql: "SELECT COLUMNS('sn|v') FROM input" }], TABLES);
-  lab.save("1.csv", TABLES[1]);
-  await eventually(() => expect(lab.runs()[1].status).toBe("failed"));
-  const { error } = lab.runs()[1];
+  const { status, error } = await lab.ingest("1.csv", TABLES[1]);
+  expect(status).toBe("failed");
   expect(error).toMatch(/column "sn": The table has text here, but the query gives FLOAT64.*read\.columns/s);
 });
 

@@ -8,6 +8,7 @@ import { openService } from "../../service/service.ts";
 import { segmentsOf } from "../../storage/catalog/segments.ts";
 import { mergeTable } from "../../storage/rows/merge.ts";
 import { csv, eventually, station } from "../support/station.ts";
+import { tries } from "../support/tries.ts";
 
 const appending = (table = {}, routine = {}) => station({ table: { append: true, ...table }, ...routine });
 const segmentCount = (lab) => segmentsOf(lab.service.store.catalog, lab.tables()[0].id).length;
@@ -183,7 +184,7 @@ test("any order of growth, undo, retry and merging leaves each file's rows exact
       expect(lab.tables()[0].rowCount).toBe(want.length);
     },
   );
-  await fc.assert(property, { numRuns: 8 });
+  await fc.assert(property, { numRuns: tries(8) });
 });
 
 test("an inferred INDEX may outgrow INT32", async () => {
