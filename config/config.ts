@@ -1,39 +1,17 @@
 import type { Recipe } from "../jobs/job.ts";
+import type { WrittenConfig, WrittenRoutine } from "./schema.ts";
 
 /** A program to start, never through a shell. `cwd` is the config file's folder. */
 export type Command = NonNullable<Recipe["command"]>;
 
-/** The test result to make for each file. Every value is a template such as `{serial}`. */
-export interface ResultTemplate {
-  programName?: string;
-  status?: string;
-  serialNumber?: string;
-  partNumber?: string;
-  operator?: string;
-  hostName?: string;
-  systemId?: string;
-  properties?: Record<string, string>;
-  startedAt?: string;
-}
+/** The keys that loading turns into a `Recipe`, a `Command` or a list. */
+type Resolved = "files" | "command" | "run" | "onFailure" | "read" | "steps" | "table";
 
-export interface Routine {
-  name: string;
-  /** The absolute path of the watched folder. Absent for a routine that only takes uploads and `ingest`. */
-  watch?: string;
-  upload: boolean;
-  /** Globs for a file's path below `watch`, or for an upload's name. */
+/** A routine as `schema.ts` describes it, with defaults applied and paths absolute. */
+export interface Routine extends Omit<WrittenRoutine, Resolved> {
   files: string[];
-  pathFields?: string;
-  settleMs: number;
-  /** How long one job may take. Absent, that follows from the size of its file. */
-  timeoutMs?: number;
-  /** `moveTo` is absolute. */
-  after?: { moveTo: string };
-  onChange: "keep-both" | "replace";
   onFailure?: Command;
-  /** A program that loads the file itself, in place of the job. */
   run?: Command;
-  result?: ResultTemplate;
   /** Give it to `resolveStoredSchemas` before a job gets it. */
   recipe: Recipe;
   /** A hash of what decides the routine's result. It holds no path of this machine. */
@@ -41,14 +19,9 @@ export interface Routine {
 }
 
 /** The settings in force: defaults applied, paths absolute. It is plain JSON. */
-export interface Config {
+export interface Config extends Omit<WrittenConfig, "schemas" | "routines"> {
   /** The config file, if there is one. */
   file?: string;
-  dataDir: string;
-  http: { host: string; port: number; apiKey?: string };
-  redisUrl?: string;
-  /** Absent when stored originals are kept for good. */
-  keepFilesDays?: number;
   routines: Routine[];
 }
 

@@ -1,19 +1,7 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import type { Config, Routine } from "./config.ts";
-
-export const DEFAULTS = {
-  configFile: "tabledrop.yaml",
-  dataDir: "./data",
-  host: "127.0.0.1",
-  port: 7400,
-  routine: "default",
-  inbox: "./inbox",
-  files: "**/*",
-  settleMs: 1000,
-  onChange: "keep-both",
-  timeoutMs: 600_000,
-} as const;
+import { DEFAULTS } from "./default-values.ts";
 
 /** Leaves out where the config lies and how long a command may take, so that it is the same on every machine. */
 export function revisionOf({ recipe, pathFields, run }: Pick<Routine, "recipe" | "pathFields" | "run">): string {

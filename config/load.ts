@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UserError } from "../table/errors.ts";
 import type { Config, ConfigOverrides, Routine } from "./config.ts";
-import { DEFAULTS, defaultConfig, defaultRoutine } from "./defaults.ts";
+import { DEFAULTS } from "./default-values.ts";
+import { defaultConfig, defaultRoutine } from "./defaults.ts";
 import { findOverlap } from "./overlap.ts";
 
 /** `--watch` moves the only routine. Among several it moves the one named `default`, adding it if need be. */

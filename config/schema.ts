@@ -2,7 +2,7 @@ import { z } from "zod";
 import { columnList, readOptions, tableOptions } from "../jobs/options.ts";
 import { stepEntry } from "../jobs/steps/list.ts";
 import { orderedMap } from "../jobs/steps/ordered-map.ts";
-import { DEFAULTS } from "./defaults.ts";
+import { DEFAULTS } from "./default-values.ts";
 
 const text = z.string().min(1);
 const argv = z.array(z.string()).min(1);
@@ -101,3 +101,4 @@ export const configSchema = z.strictObject({
 });
 
 export type WrittenRoutine = z.output<typeof routine>;
+export type WrittenConfig = z.output<typeof configSchema>;

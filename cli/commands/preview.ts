@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Config } from "../../config/config.ts";
-import { DEFAULTS } from "../../config/defaults.ts";
+import { DEFAULTS } from "../../config/default-values.ts";
 import { DEFAULT_PREVIEW_ROWS, type Preview, previewFile } from "../../service/runs/preview.ts";
 import { clip, counted, type Location, quote } from "../../table/errors.ts";
 import { printColumns, printProperties } from "../describe.ts";

@@ -13,7 +13,10 @@ export const BATCH_BYTES = 4_000_000;
 
 const CELL_BYTES = 9;
 
-/** Cells of a batch that become output rows, record by record: whole records, or a part of one. */
+/**
+ * A rectangle of a batch's cells, each of which becomes one output row. It covers whole input rows, unless one of
+ * those alone gives more than a batch.
+ */
 export interface Block {
   startRow: number;
   endRow: number;

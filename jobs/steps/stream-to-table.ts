@@ -94,7 +94,7 @@ async function hold(input: TableStream, options: Options, context: RunContext): 
   return { names: numbers.names, traits, blocks: writer.finish() };
 }
 
-/** The fields of all the ranges, and their cells with each record's side by side. */
+/** Gives the fields of all the ranges one numbering, and reads the cells back so that those of an ID come together. */
 function arrange(
   { ranges, partition }: HeldRows<HeldCells>,
   sorts: boolean,
@@ -190,7 +190,7 @@ async function release(input: HeldRows<HeldCells>, options: Options, context: Ru
   return { schema, batches: finished(records, schema, id.at, options.zeroForMissing, context) };
 }
 
-/** Of a stream that comes from a file, only the ID is a column that can be followed. */
+/** Fields have source columns only if a `table-to-stream` made the stream. Otherwise only the ID has one. */
 function flow({ columns, origins }: Flow, options: Options): Flow {
   const origin = origins.at(-1);
   const [id, value] = [options.id ?? origin?.idName ?? STREAM_COLUMNS.id, options.value].map(

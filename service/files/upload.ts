@@ -34,7 +34,7 @@ export interface Uploaded {
 }
 
 const previewing = new Gate(2);
-/** The uploads that got their names after the files folder was last synced. One sync serves them all. */
+/** The uploads whose files were created or renamed since their folder was last synced. One sync serves them all. */
 const unsyncedNames = new WeakMap<Service, Set<FileCopy>>();
 
 /** The routines that an upload of this name starts. */

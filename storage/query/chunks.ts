@@ -8,7 +8,7 @@ import { bytesOf, wordsOf } from "../segments/sink.ts";
 // A string is 16 bytes: its length, then up to 12 bytes of text, or else 4 of them and a pointer to all.
 const STRING_WORDS = 4;
 const LONGEST_INLINE = 12;
-// Between two bytes that are less than a memory page apart, every byte can be read.
+// Strings this near are fetched as one span. The gap is less than a memory page, so it holds no unmapped memory.
 const NEAR_BYTES = 2048;
 const LATEST_MS = 8.64e15;
 

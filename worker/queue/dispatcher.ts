@@ -38,7 +38,7 @@ function checkSegments({ output }: JobRequest, { tables }: JobResult): void {
   }
 }
 
-/** Sends jobs through BullMQ to `tabledrop worker` processes. It gives back any that Redis or a worker has lost. */
+/** Sends jobs through BullMQ to `tabledrop worker` processes. A job that gets lost fails with a `Setback`. */
 export class QueueDispatcher implements Dispatcher {
   capacity: Capacity = { small: 0, large: 0 };
   readonly #store: Store;

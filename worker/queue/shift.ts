@@ -34,7 +34,10 @@ function ownRoutine(
   return own.revision === revision ? own : `has a config that differs from serve's in the routine ${quote(routine)}`;
 }
 
-/** A worker's time with one `serve`. The jobs run on the dispatcher's threads, so this thread is free to hold locks. */
+/**
+ * Takes jobs from the queues of one `serve`. When that restarts, it has new queues, and the worker begins a new shift.
+ * The jobs run on the dispatcher's threads, so this thread is free to renew their locks.
+ */
 export class Shift {
   readonly id: string;
   readonly #place: Workplace;

@@ -159,7 +159,10 @@ function fieldOf(
   return source?.nullable ? { ...field, nullable: true } : field;
 }
 
-/** The file's columns that reach a table's text are read as text. One that is still typed came a way that is hidden. */
+/**
+ * A column that ends in a text column of the table is read as text, to keep its spelling. If the query gives a number
+ * or a time there, `traceQuery` could not tell which column it came from, and the spelling is lost.
+ */
 function refuseRespelling({ name, dataType }: Field): never {
   throw new UserError({
     column: name,

@@ -171,7 +171,10 @@ class Assembler {
   }
 }
 
-/** Records of an ID and the fields. Once sorted, if it `sorts`, each group of runs follows the one before in ID order. */
+/**
+ * Builds one record for each ID. When sorting, a group's runs may come in any order, but none may have a lower ID than
+ * a run of an earlier group.
+ */
 export async function* assemble(
   groups: Iterable<Runs[]>,
   assembly: Assembly,
