@@ -4,6 +4,15 @@ import { defineConfig, type Plugin } from "vitest/config";
 
 const ROOT = import.meta.dirname;
 
+const ENGINE_FLAGS = [
+  // Tests make much short-lived data, and a larger young heap collects it in fewer passes.
+  "--max-semi-space-size=64",
+  // The cores are all busy, so the collector's helper threads would only add work.
+  "--single-threaded-gc",
+  // Node 20 optimises functions that a short test has nearly finished with. Later versions have no such flag.
+  ...(process.versions.node.startsWith("20.") ? ["--interrupt-budget=1000000"] : []),
+];
+
 /**
  * Gives the tests the modules in `dist/` in place of their sources. Node then loads them itself, and they run at full
  * speed: in the code that vitest transforms, every use of an import is a call to a getter.
@@ -29,8 +38,7 @@ export default defineConfig(({ mode }) => ({
     server: { deps: { external: [/\/dist\//] } },
     // Test files share a process, so that libraries and built modules are loaded and compiled once. See the setup file.
     isolate: false,
-    // Tests make much short-lived data, and a larger young heap collects it in fewer passes.
-    execArgv: ["--max-semi-space-size=64"],
+    execArgv: ENGINE_FLAGS,
     // Many tests start real processes, which is slow on a busy machine.
     testTimeout: 60_000,
     hookTimeout: 60_000,

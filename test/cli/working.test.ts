@@ -1,11 +1,10 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { deleteFile } from "../../service/files/files.ts";
 import { ingest } from "../../service/runs/ingest.ts";
 import { retryRoutine } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { deleteTable } from "../../service/tables/delete.ts";
-import { site } from "../support/site.ts";
 import { csv, station } from "../support/station.ts";
 
 test("retrying a routine reads its files with the new config, except those that were taken out", async () => {
@@ -45,12 +44,4 @@ test("ingest expands a wildcard that the shell has left", async () => {
   const { runs } = await ingest(lab.service, [lab.path("run (?).csv")]);
   expect(runs.map(({ file }) => file)).toEqual(["run (1).csv", "run (2).CSV"]);
   await expect(ingest(lab.service, [lab.path("*.tdms")])).rejects.toThrow("There is no such file");
-});
-
-test("serve says when its config has changed", async () => {
-  const lab = await site(undefined);
-  const serve = await lab.startServe();
-  await serve.says('"ready"');
-  appendFileSync(lab.config, "\n");
-  expect(await serve.says("config-changed")).toContain("Restart serve to use it.");
 });

@@ -79,7 +79,7 @@ test.each([
 
 test("a backup of a live store opens, goes on where it was, and replaces nothing", async () => {
   const lab = await site(undefined, { table: { append: true, index: "n" } });
-  await lab.startAll();
+  await lab.serve();
   lab.save("a.csv", csv(1, 2));
   await lab.holds(2);
   expect(await lab.command("backup", "copy")).toMatchObject({

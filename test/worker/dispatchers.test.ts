@@ -28,7 +28,7 @@ describe.each([
   });
   afterAll(() => redis?.daemon.stop());
 
-  it("files become tables, grow, are saved anew, append, and go through steps and commands", async () => {
+  it("files become tables, grow, are saved anew, append, go through steps and commands, or fail", async () => {
     const stream = [{ "table-to-stream": {} }, { "stream-to-table": { schema: { table: "a" } } }];
     const lab = await site(
       redis,
@@ -36,6 +36,7 @@ describe.each([
       { name: "all", watch: "inbox/all", pathFields: "{rig}/*.csv", table: { append: true } },
       { name: "own", watch: "inbox/own", command: program("") },
       { name: "shaped", watch: "inbox/shaped", steps: stream },
+      { name: "indexed", watch: "inbox/indexed", table: { index: "n" } },
     );
     const { serve, doer } = await lab.startAll();
     lab.save("each/a.csv", csv(1, 2));
@@ -54,18 +55,16 @@ describe.each([
     lab.save("shaped/s.csv", csv(7, 7));
     await lab.holds(4, 200_000, 2, 5, 1);
     expect(await lab.rows("s", ["n", "v"])).toEqual(["7,a7"]);
+    // A fault in the file fails at once, with its place.
+    lab.save("indexed/bad.csv", "n,v\n1,x\n1,y\n");
+    await serve.says("bad.csv:3");
+    expect(lab.runs().filter(({ routine }) => routine === "indexed")).toMatchObject([
+      { status: "failed", fault: { file: "bad.csv", line: 3 } },
+    ]);
+    expect(serve.lines.join()).not.toContain("Trying again");
     expect(await lab.command("serve")).toMatchObject({ code: 1, stderr: expect.stringContaining("Another") });
     if (process.platform !== "win32") expect([await serve.stop("SIGTERM"), await doer.stop("SIGTERM")]).toEqual([0, 0]);
     expect([...serve.errorLines, ...doer.errorLines]).toEqual([]);
-  });
-
-  it("a fault in the file fails at once, with its place", async () => {
-    const lab = await site(redis, { table: { index: "n" } });
-    const { serve } = await lab.startAll();
-    lab.save("bad.csv", "n,v\n1,x\n1,y\n");
-    await serve.says("bad.csv:3");
-    expect(lab.runs()).toMatchObject([{ status: "failed", fault: { file: "bad.csv", line: 3 } }]);
-    expect(serve.lines.join()).not.toContain("Trying again");
   });
 
   it("a job that hangs fails at its limit, and blocks no other", { tags: ["slow"] }, async () => {

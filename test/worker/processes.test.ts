@@ -37,6 +37,7 @@ test("serve says what each file became, and the other commands work beside it", 
 
   // A retry follows the config of now, not the one that serve started with.
   await lab.reopen({ watch: "fresh" });
+  expect(await serve.says("config-changed")).toContain("Restart serve to use it.");
   expect(await lab.command("retry", "--failed")).toMatchObject({
     code: 0,
     stdout: expect.stringContaining('table "bad"'),

@@ -6,10 +6,12 @@ import { Redis } from "ioredis";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startRedis } from "../../bench/processes.ts";
 import { loadConfig } from "../../config/load.ts";
+import { serviceFor } from "../../service/service.ts";
+import { work } from "../../service/serving/work.ts";
 import { orderOf, requestOf } from "../../worker/queue/orders.ts";
 import { havingRedis } from "../support/needs.ts";
 import { site } from "../support/site.ts";
-import { csv, eventually } from "../support/station.ts";
+import { csv, eventually, station } from "../support/station.ts";
 
 test("an order carries no command and no path of this machine", () => {
   const [here, there] = [join(tmpdir(), "here"), join(tmpdir(), "there")];
@@ -55,6 +57,21 @@ describe.runIf(havingRedis())("with Redis", () => {
   });
   afterAll(() => redis.daemon.stop());
 
+  /** Starts the station's `serve` in this process, which spares the start of one. */
+  function serveHere(lab) {
+    lab.service.config.redisUrl = redis.url;
+    return lab.serve();
+  }
+
+  /** The same for a worker. `said` is all that it has reported. */
+  async function workHere(config: string) {
+    const service = serviceFor({ ...(await loadConfig({ config }, {})), redisUrl: redis.url });
+    onTestFinished(service.close);
+    const messages = [];
+    work(service, { threads: 0, report: ({ message }) => messages.push(message) });
+    return { stop: service.close, said: () => messages.join() };
+  }
+
   test("runs wait for a worker, which needs no catalog and may mount the store anywhere", async () => {
     const lab = await site(redis);
     const serve = await lab.startServe();
@@ -78,17 +95,17 @@ describe.runIf(havingRedis())("with Redis", () => {
   });
 
   test("a worker with another config says so and stores nothing, until a right one comes", async () => {
-    const lab = await site(redis);
+    const lab = await station();
     const other = join(lab.root, "other.yaml");
     writeFileSync(other, readFileSync(lab.config, "utf8").replace('"watch"', '"read":{"headerRow":"none"},"watch"'));
-    const wrong = lab.startWorker("--config", other);
-    await lab.startServe();
-    await wrong.says("differs from serve's");
+    const wrong = await workHere(other);
+    await serveHere(lab);
+    await eventually(() => expect(wrong.said()).toContain("differs from serve's"));
     lab.save("a.csv", csv(1, 2));
     await eventually(() => expect(lab.runs()[0]?.error).toContain('differs from serve\'s in the routine "bench"'));
     expect(lab.tables()).toEqual([]);
-    await wrong.stop("SIGTERM");
-    lab.startWorker();
+    await wrong.stop();
+    await workHere(lab.config);
     await lab.holds(2);
   });
 
@@ -112,17 +129,20 @@ describe.runIf(havingRedis())("with Redis", () => {
   );
 
   test("two stores keep apart, also when one is a copy of the other", async () => {
-    const [first, second] = [await site(redis), await site(redis)];
-    const { doer } = await first.startAll();
+    const [first, second] = [await station(), await station()];
+    const worker = await workHere(first.config);
+    await serveHere(first);
+    await first.heard("notice", "1 worker on Redis");
     await second.service.close();
     cpSync(join(first.root, "data"), join(second.root, "data"), { recursive: true });
-    const serve = await second.startServe();
+    await serveHere(await second.reopen());
     second.save("b.csv", csv(1, 3));
     first.save("a.csv", csv(1, 2));
     await first.holds(2);
-    await serve.says("No worker is on Redis");
-    second.startWorker();
-    await serve.says("b.csv -> ");
-    expect(doer.lines.join()).not.toContain("b.csv");
+    await second.heard("trouble", "No worker is on Redis");
+    await workHere(second.config);
+    await second.holds(3);
+    expect(worker.said()).toContain("a.csv");
+    expect(worker.said()).not.toContain("b.csv");
   });
 });
