@@ -46,16 +46,18 @@ export function wordsOf(text: string): string[] {
 export function kindOf(columns: readonly Column[], properties: Properties, file: string): Kind {
   const folders = file.split("/");
   const [stem, extension = ""] = (folders.pop() as string).replace(/\.gz$/i, "").split(/\.(?=\p{L}[^.]*$)/u);
-  // A column without a name is told from another instrument's only by what it holds, and by the file's extension.
-  const nameOf = ({ name, dataType }: Column): string =>
-    UNNAMED.test(name) ? `${name} ${NUMERIC_TYPES.includes(dataType) ? "number" : "other"} ${extension}` : name;
+  const place = { stem: wordsOf(stem), folders: folders.map((folder) => wordsOf(folder).join("_")) };
   const sorted = (names: string[]): string[] => [...new Set(names.map(bareName))].sort();
-  return {
-    names: sorted(columns.filter((column) => !isGenerated(column)).map(nameOf)),
-    keys: sorted(Object.keys(properties).filter((key) => !OUR_KEYS.test(key))),
-    stem: wordsOf(stem),
-    folders: folders.map((folder) => wordsOf(folder).join("_")),
-  };
+  const own = columns.filter((column) => !isGenerated(column));
+  const keys = sorted(Object.keys(properties).filter((key) => !OUR_KEYS.test(key)));
+  if (!own.every(({ name }) => UNNAMED.test(name)))
+    return { names: sorted(own.map(({ name }) => name)), keys, ...place };
+  // Columns without names are told from another instrument's only by what they hold, and by how the file is named.
+  const pattern = `${keys.length === 0 ? familyOf(place) : ""}.${extension.toLowerCase()}`;
+  const names = own.map(
+    ({ name, dataType }) => `${name} ${NUMERIC_TYPES.includes(dataType) ? "number" : "other"} ${pattern}`,
+  );
+  return { names: names.sort(), keys, ...place };
 }
 
 /** Equal for files that are named by one pattern. */

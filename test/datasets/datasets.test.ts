@@ -35,6 +35,13 @@ test("files group by kind, through a firmware change, and are named by their ste
   await expect(queryPage(lab.service, "datasets.nothing", {})).rejects.toThrow('no dataset "nothing"');
 });
 
+test("files with no header belong together only if they are named alike", async () => {
+  const lab = await station();
+  const spectrum = (value) => `100.5\t${value}\n101.5\t2.5\n102.5\t3.5\n`;
+  await drop(lab, { "raman1.txt": spectrum(1.5), "raman2.txt": spectrum(2.5), "xrd1.txt": spectrum(3.5) });
+  expect(sizes(lab)).toEqual({ raman: 2, xrd: 1 });
+});
+
 test("any order of arrival, with undo and retry between, gives the same datasets", async () => {
   const outcome = async (lab) => {
     const datasets = listDatasets(lab.service);
