@@ -210,3 +210,11 @@ test("cut short or changed, it never crashes or passes for whole", async () => {
     if (findings.length === 0) expect(tables[0].rowCount + tables[1].rowCount).toBeGreaterThan(2);
   });
 });
+
+test("past the limit of test results, every part is still a row", { tags: ["slow"] }, async () => {
+  const one = stdf([prr("A")]).subarray(6);
+  const file = Buffer.concat([stdf([mir()]), ...Array(200_001).fill(one), stdf([mrr]).subarray(6)]);
+  const result = await read(file, {}, { output: { kind: "preview", rows: 1 } });
+  expect([result.tables[0].rowCount, result.units.length]).toEqual([200_001, 200_000]);
+  expect(messagesOf(result)).toMatch("Only the first 200,000 units of 200,001");
+});
