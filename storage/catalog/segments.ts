@@ -64,8 +64,8 @@ export function segmentsOf(catalog: Catalog, tableId: string): StoredSegment[] {
 /** A table's text columns that hold no value, in all its segments or in the `most` with the highest INDEX values. */
 export function emptyColumnsIn(catalog: Catalog, tableId: string, columns: readonly Column[], most = -1): string[] {
   function* segments(): Generator<StoredSegment> {
-    const sql = `SELECT ${SEGMENT_FIELDS} FROM segments WHERE table_id = ? ORDER BY high DESC LIMIT ?`;
-    for (const row of catalog.statement(sql).iterate(tableId, most)) yield segmentOf(row as SegmentRow);
+    const sql = `SELECT ${SEGMENT_FIELDS} FROM segments WHERE table_id = ? ORDER BY high DESC LIMIT ${most}`;
+    for (const row of catalog.statement(sql).iterate(tableId)) yield segmentOf(row as SegmentRow);
   }
   return emptyColumnsOf(columns, segments());
 }

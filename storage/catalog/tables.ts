@@ -107,8 +107,9 @@ export function listTables(catalog: Catalog, { routine }: { routine?: string } =
 
 /** The `most` newest open tables that routines append to under this name, the newest first. */
 export function findTargets(catalog: Catalog, name: string, most: number): TableRow[] {
-  const sql = "SELECT * FROM tables WHERE target_name = ? AND supports_append ORDER BY seq DESC LIMIT ?";
-  return catalog.all<TableRow>(sql, name, most);
+  // SQLite would plan the statement again for each limit that is bound to it.
+  const sql = `SELECT * FROM tables WHERE target_name = ? AND supports_append ORDER BY seq DESC LIMIT ${most}`;
+  return catalog.all<TableRow>(sql, name);
 }
 
 /** The open tables that routines append to, oldest first. */

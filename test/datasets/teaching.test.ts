@@ -77,6 +77,23 @@ test("lessons add up, touch no other kind, and with only no other file", async (
   expect((await previewFile(lab.service, lab.path("2.csv"))).tables[0].data).toEqual([["0", "2", null]]);
 });
 
+test("the versions of a taught file are compared as it was taught", async () => {
+  const lab = await station();
+  const run = await lab.ingest("log.csv", "n,v\n1,-1\n2,-1\n3,5\n");
+  await teach(lab.service, { run: run.id, options: { nulls: [-1] } });
+  await lab.ingest("log.csv", "n,v\n1,\n2,\n3,5\n4,6\n");
+  await lab.holds(4);
+});
+
+test("a lesson makes a header of values into a row, for the files that are named alike", async () => {
+  const lab = await station();
+  const file = "a,b\nc,d\ne,f\n";
+  const [run] = await drop(lab, { "rig1.csv": file, "other.csv": "id,name\n1,c\n2,d\n" });
+  await teach(lab.service, { run: run.id, options: { headerRow: "none" } });
+  await drop(lab, { "rig2.csv": file, "other2.csv": "id,name\n3,c\n4,d\n" });
+  expect(lab.tables().map(({ rowCount }) => rowCount)).toEqual([3, 2, 3, 2]);
+});
+
 test("a header is found by its text, below a preamble of any length", async () => {
   const lab = await station();
   const file = (notes) => `${"a note\n".repeat(notes)}a,b\nx,y\n1,2\n3,4\n`;

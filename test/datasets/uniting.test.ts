@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { retryRoutine } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
+import { verifyStore } from "../../service/store/verify.ts";
 import { findTable } from "../../service/tables/find.ts";
 import { mergeTable } from "../../storage/rows/merge.ts";
 import { contents, drop, dropAtOnce, selected } from "../support/datasets.ts";
@@ -83,6 +84,13 @@ test("a routine's view converts units and types its properties and path fields",
   expect(await selected(lab, sql)).toEqual(["1.5,2026-03-17T08:00:00.000Z,3.3,10,007"]);
 });
 
+test("a file with no rows counts among its dataset's files", async () => {
+  const lab = await station();
+  await drop(lab, named(["Result: PASS\n\nt,v\ns,V\n0.5,1.5\n", "Result: Aborted\n\nt,v\ns,V\n"]));
+  const sql = "SELECT Result, (SELECT max(v) FROM datasets.unit) FROM files.unit ORDER BY 1";
+  expect(await selected(lab, sql)).toEqual(["Aborted,1.5", "PASS,1.5"]);
+});
+
 test("a property that is no value in one file keeps its text", async () => {
   const lab = await station();
   await drop(lab, named(["21.5", "22.5", "broken"].map((value) => `Ambient: ${value}\nRig: x\n\nt,v\n0.5,1.5\n`)));
@@ -101,6 +109,7 @@ test("a column that has had a word stays text, however many empty files follow",
 test("undo works in a table whose empty column has got a type", async () => {
   const lab = await station({ table: { append: true } });
   const runs = await drop(lab, named(["n,v\n1,\n", "n,v\n2,\n", "n,v\n3,\n", "n,v\n4,\n", "n,v\n5,0.5\n"]));
+  expect((await verifyStore(lab.service)).damage).toEqual([]);
   await undoRun(lab.service, runs[1].id);
   expect(await lab.rows("bench", ["n", "v"])).toEqual(["1,", "3,", "4,", "5,0.5"]);
 });

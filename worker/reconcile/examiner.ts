@@ -2,8 +2,10 @@ import { mkdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
-import type { JobFile } from "../../jobs/job.ts";
+import type { JobFile, JobResult } from "../../jobs/job.ts";
+import type { ReadOptions } from "../../jobs/options.ts";
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
+import { lessonsOf } from "../../storage/catalog/lessons.ts";
 import { endedRunsOf } from "../../storage/catalog/runs.ts";
 import { segmentsHolding } from "../../storage/catalog/segments.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
@@ -18,6 +20,7 @@ import type { Properties } from "../../table/schema.ts";
 import { type Bytes, continues, endsInTornLine } from "../capture/bytes.ts";
 import { partKeys } from "../commit/parts.ts";
 import type { Dispatcher } from "../runs/dispatcher.ts";
+import { readAsTaught, withTaught } from "../runs/teaching.ts";
 import { namesAnotherUnit, UNRELATED, type Verdict, verdictOn, verdictOnFile } from "./verdict.ts";
 
 interface PartRows extends RowSet {
@@ -69,13 +72,24 @@ export class Examiner {
     const { store, dispatcher, routine, signal } = this.#context;
     const { command, read } = resolveStoredSchemas(routine.recipe, (table) => store.findTable(table).columns);
     const directory = this.#scratch.scratchDirectory;
-    const { prefix, scratchDirectory, release } = store.staging();
-    release();
-    try {
-      const recipe = { command, read: { ...read, onBadRow: "reject" as const } };
+    const recipe = { command, read: { ...read, onBadRow: "reject" as const } };
+    const readWith = (taught: ReadOptions): Promise<JobResult> => {
+      const { prefix, scratchDirectory, release } = store.staging();
+      release();
       const output = { kind: "segments", directory, prefix } as const;
-      const request = { file: { path, name, growing }, recipe, output, scratchDirectory };
-      const { tables, rejects } = await dispatcher.run(routine, request, { signal });
+      const request = { file: { path, name, growing }, recipe: withTaught(recipe, taught), output, scratchDirectory };
+      return dispatcher.run(routine, request, { signal });
+    };
+    // Unused segments go with the scratch folder.
+    const reader = {
+      routine: routine.name,
+      file: { path, name },
+      appends: false,
+      read: readWith,
+      discard: async () => {},
+    };
+    try {
+      const { tables, rejects } = await readAsTaught(store.catalog, reader, lessonsOf(store.catalog, routine.name));
       const parts = partKeys(tables).map((key, at): [string, PartRows] => {
         const { columns, segments, rowCount, properties } = tables[at];
         const unbased = segments.map((segment) => ({ ...segment, base: 0 }));
