@@ -130,7 +130,9 @@ function columnsOf(
       census: censusOf(evidence, position),
       spellings: evidence.units[position] ?? [],
     };
-    const content = refuted.includes(position) ? { kind: "text" as const } : contentOf(ballot, { declared, isStrict });
+    const content = refuted.includes(position)
+      ? { kind: "text" as const }
+      : contentOf(ballot, { declared, isStrict }, rules);
     return {
       name,
       declared,

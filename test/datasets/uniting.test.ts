@@ -31,6 +31,11 @@ const CASES = [
     want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,9.5,", "0.5,,OPEN", "0.5,102.5,"],
   },
   {
+    why: "only a word in the first file, under a unit",
+    files: ["t,v (V)\n0.5,OPEN\n", "t,v (V)\n0.5,9.5\n"],
+    want: ["t FLOAT64,v (V) FLOAT64 V,v (V) (text) STRING", "0.5,,OPEN", "0.5,9.5,"],
+  },
+  {
     why: "a column that is empty at first",
     files: ["t,v\n0.5,\n", "t,v\n1.5,\n", "t,v\n0.5,9.5\n", "t,v\n0.5,10.5\n"],
     want: ["t FLOAT64,v FLOAT64", "0.5,", "1.5,", "0.5,9.5", "0.5,10.5"],

@@ -2,7 +2,7 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
 import type { Field } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
-import { prefixShift } from "../../../table/units.ts";
+import { isUnit, prefixShift } from "../../../table/units.ts";
 import type { ReadOptions } from "../../options.ts";
 import {
   AS_TEXT,
@@ -51,8 +51,16 @@ export function keepsOddCells({ declared, isStrict }: ColumnType): boolean {
 export function contentOf(
   ballot: Ballot,
   { declared, isStrict }: Pick<ColumnType, "declared" | "isStrict">,
+  { prefersFloats }: Pick<Rules, "prefersFloats">,
 ): Content & { hasOddCells?: boolean } {
-  if (!declared) return majorityOf(ballot);
+  if (!declared) {
+    const { statedUnit, census } = ballot;
+    const content = majorityOf(ballot);
+    // An appending table's first file may hold only `OPEN`. The unit shows that later ones will bring numbers.
+    const awaitsNumbers =
+      prefersFloats && content.kind === "text" && census.word && !census.code && isUnit(statedUnit ?? "");
+    return awaitsNumbers ? { kind: "number", unit: statedUnit, hasOddCells: true } : content;
+  }
   const kind = kindOfType(declared.dataType);
   if (kind !== "number") return { kind };
   // An appending table's unit is for cells that state one. A file's own unit is converted to it later.
