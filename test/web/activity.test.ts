@@ -56,7 +56,7 @@ test("an upload that is refused says why", async () => {
   await sees('Not uploaded. No routine takes an upload named "a.txt"');
 });
 
-test("a failed run shows its cause, its line and the fix, and Retry runs it again", async () => {
+test("a failed run shows its cause, its line and the fix, and can be retried or dismissed", async () => {
   const { server, open, sees, link, button, page } = await visit({ routines: volts() });
   await server.load("good.csv", "n,volts\n1,3.3\n");
   await server.load("bad.csv", BAD);
@@ -69,6 +69,9 @@ test("a failed run shows its cause, its line and the fix, and Retry runs it agai
   await sees(/^Fix: .*read\.nulls/);
   await button("Retry").click();
   await eventually(() => expect(server.runs().map(({ status }) => status)).toEqual(["succeeded", "failed", "failed"]));
+  await button("Dismiss").click();
+  await link("bad.csv").waitFor({ state: "detached" });
+  expect(server.runs().map(({ settled }) => settled)).toEqual([undefined, "superseded", "dismissed"]);
 });
 
 test("findings and rejected rows are in the list, and every one is on the run's page", async () => {
