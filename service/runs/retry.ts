@@ -144,7 +144,8 @@ function reportLost(store: Store, lost: readonly Source[], { force, report }: Wo
       fix: "Put the originals back where they were, or add --force to go on without them.",
     });
   }
-  report?.({ kind: "trouble", message: `${files}. Left as they are: ${counted(kept, "row")}.` });
+  const outcome = kept > 0 ? `Left as they are: ${counted(kept, "row")}.` : "They are left out.";
+  report?.({ kind: "trouble", message: `${files}. ${outcome}` });
 }
 
 /**

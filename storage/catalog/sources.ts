@@ -36,7 +36,7 @@ export interface Source {
   checksum: string;
   /** 1 if the latest version was taken only up to its last complete record. */
   growing: number;
-  /** 1 if the file is a sliding window. Its stored copy then also holds the rows that have left it. */
+  /** 1 if its stored copy also holds text that the file has lost: a sliding window's earlier rows, or a log's header. */
   slides: number;
   /** The version whose rows are published, or 0. */
   committed_version: number;
@@ -190,7 +190,7 @@ export function unmarkMoved(catalog: Catalog, id: number): void {
 /** The source that this one may continue. One that lives on under another name was rotated, not overwritten. */
 export function predecessorOf(catalog: Catalog, { previous_id }: Source): Source | undefined {
   const previous = previous_id === null ? undefined : getSource(catalog, previous_id);
-  return previous?.state === "present" ? undefined : previous;
+  return previous?.state === "present" && previous.path !== null ? undefined : previous;
 }
 
 export function setPredecessor(catalog: Catalog, id: number, previousId: number | null): void {

@@ -33,11 +33,19 @@ function earlierUpload(catalog: Catalog, routine: string, file: StoredFile): Sou
   );
 }
 
+/** The latest upload of this name that still stands as failed. The new one may be its correction. */
+function failedUpload(catalog: Catalog, routine: string, name: string): number | undefined {
+  const sql = `SELECT source_id FROM runs INDEXED BY runs_failed JOIN sources ON sources.id = source_id
+    WHERE status = 'failed' AND sources.routine = ? AND path IS NULL AND name = ? AND committed_version = 0
+    ORDER BY runs.id DESC LIMIT 1`;
+  return catalog.get<{ source_id: number }>(sql, routine, name)?.source_id;
+}
+
 function sourceForUpload(catalog: Catalog, routine: string, file: StoredFile): UploadedSource {
   const earlier = earlierUpload(catalog, routine, file);
   if (!earlier) {
-    const id = startSource(catalog, { routine, path: null, name: file.name }, { file, growing: false }, null);
-    return { id, isRepeat: false };
+    const source = { routine, path: null, name: file.name, previous_id: failedUpload(catalog, routine, file.name) };
+    return { id: startSource(catalog, source, { file, growing: false }, null), isRepeat: false };
   }
   const { id, withdrawn, version, committed_version } = earlier;
   // The earlier copy may have been deleted.

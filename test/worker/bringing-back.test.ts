@@ -124,3 +124,13 @@ test("the same upload again adds no rows, unless it says that it is another unit
   expect(await upload("a.csv")).toMatchObject({ isRepeat: false, tables: [{ id: first.tables[0].id }] });
   await lab.holds(3, 3, 3);
 });
+
+test("a corrected upload supersedes the failure of its name", async () => {
+  const lab = await (await station({ upload: true, table: { index: "n" } })).serve();
+  for (const text of [csv(1, 9).replace("5,", "4,"), csv(1, 9), csv(11, 12)]) {
+    const incoming = await receiveFile(lab.service, "a.csv", [Buffer.from(text)]);
+    await (await storeUpload(lab.service, incoming, { name: "a.csv", properties: {} })).outcome();
+  }
+  expect(lab.runs().map(({ status, settled }) => settled ?? status)).toEqual(["superseded", "succeeded", "succeeded"]);
+  await lab.holds(9, 2);
+});

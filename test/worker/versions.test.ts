@@ -23,6 +23,8 @@ import { matchLengths } from "../../worker/reconcile/sequences.ts";
 import { csv, eventually, station } from "../support/station.ts";
 
 const timed = (...values) => `time,v\n${values.map((v, at) => `2026-03-14 09:00:0${at},${v}\n`).join("")}`;
+const at = (...seconds) => `time,v\n${seconds.map((second) => `2026-03-14 09:00:0${second},${second}.5\n`).join("")}`;
+const steps = (count) => `step,ok\n${[1, 2, 3, 4].slice(0, count).join(",PASS\n")},PASS\n`;
 const json = (from, to) => JSON.stringify(Array.from({ length: to - from + 1 }, (_, at) => ({ n: from + at, v: 0.5 })));
 const under = (preamble, text) => `${preamble}\nRig: 4\n\n${text}`;
 const saidBy = (run) => run.findings.map(({ message }) => message).join("\n");
@@ -79,6 +81,30 @@ describe.each([{ append: false }, { append: true }])("another version, %o", (tab
       want: [2, 2],
     },
     { why: "an unknown key", versions: [under("Nest: 7", csv(1, 2)), under("Nest: 8", csv(1, 2))], want: [2, 2] },
+    ...[
+      ["Date: 2026-03-04 12:01:00", "Date: 2026-03-04 12:02:00"],
+      ["Status: PASS", "Status: FAIL"],
+      ["Serial: 2026-03-0001", "Serial: 2026-03-0002"],
+      ["Serial line 1: A0", "Serial line 1: A1"],
+    ].map((lines) => ({ why: lines[1], versions: lines.map((line) => under(line, steps(3))), want: [3, 3] })),
+    ...[
+      ["Saved: 2026-03-04 12:01:00", "Saved: 2026-03-04 12:02:00"],
+      ["Result: Running", "Result: PASS"],
+    ].map((lines) => ({ why: lines[1], versions: lines.map((line) => under(line, steps(3))), want: [3] })),
+    {
+      why: "a unit that was aborted, and the next",
+      versions: [under("Result: FAIL", steps(2)), under("Result: PASS", steps(4))],
+      want: [2, 4],
+    },
+    ...[
+      ["Device temperature: 30.5", "Device temperature: 31"],
+      ["Sample: 2", "Sample: 4"],
+      ["Serial: unknown", "Serial: SN7"],
+    ].map(([one, two]) => ({ why: two, versions: [under(one, at(1, 2)), under(two, at(1, 2, 3, 4))], want: [4] })),
+    { why: "an outlier deleted", versions: [at(1, 2, 3, 4), at(1, 2, 4)], want: [3], says: "corrects 1 row" },
+    { why: "only some of the timed rows", versions: [at(1, 2, 3, 4), at(2, 3)], want: [4], says: "stored already" },
+    { why: "a window, the newest first", versions: [at(3, 2, 1), at(5, 4, 3), at(7, 6, 5)], want: [7] },
+    { why: "a ring", versions: [at(1, 2, 3, 4), at(5, 2, 3, 4), at(5, 6, 7, 4)], want: [7] },
     { why: "a sliding window", versions: [csv(1, 5), csv(3, 7), csv(3, 8), csv(8, 12)], want: [12] },
     { why: "a sliding JSON array", versions: [json(1, 5), json(4, 9), json(7, 11)], want: [11] },
     { why: "a window that skips", versions: [csv(1, 5), csv(3, 7), csv(20, 24)], want: [7, 5], says: "may be missing" },
@@ -94,6 +120,16 @@ describe.each([{ append: false }, { append: true }])("another version, %o", (tab
     for (const version of versions) run = await lab.ingest("a.txt", version);
     await lab.holds(...(table.append ? [want.reduce((a, b) => a + b)] : want));
     expect(saidBy(run)).toContain(says);
+  });
+
+  test("a log that goes on without its header keeps its names", async () => {
+    const lab = await station({ table });
+    const bare = (text) => text.replace("time,v\n", "");
+    await lab.ingest("a.csv", at(1, 2, 3));
+    expect(saidBy(await lab.ingest("a.csv", bare(at(4, 5))))).toContain("has no header");
+    await lab.ingest("a.csv", bare(at(4, 5, 6, 7)));
+    await lab.holds(...(table.append ? [7] : [3, 4]));
+    expect((await lab.rows(lab.tables().at(-1).id, ["v"])).slice(-4).join()).toBe("4.5,5.5,6.5,7.5");
   });
 
   test("a window's rows all come back after a retry", async () => {
@@ -173,6 +209,7 @@ describe("the same content again", () => {
   test.each([
     { why: "a number after the name", name: "log.csv.1", content: csv(1, 3), want: 3 },
     { why: "a date in the name", name: "log-2026-03-14.csv", content: csv(1, 3), want: 3 },
+    { why: "a date before the name", name: "2026-03-14_log.csv.gz", content: gzipSync(csv(1, 3)), want: 3 },
     { why: "packed, in a folder below", name: "old/log.csv.1.gz", content: gzipSync(csv(1, 3)), want: 3 },
     { why: "with rows that were never seen", name: "log.csv.gz", content: gzipSync(csv(1, 4)), want: 4 },
     { why: "without the very last row", name: "log.csv.1", content: csv(1, 2), want: 3 },
@@ -187,6 +224,7 @@ describe("the same content again", () => {
   test.each([
     { why: "the first is still there", name: "SN1_retest.csv", isGone: false },
     { why: "its name only begins alike", name: "SN10.csv", isGone: true },
+    { why: "the first has left", name: "SN1_2.csv", isGone: true },
     { why: "its name is the next", name: "SN2.csv", isGone: true },
   ])("two units that measure the same stay two: $why", async ({ name, isGone }) => {
     const lab = await station();
@@ -194,6 +232,18 @@ describe("the same content again", () => {
     if (isGone) rmSync(lab.path("SN1.csv"));
     await lab.ingest(name, csv(1, 3));
     await lab.holds(3, 3);
+  });
+
+  test("a save that leaves a backup, or goes through another name, is the next version", async () => {
+    const lab = await station();
+    await lab.ingest("a.csv", csv(1, 3));
+    await lab.ingest("a.csv", csv(1, 5));
+    await lab.ingest("a.csv.bak", csv(1, 3));
+    await lab.holds(5);
+    await lab.ingest("a.csv.new", csv(1, 7));
+    renameSync(lab.path("a.csv.new"), lab.path("a.csv"));
+    await ingest(lab.service, [lab.path("a.csv")]);
+    await lab.holds(7);
   });
 
   test("one name in two folders is two units, also with one time of writing", async () => {

@@ -15,6 +15,7 @@ import {
   rerunSource,
   type Source,
   type SourceState,
+  setPredecessor,
   sightSource,
   sourcesEverAt,
   sourcesWithContent,
@@ -174,13 +175,20 @@ export function recordVersion(recording: Recording): Recorded {
   if (!before) return recordNewSource(recording);
   const source = sighted(before, match, arrival);
   const { atPath } = candidates;
-  if (atPath?.state === "present" && atPath !== before) endSource(catalog, atPath, owner);
+  const displaced = atPath?.state === "present" && atPath !== before ? atPath : undefined;
+  // A file that is saved as `a.csv.new` and then renamed is the next version of `a.csv`.
+  const isSavedOver = displaced !== undefined && before.path?.startsWith(`${match.key}.`) === true;
+  if (isSavedOver) {
+    sightSource(catalog, { ...displaced, state: "overwritten" });
+    setPredecessor(catalog, source.id, displaced.id);
+  } else if (displaced) endSource(catalog, displaced, owner);
   sightSource(catalog, source);
   if (content && content.size > source.size) {
     const growing = mayBeTorn(arrival, content, "grown");
     addVersion(catalog, source, { file: file as StoredFile, growing, isUrgent }, owner);
     return { id: source.id, changed: true, growing };
   }
-  const changed = recordSameBytes(recording, before, source);
+  if (isSavedOver) addVersion(catalog, source, latestVersion(source), owner);
+  const changed = isSavedOver || recordSameBytes(recording, before, source);
   return { id: source.id, changed, growing: source.growing === 1 && ["writing", "paused"].includes(arrival.stillness) };
 }

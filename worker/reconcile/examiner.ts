@@ -16,12 +16,13 @@ import { snapshotOf, withSession } from "../../storage/rows/reader.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
-import type { Properties } from "../../table/schema.ts";
+import { type Column, isGenerated, NUMERIC_TYPES, type Properties } from "../../table/schema.ts";
 import { type Bytes, continues, endsInTornLine } from "../capture/bytes.ts";
 import { partKeys } from "../commit/parts.ts";
 import type { Dispatcher } from "../runs/dispatcher.ts";
 import { readAsTaught, withTaught } from "../runs/teaching.ts";
-import { namesAnotherUnit, UNRELATED, type Verdict, verdictOn, verdictOnFile } from "./verdict.ts";
+import { namesAnotherUnit } from "./preamble.ts";
+import { UNRELATED, type Verdict, verdictOn, verdictOnFile } from "./verdict.ts";
 
 interface PartRows extends RowSet {
   rowCount: number;
@@ -33,6 +34,23 @@ export interface FileRows {
   parts: Map<string, PartRows>;
   rowCount: number;
   rejectCount: number;
+}
+
+/** The own columns of a file that has one table. */
+export function columnsOf({ parts }: FileRows): Column[] {
+  const [only] = parts.values();
+  return parts.size === 1 ? only.snapshot.table.columns.filter((column) => !isGenerated(column)) : [];
+}
+
+function hasNoHeader(columns: readonly Column[]): boolean {
+  return columns.every(({ name }, at) => name === `column_${at + 1}`);
+}
+
+/** Whether the later file has rows like the earlier one's, without its names. */
+export function lacksHeaderOf(earlier: FileRows, later: FileRows): boolean {
+  const [named, columns] = [columnsOf(earlier), columnsOf(later)];
+  const sortOf = ({ dataType }: Column): string => (NUMERIC_TYPES.includes(dataType) ? "number" : dataType);
+  return hasNoHeader(columns) && !hasNoHeader(named) && named.map(sortOf).join() === columns.map(sortOf).join();
 }
 
 export type Copy = JobFile & Bytes;
@@ -144,7 +162,10 @@ export class Examiner {
     if (!earlier || !later) return UNRELATED;
     // A station's units mostly have serial numbers, and then no rows need to be compared.
     const isOtherUnit = ([key, { properties }]: [string, PartRows]): boolean =>
-      namesAnotherUnit({ earlier: properties, later: later.parts.get(key)?.properties ?? {} }, "timed");
+      namesAnotherUnit(
+        { earlier: properties, later: later.parts.get(key)?.properties ?? {} },
+        { isTimed: true, isSame: false },
+      );
     if ([...earlier.parts].some(isOtherUnit)) return UNRELATED;
     const { store, signal } = this.#context;
     const { compareRows } = await import("../../storage/rows/fingerprints.ts");
@@ -157,8 +178,8 @@ export class Examiner {
           const verdict: Verdict =
             before.rowCount === 0
               ? { kind: "holds", hasMore: Boolean(after?.rowCount) }
-              : { kind: "part", isEnd: false };
-          verdicts.push(namesAnotherUnit(preambles, "moved-on") ? UNRELATED : verdict);
+              : { kind: "part", isSure: false };
+          verdicts.push(namesAnotherUnit(preambles, { isTimed: false, isSame: false }) ? UNRELATED : verdict);
           continue;
         }
         const comparison = await compareRows(session, before, after);

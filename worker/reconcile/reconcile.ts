@@ -14,10 +14,10 @@ import {
 import { copyOf } from "../../storage/stored-files.ts";
 import { counted, type Finding, quote } from "../../table/errors.ts";
 import { Setback } from "../runs/setback.ts";
-import { type Copy, Examiner, type Examining } from "./examiner.ts";
+import { type Copy, columnsOf, Examiner, type Examining, type FileRows, lacksHeaderOf } from "./examiner.ts";
+import { adoptIfRight, atSeam, type Chunks, MOST_WINDOW_BYTES, underHeader, withNewLines } from "./join.ts";
 import { hasLeft, likelyOrigins } from "./rotation.ts";
 import type { Verdict } from "./verdict.ts";
-import { joinWindow } from "./window.ts";
 
 /** Rotation copies a log first, and empties it a moment later. */
 const ROTATION_MS = 5_000;
@@ -25,6 +25,7 @@ const ROTATION_MS = 5_000;
 const OVERWRITTEN =
   "An earlier file of this name had other rows, and they are kept. To have a new file replace them, set onChange to replace.";
 const ONLY_PART = "All of its rows are stored already, from an earlier file of this name.";
+const BORROWED_HEADER = "It has no header, and is read under that of the earlier file of this name.";
 const WINDOW_GAP =
   "The file has been a sliding window, but does not begin with rows that are stored, so rows between may be missing. It starts anew.";
 
@@ -40,6 +41,8 @@ export interface Reconciled {
   /** It may yet grow to hold its predecessor, so its next version is compared again. */
   staysLinked: boolean;
   findings: Finding[];
+  /** The copy to read in place of the run's own. */
+  joinedFileId?: string;
 }
 
 export interface Reconciling extends Examining {
@@ -57,6 +60,8 @@ class Reconciliation {
   readonly #context: Reconciling;
   readonly #source: Source;
   #opened: Examiner | undefined;
+  /** The source whose header it gets, if it has none. */
+  #lender: Source | undefined;
 
   constructor(context: Reconciling, source: Source) {
     this.#context = context;
@@ -111,9 +116,10 @@ class Reconciliation {
   async decide(): Promise<void> {
     const { outcome } = this;
     await this.#followPredecessor();
-    if (outcome.continues || outcome.isCovered || this.#hasStored(this.#source)) return;
-    const origin = await this.#findOrigin();
+    const isKnown = outcome.continues || outcome.isCovered || this.#hasStored(this.#source);
+    const origin = isKnown ? undefined : await this.#findOrigin();
     if (origin) this.#takeOver(...origin);
+    if (this.#lender && !outcome.isCovered) await this.#borrowHeader(this.#lender);
   }
 
   async #followPredecessor(): Promise<void> {
@@ -129,8 +135,9 @@ class Reconciliation {
     }
     if (previous !== first) await store.commit(() => setPredecessor(store.catalog, source.id, previous?.id ?? null));
     if (!previous) return;
-    if (routine.run) await this.#complete(previous);
-    else if (routine.onChange === "replace" && previous.state === "overwritten") this.outcome.replaces.push(previous);
+    if (routine.run) return this.#complete(previous);
+    this.#lender = previous;
+    if (routine.onChange === "replace" && previous.state === "overwritten") this.outcome.replaces.push(previous);
     else await this.#follow(previous, await this.#examiner.judge(previous));
   }
 
@@ -148,7 +155,8 @@ class Reconciliation {
       if (verdict.kind !== "holds" && verdict.kind !== "part") continue;
       // The origin's last version may yet be recorded, and must then find its source.
       if (verdict.kind === "holds" && verdict.hasMore && mayWait) throw wait(origin);
-      if (await hasLeft(store, routine, origin)) return [origin, verdict];
+      const isBackup = verdict.kind === "part" && this.#source.path?.startsWith(`${origin.path}.`);
+      if (isBackup || (await hasLeft(store, routine, origin))) return [origin, verdict];
       standing ??= origin;
     }
     if (standing && mayWait) throw wait(standing);
@@ -160,6 +168,7 @@ class Reconciliation {
     const { routine } = this.#context;
     // What was said of the file that it overwrote is beside the point.
     this.outcome.findings = [];
+    if (!routine.run) this.#lender = origin;
     // Under `replace`, the rows must leave the old source before its successor takes their place.
     if (verdict.kind === "holds" && (verdict.hasMore || this.#hasFailed(origin) || routine.onChange === "replace")) {
       this.#continue(origin);
@@ -191,42 +200,66 @@ class Reconciliation {
     if (verdict.kind === "corrected")
       this.#say(`It corrects ${counted(verdict.rowCount, "row")} of the earlier file of this name, and replaces it.`);
     if (verdict.kind === "holds" || verdict.kind === "corrected") return this.#continue(earlier);
-    if (verdict.kind === "slides" && (await this.#join(earlier, verdict.overlap))) return;
+    if (verdict.kind === "slides" && (await this.#joinWindow(earlier, verdict.overlap))) return;
     if (verdict.kind === "part") {
       this.outcome.staysLinked = true;
       const isInPassing =
-        run.growing === 1 || this.#source.state !== "present" || earlier.slides === 1 || verdict.isEnd;
+        run.growing === 1 || this.#source.state !== "present" || earlier.slides === 1 || verdict.isSure;
       this.outcome.isCovered = isInPassing && !this.#hasStored(this.#source);
       if (this.outcome.isCovered) return this.#say(ONLY_PART);
     }
     await this.#complete(earlier);
     if (verdict.kind === "slides") {
       this.#say(
-        `It begins with the last ${counted(verdict.overlap, "row")} of the earlier file of this name. Both are kept, because this format cannot be joined.`,
+        `It repeats ${counted(verdict.overlap, "row")} of the earlier file of this name. Both are kept, because this format cannot be joined.`,
       );
     } else if (earlier.slides) this.#say(WINDOW_GAP);
     else if (earlier.state === "overwritten" && !earlier.withdrawn) this.#say(OVERWRITTEN);
   }
 
-  async #join(earlier: Source, overlap: number): Promise<boolean> {
+  /** Says whether the run is dealt with: it has the joined copy, or a later version will get one. */
+  async #adopt(chunks: Chunks, isRight: (rows: FileRows) => boolean | Promise<boolean>): Promise<boolean> {
     const { store, file } = this.#context;
-    const examiner = this.#examiner;
-    const [copy, before, window] = [
-      copyOf(store, earlier.file_id),
-      await examiner.readEarlier(earlier),
-      await examiner.read(),
-    ];
-    if (!copy || !before || !window) return false;
-    const isRight = async (joined: { path: string; size: number }): Promise<boolean> => {
-      const rows = await examiner.read({ ...file, ...joined });
-      if (rows?.rowCount !== before.rowCount + window.rowCount - overlap) return false;
-      return (await examiner.compare(before, rows)).kind === "holds";
-    };
-    const outcome = await joinWindow({ store, source: this.#source, earlier: copy, window: file, isRight });
-    if (outcome === "joined") this.#continue(earlier);
-    // The run of the file's next version will join that.
+    const outcome = await adoptIfRight(store, this.#source, chunks, async (joined) => {
+      const rows = await this.#examiner.read({ ...file, ...joined });
+      return rows !== undefined && isRight(rows);
+    });
     if (outcome === "outdated") Object.assign(this.outcome, { isCovered: true, staysLinked: true });
+    else this.outcome.joinedFileId = outcome?.fileId;
+    if (outcome) this.#lender = undefined;
     return outcome !== undefined;
+  }
+
+  async #joinWindow(earlier: Source, overlap: number): Promise<boolean> {
+    const { store, file } = this.#context;
+    const copy = copyOf(store, earlier.file_id);
+    const [before, window] = [await this.#examiner.readEarlier(earlier), await this.#examiner.read()];
+    if (!copy || !before || !window || file.size > MOST_WINDOW_BYTES) return false;
+    const newCount = window.rowCount - overlap;
+    const isRight = async (rows: FileRows): Promise<boolean> =>
+      rows.rowCount === before.rowCount + newCount &&
+      (await this.#examiner.compare(before, rows)).kind === "holds" &&
+      (await this.#examiner.compare(window, rows)).kind === "holds";
+    const isJoined =
+      (await this.#adopt(atSeam(copy, file), isRight)) ||
+      (await this.#adopt(withNewLines(copy, file, newCount), isRight));
+    if (isJoined && !this.outcome.isCovered) this.#continue(earlier);
+    return isJoined;
+  }
+
+  /** A logger writes its header once, and goes on without it when its file is truncated or moved away. */
+  async #borrowHeader(earlier: Source): Promise<void> {
+    const { store, file } = this.#context;
+    const copy = copyOf(store, earlier.file_id);
+    const later = copy && (await this.#examiner.read());
+    const before = later && (await this.#examiner.readEarlier(earlier));
+    if (!copy || !later || !before || !lacksHeaderOf(before, later)) return;
+    const namesOf = (rows: FileRows): string => JSON.stringify(columnsOf(rows).map(({ name }) => name));
+    const isRight = (rows: FileRows): boolean => rows.rowCount === later.rowCount && namesOf(rows) === namesOf(before);
+    const chunks = underHeader(copy, file, before.rowCount + before.rejectCount);
+    if (!(await this.#adopt(chunks, isRight)) || this.outcome.isCovered) return;
+    this.outcome.findings = this.outcome.findings.filter(({ message }) => message !== WINDOW_GAP);
+    this.#say(BORROWED_HEADER);
   }
 
   async close(): Promise<void> {
@@ -234,7 +267,7 @@ class Reconciliation {
   }
 }
 
-/** It may give the run another copy to read: that of a sliding window, joined to its earlier rows. */
+/** It may give the run another copy to read: see join.ts. */
 export async function reconcile(context: Reconciling): Promise<Reconciled> {
   const source = getSource(context.store.catalog, context.run.source_id);
   if (!source) return nothingKnown();

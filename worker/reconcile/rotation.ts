@@ -1,4 +1,4 @@
-// A log that is rotated or packed comes again under a longer name: log.csv as log.csv.1, log-monday.csv or log.csv.gz.
+// A log that is rotated or packed comes again under a longer name: log.csv as log.csv.1, log-monday.csv, 2026-03-14_log.csv or log.csv.gz.
 import { createReadStream } from "node:fs";
 import { posix } from "node:path";
 import { pipeline } from "node:stream";
@@ -11,6 +11,7 @@ import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
 import { type Bytes, bytesAt } from "../capture/bytes.ts";
 import { keepsEndOf, withOriginal } from "../capture/capture.ts";
+import { statsAt } from "../capture/sighting.ts";
 import { pathOf } from "../intake/versions.ts";
 
 const PACKED = /\.gz$/i;
@@ -27,7 +28,8 @@ export function earlierPaths(path: string): string[] {
   const { name: stem, ext } = posix.parse(unpacked);
   const cuts = (name: string): string[] =>
     [...name.matchAll(BEFORE_SEPARATOR)].slice(0, MOST_SHORTENINGS).map(({ index }) => name.slice(0, index));
-  const names = [...cuts(base), ...cuts(stem).map((start) => start + ext)].filter((name) => name !== base);
+  const undated = unpacked.replace(/^\d{4}[\d._T-]*[\s._-]/, "");
+  const names = [undated, ...cuts(base), ...cuts(stem).map((start) => start + ext)].filter((name) => name !== base);
   // logrotate's delaycompress packs log.csv.1 as log.csv.2.gz.
   const [, log, number] = /^(.+\.\w+)\.(\d+)\.gz$/i.exec(base) ?? [];
   if (log) names.push(`${log}.${Number(number) - 1}`);
@@ -73,7 +75,13 @@ export async function hasLeft(store: Store, routine: Routine, source: Source): P
 /** The sources that a file may have been rotated from: one of the two has the other's last line. */
 export async function likelyOrigins(store: Store, routine: Routine, source: Source, file: Bytes): Promise<Source[]> {
   if (source.path === null) return [];
-  const candidates = sourcesAtAnyOf(store.catalog, routine.name, earlierPaths(source.path), MOST_CANDIDATES);
+  const extension = posix.extname(source.path);
+  // With no file in its place, `board.csv` has just left, and `board_2.csv` is the next unit. A rename would have shown.
+  const candidates = sourcesAtAnyOf(store.catalog, routine.name, earlierPaths(source.path), MOST_CANDIDATES).filter(
+    (each) =>
+      each.moved_to === null &&
+      (posix.extname(each.path as string) !== extension || statsAt(pathOf(each, routine) as string)),
+  );
   const same = candidates.filter(({ checksum }) => checksum === source.checksum);
   if (same.length === candidates.length || routine.run) return same;
   const others = candidates.flatMap((from) => {

@@ -1,6 +1,6 @@
 // What a later version's rows are to the earlier one's: the table "Another version" in docs/watching.md.
 import type { Comparison } from "../../storage/rows/fingerprints.ts";
-import type { Properties } from "../../table/schema.ts";
+import { namesAnotherUnit, type Preambles } from "./preamble.ts";
 import { distinctCount, isMonotonic, isSubsequence, matchLengths, sharedCount } from "./sequences.ts";
 
 /** Fewer rows than these may be the same by chance, when they stand in another order. */
@@ -8,46 +8,18 @@ const LEAST_REORDERED_ROWS = 10;
 /** Two units may end and begin with the same rows, such as the zeros of a sweep. */
 const LEAST_DISTINCT_OVERLAP = 3;
 
-const DATE_OR_TIME = /\d:\d\d|\d[-./]\d\d?[-./]\d/;
-const UNIT_WORDS =
-  /seri[ae]|barcode|prüfling|\b(?:s\/?n|id|uut|dut|unit|lot|batch|charge|specimen|sample|board|device|part|cell|wafer)\b/i;
-const START_WORDS = /start|begin|\btested\b/i;
-const PROGRESS_WORDS =
-  /^n$|count|anzahl|zeilen|\b(?:rows?|lines?|records?|points?|samples|readings|scans|entries|total|last|status|state|progress|elapsed|duration|size|length|checksum|crc)\b/i;
-
 export type Verdict =
   /** The later rows are the earlier ones, perhaps with more. */
   | { kind: "holds"; hasMore: boolean }
   | { kind: "corrected"; rowCount: number }
-  /** The later rows begin with the last `overlap` earlier ones, and go on. */
+  /** The later rows are `overlap` of the earlier ones, and new ones in place of the rest. */
   | { kind: "slides"; overlap: number }
-  /** The later rows are a stretch of the earlier ones. */
-  | { kind: "part"; isEnd: boolean }
+  /** The later rows are some of the earlier ones. `isSure` if they can be no shorter unit that measured the same. */
+  | { kind: "part"; isSure: boolean }
   /** `isSimilar` if most of the earlier rows are there, as after a correction. */
   | { kind: "other"; isSimilar: boolean };
 
 export const UNRELATED: Verdict = { kind: "other", isSimilar: false };
-
-export interface Preambles {
-  earlier: Properties;
-  later: Properties;
-}
-
-/**
- * Two units can measure the same, and then only the preamble tells them apart. That of a log changes too, so the more
- * the rows themselves say, the less it counts.
- */
-export function namesAnotherUnit({ earlier, later }: Preambles, rows: "timed" | "moved-on" | "same"): boolean {
-  return Object.entries(earlier).some(([key, value]) => {
-    const now = Object.hasOwn(later, key) ? later[key] : value;
-    const words = key.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ");
-    if (now === value || value === "" || PROGRESS_WORDS.test(words)) return false;
-    if (DATE_OR_TIME.test(value) && DATE_OR_TIME.test(now) && !UNIT_WORDS.test(value)) {
-      return rows !== "timed" && START_WORDS.test(words);
-    }
-    return rows === "same" || UNIT_WORDS.test(words) || UNIT_WORDS.test(value);
-  });
-}
 
 /** A date alone, or a clock that stands still, tells no row from another. */
 function hasTimes({ keysAreTimes, earlier: { keys } }: Comparison): boolean {
@@ -64,6 +36,22 @@ function isWindow({ earlier, later }: Comparison, overlap: number): boolean {
   return distinctCount(later.rows.subarray(0, overlap)) >= LEAST_DISTINCT_OVERLAP;
 }
 
+function rangeOf(times: Float64Array): string {
+  const known = times.filter((time) => !Number.isNaN(time)).sort();
+  return `${known[0]} ${known.at(-1)}`;
+}
+
+/** A row with a time of its own is known wherever it stands. `shared` rows are in both versions. */
+function verdictByTimes({ earlier, later }: Comparison, shared: number): Verdict | undefined {
+  const [times, laterTimes] = [earlier.keys as Float64Array, later.keys as Float64Array];
+  const sharedTimes = sharedCount(times, laterTimes);
+  const dropsInnerRows = sharedTimes === laterTimes.length && rangeOf(times) === rangeOf(laterTimes);
+  if (shared * 2 >= times.length && (sharedTimes === times.length || dropsInnerRows))
+    return { kind: "corrected", rowCount: times.length - shared };
+  if (shared === laterTimes.length) return { kind: "part", isSure: true };
+  return shared > 0 && sharedTimes === shared ? { kind: "slides", overlap: shared } : undefined;
+}
+
 async function verdictOnRows(comparison: Comparison): Promise<Verdict> {
   const { earlier, later, keepsColumns } = comparison;
   const [count, laterCount] = [earlier.rows.length, later.rows.length];
@@ -72,25 +60,25 @@ async function verdictOnRows(comparison: Comparison): Promise<Verdict> {
   const shared = sharedCount(earlier.rows, later.rows);
   const other: Verdict = { kind: "other", isSimilar: shared * 2 >= count };
   if (!keepsColumns) return other;
-  if (shared === count && distinctCount(earlier.rows) >= LEAST_REORDERED_ROWS) return holds;
+  const isTimed = hasTimes(comparison);
+  if (shared === count && (isTimed || distinctCount(earlier.rows) >= LEAST_REORDERED_ROWS)) return holds;
+  const byTimes = isTimed && verdictByTimes(comparison, shared);
+  if (byTimes) return byTimes;
 
   const lengths = matchLengths(later.rows, earlier.rows);
   const isEnd = lengths[count - laterCount] === laterCount;
-  if (laterCount === 0 || lengths.includes(laterCount)) return { kind: "part", isEnd };
+  if (laterCount === 0 || lengths.includes(laterCount)) return { kind: "part", isSure: isEnd };
   const start = lengths.findIndex((length, at) => at + length === count);
   if (start > 0 && isWindow(comparison, count - start)) return { kind: "slides", overlap: count - start };
 
-  if (!other.isSimilar) return other;
-  const keepsTimes =
-    hasTimes(comparison) && sharedCount(earlier.keys as Float64Array, later.keys as Float64Array) === count;
-  return keepsTimes || (await comparison.fillsGaps()) ? { kind: "corrected", rowCount: count - shared } : other;
+  return other.isSimilar && (await comparison.fillsGaps()) ? { kind: "corrected", rowCount: count - shared } : other;
 }
 
 export async function verdictOn(comparison: Comparison, preambles: Preambles): Promise<Verdict> {
   const verdict = await verdictOnRows(comparison);
-  const isSame = comparison.later.rows.length <= comparison.earlier.rows.length && verdict.kind !== "slides";
-  const rows = hasTimes(comparison) ? "timed" : isSame && verdict.kind !== "other" ? "same" : "moved-on";
-  return namesAnotherUnit(preambles, rows) ? UNRELATED : verdict;
+  const hasNewRows = comparison.later.rows.length > comparison.earlier.rows.length;
+  const isSame = !hasNewRows && verdict.kind !== "slides" && verdict.kind !== "other";
+  return namesAnotherUnit(preambles, { isTimed: hasTimes(comparison), isSame }) ? UNRELATED : verdict;
 }
 
 /** The verdict on a file, from those on its tables. Rows are replaced only if no table would lose any. */
@@ -101,6 +89,6 @@ export function verdictOnFile(verdicts: readonly Verdict[]): Verdict {
   const corrections = changed.flatMap((verdict) => (verdict.kind === "corrected" ? verdict.rowCount : []));
   if (corrections.length === changed.length)
     return { kind: "corrected", rowCount: corrections.reduce((a, b) => a + b) };
-  if (changed.every(({ kind }) => kind === "part")) return { kind: "part", isEnd: false };
+  if (changed.every(({ kind }) => kind === "part")) return { kind: "part", isSure: false };
   return { kind: "other", isSimilar: changed.every((verdict) => verdict.kind !== "other" || verdict.isSimilar) };
 }

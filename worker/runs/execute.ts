@@ -4,7 +4,7 @@ import { Gate } from "../../runtime/gate.ts";
 import { getBookmark } from "../../storage/catalog/bookmarks.ts";
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
-import { findRun, type RunRow } from "../../storage/catalog/runs.ts";
+import type { RunRow } from "../../storage/catalog/runs.ts";
 import { commitPlanned } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
@@ -90,11 +90,10 @@ export class Executor {
     });
   }
 
-  /** A window's run has got another copy. A rotated log is read under its old name if only that has the path fields. */
-  #asReconciled({ run, routine }: Execution, { continues, replaces }: Reconciled): RunRow {
-    if (!continues) return run;
-    const { file_id } = findRun(this.#store.catalog, String(run.id));
-    return { ...run, file_id, file: fitsPathFields(routine, run.file) ? run.file : replaces[0].name };
+  /** The run may have got a joined copy. A rotated log is read under its old name if only that has the path fields. */
+  #asReconciled({ run, routine }: Execution, { continues, replaces, joinedFileId }: Reconciled): RunRow {
+    const file = continues && !fitsPathFields(routine, run.file) ? replaces[0].name : run.file;
+    return { ...run, file_id: joinedFileId ?? run.file_id, file };
   }
 
   async #readAndPublish(execution: Execution, reconciled: Reconciled, place?: Place): Promise<Published | undefined> {
@@ -134,7 +133,8 @@ export class Executor {
     const mayGoOn = !known && run.version > 1 && replaces.length === 0;
     const bookmark = mayGoOn ? getBookmark<Bookmark>(catalog, run.source_id, routine.revision) : undefined;
     const tolerance = toleranceFor(catalog, routine, run, continues ? replaces[0].id : run.source_id);
-    const begun: Attempt | undefined = replaces.length === 0 && !tolerance ? await headStart?.use() : undefined;
+    const isAsBegun = replaces.length === 0 && !tolerance && headStart?.file.path === file.path;
+    const begun: Attempt | undefined = isAsBegun ? await headStart.use() : undefined;
     return readWithin(
       tolerance,
       (setsAside) => begun ?? this.#attempts.start(routine, file, { signal, own, known, bookmark, setsAside }),
