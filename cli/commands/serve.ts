@@ -32,11 +32,11 @@ export function define(command: Command): void {
       const { folders, scanned } = serve(service, { report: reportTo(log) });
       const { dataDir, file } = service.config;
       if (file !== undefined) followConfig(file, log);
+      // A script that starts a station at any of these lines must find its folder watched.
+      await Promise.race([scanned, stopping]);
       for (const folder of folders) log("info", `Drop files into ${folder}`, { event: "watching", folder });
       if (folders.length === 0) log("warn", "No routine watches a folder. Give one a `watch`, or use --watch.");
       log("info", `Listening on ${server.url}`, { event: "listening", url: server.url });
-      // A script that starts a station at the next line must find its folder watched.
-      await Promise.race([scanned, stopping]);
       log("info", `Tables are kept in ${dataDir}. \`tabledrop tables\` lists them.`, { event: "ready", dataDir });
       await stopping;
       log("info", "Stopping.", { event: "stopping" });

@@ -26,7 +26,7 @@ test.each([
   { why: "UTF-16 text", content: iconv.encode(csv, "utf-16le") },
   { why: "text with a reserved end", content: joined(csv, nuls(2)), want: BLANK },
   { why: "JSON with a reserved end", content: joined('{"a":1}\n', nuls(900)), want: BLANK },
-  { why: "nothing but reserved space", content: nuls(900), want: BLANK },
+  { why: "nothing but reserved space", content: nuls(900), want: "its start is still blank (NUL bytes)" },
   { why: "a whole zip", content: zip },
   { why: "a cut zip", content: zip.subarray(0, -5), want: "its zip directory has not arrived" },
   { why: "a whole gzip", content: gzipSync(csv) },

@@ -1,7 +1,7 @@
+import { statSync } from "node:fs";
 import { basename, isAbsolute, join, sep } from "node:path";
 import { type FSWatcher, watch } from "chokidar";
 import { hasRawBytes } from "../capture/raw-names.ts";
-import { folderInode } from "../capture/sighting.ts";
 import { SLICE_MS } from "./walk.ts";
 
 export interface HintListener {
@@ -11,9 +11,11 @@ export interface HintListener {
   onError(error: unknown): void;
 }
 
-function inodeAt(folder: string): bigint | undefined {
+/** A folder that is deleted and made again may get the same inode, but not the same time of birth. */
+function inodeAt(folder: string): string | undefined {
   try {
-    return folderInode(folder);
+    const { ino, birthtimeNs } = statSync(folder, { bigint: true });
+    return `${ino}:${birthtimeNs}`;
   } catch {
     // The next scan reports it.
     return undefined;
@@ -27,7 +29,7 @@ function inodeAt(folder: string): bigint | undefined {
 export class Hints {
   // One for each folder, since a watcher remembers every path that it was told to unwatch, and tests each event
   // against them all.
-  readonly #watchers = new Map<string, { watcher: FSWatcher; inode: bigint | undefined }>();
+  readonly #watchers = new Map<string, { watcher: FSWatcher; inode: string | undefined }>();
   readonly #listener: HintListener;
   /** The paths to look at: familiar ones, then those that were written to, then those that were made or moved. */
   readonly #queues = [new Set<string>(), new Set<string>(), new Set<string>()];
