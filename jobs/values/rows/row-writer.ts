@@ -87,7 +87,8 @@ export class RowWriter {
       const fault = plans[position].declared && plans[position].kind !== "text" && this.checkDeclared(row, position);
       if (fault) return fault;
     }
-    for (let position = 0; position < filled; position++) if (takes[position] !== Take.TEXT) this.learn(row, position);
+    for (let position = 0; position < filled; position++)
+      if (takes[position] !== Take.TEXT && row.kinds[position] !== Cell.EMPTY) this.learn(row, position);
     this.writeCells(row, true);
     const fault = this.localTimes.settle(row, this.builder, this.cells);
     this.stale ||= this.localTimes.needsAnotherPass;
@@ -256,8 +257,8 @@ export class RowWriter {
   /** Teaches the fast path the cell that was just read. */
   private remember(row: Row, position: number, mask: number, traits: number): void {
     const { kind } = this.columns.plans[position];
+    if (row.kinds[position] !== Cell.TEXT || kind === undefined || row.ends[position] === row.starts[position]) return;
     const bytes = Uint8Array.from(row.bytes.subarray(row.starts[position], row.ends[position]));
-    if (row.kinds[position] !== Cell.TEXT || kind === undefined || bytes.length === 0) return;
     const mark = bytes.includes(44) || bytes.includes(46) ? this.columns.marks[position] : undefined;
     this.spellings.add({ bytes, kind, mark, mask, traits, value: this.cells.value[0] });
   }
