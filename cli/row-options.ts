@@ -88,7 +88,7 @@ export function queryOf({ columns = [], where = [], orderBy = [] }: RowOptions, 
 export function addRowOptions(command: Command): Command {
   const collect = (text: string, earlier: string[] = []): string[] => [...earlier, text];
   return command
-    .argument("<table>", "an id, or a name that only one table has")
+    .argument("<table>", "an id, a name that only one table has, or datasets.NAME")
     .option("--columns <names>", "the columns to read, with commas between (default: all)", collect)
     .option("--where <tests>", "keep the rows that pass: = != < <= > >= contains, not contains, is [not] null", collect)
     .option("--order-by <names>", 'the columns to sort by, such as "volts desc,time" (default: the INDEX)', collect);

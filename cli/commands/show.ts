@@ -6,7 +6,7 @@ import { print, printable, printJson } from "../output.ts";
 import { reading } from "../reading.ts";
 
 export function define(command: Command): void {
-  command.argument("<table>", "an id, or a name that only one table has").action((reference: string) =>
+  command.argument("<table>", "an id, a name that only one table has, or datasets.NAME").action((reference: string) =>
     reading(command, (service, _, json) => {
       const table = findTable(service, reference);
       if (json) return printJson(table);
