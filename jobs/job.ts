@@ -4,6 +4,7 @@ import type { Column, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
 import type { TestedUnit } from "../table/test-result.ts";
 import type { SpellingEvidence } from "../table/union/kind.ts";
+import type { LineRun } from "./layout/layout.ts";
 import type { ReadOptions, TableOptions } from "./options.ts";
 
 /** One entry of a routine's `steps`, checked, with schema names, layout files and stored tables written out. */
@@ -83,12 +84,22 @@ export interface JobTable {
   detected?: ReadOptions;
 }
 
+/** Lines that follow one another and have one role. */
+export interface LineRole extends Omit<LineRun, "table"> {
+  /** The sheet. */
+  part?: string;
+  /** The name of the table that they belong to, or describe. */
+  table?: string;
+}
+
 export interface JobResult {
   tables: JobTable[];
   findings: Finding[];
   rejects: Reject[];
   /** Of a test report: the units that become test results, in file order. */
   units?: TestedUnit[];
+  /** In a preview, the role of each line of a text or a sheet. */
+  lines?: LineRole[];
   bookmark?: Bookmark;
 }
 

@@ -23,17 +23,18 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-export const readOptions = z.strictObject({
+const ROLES = ["note", "names", "units", "setting", "row", "summary"] as const;
+const lineRanges = z
+  .string()
+  .regex(/^\d+(?:-\d*)?(?:, ?\d+(?:-\d*)?)*$/, 'must be lines like "12", "12-40", "12-" or "12-40,45-60"');
+
+/** What may differ from one table of a file to the next. */
+const tableReadOptions = z.strictObject({
   delimiter: z
     .string()
     .regex(/^(?:[\t !#-/:-@[-`{-~]| {2}|)$/, "must be one ASCII punctuation mark, a tab, or one or two spaces")
     .optional()
     .describe('What separates cells. `" "` means runs of spaces, `"  "` runs of two or more, and `""` none.'),
-  encoding: z
-    .string()
-    .refine(isEncoding, "is not an encoding; try utf-8, windows-1252, utf-16le or shift_jis")
-    .optional()
-    .describe("The text encoding."),
   headerRow: z
     .union([z.int().positive(), z.literal("none")])
     .optional()
@@ -42,6 +43,11 @@ export const readOptions = z.strictObject({
     .union([z.int().positive(), z.literal("none")])
     .optional()
     .describe("The line that holds the units, or `none`."),
+  lines: lineRanges.optional().describe("The lines that hold the table, with its header: `12-40`, `12-`, `3,12-40`."),
+  roles: z
+    .record(lineRanges, z.enum(ROLES))
+    .optional()
+    .describe('What lines are, as in `{ "3-4": names, "40-": note }`. The others are detected.'),
   decimal: z.enum([".", ","]).optional().describe("The decimal mark. The other mark then groups thousands."),
   dateOrder: z.enum(["DMY", "MDY", "YMD"]).optional().describe("How to read a date such as `03/04/26`."),
   timeZone: z
@@ -53,13 +59,6 @@ export const readOptions = z.strictObject({
     .array(z.union([z.string(), z.number()]))
     .optional()
     .describe("Further words or numbers that mean no value."),
-  parts: z
-    .array(z.union([z.string(), z.int()]))
-    .min(1)
-    .optional()
-    .describe(
-      "The sheets, groups or files of an archive to read: names, globs, and positions from 1, or from -1 at the end. `!` before a name or a glob leaves it out. Default: all.",
-    ),
   timestamp: z
     .strictObject({
       from: z.array(z.string()).min(2).describe("The date column, then the time column."),
@@ -71,6 +70,39 @@ export const readOptions = z.strictObject({
     .union([z.string(), columnList])
     .optional()
     .describe("Declared columns, or a name from `schemas`. The rest are inferred."),
+});
+
+export const readOptions = tableReadOptions.extend({
+  encoding: z
+    .string()
+    .refine(isEncoding, "is not an encoding; try utf-8, windows-1252, utf-16le or shift_jis")
+    .optional()
+    .describe("The text encoding."),
+  parts: z
+    .array(z.string())
+    .min(1)
+    .optional()
+    .describe(
+      "The sheets, groups, tables or files of an archive to read: names, globs, and positions from 1, or from -1 at the end. `!` before a name or a glob leaves it out. Default: all.",
+    ),
+  blocks: z
+    .enum(["join", "apart"])
+    .optional()
+    .describe(
+      "`join` makes all blocks one table, by position, and `apart` each its own. By default their headers decide.",
+    ),
+  tables: z
+    .array(
+      tableReadOptions.omit({ columns: true }).extend({
+        lines: lineRanges.describe("The lines that hold this table, with its header."),
+        name: z.string().min(1).optional().describe("What its name adds to the file's, and its `{part}`."),
+        part: z.string().optional().describe("The sheet that holds it. Default: each."),
+        columns: columnList.optional().describe("Declared columns. The rest are inferred."),
+      }),
+    )
+    .min(1)
+    .optional()
+    .describe("The file's tables, each with its lines and its own options. The first is the main one."),
   onBadRow: z
     .enum(["fail", "reject"])
     .optional()
@@ -112,6 +144,7 @@ export const tableOptions = z.strictObject({
     .describe("`skip` drops appended rows that are already there with the same values. Default: `fail`."),
 });
 
+export type GivenRole = (typeof ROLES)[number];
 export type ColumnList = z.infer<typeof columnList>;
 /** As a job gets them: a schema's name has been replaced by its columns. */
 export type ReadOptions = Omit<z.infer<typeof readOptions>, "columns"> & { columns?: ColumnList };

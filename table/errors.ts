@@ -32,6 +32,8 @@ export interface Finding {
   message: string;
   line?: number;
   column?: string;
+  /** Where another reading of the file comes close: the `read` options that choose it. */
+  options?: Record<string, unknown>;
 }
 
 /** A bad row that `onBadRow: reject` set aside. */

@@ -23,7 +23,7 @@ function* portionsOf({ data = [], columns }: PreviewTable): Generator<NonNullabl
 }
 
 /** In portions, because all the rows of a large file are too long for one string. */
-async function printAsJson({ tables, findings, rejects }: Preview): Promise<void> {
+async function printAsJson({ tables, findings, rejects, lines }: Preview): Promise<void> {
   await write('{"tables":[');
   for (const [at, table] of tables.entries()) {
     const { name, part, columns, properties, rowCount, detected } = table;
@@ -35,7 +35,7 @@ async function printAsJson({ tables, findings, rejects }: Preview): Promise<void
     }
     await write("]}");
   }
-  await write(`],${jsonText({ findings, rejects: rejects.length > 0 ? rejects : undefined }).slice(1)}\n`);
+  await write(`],${jsonText({ findings, rejects: rejects.length > 0 ? rejects : undefined, lines }).slice(1)}\n`);
 }
 
 async function printTable(table: PreviewTable): Promise<void> {

@@ -29,6 +29,19 @@ function workbookOpener(kind: WorkbookKind): OpenFormat {
   return async (file) => (await import("./workbooks/index.ts")).openWorkbook(file, kind);
 }
 
+/** An option line, then a frequency with pairs of values, and then a line of pairs only. */
+function isFoldedTouchstone(head: Buffer): boolean {
+  if (!/^\s*[!#]/.test(head.toString("latin1", 0, 8))) return false;
+  const lines = head
+    .toString("latin1")
+    .split("\n")
+    .slice(0, -1)
+    .map((line) => line.replace(/!.*/s, "").trim());
+  const [options = "", ...data] = lines.filter((line) => line !== "");
+  const [first, second] = data.map((line) => (/^[-+\d.e\s]+$/i.test(line) ? line.split(/\s+/).length : 0));
+  return /^#\s*[kmg]?hz\s+[syz]\b/i.test(options) && first > 5 && first % 2 === 1 && second > 0 && second % 2 === 0;
+}
+
 /** The first that recognises a file reads it. Readers are imported at first use, so that commands start quickly. */
 export const FORMATS: readonly Format[] = [
   {
@@ -148,6 +161,13 @@ export const FORMATS: readonly Format[] = [
     recognizes: (head) => /^\ufeff?LabVIEW Measurement\s*[\t,\r\n]/.test(head.toString("utf8", 0, 40)),
     whyUnfinished: whyTextUnfinished,
     open: async (file) => (await import("./lvm.ts")).openLvm(file),
+  },
+  {
+    name: "touchstone",
+    isText: true,
+    recognizes: isFoldedTouchstone,
+    whyUnfinished: whyTextUnfinished,
+    open: async (file) => (await import("./touchstone.ts")).openTouchstone(file),
   },
   {
     name: "delimited",

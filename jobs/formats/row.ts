@@ -26,6 +26,8 @@ export class Row {
   line = 0;
   /** Cells at and past this position are empty. */
   count = 0;
+  /** Where a run of NULs has torn the line: the text before it. The cells are of the text after it. */
+  torn: string | undefined;
   /** What the spans point into. */
   bytes: Buffer = NO_BYTES;
   kinds = new Uint8Array(16);
@@ -36,6 +38,7 @@ export class Row {
   /** Empties the row, to fill it again. */
   reset(line: number): void {
     this.line = line;
+    this.torn = undefined;
     this.count = 0;
   }
 

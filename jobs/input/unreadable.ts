@@ -11,11 +11,11 @@ const CONVERTIBLE: [signature: RegExp, name: string][] = [
 ];
 /** White space, and the STX and ETX around a serial port's messages. */
 const CONTROLS_IN_TEXT = [2, 3, 9, 10, 11, 12, 13];
-const NUL_PADDING = /(?<=[,;\t|\n])\0+|(?<!\0)\0+(?=[,;\t|\r\n]|$)/g;
+const NUL_PADDING = /(?<=[,;\t|\n])\0+|(?<!\0)\0+(?=[,;\t|\r\n]|$)|(?<=[ -~]{4})\0{32,}(?=[ -~\t\r\n]{8})/g;
 const MOST_CONTROL_SHARE = 0.06;
 
 function isBinary(head: Buffer): boolean {
-  // Loggers pad cells with NULs, and a file may end in some that its writer reserved and never filled.
+  // Loggers pad cells with NULs, a power cut leaves a run of them, and a file may end in some that its writer reserved.
   const text = head.includes(0) ? Buffer.from(head.toString("latin1").replace(NUL_PADDING, ""), "latin1") : head;
   let controls = 0;
   for (let at = 0; at < text.length; at++) if (text[at] < 32 && !CONTROLS_IN_TEXT.includes(text[at])) controls++;

@@ -1,114 +1,125 @@
 import type { Properties } from "../../table/schema.ts";
-import type { ReadOptions } from "../options.ts";
-import { rowsDownToNames } from "./above-names.ts";
-import { rowsBelowNames } from "./below-names.ts";
-import { hasDistinctCells } from "./blocks.ts";
-import type { Candidate } from "./find-table.ts";
-import { commentMarkOf, filledCells, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
-import { bareUnit, isHeaderWord, isNamesLabel, isUnitsLabel, looksLikeUnit } from "./vocabulary.ts";
+import { isUnit } from "../../table/units.ts";
+import { bareUnit, headerCellsOf } from "./header-cells.ts";
+import type { Pair } from "./layout.ts";
+import { hasWord } from "./lexicon.ts";
+import { type Cells, COMMENT_MARK, filledTexts, type Line, Look, withoutCommentMark } from "./line.ts";
+import { STATES, type Step } from "./path.ts";
+import type { Shape } from "./shapes.ts";
 
-/** What the rows between the preamble and the data say. */
+/** What the lines of a header say. */
 export interface Header {
   /** As given: they may be empty or repeated. */
   names: string[];
   columnProperties: Properties[];
-  /** All the rows that were used, from the top. */
-  rows: SampleRow[];
-  unitsRow?: SampleRow;
-  /** Lines among them that belong with the preamble. */
-  notes: SampleRow[];
-  /** Settings that stand in the header's rows, past the data. */
-  settings: [string, string][];
+  /** Settings that stand among the units, past the rows. */
+  pairs: Pair[];
+  headerLine?: number;
+  unitsLine?: number;
 }
 
-/** Each label also stands over the empty cells to its right. */
-function spread(cells: readonly string[], width: number, covers: (position: number) => boolean): string[] {
-  const labels: string[] = [];
-  for (let at = 0; at < width; at++) labels.push(cells[at] || (at > 0 && covers(at) ? labels[at - 1] : ""));
-  return labels;
+/** `# column 2: temperature`, `name 1 = depth`. */
+const NUMBERED_NAME = /^(\D{0,24}?)(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
+
+/** Joins the lines of names from the top down. With `spreads`, a label also stands over the empty cells to its right. */
+function joinLevels(levels: readonly string[][], spreads: boolean): string[] {
+  const width = Math.max(0, ...levels.map(({ length }) => length));
+  const parts = levels.map(() => "");
+  return Array.from({ length: width }, (_, at) => {
+    for (const [level, texts] of levels.entries())
+      parts[level] = texts[at] || (spreads && levels.slice(level + 1).some((lower) => lower[at]) ? parts[level] : "");
+    return [...new Set(parts)]
+      .filter((part) => part !== "")
+      .join(" ")
+      .replace(/\s*[\r\n]\s*/g, " ");
+  });
 }
 
-function joinLevels(levels: readonly (readonly string[])[]): string[] {
-  const width = Math.max(0, ...levels.map((cells) => cells.length));
-  const filled = levels.map((cells, level) =>
-    spread(cells, width, (position) => levels.slice(level + 1).some((lower) => lower[position])),
-  );
-  const joined = (position: number): string =>
-    [...new Set(filled.map((cells) => cells[position]).filter((part) => part !== ""))].join(" ");
-  const names = filled.length === 1 ? filled[0] : Array.from({ length: width }, (_, position) => joined(position));
-  return names.map((name) => name.replace(/\s*[\r\n]\s*/g, " "));
+/** Takes a comment's mark, or a key, off the first name. `#` by itself, `# of runs` and `% done` are names. */
+function withoutPrefix(cells: Cells, above: Line | undefined): string[] {
+  const [first, ...rest] = cells.texts;
+  const mark = COMMENT_MARK.exec(first)?.[0].trim() ?? first;
+  const isComment =
+    mark !== first && (above?.text.replace(/^"/, "").startsWith(mark) || /^(?:\/\/|;|#(?! ?of\b))/i.test(first));
+  if (isComment && filledTexts(cells).every((text) => text.startsWith(mark)))
+    return cells.texts.map(withoutCommentMark);
+  const key =
+    rest.length === 0 || rest.some((text) => /[:=]/.test(text))
+      ? /^$/
+      : isComment
+        ? /^[\p{L} ]+[:=]\s*/u
+        : /^[\p{L} ]+(?:=\s*|:$)/u;
+  return [(isComment ? withoutCommentMark(first) : first).replace(key, ""), ...rest];
 }
 
-/** Takes the comment mark off a header that looks like a comment. `#` by itself, and `% done`, are names. */
-function uncommented(row: SampleRow, rows: readonly SampleRow[]): string[] {
-  const [first, ...rest] = row.cells;
-  const mark = commentMarkOf(first)?.trim();
-  if (mark === undefined || mark === first) return row.cells;
-  const marksOtherLines = rows.some(
-    (other) => other !== row && other.line < row.line + 3 && other.cells[0].startsWith(mark),
-  );
-  const isComment = marksOtherLines || mark === "//" || (mark.startsWith("#") && !/^# ?of\b/i.test(first));
-  if (!isComment) return row.cells;
-  const marksEach = filledCells(row).every((cell) => cell.startsWith(mark));
-  return marksEach ? row.cells.map(withoutCommentMark) : [withoutCommentMark(first), ...rest];
+function addProperty({ columnProperties }: Header, key: string, texts: readonly string[]): void {
+  for (const [at, text] of texts.entries())
+    if (text !== "") columnProperties[at] = { ...columnProperties[at], [key]: text };
 }
 
-/** Names are lined up over wide numbers by doubling the tab, which leaves more cells than any row has. */
-function withoutAligningTabs(cells: string[], { text, filled, extent }: SampleRow, { rows }: Candidate): string[] {
-  const isAligned = extent > filled && text?.includes("\t\t") && rows.every((row) => row.cells.length === filled);
-  return isAligned && rows.length > 0 ? cells.filter((cell) => cell !== "") : cells;
-}
-
-/** Whether the row tells repeated names apart. */
-function qualifies(row: SampleRow, names: SampleRow): boolean {
-  return !hasDistinctCells(names) && row.filled * 2 >= names.filled;
-}
-
-function addProperty({ columnProperties }: Header, key: string, cells: readonly string[]): void {
-  for (const [at, cell] of cells.entries())
-    if (cell !== "") columnProperties[at] = { ...columnProperties[at], [key]: cell };
-}
-
-/** Besides units, their row may hold a setting past the data, or the name of a column: `Timestamp,degC,bar`. */
-function addUnits(header: Header, row: SampleRow, cells: readonly string[], { names, looks }: Candidate): void {
-  const units = cells.map(() => "");
-  for (const [at, cell] of cells.entries()) {
-    const name = header.names[at];
-    if (isUnitsLabel(cell) || /^[-*]*$/.test(bareUnit(cell))) continue;
-    if (row.looks[at] === Look.NUMBER && !looks[at] && name) header.settings.push([name, cell]);
-    else if (names && !name && (isHeaderWord(cell) || !looksLikeUnit(cell))) header.names[at] = cell;
-    else units[at] = bareUnit(cell);
-  }
+/** Besides units, their line may hold its own label, a setting past the rows, or a name: `Timestamp,degC,bar`. */
+function addUnits(header: Header, texts: readonly string[], cells: Cells, { looks }: Shape, isLabelled: boolean): void {
+  const units = texts.map((text, at) => {
+    const [name, unit] = [header.names[at], bareUnit(text)];
+    const isKnown = unit !== text || isUnit(unit);
+    if (/^[-*]*$/.test(unit) || (at === 0 && (hasWord("unitsLabel", text) || (isLabelled && !isKnown)))) return "";
+    if (cells.looks[at] === Look.NUMBER && !looks[at] && name) header.pairs.push([name, text]);
+    else if (!name && (!isKnown || hasWord("name", text)) && header.names.length > 0) header.names[at] = text;
+    else return unit;
+    return "";
+  });
   addProperty(header, "unit", units);
 }
 
-/** Reads the names row of a table, with the rows above and below it that belong to the header. */
-export function readHeader(rows: readonly SampleRow[], table: Candidate, { unitsRow: unitsLine }: ReadOptions): Header {
-  const { names, looks } = table;
-  const below = names ? [...rowsBelowNames(rows, names, table, unitsLine)] : [];
-  const wantsUnits = !unitsLine && !below.some(([, role]) => role === "units");
-  const upper = names ? rowsDownToNames(rows, names, looks, wantsUnits, unitsLine) : [];
-  const header: Header = { names: [], columnProperties: [], rows: [], notes: [], settings: [] };
+/** Reads the steps of a header. `above` is the line before them. */
+export function readHeader(steps: readonly Step[], shape: Shape, above: Line | undefined): Header {
+  const header: Header = { names: [], columnProperties: [], pairs: [] };
   const levels: string[][] = [];
-  for (const [row, role] of [...upper, ...below]) {
-    const cells = uncommented(row, rows);
-    // What follows the units is no part of names that are whole without it.
-    const isExtra = names && (header.unitsRow?.line ?? 0) > names.line && !qualifies(row, names);
-    header.rows.push(row);
-    if (role === "units") header.unitsRow = row;
-    else if (role === "note") header.notes.push(row);
-    else if (role === "setting")
-      addProperty(header, row.cells[row.first].replace(/ ?(?:[:=]|-+>)$/, ""), cells.with(row.first, ""));
-    else if (role === "format" || isExtra) addProperty(header, `line ${row.line}`, cells);
-    else levels.push(withoutAligningTabs(cells, row, table));
+  let units: [string[], Cells] | undefined;
+  let isLabelled = false;
+  for (const [index, { line, state }] of steps.entries()) {
+    const { cells } = headerCellsOf(line, shape);
+    const texts = withoutPrefix(cells, steps[index - 1]?.line ?? above ?? steps[1]?.line);
+    const { role } = STATES[state];
+    if (state === "names") header.headerLine = line.start.line;
+    if (role === "names") levels.push(texts);
+    else if (role === "units" && !units) [units, header.unitsLine] = [[texts, cells], line.start.line];
+    else if (role !== "note") {
+      const label = cells.texts[cells.first];
+      const hasLabel =
+        cells.first <= shape.first &&
+        cells.looks[cells.first] === Look.WORD &&
+        (cells.values > 0 || /[:=>]$/.test(label) || hasWord("setting", label));
+      isLabelled ||= hasLabel;
+      if (hasLabel) addProperty(header, label.replace(/ ?(?:[:=]|-+>)$/, ""), texts.with(cells.first, ""));
+      else addProperty(header, `line ${line.start.line}`, texts);
+    }
   }
-  const givenUnits = rows.find(({ line }) => line === unitsLine);
-  if (givenUnits && !header.unitsRow) {
-    header.unitsRow = givenUnits;
-    header.rows = [...header.rows, givenUnits].sort((a, b) => a.line - b.line);
-  }
-  header.names = joinLevels(levels);
-  if (header.names.length > 2 && isNamesLabel(header.names[0])) header.names[0] = "";
-  if (header.unitsRow) addUnits(header, header.unitsRow, uncommented(header.unitsRow, rows), table);
+  header.names = joinLevels(levels, shape.stretches === undefined);
+  if (units) addUnits(header, ...units, shape, isLabelled);
   return header;
+}
+
+/** The names that a preamble gives on a numbered line for each column, if it does. */
+export function namesInPreamble(preamble: readonly Line[], width: number): string[] {
+  const lists = new Map<string, { next: number; names: string[] }>();
+  for (const { text } of preamble) {
+    const [, prefix, digits, name] = NUMBERED_NAME.exec(text.slice(0, 200).trim()) ?? [];
+    if (prefix === undefined || !/^\W*\p{L}/u.test(name)) continue;
+    const list = lists.get(prefix) ?? { next: Math.min(1, Number(digits)), names: [] };
+    if (Number(digits) === list.next) lists.set(prefix, { next: list.next + 1, names: [...list.names, name] });
+  }
+  return [...lists.values()].find(({ names }) => width > 1 && names.length === width)?.names ?? [];
+}
+
+/** The names that stand before the values in each row, as in `T=20.5, H=40`. */
+export function namesInRow(line: Line, { dialect }: Shape): string[] {
+  let from = 0;
+  return line.cells(dialect).texts.map((value) => {
+    const rest = line.text.slice(from);
+    const [label = "", name = ""] = /^[\s,;|]*([^:=,;|\t]*\p{L}[^:=,;|\t]*?)\s*[:=]\s*/u.exec(rest) ?? [];
+    const isLabelled = label !== "" && !name.includes(value) && rest.startsWith(value, label.length);
+    from += (isLabelled ? label.length : rest.indexOf(value)) + value.length;
+    return isLabelled ? name : "";
+  });
 }

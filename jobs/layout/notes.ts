@@ -1,7 +1,7 @@
 import { freeName, type Properties } from "../../table/schema.ts";
-import { filledCells, isValue, Look, type SampleRow, withoutCommentMark } from "./sample.ts";
-
-export type Pair = [key: string, value: string];
+import type { Dialect } from "../formats/delimited/tokenizer.ts";
+import type { Pair } from "./layout.ts";
+import { type Cells, filledTexts, isValue, type Line, Look, withoutCommentMark } from "./line.ts";
 
 // A colon between digits is a clock's, and one before a slash is a path's or an address's.
 const KEY_AND_VALUE = /^([^:=：\t]{1,100}?)\s*(?:=|：|:(?![/\\])(?<!\d:(?=\d))|\t|;| {2,}(?![ :=]))\s*(.*)$/s;
@@ -11,17 +11,12 @@ function splitPair(text: string): Pair | undefined {
   return match && /\p{L}/u.test(match[1]) ? [match[1].trim(), match[2].replace(/^[:=]\s+/, "").trim()] : undefined;
 }
 
-function uncommentedCells(row: SampleRow): string[] {
-  const cells = filledCells(row);
-  return [withoutCommentMark(cells[0]), ...cells.slice(1)].filter((cell) => cell !== "");
-}
-
 function keyOf(cell: string): string {
   return cell.replace(/\s*[:=：]$/, "");
 }
 
 /** `Operator:`, `Ann`, `Lot:`, `7`, or the same without colons where the values are numbers. */
-function alternatingPairs(row: SampleRow, cells: readonly string[]): Pair[] | undefined {
+function alternatingPairs(row: Cells, cells: readonly string[]): Pair[] | undefined {
   const looks = row.looks.filter((look) => look !== Look.EMPTY);
   if (cells.length < 4 || cells.length % 2 === 1 || looks.length !== cells.length) return undefined;
   const keys = cells.filter((_, at) => at % 2 === 0);
@@ -30,11 +25,22 @@ function alternatingPairs(row: SampleRow, cells: readonly string[]): Pair[] | un
   return keys.map((key, at) => [keyOf(key), cells[at * 2 + 1]]);
 }
 
-function pairsOfRow(row: SampleRow, isTagged: boolean, spaced: boolean): Pair[] {
-  const cells = uncommentedCells(row);
+/** Whether the line is of several values and nothing else. */
+export function isValuesOnly({ values, filled }: Cells): boolean {
+  return values > 1 && values === filled;
+}
+
+/** The keys and values of a line beside a table. `isTagged` says that a neighbour begins with the same cell. */
+export function pairsOf(line: Line, dialect: Dialect | undefined, isTagged: boolean): Pair[] {
+  const row = line.cells(dialect);
+  const spaced = dialect?.delimiter.startsWith(" ");
+  const cells = filledTexts(row)
+    .map((cell, at) => (at === 0 ? withoutCommentMark(cell) : cell))
+    .filter((cell) => cell !== "");
   if (cells.length === 0 || cells.every((cell) => /^[-=_*+]+$/.test(cell))) return [];
-  const line = withoutCommentMark(row.text?.trim() ?? cells.join(" "));
-  const whole = (cells.length === 1 && !spaced ? cells[0] : line).replace(/(?<![,;\t|])[,;\t|]+$/, "");
+  const text = cells.length === 1 && !spaced ? cells[0] : withoutCommentMark(line.text.trim());
+  const whole = text.replace(/(?<![,;\t|])[,;\t|]+$/, "");
+  if (isValuesOnly(row)) return [[`line ${line.start.line}`, whole]];
   const own = cells.map(splitPair);
   if (cells.length > 1 && own.every((pair) => pair?.[1])) return own as Pair[];
   // A separator inside a line of free text does not make cells of it.
@@ -43,34 +49,6 @@ function pairsOfRow(row: SampleRow, isTagged: boolean, spaced: boolean): Pair[] 
   const keyCells = isTagged && cells.length > 2 ? 2 : 1;
   const pair: Pair = [keyOf(cells.slice(0, keyCells).join(" ")), cells.slice(keyCells).join(", ")];
   return alternatingPairs(row, cells) ?? [pair];
-}
-
-/** Whether the row names the cells of the one below it, and of no more. */
-function namesOneRow(rows: readonly SampleRow[], index: number): boolean {
-  const [row, below, next]: (SampleRow | undefined)[] = rows.slice(index, index + 3);
-  if (!row || !below || row.filled < 3 || below.afterBlank || below.extent > row.extent || below.filled < 3)
-    return false;
-  const isAlone = (other: SampleRow | undefined, gap: boolean): boolean => !other || gap || other.extent !== row.extent;
-  const standsApart = isAlone(next, next?.afterBlank ?? true) && isAlone(rows[index - 1], row.afterBlank);
-  return standsApart && !row.looks.some(isValue) && below.looks.some(isValue) && row.cells[0] !== below.cells[0];
-}
-
-/** The keys and values in the lines around a table. A line of free text has the key "". */
-export function pairsOf(rows: readonly SampleRow[], spaced: boolean): Pair[] {
-  const pairs: Pair[] = [];
-  for (let index = 0; index < rows.length; index++) {
-    const row = rows[index];
-    if (!spaced && namesOneRow(rows, index)) {
-      const below = rows[++index];
-      pairs.push(
-        ...row.cells.slice(0, row.extent).map((cell, at): Pair => [withoutCommentMark(cell), below.cells[at] ?? ""]),
-      );
-      continue;
-    }
-    const isTagged = [rows[index - 1], rows[index + 1]].some((other) => other?.cells[0] === row.cells[0]);
-    pairs.push(...pairsOfRow(row, isTagged, spaced));
-  }
-  return pairs.filter(([key, value]) => key !== "" || value !== "");
 }
 
 /** Adds pairs to properties. No pair replaces another, and free text is filed under `freeTextKey`. */

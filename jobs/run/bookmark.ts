@@ -23,7 +23,7 @@ export interface TextBookmark extends Bookmark {
 export const LEAST_BOOKMARKED_BYTES = 2 << 20;
 
 /** Bookmarks are stored, and one in another format is passed over. Raise the number when a plan's meaning changes. */
-const FORMAT = `3 ${Object.keys(Trait)}`;
+const FORMAT = `4 ${Object.keys(Trait)}`;
 
 function joinRanges(ranges: readonly WrittenRange[]): WrittenRange {
   const filled = ranges.filter(({ rowCount }) => rowCount > 0);
@@ -70,4 +70,9 @@ export function usableBookmark(
   const settingsOf = ({ encoding, shape, plan }: typeof now): string =>
     JSON.stringify([encoding, shape, plan.layout, plan.rules]);
   return settingsOf(bookmark) === settingsOf(now) ? bookmark : undefined;
+}
+
+/** Whether a guess from the file's first lines did not hold when the bookmark was made. It would not hold now. */
+export function wasSurveyed(given: Bookmark | undefined): boolean {
+  return given?.format === FORMAT && !(given as TextBookmark).plan.layout.guess;
 }

@@ -7,17 +7,17 @@ import { MAX_TESTED_UNITS } from "../limits.ts";
 import { pipelineOf } from "../steps/load.ts";
 import { PartChoice } from "./choose-parts.ts";
 import { JobContext } from "./context.ts";
-import { readCellPart, readTypedPart } from "./read-part.ts";
-import type { CellPart } from "./read-table.ts";
+import { readCellPart, readTypedPart, type SurveyedPart } from "./read-part.ts";
+import { firstSurvey } from "./survey-part.ts";
 import { type TaskPool, THIS_THREAD } from "./tasks.ts";
 
-type FilledPart = CellPart | TypedPart;
+type FilledPart = SurveyedPart | TypedPart;
 
 function nameOf(part: FilledPart): string | undefined {
   return part.kind === "typed" ? part.name : part.grid.name;
 }
 
-/** The parts that hold a table, each with the layout of its first. */
+/** The parts that hold a table, each with what is known of its layout. */
 async function filledParts(job: JobContext, input: Input, parts: readonly Part[]): Promise<FilledPart[]> {
   const { read = {} } = job.request.recipe;
   const filled: FilledPart[] = [];
@@ -27,10 +27,8 @@ async function filledParts(job: JobContext, input: Input, parts: readonly Part[]
       continue;
     }
     const source = job.pool === THIS_THREAD ? { input, grid: part } : { input };
-    const layout = await locate({ part: partPath(input.part, part.name) }, () =>
-      job.pool.tasks.findLayout(source, { line: 1, offset: 0 }, read, false),
-    );
-    if ("start" in layout) filled.push({ kind: "cells", grid: part, source, layout });
+    const survey = await locate({ part: partPath(input.part, part.name) }, () => firstSurvey(job, source, part));
+    if (survey.layouts.length > 0) filled.push({ kind: "cells", grid: part, source, survey });
   }
   return read.parts ? filled : withoutNoteSheets(job, filled);
 }
@@ -38,8 +36,9 @@ async function filledParts(job: JobContext, input: Input, parts: readonly Part[]
 /** A sheet of one filled cell, beside sheets that hold data, is a note and no table. */
 function withoutNoteSheets(job: JobContext, parts: FilledPart[]): FilledPart[] {
   const noteOf = (part: FilledPart): string | undefined => {
-    if (part.kind !== "cells" || part.layout.looks.length > 0 || part.layout.pairs.length > 0) return undefined;
-    const names = part.layout.names.filter((name) => name !== "");
+    const [layout, other] = part.kind === "cells" ? part.survey.layouts : [];
+    if (!layout || other || layout.looks.length > 0 || layout.pairs.length > 0) return undefined;
+    const names = layout.names.filter((name) => name !== "");
     return names.length === 1 ? names[0] : undefined;
   };
   const tables = parts.filter((part) => noteOf(part) === undefined);

@@ -1,14 +1,20 @@
 import { UserError } from "../../table/errors.ts";
 import type { TypedPart } from "../formats/format.ts";
-import type { Recipe } from "../job.ts";
-import type { Layout } from "../layout/layout.ts";
+import type { JobTable, Recipe } from "../job.ts";
+import type { Layout, LineRun, Rest, Survey } from "../layout/layout.ts";
+import { coveringRuns } from "../layout/line-roles.ts";
 import { withPairs } from "../layout/notes.ts";
-import { MAX_TABLES_IN_PART } from "../limits.ts";
 import type { ReadOptions } from "../options.ts";
 import type { Plan } from "../values/plan.ts";
 import { addFindings, addTable, type Heading } from "./add-table.ts";
 import type { JobContext } from "./context.ts";
-import type { CellPart } from "./read-table.ts";
+import type { CellPart, ReadTable } from "./read-table.ts";
+import { givenTables, wholeSurvey } from "./survey-part.ts";
+
+/** A part whose tables have been found, or guessed. */
+export interface SurveyedPart extends Omit<CellPart, "layout"> {
+  survey: Survey;
+}
 
 /** How a part's tables are told from the file's others. */
 export type PartName = Pick<Heading, "part" | "suffix">;
@@ -32,55 +38,112 @@ export async function readTypedPart(job: JobContext, part: TypedPart, name: Part
   addFindings(job, heading, part.findings);
 }
 
-/** What the routine says of columns and lines is meant for a part's first table, not for those below it. */
-function recipeBelow({ read = {}, table = {} }: Recipe): Recipe {
+type PartTable = ReadTable & { plan: Plan; lastLine: number; stored?: JobTable; heading: Heading };
+
+/** What the routine says of columns and lines is meant for a part's main table, not for those beside it. */
+function recipeBeside({ read = {}, table = {} }: Recipe): Recipe {
   const { headerRow: _header, unitsRow: _units, columns: _columns, timestamp: _timestamp, ...spelling } = read;
   return { read: spelling, table: { ...table, index: undefined } };
 }
 
-/** The heading of a part's table from the second on. It has the file's properties, and adds its own preamble's. */
-function headingBelow(first: Heading, layout: Layout, number: number): Heading {
-  if (number > MAX_TABLES_IN_PART) {
-    throw new UserError({
-      kind: "too-large",
-      line: layout.headerLine ?? layout.start.line,
-      problem: `The file has more than ${MAX_TABLES_IN_PART} tables, one below the other`,
-      fix: "Give them one header, or split the file.",
-    });
-  }
-  const labelled = (name: string | undefined): string => (name ? `${name}_table${number}` : `table${number}`);
+/**
+ * The main table takes the file's name. A table's `part` goes by its place in the file instead, so that it stays the
+ * same when the file grows and another table becomes the largest.
+ */
+function headingOf(job: JobContext, { grid, survey }: SurveyedPart, name: PartName, at: number): Heading {
+  const { pairs, kind } = survey.layouts[at];
+  const recipe = at === survey.main ? job.request.recipe : recipeBeside(job.request.recipe);
+  const { name: given, part: _sheet, ...own } = givenTables(job, grid)?.[at] ?? {};
+  const label = given ?? (kind && !kind.byIndent ? kind.key : `table${at + 1}`);
+  const labelled = (whole: string | undefined): string => (whole ? `${whole}_${label}` : label);
   return {
-    recipe: recipeBelow(first.recipe),
-    part: labelled(first.part),
-    suffix: labelled(first.suffix),
-    properties: withPairs(first.properties, layout.pairs, "title"),
+    recipe: { ...recipe, read: { ...recipe.read, ...own } },
+    part: at > 0 || given ? labelled(name.part) : name.part,
+    suffix: at !== survey.main || given ? labelled(name.suffix) : name.suffix,
+    properties: withPairs(grid.properties ?? {}, pairs, "title"),
   };
 }
 
-/** Reads the tables of a text or a sheet, from the top down. The largest comes first in the result. */
-export async function readCellPart(job: JobContext, part: CellPart, name: PartName): Promise<void> {
-  const { tables } = job.result;
-  const firstAt = tables.length;
-  const first: Heading = {
-    recipe: job.request.recipe,
-    properties: withPairs(part.grid.properties ?? {}, part.layout.pairs, "title"),
-    ...name,
+async function readTable(job: JobContext, part: SurveyedPart, name: PartName, at: number): Promise<PartTable> {
+  const { survey, ...cells } = part;
+  const heading = headingOf(job, part, name, at);
+  // What is said of the lines around the rows may change as a file grows, and must not void its bookmark.
+  const layout = { ...survey.layouts[at], findings: [], footer: [] };
+  const table = { heading, ...(await addTable(job, heading, { layout, ...cells })) } as PartTable;
+  for (const { line, text } of table.plan.evidence.tornLines)
+    job.result.rejects.push({ part: heading.part, line, text, reason: "The line is torn by a run of NUL bytes." });
+  return table;
+}
+
+/** Whether the rows that were read under a guess, up to `rest`, are those of the survey's first and main table. */
+function confirms({ layouts: [layout], main }: Survey, guess: Layout, rest: Rest | undefined): boolean {
+  const essenceOf = ({ dialect, names, columnProperties, pairs, spans }: Layout): string => {
+    const ofSpans = spans.map((span, at) => (at === spans.length - 1 ? { ...span, end: undefined } : span));
+    return JSON.stringify([dialect?.delimiter, names, columnProperties, pairs, ofSpans]);
   };
-  for (let { layout } = part, heading = first, number = 1; ; number++) {
-    const { plan, rest, stored, bookmark } = await addTable(job, heading, { ...part, layout });
-    if (stored) stored.properties = { ...part.grid.properties, ...stored.properties };
-    if (stored?.data && plan) stored.detected = detectedOptions(plan, part.source.input.encoding);
-    if (number === 1 && part.source.input.part === undefined) job.result.bookmark = bookmark;
-    if (!rest) break;
-    const below = await job.pool.tasks.findLayout(part.source, rest, recipeBelow(first.recipe).read ?? {}, true);
-    if (!("start" in below)) {
-      if (stored) stored.properties = withPairs(stored.properties, below.pairs, "footer");
-      addFindings(job, heading, below.findings);
-      break;
-    }
-    [layout, heading] = [below, headingBelow(first, below, number + 1)];
-    const line = below.headerLine ?? below.start.line;
-    addFindings(job, heading, [{ message: "Another table starts here, and is stored by itself.", line }]);
+  return main === 0 && essenceOf(layout) === essenceOf(guess) && layout.spans.at(-1)?.end?.line === rest?.line;
+}
+
+/**
+ * Reads the one table that a part's first lines promise. If the rest belies that, the whole part is surveyed, and the
+ * table is kept only if it is still the same.
+ */
+async function readGuess(job: JobContext, part: SurveyedPart, name: PartName): Promise<[Survey, PartTable?]> {
+  const { tables, findings, rejects } = job.result;
+  const lengths = [tables, findings, rejects].map(({ length }) => length);
+  const [guess] = part.survey.layouts;
+  const table = await readTable(job, part, name, 0).catch((error: unknown) => {
+    if (error instanceof UserError && !guess.isRecords) return error;
+    throw error;
+  });
+  const rest = table instanceof UserError ? undefined : table.rest;
+  if (!(table instanceof UserError) && !rest) return [part.survey, table];
+  const survey = await wholeSurvey(job, part.source, part.grid, rest?.needsSums === false ? rest : undefined);
+  if (table instanceof UserError) {
+    if (confirms(survey, guess, undefined)) throw table;
+  } else if (confirms(survey, guess, rest)) return [survey, table];
+  else if (rest?.line === table.lastLine + 1 && confirms(survey, guess, undefined)) return [survey, table];
+  for (const [at, list] of [tables, findings, rejects].entries()) list.length = lengths[at];
+  return [survey];
+}
+
+function addLineRoles(job: JobContext, { lines }: Survey, tables: readonly PartTable[], { part }: PartName): void {
+  const lastLine = Math.max(...tables.map((table) => table.lastLine), lines.at(-1)?.to ?? 0);
+  const found = tables.flatMap(({ plan: { layout, evidence } }, table): LineRun[] => {
+    const { start, end } = layout.spans[layout.spans.length - 1];
+    const torn = evidence.tornLines.filter(({ keepsRow }) => !keepsRow);
+    const others = [
+      ...evidence.otherLines,
+      ...torn.map(({ line }): LineRun => ({ from: line, to: line, role: "torn" })),
+    ];
+    const open: LineRun[] =
+      end || tables[table].rest ? [] : [{ from: start.line, to: tables[table].lastLine, role: "row" }];
+    return [...open, ...others].map((run) => (run.role === "blank" ? run : { ...run, table }));
+  });
+  job.result.lines ??= [];
+  for (const { table, ...run } of coveringRuns([...lines, ...found], lastLine))
+    job.result.lines.push({ ...run, part, table: table === undefined ? undefined : tables[table].stored?.name });
+}
+
+/** Reads the tables of a text or a sheet. The main one comes first in the result, and then the larger. */
+export async function readCellPart(job: JobContext, given: SurveyedPart, name: PartName): Promise<void> {
+  const { result, request } = job;
+  const firstAt = result.tables.length;
+  const [survey, kept] = given.survey.layouts[0].guess ? await readGuess(job, given, name) : [given.survey];
+  const part = { ...given, survey };
+  const tables: PartTable[] = [];
+  for (const [at, { footer, findings, headerLine, start }] of survey.layouts.entries()) {
+    const table = at === 0 && kept ? kept : await readTable(job, part, name, at);
+    const { stored, heading, plan } = table;
+    tables.push(table);
+    const another = { message: "Another table starts here, and is stored by itself.", line: headerLine ?? start.line };
+    addFindings(job, heading, at === survey.main ? findings : [another, ...findings]);
+    if (stored) stored.properties = withPairs({ ...part.grid.properties, ...stored.properties }, footer, "footer");
+    if (stored?.data) stored.detected = detectedOptions(plan, part.source.input.encoding);
   }
-  tables.push(...tables.splice(firstAt).sort((a, b) => b.rowCount * b.columns.length - a.rowCount * a.columns.length));
+  if (tables.length === 1 && part.source.input.part === undefined) result.bookmark = tables[0].bookmark;
+  if (request.output.kind === "preview" && survey.lines.length > 0) addLineRoles(job, survey, tables, name);
+  const sizeOf = (table: JobTable): number =>
+    table === tables[survey.main].stored ? Number.MAX_SAFE_INTEGER : table.rowCount * table.columns.length;
+  result.tables.push(...result.tables.splice(firstAt).sort((a, b) => sizeOf(b) - sizeOf(a)));
 }

@@ -1,8 +1,8 @@
 import { type Finding, type Reject, UserError } from "../../table/errors.ts";
 import { checkColumnCount, type Field } from "../../table/schema.ts";
-import type { GridPart, Position, TypedPart } from "../formats/format.ts";
+import type { GridPart, TypedPart } from "../formats/format.ts";
 import type { Bookmark, Recipe } from "../job.ts";
-import type { Layout } from "../layout/layout.ts";
+import type { Layout, Rest } from "../layout/layout.ts";
 import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts";
 import { settleBadRows } from "../output/bad-rows.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
@@ -33,8 +33,9 @@ export interface ReadTable extends Assembled {
   keptRows?: number;
   /** Absent if the file states its types. */
   plan?: Plan;
-  /** Where the lines below the table begin. */
-  rest?: Position;
+  rest?: Rest;
+  /** The last line that was read. */
+  lastLine?: number;
 }
 
 /**
@@ -100,7 +101,7 @@ async function cellTableOf(
   const bookmark = canGoOn
     ? bookmarkOf({ encoding, shape, plan, end, columns: table.columns }, rangesOrFault(all, shape).ranges)
     : undefined;
-  return { plan, rest, bookmark, ...table };
+  return { plan, rest, bookmark, lastLine: (end?.line ?? 1) - 1, ...table };
 }
 
 /** Reads only what follows the bookmark. Undefined if those rows change anything about the earlier ones. */

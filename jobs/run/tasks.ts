@@ -2,7 +2,7 @@ import type { SparseColumn } from "../../storage/segments/amend.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import type { GridPart } from "../formats/format.ts";
 import { type Input, openInput, prepareInputs } from "../input/prepare.ts";
-import { findLayout } from "../layout/layout.ts";
+import { surveyPart } from "../layout/survey.ts";
 import { findRepeats } from "../output/repeats.ts";
 import { probePlan } from "../values/probe.ts";
 import { readHeld, readRange } from "./read-range.ts";
@@ -23,7 +23,7 @@ function onGrid<Given extends unknown[], Result>(
 /** The heavy parts of a job. They take and give plain data, so each can run in any thread, and none waits for another. */
 export const TASKS = {
   prepareInputs,
-  findLayout: onGrid(findLayout),
+  surveyPart: onGrid(surveyPart),
   probePlan: onGrid(probePlan),
   readRange: onGrid(readRange),
   readHeld: onGrid(readHeld),

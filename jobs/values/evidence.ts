@@ -1,4 +1,5 @@
 import { Trait } from "../../table/traits.ts";
+import type { LineRun } from "../layout/layout.ts";
 import { count, type Tally } from "./tally.ts";
 import type { FoldRun } from "./times/folds.ts";
 import { type ClockSteps, joinSteps } from "./times/steady-clock.ts";
@@ -45,9 +46,14 @@ export interface Evidence {
   /** Lines within the table that are no rows: all counted, the first few kept. */
   noteCount: number;
   notes: { line: number; text: string }[];
+  /** The roles of the first lines among the rows that are none. */
+  otherLines: LineRun[];
+  /** What a hole of NULs has cut off. With `keepsRow`, a whole row follows the hole. */
+  tornLines: { line: number; text: string; keepsRow: boolean }[];
 }
 
 export const NOTES_KEPT = 20;
+export const LINES_KEPT = 1_000;
 
 /** The traits that a finding may have to point to. */
 const NOTABLE_TRAITS = [
@@ -87,6 +93,8 @@ export function startingEvidence(known?: Evidence): Evidence {
     repeatedHeaders: { count: 0 },
     noteCount: 0,
     notes: [],
+    otherLines: [],
+    tornLines: [],
   };
 }
 
@@ -180,6 +188,9 @@ export function addEvidence(
   total.folds.push(...more.folds);
   addTally(total.shortRows, more.shortRows, lineShift);
   addTally(total.repeatedHeaders, more.repeatedHeaders, lineShift);
+  for (const torn of more.tornLines) total.tornLines.push({ ...torn, line: torn.line + lineShift });
+  for (const { from, to, role } of more.otherLines.slice(0, LINES_KEPT - total.otherLines.length))
+    total.otherLines.push({ from: from + lineShift, to: to + lineShift, role });
   total.noteCount += more.noteCount;
   total.notes.push(
     ...more.notes.slice(0, NOTES_KEPT - total.notes.length).map((note) => ({ ...note, line: note.line + lineShift })),

@@ -1,7 +1,7 @@
 import { counted, type Finding, quote, UserError } from "../../table/errors.ts";
 import { MAX_COLUMNS } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
-import type { Pair } from "../layout/notes.ts";
+import type { Pair } from "../layout/layout.ts";
 import { censusOf, type Evidence, type Example } from "./evidence.ts";
 import { outputColumnsOf } from "./output-columns.ts";
 import type { ColumnPlan, Plan } from "./plan.ts";
@@ -172,13 +172,17 @@ function columnFindings(facts: Facts): Finding[] {
   return valueRemarks(facts).map(([cell, message]) => ({ message, line: cell?.line, column: name }));
 }
 
-function lineFindings({ shortRows, repeatedHeaders, notes, noteCount }: Evidence): Finding[] {
+function lineFindings({ shortRows, repeatedHeaders, notes, noteCount, tornLines }: Evidence): Finding[] {
   const findings: Finding[] = notes.map(({ line, text }) => ({
     message: `A line within the table is not a row: ${JSON.stringify(text)}.`,
     line,
   }));
   if (noteCount > notes.length)
     findings.push({ message: `${counted(noteCount - notes.length, "further line")} within the table are not rows.` });
+  if (tornLines.length > 0) {
+    const message = `A run of NUL bytes, as a power cut leaves it, has torn ${counted(tornLines.length, "line")}. See the rejected rows.`;
+    findings.push({ message, line: tornLines[0].line });
+  }
   if (shortRows.count > 0) {
     findings.push({
       message: `${counted(shortRows.count, "row")} had too few cells. The missing ones are null.`,
@@ -221,5 +225,5 @@ export function findingsOf(plan: Plan, pairs: readonly Pair[]): Finding[] {
       ? []
       : columnFindings({ column, position, plan, census, example, textName: textNames[position] });
   });
-  return [...plan.layout.findings, ...lineFindings(evidence), ...ofColumns, ...zoneFindings(plan, pairs)];
+  return [...lineFindings(evidence), ...ofColumns, ...zoneFindings(plan, pairs)];
 }

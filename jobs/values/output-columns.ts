@@ -4,8 +4,8 @@ import type { ColumnPlan, Plan } from "./plan.ts";
 /** A column that reading yields. Generated columns stand beside the file's own, and never replace them. */
 export interface OutputColumn {
   field: Field;
-  /** The file's own values, their digits below the millisecond, their odd cells, or one of `Plan.derived`. */
-  content: "values" | "nanoseconds" | "oddCells" | "derived";
+  /** The file's own values, their digits below the millisecond, their odd cells, one of `Plan.derived`, or `block`. */
+  content: "values" | "nanoseconds" | "oddCells" | "derived" | "block";
   /** The cell position, or the position in `Plan.derived`. */
   position: number;
 }
@@ -48,6 +48,7 @@ export function outputColumnsOf({ columns, derived, layout, joined }: Plan): Out
     if (hasOddCells) generate("oddCells", position, textFieldOf(name));
     addDerived(position, false);
   }
+  if (layout.spans[0].block !== undefined) generate("block", 0, { name: "block", dataType: "STRING", properties: {} });
   return outputs;
 }
 

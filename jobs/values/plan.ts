@@ -90,7 +90,7 @@ function namesOf(layout: Layout, evidence: Evidence, rules: Rules): (string | un
     !layout.isRecords &&
     !rules.declared.some(({ name }) => /^column_\d+$/.test(name));
   const names = uniqueNames(
-    used.slice(from, to).map((_, at) => (byOrder ? rules.declared[at]?.name : given[from + at]) ?? ""),
+    used.slice(from, to).map((_, at) => (byOrder ? rules.declared[at]?.name : undefined) ?? given[from + at] ?? ""),
   );
   return used.map((_, at) => (at >= from ? names[at - from] : undefined));
 }
@@ -214,7 +214,7 @@ function fitToLimit(plan: Plan): void {
   const kept = plan.columns.filter(({ isDropped }) => !isDropped);
   const companionCount = kept.filter(({ conversion }) => conversion.companion).length;
   let room = MAX_COLUMNS - kept.length - companionCount - plan.rules.addedColumnCount;
-  room -= plan.derived.length;
+  room -= plan.derived.length + Number(plan.layout.spans[0].block !== undefined);
   if (room < 0) room += plan.derived.splice(Math.max(0, plan.derived.length + room)).length;
   for (const column of kept) {
     if (!column.hasOddCells || column.declared || room-- > 0) continue;

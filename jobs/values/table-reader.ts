@@ -1,23 +1,24 @@
 import type { Batch } from "../../table/batch.ts";
-import { counted, type Fault } from "../../table/errors.ts";
-import type { GridPart, Position, RowCursor } from "../formats/format.ts";
+import { clip, counted, type Fault } from "../../table/errors.ts";
+import type { GridPart, Position, RowCursor, TextLines } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
-import type { SampleRow } from "../layout/sample.ts";
-import { currentRow } from "../layout/take-sample.ts";
+import type { Rest } from "../layout/layout.ts";
+import { type Cells, isValue, Look } from "../layout/line.ts";
+import { currentCells, isBlank } from "../layout/line-source.ts";
+import { fitOf, kindOf, mayLabelSummary, sift } from "../layout/sieve.ts";
 import { CellReader } from "./cell-reader.ts";
-import type { Evidence } from "./evidence.ts";
-import { OddRows, textOf } from "./odd-rows.ts";
+import { type Evidence, LINES_KEPT, NOTES_KEPT } from "./evidence.ts";
 import type { Plan } from "./plan.ts";
 import { BatchMaker, type LateTexts } from "./rows/batch-maker.ts";
 import { takePlainRecords } from "./rows/fast-records.ts";
 import { takePlainRows } from "./rows/fast-rows.ts";
 import { RowWriter } from "./rows/row-writer.ts";
-import { summarizes } from "./sums.ts";
+import { SpanWalker } from "./span-walker.ts";
 import { count } from "./tally.ts";
 import { joinCells } from "./times/join-cells.ts";
 import { LocalTimes } from "./times/local-times.ts";
 
-/** A stretch of a table. It ends with the first row that starts at or past `stop`, once no odd row is in doubt. */
+/** A stretch of a table. It ends with the first row that starts at or past `stop`. */
 export interface Range {
   start: Position;
   stop?: Position;
@@ -33,8 +34,8 @@ export interface RangeSummary {
   end: Position;
   /** Whether more text would leave the rows before `end` as they are. */
   endsCleanly: boolean;
-  /** Where the table ended before its part did. */
-  rest?: Position;
+  /** Where the table ended before its part did, or where a layout that is a guess stopped being sure. */
+  rest?: Rest;
 }
 
 export interface ReaderOptions {
@@ -55,27 +56,32 @@ const MOST_BATCH_ROWS = 1 << 16;
 const FIRST_GRID_BATCH_ROWS = 4_000;
 const PROBE_BATCH_ROWS = 60;
 const MOST_SKIPPED_ROWS = 64;
+const LABELS_COMPARED = 200;
 
 /** Reads the rows of one range under a plan: plain ones by the fast path, the others one by one. */
 export class TableReader {
   /** Reading threw, and cannot go on. */
   hasFailed = false;
   private readonly plan: Plan;
-  private readonly cursor: RowCursor;
+  private readonly source: GridPart;
+  private cursor: RowCursor;
   private readonly range: Range;
   private readonly options: ReaderOptions;
   private readonly localTimes: LocalTimes;
   private readonly writer: RowWriter;
   private readonly maker: BatchMaker;
-  private readonly odd: OddRows;
+  private readonly spans: SpanWalker;
   private readonly mostRows: number;
-  /** The line after the last row that was not blank. */
+  /** Where the last line that was not blank ends. */
   private nextLine: number;
-  private batchCount = 0;
+  private nextOffset: number;
+  /** Where the next span starts, if that is past the cursor's buffer. */
+  private jump?: Position;
+  private rest?: Rest;
   /** How many times running the fast path has taken nothing. After many, the next few rows bypass it. */
   private fastPathMisses = 0;
   private rowsToSkip = 0;
-  private ended = false;
+  private isDone = false;
   private isReleased = false;
 
   private constructor(
@@ -87,18 +93,21 @@ export class TableReader {
     options: ReaderOptions,
   ) {
     this.plan = plan;
+    this.source = source;
     this.cursor = cursor;
     this.range = range;
     this.options = options;
     this.localTimes = localTimes;
     this.nextLine = range.start.line;
+    this.nextOffset = range.start.offset;
 
     const width = Math.max(1, plan.columns.length);
     this.mostRows = options.isProbe
       ? PROBE_BATCH_ROWS
       : Math.max(1, Math.min(MOST_BATCH_ROWS, Math.floor(options.batchCells / width)));
     // Memory is taken for no more rows than the range can hold, if a cell takes four bytes or more.
-    const bytes = source.file && Math.min(source.file.size, range.stop?.offset ?? Infinity) - range.start.offset;
+    const end = Math.min(range.stop?.offset ?? Infinity, plan.layout.spans.at(-1)?.end?.offset ?? Infinity);
+    const bytes = source.file && Math.min(source.file.size, end) - range.start.offset;
     const rows = bytes === undefined ? FIRST_GRID_BATCH_ROWS : Math.ceil(Math.max(0, bytes) / width / 4) + 64;
     this.writer = new RowWriter(
       plan,
@@ -111,7 +120,7 @@ export class TableReader {
     const rowsBefore = range.start.line > plan.layout.start.line ? plan.evidence.rowCount : 0;
     this.maker = new BatchMaker(plan, localTimes, rowsBefore);
     this.writer.stale = options.isProbe ?? false;
-    this.odd = new OddRows(plan.layout, this.writer.evidence);
+    this.spans = new SpanWalker(plan.layout, range.start);
   }
 
   static async open(source: GridPart, plan: Plan, range: Range, options: ReaderOptions): Promise<TableReader> {
@@ -134,16 +143,16 @@ export class TableReader {
       await this.fillBatch();
       const { builder } = writer;
       writer.endBatch();
-      this.batchCount++;
       if (writer.stale || builder.rowCount === 0) {
         builder.clear();
+        this.spans.endBatch();
         continue;
       }
       const batch = this.maker.batchOf(builder);
       const isKept = this.options.reusesMemory && (builder.capacity >= this.mostRows || this.isDone);
       if (isKept) builder.isSpent = true;
       else writer.builder = writer.newBuilder(this.isDone ? 1 : this.mostRows);
-      yield batch;
+      yield this.spans.endBatch(batch) as Batch;
     }
     this.releaseMemory();
     if (writer.stale || this.cursor.stale) throw new PlanChanged();
@@ -166,7 +175,7 @@ export class TableReader {
       stale: writer.stale || cursor.stale === true,
       end: cursor.position ?? { line: this.nextLine, offset: 0 },
       endsCleanly: cursor.lines?.endsCleanly ?? true,
-      rest: this.odd.rest,
+      rest: this.rest,
     };
   }
 
@@ -180,52 +189,95 @@ export class TableReader {
     this.isReleased = true;
   }
 
-  private get isDone(): boolean {
-    return this.ended && this.odd.ready.length === 0;
-  }
-
   private async fillBatch(): Promise<void> {
     if (this.writer.builder.isSpent) this.writer.builder.clear();
     this.hasFailed = true;
     while (this.readBuffered()) {
+      if (this.jump) {
+        const old = this.cursor;
+        this.cursor = await this.source.open(this.jump, this.plan.layout.dialect, BUFFER_BYTES);
+        this.jump = undefined;
+        await old.close();
+      }
       if (await this.cursor.fill()) continue;
-      this.odd.finish(
-        this.batchCount > 0 || this.range.start.offset > this.plan.layout.start.offset
-          ? Infinity
-          : this.writer.builder.rowCount,
-        (sample) => this.batchCount === 0 && summarizes(sample, this.writer),
-      );
-      this.ended = true;
+      const { line = 0 } = this.cursor.lines ?? {};
+      if (line > this.nextLine)
+        this.writer.evidence.otherLines.push({ from: this.nextLine, to: line - 1, role: "blank" });
+      if (this.mayEndInSummary()) this.stop(true);
+      this.isDone = true;
     }
     this.hasFailed = false;
   }
 
   /** Reads until the batch is full or the range ends. Returns true if it needs more of the file first. */
   private readBuffered(): boolean {
-    const { cursor, writer, odd, localTimes } = this;
+    const { cursor, writer, spans, localTimes } = this;
     const text = cursor.lines;
     const { line: stopLine = Infinity, offset: stopOffset = Infinity } = this.range.stop ?? {};
-    while (!writer.builder.isFull) {
-      const held = odd.ready.shift();
-      if (held) {
-        this.writeData(held.row, held.sample);
-        continue;
+    while (!writer.builder.isFull && !this.isDone) {
+      const endOffset = spans.span?.end?.offset ?? Infinity;
+      if (text && text.offset >= endOffset) {
+        if (this.movesPastBuffer(text)) return true;
+      } else if (text ? text.offset >= stopOffset : this.nextLine >= stopLine) this.isDone = true;
+      else if (localTimes.awaitsNext || !this.tookPlainRows(Math.min(stopOffset, endOffset))) {
+        if (!cursor.next()) return true;
+        if (text || this.isWithinSpan(cursor.row.line)) this.readRow();
       }
-      const isPastStop = text ? text.offset >= stopOffset : this.nextLine >= stopLine;
-      this.ended ||= odd.rest !== undefined || (isPastStop && (!odd.isHolding || this.options.isProbe === true));
-      if (this.ended) return false;
-      const isCalm = !odd.isHolding && !localTimes.awaitsNext;
-      if (isCalm && this.tookPlainRows(stopOffset)) continue;
-      if (!cursor.next()) return true;
-      if (cursor.row.line >= this.range.start.line) this.readRow(isCalm);
     }
     return false;
+  }
+
+  /** In text, goes to the start of the next span. Returns true if that takes another cursor. */
+  private movesPastBuffer(text: TextLines): boolean {
+    const { spans } = this;
+    const end = spans.span?.end as Position;
+    const start = spans.advance(this.writer.builder.rowCount)?.start;
+    if (!start) this.stop(false);
+    if (!start) return false;
+    // A range may count its lines from another number than the spans do.
+    this.nextLine = text.line + start.line - end.line;
+    const distance = Math.max(0, start.offset - text.offset);
+    if (distance > text.limit - text.at) this.jump = { line: this.nextLine, offset: start.offset };
+    else [text.at, text.line] = [text.at + distance, this.nextLine];
+    return this.jump !== undefined;
+  }
+
+  /** In a sheet, goes on to the span that a line may belong to. */
+  private isWithinSpan(line: number): boolean {
+    const { spans } = this;
+    while (line >= (spans.span?.end?.line ?? Infinity)) {
+      const start = spans.advance(this.writer.builder.rowCount)?.start;
+      if (start) this.nextLine = start.line;
+      else this.stop(false);
+    }
+    return (
+      spans.span !== undefined &&
+      line >= (spans.span === this.plan.layout.spans[0] ? this.range.start : spans.span.start).line
+    );
+  }
+
+  private stop(needsSums: boolean): void {
+    this.rest = { line: this.nextLine, offset: this.nextOffset, needsSums };
+    this.isDone = true;
+  }
+
+  /** Where rows begin with words, the fast path takes a summary for a row. So the last row's label is looked at. */
+  private mayEndInSummary(): boolean {
+    const { guess, looks } = this.plan.layout;
+    const position = looks.findIndex((look) => look !== Look.EMPTY);
+    if (!guess || looks[position] !== Look.WORD || this.options.isProbe || !looks.includes(Look.NUMBER)) return false;
+    const { rowCount, capacity, nulls, spans, text } = this.writer.builder;
+    const labels = Array.from({ length: Math.min(rowCount, LABELS_COMPARED) }, (_, back) => {
+      const slot = position * capacity + rowCount - 1 - back;
+      return nulls[slot] ? "" : text.toString("utf8", spans[slot * 2], spans[slot * 2 + 1]);
+    });
+    return mayLabelSummary(labels, guess.labelStyles);
   }
 
   /** Lets the fast path take what it can. Returns whether that has filled the batch, or reached `stopOffset`. */
   private tookPlainRows(stopOffset: number): boolean {
     const { cursor, writer, plan } = this;
-    if (plan.joined || this.rowsToSkip-- > 0) return false;
+    if (plan.joined || this.isSifted || this.rowsToSkip-- > 0) return false;
     const { rowCount } = writer.builder;
     const { lines } = cursor;
     if (lines) {
@@ -233,7 +285,7 @@ export class TableReader {
       if (delimiter.length > 1 || lines.line !== this.nextLine || lines.at >= lines.limit) return false;
       const stop = Math.min(lines.limit, lines.at + stopOffset - lines.offset);
       takePlainRows(lines, stop, delimiter === "" ? -1 : delimiter.charCodeAt(0), writer);
-      this.nextLine = lines.line;
+      [this.nextLine, this.nextOffset] = [lines.line, lines.offset];
     } else if (cursor.pattern && !this.options.isProbe) takePlainRecords(cursor.pattern, writer);
     else return false;
     // Where no row is plain, trying each would add a third to the general reader's time.
@@ -242,46 +294,102 @@ export class TableReader {
     return writer.builder.isFull || (lines !== undefined && lines.offset >= stopOffset);
   }
 
-  private readRow(isCalm: boolean): void {
-    const { cursor, writer, plan } = this;
+  /** Whether the rows must go through the general reader, because they are not simply cells in the table's order. */
+  private get isSifted(): boolean {
+    const { kind, dialect } = this.plan.layout;
+    return Boolean(kind || dialect?.isLabelled || dialect?.isWrapped || this.spans.span?.positions);
+  }
+
+  private readRow(): void {
+    const { cursor, writer } = this;
     const { row } = cursor;
-    const { layout } = plan;
+    const { layout } = this.plan;
     const afterBlank = row.line > this.nextLine && !layout.isRecords;
-    const nextLine = cursor.lines?.line ?? row.line + 1;
-    if (isCalm && !afterBlank && writer.tryWrite(this.joined(row))) {
-      this.nextLine = nextLine;
-      return;
+    const isCalm = !afterBlank && !this.localTimes.awaitsNext && !layout.kind && row.torn === undefined;
+    if (!(isCalm && !this.spans.span?.positions && writer.tryWrite(this.joined(row)))) {
+      if (layout.isRecords) this.writeData(undefined);
+      else if (!this.readOddLine(afterBlank)) return;
     }
-    if (layout.isRecords) {
-      this.nextLine = nextLine;
-      this.writeData(row, undefined);
-      return;
+    this.nextLine = cursor.lines?.line ?? row.line + 1;
+    this.nextOffset = cursor.lines?.offset ?? 0;
+  }
+
+  /** Returns false for a line that is blank, or that a guessed layout cannot account for. */
+  private readOddLine(afterBlank: boolean): boolean {
+    const { cursor, writer } = this;
+    const { evidence } = writer;
+    const { layout } = this.plan;
+    const { line, torn } = cursor.row;
+    const text = cursor.lines?.rowText();
+    const cells = currentCells(cursor, writer.cells, text);
+    if (torn !== undefined && this.setsAside(torn, cells, text ?? "")) return true;
+    if (isBlank(cells, text)) return false;
+    if (layout.kind && kindOf(cells, layout.kind.byIndent) !== layout.kind.key) return true;
+    const role = sift(cells, layout, afterBlank);
+    // Above a header that comes again, rows that begin with words may be summaries.
+    if (layout.guess && (!role || (role === "names" && layout.looks[cells.first] === Look.WORD))) {
+      this.stop(fitOf(cells, layout.looks).fits > 0);
+      return false;
     }
-    const sample = currentRow(cursor, writer.cells, layout.dialect, afterBlank);
-    if (!sample) return;
-    this.nextLine = nextLine;
-    this.odd.add(row, sample);
+    const { otherLines } = evidence;
+    if (afterBlank && otherLines.length < LINES_KEPT)
+      otherLines.push({ from: this.nextLine, to: line - 1, role: "blank" });
+    if (role === "names") count(evidence.repeatedHeaders, line);
+    else if (role !== "note") this.writeData(cells);
+    else if (evidence.noteCount++ < NOTES_KEPT) evidence.notes.push({ line, text: clip(textOf(cells, text), 200) });
+    if (role && role !== "row" && otherLines.length < LINES_KEPT) otherLines.push({ from: line, to: line, role });
+    return true;
+  }
+
+  /**
+   * Sets aside what stands before a line's hole. What follows the hole may have lost its beginning too, so it counts
+   * only if it shows that it is whole. Returns true if nothing of the line is left to read.
+   */
+  private setsAside(torn: string, cells: Cells, text: string): boolean {
+    const { layout } = this.plan;
+    const isFull = cells.texts.length === layout.usualCount && cells.looks[0] === layout.looks[0];
+    const isPadded = torn === "" && !this.source.file?.growing;
+    const isWhole = isFull && (isPadded || (cells.looks[0] === Look.TIME && /\d{4}/.test(cells.texts[0])));
+    const isKept = isWhole || sift(cells, layout, false) === "names";
+    const lost = isKept ? torn : text.replace(/\0+/g, " ").trim();
+    if (lost !== "") this.writer.evidence.tornLines.push({ line: this.cursor.row.line, text: lost, keepsRow: isKept });
+    return !isKept;
   }
 
   private joined(row: Row): Row {
     return this.plan.joined ? joinCells(row, this.plan.joined, this.writer.cells) : row;
   }
 
-  private writeData(row: Row, sample: SampleRow | undefined): void {
-    const { writer } = this;
-    const { cellLimit = Infinity, dialect } = this.plan.layout;
+  private writeData(cells: Cells | undefined): void {
+    const { writer, cursor, spans } = this;
+    const { cellLimit = Infinity, usualCount, dialect } = this.plan.layout;
+    const limit = (dialect && spans.span?.positions?.length) ?? cellLimit;
+    const row = spans.inColumns(cursor.row, usualCount);
     const fault =
-      sample && sample.extent > cellLimit ? tooManyCells(sample, cellLimit) : writer.write(this.joined(row));
+      cells && cells.extent > limit && !isRemark(cells, limit)
+        ? tooManyCells(cells, limit)
+        : writer.write(this.joined(row));
     if (fault) {
-      const shown = sample ?? currentRow(this.cursor, writer.cells, dialect, false);
-      this.options.onBadRow({ ...fault, line: row.line, text: shown && textOf(shown) });
+      const text = textOf(cells ?? currentCells(cursor, writer.cells), cursor.lines?.rowText());
+      this.options.onBadRow({ ...fault, line: row.line, text });
     } else if (writer.isShort(row.count)) count(writer.evidence.shortRows, row.line);
   }
 }
 
-function tooManyCells({ extent, cells }: SampleRow, limit: number): Fault {
+/** Words past a last cell that is a value cannot have come of a stray separator. They get a column with no name. */
+function isRemark({ looks, extent }: Cells, limit: number): boolean {
+  return (
+    isValue(looks[limit - 1]) && !looks.slice(limit, extent).some(isValue) && !looks.slice(1, limit).includes(Look.WORD)
+  );
+}
+
+function textOf({ texts, extent }: Cells, text: string | undefined): string {
+  return text ?? texts.slice(0, extent).join(", ");
+}
+
+function tooManyCells({ extent, texts }: Cells, limit: number): Fault {
   return {
-    value: cells[extent - 1],
+    value: texts[extent - 1],
     problem: `has no column: the row has ${counted(extent, "cell")}, and the header has ${limit}`,
     fix: "Put quotes around cells that hold the separator, or name the column.",
   };

@@ -111,8 +111,9 @@ function dress(outfit) {
 
 async function expectUndressed(content, { lines, want }) {
   const { tables, findings } = await read(content);
-  expect(tables.map(sketch)).toEqual([want]);
-  const kept = JSON.stringify([tables[0].properties, findings]);
+  // The small table of a preamble is a table too.
+  expect(tables.map(sketch).filter((table) => !table.startsWith("Channel|"))).toEqual([want]);
+  const kept = JSON.stringify([tables, findings]);
   for (const word of lines.join().match(/\w*zz/g) ?? []) expect(kept).toContain(word);
 }
 

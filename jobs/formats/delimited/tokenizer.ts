@@ -12,6 +12,8 @@ export interface Dialect {
   hasPhrases?: boolean;
   /** Each line is in quotes as a whole, as a spreadsheet saves lines that it did not split. */
   isWrapped?: boolean;
+  /** Each value stands behind its name, as in `T=20.5`, and the name is left out. */
+  isLabelled?: boolean;
 }
 
 export const LF = 10;
@@ -21,6 +23,8 @@ export const QUOTE = 34;
 const TAB = 9;
 const NOT_QUOTED = -1;
 export const NEEDS_MORE = -2;
+/** So many NULs in a row are a hole that a power cut or an unfinished copy has left, and no padding. */
+const LEAST_HOLE_BYTES = 32;
 
 /** Where the line end at `at` stops. CR CR LF is one line end: it comes of writing CR LF in Windows' text mode. */
 export function afterLineEnd(bytes: Uint8Array, at: number): number {
@@ -60,14 +64,31 @@ export class Tokenizer {
   private readRecord(bytes: Buffer, start: number, limit: number, final: boolean, row: Row): number {
     let end = this.readCells(bytes, start, limit, final, row);
     if (end === NEEDS_MORE) return end;
+    const afterHole = this.holeEnd(bytes, start, end);
+    if (afterHole > 0) {
+      row.torn = bytes.toString("utf8", start, afterHole).replace(/\0+/g, " ").trim();
+      return this.readRecord(bytes, afterHole, limit, true, row);
+    }
     if (this.lineCount > 1 && this.swallowedRows(bytes, start, end)) {
       end = this.readCells(bytes, start, lineEnd(bytes, start) + 1, true, row);
     }
     const { columnEnds, hasPhrases = false } = this.dialect;
     if (columnEnds && (hasPhrases || row.count < columnEnds.length)) align(row, start, columnEnds, hasPhrases);
     row.bytes = bytes;
+    if (this.dialect.isLabelled) dropLabels(row, this.spaced);
     if (this.escapedCells.length > 0) this.unescape(row, start, end);
     return afterLineEnd(bytes, end);
+  }
+
+  /** Where the last hole in a record ends, or 0. NULs up to a delimiter only pad their cell. */
+  private holeEnd(bytes: Buffer, start: number, end: number): number {
+    for (let at = end - 1; at >= start; at -= LEAST_HOLE_BYTES) {
+      let [from, to] = [at, at];
+      while (from >= start && bytes[from] === 0) from--;
+      while (bytes[to] === 0) to++;
+      if (to - from > LEAST_HOLE_BYTES && bytes[to] !== this.delimiter) return to;
+    }
+    return 0;
   }
 
   private readCells(bytes: Buffer, start: number, limit: number, final: boolean, row: Row): number {
@@ -202,6 +223,19 @@ function lineEnd(bytes: Buffer, from: number): number {
   let at = from;
   while (bytes[at] !== LF && bytes[at] !== CR) at++;
   return at;
+}
+
+/** Takes `name:` or `name=` off each cell. Between spaces a name is a cell of its own, or several, and those go. */
+function dropLabels(row: Row, isSpaced: boolean): void {
+  const { bytes, count } = row;
+  row.count = 0;
+  for (let at = 0; at < count; at++) {
+    const [start, end] = [row.starts[at], row.ends[at]];
+    const text = bytes.toString("latin1", start, end);
+    const label = /^[^\d:=][^:=]*[:=]\s*|^[:=]$/.exec(text)?.[0] ?? "";
+    if (isSpaced && !/\d/.test(text.slice(label.length)) && (label === "" || label === text)) continue;
+    row.set(row.count, label === text ? Cell.EMPTY : Cell.TEXT, start + label.length, end);
+  }
 }
 
 /** Between spaces an empty cell leaves no trace, and a phrase falls apart, so words go to the columns they stand in. */

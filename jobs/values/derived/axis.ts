@@ -1,6 +1,6 @@
 import { readNumber } from "../../../table/read-number.ts";
 import { parseUnit, shiftPoint } from "../../../table/units.ts";
-import type { Pair } from "../../layout/notes.ts";
+import type { Pair } from "../../layout/layout.ts";
 import { readQuantity } from "../types/quantities.ts";
 import { type Derivation, type Source, wordsOf } from "./derivation.ts";
 

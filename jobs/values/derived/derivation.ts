@@ -1,5 +1,5 @@
 import type { Field } from "../../../table/schema.ts";
-import type { Pair } from "../../layout/notes.ts";
+import type { Pair } from "../../layout/layout.ts";
 import type { BatchBuilder } from "../rows/batch-builder.ts";
 import type { Conversion, Kind } from "../types/conversion.ts";
 import type { Census } from "../types/sorts.ts";

@@ -1,5 +1,5 @@
 import { remembered } from "../../../table/remembered.ts";
-import type { Pair } from "../../layout/notes.ts";
+import type { Pair } from "../../layout/layout.ts";
 import { axis } from "./axis.ts";
 import { dateAndTime } from "./date-and-time.ts";
 import type { Derivation, Derived, Source } from "./derivation.ts";

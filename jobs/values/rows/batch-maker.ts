@@ -43,7 +43,8 @@ export class BatchMaker {
 
   /** The batch shares the builder's memory, and is valid until that is cleared. */
   batchOf(builder: BatchBuilder): Batch {
-    this.outputs ??= outputColumnsOf(this.plan);
+    // The reader knows which block a row is of, and adds that column.
+    this.outputs ??= outputColumnsOf(this.plan).filter(({ content }) => content !== "block");
     const vectors = this.outputs.map(({ field: { dataType }, content, position }): Vector => {
       if (content === "values") return builder.valuesOf(position, dataType);
       if (content === "nanoseconds") return builder.restsOf(position, dataType);

@@ -1,8 +1,7 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { Layout } from "../../layout/layout.ts";
-import { Look } from "../../layout/sample.ts";
-import { LABEL_PREFIXES } from "../../layout/vocabulary.ts";
+import { Look } from "../../layout/line.ts";
 import type { ColumnPlan } from "../plan.ts";
 import type { Zone } from "../times/zone.ts";
 import { keepsOddCells } from "../types/column-type.ts";
@@ -20,13 +19,6 @@ export const Take = {
   /** As text, but its traits still count. */
   EXAMINED_TEXT: 5,
 } as const;
-
-function prefixOf(bytes: Uint8Array, at: number): number {
-  return ((bytes[at] & 31) << 10) | ((bytes[at + 1] & 31) << 5) | (bytes[at + 2] & 31);
-}
-
-const TOTAL_PREFIXES = new Uint8Array(1 << 15);
-for (const prefix of LABEL_PREFIXES) TOTAL_PREFIXES[prefixOf(Buffer.from(prefix), 0)] = 1;
 
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
@@ -114,9 +106,8 @@ export class ColumnTable {
     return ends;
   }
 
-  /** Whether the first filled cell of a row may label a total, or begin the header again. */
+  /** Whether the first filled cell of a row may begin a comment, or the header again. */
   mayBeLabel(bytes: Uint8Array, start: number, end: number): boolean {
-    if (end - start >= 3 && TOTAL_PREFIXES[prefixOf(bytes, start)] !== 0) return true;
     if (this.hasValueColumns) return false;
     // With no values to miss, a header or a comment among the rows shows only by its text.
     return (

@@ -1,4 +1,4 @@
-import type { Pair } from "../../layout/notes.ts";
+import type { Pair } from "../../layout/layout.ts";
 
 /** Loggers so often write these for a missing reading that one far from the other values gets a finding. */
 export const USUAL_CODES: readonly number[] = [-999, -9999];

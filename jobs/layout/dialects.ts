@@ -1,0 +1,47 @@
+import type { Dialect } from "../formats/delimited/tokenizer.ts";
+import { phraseColumnEnds } from "./aligned.ts";
+import type { Line } from "./line.ts";
+
+export const MARKS = [",", ";", "\t", "|", "~"];
+const WRAPPED = /^"(?:[^"]|"")+"$/;
+/** Two or more values, each behind its name: `T=20.5 H=40`. */
+const LABELLED = /^[^:=]{1,60}[:=]\s*[+-]?[\d.][^:=]{0,40}\p{L}[^:=]{0,20}[:=]\s*[+-]?[\d.]/u;
+
+/** Whether three lines in a row name their values alike. */
+function hasLabelledRows(lines: readonly Line[]): boolean {
+  const labels = lines.map(({ text }) => LABELLED.exec(text)?.[0].replace(/[\d\s.+-]+/g, ""));
+  return labels.some((label, at) => label !== undefined && label === labels[at + 1] && label === labels[at + 2]);
+}
+
+/** Whether the dialect cuts every line into the same cells, mostly values. No other is worth a trial then. */
+function isPlain(lines: readonly Line[], dialect: Dialect): boolean {
+  const count = lines[lines.length - 1].cells(dialect).texts.length;
+  return (
+    lines.length > 3 &&
+    count > 1 &&
+    lines.every((line, at) => {
+      const { texts, values } = line.cells(dialect);
+      return texts.length === count && (at === 0 ? values === 0 : values * 2 >= count);
+    })
+  );
+}
+
+/** The ways to cut these lines into cells that are worth a trial. They have been cut by `known` already. */
+export function dialectsOf(lines: readonly Line[], known: Dialect, given: string | undefined): Dialect[] {
+  if (isPlain(lines, known) && (given ?? known.delimiter) === known.delimiter) return [known];
+  const isHeld = (delimiter: string): boolean => lines.some(({ text }) => text.trim().includes(delimiter));
+  const counts = new Set(lines.map((line) => line.cells(known).texts.length));
+  const whole = counts.size === 1 && !counts.has(1) ? [] : [""];
+  const delimiters = given === undefined ? [...MARKS, " ", "  ", ...whole].filter(isHeld) : [given];
+  const isWrapped = lines.filter(({ text }) => text.length < 1e4 && WRAPPED.test(text)).length * 3 > lines.length;
+  const isLabelled = hasLabelledRows(lines);
+  const dialects = delimiters.flatMap((delimiter): Dialect[] => [
+    { delimiter },
+    ...(isWrapped && delimiter !== "" ? [{ delimiter, isWrapped }] : []),
+    ...(isLabelled && delimiter !== "" ? [{ delimiter, isLabelled }] : []),
+    ...(delimiter === " "
+      ? phraseColumnEnds(lines).map((columnEnds) => ({ delimiter, columnEnds, hasPhrases: true }))
+      : []),
+  ]);
+  return dialects.map((dialect) => (JSON.stringify(dialect) === JSON.stringify(known) ? known : dialect));
+}

@@ -1,0 +1,301 @@
+// What the score knows of a line, taken as a line of a table of some shape. Each feature is from 0 to 1.
+
+import { unitInName } from "../../table/unit-in-name.ts";
+import { isUnit } from "../../table/units.ts";
+import { bareUnit, headerCellsOf } from "./header-cells.ts";
+import { LEXICON, wordsOf } from "./lexicon.ts";
+import { type Cells, COMMENT_MARK, filledTexts, isValue, type Line, Look } from "./line.ts";
+import { continuesRows, type Shape } from "./shapes.ts";
+import { fitOf, keyOf, kindOf } from "./sieve.ts";
+import { Totals } from "./totals.ts";
+
+export type Features = Record<string, number | boolean>;
+
+/** How many lines below a line are searched for more rows. */
+const NEARBY = 8;
+const NO_MATCH = { sums: 0, extremes: 0 };
+const RULE = /^[\s,;|"#%!]*(?:[-=_*+~.|:, \t;"]*|[-=*#<>~_]{3}.*[-=*#<>~_]{3}[\s,;|"]*)$/;
+const TIME_FORMAT = /^[ymdhsf/.:, T-]{5,30}$/i;
+const KEY_AND_VALUE = /^[^:=([]*\p{L}[^:=([]*(?:=|: |:\D)\s*\S/u;
+/** A cell that holds a separator was cut by the wrong one. */
+const UNCUT =
+  /[;\t|]|^,|,$|\d,[+-]|\d[.,]\d+,\d+[.,]|\d\s+[+-]?[\d.]+\s+[+-]?[\d.]|^[+-]?[\d.,]+\s+[+-]?[\d.,e+-]+$|\p{L},\d|\d,\p{L}|^"|\S {2,}\S/iu;
+
+function share(count: number, of: number): number {
+  return of === 0 ? 0 : Math.max(0, Math.min(1, count / of));
+}
+
+function shareOf<Item>(items: readonly Item[], test: (item: Item, at: number) => unknown): number {
+  return share(items.filter(test).length, items.length);
+}
+
+const runningTotals = new WeakMap<Shape, { end: Line; totals: Totals }>();
+const textFeatures = new WeakMap<Cells, Features>();
+
+/** What a line's cells show by themselves. */
+function ofText(cells: Cells): Features {
+  const known = textFeatures.get(cells);
+  if (known) return known;
+  const { texts, looks, first, filled, values } = cells;
+  const words = texts.filter((_, at) => looks[at] === Look.WORD);
+  const label = looks[first] === Look.WORD ? texts[first] : "";
+  const tokens = words.map(wordsOf);
+  const labelTokens = label === "" ? [] : tokens[0];
+  const ofKind = (kind: keyof typeof LEXICON): number =>
+    share(tokens.filter((own) => own.some((word) => LEXICON[kind].has(word))).length, filled);
+  const ofWords = (test: (word: string) => unknown): number => share(words.filter(test).length, filled);
+  const distinct = words.length === 0 ? 1 : new Set(filledTexts(cells)).size / filled;
+  const features = {
+    values: share(values, filled),
+    noValue: values === 0,
+    noWord: words.length === 0,
+    fractions: share(texts.filter((text, at) => looks[at] === Look.NUMBER && /[.,e]/i.test(text)).length, filled),
+    repeats: 1 - distinct,
+    allSame: filled > 2 && new Set(filledTexts(cells).slice(label === "" ? 0 : 1)).size === 1,
+    merged: cells.hasMerged,
+    mergedGroups: cells.hasMerged && (first > 0 || filled > 2),
+    endsInColon: /[:=：>]$/.test(label) && !/[:=]$/.test(texts[cells.extent - 1]),
+    keyAndValue: ofWords((word) => KEY_AND_VALUE.test(word.slice(0, 80)) || /^[:=]|[:=]$/.test(word)),
+    severalKeys:
+      new Set(words.map((word) => /^(\p{L}[^:=]*)[:=]./u.exec(word.slice(0, 80))?.[1]).filter(Boolean)).size > 1,
+    wordThenValue:
+      filled < 4 && label !== "" && isValue(looks[looks.findIndex((look, at) => at > first && look !== Look.EMPTY)]),
+    bracketed: ofWords((word) => bareUnit(word) !== word),
+    endsInBracket: ofWords((word) => /.[([].*[)\]]$|\w ?\/ ?\S{1,5}$/.test(word.slice(-40))),
+    short: ofWords((word) => word.length < 4),
+    long: ofWords((word) => word.length > 32),
+    lowerCase: ofWords((word) => /^\p{Ll}{2,}[.,]?$/u.test(word)),
+    symbols: ofWords((word) => word.length < 12 && /[/%°µμ²³^]/.test(word)),
+    digitsInWords: ofWords((word) => /\d{3}|\d[.,:]\d/.test(word)),
+    uncut: ofWords((word) => UNCUT.test(word.slice(0, 80))),
+    anyUncut: words.some((word) => UNCUT.test(word.slice(0, 80))),
+    unitWords: ofWords((word) => isUnit(bareUnit(word)) || TIME_FORMAT.test(bareUnit(word))),
+    nameWords: Math.max(ofKind("name"), ofWords(unitInName)),
+    typeWords: ofKind("type"),
+    readingWords: ofKind("reading"),
+    titleWord: labelTokens.some((word) => LEXICON.title.has(word)),
+    summaryWord: labelTokens.length > 0 && labelTokens.every((word) => LEXICON.summary.has(word)),
+    summaryWordFirst: LEXICON.summary.has(labelTokens[0]),
+    settingWord: labelTokens.some((word) => LEXICON.setting.has(word)),
+    unitsWord: labelTokens.some((word) => LEXICON.unitsLabel.has(word)),
+  };
+  textFeatures.set(cells, features);
+  return features;
+}
+
+/** The share of a line's cells that have the style of those in another. */
+function likeness(cells: Cells, other: Cells | undefined): number {
+  let same = 0;
+  for (let at = cells.first; other && at < cells.extent; at++)
+    if (cells.looks[at] !== Look.EMPTY && cells.styles[at] === other.styles[at]) same++;
+  return share(same, Math.max(cells.filled, other?.filled ?? 0));
+}
+
+/** The share of a line's cells that differ from two others which agree: in style, or in size by far. */
+function breaks(cells: Cells, near: Cells | undefined, far: Cells | undefined): number {
+  let count = 0;
+  for (let at = cells.first; near && far && at < cells.extent; at++) {
+    if (cells.looks[at] === Look.EMPTY || !near.looks[at] || near.styles[at] !== far.styles[at]) continue;
+    const [own, a, b] = [cells.numbers[at], near.numbers[at], far.numbers[at]];
+    const isFar = own !== 0 && Math.abs(own - a) > 10 * Math.abs(a - b) + Math.min(Math.abs(a), Math.abs(own));
+    if ((cells.styles[at] !== near.styles[at] && own !== 0) || isFar) count++;
+  }
+  return share(count, cells.filled);
+}
+
+/** 1 if a line's numbers rise or fall by even steps, as those of channels do; a half if by any steps. */
+function seriesOf(cells: Cells | undefined): number {
+  const numbers = cells?.numbers.filter(Number.isFinite) ?? [];
+  const steps = numbers.slice(1).map((number, at) => number - numbers[at]);
+  if (steps.length === 0 || shareOf(steps, (step) => step * steps[steps.length >> 1] > 0) < 0.85) return 0;
+  const isEven = shareOf(steps, (step) => Math.abs(step / steps[steps.length >> 1] - 1) < 0.02) > 0.8;
+  return (isEven ? 1 : 0.5) * Math.min(1, steps.length / (isEven ? 3 : 5));
+}
+
+/** Whether the line is mostly values where the table has them. */
+function isRowOf(cells: Cells | undefined, { looks, valueColumns }: Shape): boolean {
+  const { fits, misfits } = cells ? fitOf(cells, looks) : { fits: 0, misfits: 0 };
+  return fits > misfits && fits * 2 >= valueColumns && (cells as Cells).extent <= looks.length + 1;
+}
+
+/** How well a line agrees with the sums of the rows above it, with or without the nearest, which may be summaries too. */
+function summing(lines: readonly Line[], index: number, shape: Shape): { sums: number; extremes: number } {
+  const cellsAt = (at: number): Cells => lines[at].cells(shape.dialect);
+  // The totals up to an earlier line are built on, so that a long table is added up once.
+  let earlier = runningTotals.get(shape);
+  const totals = new Totals();
+  let top = index;
+  const goesOn = (): boolean => isRowOf(cellsAt(top - 1), shape) || (top === index && RULE.test(lines[top - 1].text));
+  const isKnown = (): boolean => earlier?.end === lines[top] && index - top >= NEARBY;
+  while (top > 0 && !isKnown() && goesOn()) top--;
+  if (earlier && isKnown()) totals.addAll(earlier.totals);
+  const best = { sums: 0, extremes: 0 };
+  for (let at = top; at < index; at++) {
+    if (index - at === NEARBY) {
+      earlier = { end: lines[at], totals: new Totals() };
+      earlier.totals.addAll(totals);
+      runningTotals.set(shape, earlier);
+    }
+    totals.addRow(cellsAt(at));
+    const { passed } = lines[at + 1];
+    if (passed) totals.addAll(passed);
+    if (index - at > NEARBY) continue;
+    const { sums, extremes } = totals.match(cellsAt(index));
+    Object.assign(best, { sums: Math.max(best.sums, sums), extremes: Math.max(best.extremes, extremes) });
+  }
+  return best;
+}
+
+/** The features of `lines[index]` as a line of `table`. `isLast` says that no lines follow `lines`. */
+export function featuresOf(lines: readonly Line[], index: number, table: Shape, isLast: boolean): Features[] {
+  const line = lines[index];
+  const { dialect } = table;
+  const own = line.cells(dialect);
+  const kind = table.kinds?.shapes.get(kindOf(own, table.kinds.byIndent));
+  const shape = kind ?? table;
+  const { looks, valueColumns, used, count } = shape;
+  const { cells, way, misplaced = 0 } = headerCellsOf(line, shape);
+  const { first, filled, extent, texts, values } = cells;
+  const { fits, misfits } = fitOf(cells, looks);
+  // Among lines of other kinds, a line's neighbours say nothing of it.
+  const near = (step: number): Cells | undefined => (kind ? own : lines[index + step]?.cells(dialect));
+  const [up, farUp, down, farDown] = [near(-1), near(-2), near(1), near(2)];
+  const below = [1, 2, 3, 4, 5, 6, 7, 8].map(near);
+
+  const isKeyed = looks[shape.first] === Look.WORD;
+  const hasLabel = cells.looks[first] === Look.WORD;
+  const lacksKey = first > shape.first;
+  const isOdd = fits > 0 && (lacksKey || (hasLabel && !isKeyed));
+  const isRow = (other?: Cells): boolean =>
+    other?.first === shape.first && (other.looks[other.first] === Look.WORD) === isKeyed && isRowOf(other, shape);
+  const isWords = (other?: Cells): boolean =>
+    other?.values === 0 && other.filled * 2 > used && other.extent <= count + 1;
+  const isPair = (other?: Cells): boolean =>
+    other?.filled === own.filled && other.looks[other.first] === Look.WORD && other.values > 0 && !isRow(other);
+  const hasGaps = (other?: Cells): boolean =>
+    other?.values === 0 && other.filled > 1 && new Set(filledTexts(other)).size < used;
+  const labelBreaks = (a?: Cells, b?: Cells): boolean =>
+    hasLabel && b !== undefined && a?.styles[first] === b.styles[first] && b.styles[first] !== cells.styles[first];
+  const areRows = below.map((other) => (other ? isRow(other) : !isLast));
+  const toRows = areRows.includes(true) ? areRows.indexOf(true) : NEARBY;
+  const endsSoon = below.some((other, step) =>
+    other ? !isRowOf(other, shape) || lines[index + step + 1]?.afterBlank : isLast,
+  );
+  const { sums, extremes } =
+    (hasLabel || lacksKey) && fits > 0 && endsSoon && !kind ? summing(lines, index, shape) : NO_MATCH;
+  const series =
+    values > 1 && (line.afterBlank || !isRow(farUp))
+      ? seriesOf(cells) - Math.max(seriesOf(down), seriesOf(farDown))
+      : 0;
+  const covered = texts.filter((text, at) => text !== "" && looks[at]).length;
+  const width = Math.max(looks.length, count);
+  const isSpaced = dialect?.delimiter.startsWith(" ") ?? false;
+  const isMarked = COMMENT_MARK.test(own.texts[0]) && (isSpaced || own.texts[0] !== "#");
+  const words = texts.filter((_, at) => cells.looks[at] === Look.WORD);
+  const [text, textBelow] = [ofText(cells), down?.values === 0 ? ofText(down) : {}];
+
+  const inTable: Features = {
+    bias: 1,
+    // Against the table's columns.
+    plainRow: continuesRows(own, shape),
+    mayName: series > 0 || words.length > 0 || (values > 2 && breaks(cells, down, farDown) > 0.7),
+    fits: share(fits, valueColumns),
+    manyFits: misfits === 0 && share(fits, 6),
+    misfits: share(misfits, valueColumns),
+    onlyMisfits: fits === 0 && misfits > 0,
+    manyMisfits: fits === 0 && share(misfits, 6),
+    valuesInWords: share(cells.looks.filter((look, at) => isValue(look) && looks[at] === Look.WORD).length, used),
+    overEmpty: share(filled - covered, filled),
+    keyFits: !hasLabel && !lacksKey && cells.looks[first] === looks[first],
+    oddLabel: isOdd && !lacksKey,
+    lacksKey,
+    othersLackKey:
+      lacksKey && [up, farUp, near(-3), ...below].some((other) => other?.first === first && isRowOf(other, shape)),
+    covers: share(covered, used),
+    coversAll: covered === used && extent <= width,
+    onlyOverNumbers: filled < used && texts.every((cell, at) => cell === "" || looks[at] === Look.NUMBER),
+    sameCount: (dialect ? texts.length : extent) === count,
+    wider: extent > width,
+    muchWider: extent > width * 1.4 + 1,
+    narrower: extent < looks.length && (!dialect || texts.length < count),
+    lone: filled === 1 && used > 1,
+    // Of the table, and of how the line was cut.
+    strength: shape.strength,
+    lag: table.lag,
+    unrivalled: table.isUnrivalled ?? false,
+    mixedColumns: shape.mixed,
+    oneColumn: used === 1,
+    twoColumns: used === 2,
+    keyed: isKeyed,
+    wordColumns: share(used - valueColumns, used),
+    noValueColumn: valueColumns === 0,
+    spaced: isSpaced,
+    spacedWords: isSpaced && share(filled - values, filled),
+    spacedOverTabs: isSpaced && line.text.includes("\t"),
+    aligned: shape.stretches !== undefined,
+    phrases: dialect?.hasPhrases ?? false,
+    labelled: dialect?.isLabelled ?? false,
+    knownKind: kind !== undefined,
+    cutByMarks: way === "marks" && !isSpaced,
+    cutByWords: way === "words",
+    cutByLabel: way === "label",
+    cutByPlaces: way === "places",
+    misplaced,
+    pairInLine: words.length > 0 && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
+    sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
+    commentMark: isMarked,
+    amongComments: isMarked && COMMENT_MARK.test(down?.texts[0] ?? ""),
+    rule: values === 0 && line.text.length < 2_000 && RULE.test(line.text),
+    // Against the lines around it.
+    top: index === 0,
+    bottom: isLast && index === lines.length - 1,
+    afterBlank: line.afterBlank,
+    beforeBlank: lines[index + 1]?.afterBlank ?? false,
+    likeAbove: likeness(cells, up),
+    likeBelow: likeness(cells, down),
+    keyLikeAbove:
+      up?.styles[first] === cells.styles[first] && Math.abs(up.texts[first].length - texts[first].length) < 2,
+    breaksAbove: fits > 0 && breaks(cells, up, farUp),
+    breaksBelow: (values > 0 || valueColumns === 0) && breaks(cells, down, farDown),
+    labelBreaksAbove: fits > 0 && labelBreaks(up, farUp),
+    labelBreaksBelow: labelBreaks(down, farDown),
+    underCounter: isOdd && up?.numbers[first] === (farUp?.numbers[first] ?? Number.NaN) + 1,
+    asWideAsAbove: !line.afterBlank && up?.filled === own.filled && up.extent === own.extent && !isRow(up),
+    sameCutAbove: !line.afterBlank && up?.texts.length === own.texts.length && up.values > 0 && values > 0,
+    sameCutBelow: down?.texts.length === texts.length && texts.length > 1,
+    sameTagAbove: hasLabel && up?.texts[first] === texts[first],
+    recursBelow: shareOf(
+      texts,
+      (cell, at) => cells.looks[at] === Look.WORD && below.some((other) => other?.texts[at] === cell),
+    ),
+    comesAgain:
+      fits === 0 && filled > 1 && lines.slice(index + 1, index + 60).some((other) => other.text === line.text),
+    pairAbove: isPair(up),
+    pairsBelow: !isRow(own) && used < 4 && below.slice(0, toRows).some(isPair),
+    rowAbove: isRow(up),
+    rowsAbove: isRow(up) && isRow(farUp) && isRow(near(-3)),
+    rowBelow: isRow(down),
+    rowsBelow: shareOf(areRows, Boolean),
+    farFromRows: share(toRows, 4),
+    oddAtEnd: isOdd && toRows === NEARBY,
+    wordsOverRows: values === 0 && covered === used && isRow(down),
+    wordsAbove: isWords(up) && !line.afterBlank,
+    wordsBelow: isWords(down),
+    gapsAbove: hasGaps(up),
+    gapsBelow: hasGaps(down),
+    shorterThanAbove:
+      values + (up?.values ?? 1) === 0 && shareOf(texts, (cell, at) => cell.length < (up?.texts[at] ?? "").length),
+    shorterBelow: values === 0 && down?.values === 0 && keyOf(down).length * 3 < keyOf(cells).length * 2,
+    series: Math.max(0, series),
+    someSeries: series > 0,
+    sums,
+    extremes,
+    unitWordsBelow: textBelow.unitWords ?? 0,
+    nameWordsBelow: textBelow.nameWords ?? 0,
+    summaryWordAbove: hasLabel && up !== undefined && ofText(up).summaryWord,
+    unitWordsOverNumbers:
+      values === 0 &&
+      share(texts.filter((cell, at) => looks[at] === Look.NUMBER && isUnit(bareUnit(cell))).length, valueColumns),
+  };
+  return [inTable, text];
+}

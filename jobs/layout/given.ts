@@ -1,0 +1,58 @@
+// What the `read` options say of lines, as limits on the path.
+
+import type { GivenRole, ReadOptions } from "../options.ts";
+import { STATES, type State } from "./path.ts";
+
+/** Lines from one to another, as `12-40`, `12` and `12-` give them. */
+type LineRange = [from: number, to: number];
+
+function rangesOf(text: string): LineRange[] {
+  return text.split(",").map((range) => {
+    const [from, to = from] = range.split("-").map((number) => number.trim());
+    return [Number(from), to === "" ? Infinity : Number(to)];
+  });
+}
+
+function holds(ranges: readonly LineRange[], line: number): boolean {
+  return ranges.some(([from, to]) => line >= from && line <= to);
+}
+
+export class Given {
+  /** The lines at which what is given changes. The model must see each. */
+  readonly bounds: number[];
+  /** No table lies below this line. */
+  readonly lastLine: number;
+  private readonly options: ReadOptions;
+  private readonly lines?: LineRange[];
+  private readonly roles: [LineRange[], GivenRole][];
+
+  constructor(options: ReadOptions) {
+    const { lines, roles = {}, headerRow, unitsRow } = options;
+    this.options = options;
+    this.lines = lines === undefined ? undefined : rangesOf(lines);
+    this.roles = Object.entries(roles).map(([range, role]) => [rangesOf(range), role]);
+    if (typeof unitsRow === "number") this.roles.unshift([[[unitsRow, unitsRow]], "units"]);
+    if (typeof headerRow === "number") this.roles.unshift([[[headerRow, headerRow]], "names"]);
+    const ranges = [...(this.lines ?? []), ...this.roles.flatMap(([own]) => own)];
+    this.bounds = ranges
+      .flatMap(([from, to]) => [from, to + 1])
+      .filter(Number.isFinite)
+      .sort((a, b) => a - b);
+    this.lastLine = Math.max(...(this.lines ?? [[1, Infinity]]).map(([, to]) => to));
+  }
+
+  roleOf(line: number): GivenRole | undefined {
+    const role = this.roles.find(([ranges]) => holds(ranges, line))?.[1];
+    return role ?? (this.lines && !holds(this.lines, line) ? "note" : undefined);
+  }
+
+  allows(line: number, state: State): boolean {
+    const { role } = STATES[state];
+    const { headerRow, unitsRow } = this.options;
+    if (line === headerRow) return state === "names";
+    const given = this.bounds.length > 0 ? this.roleOf(line) : undefined;
+    if (given) return role === given;
+    if (state === "outside") return this.lines === undefined;
+    return !(role === "names" && headerRow === "none") && !(role === "units" && unitsRow === "none");
+  }
+}

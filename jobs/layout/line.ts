@@ -1,0 +1,163 @@
+import { Trait } from "../../table/traits.ts";
+import { type Dialect, Tokenizer } from "../formats/delimited/tokenizer.ts";
+import type { Position } from "../formats/format.ts";
+import { Cell, Row } from "../formats/row.ts";
+import type { CellReader } from "../values/cell-reader.ts";
+import { NUMERIC } from "../values/types/conversion.ts";
+import type { Totals } from "./totals.ts";
+
+/** What a cell looks like, as far as finding tables goes. */
+export const Look = {
+  EMPTY: 0,
+  NUMBER: 1,
+  TIME: 2,
+  BOOL: 3,
+  /** No plain number, but a measured value all the same: `09:30:00`, `12 %`, `<0.5`. */
+  QUANTITY: 4,
+  NULL_WORD: 5,
+  WORD: 6,
+} as const;
+
+const QUANTITY =
+  /^'?(?:[<>≤≥]? ?[+-]?(?:[$€£]\d[\d.,]*|\.?\d[\d.,]*(?:e[+-]?\d+)? ?[^\s\d.,;|:()]{1,4})|[<>≤≥] ?[+-]?\d[\d.,]*|(?:\d[\d./-]*[ T]+|\d+d ?)?-?\d+(?::\d+){1,3}(?:[.,]\d+)?(?: ?[AP]M)?)'?$/i;
+export const COMMENT_MARK = /^(?!#\d+(?:[,;\t]|$))(?:[#~%;!*@]+|\/\/)\s*/;
+
+/** The cells of a line. */
+export interface Cells {
+  /** Trimmed. In text there is one for each separator, so the last may be empty. */
+  texts: string[];
+  looks: number[];
+  styles: number[];
+  /** NaN where a cell is no number. */
+  numbers: number[];
+  /** How many cells are filled, the position of the first, and the position after the last. */
+  filled: number;
+  first: number;
+  extent: number;
+  /** How many are values. */
+  values: number;
+  hasMerged: boolean;
+}
+
+export function isValue(look: number): boolean {
+  return look >= Look.NUMBER && look <= Look.QUANTITY;
+}
+
+/** Read from the cell's traits alone, so a QUANTITY is still a WORD. */
+export function lookOfTraits(traits: number): number {
+  if (traits === 0) return Look.EMPTY;
+  if (traits & NUMERIC) return Look.NUMBER;
+  if (traits & Trait.TIME) return Look.TIME;
+  if (traits & Trait.BOOL) return Look.BOOL;
+  return traits & Trait.NULL_WORD ? Look.NULL_WORD : Look.WORD;
+}
+
+/** A hash of a text's runs of letters, runs of digits and marks, without signs: `SN-0042` and `sn7` have one style. */
+export function styleOf(text: string): number {
+  let hash = 0;
+  for (let at = 0, last = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const isLetter = code > 191 || ((code | 32) >= 97 && (code | 32) <= 122);
+    const kind = isLetter ? 97 : code >= 48 && code <= 57 ? 48 : code;
+    if (kind === last || code === 43 || code === 45) continue;
+    hash = (Math.imul(hash, 31) + kind) & 0x3fffffff;
+    last = kind;
+  }
+  return hash;
+}
+
+/** Decoding each cell costs more than all else, so a row's `ascii` text, which starts at its byte `base`, is only cut. */
+export function cellsOf(row: Row, reader: CellReader, ascii?: string, base = 0): Cells {
+  const cells: Cells = {
+    texts: [],
+    looks: [],
+    styles: [],
+    numbers: [],
+    filled: 0,
+    first: 0,
+    extent: 0,
+    values: 0,
+    hasMerged: false,
+  };
+  for (let at = 0; at < Math.max(1, row.count); at++) {
+    const isCut = ascii !== undefined && at < row.count && row.kinds[at] === Cell.TEXT;
+    const text = (isCut ? ascii.slice(row.starts[at] - base, row.ends[at] - base) : reader.text(row, at)).trim();
+    let look = lookOfTraits(reader.read(row, at, ".", "DMY"));
+    if (look === Look.WORD && QUANTITY.test(text)) look = Look.QUANTITY;
+    if (look === Look.EMPTY && text !== "") look = Look.NULL_WORD;
+    cells.texts.push(text);
+    cells.looks.push(look);
+    cells.styles.push(styleOf(text));
+    cells.numbers.push(look === Look.NUMBER ? reader.value[0] : Number.NaN);
+    cells.hasMerged ||= row.kinds[at] === Cell.SPANNED;
+    if (text === "") continue;
+    if (cells.filled++ === 0) cells.first = at;
+    cells.extent = at + 1;
+    if (isValue(look)) cells.values++;
+  }
+  return cells;
+}
+
+const scratch = new Row();
+
+export function cellsOfTexts(texts: readonly string[], reader: CellReader): Cells {
+  scratch.reset(0);
+  scratch.bytes = Buffer.from(`${texts.join("\n")}\n\0\0\0\0\0\0\0\0`);
+  let start = 0;
+  for (const [at, text] of texts.entries()) {
+    const end = start + Buffer.byteLength(text);
+    scratch.set(at, text === "" ? Cell.EMPTY : Cell.TEXT, start, end);
+    start = end + 1;
+  }
+  return cellsOf(scratch, reader);
+}
+
+export function filledTexts({ texts }: Cells): string[] {
+  return texts.filter((text) => text !== "");
+}
+
+export function withoutCommentMark(text: string): string {
+  return text.replace(COMMENT_MARK, "");
+}
+
+/** A line that is not blank, or a record that a quoted cell spreads over several. */
+export class Line {
+  readonly start: Position;
+  readonly end: Position;
+  /** As the file has it. A sheet's cells are parted by tabs. */
+  readonly text: string;
+  readonly reader: CellReader;
+  afterBlank: boolean;
+  /** The plain rows that were passed over between the line before and this one. */
+  passed?: Totals;
+  private readonly splits: Map<Dialect | undefined, Cells>;
+
+  constructor(
+    start: Position,
+    end: Position,
+    text: string,
+    afterBlank: boolean,
+    reader: CellReader,
+    split: [Dialect | undefined, Cells],
+  ) {
+    this.start = start;
+    this.end = end;
+    this.text = text;
+    this.afterBlank = afterBlank;
+    this.reader = reader;
+    this.splits = new Map([split]);
+  }
+
+  /** A sheet has no dialect. */
+  cells(dialect: Dialect | undefined): Cells {
+    let cells = this.splits.get(dialect);
+    if (cells) return cells;
+    const bytes = Buffer.from(`${this.text}\n\0\0\0\0\0\0\0\0`);
+    scratch.reset(this.start.line);
+    new Tokenizer(dialect ?? { delimiter: "\t" }).read(bytes, 0, bytes.length - 8, true, scratch);
+    const isAscii = scratch.bytes === bytes && bytes.length === this.text.length + 9;
+    cells = cellsOf(scratch, this.reader, isAscii ? this.text : undefined);
+    this.splits.set(dialect, cells);
+    return cells;
+  }
+}

@@ -1,0 +1,84 @@
+/** A line's cells. */
+interface Cells {
+  texts: readonly string[];
+  numbers: readonly number[];
+}
+
+interface ColumnTotals {
+  count: number;
+  sum: number;
+  squares: number;
+  least: number;
+  most: number;
+}
+
+/** Half a unit of a number's last digit, which is as near as its writer can have come. */
+function toleranceOf(text: string, number: number): number {
+  const [, decimals = "", exponent = 0] = /(?:[.,](\d+))?(?:e([+-]?\d+))?$/i.exec(text) ?? [];
+  return Math.max(0.51 * 10 ** (Number(exponent) - decimals.length), Math.abs(number) * 1e-9);
+}
+
+/** The sums of some rows' columns, to know a line that summarises them whatever its label. */
+export class Totals {
+  rowCount = 0;
+  private readonly columns: (ColumnTotals | undefined)[] = [];
+
+  add(position: number, number: number): void {
+    if (!Number.isFinite(number)) return;
+    const column = this.columnAt(position);
+    column.count++;
+    column.sum += number;
+    column.squares += number * number;
+    if (number < column.least) column.least = number;
+    if (number > column.most) column.most = number;
+  }
+
+  addRow({ numbers }: Cells): void {
+    this.rowCount++;
+    for (const [position, number] of numbers.entries()) this.add(position, number);
+  }
+
+  addAll(other: Totals): void {
+    this.rowCount += other.rowCount;
+    for (const [position, more] of other.columns.entries()) {
+      if (!more) continue;
+      const { count, sum, squares, least, most } = this.columnAt(position);
+      const extremes = { least: Math.min(least, more.least), most: Math.max(most, more.most) };
+      this.columns[position] = {
+        count: count + more.count,
+        sum: sum + more.sum,
+        squares: squares + more.squares,
+        ...extremes,
+      };
+    }
+  }
+
+  /** The shares of a line's numbers that are a sum, mean or spread of their columns, and that are an extreme. */
+  match({ numbers, texts }: Cells): { sums: number; extremes: number } {
+    let [judged, sums, extremes] = [0, 0, 0];
+    for (const [position, number] of numbers.entries()) {
+      const column = this.columns[position];
+      if (!Number.isFinite(number) || !column || column.count < 2) continue;
+      const { count, sum, squares, least, most } = column;
+      const tolerance = toleranceOf(texts[position], number);
+      const isNear = (other: number): boolean => Math.abs(other - number) <= tolerance;
+      const mean = sum / count;
+      const variance = (squares - sum * mean) / (count - 1);
+      const spread = Math.sqrt(variance);
+      const statistics = [mean, variance, spread, spread * Math.sqrt(1 - 1 / count), (100 * spread) / mean];
+      judged++;
+      // With few digits, or in a column that hardly varies, any value comes near the mean.
+      const isTelling = count > 2 && most - least > tolerance * 10;
+      if ((isNear(sum) && !isNear(most) && !isNear(least)) || (isTelling && statistics.some(isNear))) sums++;
+      else if (least < most && (isNear(least) || isNear(most))) extremes++;
+    }
+    // One number may agree by chance.
+    const chance = judged === 1 && this.rowCount < 4 ? 2 : Math.max(1, judged);
+    return { sums: sums / chance, extremes: extremes / chance };
+  }
+
+  private columnAt(position: number): ColumnTotals {
+    this.columns[position] ??= { count: 0, sum: 0, squares: 0, least: Infinity, most: -Infinity };
+    return this.columns[position];
+  }
+}
