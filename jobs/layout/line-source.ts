@@ -55,7 +55,8 @@ export class LineSource {
     try {
       await source.cursor.fill();
       const head = lines.bytes.toString("latin1", lines.at, Math.min(lines.limit, lines.at + GUESSED_BYTES));
-      const counts = MARKS.map((mark) => (head.split(mark).length - 1) * (mark === "," ? 1 : 3));
+      const unquoted = head.replace(/"[^"]*("|$)/g, "");
+      const counts = MARKS.map((mark) => (unquoted.split(mark).length - 1) * (mark === "," ? 1 : 3));
       await source.moveTo(
         { line: 1, offset: 0 },
         { delimiter: delimiter ?? MARKS[counts.indexOf(Math.max(...counts))] },

@@ -90,12 +90,15 @@ const VALUES = new Float64Array(256);
 const COSTS = new Float64Array(COLUMNS.length);
 /** The places of the two features that the rules ask about. */
 const [PLAIN_ROW, MAY_NAME] = [1, 2];
+const MISFITS = MODEL.features.get("misfits") as number;
 
 /** Some lines, with the tables that may begin at each. `isLast` says that no lines follow them. */
 export class Lattice {
   readonly lines: readonly Line[];
   readonly isLast: boolean;
   isCarried = false;
+  /** The lines must hold a table, so prose may be one. */
+  isForced = false;
   private readonly starting: readonly Set<Shape>[];
   /** How much each line counts as a row. */
   readonly counts: readonly number[];
@@ -226,6 +229,17 @@ export class Lattice {
           this.lines[index].cells(shape.dialect).texts.length !== shape.count
         )
           own += AGAINST_THE_RULES / 10;
+        if (shape && IS_NAMES[state] && this.isOneBadCell(index, shape)) own += AGAINST_THE_RULES / 3;
+        // Nor does a line that begins with a number and has words just where the rows have them.
+        if (
+          shape &&
+          IS_NAMES[state] &&
+          VALUES[MISFITS] === 0 &&
+          shape.looks.includes(Look.WORD) &&
+          shape.looks[0] === Look.NUMBER &&
+          this.lines[index].cells(shape.dialect).looks[0] === Look.NUMBER
+        )
+          own += AGAINST_THE_RULES;
         if (this.areValues[index] && IS_NOTE[state]) own += AGAINST_THE_RULES / 3;
         for (const column of COLUMNS_OF[state]) own += (costs as Float64Array)[column] * count;
         isAlive = true;
@@ -244,6 +258,17 @@ export class Lattice {
       if (isAlive) layer.set(shape, nodes);
     }
     return layer;
+  }
+
+  /** Where one column holds values and the others words, a word in it makes a bad row, unless it repeats a header. */
+  private isOneBadCell(index: number, shape: Shape): boolean {
+    const { afterBlank, text } = this.lines[index];
+    if (index < 3 || afterBlank || shape.valueColumns !== 1 || shape.used < 2) return false;
+    const isRow = (at: number): boolean => this.terms[at].get(shape)?.[1] === PLAIN_ROW * TERM + 100;
+    const above = this.lines[index - 1];
+    const isSecond = !above.afterBlank && above.cells(shape.dialect).extent === shape.looks.length;
+    if (!isRow(index - 1) && !(isSecond && isRow(index - 2))) return false;
+    return !this.lines.some((line, at) => at < index && line.text === text);
   }
 
   /** Values are conserved: a line that is plainly a row of the table above it stays in that table, as the sieve has it. */
@@ -270,8 +295,9 @@ export class Lattice {
       const row = weights[feature];
       for (let column = 0; column < row.length; column++) COSTS[column] += row[column] * value;
     }
-    // However many rows there are, they are no reason to do without a header.
-    if (this.counts[index] < 1) COSTS[BARE] = Math.max(COSTS[BARE], 0);
+    // However many rows there are, they are no reason to do without a header. Nor is a line of prose.
+    if (this.counts[index] < 1 || (!this.isForced && shape.looks.length === 1 && shape.valueColumns === 0))
+      COSTS[BARE] = Math.max(COSTS[BARE], 0);
     return COSTS;
   }
 

@@ -225,6 +225,7 @@ class Surveyor {
       if (!given.allows(lines[index].start.line, state)) return Infinity;
       return isForced && (isNames ? state !== "names" : STATES[state].role === "note") ? FORCE : 0;
     };
+    lattice.isForced = isForced;
     const steps = lattice.cheapest(surcharge);
     if (steps) return steps;
     throw new UserError({
