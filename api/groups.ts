@@ -14,7 +14,7 @@ import { uploadRoutes } from "./v1/uploads.ts";
 import { viewRoutes } from "./v1/views.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
-/** Every route that the server has, beside the tickets and the OpenAPI document. */
+/** Every route that the server has, beside those of `guard` and the OpenAPI document. */
 export const ROUTE_GROUPS: readonly RouteGroup[] = [
   ...DATAFRAME_GROUPS,
   ...FILE_GROUPS,

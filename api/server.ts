@@ -5,8 +5,9 @@ import type { Service } from "../service/service.ts";
 import { noteListening } from "../service/serving/state.ts";
 import { clip, UserError } from "../table/errors.ts";
 import { bodyTooLarge, HttpError, httpErrorOf } from "./common/errors.ts";
-import { guard, isLoopback } from "./common/guard.ts";
+import { guard } from "./common/guard.ts";
 import { parseJsonBodies } from "./common/json.ts";
+import { checkKeys } from "./common/keys.ts";
 import { describeRoutes } from "./common/openapi.ts";
 import type { App } from "./common/routes.ts";
 import { validatorFor } from "./common/schemas.ts";
@@ -26,6 +27,8 @@ export interface ServerOptions {
 export interface Server extends AsyncDisposable {
   /** Where this machine reaches it, with no slash at the end. */
   url: string;
+  /** Every route, as `GET /api/v1/runs/:id`. */
+  routes: string[];
   /** Gives open requests a moment to end, then cuts them off. Call it before closing the service, which they use. */
   close(): Promise<void>;
 }
@@ -97,12 +100,7 @@ async function listen(app: App, { host, port }: Config["http"]): Promise<string>
 /** Answers HTTP as `service.config.http` says, until it or the service is closed. */
 export async function startServer(service: Service, options: ServerOptions = {}): Promise<Server> {
   const { http } = service.config;
-  if (!isLoopback(http.host) && !http.apiKey) {
-    throw new UserError({
-      problem: `Other machines can reach ${http.host}, so listening there needs an API key`,
-      fix: "Set TABLEDROP_API_KEY to a long random text, or set http.host to 127.0.0.1.",
-    });
-  }
+  checkKeys(http);
   const app: App = fastify({
     bodyLimit: BODY_LIMIT,
     http: { maxHeaderSize: HEADER_LIMIT },
@@ -118,6 +116,8 @@ export async function startServer(service: Service, options: ServerOptions = {})
   parseJsonBodies(app);
   answerErrors(app, options);
   const working = trackHandlers(app, options);
+  const routes: string[] = [];
+  app.addHook("onRoute", ({ method, url }) => void routes.push(...[method].flat().map((one) => `${one} ${url}`)));
   await describeRoutes(app);
   guard(app, http);
   for (const group of ROUTE_GROUPS) app.register(async (scope) => group(scope.withTypeProvider(), service));
@@ -134,5 +134,5 @@ export async function startServer(service: Service, options: ServerOptions = {})
   };
   const close = (): Promise<void> => (closing ??= stop());
   service.onClose(close);
-  return { url, close, [Symbol.asyncDispose]: close };
+  return { url, routes, close, [Symbol.asyncDispose]: close };
 }

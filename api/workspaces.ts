@@ -6,11 +6,13 @@ const workspaces = z.object({
   workspaces: z.array(z.object({ id: z.string(), name: z.string(), enabled: z.boolean(), default: z.boolean() })),
 });
 
-/** The one route of NI's User service that clients need. */
+/** Scripts ask NI's User service for the workspaces, and Grafana its Auth service. They need nothing else of either. */
 export const workspaceRoutes: RouteGroup = (app, service) => {
-  app.get(
-    "/niuser/v1/workspaces",
-    { schema: { summary: "List the workspaces", tags: ["Server"], response: { 200: workspaces } } },
-    () => ({ workspaces: listWorkspaces(service) }),
-  );
+  for (const path of ["/niuser/v1/workspaces", "/niauth/v1/auth", "/niauth/v1/user"]) {
+    app.get(
+      path,
+      { schema: { summary: "List the workspaces", tags: ["Server"], response: { 200: workspaces } } },
+      () => ({ workspaces: listWorkspaces(service) }),
+    );
+  }
 };

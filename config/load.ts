@@ -17,7 +17,12 @@ function override(config: Config, { data, watch, port }: ConfigOverrides, env: N
   return {
     ...config,
     dataDir: data === undefined ? config.dataDir : resolve(data),
-    http: { ...config.http, port: port ?? config.http.port, apiKey: env.TABLEDROP_API_KEY || config.http.apiKey },
+    http: {
+      ...config.http,
+      port: port ?? config.http.port,
+      apiKey: env.TABLEDROP_API_KEY || config.http.apiKey,
+      readKey: env.TABLEDROP_READ_KEY || config.http.readKey,
+    },
     redisUrl: env.TABLEDROP_REDIS_URL || config.redisUrl,
     routines: watch === undefined ? config.routines : watching(config.routines, resolve(watch)),
   };

@@ -16,6 +16,11 @@ const SLASHES = "must have / between folders, on Windows too";
 const glob = text.refine((pattern) => !/\\(?![()[\]{}!+@|])/.test(pattern), SLASHES);
 const pathPattern = text.refine((pattern) => !pattern.includes("\\"), SLASHES);
 
+const webAddress = text.refine(
+  (url) => /^https?:\/\/[^*]+$/.test(url) && URL.canParse(url),
+  "must be an address such as http://grafana:3000, with no *",
+);
+
 const command = z.union([
   argv,
   z.strictObject({
@@ -83,7 +88,16 @@ export const configSchema = z.strictObject({
     .strictObject({
       host: text.default(DEFAULTS.host).describe("The address to listen on. Any but loopback needs an API key."),
       port: z.int().min(0).max(65_535).default(DEFAULTS.port).describe("The port. 0 takes a free one."),
-      apiKey: text.optional().describe("The key that every request must give."),
+      apiKey: text.optional().describe("The key that opens every route. With it set, a request needs a key."),
+      readKey: text.optional().describe("A second key, which can only read."),
+      allowOrigins: z
+        .array(webAddress.transform((url) => new URL(url).origin))
+        .optional()
+        .describe("Other web sites whose pages may read, such as Grafana's `http://grafana:3000`."),
+      publicUrl: webAddress
+        .transform((url) => url.replace(/\/+$/, ""))
+        .optional()
+        .describe("Where browsers reach the server, if Grafana reaches it by another address."),
     })
     .prefault({})
     .describe("The HTTP API and the page."),

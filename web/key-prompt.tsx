@@ -22,7 +22,8 @@ export function KeyPrompt(): VNode {
       <Icon name="key" />
       <h1>This server needs its API key</h1>
       <p class="muted">
-        Ask whoever runs it. The key is the server's <code>TABLEDROP_API_KEY</code>.
+        Ask whoever runs it. The key is the server's <code>TABLEDROP_API_KEY</code>, or its{" "}
+        <code>TABLEDROP_READ_KEY</code> to only read.
       </p>
       <label class="field">
         API key

@@ -10,5 +10,7 @@ import "./styles/plot.css";
 import "./styles/sql.css";
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { learnAccess } from "./http/client.ts";
 
+learnAccess();
 render(<App />, document.getElementById("app") as HTMLElement);

@@ -1,64 +1,47 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Config } from "../../config/config.ts";
-import { quote } from "../../table/errors.ts";
 import { HttpError } from "./errors.ts";
+import { type Access, Keys } from "./keys.ts";
 import { OneTime } from "./one-time.ts";
+import { admitOtherSite, checkHost, isFromOtherSite, isLoopback } from "./origins.ts";
+import { READING_ROUTES } from "./reading-routes.ts";
 import type { App } from "./routes.ts";
 
 export const KEY_HEADER = "x-ni-api-key";
 
 const TICKET_LIFETIME_MS = 60_000;
 const TICKET_AT_END = /[?&]ticket=([\w-]+)$/;
-const LOOPBACK = /^(?:(?:[\w-]+\.)*localhost\.?|127(?:\.\d{1,3}){3}|::1|\[::1\])$/i;
+const tags = ["Server"];
 
-export function isLoopback(host: string): boolean {
-  return LOOPBACK.test(host);
-}
-
-/** Hashing first gives both sides of the comparison one length, so its time tells nothing of the key's. */
-function digest(text: string): Buffer {
-  return createHash("sha256").update(text).digest();
-}
-
-/** A site can point its own name at 127.0.0.1, and is then the same origin as this server. Only Host shows it. */
-function checkHost({ headers: { host = "" } }: FastifyRequest): void {
-  if (isLoopback(host.replace(/:\d+$/, ""))) return;
-  throw new HttpError(403, `This server answers only to localhost and 127.0.0.1, not to the Host ${quote(host)}.`);
-}
-
-function checkOrigin({ headers, routeOptions }: FastifyRequest): void {
-  const { origin, host = "", "sec-fetch-site": site = "none" } = headers;
-  // Only a browser sets this header, and it holds behind a proxy that rewrites Host.
-  if (site === "same-origin") return;
-  const isOwn = origin === undefined || origin.replace(/^https?:\/\//, "").toLowerCase() === host.toLowerCase();
-  const isLink = routeOptions.config.public && headers["sec-fetch-mode"] === "navigate";
-  if (isOwn && (site === "none" || isLink)) return;
-  throw new HttpError(403, "This server does not answer requests from other web sites (the Origin is foreign).");
-}
-
-/** Refuses a foreign Host or Origin, and a request without the key if there is one. */
-export function guard(app: App, { host, apiKey }: Config["http"]): void {
-  const keyDigest = apiKey === undefined ? undefined : digest(apiKey);
-  const tickets = new OneTime<string>(TICKET_LIFETIME_MS);
-
-  function isAllowed({ headers, method, url, routeOptions }: FastifyRequest): boolean {
-    if (keyDigest === undefined || routeOptions.config.public) return true;
-    const key = headers[KEY_HEADER];
-    if (typeof key === "string") return timingSafeEqual(digest(key), keyDigest);
-    const ticket = TICKET_AT_END.exec(url);
-    return method === "GET" && ticket !== null && tickets.take(ticket[1]) === url.slice(0, ticket.index);
+declare module "fastify" {
+  interface FastifyRequest {
+    access: Access;
   }
+}
 
-  app.addHook("onRequest", async (request, reply) => {
-    reply.header("x-content-type-options", "nosniff");
-    // A user's file that is shown inline must not run as a page of this origin.
-    if (!request.routeOptions.config.public) reply.header("content-security-policy", "default-src 'none'");
-    if (isLoopback(host)) checkHost(request);
-    checkOrigin(request);
-    if (!isAllowed(request)) throw new HttpError(401, `Give the server's API key in the header ${KEY_HEADER}.`);
-  });
+function accessOf({ headers, method, url, query }: FastifyRequest, keys: Keys, tickets: OneTime<string>): Access {
+  const access = keys.accessOf(headers[KEY_HEADER] as string | undefined);
+  if (access) return access;
+  if (method === "GET" || method === "HEAD") {
+    const ticket = TICKET_AT_END.exec(url);
+    if (ticket && tickets.take(ticket[1]) === url.slice(0, ticket.index)) return "read";
+    const { key } = query as { key?: unknown };
+    const byUrl = typeof key === "string" ? keys.accessOf(key) : undefined;
+    // URLs end up in workbooks, notebooks and proxies' logs.
+    if (byUrl === "full") throw new HttpError(401, "Only the read key (TABLEDROP_READ_KEY) may stand in a URL.");
+    if (byUrl) return byUrl;
+  }
+  throw new HttpError(401, `Give the server's API key in the header ${KEY_HEADER}, or its read key as ?key= in a GET.`);
+}
+
+function addAccessRoutes(app: App, keys: Keys, tickets: OneTime<string>, { publicUrl }: Config["http"]): void {
+  const allowed = z.object({ mayChange: z.boolean() });
+  app.get(
+    "/api/v1/access",
+    { schema: { summary: "Say whether this key may change things", tags, response: { 200: allowed } } },
+    ({ access }) => ({ mayChange: access === "full" }),
+  );
 
   const link = z.object({ url: z.string().startsWith("/").max(8000) });
   app.post(
@@ -66,7 +49,7 @@ export function guard(app: App, { host, apiKey }: Config["http"]): void {
     {
       schema: {
         summary: "Make a URL that answers one GET without the key, for a browser's download or EventSource",
-        tags: ["Server"],
+        tags,
         body: link,
         response: { 201: link },
       },
@@ -78,4 +61,41 @@ export function guard(app: App, { host, apiKey }: Config["http"]): void {
       return reply.code(201).send({ url: `${url}${search === "" ? "?" : "&"}ticket=${tickets.add(url)}` });
     },
   );
+
+  const session = z.object({ endpoint: z.string(), sessionKey: z.object({ secret: z.string(), expiry: z.string() }) });
+  app.post(
+    "/user/create-api-session",
+    { schema: { summary: "Make a key that reads for half an hour, for Grafana", tags, response: { 200: session } } },
+    ({ access, headers }) => {
+      if (access === "session") throw new HttpError(403, "A session's key cannot start another session.");
+      return { endpoint: publicUrl ?? `http://${headers.host}`, sessionKey: keys.startSession() };
+    },
+  );
+}
+
+/** Refuses a foreign Host or Origin, a request without a key if there is one, and a change by one who may only read. */
+export function guard(app: App, http: Config["http"]): void {
+  const keys = new Keys(http);
+  const tickets = new OneTime<string>(TICKET_LIFETIME_MS);
+
+  app.decorateRequest("access", "read");
+  app.addHook("onRequest", async (request, reply) => {
+    const { method, routeOptions, is404 } = request;
+    reply.header("x-content-type-options", "nosniff");
+    // A user's file that is shown inline must not run as a page of this origin.
+    if (!routeOptions.config.public) reply.header("content-security-policy", "default-src 'none'");
+    if (isLoopback(http.host)) checkHost(request);
+    const isForeign = isFromOtherSite(request);
+    if (isForeign) admitOtherSite(request, reply, http.allowOrigins ?? []);
+    // A browser asks this before another site's request, and never with a key.
+    if (isForeign && method === "OPTIONS") return reply.code(204).send();
+    if (routeOptions.config.public) return;
+
+    const access = accessOf(request, keys, tickets);
+    request.access = isForeign && access === "full" ? "read" : access;
+    if (request.access === "full" || is404 || READING_ROUTES.has(`${method} ${routeOptions.url}`)) return;
+    const who = isForeign ? "Another web site" : "This key";
+    throw new HttpError(403, `${who} may only read, and ${method} ${routeOptions.url} changes things.`);
+  });
+  addAccessRoutes(app, keys, tickets, http);
 }

@@ -26,28 +26,35 @@ export async function served(...routines) {
     ...place,
     place,
     url: "",
+    routes: [] as string[],
     /** Only with `watches` do the routines keep their folders, since the watcher's thread costs more than most tests. */
-    async start({ works = true, watches = false, apiKey = undefined } = {}) {
+    async start({ works = true, watches = false, apiKey = undefined, ...http } = {}) {
       if (!watches) for (const routine of place.service.config.routines) routine.watch = undefined;
-      Object.assign(place.service.config.http, { port: 0, apiKey });
+      Object.assign(place.service.config.http, { port: 0, apiKey, ...http });
       if (works) await place.serve();
-      self.url = (await startServer(place.service, { onError: (error) => errors.push(error) })).url;
+      const { url, routes } = await startServer(place.service, { onError: (error) => errors.push(error) });
+      Object.assign(self, { url, routes });
       return self;
     },
-    async call(method: string, path: string, body?: unknown) {
+    async call(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
       const isForm = body instanceof Uint8Array;
       const response = await fetch(self.url + path, {
         method,
         headers: {
           ...(isForm ? FORM_TYPE : { "content-type": "application/json" }),
           "x-ni-api-key": place.service.config.http.apiKey ?? "",
+          ...headers,
         },
         body: isForm ? body : JSON.stringify(body),
       });
       const bytes = Buffer.from(await response.arrayBuffer());
       const isJson = response.headers.get("content-type")?.startsWith("application/json");
-      const { status, headers } = response;
-      return { status, headers, bytes, body: isJson ? JSON.parse(bytes.toString()) : undefined };
+      return {
+        status: response.status,
+        headers: response.headers,
+        bytes,
+        body: isJson ? JSON.parse(bytes.toString()) : undefined,
+      };
     },
     get: async (path: string) => (await self.call("GET", path)).body,
     /** Uploads through the File service, and gives the id. */

@@ -58,7 +58,7 @@ routines:
 
 - Paths are relative to the config file, and commands run in its folder.
 - Names are taken as written: \`007\` and \`1.50\` need no quotes. Text that begins with \`*\` or \`{\` does.
-- \`--data\`, \`--port\`, \`TABLEDROP_REDIS_URL\` and \`TABLEDROP_API_KEY\` win over the file.
+- \`--data\`, \`--port\`, \`TABLEDROP_REDIS_URL\`, \`TABLEDROP_API_KEY\` and \`TABLEDROP_READ_KEY\` win over the file.
 - \`serve --watch DIR\` changes the folder of the only routine. Among several it changes the one named \`default\`, and adds it if need be.
 - For completion in an editor, begin the file with \`# yaml-language-server: $schema=\` and the path of [config.schema.json](config.schema.json).`;
 

@@ -31,9 +31,9 @@ beforeAll(async () => {
 afterAll(() => browser?.close());
 
 /** A real server, and a browser's tab on it. A script error, a breach of the policy or a request elsewhere fails. */
-export async function visit({ routines = [], watches = false, apiKey = undefined, colorScheme = "light" } = {}) {
+export async function visit({ routines = [], watches = false, colorScheme = "light", ...http } = {}) {
   const faults: unknown[] = [];
-  const server = await (await served(...routines)).start({ apiKey, watches });
+  const server = await (await served(...routines)).start({ watches, ...http });
   await page.emulateMedia({ colorScheme });
   page.on("pageerror", (error) => faults.push(error.message));
   page.on(

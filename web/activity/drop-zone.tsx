@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { RoutineList } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
+import { mayChange } from "../http/client.ts";
 import { Button } from "../kit/button.tsx";
 import { Icon } from "../kit/icon.tsx";
 import { go, href } from "../kit/route.ts";
@@ -14,6 +15,7 @@ export function DropTarget(): VNode | null {
     function onDrag(event: DragEvent): void {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
+      if (!mayChange.get()) return;
       setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
       if (event.type !== "drop") return;
       uploadDropped(event.dataTransfer);
@@ -28,8 +30,9 @@ export function DropTarget(): VNode | null {
   return isOver ? <div class="drop-overlay">Drop to upload</div> : null;
 }
 
-export function DropZone({ routines }: { routines?: RoutineList["routines"] }): VNode {
+export function DropZone({ routines }: { routines?: RoutineList["routines"] }): VNode | null {
   const input = useRef<HTMLInputElement>(null);
+  if (!mayChange.use()) return null;
   const folders = [...new Set(routines?.flatMap(({ watch }) => watch ?? []))];
   const takesUploads = routines?.some(({ upload }) => upload) ?? true;
   function onChosen({ currentTarget }: { currentTarget: HTMLInputElement }): void {

@@ -1,6 +1,8 @@
 import { createStore } from "../kit/store.ts";
 
 const SAVED_KEY = "tabledrop.key";
+const ACCESS = "/api/v1/access";
+const ASK_AGAIN_MS = 2000;
 export const UNREACHABLE = "The server cannot be reached. Check that Tabledrop is running.";
 
 export class ApiError extends Error {
@@ -14,6 +16,8 @@ export class ApiError extends Error {
 
 export const apiKey = createStore(sessionStorage.getItem(SAVED_KEY) ?? localStorage.getItem(SAVED_KEY));
 export const needsKey = createStore(false);
+/** False under a key that only reads, and until the server has said what a saved key may do. */
+export const mayChange = createStore(apiKey.get() === null);
 
 export function forgetKey(): void {
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(SAVED_KEY);
@@ -21,12 +25,22 @@ export function forgetKey(): void {
   needsKey.set(true);
 }
 
+/** Asks what the saved key may do, until the server answers. */
+export async function learnAccess(): Promise<void> {
+  if (apiKey.get() === null) return;
+  try {
+    mayChange.set((await get<{ mayChange: boolean }>(ACCESS)).mayChange);
+  } catch {
+    setTimeout(learnAccess, ASK_AGAIN_MS);
+  }
+}
+
 /** Keeps the key if the server takes it: for this tab, or until it is forgotten. */
 export async function tryKey(key: string, isRemembered: boolean): Promise<void> {
-  const fitsHeader = /^[ -ÿ]*$/.test(key);
-  if (!fitsHeader || (await reach("/nidataframe/v1", { headers: keyHeader(key) })).status === 401) {
-    throw new Error("The server does not accept that key.");
-  }
+  const answer = /^[ -ÿ]*$/.test(key) ? await reach(ACCESS, { headers: keyHeader(key) }) : undefined;
+  if (!answer || answer.status === 401) throw new Error("The server does not accept that key.");
+  if (!answer.ok) throw refusal(answer.status, await answer.text());
+  mayChange.set((await answer.json()).mayChange);
   (isRemembered ? localStorage : sessionStorage).setItem(SAVED_KEY, key);
   apiKey.set(key);
   needsKey.set(false);

@@ -1,0 +1,58 @@
+/**
+ * The routes that change nothing, which a key that only reads may call. Every other route counts as one that changes
+ * things, whatever its method. Previews are left out: they store nothing, but may start a routine's `command`.
+ */
+export const READING_ROUTES: ReadonlySet<string> = new Set([
+  "GET /api/v1/access",
+  "GET /api/v1/datasets",
+  "GET /api/v1/datasets/:name",
+  "POST /api/v1/datasets/:name/export-data",
+  "POST /api/v1/datasets/:name/query-data",
+  "POST /api/v1/datasets/:name/query-decimated-data",
+  "POST /api/v1/downloads",
+  "GET /api/v1/events",
+  "GET /api/v1/lessons",
+  "GET /api/v1/openapi.json",
+  "GET /api/v1/panels",
+  "GET /api/v1/routines",
+  "GET /api/v1/runs",
+  "GET /api/v1/runs/:id",
+  "GET /api/v1/runs/:id/findings",
+  "GET /api/v1/runs/:id/loss",
+  "GET /api/v1/runs/:id/rejects",
+  "POST /api/v1/sql",
+  "POST /api/v1/sql/csv",
+  "GET /api/v1/tables/:id/loss",
+  "POST /api/v1/tickets",
+  "GET /api/v1/views",
+  "GET /metrics",
+
+  "GET /nidataframe",
+  "GET /nidataframe/v1",
+  "POST /nidataframe/v1/query-tables",
+  "GET /nidataframe/v1/tables",
+  "GET /nidataframe/v1/tables/:id",
+  "GET /nidataframe/v1/tables/:id/data",
+  "POST /nidataframe/v1/tables/:id/export-data",
+  "POST /nidataframe/v1/tables/:id/query-data",
+  "POST /nidataframe/v1/tables/:id/query-decimated-data",
+
+  "GET /nifile",
+  "GET /nifile/v1",
+  "GET /nifile/v1/service-groups/Default/files",
+  "GET /nifile/v1/service-groups/Default/files/:id",
+  "GET /nifile/v1/service-groups/Default/files/:id/data",
+  "POST /nifile/v1/service-groups/Default/query-files-linq",
+
+  "GET /nitestmonitor",
+  "GET /nitestmonitor/v2",
+  "POST /nitestmonitor/v2/query-result-values",
+  "POST /nitestmonitor/v2/query-results",
+  "GET /nitestmonitor/v2/results",
+  "GET /nitestmonitor/v2/results/:id",
+
+  "GET /niauth/v1/auth",
+  "GET /niauth/v1/user",
+  "GET /niuser/v1/workspaces",
+  "POST /user/create-api-session",
+]);
