@@ -5,6 +5,8 @@ export interface Location {
   part?: string;
   line?: number;
   column?: string;
+  /** In SQL, the place within the line, from 1. */
+  character?: number;
 }
 
 /** What kind of mistake it is, for interfaces that answer with a status code. */

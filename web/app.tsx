@@ -5,15 +5,17 @@ import { DropTarget } from "./activity/drop-zone.tsx";
 import { RunView } from "./activity/run-view.tsx";
 import { Dashboard } from "./dashboard/dashboard.tsx";
 import { Inspect } from "./dashboard/inspect.tsx";
-import { apiKey, forgetKey, needsKey } from "./http/client.ts";
+import { apiKey, forgetKey, needsKey } from "./http/key.ts";
 import { KeyPrompt } from "./key-prompt.tsx";
 import { Button } from "./kit/button.tsx";
 import { Icon, type IconName } from "./kit/icon.tsx";
 import { useOnChange } from "./kit/load.ts";
+import { useScrollPlace } from "./kit/place.ts";
 import { href, route } from "./kit/route.ts";
 import { Empty } from "./kit/states.tsx";
 import { theme, toggleTheme } from "./kit/theme.ts";
 import logo from "./logo.svg";
+import { OutageBanner } from "./outage-banner.tsx";
 import { ResultList } from "./results/result-list.tsx";
 import { ResultView } from "./results/result-view.tsx";
 import { SqlView } from "./sql/sql-view.tsx";
@@ -59,9 +61,9 @@ export function App(): VNode {
   const isDark = theme.use() === "dark";
   // As after loading a page: the next Tab goes to the start of the new view.
   useOnChange(`${place}/${isLocked}`, () => {
-    if (!main.current?.contains(document.activeElement)) main.current?.focus();
-    main.current?.scrollTo(0, 0);
+    if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });
   });
+  useScrollPlace(main);
   return (
     <>
       <header class="top-bar">
@@ -89,6 +91,7 @@ export function App(): VNode {
           onClick={toggleTheme}
         />
       </header>
+      <OutageBanner />
       <main ref={main} tabIndex={-1}>
         {isLocked ? <KeyPrompt /> : <View key={place} section={section} id={id} />}
       </main>

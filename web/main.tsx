@@ -11,6 +11,8 @@ import "./styles/sql.css";
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { learnAccess } from "./http/client.ts";
+import { watchConnection } from "./http/connection.ts";
 
 learnAccess();
+watchConnection();
 render(<App />, document.getElementById("app") as HTMLElement);

@@ -12,8 +12,10 @@ const SESSION_KEY = /^session\.(\d+)\.[\w-]+$/;
 
 /** Hashing first gives both sides of the comparison one length, so its time tells nothing of the key's. */
 function isSame(given: string, known: string | undefined): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return known !== undefined && timingSafeEqual(digest(given), digest(known));
+  const digest = (text: string | Buffer): Buffer => createHash("sha256").update(text).digest();
+  // Node reads a header as Latin-1, which is how Python writes one. curl and the page write UTF-8.
+  const readings = [given, Buffer.from(given, "latin1")];
+  return known !== undefined && readings.some((reading) => timingSafeEqual(digest(reading), digest(known)));
 }
 
 /** Refuses settings under which the server would be more open than it looks. */

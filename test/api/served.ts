@@ -42,7 +42,7 @@ export async function served(...routines) {
         method,
         headers: {
           ...(isForm ? FORM_TYPE : { "content-type": "application/json" }),
-          "x-ni-api-key": place.service.config.http.apiKey ?? "",
+          "x-ni-api-key": Buffer.from(place.service.config.http.apiKey ?? "").toString("latin1"),
           ...headers,
         },
         body: isForm ? body : JSON.stringify(body),

@@ -19,19 +19,26 @@ const executablePath = (process.env.PATH ?? "")
 
 export const test = anyTest.skipIf(!having("chromium on the PATH", executablePath !== undefined));
 
+const SCREENS = {
+  desktop: { viewport: { width: 1300, height: 900 } },
+  phone: { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true },
+};
+
 let browser: Browser | undefined;
-// The tests of a file share one tab, because opening it costs more than most of them.
-let page: Page;
+// The tests of a file share one tab for each screen, because opening it costs more than most of them.
+let tabs: Partial<Record<keyof typeof SCREENS, Page>>;
 beforeAll(async () => {
-  if (!executablePath) return;
-  browser = await chromium.launch({ executablePath, args: [...QUIET, ...PLAIN_DRAWING] });
-  page = await browser.newPage({ viewport: { width: 1300, height: 900 } });
-  page.setDefaultTimeout(30_000);
+  tabs = {};
+  if (executablePath) browser = await chromium.launch({ executablePath, args: [...QUIET, ...PLAIN_DRAWING] });
 });
 afterAll(() => browser?.close());
 
 /** A real server, and a browser's tab on it. A script error, a breach of the policy or a request elsewhere fails. */
-export async function visit({ routines = [], watches = false, colorScheme = "light", ...http } = {}) {
+export async function visit({ routines = [], watches = false, colorScheme = "light", isPhone = false, ...http } = {}) {
+  const screen = isPhone ? "phone" : "desktop";
+  tabs[screen] ??= await (await browser.newContext(SCREENS[screen])).newPage();
+  const page = tabs[screen];
+  page.setDefaultTimeout(30_000);
   const faults: unknown[] = [];
   const server = await (await served(...routines)).start({ watches, ...http });
   await page.emulateMedia({ colorScheme });

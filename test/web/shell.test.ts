@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { eventually } from "../support/station.ts";
-import { startsWithRows, test, visit } from "./browser.ts";
+import { csvOf, startsWithRows, test, visit } from "./browser.ts";
 
 test("names and cells from a file stay text in every view", async () => {
   const { server, open, sees, button, page } = await visit();
@@ -82,4 +82,69 @@ test("a view says that it is loading, that the server is away, or that its link 
   await sees('There is no column "gone"');
   await open("nowhere");
   await sees("There is no such page");
+});
+
+test("Next starts at the top, and Back or the list's name returns to the place and the search", async () => {
+  const { server, open, link, button, page } = await visit();
+  const columns = [{ name: "n", dataType: "INT32", columnType: "INDEX" }];
+  for (let n = 100; n < 200; n++) await server.call("POST", "/nidataframe/v1/tables", { name: `Unit-${n}`, columns });
+  const top = () => page.locator("main").evaluate((main) => main.scrollTop);
+  await open("tables?name=unit&sort=NAME&ascending=1");
+  await button("Next").click();
+  await link("Unit-150").waitFor();
+  expect(await top()).toBe(0);
+
+  await link("Unit-190").scrollIntoViewIfNeeded();
+  const left = await top();
+  expect(left).toBeGreaterThan(500);
+  for (const back of [() => page.goBack(), () => page.locator("main").getByRole("link", { name: "Tables" }).click()]) {
+    await link("Unit-190").click();
+    await page.getByRole("heading", { name: "Unit-190" }).waitFor();
+    await back();
+    await eventually(async () => expect(await top()).toBe(left));
+    expect(await page.getByLabel("Search by name").inputValue()).toBe("unit");
+  }
+});
+
+test("a key may have any letters, and forgetting it locks every tab", async () => {
+  const apiKey = "zażółć-100€-a-long-text";
+  const { server, open, sees, button, page } = await visit({ apiKey });
+  const other = await page.context().newPage();
+  await other.goto(server.url);
+  await open();
+  for (const tab of [page, other]) {
+    await tab.getByLabel("API key", { exact: true }).fill(apiKey);
+    await tab.keyboard.press("Enter");
+    await tab.getByText("No files yet").waitFor();
+  }
+  await button("Forget the API key").click();
+  await sees("This server needs its API key");
+  await other.getByText("This server needs its API key").waitFor();
+  await other.reload();
+  await other.getByText("This server needs its API key").waitFor();
+  await other.close();
+});
+
+test("on a phone every section is in sight, and so is the whole value of a tapped cell", async () => {
+  const { open, table, page } = await visit({ isPhone: true });
+  const note = "a long remark that no column is wide enough to show and which ends here";
+  await open(
+    `tables/${await table(
+      "a.csv",
+      csvOf("n,note,volts", 99, (n) => `${n},${note},${n % 7}.5`),
+    )}`,
+  );
+  const isInSight = (element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    const corners = [document.elementFromPoint(left + 8, top + 4), document.elementFromPoint(right - 8, bottom - 4)];
+    return corners.every((found) => element.contains(found)) && element.scrollWidth <= element.clientWidth;
+  };
+  for (const link of await page.getByRole("navigation", { name: "Main" }).getByRole("link").all())
+    expect(await link.evaluate(isInSight)).toBe(true);
+  await page
+    .getByRole("gridcell", { name: note })
+    .first()
+    .tap({ position: { x: 20, y: 10 } });
+  await page.locator(".grid-value").getByText(note).waitFor();
+  expect(await page.locator(".grid-value").evaluate(isInSight)).toBe(true);
 });

@@ -93,6 +93,13 @@ export class RemoteCells implements Cells {
     this.#onChange();
   }
 
+  /** After an outage. A request of that time may never be answered. */
+  reconnect(): void {
+    for (const request of this.#requests.values()) request.abort();
+    this.#requests.clear();
+    this.refresh();
+  }
+
   close(): void {
     this.#wanted.clear();
     this.#cancelUnwanted();

@@ -1,29 +1,36 @@
+import type { Fault } from "../../table/errors.ts";
 import { createStore } from "../kit/store.ts";
+import { noteAnswer, noteTrouble, urlOf } from "./connection.ts";
+import { apiKey, dropKey, keepKey, keyHeader } from "./key.ts";
 
-const SAVED_KEY = "tabledrop.key";
 const ACCESS = "/api/v1/access";
 const ASK_AGAIN_MS = 2000;
 export const UNREACHABLE = "The server cannot be reached. Check that Tabledrop is running.";
+/** What a proxy answers in place of a server that is away. */
+const GATEWAY_STATUSES = [502, 503, 504];
 
 export class ApiError extends Error {
   readonly status: number;
+  /** Where the mistake is, if the answer says so. */
+  readonly place?: Pick<Fault, "line" | "character">;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, place?: ApiError["place"]) {
     super(message);
     this.status = status;
+    this.place = place;
   }
 }
 
-export const apiKey = createStore(sessionStorage.getItem(SAVED_KEY) ?? localStorage.getItem(SAVED_KEY));
-export const needsKey = createStore(false);
+/** The server gave no answer. Whatever fails so is loaded again when the server is back. */
+export class Unreachable extends Error {
+  constructor() {
+    super(UNREACHABLE);
+    noteTrouble("down");
+  }
+}
+
 /** False under a key that only reads, and until the server has said what a saved key may do. */
 export const mayChange = createStore(apiKey.get() === null);
-
-export function forgetKey(): void {
-  for (const storage of [sessionStorage, localStorage]) storage.removeItem(SAVED_KEY);
-  apiKey.set(null);
-  needsKey.set(true);
-}
 
 /** Asks what the saved key may do, until the server answers. */
 export async function learnAccess(): Promise<void> {
@@ -37,53 +44,47 @@ export async function learnAccess(): Promise<void> {
 
 /** Keeps the key if the server takes it: for this tab, or until it is forgotten. */
 export async function tryKey(key: string, isRemembered: boolean): Promise<void> {
-  const answer = /^[ -ÿ]*$/.test(key) ? await reach(ACCESS, { headers: keyHeader(key) }) : undefined;
-  if (!answer || answer.status === 401) throw new Error("The server does not accept that key.");
+  const answer = await reached(fetch(urlOf(ACCESS), { headers: keyHeader(key) }));
+  if (answer.status === 401) throw new Error("The server does not accept that key.");
   if (!answer.ok) throw refusal(answer.status, await answer.text());
   mayChange.set((await answer.json()).mayChange);
-  (isRemembered ? localStorage : sessionStorage).setItem(SAVED_KEY, key);
-  apiKey.set(key);
-  needsKey.set(false);
+  keepKey(key, isRemembered);
 }
 
-export function keyHeader(key: string | null = apiKey.get()): Record<string, string> {
-  return key === null ? {} : { "x-ni-api-key": key };
-}
-
-/** Relative to the page, which a proxy may serve under a path. */
-export function urlOf(path: string): string {
-  return `.${path}`;
-}
-
-async function reach(path: string, init: RequestInit): Promise<Response> {
+/** A connection can also break in the middle of an answer. */
+async function reached<Result>(transfer: Promise<Result>, signal?: AbortSignal): Promise<Result> {
   try {
-    return await fetch(urlOf(path), init);
+    const result = await transfer;
+    noteAnswer();
+    return result;
   } catch (error) {
-    throw init.signal?.aborted ? error : new Error(UNREACHABLE);
+    throw signal?.aborted ? error : new Unreachable();
   }
 }
 
 /** The error that an answer stands for. A 401 also brings up the prompt for the key. */
-export function refusal(status: number, body: string): ApiError {
-  if (status === 401) forgetKey();
+export function refusal(status: number, body: string): Error {
+  if (status === 401) dropKey();
   try {
-    return new ApiError(status, JSON.parse(body).error.message);
+    const { message, place } = JSON.parse(body).error;
+    return new ApiError(status, message, place);
   } catch {
+    if (GATEWAY_STATUSES.includes(status)) return new Unreachable();
     return new ApiError(status, `The server answered with status ${status}.`);
   }
 }
 
 export async function send(method: string, path: string, body?: unknown, signal?: AbortSignal): Promise<Response> {
   const headers = { ...keyHeader(), ...(body !== undefined && { "content-type": "application/json" }) };
-  const response = await reach(path, { method, headers, body: JSON.stringify(body), signal });
-  if (!response.ok) throw refusal(response.status, await response.text());
+  const response = await reached(fetch(urlOf(path), { method, headers, body: JSON.stringify(body), signal }), signal);
+  if (!response.ok) throw refusal(response.status, await reached(response.text(), signal));
   return response;
 }
 
 export async function get<Answer>(path: string, signal?: AbortSignal): Promise<Answer> {
-  return (await send("GET", path, undefined, signal)).json();
+  return JSON.parse(await reached((await send("GET", path, undefined, signal)).text(), signal));
 }
 
 export async function post<Answer>(path: string, body: unknown, signal?: AbortSignal): Promise<Answer> {
-  return (await send("POST", path, body, signal)).json();
+  return JSON.parse(await reached((await send("POST", path, body, signal)).text(), signal));
 }

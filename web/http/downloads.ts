@@ -1,5 +1,6 @@
 import type { DownloadRequest } from "../../api/page/types.ts";
-import { post, send, urlOf } from "./client.ts";
+import { post, send } from "./client.ts";
+import { urlOf } from "./connection.ts";
 
 /** The browser streams the URL to disk itself. The URL is its own secret, since a link cannot carry the key. */
 function save(url: string): void {

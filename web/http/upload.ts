@@ -1,4 +1,6 @@
-import { keyHeader, refusal, UNREACHABLE, urlOf } from "./client.ts";
+import { refusal, UNREACHABLE } from "./client.ts";
+import { urlOf } from "./connection.ts";
+import { keyHeader } from "./key.ts";
 
 /** Resolves once the file is stored and its runs are queued. `fetch` cannot tell an upload's progress. */
 export function uploadFile(

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { recoveries } from "../http/connection.ts";
 
 const POLL_MS = 2000;
 
@@ -12,12 +13,23 @@ export interface Loading<Data> {
   refresh(): void;
 }
 
-/** Loads whenever `key` changes as JSON, and cancels the request for the key before. */
+/** Calls `action` when the server is back after an outage. */
+export function useRecovery(action: () => void): void {
+  const latest = useRef(action);
+  latest.current = action;
+  useLayoutEffect(() => recoveries.listen(() => latest.current()), []);
+}
+
+/**
+ * Loads whenever `key` changes as JSON, and cancels the request for the key before. After an outage it starts anew if
+ * it had failed or was still waiting, since a connection of that time may never answer.
+ */
 export function useLoad<Data>(load: (signal: AbortSignal) => Promise<Data>, key: unknown): Loading<Data> {
   const id = JSON.stringify(key);
   const [state, setState] = useState<{ id?: string; data?: Data; error?: Error }>({});
   const latest = useRef(load);
   latest.current = load;
+  const [start, setStart] = useState(0);
   const loader = useMemo(() => {
     const controller = new AbortController();
     const { signal } = controller;
@@ -38,8 +50,9 @@ export function useLoad<Data>(load: (signal: AbortSignal) => Promise<Data>, key:
       }
       isRunning = false;
     }
-    return { controller, refresh };
-  }, [id]);
+    return { controller, refresh, isRunning: () => isRunning };
+  }, [id, start]);
+  useRecovery(() => (state.error || loader.isRunning()) && setStart(start + 1));
   useLayoutEffect(() => {
     loader.refresh();
     return () => loader.controller.abort();

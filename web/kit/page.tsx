@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { Button } from "./button.tsx";
-import { href, route, setParams, useTitle } from "./route.ts";
+import { go, lastHref, route, setParams, useTitle } from "./route.ts";
 
 interface HeadingProps {
   title: string;
@@ -10,13 +10,27 @@ interface HeadingProps {
   children?: ComponentChildren;
 }
 
+function ParentLink({ title, path }: Required<HeadingProps>["parent"]): VNode {
+  const url = lastHref(path);
+  function onClick(event: MouseEvent): void {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(url, "return");
+  }
+  return (
+    <a href={url} onClick={onClick}>
+      {title}
+    </a>
+  );
+}
+
 export function Heading({ title, parent, about, children }: HeadingProps): VNode {
   useTitle(title);
   return (
     <header class="heading">
       <div class="heading-text">
         <div class="heading-line">
-          {parent && <a href={href(parent.path)}>{parent.title}</a>}
+          {parent && <ParentLink {...parent} />}
           <h1 title={title}>{title}</h1>
         </div>
         {about && <p class="facts">{about}</p>}

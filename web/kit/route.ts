@@ -5,14 +5,25 @@ import { createStore } from "./store.ts";
 export interface Route {
   path: string[];
   params: URLSearchParams;
+  url: string;
+  /** The user has come back to it: by Back or Forward, or by the link from an item to its list. */
+  isReturn: boolean;
 }
 
 /** A list repeats its key. Undefined and "" remove theirs. */
 export type Params = Record<string, string | readonly string[] | undefined>;
 
-function currentRoute(): Route {
-  const [path, ...query] = location.hash.slice(1).split("?");
-  return { path: path.split("/").filter(Boolean), params: new URLSearchParams(query.join("?")) };
+/** The URL that each list had last, by its path. */
+const lastUrls = new Map<string, string>();
+
+/** An entry of the history has no state until it has been seen, which tells a followed link from Back. */
+function currentRoute(isReturn: boolean = history.state !== null): Route {
+  const url = location.hash || "#/";
+  const [start, ...query] = url.slice(1).split("?");
+  const path = start.split("/").filter(Boolean);
+  history.replaceState({ isSeen: true }, "");
+  if (path.length <= 1) lastUrls.set(path.join(), url);
+  return { path, params: new URLSearchParams(query.join("?")), url, isReturn };
 }
 
 export const route = createStore(currentRoute());
@@ -27,10 +38,15 @@ export function href(path: readonly string[], changes: Params = {}, base?: URLSe
   return `#/${path.join("/")}${params.size > 0 ? `?${params}` : ""}`;
 }
 
-export function go(url: string, how: "push" | "replace" = "push"): void {
+/** A list as the user left it, with its search and its page. */
+export function lastHref(path: readonly string[]): string {
+  return lastUrls.get(path.join()) ?? href(path);
+}
+
+export function go(url: string, how: "push" | "replace" | "return" = "push"): void {
   if (url === location.hash) return;
-  history[`${how}State`](null, "", url);
-  route.set(currentRoute());
+  history[how === "replace" ? "replaceState" : "pushState"](null, "", url);
+  route.set(currentRoute(how === "return"));
 }
 
 /** Changes some of this view's parameters. Back undoes it, unless it replaces. */

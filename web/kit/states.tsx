@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { ApiError } from "../http/client.ts";
+import { ApiError, Unreachable } from "../http/client.ts";
 import { Button } from "./button.tsx";
 import { Icon, type IconName } from "./icon.tsx";
 import type { Loading } from "./load.ts";
@@ -50,12 +50,12 @@ interface LoadedProps<Data> {
   children: (data: Data) => ComponentChildren;
 }
 
-/** The data once it is there. A refresh that fails is shown above what was loaded before. */
+/** The data once it is there. A refresh that fails is shown above what was loaded before, unless the banner says it. */
 export function Loaded<Data>({ from: { data, error, refresh }, missing, children }: LoadedProps<Data>): VNode {
   if (missing && error instanceof ApiError && error.status === 404) return missing;
   return (
     <>
-      <Failure error={error} onRetry={refresh} />
+      {!(error instanceof Unreachable && data !== undefined) && <Failure error={error} onRetry={refresh} />}
       {data === undefined ? !error && <Spinner /> : children(data)}
     </>
   );

@@ -5,7 +5,7 @@ import type { Table } from "../../table/stored.ts";
 import { RemoteCells } from "../grid/cells.ts";
 import { Grid } from "../grid/grid.tsx";
 import { readRows } from "../http/tables.ts";
-import { useOnChange } from "../kit/load.ts";
+import { useOnChange, useRecovery } from "../kit/load.ts";
 import { setParams } from "../kit/route.ts";
 import { Failure } from "../kit/states.tsx";
 
@@ -38,6 +38,7 @@ export function RowsPane({ table, filters, orderBy }: { table: Table; filters: F
   );
   useLayoutEffect(() => () => cells.close(), [cells]);
   useOnChange(table, () => cells.refresh());
+  useRecovery(() => cells.reconnect());
 
   const [sort] = orderBy;
   /** Ascending, descending, and back to the INDEX. */
