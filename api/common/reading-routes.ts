@@ -46,6 +46,7 @@ export const READING_ROUTES: ReadonlySet<string> = new Set([
 
   "GET /nitestmonitor",
   "GET /nitestmonitor/v2",
+  "POST /nitestmonitor/v2/query-product-values",
   "POST /nitestmonitor/v2/query-result-values",
   "POST /nitestmonitor/v2/query-results",
   "GET /nitestmonitor/v2/results",

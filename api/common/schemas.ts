@@ -17,6 +17,14 @@ export function optional<Schema extends z.ZodType>(
     .optional() as never;
 }
 
+/** One of NI's names, such as `PART_NUMBER`. Its services also take `partNumber`, and its Grafana plugins send that. */
+export function nameAmong<Name extends string>(names: readonly Name[]): z.ZodType<Name> {
+  const keyOf = (name: string): string => name.replaceAll("_", "").toUpperCase();
+  const spelled = (given: unknown): unknown =>
+    (typeof given === "string" && names.find((name) => keyOf(name) === keyOf(given))) || given;
+  return z.preprocess(spelled, z.enum(names));
+}
+
 /** A name, or an id that belongs to another service. */
 export const label = z.string().max(1000);
 

@@ -12,7 +12,15 @@ import type { Column } from "../../table/schema.ts";
 import { HttpError } from "../common/errors.ts";
 import { JSON_TYPE, sendChunks, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
-import { continuationToken, linqFilter, optional, queryCount, queryFlag, queryList } from "../common/schemas.ts";
+import {
+  continuationToken,
+  linqFilter,
+  nameAmong,
+  optional,
+  queryCount,
+  queryFlag,
+  queryList,
+} from "../common/schemas.ts";
 import { BASE, wellFormedId } from "./ids.ts";
 import { tableSchema } from "./schemas.ts";
 
@@ -92,10 +100,10 @@ const listQuery = z.object({
 const tableQuery = linqFilter.extend({
   referenceTime: optional(z.string()),
   projection: optional(
-    z.array(z.enum([...Object.keys(TABLE_FIELDS), "COLUMN_COUNT", ...Object.keys(COLUMN_FIELDS)])),
+    z.array(nameAmong(["ID", ...Object.keys(TABLE_FIELDS), "COLUMN_COUNT", ...Object.keys(COLUMN_FIELDS)])),
   ).describe("Gives each table only its id and these fields."),
   take: optional(z.int().min(0)),
-  orderBy: optional(z.enum(TABLE_ORDERS)),
+  orderBy: optional(nameAmong(TABLE_ORDERS)),
   orderByDescending: optional(z.boolean()),
   continuationToken: optional(z.string()),
 });

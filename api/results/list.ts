@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { queryResults, queryResultValues, RESULT_SCALARS } from "../../service/results/results.ts";
+import { RESULT_TEXTS } from "../../table/test-result.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { continuationToken, linqFilter, optional, queryCount, queryFlag } from "../common/schemas.ts";
@@ -9,6 +10,10 @@ import { fieldAmong, resultSchema } from "./schemas.ts";
 const response = {
   200: z.object({ results: z.array(resultSchema.partial()), continuationToken, totalCount: z.int().optional() }),
 };
+
+/** Grafana leaves out the column of each field that the first result lacks. It would show a null number as 0. */
+const NO_TEXTS = Object.fromEntries(RESULT_TEXTS.map((field) => [field, null]));
+const PRODUCT_FIELDS = ["partNumber", "id", "name", "family", "updatedAt"];
 
 const resultQuery = linqFilter.extend({
   productFilter: optional(z.literal("", "Tabledrop keeps no products. Filter by partNumber")),
@@ -40,7 +45,7 @@ export const resultListRoutes: RouteGroup = (app, service) => {
       const page = await queryResults(service, query, signalOf(reply));
       if (projection.length === 0) return page;
       const projected = page.results.map((result) =>
-        Object.fromEntries(Object.entries(result).filter(([key]) => projection.includes(key))),
+        Object.fromEntries(Object.entries({ ...NO_TEXTS, ...result }).filter(([key]) => projection.includes(key))),
       );
       return { ...page, results: projected };
     },
@@ -57,5 +62,18 @@ export const resultListRoutes: RouteGroup = (app, service) => {
       },
     },
     ({ body }, reply) => queryResultValues(service, body, signalOf(reply)),
+  );
+
+  app.post(
+    `${BASE}/query-product-values`,
+    {
+      schema: {
+        summary: "List the part numbers of the test results. No other field of a product has any value",
+        tags,
+        body: linqFilter.extend({ field: fieldAmong(PRODUCT_FIELDS), startsWith: optional(z.string()) }),
+        response: { 200: z.array(z.string()) },
+      },
+    },
+    ({ body }, reply) => (body.field === "partNumber" ? queryResultValues(service, body, signalOf(reply)) : []),
   );
 };

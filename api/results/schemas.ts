@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseValue } from "../../table/parse.ts";
 import { STATUS_TYPES } from "../../table/test-result.ts";
-import { label, optional, properties, propertyChanges, time } from "../common/schemas.ts";
+import { label, nameAmong, optional, properties, propertyChanges, time } from "../common/schemas.ts";
 
 const labels = z.array(label);
 const status = z.object({ statusType: z.enum(STATUS_TYPES), statusName: optional(label) });
@@ -58,5 +58,5 @@ export const newResult = resultChanges.extend({ programName: label.min(1), statu
 /** One of these fields, by NI's name for it: `PART_NUMBER` for `partNumber`. */
 export function fieldAmong(fields: readonly string[]): z.ZodType<string> {
   const names = fields.map((field) => field.replace(/[A-Z]/g, "_$&").toUpperCase());
-  return z.enum(names).transform((name) => fields[names.indexOf(name)]);
+  return nameAmong(names).transform((name) => fields[names.indexOf(name)]);
 }

@@ -1,6 +1,14 @@
 import { quote } from "../../../table/errors.ts";
 import { type Expression, filterError, type Literal, parseLinq } from "./parse.ts";
-import { checkMember, coerce, describeType, memberKeySql, referenceOf, type ScalarType } from "./values.ts";
+import {
+  checkMember,
+  coerce,
+  describeType,
+  memberKeySql,
+  numberOrNullSql,
+  referenceOf,
+  type ScalarType,
+} from "./values.ts";
 
 interface Scalar {
   type: ScalarType;
@@ -130,7 +138,9 @@ class Translator {
     if (span !== undefined) return { type: "span", sql: this.#bind(span, at) };
     const it = scope.get("it") ?? this.#root;
     if (!of && (name === "it" || scope.has(name))) return scope.get(name) ?? it;
-    const owners = (of ? [this.#resolve(of, scope)] : [it, this.#root]).filter((owner) => owner.type === "record");
+    const owner = of && this.#resolve(of, scope);
+    if (owner?.type === "list" && name === "count") return { type: "number", sql: `json_array_length(${owner.sql})` };
+    const owners = (owner ? [owner] : [it, this.#root]).filter((each) => each.type === "record");
     const field = owners.map(({ fields }) => fieldIn(fields, name)).find((found) => found !== undefined);
     if (field?.type === "age") return { type: "span", sql: `(${this.#bind(this.#reference.now, at)} - ${field.sql})` };
     if (field) return field;
@@ -173,6 +183,9 @@ class Translator {
     }
     if (only && isName(of, "string") && name === "isnullorempty") {
       return { type: "boolean", sql: `(coalesce(${this.typed(only, "text", scope)}, '') = '')` };
+    }
+    if (only && isName(of, "safeconvert") && (name === "todecimal" || name === "todouble")) {
+      return { type: "number", sql: numberOrNullSql(this.typed(only, "text", scope)) };
     }
     if (only && of?.kind === "array" && name === "contains") {
       return { type: "boolean", sql: this.#isAmong(only, of.items, scope) };

@@ -41,6 +41,11 @@ export function coerce(value: Literal, type: ScalarType, at: number): string | n
   throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${WANTED[type]}`);
 }
 
+/** A cast alone would read "12 mA" as 12 and "n/a" as 0. SQLite's comparison converts only text that is wholly a number. */
+export function numberOrNullSql(text: string): string {
+  return `(CASE WHEN CAST(${text} AS NUMERIC) = ${text} THEN CAST(${text} AS NUMERIC) END)`;
+}
+
 /** What all spellings of an enumeration's value have in common: `TIMED_OUT`, `TimedOut` and `Timed out`. */
 function memberKey(text: string): string {
   return text.replace(/[ _-]/g, "").toUpperCase();
