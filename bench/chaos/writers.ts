@@ -124,13 +124,7 @@ async function logger(desk: Desk): Promise<Written> {
       rowCount += between(desk, 2, 9);
       body += lines(desk, from, rowCount);
       if (isMended && step === 1) body += "1,2,3,4,5,6,7\n";
-      flush(
-        Math.max(
-          flushed,
-          desk.header.length + 2 * desk.line(first).length,
-          bufferBytes ? body.length - (body.length % bufferBytes) : body.length,
-        ),
-      );
+      flush(Math.max(flushed, bufferBytes ? body.length - (body.length % bufferBytes) : body.length));
       await pause(desk);
     }
     body += lines(desk, rowCount, ++rowCount);

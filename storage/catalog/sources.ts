@@ -76,6 +76,14 @@ export function sourcesAtAnyOf(catalog: Catalog, routine: string, paths: readonl
   return used.flatMap(({ path }) => sourcesEverAt(catalog, routine, path, most));
 }
 
+/** The latest earlier source whose path extends this one's, as `log.csv.1` does `log.csv`. */
+export function renamedFrom(catalog: Catalog, { routine, path, id }: Source): Source | undefined {
+  // The character after the dot is the slash.
+  const sql = `SELECT * FROM sources WHERE routine = @routine AND state = 'present'
+    AND path > @path || '.' AND path < @path || '/' AND +id < @id ORDER BY +id DESC LIMIT 1`;
+  return catalog.get(sql, { routine, path, id });
+}
+
 export function sourceWithIdentity(catalog: Catalog, routine: string, identity: string): Source | undefined {
   const sql = "SELECT * FROM sources WHERE identity = ? AND +routine = ? ORDER BY id DESC LIMIT 1";
   return catalog.get(sql, identity, routine);

@@ -134,7 +134,7 @@ describe("a routine's result", () => {
     await act("undo");
     expect(await all(server)).toEqual([]);
     const { id: undoneId } = server.runs().at(-1);
-    server.save("SN1.csv", unit("PASS", 6));
+    server.save("SN1.csv", unit("Failed", 6));
     await eventually(() => expect(server.runs().at(-1).id).not.toBe(undoneId));
     await server.holds();
     expect(await all(server)).toEqual([]);

@@ -8,6 +8,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  truncateSync,
   writeFileSync,
   writeSync,
 } from "node:fs";
@@ -130,6 +131,26 @@ describe.each([{ append: false }, { append: true }])("another version, %o", (tab
     await lab.ingest("a.csv", bare(at(4, 5, 6, 7)));
     await lab.holds(...(table.append ? [7] : [3, 4]));
     expect((await lab.rows(lab.tables().at(-1).id, ["v"])).slice(-4).join()).toBe("4.5,5.5,6.5,7.5");
+  });
+
+  test("so does one whose file was renamed, or truncated under a writer that kept its offset", async () => {
+    const lab = await (await station({ table })).serve();
+    const bare = (...seconds) => at(...seconds).replace("time,v\n", "");
+    const holds = (...counts) => lab.holds(...(table.append ? [counts.reduce((a, b) => a + b)] : counts));
+    lab.write("a.csv", at(1, 2));
+    await holds(2);
+    renameSync(lab.path("a.csv"), lab.path("a.csv.1"));
+    await lab.idle();
+    const writer = openSync(lab.path("a.csv"), "w");
+    writeSync(writer, bare(3, 4, 5).repeat(10));
+    await holds(2, 30);
+    truncateSync(lab.path("a.csv"));
+    writeSync(writer, bare(6, 7));
+    await holds(2, 30, 2);
+    writeSync(writer, bare(8));
+    closeSync(writer);
+    await holds(2, 30, 3);
+    expect((await lab.rows(lab.tables().at(-1).id, ["v"])).slice(-3).join()).toBe("6.5,7.5,8.5");
   });
 
   test("a window's rows all come back after a retry", async () => {

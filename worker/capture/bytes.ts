@@ -6,6 +6,8 @@ const CHUNK_BYTES = 1 << 18;
 const LF = 0x0a;
 /** Any two files of one station end alike in a few bytes. */
 const LEAST_REMAINDER_BYTES = 32;
+/** As in UTF-32. */
+const MOST_NULS_IN_CHARACTER = 3;
 
 /** The first `size` bytes of a file in the store. */
 export interface Bytes {
@@ -46,6 +48,22 @@ function search(earlier: Bytes, later: Bytes, find: Finder, backwards = false): 
 /** Whether `later` is `earlier` with more written: at its end, or into the NULs of space that was reserved. */
 export async function continues(earlier: Bytes, later: Bytes): Promise<boolean> {
   return later.size >= earlier.size && (await search(earlier, later, changeOfWrittenByte)) === undefined;
+}
+
+/** How many NULs a file begins with. A writer leaves them when it goes on at its old offset in a truncated file. */
+export function blankStartOf({ path, size }: Bytes): Promise<number> {
+  return withFile(path, async (descriptor) => {
+    const blank = Buffer.alloc(Math.min(size, CHUNK_BYTES));
+    for (let start = 0; start < size; start += CHUNK_BYTES) {
+      const chunk = bytesAt(descriptor, start, Math.min(size, start + CHUNK_BYTES));
+      if (!chunk.equals(blank.subarray(0, chunk.length))) {
+        const count = start + chunk.findIndex((byte) => byte !== 0);
+        return count > MOST_NULS_IN_CHARACTER ? count : 0;
+      }
+      await breathe();
+    }
+    return size;
+  });
 }
 
 /**

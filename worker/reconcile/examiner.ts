@@ -9,6 +9,7 @@ import { lessonsOf } from "../../storage/catalog/lessons.ts";
 import { endedRunsOf } from "../../storage/catalog/runs.ts";
 import { segmentsHolding } from "../../storage/catalog/segments.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
+import { digest, withFile } from "../../storage/disk/digest.ts";
 import type { Lease, Staging } from "../../storage/processes/presence.ts";
 import type { RowRange } from "../../storage/query/view.ts";
 import type { RowSet } from "../../storage/rows/fingerprints.ts";
@@ -17,7 +18,7 @@ import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
 import { type Column, isGenerated, NUMERIC_TYPES, type Properties } from "../../table/schema.ts";
-import { type Bytes, continues, endsInTornLine } from "../capture/bytes.ts";
+import { type Bytes, blankStartOf, continues, endsInTornLine } from "../capture/bytes.ts";
 import { partKeys } from "../commit/parts.ts";
 import type { Dispatcher } from "../runs/dispatcher.ts";
 import { readAsTaught, withTaught } from "../runs/teaching.ts";
@@ -190,7 +191,10 @@ export class Examiner {
   }
 
   /** The rows beside a hole are torn, so only the bytes can show that it was filled. */
-  async continuesBytesOf({ file_id }: Source): Promise<boolean> {
+  async continuesBytesOf({ file_id, slides, size, checksum }: Source): Promise<boolean> {
+    // The copy of a truncated log has a header in place of the file's blank start.
+    if (slides && (await blankStartOf(this.#later)) > 0)
+      return (await withFile(this.#later.path, (descriptor) => digest(descriptor, size))).get(size) === checksum;
     const copy = copyOf(this.#context.store, file_id);
     return copy !== undefined && continues(copy, this.#later);
   }

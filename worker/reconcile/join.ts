@@ -21,8 +21,8 @@ const MOST_HEADER_BYTES = 1 << 20;
 
 export type Chunks = AsyncIterable<Buffer>;
 
-function chunksOf({ path, size }: Bytes, end = size): Chunks {
-  return createReadStream(path, { end: end - 1, highWaterMark: 1 << 20 });
+function chunksOf({ path, size }: Bytes, end = size, start = 0): Chunks {
+  return createReadStream(path, { start, end: end - 1, highWaterMark: 1 << 20 });
 }
 
 /** Latin-1 has a character for each byte, so lines of any encoding come back unchanged. */
@@ -61,14 +61,14 @@ export async function* withNewLines(earlier: Bytes, window: Bytes, count: number
   yield Buffer.from(`${endsLine ? "" : "\n"}${[...fresh].slice(-count).join("\n")}\n`, "latin1");
 }
 
-/** What stands above the `rowCount` rows of the earlier text, and then the later text. */
-export async function* underHeader(earlier: Bytes, later: Bytes, rowCount: number): Chunks {
+/** What stands above the `rowCount` rows of the earlier text, and then the later text from `start` on. */
+export async function* underHeader(earlier: Bytes, rowCount: number, later: Bytes, start: number): Chunks {
   let lineCount = 0;
   for await (const _ of linesOf(earlier)) lineCount++;
   const head = await withFile(earlier.path, (file) => bytesAt(file, 0, Math.min(earlier.size, MOST_HEADER_BYTES)));
   const lines = head.toString("latin1").split(/(?<=\n)/, Math.max(0, lineCount - rowCount));
   yield Buffer.from(lines.join(""), "latin1");
-  yield* chunksOf(later);
+  yield* chunksOf(later, later.size, start);
 }
 
 /** Gives the source these bytes as its copy, if they are right. `outdated` if the file has grown meanwhile. */

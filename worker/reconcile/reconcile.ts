@@ -8,11 +8,13 @@ import {
   completeSource,
   getSource,
   predecessorOf,
+  renamedFrom,
   type Source,
   setPredecessor,
 } from "../../storage/catalog/sources.ts";
 import { copyOf } from "../../storage/stored-files.ts";
 import { counted, type Finding, quote } from "../../table/errors.ts";
+import { blankStartOf } from "../capture/bytes.ts";
 import { Setback } from "../runs/setback.ts";
 import { type Copy, columnsOf, Examiner, type Examining, type FileRows, lacksHeaderOf } from "./examiner.ts";
 import { adoptIfRight, atSeam, type Chunks, MOST_WINDOW_BYTES, underHeader, withNewLines } from "./join.ts";
@@ -60,8 +62,8 @@ class Reconciliation {
   readonly #context: Reconciling;
   readonly #source: Source;
   #opened: Examiner | undefined;
-  /** The source whose header it gets, if it has none. */
-  #lender: Source | undefined;
+  /** The source whose header it gets, if it has none. Null once it has a joined copy. */
+  #lender: Source | null | undefined;
 
   constructor(context: Reconciling, source: Source) {
     this.#context = context;
@@ -119,6 +121,8 @@ class Reconciliation {
     const isKnown = outcome.continues || outcome.isCovered || this.#hasStored(this.#source);
     const origin = isKnown ? undefined : await this.#findOrigin();
     if (origin) this.#takeOver(...origin);
+    const { store, routine } = this.#context;
+    if (this.#lender === undefined && !routine.run) this.#lender = renamedFrom(store.catalog, this.#source);
     if (this.#lender && !outcome.isCovered) await this.#borrowHeader(this.#lender);
   }
 
@@ -226,7 +230,7 @@ class Reconciliation {
     });
     if (outcome === "outdated") Object.assign(this.outcome, { isCovered: true, staysLinked: true });
     else this.outcome.joinedFileId = outcome?.fileId;
-    if (outcome) this.#lender = undefined;
+    if (outcome) this.#lender = null;
     return outcome !== undefined;
   }
 
@@ -251,12 +255,16 @@ class Reconciliation {
   async #borrowHeader(earlier: Source): Promise<void> {
     const { store, file } = this.#context;
     const copy = copyOf(store, earlier.file_id);
-    const later = copy && (await this.#examiner.read());
-    const before = later && (await this.#examiner.readEarlier(earlier));
-    if (!copy || !later || !before || !lacksHeaderOf(before, later)) return;
+    if (!copy) return;
+    const blank = await blankStartOf(file);
+    const resumes = blank > 0 && blank < file.size && (blank >= earlier.size || this.outcome.continues);
+    const later = resumes ? undefined : await this.#examiner.read();
+    const before = (resumes || later) && (await this.#examiner.readEarlier(earlier));
+    if (!before || (later && !lacksHeaderOf(before, later))) return;
     const namesOf = (rows: FileRows): string => JSON.stringify(columnsOf(rows).map(({ name }) => name));
-    const isRight = (rows: FileRows): boolean => rows.rowCount === later.rowCount && namesOf(rows) === namesOf(before);
-    const chunks = underHeader(copy, file, before.rowCount + before.rejectCount);
+    const isRight = (rows: FileRows): boolean =>
+      (!later || rows.rowCount === later.rowCount) && namesOf(rows) === namesOf(before);
+    const chunks = underHeader(copy, before.rowCount + before.rejectCount, file, resumes ? blank : 0);
     if (!(await this.#adopt(chunks, isRight)) || this.outcome.isCovered) return;
     this.outcome.findings = this.outcome.findings.filter(({ message }) => message !== WINDOW_GAP);
     this.#say(BORROWED_HEADER);

@@ -5,7 +5,7 @@ import { latestRunOf } from "../../storage/catalog/runs.ts";
 import { type Sighting, type Source, sourcesEverAt } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
-import { continues, isHalfOverwritten } from "../capture/bytes.ts";
+import { blankStartOf, continues, isHalfOverwritten } from "../capture/bytes.ts";
 import { Capture, type CaptureOptions, keepsEndOf, type Original } from "../capture/capture.ts";
 import type { Match } from "../match.ts";
 
@@ -105,9 +105,16 @@ export class Captures {
       capture.path,
       capture.size > SMALL_FILE_BYTES ? this.#context.signal : undefined,
     );
-    return (
-      reason ?? ((await this.#isStartOfEarlier(capture)) ? "it is only the start of what it was before" : undefined)
-    );
+    if (reason !== undefined) return (await this.#resumesTruncatedLog(capture)) ? undefined : reason;
+    return (await this.#isStartOfEarlier(capture)) ? "it is only the start of what it was before" : undefined;
+  }
+
+  /** Its start is blank for good: that is where the log's earlier text was. See `blankStartOf`. */
+  async #resumesTruncatedLog(capture: Capture): Promise<boolean> {
+    const [source] = this.sources();
+    if (source?.identity !== capture.sighting.identity || capture.size <= source.size) return false;
+    const blank = await blankStartOf(capture);
+    return blank === source.size || (source.slides === 1 && blank > 0 && blank < source.size);
   }
 
   /** How long a file that has grown to this size should rest before it is read again. */
