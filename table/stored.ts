@@ -17,6 +17,9 @@ export interface Table {
   testResultId?: string;
 }
 
+/** As much of a table, or of a dataset, as a reader of its rows must know. */
+export type Readable = Pick<Table, "id" | "name" | "columns" | "rowCount">;
+
 /** Rows as cell text, row by row. */
 export interface Frame {
   columns: string[];

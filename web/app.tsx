@@ -5,6 +5,8 @@ import { DropTarget } from "./activity/drop-zone.tsx";
 import { RunView } from "./activity/run-view.tsx";
 import { Dashboard } from "./dashboard/dashboard.tsx";
 import { Inspect } from "./dashboard/inspect.tsx";
+import { DatasetList } from "./datasets/dataset-list.tsx";
+import { DatasetView } from "./datasets/dataset-view.tsx";
 import { apiKey, forgetKey, needsKey } from "./http/key.ts";
 import { KeyPrompt } from "./key-prompt.tsx";
 import { Button } from "./kit/button.tsx";
@@ -34,6 +36,7 @@ interface Section {
 const SECTIONS: Section[] = [
   { name: "runs", title: "Activity", icon: "activity", List: Activity, Item: RunView },
   { name: "tables", title: "Tables", icon: "table", List: TableList, Item: TableView },
+  { name: "datasets", title: "Datasets", icon: "dataset", List: DatasetList, Item: DatasetView },
   { name: "dashboard", title: "Dashboard", icon: "dashboard", List: Dashboard, Item: Inspect },
   { name: "results", title: "Test results", icon: "result", List: ResultList, Item: ResultView },
   { name: "sql", title: "SQL", icon: "sql", List: SqlView },

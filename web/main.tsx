@@ -5,6 +5,7 @@ import "./styles/controls.css";
 import "./styles/layout.css";
 import "./styles/lists.css";
 import "./styles/activity.css";
+import "./styles/datasets.css";
 import "./styles/grid.css";
 import "./styles/plot.css";
 import "./styles/sql.css";

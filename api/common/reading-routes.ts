@@ -4,11 +4,13 @@
  */
 export const READING_ROUTES: ReadonlySet<string> = new Set([
   "GET /api/v1/access",
+  "GET /api/v1/dataset-summaries",
   "GET /api/v1/datasets",
   "GET /api/v1/datasets/:name",
   "POST /api/v1/datasets/:name/export-data",
   "POST /api/v1/datasets/:name/query-data",
   "POST /api/v1/datasets/:name/query-decimated-data",
+  "POST /api/v1/datasets/:name/query-files",
   "POST /api/v1/downloads",
   "GET /api/v1/events",
   "GET /api/v1/lessons",

@@ -1,7 +1,8 @@
 import type { RouteGroup } from "../common/routes.ts";
+import { datasetViewRoutes } from "./datasets.ts";
 import { downloadRoutes } from "./downloads.ts";
 import { pageFiles } from "./files.ts";
 import { panelRoutes } from "./panels.ts";
 
 /** The page, and what only the page needs. */
-export const PAGE_GROUPS: readonly RouteGroup[] = [pageFiles, panelRoutes, downloadRoutes];
+export const PAGE_GROUPS: readonly RouteGroup[] = [pageFiles, panelRoutes, downloadRoutes, datasetViewRoutes];

@@ -1,7 +1,8 @@
 // Opens a dataset, or all of a routine's tables, as one table.
-import { DATASET_PREFIX, type DatasetGroup, findDatasetGroup } from "../../storage/catalog/datasets.ts";
+import { type DatasetGroup, findDatasetGroup } from "../../storage/catalog/datasets.ts";
 import { type Member, membersOf } from "../../storage/catalog/members.ts";
 import { noSuchTable } from "../../storage/catalog/tables.ts";
+import { DATASET_PREFIX } from "../../table/files.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import { agreedSpelling } from "../../table/union/kind.ts";
 import type { Service } from "../service.ts";

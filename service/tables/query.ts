@@ -55,7 +55,8 @@ function isSmall({ table, segments }: TableSnapshot): boolean {
   );
 }
 
-async function withTable<Result>(
+/** Lends a table or a dataset, and a session to read it in, until `work` settles. */
+export async function withTable<Result>(
   service: Service,
   reference: string,
   signal: AbortSignal | undefined,

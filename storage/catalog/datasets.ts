@@ -1,13 +1,11 @@
 // Datasets: the groups of alike kinds, and what users have said about them.
 import { quote, UserError } from "../../table/errors.ts";
+import { DATASET_PREFIX } from "../../table/files.ts";
 import { groupKinds } from "../../table/union/grouping.ts";
 import type { Aliases } from "../../table/union/identity.ts";
 import { nameGroups } from "../../table/union/naming.ts";
 import type { Catalog } from "./catalog.ts";
 import { adoptOlderTables, kindsInUse, type StoredKind } from "./kinds.ts";
-
-/** Before a dataset's name, wherever a table's may stand. */
-export const DATASET_PREFIX = "datasets.";
 
 /** What users have said about a dataset. */
 interface SettingsRow {

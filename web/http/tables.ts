@@ -1,3 +1,4 @@
+import { DATASET_PREFIX } from "../../table/files.ts";
 import type { DecimatedQuery, RowQuery } from "../../table/query.ts";
 import type { Frame, Table } from "../../table/stored.ts";
 import { get, post, send } from "./client.ts";
@@ -59,14 +60,20 @@ export function deleteTable(id: string): Promise<unknown> {
   return send("DELETE", `${SERVICE}/tables/${id}`);
 }
 
+/** A dataset's rows are read as a table's are, under the id `datasets.ID`. */
+function pathOf(id: string): string {
+  const isDataset = id.startsWith(DATASET_PREFIX);
+  return isDataset ? `/api/v1/datasets/${id.slice(DATASET_PREFIX.length)}` : `${SERVICE}/tables/${id}`;
+}
+
 export function readRows(
   id: string,
   query: RowQuery,
   signal: AbortSignal,
 ): Promise<{ frame: Frame; totalRowCount: number }> {
-  return post(`${SERVICE}/tables/${id}/query-data`, query, signal);
+  return post(`${pathOf(id)}/query-data`, query, signal);
 }
 
 export async function readDecimated(id: string, query: DecimatedQuery, signal: AbortSignal): Promise<Frame> {
-  return (await post<{ frame: Frame }>(`${SERVICE}/tables/${id}/query-decimated-data`, query, signal)).frame;
+  return (await post<{ frame: Frame }>(`${pathOf(id)}/query-decimated-data`, query, signal)).frame;
 }

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { type Filter, OPERATIONS, type Operation } from "../../table/query.ts";
 import type { Column } from "../../table/schema.ts";
-import type { Table } from "../../table/stored.ts";
+import type { Readable } from "../../table/stored.ts";
 import { readRows } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { labelOf } from "../kit/columns.ts";
@@ -57,7 +57,7 @@ export function filtersIn(params: URLSearchParams): Filter[] {
   });
 }
 
-function FilterForm({ table, onAdd }: { table: Table; onAdd: (filter: Filter) => void }): VNode {
+function FilterForm({ table, onAdd }: { table: Readable; onAdd: (filter: Filter) => void }): VNode {
   const [position, setPosition] = useState(0);
   const [choice, setChoice] = useState(0);
   const [value, setValue] = useState("");
@@ -118,7 +118,7 @@ function FilterForm({ table, onAdd }: { table: Table; onAdd: (filter: Filter) =>
 }
 
 /** The filters hold for the plot, the rows and the download alike. */
-export function FilterBar({ table, filters }: { table: Table; filters: Filter[] }): VNode {
+export function FilterBar({ table, filters }: { table: Readable; filters: Filter[] }): VNode {
   return (
     <div class="filters">
       {filters.map((filter, at) => (

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Filter, Ordering } from "../../table/query.ts";
-import type { Table } from "../../table/stored.ts";
+import type { Readable } from "../../table/stored.ts";
 import { RemoteCells } from "../grid/cells.ts";
 import { Grid } from "../grid/grid.tsx";
 import { readRows } from "../http/tables.ts";
@@ -18,7 +18,15 @@ export function orderIn(params: URLSearchParams): Ordering[] {
   return column === null ? [] : [{ column, descending: params.has("descending") }];
 }
 
-export function RowsPane({ table, filters, orderBy }: { table: Table; filters: Filter[]; orderBy: Ordering[] }): VNode {
+export function RowsPane({
+  table,
+  filters,
+  orderBy,
+}: {
+  table: Readable;
+  filters: Filter[];
+  orderBy: Ordering[];
+}): VNode {
   const { id, columns } = table;
   const [, setChanges] = useState(0);
   const query = JSON.stringify({ filters, orderBy });

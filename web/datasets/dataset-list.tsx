@@ -1,0 +1,76 @@
+import type { VNode } from "preact";
+import type { DatasetSummary } from "../../table/files.ts";
+import { listDatasets } from "../http/datasets.ts";
+import { Age } from "../kit/age.tsx";
+import { useLive } from "../kit/load.ts";
+import { Heading, SearchBox } from "../kit/page.tsx";
+import { href, route } from "../kit/route.ts";
+import { Empty, Loaded } from "../kit/states.tsx";
+import { grouped } from "../kit/text.tsx";
+
+const NO_DATASETS = (
+  <Empty icon="dataset" title="No datasets yet">
+    <p>
+      <a href={href([])}>Drop some files</a>. Those with the same columns become a dataset.
+    </p>
+  </Empty>
+);
+
+function DatasetRow({ dataset }: { dataset: DatasetSummary }): VNode {
+  return (
+    <tr>
+      <th scope="row">
+        <a href={href(["datasets", dataset.id])}>{dataset.name}</a>
+        <small>Routine {dataset.routine}</small>
+      </th>
+      <td class="number">{grouped(dataset.tableCount)}</td>
+      <td class="number">{grouped(dataset.rowCount)}</td>
+      <td class="number muted">
+        <Age time={dataset.rowsModifiedAt} />
+      </td>
+    </tr>
+  );
+}
+
+function Matches({ datasets }: { datasets: DatasetSummary[] }): VNode {
+  const wanted = route.use().params.get("name")?.trim().toLowerCase() ?? "";
+  const matches = datasets.filter(({ name, routine }) => `${name}\n${routine}`.toLowerCase().includes(wanted));
+  if (matches.length === 0) return <Empty icon="search" title="No dataset matches" />;
+  return (
+    <table class="list">
+      <thead>
+        <tr>
+          <th>Name</th>
+          <th class="number">Files</th>
+          <th class="number">Rows</th>
+          <th class="number">Last rows</th>
+        </tr>
+      </thead>
+      <tbody>
+        {matches.map((dataset) => (
+          <DatasetRow key={dataset.id} dataset={dataset} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function DatasetList(): VNode {
+  const loading = useLive((signal) => listDatasets({}, signal), null);
+  return (
+    <div class="view">
+      <Heading title="Datasets" about="Files of one kind, to compare and to read as one table.">
+        <search class="toolbar">
+          <SearchBox param="name" label="Search by name" />
+        </search>
+      </Heading>
+      <Loaded from={loading}>
+        {(datasets) => (
+          <section class="card scrolling">
+            {datasets.length === 0 ? NO_DATASETS : <Matches datasets={datasets} />}
+          </section>
+        )}
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,194 @@
+import type { VNode } from "preact";
+import { counted } from "../../table/errors.ts";
+import { FILE_FIELDS, type FileChoice, type FilePage, type FileQuery } from "../../table/files.ts";
+import { type Column, NUMERIC_TYPES } from "../../table/schema.ts";
+import { SOURCE_FILE, SOURCE_RUN } from "../../table/union/kind.ts";
+import { listFiles } from "../http/datasets.ts";
+import { Age } from "../kit/age.tsx";
+import { Button } from "../kit/button.tsx";
+import { labelOf, shownText } from "../kit/columns.ts";
+import { Icon } from "../kit/icon.tsx";
+import { useLoad, useOnChange } from "../kit/load.ts";
+import { href, route, setParams } from "../kit/route.ts";
+import { Empty, Loaded } from "../kit/states.tsx";
+import { grouped } from "../kit/text.tsx";
+import { filterParams, filtersIn } from "../tables/filters.tsx";
+import type { Dataset } from "./live-dataset.ts";
+
+const PAGE_SIZE = 100;
+/** The list has these in other forms, or has no use for them. */
+const BOOKKEEPING = [SOURCE_FILE, SOURCE_RUN, "table_id", "table_name"];
+const MOST_PROPERTIES = 50;
+
+export function choiceIn(params: URLSearchParams): Required<FileChoice> {
+  return { filters: filtersIn(params), search: params.get("search") ?? "", files: params.getAll("file") };
+}
+
+/** `order` names a field of the files, or with a dot in front a property. */
+function queryIn(params: URLSearchParams): FileQuery & { skip: number } {
+  const { filters, search } = choiceIn(params);
+  const order = params.get("order") ?? "name";
+  const field = FILE_FIELDS.find((name) => name === order);
+  const orderBy = { ...(field ? { field } : { column: order.slice(1) }), descending: params.has("reverse") };
+  return { filters, search, orderBy, skip: Number(params.get("skip")) || 0, take: PAGE_SIZE };
+}
+
+function SortHeader({ order, title, isNumber }: { order: string; title: string; isNumber?: boolean }): VNode {
+  const { path, params } = route.use();
+  const isSorted = (params.get("order") ?? "name") === order;
+  const direction = !isSorted ? undefined : params.has("reverse") ? "descending" : "ascending";
+  const reverse = direction === "ascending" ? "1" : undefined;
+  return (
+    <th class={isNumber ? "number" : ""} aria-sort={direction}>
+      <a href={href(path, { order, reverse, skip: undefined }, params)}>
+        {title} {direction && <Icon name={direction} />}
+      </a>
+    </th>
+  );
+}
+
+/** A value leads to the files that have it. */
+function PropertyCell({ column, cell }: { column: Column; cell: string | null }): VNode {
+  const { path, params } = route.use();
+  const filters = [...filtersIn(params), { column: column.name, operation: "EQUALS", value: cell } as const];
+  return (
+    <td class={NUMERIC_TYPES.includes(column.dataType) ? "number" : ""}>
+      {cell !== null && (
+        <a
+          class="property clipped"
+          href={href(path, { ...filterParams(filters), skip: undefined }, params)}
+          title={`Only the files whose ${column.name} is ${cell}`}
+        >
+          {shownText(cell, column)}
+        </a>
+      )}
+    </td>
+  );
+}
+
+function FileTable({ page: { columns, files } }: { page: FilePage }): VNode {
+  const ticked = route.use().params.getAll("file");
+  const shown = [...columns.keys()].filter((at) => !BOOKKEEPING.includes(columns[at].name)).slice(0, MOST_PROPERTIES);
+  const ids = files.map(({ id }) => id);
+  function tick(changed: string[], isTicked: boolean): void {
+    const others = ticked.filter((id) => !changed.includes(id));
+    setParams({ file: isTicked ? [...others, ...changed] : others });
+  }
+  return (
+    <table class="list files">
+      <thead>
+        <tr>
+          <th class="tick">
+            <input
+              type="checkbox"
+              aria-label="Tick the files of this page"
+              checked={ids.every((id) => ticked.includes(id))}
+              onChange={({ currentTarget }) => tick(ids, currentTarget.checked)}
+            />
+          </th>
+          <SortHeader order="name" title="File" />
+          {shown.map((at) => (
+            <SortHeader
+              key={columns[at].name}
+              order={`.${columns[at].name}`}
+              title={labelOf(columns[at])}
+              isNumber={NUMERIC_TYPES.includes(columns[at].dataType)}
+            />
+          ))}
+          <SortHeader order="rowCount" title="Rows" isNumber />
+          <SortHeader order="rowsModifiedAt" title="Last rows" isNumber />
+        </tr>
+      </thead>
+      <tbody>
+        {files.map(({ id, name, cells, rowCount, rowsModifiedAt }) => (
+          <tr key={id}>
+            <td class="tick">
+              <input
+                type="checkbox"
+                aria-label={`Plot ${name}`}
+                checked={ticked.includes(id)}
+                onChange={({ currentTarget }) => tick([id], currentTarget.checked)}
+              />
+            </td>
+            <th scope="row">
+              <a href={href(["tables", id])}>{name}</a>
+            </th>
+            {shown.map((at) => (
+              <PropertyCell key={columns[at].name} column={columns[at]} cell={cells[at]} />
+            ))}
+            <td class="number">{grouped(rowCount)}</td>
+            <td class="number muted">
+              <Age time={rowsModifiedAt} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Pages({ skip, totalCount }: { skip: number; totalCount: number }): VNode {
+  const end = Math.min(skip + PAGE_SIZE, totalCount);
+  const turnTo = (start: number): void => setParams({ skip: start > 0 ? String(start) : undefined });
+  return (
+    <>
+      <span class="muted push" role="status">
+        {totalCount > PAGE_SIZE && `${grouped(skip + 1)} to ${grouped(end)} of `}
+        {counted(totalCount, "file")}
+      </span>
+      {totalCount > PAGE_SIZE && (
+        <>
+          <Button disabled={skip === 0} onClick={() => turnTo(skip - PAGE_SIZE)}>
+            Previous
+          </Button>
+          <Button disabled={end === totalCount} onClick={() => turnTo(end)}>
+            Next
+          </Button>
+        </>
+      )}
+    </>
+  );
+}
+
+export function FileList({ dataset }: { dataset: Dataset }): VNode {
+  const { params } = route.use();
+  const query = queryIn(params);
+  const loading = useLoad(async (signal) => {
+    const page = await listFiles(dataset.id, query, signal);
+    // A new filter may leave fewer files than the page that was open skips.
+    if (query.skip > 0 && page.files.length === 0) setParams({ skip: undefined }, "replace");
+    return page;
+  }, query);
+  useOnChange(dataset, loading.refresh);
+  const tickCount = params.getAll("file").length;
+  return (
+    <section class="card pane" aria-label="Files">
+      <div class="toolbar">
+        <input
+          type="search"
+          aria-label="File name contains"
+          placeholder="File name contains"
+          value={query.search}
+          onInput={({ currentTarget }) => setParams({ search: currentTarget.value, skip: undefined }, "replace")}
+        />
+        {tickCount > 0 ? (
+          <Button onClick={() => setParams({ file: undefined })}>Untick {counted(tickCount, "file")}</Button>
+        ) : (
+          <small>Tick files to plot only those.</small>
+        )}
+        {loading.data && <Pages skip={query.skip} totalCount={loading.data.totalCount} />}
+      </div>
+      <Loaded from={loading}>
+        {(page) =>
+          page.totalCount === 0 ? (
+            <Empty icon="search" title="No file matches" />
+          ) : (
+            <div key={query.skip} class="file-scroller">
+              <FileTable page={page} />
+            </div>
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}
