@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DATA_TYPES } from "../table/schema.ts";
+import { isTimeZone } from "../table/zone.ts";
 import { isEncoding } from "./input/encoding.ts";
 
 const dataType = z.enum(DATA_TYPES);
@@ -13,15 +14,6 @@ const columnOptions = z.strictObject({
 
 /** Columns by name: the form of `read.columns`, of an entry in `schemas` and of a layout file. */
 export const columnList = z.record(z.string(), z.union([dataType, columnOptions]));
-
-function isTimeZone(timeZone: string): boolean {
-  if (/^(?:UTC|GMT)?[+-](?:0?\d|1[0-4])(?::[0-5]\d)?$/i.test(timeZone)) return true;
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
-}
 
 const ROLES = ["note", "names", "units", "setting", "row", "summary"] as const;
 const lineRanges = z

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { exportTable } from "../../service/tables/export.ts";
 import { findTable } from "../../service/tables/find.ts";
+import { queryOf, type RowOptions } from "../../table/written-query.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { ProgressBar } from "../progress.ts";
 import { reading } from "../reading.ts";
-import { addRowOptions, queryOf, type RowOptions } from "../row-options.ts";
+import { addRowOptions } from "../row-options.ts";
 import { printWritten } from "../rows.ts";
 
 interface Options extends CommonOptions, RowOptions {

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { findTable } from "../../service/tables/find.ts";
 import { readRows } from "../../service/tables/query.ts";
+import { queryOf, type RowOptions } from "../../table/written-query.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { reading } from "../reading.ts";
-import { addRowOptions, queryOf, type RowOptions } from "../row-options.ts";
+import { addRowOptions } from "../row-options.ts";
 import { printRows } from "../rows.ts";
 
 const EXAMPLES = `

@@ -3,9 +3,9 @@ import { type Batch, type StringVector, type TableStream, type Vector, vectorOf 
 import { conform } from "../../table/conform.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { type Field, NUMERIC_TYPES, positionOf } from "../../table/schema.ts";
+import { Zone } from "../../table/zone.ts";
 import { declaredFields } from "../declared.ts";
 import { type ColumnList, columnList, readOptions } from "../options.ts";
-import { Zone } from "../values/times/zone.ts";
 import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
 import { columnName } from "./select-columns.ts";
 import {

@@ -1,12 +1,12 @@
 import { counted, type Finding, quote, UserError } from "../../table/errors.ts";
 import { MAX_COLUMNS } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
+import { mentionsZone } from "../../table/zone.ts";
 import type { Pair } from "../layout/layout.ts";
 import { censusOf, type Evidence, type Example } from "./evidence.ts";
 import { outputColumnsOf } from "./output-columns.ts";
 import type { ColumnPlan, Plan } from "./plan.ts";
 import { contradictionOf } from "./rows/declared-cells.ts";
-import { mentionsZone } from "./times/zone.ts";
 import { conflicts, traitsOfValues } from "./types/conversion.ts";
 import { liesFarOff } from "./types/missing-codes.ts";
 import type { Census } from "./types/sorts.ts";

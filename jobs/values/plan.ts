@@ -2,13 +2,13 @@ import { quote, UserError } from "../../table/errors.ts";
 import { type Field, MAX_COLUMNS, positionOf, uniqueNames } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
+import { hasShifts, zoneInName } from "../../table/zone.ts";
 import type { Layout } from "../layout/layout.ts";
 import type { Source } from "./derived/derivation.ts";
 import { type DerivedColumn, findDerived, isWatched } from "./derived/list.ts";
 import { censusOf, type Evidence } from "./evidence.ts";
 import { type Fold, settleFolds } from "./times/folds.ts";
 import { steadyOrder } from "./times/steady-clock.ts";
-import { hasShifts, zoneInName } from "./times/zone.ts";
 import { type ColumnType, contentOf, conversionOf, needsShift, type Rules } from "./types/column-type.ts";
 import {
   AS_TEXT,

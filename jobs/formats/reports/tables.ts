@@ -3,8 +3,8 @@ import { type Batch, batchRowsFor, type TableStream, type Value, vectorOf } from
 import { counted, type Finding } from "../../../table/errors.ts";
 import type { DataType, Field, Properties } from "../../../table/schema.ts";
 import type { Status, TestedUnit } from "../../../table/test-result.ts";
+import { Zone } from "../../../table/zone.ts";
 import { MAX_TESTED_UNITS } from "../../limits.ts";
-import { Zone } from "../../values/times/zone.ts";
 
 export const [PARTS, MEASUREMENTS] = ["parts", "measurements"];
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Database, type Session } from "../../../storage/query/database.ts";
 import { LargeNumbers } from "../../../storage/query/sql/large-numbers.ts";
+import { traceQuery } from "../../../storage/query/sql/lineage.ts";
 import { mistakeIn } from "../../../storage/query/sql/mistakes.ts";
 import { distinctNames, folded } from "../../../storage/query/sql/names.ts";
 import { describeSelect, parseSelect, type SelectedColumn } from "../../../storage/query/sql/select.ts";
@@ -13,7 +14,6 @@ import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../../tab
 import { BATCH_BYTES } from "../blocks.ts";
 import { Spool } from "../spool.ts";
 import type { Flow, HeldRows, RunContext, StepContext } from "../step.ts";
-import { traceQuery } from "./lineage.ts";
 import type { Staged } from "./staged.ts";
 
 /** The staged input, with a DuckDB that can reach nothing else. */

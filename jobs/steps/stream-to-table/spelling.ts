@@ -9,8 +9,8 @@ import { readNumber } from "../../../table/read-number.ts";
 import { scanCell } from "../../../table/scan-number.ts";
 import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
+import type { Zone } from "../../../table/zone.ts";
 import { CellReader } from "../../values/cell-reader.ts";
-import type { Zone } from "../../values/times/zone.ts";
 import {
   type Conventions,
   conventionsOf,

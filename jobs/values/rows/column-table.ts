@@ -1,9 +1,9 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
 import { Trait } from "../../../table/traits.ts";
+import type { Zone } from "../../../table/zone.ts";
 import type { Layout } from "../../layout/layout.ts";
 import { Look } from "../../layout/line.ts";
 import type { ColumnPlan } from "../plan.ts";
-import type { Zone } from "../times/zone.ts";
 import { keepsOddCells } from "../types/column-type.ts";
 import { NUMERIC, traitsOfValues } from "../types/conversion.ts";
 

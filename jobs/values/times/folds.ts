@@ -1,5 +1,5 @@
+import type { Shift } from "../../../table/zone.ts";
 import { count, type Tally } from "../tally.ts";
-import type { Shift } from "./zone.ts";
 
 /** A fold is the hour that the clocks show twice when summer time ends. This is what one column's rows did in it. */
 export interface FoldRun {

@@ -1,10 +1,10 @@
 import type { Fault } from "../../../table/errors.ts";
+import { type Shift, Zone } from "../../../table/zone.ts";
 import type { Row } from "../../formats/row.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { Plan } from "../plan.ts";
 import type { BatchBuilder } from "../rows/batch-builder.ts";
 import { extendRun, type FoldRun, foldAt, startRun, unfold } from "./folds.ts";
-import { type Shift, Zone } from "./zone.ts";
 
 /** Deals with the local times that a zone alone cannot turn into UTC: those that were skipped, and those shown twice. */
 export class LocalTimes {

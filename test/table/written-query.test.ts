@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseWhere, queryOf } from "../../cli/row-options.ts";
 import type { Column } from "../../table/schema.ts";
+import { parseWhere, queryOf } from "../../table/written-query.ts";
 
 const NAMES = ["v", "Temp (°C)", "a<b", "this is it", "x, y", "pass and fail", "v desc"];
 const COLUMNS = NAMES.map((name): Column => ({ name, dataType: "STRING", columnType: "NORMAL", properties: {} }));

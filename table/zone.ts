@@ -1,5 +1,3 @@
-import { createRequire } from "node:module";
-
 /** A change of a zone's offset. All are in milliseconds. */
 export interface Shift {
   at: number;
@@ -8,6 +6,7 @@ export interface Shift {
 }
 
 const DAY_MS = 86_400_000;
+const LATEST_MS = 8.64e15;
 const OFFSET = /(?:^|\b(?:UTC|GMT) ?)([+\-−])(\d\d?)(?::?(\d\d))?(?!\d)/i;
 const UTC = /(?<![a-z])(?:UTC|GMT)(?![a-z]| ?[+\-−]\d)/i;
 const NAMED_ZONE = /\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Pacific|US)\/[A-Z][\w/]+/;
@@ -28,6 +27,11 @@ function isKnownZone(timeZone: string): boolean {
   }
 }
 
+/** Whether a user may give this as a zone: a name such as `Europe/Berlin`, or an offset such as `UTC+01:00`. */
+export function isTimeZone(name: string): boolean {
+  return /^(?:UTC|GMT)?[+-](?:0?\d|1[0-4])(?::[0-5]\d)?$/i.test(name) || isKnownZone(name);
+}
+
 /** The zone that a column's name or unit gives, as in `Date Time, GMT-04:00`. */
 export function zoneInName(name: string): string | undefined {
   const offset = OFFSET.exec(` ${name.replaceAll("_", " ")}`)?.[0];
@@ -46,6 +50,17 @@ export function hasShifts(name: string): boolean {
   return fixedOffset(name) === undefined;
 }
 
+/** Intl tells an offset only as text: `GMT+01:00`, or with seconds before a place had standard time. */
+function offsetsOf(timeZone: string): (time: number) => number {
+  const format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  return (time) => {
+    if (Number.isNaN(time)) return time;
+    const text = format.format(Math.max(-LATEST_MS, Math.min(LATEST_MS, time)));
+    const [, sign, hours = 0, minutes = 0, seconds = 0] = /GMT([+\-−])(\d\d):(\d\d)(?::(\d\d))?/.exec(text) ?? [];
+    return (sign === "+" || !sign ? 1000 : -1000) * ((+hours * 60 + +minutes) * 60 + +seconds);
+  };
+}
+
 /** Turns the times of a zone's wall clocks into UTC. */
 export class Zone {
   readonly name: string;
@@ -60,11 +75,10 @@ export class Zone {
   }
 
   static named(name: string): Zone {
-    const offset = fixedOffset(name);
+    // The time zone database has its signs the other way round: `Etc/GMT+1` is an hour behind UTC.
+    const offset = /^Etc\//i.test(name) ? undefined : fixedOffset(name);
     if (offset !== undefined) return new Zone(name, () => offset);
-    // Loading luxon takes longer than reading a small file, and few need it.
-    const zone = (createRequire(import.meta.url)("luxon") as typeof import("luxon")).IANAZone.create(name);
-    return new Zone(name, (time) => Math.round(zone.offset(time) * 60_000));
+    return new Zone(name, offsetsOf(name));
   }
 
   /** NaN for a time that the clocks skipped or showed twice. */

@@ -1,6 +1,6 @@
 // Follows the input's columns through a query's syntax tree, to the outputs that hold their values unchanged.
-import { folded } from "../../../storage/query/sql/names.ts";
-import { type Node, nodesOf } from "../../../storage/query/sql/syntax.ts";
+import { folded } from "./names.ts";
+import { type Node, nodesOf } from "./syntax.ts";
 
 /** A column of a query or of a part of one. */
 export interface Traced {
