@@ -123,6 +123,19 @@ describe.each([{ append: false }, { append: true }])("another version, %o", (tab
     expect(saidBy(run)).toContain(says);
   });
 
+  test("wherever the first flush ended, nothing of it stays beside the whole file", async () => {
+    const lab = await station({ table: { name: "{stem}", ...table } });
+    const start = under("Rows: 0002", "step,volts\n1,3.25\n2,4.5\n");
+    for (let end = 1; end < start.length; end += table.append ? 9 : 2) {
+      await lab.ingest(`a${end}.txt`, start.slice(0, end));
+      await lab.ingest(`a${end}.txt`, `${start.replace("0002", "0003")}3,5.75\n`);
+    }
+    const results = lab
+      .tables()
+      .map(({ rowCount, columns }) => [rowCount, columns.some(({ name }) => name === "volts")]);
+    expect(new Set(results.map(String))).toEqual(new Set(["3,true"]));
+  });
+
   test("a log that goes on without its header keeps its names", async () => {
     const lab = await station({ table });
     const bare = (text) => text.replace("time,v\n", "");

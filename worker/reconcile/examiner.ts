@@ -40,11 +40,21 @@ export interface FileRows {
 /** The own columns of a file that has one table. */
 export function columnsOf({ parts }: FileRows): Column[] {
   const [only] = parts.values();
-  return parts.size === 1 ? only.snapshot.table.columns.filter((column) => !isGenerated(column)) : [];
+  return parts.size === 1 ? ownColumnsOf(only) : [];
+}
+
+function ownColumnsOf({ snapshot }: PartRows): Column[] {
+  return snapshot.table.columns.filter((column) => !isGenerated(column));
 }
 
 function hasNoHeader(columns: readonly Column[]): boolean {
   return columns.every(({ name }, at) => name === `column_${at + 1}`);
+}
+
+/** A file of only keys and values is a table of them, until its writer adds the rows that they stand above. */
+function isPreambleOf(earlier: PartRows, later: PartRows): boolean {
+  const keys = Object.keys(earlier.properties).filter((key) => Object.hasOwn(later.properties, key));
+  return keys.length >= earlier.rowCount && hasNoHeader(ownColumnsOf(earlier)) && !hasNoHeader(ownColumnsOf(later));
 }
 
 /** Whether the later file has rows like the earlier one's, without its names. */
@@ -175,11 +185,11 @@ export class Examiner {
       for (const [key, before] of earlier.parts) {
         const after = later.parts.get(key);
         const preambles = { earlier: before.properties, later: after?.properties ?? {} };
-        if (before.rowCount === 0 || !after?.rowCount) {
-          const verdict: Verdict =
-            before.rowCount === 0
-              ? { kind: "holds", hasMore: Boolean(after?.rowCount) }
-              : { kind: "part", isSure: false };
+        const hadNoRows = before.rowCount === 0 || (after !== undefined && isPreambleOf(before, after));
+        if (hadNoRows || !after?.rowCount) {
+          const verdict: Verdict = hadNoRows
+            ? { kind: "holds", hasMore: Boolean(after?.rowCount) }
+            : { kind: "part", isSure: false };
           verdicts.push(namesAnotherUnit(preambles, { isTimed: false, isSame: false }) ? UNRELATED : verdict);
           continue;
         }

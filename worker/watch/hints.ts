@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
-import { basename, isAbsolute, join, sep } from "node:path";
-import { type FSWatcher, watch } from "chokidar";
+import { type FSWatcher, statSync, watch } from "node:fs";
+import { basename, join, sep } from "node:path";
+import { codeOf } from "../../runtime/system-error.ts";
 import { hasRawBytes } from "../capture/raw-names.ts";
 import { SLICE_MS } from "./walk.ts";
 
@@ -24,11 +24,10 @@ function inodeAt(folder: string): string | undefined {
 
 /**
  * The system's word that something in a folder changed. It makes files arrive at once, but it can be lost, and a
- * share gives none, so scans decide. Chokidar is kept to the folders: its own record of each file would repeat ours.
+ * share gives none, so scans decide. An event must cost next to nothing: Node delivers a whole flood of them before it
+ * does anything else, and chokidar's bookkeeping made that half a second, in which versions were missed.
  */
 export class Hints {
-  // One for each folder, since a watcher remembers every path that it was told to unwatch, and tests each event
-  // against them all.
   readonly #watchers = new Map<string, { watcher: FSWatcher; inode: string | undefined }>();
   readonly #listener: HintListener;
   /** The paths to look at: familiar ones, then those that were written to, then those that were made or moved. */
@@ -45,20 +44,23 @@ export class Hints {
 
   add(folder: string): void {
     if (this.has(folder) || hasRawBytes(folder)) return;
-    // Chokidar gives this function forward slashes on Windows too.
-    const ignored = (path: string): boolean => join(path) !== folder;
-    const watcher = watch(folder, { ignored, ignoreInitial: true, atomic: false, backend: "native" });
-    watcher.on("error", this.#listener.onError);
-    watcher.on("raw", (event, name) => {
+    const [prefix, ownName] = [join(folder, sep), basename(folder)];
+    const onEvent = (event: string, name: string | null): void => {
       if (!name) return;
-      const path = isAbsolute(name) ? join(name) : join(folder, name);
       // A watch stays with a folder that is moved, and ends with one that is deleted. Its parent tells of either,
       // and on Linux so does the folder, under its own name.
-      if (event === "rename") this.#forgetIfGone(path);
-      if (event === "rename" && name === basename(folder)) this.#forgetIfGone(folder);
-      this.#queue(path, event === "change");
-    });
-    this.#watchers.set(folder, { watcher, inode: inodeAt(folder) });
+      if (event === "rename") this.#forgetIfGone(prefix + name);
+      if (event === "rename" && name === ownName) this.#forgetIfGone(folder);
+      this.#queue(prefix + name, event === "change");
+    };
+    try {
+      // Windows ends a watch with an error when its folder is deleted.
+      const watcher = watch(folder, onEvent).on("error", () => this.keepOnly((each) => each !== folder));
+      this.#watchers.set(folder, { watcher, inode: inodeAt(folder) });
+    } catch (error) {
+      // The scan reports a folder that is gone or closed.
+      if (!["ENOENT", "EACCES"].includes(codeOf(error) ?? "")) this.#listener.onError(error);
+    }
   }
 
   /** Forgets the folders that are gone, so that one which returns is watched anew. */
@@ -66,7 +68,7 @@ export class Hints {
     for (const [folder, { watcher }] of this.#watchers) {
       if (isThere(folder)) continue;
       this.#watchers.delete(folder);
-      watcher.close().catch(this.#listener.onError);
+      watcher.close();
     }
   }
 
@@ -91,9 +93,9 @@ export class Hints {
     }
   }
 
-  async close(): Promise<void> {
+  close(): void {
     clearImmediate(this.#following);
-    await Promise.all([...this.#watchers.values()].map(({ watcher }) => watcher.close()));
+    this.keepOnly(() => false);
   }
 
   #forgetIfGone(path: string): void {

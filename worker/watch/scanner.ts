@@ -79,7 +79,8 @@ export class Scanner {
 
   async close(): Promise<void> {
     this.#stop.abort();
-    await Promise.all([this.#tracker.close(), this.#hints.close(), this.#scanning]);
+    this.#hints.close();
+    await Promise.all([this.#tracker.close(), this.#scanning]);
   }
 
   /** Loads the stamps from the catalog, so that a restart reads no file again. */

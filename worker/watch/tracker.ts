@@ -18,7 +18,8 @@ const MOST_FRESH_FILES = 2_000;
 /** A file that has just been written may be overwritten next, so there is more room for such files. */
 const JUST_WRITTEN_MS = 2_000;
 const MOST_FRESH_FILES_IF_JUST_WRITTEN = 10_000;
-const ADMITTED_AT_ONCE = 32;
+/** Copying a file that is not in the page cache can take 3 ms, and one that is changing must not wait long. */
+const ADMITTED_AT_ONCE = 8;
 /** Files that have changed lately are looked at often, because events get lost in a flood and a share gives none. */
 const MOST_POLLED_FILES = 100;
 const POLLED_FOR_MS = 60_000;
