@@ -15,6 +15,12 @@ const columnOptions = z.strictObject({
 /** Columns by name: the form of `read.columns`, of an entry in `schemas` and of a layout file. */
 export const columnList = z.record(z.string(), z.union([dataType, columnOptions]));
 
+const columnEdit = z.strictObject({
+  name: z.string().regex(/\S/, "must not be blank").optional().describe("Its name in the table."),
+  type: dataType.optional().describe("Its data type."),
+  unit: z.string().optional().describe('The unit that its numbers are in, or "" for none.'),
+});
+
 const ROLES = ["note", "names", "units", "setting", "row", "summary"] as const;
 const lineRanges = z
   .string()
@@ -65,6 +71,14 @@ const tableReadOptions = z.strictObject({
 });
 
 export const readOptions = tableReadOptions.extend({
+  columnEdits: z
+    .record(z.string(), columnEdit)
+    .optional()
+    .describe("A `name`, `type` or `unit` for columns, by the file's own names, in each table that has such a column."),
+  byPart: z
+    .record(z.string(), tableReadOptions.omit({ columns: true }))
+    .optional()
+    .describe("Options that hold for one sheet, or one file of an archive, by its name."),
   encoding: z
     .string()
     .refine(isEncoding, "is not an encoding; try utf-8, windows-1252, utf-16le or shift_jis")
@@ -137,6 +151,8 @@ export const tableOptions = z.strictObject({
 });
 
 export type GivenRole = (typeof ROLES)[number];
+export type ColumnEdit = z.infer<typeof columnEdit>;
+export type ColumnEdits = Record<string, ColumnEdit>;
 export type ColumnList = z.infer<typeof columnList>;
 /** As a job gets them: a schema's name has been replaced by its columns. */
 export type ReadOptions = Omit<z.infer<typeof readOptions>, "columns"> & { columns?: ColumnList };

@@ -8,6 +8,7 @@ import "./styles/activity.css";
 import "./styles/datasets.css";
 import "./styles/grid.css";
 import "./styles/plot.css";
+import "./styles/reading.css";
 import "./styles/sql.css";
 import { render } from "preact";
 import { App } from "./app.tsx";

@@ -1,4 +1,7 @@
 // All that the page may import from the server's code.
+
+export type { LessonSummary } from "../../service/datasets/teach.ts";
+export type { Excerpt, Trial } from "../../service/datasets/trial.ts";
 export type { Panel, Plot } from "../../service/tables/panels.ts";
 export type { Loss, RejectPage, RoutineList, Run, RunPage, SqlResult } from "../v1/schemas.ts";
 export type { DownloadRequest } from "./downloads.ts";

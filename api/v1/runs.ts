@@ -2,7 +2,7 @@ import { z } from "zod";
 import { getRun, listRejects } from "../../service/runs/list.ts";
 import { lossOfDelete, lossOfUndo } from "../../service/runs/losses.ts";
 import { getListedRun, pageOfRuns } from "../../service/runs/pages.ts";
-import { dismissFailures, queueRetries } from "../../service/runs/retry.ts";
+import { dismissFailures, queueFailed, queueRetry } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
@@ -26,6 +26,7 @@ export const runRoutes: RouteGroup = (app, service) => {
     fileId: z.string().optional(),
     tableId: z.string().optional().describe("Only the runs of files that have rows in this table."),
     latest: queryFlag.optional(),
+    hasFindings: queryFlag.optional().describe("Rejected rows count as findings."),
     take,
     continuationToken: z.string().optional(),
   });
@@ -65,13 +66,20 @@ export const runRoutes: RouteGroup = (app, service) => {
   app.post(
     "/api/v1/runs/:id/retry",
     { schema: { summary: "Queue a run's file again, and get the new run", tags, params, response: { 202: run } } },
-    async (request, reply) => reply.code(202).send(asLatest((await queueRetries(service, request.params.id))[0])),
+    async (request, reply) => reply.code(202).send(asLatest(await queueRetry(service, request.params.id))),
   );
 
   app.post(
     "/api/v1/runs/retry-failed",
-    { schema: { summary: "Queue every file whose latest run failed", tags, response: { 202: runList } } },
-    async (_, reply) => reply.code(202).send({ runs: (await queueRetries(service)).map(asLatest) }),
+    {
+      schema: {
+        summary: "Queue every file whose latest run failed",
+        tags,
+        querystring: querystring.pick({ file: true }),
+        response: { 202: runList },
+      },
+    },
+    async ({ query }, reply) => reply.code(202).send({ runs: (await queueFailed(service, query.file)).map(asLatest) }),
   );
 
   app.post(

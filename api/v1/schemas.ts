@@ -21,7 +21,12 @@ const problem = z.object({
 
 export const fault = problem.extend({ others: z.array(problem).optional() }).meta({ id: "Fault" });
 
-const finding = z.object({ message: z.string(), line: z.int().optional(), column: z.string().optional() });
+const finding = z.object({
+  message: z.string(),
+  line: z.int().optional(),
+  column: z.string().optional(),
+  options: z.record(z.string(), z.unknown()).optional().describe("The `read` options that choose another reading."),
+});
 const reject = z.object({
   part: z.string().optional(),
   line: z.int().optional(),

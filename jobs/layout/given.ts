@@ -1,17 +1,8 @@
 // What the `read` options say of lines, as limits on the path.
 
+import { type LineRange, rangesOf } from "../../table/line-ranges.ts";
 import type { GivenRole, ReadOptions } from "../options.ts";
 import { STATES, type State } from "./path.ts";
-
-/** Lines from one to another, as `12-40`, `12` and `12-` give them. */
-type LineRange = [from: number, to: number];
-
-function rangesOf(text: string): LineRange[] {
-  return text.split(",").map((range) => {
-    const [from, to = from] = range.split("-").map((number) => number.trim());
-    return [Number(from), to === "" ? Infinity : Number(to)];
-  });
-}
 
 function holds(ranges: readonly LineRange[], line: number): boolean {
   return ranges.some(([from, to]) => line >= from && line <= to);

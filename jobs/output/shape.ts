@@ -13,13 +13,16 @@ import {
 import { type Aliases, currentName, nameWithUnit, shiftBetween, unitOf } from "../../table/union/identity.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
 import type { StepConfig } from "../job.ts";
+import type { ColumnEdits } from "../options.ts";
 import { pipelineOf } from "../steps/load.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
+import { declaredByEdit, editedFields } from "./column-edits.ts";
 import { type Fit, fitToTarget, scaled, type TargetShape } from "./target.ts";
 
 /** What becomes of a file's rows on their way to a table. Plain data. */
 export interface Shape {
   declared: Field[];
+  edits?: ColumnEdits;
   steps: StepConfig[];
   /** Columns to add after the steps, each with one value for the whole file. */
   constants: [name: string, value: string | null][];
@@ -64,6 +67,14 @@ function withDeclared(input: TableStream, declared: readonly Field[], context: S
     return own ? { ...own, properties: { ...field.properties, ...own.properties } } : field;
   });
   return conformed(input, [...present, ...missing], context);
+}
+
+/** The file's columns as the steps get them: declared, and then edited. */
+function asRead(input: TableStream, { declared, edits }: Shape, context: StepContext): TableStream {
+  if (!edits) return withDeclared(input, declared, context);
+  const typed = input.schema.flatMap(({ name }) => declaredByEdit(edits, name) ?? []);
+  const { schema, batches } = withDeclared(input, [...declared, ...typed], context);
+  return { ...input, schema: editedFields(edits, schema), batches };
 }
 
 function withConstants(input: TableStream, constants: Shape["constants"]): TableStream {
@@ -141,16 +152,16 @@ export async function holdStream(
   shape: Shape,
   context: StepContext,
 ): Promise<HeldRange | undefined> {
-  return (await pipelineOf(shape))?.hold?.(withDeclared(input, shape.declared, context), context);
+  return (await pipelineOf(shape))?.hold?.(asRead(input, shape, context), context);
 }
 
-/** Applies declared columns, steps, added columns and the target's schema, in that order. */
+/** Applies declared columns, edits, steps, added columns and the target's schema, in that order. */
 export async function shapeStream(
   input: TableStream | HeldInput,
   shape: Shape,
   context: StepContext,
 ): Promise<TableStream> {
-  const given = "ranges" in input ? input : withDeclared(input, shape.declared, context);
+  const given = "ranges" in input ? input : asRead(input, shape, context);
   const pipeline = await pipelineOf(shape);
   let stream = pipeline ? await pipeline.run(given, context) : (given as TableStream);
   if (shape.target) return withTarget(stream, shape, shape.target, context);

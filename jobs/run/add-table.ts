@@ -49,6 +49,7 @@ function shapeOf(job: JobContext, { recipe, properties, part }: Heading, into: I
   const rowNumbers = targetIndex && isRowNumber(targetIndex) ? targetIndex : undefined;
   return {
     declared: declaredFields(read.columns ?? {}),
+    edits: read.columnEdits,
     steps,
     constants: table.append
       ? [...Object.entries(pathFields), ...fromPreamble, [SOURCE_COLUMN, file.name]]

@@ -11,13 +11,24 @@ export class JobContext {
   readonly request: JobRequest;
   readonly pool: TaskPool;
   readonly pipeline: Pipeline | undefined;
-  readonly result: JobResult = { tables: [], findings: [], rejects: [] };
-  private readonly names: string[] = [];
+  readonly result: JobResult;
+  private readonly names: string[];
 
-  constructor(request: JobRequest, pool: TaskPool, pipeline: Pipeline | undefined) {
+  constructor(request: JobRequest, pool: TaskPool, pipeline: Pipeline | undefined, whole?: JobContext) {
+    this.result = whole?.result ?? { tables: [], findings: [], rejects: [] };
+    this.names = whole?.names ?? [];
     this.request = request;
     this.pool = pool;
     this.pipeline = pipeline;
+  }
+
+  /** The same job, with the options that `read.byPart` has for this sheet or file. */
+  forPart(part: string | undefined): JobContext {
+    const { recipe } = this.request;
+    const own = part === undefined ? undefined : recipe.read?.byPart?.[part];
+    if (!own) return this;
+    const request = { ...this.request, recipe: { ...recipe, read: { ...recipe.read, ...own } } };
+    return new JobContext(request, this.pool, this.pipeline, this);
   }
 
   newOutput(shape: Shape): WriteRequest {

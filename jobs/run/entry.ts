@@ -3,11 +3,12 @@ import { isMainThread } from "node:worker_threads";
 import { answering, answerParent } from "../../runtime/answering.ts";
 // Loaded ahead, so that the first file does not wait for it.
 import "../../storage/segments/writer.ts";
+import { readExcerpt } from "./excerpt.ts";
 import { readFile } from "./read-file.ts";
 import { TASKS } from "./tasks.ts";
 
 /** They take one task of a job, or a whole job. */
-const OFFERED = { readFile, ...TASKS };
+const OFFERED = { readFile, readExcerpt, ...TASKS };
 
 export type Offered = typeof OFFERED;
 

@@ -32,7 +32,8 @@ export async function withLateTexts(
   [used, wanted]: [Plan, Plan],
 ): Promise<PlacedResult[] | undefined> {
   const { output } = job.request;
-  if (output.kind !== "segments" || shape.steps.length > 0 || !results.every(canBeAmended)) return undefined;
+  if (output.kind !== "segments" || shape.steps.length > 0 || shape.edits || !results.every(canBeAmended))
+    return undefined;
   const outputs = outputColumnsOf(wanted);
   const schema = await schemaOf(
     outputs.map(({ field }) => field),

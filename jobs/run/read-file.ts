@@ -27,7 +27,8 @@ async function filledParts(job: JobContext, input: Input, parts: readonly Part[]
       continue;
     }
     const source = job.pool === THIS_THREAD ? { input, grid: part } : { input };
-    const survey = await locate({ part: partPath(input.part, part.name) }, () => firstSurvey(job, source, part));
+    const path = partPath(input.part, part.name);
+    const survey = await locate({ part: path }, () => firstSurvey(job.forPart(path), source, part));
     if (survey.layouts.length > 0) filled.push({ kind: "cells", grid: part, source, survey });
   }
   return read.parts ? filled : withoutNoteSheets(job, filled);
@@ -66,9 +67,13 @@ async function readInput(job: JobContext, input: Input, choice: PartChoice, isAl
         part: path,
         suffix: partPath(isAlone ? undefined : input.part, parts.length > 1 ? nameOf(part) : undefined),
       };
+      const firstOfPart = job.result.findings.length;
       await locate({ part: path }, () =>
-        part.kind === "typed" ? readTypedPart(job, part, name) : readCellPart(job, part, name),
+        part.kind === "typed" ? readTypedPart(job, part, name) : readCellPart(job.forPart(path), part, name),
       );
+      // A doubt about one sheet's lines says nothing of the others'.
+      for (const finding of name.suffix && path ? job.result.findings.slice(firstOfPart) : [])
+        finding.options &&= { byPart: { [path as string]: finding.options } };
     }
     const findings = [...input.findings, ...opened.findings];
     const holdsNothing = parts.length === 0 && chosen.length === opened.parts.length && input.part !== undefined;

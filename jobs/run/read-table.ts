@@ -5,6 +5,7 @@ import type { Bookmark, Recipe } from "../job.ts";
 import type { Layout, Rest } from "../layout/layout.ts";
 import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts";
 import { settleBadRows } from "../output/bad-rows.ts";
+import { editedFields, editedName, nameInFile } from "../output/column-edits.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
 import { expectedFields } from "../output/target.ts";
 import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
@@ -150,15 +151,17 @@ function asText(name: string): Field {
 /** A column that ends up as a table's text, or a later step's, must be read as text, or "1.10" would arrive as "1.1". */
 async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan): Promise<Plan> {
   if (!pipeline || shape.steps.length === 0) return plan;
-  const schema = fieldsOf(plan);
-  const names = new Set([
-    ...(await pipeline.sourcesOf(textColumnsOf(shape), schema)),
-    ...(await pipeline.movedTextOf(schema)),
-  ]);
+  const schema = editedFields(shape.edits, fieldsOf(plan));
+  const ownNames = plan.columns.map(({ name }) => name);
+  const inFile = (edited: string[]): string[] => edited.map((name) => nameInFile(shape.edits, name, ownNames));
+  const names = new Set(
+    inFile([...(await pipeline.sourcesOf(textColumnsOf(shape), schema)), ...(await pipeline.movedTextOf(schema))]),
+  );
   // A file of one row may hold nothing but `OL`, and still belongs in a table of numbers.
   const floats = (shape.target?.fields ?? []).filter(({ dataType }) => dataType === "FLOAT64").map(({ name }) => name);
   const words = new Set(plan.columns.filter(({ kind }) => kind === "text").map(({ name }) => name));
-  const numbers = words.size === 0 ? [] : (await pipeline.sourcesOf(floats, schema)).filter((name) => words.has(name));
+  const numbers =
+    words.size === 0 ? [] : inFile(await pipeline.sourcesOf(floats, schema)).filter((name) => words.has(name));
   const wanted = [
     ...numbers.map((name): Field => ({ name, dataType: "FLOAT64", properties: {} })),
     ...[...names].map(asText),
@@ -184,17 +187,22 @@ async function readUntilSettled(job: JobContext, shape: Shape, source: GridSourc
 
 function rulesOf(job: JobContext, recipe: Recipe, shape: Shape, { grid, layout }: CellPart): Rules {
   const hasSteps = shape.steps.length > 0;
+  const { edits, target, index } = shape;
+  // The steps, the target and the INDEX go by the edited names, and the plan by the file's own.
+  const ownNames = edits ? [...layout.names, ...Object.keys(edits)] : [];
+  const names = layout.names.map((name) => editedName(edits, name));
+  const expected = hasSteps
+    ? (job.pipeline?.textColumns ?? []).map(asText)
+    : target
+      ? expectedFields(names, target)
+      : [];
   return {
     read: { decimal: grid.decimal, ...recipe.read },
     declared: shape.declared,
-    expected: hasSteps
-      ? (job.pipeline?.textColumns ?? []).map(asText)
-      : shape.target
-        ? expectedFields(layout.names, shape.target)
-        : [],
+    expected: edits ? expected.map((field) => ({ ...field, name: nameInFile(edits, field.name, ownNames) })) : expected,
     prefersFloats: recipe.table?.append ?? false,
     hasSteps,
-    index: shape.index,
+    index: index && nameInFile(edits, index, ownNames),
     addedColumnCount: shape.constants.length + Number(shape.index === undefined),
   };
 }

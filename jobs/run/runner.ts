@@ -12,6 +12,7 @@ import { scratchPath } from "../input/scratch.ts";
 import type { JobControl, JobRequest, JobResult, JobRunner } from "../job.ts";
 import { pipelineOf } from "../steps/load.ts";
 import type { Call, Offered } from "./entry.ts";
+import { type Excerpt, readExcerpt, type WantedLines } from "./excerpt.ts";
 import { readFile } from "./read-file.ts";
 
 /** A smaller file is read by one thread, since handing out its ranges would take longer than reading them. */
@@ -48,12 +49,15 @@ export async function removeScratch({ scratchDirectory }: JobRequest): Promise<v
   if (existsSync(scratchDirectory)) await rm(scratchDirectory, { recursive: true, force: true });
 }
 
+export interface LocalRunner extends JobRunner {
+  threads: number;
+  processes: number;
+  /** Gives some lines of the job's file, and reads no table. */
+  excerpt(request: JobRequest, wanted: WantedLines, signal?: AbortSignal): Promise<Excerpt>;
+}
+
 /** Runs jobs on `threads` worker threads, one for each core by default. With 0, they run in the calling thread. */
-export function createJobRunner({
-  threads = availableParallelism(),
-}: {
-  threads?: number;
-} = {}): JobRunner & { threads: number; processes: number } {
+export function createJobRunner({ threads = availableParallelism() }: { threads?: number } = {}): LocalRunner {
   // At least two, so that a job that hangs does not hold up all the others.
   const processes = Math.max(2, threads);
   const startThreads = async (): Promise<Pool> =>
@@ -100,6 +104,11 @@ export function createJobRunner({
           if (codeOf(error) !== NOT_UTF8) throw error;
           return attempt(request, control, true);
         });
+      }).finally(() => removeScratch(given)),
+    excerpt: (given, wanted, signal) =>
+      locate({ file: given.file.name }, async () => {
+        const tasks = threadPool ? remote(async (call) => (await threadPool).run(call, signal)) : { readExcerpt };
+        return tasks.readExcerpt(await withCommandOutput(given, signal), wanted);
       }).finally(() => removeScratch(given)),
     async close() {
       await (await processPool)?.close();

@@ -4,6 +4,7 @@ import { Trait } from "../../table/traits.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
 import { hasShifts, zoneInName } from "../../table/zone.ts";
 import type { Layout } from "../layout/layout.ts";
+import { declaredByEdit, editOf, refuseOtherUnit } from "../output/column-edits.ts";
 import type { Source } from "./derived/derivation.ts";
 import { type DerivedColumn, findDerived, isWatched } from "./derived/list.ts";
 import { censusOf, type Evidence } from "./evidence.ts";
@@ -118,11 +119,13 @@ function columnsOf(
     const isJoin = joined?.[0] === position;
     const name = isJoin ? (rules.read.timestamp?.name ?? "timestamp") : (given ?? "");
     const isDropped = given === undefined || (!isJoin && joined?.includes(position));
-    const field = isDropped ? undefined : fields.get(name);
+    const edited = declaredByEdit(rules.read.columnEdits, name);
+    const field = isDropped ? undefined : (edited ?? fields.get(name));
     const declared: Field | undefined = isJoin ? { name, properties: {}, ...field, dataType: "TIMESTAMP" } : field;
-    const isStrict = field !== undefined && !ownNames.has(name);
+    const isStrict = field !== undefined && !edited && !ownNames.has(name);
     const traits = evidence.traits[position] ?? 0;
-    const statedUnit = isJoin ? undefined : (layout.columnProperties[position]?.unit ?? unitInName(name));
+    const givenUnit = editOf(rules.read.columnEdits, name)?.unit || layout.columnProperties[position]?.unit;
+    const statedUnit = isJoin ? undefined : (givenUnit ?? unitInName(name));
     const ballot = {
       name,
       traits,
@@ -133,6 +136,7 @@ function columnsOf(
     const content = refuted.includes(position)
       ? { kind: "text" as const }
       : contentOf(ballot, { declared, isStrict }, rules);
+    refuseOtherUnit(rules.read.columnEdits, name, content);
     return {
       name,
       declared,

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Routine } from "../../config/config.ts";
 import { suggest } from "../../config/suggest.ts";
+import type { JobFile } from "../../jobs/job.ts";
 import { type ReadOptions, readOptions } from "../../jobs/options.ts";
 import { datasetGroups } from "../../storage/catalog/datasets.ts";
 import { kindIdsOfSource, kindsInUse, sourcesOfKinds } from "../../storage/catalog/kinds.ts";
@@ -41,7 +42,7 @@ export interface Teaching {
   only?: boolean;
 }
 
-function summaryOf({ id, routine, file, only, options }: Lesson): LessonSummary {
+export function summaryOf({ id, routine, file, only, options }: Lesson): LessonSummary {
   return { id, routine, file, only, options };
 }
 
@@ -75,12 +76,20 @@ function checkOptions(options: Teaching["options"], routine: Routine): void {
   if (typeof options.columns === "string") throw new UserError({ problem: "columns must list the columns' types" });
 }
 
-/** The lesson, which is not saved yet, and what it makes of its file. */
-async function draft(
-  service: Service,
-  { run, options, only = false }: Teaching,
-  previewOptions: PreviewOptions,
-): Promise<{ lesson: Lesson; preview: Preview; source: Source }> {
+/** A lesson that is not saved yet, and all that it takes to read its file with it. */
+export interface Draft {
+  lesson: Lesson;
+  /** With the options of the lesson and of the earlier ones. */
+  routine: Routine;
+  file: JobFile;
+  threads: number | undefined;
+  earlier: Lesson[];
+  taughtEarlier: ReadOptions;
+  fixed: string[];
+  datasets: string[];
+}
+
+export async function draft(service: Service, { run, options, only = false }: Teaching): Promise<Draft> {
   const { store, config } = service;
   const { source_id, routine: name } = findRun(store.catalog, run);
   const routine = routineNamed(service, name);
@@ -90,9 +99,7 @@ async function draft(
   const path = copyOf(store, source.file_id)?.path;
   if (path === undefined) throw new UserError({ file: source.name, problem: "The stored copy of the file is gone" });
   const own = kindIdsOfSource(store.catalog, source.id);
-  const before = datasetGroups(store.catalog).flatMap(({ kinds }) =>
-    kinds.some(({ id }) => own.includes(id)) ? kinds : [],
-  );
+  const datasets = datasetGroups(store.catalog).filter(({ kinds }) => kinds.some(({ id }) => own.includes(id)));
   const namesLine = typeof options.headerRow === "number" ? (await firstLines(path))[options.headerRow - 1] : undefined;
   const lesson: Lesson = {
     id: 0,
@@ -100,20 +107,43 @@ async function draft(
     file: source.name,
     only,
     options,
-    before: distinct(before),
+    before: distinct(datasets.flatMap(({ kinds }) => kinds)),
     after: [],
   };
   if (namesLine?.trim()) lesson.namesLine = namesLine;
-  const taught = await optionsOf(withCompanions(lesson, [...lessonsOf(store.catalog, name), lesson]), path);
+  const lessons = withCompanions(lesson, [...lessonsOf(store.catalog, name), lesson]);
+  const earlier = lessons.filter((each) => each !== lesson);
+  const taught = await optionsOf(lessons, path);
   // The file's own columns are wanted, and not those of a table that it is appended to.
   const recipe = { ...withTaught(routine.recipe, taught), table: { ...routine.recipe.table, append: false } };
-  const file = { path, name: source.name, growing: source.growing === 1 };
-  const threads = source.size < LEAST_THREADED_BYTES && !recipe.steps?.length ? 0 : undefined;
-  const preview = await previewWith(service, { ...routine, recipe }, file, threads, { ...previewOptions, lessons: [] });
-  lesson.after = distinct(preview.tables.map((each) => kindOfTable(each, source.name)));
+  return {
+    lesson,
+    routine: { ...routine, recipe },
+    file: { path, name: source.name, growing: source.growing === 1 },
+    threads: source.size < LEAST_THREADED_BYTES && !recipe.steps?.length ? 0 : undefined,
+    earlier,
+    taughtEarlier: await optionsOf(earlier, path),
+    fixed: Object.entries(routine.recipe.read ?? {}).flatMap(([key, value]) => (value === undefined ? [] : [key])),
+    datasets: datasets.map((each) => each.name),
+  };
+}
+
+export function previewDraft(
+  service: Service,
+  { routine, file, threads }: Draft,
+  options: PreviewOptions,
+): Promise<Preview> {
+  return previewWith(service, routine, file, threads, { ...options, lessons: [] });
+}
+
+/** The lesson, with the kinds that its file has once it is read so. */
+async function lessonOf(service: Service, teaching: Teaching, signal?: AbortSignal): Promise<Lesson> {
+  const drafted = await draft(service, teaching);
+  const { lesson } = drafted;
+  const { tables } = await previewDraft(service, drafted, { rows: 0, signal });
+  const after = tables.map((each) => kindOfTable(each, lesson.file));
   // A lesson that leaves the columns as they are holds for the whole dataset, also for its other firmware.
-  if (overlap(lesson.after, before)) lesson.after = distinct([...lesson.after, ...before]);
-  return { lesson, preview, source };
+  return { ...lesson, after: distinct(overlap(after, lesson.before) ? [...after, ...lesson.before] : after) };
 }
 
 function distinct(kinds: readonly Kind[]): Kind[] {
@@ -122,15 +152,6 @@ function distinct(kinds: readonly Kind[]): Kind[] {
     { names, keys, stem, folders },
   ]);
   return [...new Map(entries).values()];
-}
-
-/** What the run's file would become with these options. Nothing is stored. */
-export async function previewLesson(
-  service: Service,
-  teaching: Teaching,
-  options: PreviewOptions = {},
-): Promise<Preview> {
-  return (await draft(service, teaching, options)).preview;
 }
 
 /** The files that a lesson may be for: those of its kinds, those that are named like its own, and those that failed. */
@@ -241,7 +262,7 @@ export async function teach(
 ): Promise<{ lesson: LessonSummary; runs: Run[] }> {
   if (Object.keys(teaching.options).length === 0) throw new UserError({ problem: "A lesson needs an option" });
   const { catalog } = service.store;
-  const { lesson } = await draft(service, teaching, { rows: 0, signal: options.signal });
+  const lesson = await lessonOf(service, teaching, options.signal);
   const lessons = [...lessonsOf(catalog, lesson.routine), lesson];
   let id = 0;
   const save = (): void => {

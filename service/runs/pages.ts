@@ -18,6 +18,8 @@ export interface RunQuery {
   /** The runs of the files that have rows in this table. */
   tableId?: string;
   latest?: boolean;
+  /** Those that have findings or rejected rows, and were not undone. */
+  hasFindings?: boolean;
   take: number;
   continuationToken?: string;
 }
@@ -34,6 +36,7 @@ const CONDITIONS = {
   file: "instr(lower(file), lower(@file))",
   fileId: "(file_id = @fileId OR source_id IN (SELECT id FROM sources WHERE file_id = @fileId))",
   tableId: "source_id IN (SELECT source_id FROM contributions WHERE table_id = @tableId)",
+  hasFindings: "@hasFindings = ((findings <> '[]' OR reject_count > 0) AND undone_at IS NULL)",
   latest: "@latest = (id = (SELECT max(id) FROM runs later WHERE later.source_id = runs.source_id))",
 };
 
@@ -47,7 +50,7 @@ export function getListedRun(service: Service, id: string): ListedRun {
 
 /** Newest first. */
 export async function pageOfRuns(service: Service, query: RunQuery, signal?: AbortSignal): Promise<RunPage> {
-  const { take, continuationToken, status, latest } = query;
+  const { take, continuationToken, status, latest, hasFindings } = query;
   if (continuationToken && !/^\d{1,15}$/.test(continuationToken)) {
     throw new UserError({ problem: "The continuation token is not one that this route gave" });
   }
@@ -55,6 +58,7 @@ export async function pageOfRuns(service: Service, query: RunQuery, signal?: Abo
     ...query,
     status: status?.length ? JSON.stringify(status) : undefined,
     latest: latest === undefined ? undefined : Number(latest),
+    hasFindings: hasFindings === undefined ? undefined : Number(hasFindings),
     before: Number(continuationToken || Number.MAX_SAFE_INTEGER),
   };
   const conditions = Object.entries(CONDITIONS).filter(([key]) => values[key as keyof typeof CONDITIONS] !== undefined);

@@ -5,7 +5,7 @@ import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
 import type { JobControl, JobFile, JobRequest, JobResult } from "../../jobs/job.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
-import { createJobRunner } from "../../jobs/run/runner.ts";
+import { createJobRunner, type LocalRunner } from "../../jobs/run/runner.ts";
 import { codeOf } from "../../runtime/system-error.ts";
 import { type Lesson, lessonsOf } from "../../storage/catalog/lessons.ts";
 import { CATALOG_FILE } from "../../storage/store.ts";
@@ -56,6 +56,22 @@ export async function previewFile(service: Service, path: string, options: Previ
   return previewWith(service, routine, { path: realPath, name }, threads, options);
 }
 
+/** Lends a runner, and a folder for one request. `threads` is as for `createJobRunner`. */
+export async function withScratchRunner<Result>(
+  threads: number | undefined,
+  work: (runner: LocalRunner, scratchDirectory: string) => Promise<Result>,
+): Promise<Result> {
+  // Only its owner can enter such a folder, and an unpacked copy of the file may be put in it.
+  const scratchDirectory = mkdtempSync(join(tmpdir(), "tabledrop-"));
+  const runner = createJobRunner({ threads });
+  try {
+    return await work(runner, scratchDirectory);
+  } finally {
+    await runner.close();
+    await removeScratch(scratchDirectory);
+  }
+}
+
 /** `threads` is as for `createJobRunner`. */
 export async function previewWith(
   service: Service,
@@ -64,10 +80,7 @@ export async function previewWith(
   threads: number | undefined,
   { rows = DEFAULT_PREVIEW_ROWS, signal, onProgress, lessons }: PreviewOptions,
 ): Promise<Preview> {
-  // Only its owner can enter such a folder, and an unpacked copy of the file may be put in it.
-  const scratchDirectory = mkdtempSync(join(tmpdir(), "tabledrop-"));
-  const runner = createJobRunner({ threads });
-  try {
+  return withScratchRunner(threads, async (runner, scratchDirectory) => {
     const request: JobRequest = {
       file,
       recipe: resolveStoredSchemas(routine.recipe, (table) => service.store.findTable(table).columns),
@@ -86,8 +99,5 @@ export async function previewWith(
       ...(await readAsTaught(catalog, reader, lessons ?? lessonsOf(catalog, routine.name))),
       routine: routine.name,
     };
-  } finally {
-    await runner.close();
-    await removeScratch(scratchDirectory);
-  }
+  });
 }

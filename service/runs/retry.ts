@@ -12,6 +12,7 @@ import {
   standingFailures,
 } from "../../storage/catalog/runs.ts";
 import { getSource, rerunSource, type Source } from "../../storage/catalog/sources.ts";
+import { folded } from "../../storage/query/sql/names.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted, quote, UserError } from "../../table/errors.ts";
 import { reread } from "../../worker/commit/reread.ts";
@@ -66,8 +67,12 @@ async function retriableSource(service: Service, id: string): Promise<number> {
   });
 }
 
-function failedSources({ catalog }: Store): number[] {
-  return standingFailures(catalog).map(({ source_id }) => source_id);
+function failedSources({ catalog }: Store, part = ""): number[] {
+  // As in the list of runs, whose search is SQLite's, only the case of ASCII letters is ignored.
+  const isListed = ({ file }: RunRow): boolean => folded(file).includes(folded(part));
+  return standingFailures(catalog)
+    .filter(isListed)
+    .map(({ source_id }) => source_id);
 }
 
 /** Reads a run's file again, in its latest version and with this config. Its rows are replaced. */
@@ -75,15 +80,23 @@ export async function retryRun(service: Service, id: string, options: WorkOption
   return retry(service, [await retriableSource(service, id)], options);
 }
 
-/** Leaves the retry of a run, or else of every failure, to whichever process serves the store. Gives the new runs. */
-export async function queueRetries(service: Service, id?: string): Promise<Run[]> {
+/** Leaves the retries to whichever process serves the store. Gives the new runs. */
+async function queueRetries(service: Service, asked: number[]): Promise<Run[]> {
   const { store } = service;
-  const asked = id === undefined ? failedSources(store) : [await retriableSource(service, id)];
   const queued = (await queueAgain(store, asked, null)).map((each) =>
     runOf(latestRunOf(store.catalog, each) as RunRow),
   );
   servingOf(service)?.scheduler.dispatch();
   return queued;
+}
+
+export async function queueRetry(service: Service, id: string): Promise<Run> {
+  return (await queueRetries(service, [await retriableSource(service, id)]))[0];
+}
+
+/** Queues the failures that a search for this part of a file's name lists, or else all. */
+export function queueFailed(service: Service, file?: string): Promise<Run[]> {
+  return queueRetries(service, failedSources(service.store, file));
 }
 
 /** Retries every file whose latest run failed. */

@@ -7,7 +7,7 @@ import type { DamagedSegment } from "../../storage/upkeep/segment-checks.ts";
 import { describeFault, describeProblem } from "../../table/errors.ts";
 import type { Report } from "../../worker/events.ts";
 import { repeat } from "../../worker/repeat.ts";
-import { queueRetries } from "../runs/retry.ts";
+import { queueRetry } from "../runs/retry.ts";
 import type { Service } from "../service.ts";
 
 const MEND_EVERY_MS = 1_000;
@@ -82,7 +82,7 @@ export class Scrubber {
     this.#report({ kind: "trouble", message: `${describeProblem(fault)} It is being rebuilt from the stored copy.` });
     if (retried.has(run.source_id)) return;
     retried.add(run.source_id);
-    await queueRetries(this.#service, String(run.id));
+    await queueRetry(this.#service, String(run.id));
   }
 
   #attempt<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result | undefined> {

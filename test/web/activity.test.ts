@@ -69,6 +69,7 @@ test("a failed run shows its cause, its line and the fix, and can be retried or 
   await sees(/^Fix: .*read\.nulls/);
   await button("Retry").click();
   await eventually(() => expect(server.runs().map(({ status }) => status)).toEqual(["succeeded", "failed", "failed"]));
+  await page.locator('a[href="#/runs/3"]').first().waitFor();
   await button("Dismiss").click();
   await link("bad.csv").waitFor({ state: "detached" });
   expect(server.runs().map(({ settled }) => settled)).toEqual([undefined, "superseded", "dismissed"]);

@@ -16,6 +16,7 @@ import { RunEntry, shownTableIds } from "./run-entry.tsx";
 
 const PAGE_SIZE = 50;
 const WAITING_SHOWN = 5;
+const NOTHING: Record<string, string> = { failed: "Nothing has failed", findings: "No file has findings" };
 
 function WaitingFiles({ waiting }: Pick<RoutineList, "waiting">): VNode {
   return (
@@ -42,8 +43,8 @@ function WaitingFiles({ waiting }: Pick<RoutineList, "waiting">): VNode {
 }
 
 function NoRuns({ file, status }: { file?: string; status?: string }): VNode {
-  if (file) return <Empty icon="search" title="No file has that in its name" />;
-  if (status) return <Empty icon="ok" title={status === "failed" ? "Nothing has failed" : "Nothing is in progress"} />;
+  if (file) return <Empty icon="search" title={`No file ${status ? "here " : ""}has that in its name`} />;
+  if (status) return <Empty icon="ok" title={NOTHING[status] ?? "Nothing is in progress"} />;
   return (
     <Empty icon="activity" title="No files yet">
       <p>Add one above. It becomes a typed table, and this list shows what happened to it.</p>
@@ -54,13 +55,14 @@ function NoRuns({ file, status }: { file?: string; status?: string }): VNode {
 export function Activity(): VNode {
   const { params } = route.use();
   const [file, status] = ["file", "status"].map((name) => params.get(name) ?? undefined);
-  const query = { file, status, latest: "true", continuationToken: pageToken(params) };
+  const kind = status === "findings" ? { hasFindings: "true" } : { status };
+  const query = { file, ...kind, latest: "true", continuationToken: pageToken(params) };
   const setup = useLive(listRoutines, null).data;
   const action = useAction();
   const loading = useLoad(async (signal) => {
     const [page, failed] = await Promise.all([
       listRuns(query, PAGE_SIZE, signal),
-      listRuns({ status: "failed", latest: "true" }, 0, signal),
+      listRuns({ file, status: "failed", latest: "true" }, 0, signal),
     ]);
     const tableIds = page.runs.flatMap((run) => shownTableIds(run, false));
     return { ...page, failedCount: failed.totalCount, tables: await summariesOf(tableIds, signal) };
@@ -71,6 +73,7 @@ export function Activity(): VNode {
   const tabs = [
     { title: "All files", shows: undefined },
     { title: "In progress", shows: "queued,running" },
+    { title: "With findings", shows: "findings" },
     { title: failedCount > 0 ? `Failed (${grouped(failedCount)})` : "Failed", shows: "failed" },
   ].map(({ title, shows }) => ({ title, url: href([], { status: shows, file }), isOpen: shows === status }));
   return (
@@ -83,8 +86,8 @@ export function Activity(): VNode {
         <Tabs label="Runs to show" tabs={tabs} />
         <search class="toolbar">
           {status === "failed" && failedCount > 1 && (
-            <Button icon="retry" isBusy={action.isBusy} onClick={() => action.run(retryFailed)}>
-              Retry all {grouped(failedCount)}
+            <Button changes icon="retry" isBusy={action.isBusy} onClick={() => action.run(() => retryFailed(file))}>
+              Retry {file ? "these" : "all"} {grouped(failedCount)}
             </Button>
           )}
           <SearchBox param="file" label="Search by file name" />

@@ -10,14 +10,21 @@ import { useLoad } from "../kit/load.ts";
 import { href } from "../kit/route.ts";
 import { Loaded } from "../kit/states.tsx";
 import { grouped, sentence } from "../kit/text.tsx";
+import { Choices } from "../reading/choices.tsx";
+import type { Draft } from "../reading/draft.ts";
 
 const SHOWN_IN_A_LIST = 3;
 const REJECTS_PER_PAGE = 100;
 
+/** The page has buttons for this. */
+const COMMAND = / `tabledrop teach [^`]*` sets it for such files\.$/;
+
 interface Props {
-  run: Run;
+  runId: string;
   /** On the run's own page. In a list, the first few stand for the rest. */
-  isWhole: boolean;
+  isWhole?: boolean;
+  /** The corrections that a choice adds to. */
+  draft?: Draft;
 }
 
 function SourceLine({ line, text, value }: { line?: number; text: string; value?: string }): VNode {
@@ -34,11 +41,16 @@ function SourceLine({ line, text, value }: { line?: number; text: string; value?
   );
 }
 
-export function FaultNote({ run: { fault, finishedAt } }: Props): VNode | null {
+export function FaultNote({
+  runId,
+  draft,
+  fault,
+  isRetrying,
+}: Props & { fault: Run["fault"]; isRetrying?: boolean }): VNode | null {
   if (!fault) return null;
   return (
     <div class="note bad">
-      {finishedAt === undefined && <p>The last try did not get through.</p>}
+      {isRetrying && <p>The last try did not get through.</p>}
       {[fault, ...(fault.others ?? [])].map((problem) => (
         <div key={describeProblem(problem)}>
           <p class="cause">{sentence(describeProblem({ ...problem, file: undefined }))}</p>
@@ -50,6 +62,7 @@ export function FaultNote({ run: { fault, finishedAt } }: Props): VNode | null {
           <strong>Fix:</strong> {fault.fix}
         </p>
       )}
+      <Choices runId={runId} draft={draft} doubt={{ ...fault, message: fault.fix ?? "" }} />
     </div>
   );
 }
@@ -59,7 +72,7 @@ function placeOf({ line, column }: Finding): string {
   return sentence(parts.filter(Boolean).join(", "));
 }
 
-export function Findings({ run: { id, findings }, isWhole }: Props): VNode | null {
+export function Findings({ runId, draft, findings, isWhole }: Props & Pick<Run, "findings">): VNode | null {
   const shown = isWhole ? findings : findings.slice(0, SHOWN_IN_A_LIST);
   if (findings.length === 0) return null;
   return (
@@ -67,21 +80,22 @@ export function Findings({ run: { id, findings }, isWhole }: Props): VNode | nul
       {shown.map((finding) => (
         <li key={JSON.stringify(finding)}>
           <Icon name="warning" />
-          <p>
-            {placeOf(finding) && <span class="place">{placeOf(finding)}:</span>} {finding.message}
-          </p>
+          <div>
+            {placeOf(finding) && <span class="place">{placeOf(finding)}:</span>} {finding.message.replace(COMMAND, "")}
+            <Choices runId={runId} draft={draft} doubt={finding} />
+          </div>
         </li>
       ))}
       {shown.length < findings.length && (
         <li>
-          <a href={href(["runs", id])}>See all {counted(findings.length, "finding")}</a>
+          <a href={href(["runs", runId])}>See all {counted(findings.length, "finding")}</a>
         </li>
       )}
     </ul>
   );
 }
 
-export function Rejects({ run: { id, rejectCount }, isWhole }: Props): VNode {
+export function Rejects({ runId: id, rejectCount, isWhole }: Props & Pick<Run, "rejectCount">): VNode {
   const [skip, setSkip] = useState(0);
   const take = isWhole ? REJECTS_PER_PAGE : SHOWN_IN_A_LIST;
   const loading = useLoad((signal) => listRejects(id, skip, take, signal), [id, skip]);

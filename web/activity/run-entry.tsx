@@ -11,6 +11,7 @@ import { LossDialog } from "../kit/loss-dialog.tsx";
 import { go, href } from "../kit/route.ts";
 import { Failure } from "../kit/states.tsx";
 import { duration, When } from "../kit/text.tsx";
+import type { Draft } from "../reading/draft.ts";
 import { FaultNote, Findings, Rejects } from "./notes.tsx";
 
 const TABLES_SHOWN_IN_A_LIST = 4;
@@ -34,6 +35,7 @@ interface Props {
   run: Run;
   tables: Map<string, TableSummary>;
   isWhole?: boolean;
+  draft?: Draft;
 }
 
 /** The tables of one file begin with its name, and differ only after it. */
@@ -58,7 +60,7 @@ function TableLinks({ run, tables, isWhole = false }: Props): VNode {
   );
 }
 
-export function RunEntry({ run, tables, isWhole = false }: Props): VNode {
+export function RunEntry({ run, tables, draft, isWhole = false }: Props): VNode {
   const { id, file, status, rowCount, startedAt, finishedAt, tableIds } = run;
   const [isAsking, setAsking] = useState(false);
   const action = useAction();
@@ -93,25 +95,27 @@ export function RunEntry({ run, tables, isWhole = false }: Props): VNode {
       </div>
       {hasRows && <TableLinks run={run} tables={tables} isWhole={isWhole} />}
       {offersRetry && (
-        <Button icon="retry" isBusy={action.isBusy} onClick={() => action.run(retry)}>
+        <Button changes icon="retry" isBusy={action.isBusy} onClick={() => action.run(retry)}>
           Retry
         </Button>
       )}
       {status === "failed" && !run.settled && (
-        <Button kind="quiet" icon="close" onClick={() => action.run(() => dismissRun(id))}>
+        <Button changes kind="quiet" icon="close" onClick={() => action.run(() => dismissRun(id))}>
           Dismiss
         </Button>
       )}
       {hasRows && (
-        <Button kind="quiet" icon="undo" onClick={() => setAsking(true)}>
+        <Button changes kind="quiet" icon="undo" onClick={() => setAsking(true)}>
           Undo
         </Button>
       )}
       <div class="entry-notes">
         <Failure error={action.error} />
-        <FaultNote run={run} isWhole={isWhole} />
-        {(isWhole || !run.undoneAt) && <Findings run={run} isWhole={isWhole} />}
-        {(isWhole || !run.undoneAt) && run.rejectCount > 0 && <Rejects run={run} isWhole={isWhole} />}
+        <FaultNote runId={id} draft={draft} fault={run.fault} isRetrying={finishedAt === undefined} />
+        {(isWhole || !run.undoneAt) && <Findings runId={id} draft={draft} findings={run.findings} isWhole={isWhole} />}
+        {(isWhole || !run.undoneAt) && run.rejectCount > 0 && (
+          <Rejects runId={id} rejectCount={run.rejectCount} isWhole={isWhole} />
+        )}
       </div>
       {isAsking && (
         <LossDialog

@@ -1,14 +1,24 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { Run } from "../../api/page/types.ts";
+import { counted } from "../../table/errors.ts";
 import { useChanges } from "../http/changes.ts";
+import { mayChange } from "../http/client.ts";
 import { downloadOriginal } from "../http/downloads.ts";
+import type { ReadOptions } from "../http/lessons.ts";
 import { getRun } from "../http/runs.ts";
 import { summariesOf } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { useAction, useLoad } from "../kit/load.ts";
 import { Heading } from "../kit/page.tsx";
-import { href } from "../kit/route.ts";
+import { href, route } from "../kit/route.ts";
 import { Empty, Failure, Loaded } from "../kit/states.tsx";
+import { Draft, draftIn } from "../reading/draft.ts";
+import { Reading } from "../reading/reading.tsx";
 import { RunEntry } from "./run-entry.tsx";
+
+/** Showing how a file is read reads all of it again, so one that took longer waits to be asked. */
+const LONGEST_UNASKED_MS = 5000;
 
 const MISSING = (
   <Empty icon="activity" title="There is no such run">
@@ -18,15 +28,25 @@ const MISSING = (
   </Empty>
 );
 
+function isQuick({ startedAt, finishedAt = "" }: Run): boolean {
+  return Date.parse(finishedAt) - Date.parse(startedAt ?? finishedAt) <= LONGEST_UNASKED_MS;
+}
+
 export function RunView({ id }: { id: string }): VNode {
+  const { params } = route.use();
   const action = useAction();
+  const [isAsked, setAsked] = useState(false);
+  const [taught, setTaught] = useState<ReadOptions>();
+  const mayTeach = mayChange.use();
   const loading = useLoad(async (signal) => {
     const run = await getRun(id, signal);
     return { run, tables: await summariesOf(run.tableIds, signal) };
   }, id);
   useChanges(loading.refresh);
+  const isWanted = isAsked || taught !== undefined || params.has("options") || params.has("focus");
+  const savedCount = params.get("saved");
   return (
-    <div class="view">
+    <div class="view run-view">
       <Loaded from={loading} missing={MISSING}>
         {({ run, tables }) => (
           <>
@@ -40,9 +60,20 @@ export function RunView({ id }: { id: string }): VNode {
               </Button>
             </Heading>
             <Failure error={action.error} />
+            {savedCount !== null && (
+              <p class="note good cause" role="status">
+                Saved, and {counted(Number(savedCount), "file")} read again.
+              </p>
+            )}
             <ul class="card">
-              <RunEntry run={run} tables={tables} isWhole />
+              <RunEntry run={run} tables={tables} draft={new Draft(draftIn(params), taught)} isWhole />
             </ul>
+            {mayTeach && (isWanted || isQuick(run)) && <Reading run={run} onTaught={setTaught} />}
+            {mayTeach && run.finishedAt && !isWanted && !isQuick(run) && (
+              <div>
+                <Button onClick={() => setAsked(true)}>Show how the file is read</Button>
+              </div>
+            )}
           </>
         )}
       </Loaded>

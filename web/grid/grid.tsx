@@ -22,7 +22,8 @@ interface Props {
   columns: readonly ShownColumn[];
   cells: Cells;
   sort?: Ordering;
-  onSort?: (column: string) => void;
+  /** A column's name was clicked, or chosen with a key. */
+  onHeader?: (column: string) => void;
 }
 
 type CellProps = Pick<HTMLAttributes<HTMLDivElement>, "id" | "class" | "style" | "aria-colindex" | "onMouseDown">;
@@ -31,7 +32,7 @@ const px = (length: number): string => `${length}px`;
 const between = (start: number, end: number): number[] => Array.from({ length: end - start }, (_, at) => start + at);
 const held = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
 
-export function Grid({ columns, cells, sort, onSort }: Props): VNode {
+export function Grid({ columns, cells, sort, onHeader }: Props): VNode {
   const scroller = useRef<HTMLDivElement>(null);
   const activeId = useId();
   const [active, setActive] = useState<Place>();
@@ -89,7 +90,7 @@ export function Grid({ columns, cells, sort, onSort }: Props): VNode {
   function onKeyDown(event: KeyboardEvent): void {
     const next = placeAfter(event, active ?? firstInSight, Math.floor(bodyHeight / ROW_HEIGHT));
     if (next) moveTo(next);
-    else if (active?.row === -1 && ["Enter", " "].includes(event.key)) onSort?.(columns[active.column].name);
+    else if (active?.row === -1 && ["Enter", " "].includes(event.key)) onHeader?.(columns[active.column].name);
     else return;
     event.preventDefault();
   }
@@ -121,8 +122,8 @@ export function Grid({ columns, cells, sort, onSort }: Props): VNode {
         role="columnheader"
         aria-sort={direction}
         title={column.name}
-        onClick={() => onSort?.(column.name)}
-        {...cellProps(-1, position, onSort && "sortable")}
+        onClick={() => onHeader?.(column.name)}
+        {...cellProps(-1, position, onHeader && "sortable")}
       >
         <strong>
           <span class="clipped">{column.name}</span>

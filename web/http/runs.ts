@@ -3,7 +3,9 @@ import { get, post } from "./client.ts";
 
 const RUNS = "/api/v1/runs";
 
-type RunQuery = Partial<Record<"status" | "file" | "fileId" | "tableId" | "latest" | "continuationToken", string>>;
+type RunQuery = Partial<
+  Record<"status" | "file" | "fileId" | "tableId" | "latest" | "hasFindings" | "continuationToken", string>
+>;
 
 export function listRuns(query: RunQuery, take: number, signal: AbortSignal): Promise<RunPage> {
   const given = Object.entries({ ...query, take: String(take) }).filter(([, value]) => value);
@@ -23,8 +25,8 @@ export function retryRun(id: string): Promise<Run> {
   return post(`${RUNS}/${id}/retry`, {});
 }
 
-export function retryFailed(): Promise<unknown> {
-  return post(`${RUNS}/retry-failed`, {});
+export function retryFailed(file = ""): Promise<unknown> {
+  return post(`${RUNS}/retry-failed?${new URLSearchParams({ file })}`, {});
 }
 
 export function dismissRun(id: string): Promise<unknown> {

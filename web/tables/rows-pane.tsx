@@ -59,7 +59,7 @@ export function RowsPane({
     <section class="card pane">
       <Failure error={cells.error} onRetry={() => cells.refresh()} />
       {!(cells.error && cells.rowCount === undefined) && (
-        <Grid columns={columns} cells={cells} sort={sort} onSort={cycleSort} />
+        <Grid columns={columns} cells={cells} sort={sort} onHeader={cycleSort} />
       )}
     </section>
   );

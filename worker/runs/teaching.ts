@@ -5,6 +5,7 @@ import type { ReadOptions } from "../../jobs/options.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import type { Lesson } from "../../storage/catalog/lessons.ts";
 import { UserError } from "../../table/errors.ts";
+import { rangesOf, rangeText } from "../../table/line-ranges.ts";
 import { areAlike, familyOf, type Kind, kindOf } from "../../table/union/kind.ts";
 import { type FileReader, kindOfTable, tryRead, withRemembered } from "./remembering.ts";
 
@@ -48,20 +49,38 @@ export function withCompanions(lesson: Lesson, lessons: readonly Lesson[]): Less
     .sort((a, b) => Number(a.only) - Number(b.only));
 }
 
+/** The options for a file whose preamble is longer by `shift` lines. What begins at its first line still does. */
+function movedBy(options: ReadOptions, shift: number): ReadOptions {
+  const { unitsRow, lines, roles } = options;
+  const moved = (line: number): number => Math.max(1, line + shift);
+  const movedRanges = (text: string): string =>
+    rangesOf(text)
+      .map(([from, to]) => rangeText([from === 1 && options.headerRow !== 1 ? 1 : moved(from), moved(to)]))
+      .join();
+  return {
+    ...options,
+    ...(typeof unitsRow === "number" && { unitsRow: moved(unitsRow) }),
+    ...(lines && { lines: movedRanges(lines) }),
+    ...(roles && { roles: Object.fromEntries(Object.entries(roles).map(([text, role]) => [movedRanges(text), role])) }),
+  };
+}
+
 /** The lessons' options, with the rows that they name moved to where this file has the same column names. */
 export async function optionsOf(lessons: readonly Lesson[], path: string): Promise<ReadOptions> {
   let all: ReadOptions = {};
   for (const lesson of lessons) {
-    const options: ReadOptions = { ...lesson.options };
-    const { headerRow, unitsRow } = options;
+    let options: ReadOptions = lesson.options;
+    const { headerRow } = options;
     if (typeof headerRow === "number" && lesson.namesLine !== undefined) {
       const lines = await firstLines(path);
       const line = lines[headerRow - 1] === lesson.namesLine ? headerRow : lines.indexOf(lesson.namesLine) + 1;
-      if (line > 0) options.headerRow = line;
-      if (line > 0 && typeof unitsRow === "number") options.unitsRow = Math.max(1, unitsRow + line - headerRow);
+      if (line > 0) options = { ...movedBy(options, line - headerRow), headerRow: line };
     }
-    const columns = all.columns && { columns: { ...all.columns, ...options.columns } };
-    all = { ...all, ...options, ...columns };
+    // These say something of each column or sheet, so a later lesson keeps what an earlier one said of the others.
+    const merged = (["columns", "columnEdits", "byPart"] as const).flatMap((key) =>
+      all[key] ? [[key, { ...all[key], ...options[key] }]] : [],
+    );
+    all = { ...all, ...options, ...Object.fromEntries(merged) };
   }
   return all;
 }
