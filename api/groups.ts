@@ -5,6 +5,7 @@ import { PAGE_GROUPS } from "./page/routes.ts";
 import { RESULT_GROUPS } from "./results/routes.ts";
 import { datasetRoutes } from "./v1/datasets.ts";
 import { eventRoutes } from "./v1/events.ts";
+import { exportUrlRoutes } from "./v1/exports.ts";
 import { healthRoutes } from "./v1/health.ts";
 import { lessonRoutes } from "./v1/lessons.ts";
 import { routineRoutes } from "./v1/routines.ts";
@@ -24,6 +25,7 @@ export const ROUTE_GROUPS: readonly RouteGroup[] = [
   datasetRoutes,
   lessonRoutes,
   eventRoutes,
+  exportUrlRoutes,
   healthRoutes,
   routineRoutes,
   runRoutes,

@@ -1,6 +1,6 @@
-import { frameJsonChunks } from "../service/tables/export.ts";
+import { cellText, frameJsonChunks } from "../service/tables/export.ts";
+import { valueAt } from "../table/batch.ts";
 import { counted } from "../table/errors.ts";
-import { formatRow } from "../table/format.ts";
 import type { Rows } from "../table/query.ts";
 import type { TextRow } from "./aligned.ts";
 import { print, printJson, write } from "./output.ts";
@@ -20,7 +20,7 @@ export async function printRows(rows: Rows, json: boolean | undefined, signal: A
   let pending: TextRow[] = [];
   for await (const batch of batches) {
     for (let row = 0; row < batch.rowCount; row++) {
-      pending.push(formatRow(batch, row));
+      pending.push(batch.vectors.map((vector, at) => cellText(valueAt(vector, row), columns[at])));
       if (pending.length * columns.length < CELLS_AT_ONCE) continue;
       signal.throwIfAborted();
       await printer.print(pending);

@@ -43,8 +43,8 @@ export interface Tabledrop {
   rows(table: string, query?: RowQuery): AsyncIterable<Row>;
   /** All the rows of one SELECT. */
   sql(select: string): Promise<Row[]>;
-  /** Writes a `.csv`, `.xlsx` or `.parquet` file, and returns how many rows it has. */
-  export(table: string, path: string, query?: RowQuery): Promise<number>;
+  /** Writes a `.csv`, `.xlsx`, `.parquet` or `.arrow` file, and returns how many rows it has. */
+  export(table: string, path: string, query?: RowQuery & { timeZone?: string }): Promise<number>;
   close(): Promise<void>;
 }
 

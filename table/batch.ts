@@ -273,3 +273,20 @@ export function takeFromDictionary(dictionary: StringVector, codes: Int32Array):
 export function codesOf({ offsets }: StringVector): Int32Array | undefined {
   return knownCodes.get(offsets);
 }
+
+/** The same rows in batches of at least this many bytes, but for the last. */
+export async function* gathered(
+  batches: AsyncIterable<Batch> | Iterable<Batch>,
+  leastBytes: number,
+): AsyncIterable<Batch> {
+  const held: Batch[] = [];
+  let bytes = 0;
+  for await (const batch of batches) {
+    held.push(batch);
+    bytes += batchBytes(batch);
+    if (bytes < leastBytes) continue;
+    bytes = 0;
+    yield joinBatches(held.splice(0));
+  }
+  if (held.length > 0) yield joinBatches(held);
+}

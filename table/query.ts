@@ -1,6 +1,6 @@
 import type { Batch } from "./batch.ts";
 import { UserError } from "./errors.ts";
-import type { DataType } from "./schema.ts";
+import type { DataType, Properties } from "./schema.ts";
 
 export const OPERATIONS = [
   "EQUALS",
@@ -62,9 +62,24 @@ export interface DecimatedQuery extends Pick<RowQuery, "columns" | "filters"> {
   decimation?: Decimation;
 }
 
+export interface RowColumn {
+  name: string;
+  dataType: DataType;
+  properties?: Properties;
+  /** The zone that its times are shown in. Default: UTC. Null marks a clock's readings, which belong to no zone. */
+  timeZone?: string | null;
+}
+
+/** What stands below a column's name: its unit, or the zone of its times. */
+export function unitOf({ dataType, properties, timeZone = "UTC" }: RowColumn): string | undefined {
+  return (dataType === "TIMESTAMP" ? timeZone : properties?.unit) || undefined;
+}
+
 /** What a query gives. */
 export interface Rows {
-  columns: readonly { name: string; dataType: DataType }[];
+  columns: readonly RowColumn[];
+  /** Those of the table that the rows are from, if they are from one. */
+  properties?: Properties;
   /** How many rows the batches hold. */
   rowCount: number;
   /** How many rows match, `skip` and `take` aside. */

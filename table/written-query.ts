@@ -48,8 +48,8 @@ export function parseWhere(text: string, names: readonly string[]): Filter[] {
     const match = written === undefined ? null : OPERATOR_AND_VALUE.exec(rest.slice(written.length));
     if (written === undefined || match === null) {
       throw new UserError({
-        problem: `--where cannot read ${quote(rest)}`,
-        fix: `Write a column, an operator and a value, as in --where "volts > 3.3 and state = 'ON'". For "or", use \`tabledrop sql\`.`,
+        problem: `The test ${quote(rest)} cannot be read`,
+        fix: `Write a column, an operator and a value, as in "volts > 3.3 and state = 'ON'". For "or", use SQL.`,
       });
     }
     const [whole, operator, value] = match;

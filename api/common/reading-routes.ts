@@ -13,6 +13,8 @@ export const READING_ROUTES: ReadonlySet<string> = new Set([
   "POST /api/v1/datasets/:name/query-files",
   "POST /api/v1/downloads",
   "GET /api/v1/events",
+  "GET /api/v1/exports/:file",
+  "HEAD /api/v1/exports/:file",
   "GET /api/v1/lessons",
   "GET /api/v1/openapi.json",
   "GET /api/v1/panels",

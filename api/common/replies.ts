@@ -4,6 +4,12 @@ import type { FastifyReply } from "fastify";
 
 export const JSON_TYPE = "application/json; charset=utf-8";
 export const CSV_TYPE = "text/csv; charset=utf-8";
+export const EXPORT_TYPES = {
+  csv: CSV_TYPE,
+  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+  parquet: "application/vnd.apache.parquet",
+  arrow: "application/vnd.apache.arrow.file",
+};
 
 /** Without a time limit, a client that stops reading would hold its query's files and memory for ever. */
 const STALLED_MS = 300_000;
@@ -18,7 +24,7 @@ export function signalOf({ raw }: FastifyReply): AbortSignal {
 }
 
 /**
- * Answers 200 with a body that is made as fast as the client takes it, and resolves once it is sent. A failure before
+ * Answers with a body that is made as fast as the client takes it, and resolves once it is sent. A failure before
  * the first chunk is an ordinary error. A later one breaks the connection, so that a part never passes for the whole.
  */
 export async function sendChunks(
@@ -29,7 +35,7 @@ export async function sendChunks(
   try {
     const first = await chunks.next();
     reply.headers(headers).hijack();
-    reply.raw.writeHead(200, reply.getHeaders() as OutgoingHttpHeaders).setTimeout(STALLED_MS);
+    reply.raw.writeHead(reply.statusCode, reply.getHeaders() as OutgoingHttpHeaders).setTimeout(STALLED_MS);
     if (!first.done) reply.raw.write(first.value);
     await pipeline(chunks, reply.raw);
   } finally {

@@ -44,7 +44,7 @@ export const exportRoutes: RouteGroup = (app, service) => {
         return readRows(service, id, query, send, signalOf(reply));
       }
       // A download is likely to be opened in a spreadsheet, so unlike the rows above it guards against formulas.
-      const download = await prepareDownload(service, { ...query, table: id }, "csv", signalOf(reply));
+      const download = await prepareDownload(service, { ...query, table: id }, { format: "csv" }, signalOf(reply));
       const path = offer(download, `${clip(findTable(service, id).name, 200)}.csv`, CSV_TYPE);
       const origin = headers.origin ?? `http://${headers.host}`;
       return reply.code(201).header("location", `${origin}${path}`).send(undefined);

@@ -1,22 +1,17 @@
 import { z } from "zod";
-import { DOWNLOAD_FORMATS, prepareDownload, type RowSource } from "../../service/tables/download.ts";
+import { EXPORT_FORMATS, prepareDownload, type RowSource } from "../../service/tables/download.ts";
 import { downloadLinks } from "../common/download-links.ts";
-import { CSV_TYPE, signalOf } from "../common/replies.ts";
+import { EXPORT_TYPES, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { decimationSchema, rowQuery } from "../dataframe/schemas.ts";
 
 const tags = ["Page"];
 const LIFETIME_MS = 60_000;
 
-const TYPES = {
-  csv: CSV_TYPE,
-  xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-  parquet: "application/vnd.apache.parquet",
-};
-
 const downloadRequest = z.object({
   name: z.string().min(1).max(1000).describe("The file's name, without its extension."),
-  format: z.enum(DOWNLOAD_FORMATS),
+  format: z.enum(EXPORT_FORMATS),
+  timeZone: z.string().optional().describe("The zone to show times in. Default: UTC."),
   source: z.union([
     z.object({ sql: z.string() }),
     rowQuery.omit({ take: true }).extend({ table: z.string(), decimation: decimationSchema.optional() }),
@@ -32,15 +27,15 @@ export const downloadRoutes: RouteGroup = (app, service) => {
     "/api/v1/downloads",
     {
       schema: {
-        summary: "Prepare rows as CSV, xlsx or Parquet, and get a URL that answers once, within a minute",
+        summary: "Prepare rows as CSV, xlsx, Parquet or Arrow, and get a URL that answers once, within a minute",
         tags,
         body: downloadRequest,
         response: { 201: z.object({ url: z.string() }) },
       },
     },
-    async ({ body: { name, format, source } }, reply) => {
-      const download = await prepareDownload(service, source, format, signalOf(reply));
-      return reply.code(201).send({ url: offer(download, `${name}.${format}`, TYPES[format]) });
+    async ({ body: { name, format, timeZone, source } }, reply) => {
+      const download = await prepareDownload(service, source, { format, timeZone }, signalOf(reply));
+      return reply.code(201).send({ url: offer(download, `${name}.${format}`, EXPORT_TYPES[format]) });
     },
   );
 };

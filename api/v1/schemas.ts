@@ -115,6 +115,7 @@ export const preview = z.object({
 export const sqlResult = z.object({
   frame: frameSchema,
   dataTypes: z.array(z.enum(DATA_TYPES)),
+  units: z.array(z.string().nullable()).describe("Of a time: `UTC`, or null if it is a clock's reading with no zone."),
   totalRowCount: z.int(),
 });
 

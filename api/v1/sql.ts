@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { querySql, SQL_DEFAULTS } from "../../service/sql/query.ts";
 import { csvChunks, frameJsonChunks } from "../../service/tables/export.ts";
+import { unitOf } from "../../table/query.ts";
 import { attachment, CSV_TYPE, JSON_TYPE, sendChunks, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { optional } from "../common/schemas.ts";
@@ -16,7 +17,11 @@ export const sqlRoutes: RouteGroup = (app, service) => {
     { schema: { summary: "Run a SELECT", tags, body: z.object({ sql, take }), response: { 200: sqlResult } } },
     async ({ body }, reply) => {
       const rows = await querySql(service, body.sql, { take: body.take }, signalOf(reply));
-      const others = { dataTypes: rows.columns.map(({ dataType }) => dataType), totalRowCount: rows.totalRowCount };
+      const others = {
+        dataTypes: rows.columns.map(({ dataType }) => dataType),
+        units: rows.columns.map((column) => unitOf(column) ?? null),
+        totalRowCount: rows.totalRowCount,
+      };
       await sendChunks(reply, { "content-type": JSON_TYPE }, frameJsonChunks(rows, others));
     },
   );

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { findTable } from "../../service/tables/find.ts";
-import { readRows } from "../../service/tables/query.ts";
-import { queryOf, type RowOptions } from "../../table/written-query.ts";
+import { withRows } from "../../service/tables/download.ts";
+import { inZone, zoneNamed } from "../../service/tables/export.ts";
+import { sourceNamed } from "../../service/tables/row-source.ts";
+import type { RowOptions } from "../../table/written-query.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { reading } from "../reading.ts";
 import { addRowOptions } from "../row-options.ts";
@@ -18,10 +19,10 @@ export function define(command: Command): void {
     .addHelpText("after", EXAMPLES)
     .action((reference: string) =>
       reading(command, (service, signal) => {
-        const options = command.optsWithGlobals<CommonOptions & RowOptions & { take: number }>();
-        const { id, columns } = findTable(service, reference);
-        const query = { ...queryOf(options, columns), take: options.take };
-        return readRows(service, id, query, (rows) => printRows(rows, options.json, signal), signal);
+        const options = command.optsWithGlobals<CommonOptions & RowOptions & { take: number; timeZone?: string }>();
+        const zone = zoneNamed(options.timeZone);
+        const source = sourceNamed(service, reference, options);
+        return withRows(service, source, (rows) => printRows(inZone(rows, zone), options.json, signal), signal);
       }),
     );
 }

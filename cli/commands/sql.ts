@@ -1,14 +1,16 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { querySql, SQL_DEFAULTS } from "../../service/sql/query.ts";
-import { toFile } from "../../service/tables/export.ts";
+import { inZone, toFile, zoneNamed } from "../../service/tables/export.ts";
 import { type CommonOptions, countOrAll } from "../options.ts";
 import { reading } from "../reading.ts";
+import { TIME_ZONE_OPTION } from "../row-options.ts";
 import { printRows, printWritten } from "../rows.ts";
 
 interface Options extends CommonOptions {
   output?: string;
   take?: number;
   timeout: number;
+  timeZone?: string;
 }
 
 const LONGEST_TIMEOUT_SECONDS = 86_400;
@@ -31,17 +33,19 @@ function seconds(text: string): number {
 export function define(command: Command): void {
   command
     .argument("<select>", "one SELECT, in DuckDB's dialect")
-    .option("-o, --output <file>", "write the rows to a .csv, .xlsx or .parquet file")
+    .option("-o, --output <file>", "write the rows to a .csv, .xlsx, .parquet or .arrow file")
     .option("--take <n|all>", `how many rows (default: ${SQL_DEFAULTS.take}, or all with --output)`, countOrAll)
     .option("--timeout <seconds>", "how long the query may run", seconds, SQL_DEFAULTS.timeoutSeconds)
+    .option(...TIME_ZONE_OPTION)
     .addHelpText("after", EXAMPLES)
     .action((sql: string) =>
       reading(command, async (service, signal) => {
-        const { output: file, take, timeout: timeoutSeconds, json } = command.optsWithGlobals<Options>();
+        const { output: file, take, timeout: timeoutSeconds, timeZone, json } = command.optsWithGlobals<Options>();
         if (file === undefined) {
-          return printRows(await querySql(service, sql, { take, timeoutSeconds }, signal), json, signal);
+          const zone = zoneNamed(timeZone);
+          return printRows(inZone(await querySql(service, sql, { take, timeoutSeconds }, signal), zone), json, signal);
         }
-        const write = toFile(file, {}, signal);
+        const write = toFile(file, { timeZone }, signal);
         const rows = await querySql(service, sql, { take: take ?? Number.POSITIVE_INFINITY, timeoutSeconds }, signal);
         printWritten(file, await write(rows), json);
       }),

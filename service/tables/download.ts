@@ -1,18 +1,21 @@
 import { createReadStream } from "node:fs";
 import { mkdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { checksumFile } from "../../storage/disk/checksum.ts";
+import { inZone, zoneNamed } from "../../storage/exports/clock.ts";
 import { csvChunks } from "../../storage/exports/csv.ts";
+import type { ExportFormat } from "../../storage/exports/file.ts";
 import type { Decimation, RowQuery } from "../../table/query.ts";
 import type { Service } from "../service.ts";
 import { querySql } from "../sql/query.ts";
 import { removeScratch } from "../store/scratch.ts";
-import { toFile } from "./export.ts";
+import { type FileOptions, toFile } from "./export.ts";
 import { type RowConsumer, readDecimated, readRows } from "./query.ts";
 
-export const DOWNLOAD_FORMATS = ["csv", "xlsx", "parquet"] as const;
+export { EXPORT_FORMATS } from "../../storage/exports/file.ts";
 
 export type RowSource =
-  { sql: string } | ({ table: string; decimation?: Decimation } & Omit<RowQuery, "skip" | "take">);
+  { sql: string; take?: number } | ({ table: string; decimation?: Decimation } & Omit<RowQuery, "skip">);
 
 /** Takes a file's bytes, and settles when it has them all. */
 type Send = (chunks: AsyncGenerator<Uint8Array>) => Promise<void>;
@@ -26,35 +29,44 @@ export interface Download {
   discard(): Promise<void>;
 }
 
-const FOR_SPREADSHEETS = { exact: false };
+export interface WrittenFile extends Download {
+  size: number;
+  /** All of them by default. `end` is the last that is wanted. */
+  bytes(range?: { start: number; end: number }): AsyncGenerator<Uint8Array>;
+  digest(): Promise<string>;
+}
 
-async function withRows<Result>(
+export interface DownloadOptions extends Omit<FileOptions, "onProgress"> {
+  format: ExportFormat;
+}
+
+export async function withRows<Result>(
   service: Service,
   source: RowSource,
   consume: RowConsumer<Result>,
   signal: AbortSignal,
 ): Promise<Result> {
-  if ("sql" in source) return consume(await querySql(service, source.sql, { take: Number.POSITIVE_INFINITY }, signal));
+  if ("sql" in source) return consume(await querySql(service, source.sql, { take: source.take ?? Infinity }, signal));
   return (source.decimation ? readDecimated : readRows)(service, source.table, source, consume, signal);
 }
 
-async function* bytesOf(path: string): AsyncGenerator<Uint8Array> {
-  yield* createReadStream(path);
-}
-
-async function writtenAside(
+export async function writtenAside(
   service: Service,
   source: RowSource,
-  format: string,
+  { format, ...options }: DownloadOptions,
   signal: AbortSignal,
-): Promise<Download> {
+): Promise<WrittenFile> {
   const { scratchDirectory, release } = service.store.staging();
   const path = join(scratchDirectory, `download.${format}`);
   const discard = (): Promise<void> => removeScratch(scratchDirectory).then(release);
+  const bytes: WrittenFile["bytes"] = async function* (range) {
+    yield* createReadStream(path, { ...range, highWaterMark: 1 << 20 });
+  };
   try {
     await mkdir(scratchDirectory);
-    await withRows(service, source, toFile(path, FOR_SPREADSHEETS, signal), signal);
-    return { size: (await stat(path)).size, deliver: (send) => send(bytesOf(path)), discard };
+    await withRows(service, source, toFile(path, options, signal), signal);
+    const { size } = await stat(path);
+    return { size, bytes, digest: () => checksumFile(path), deliver: (send) => send(bytes()), discard };
   } catch (error) {
     await discard();
     throw error;
@@ -68,13 +80,16 @@ async function writtenAside(
 export async function prepareDownload(
   service: Service,
   source: RowSource,
-  format: (typeof DOWNLOAD_FORMATS)[number],
+  options: DownloadOptions,
   signal: AbortSignal,
 ): Promise<Download> {
-  if (format !== "csv" || "sql" in source || source.decimation) return writtenAside(service, source, format, signal);
+  const { format, exact = false, timeZone } = options;
+  if (format !== "csv" || "sql" in source || source.decimation) return writtenAside(service, source, options, signal);
+  const zone = zoneNamed(timeZone);
   await withRows(service, source, async () => {}, signal);
   return {
-    deliver: (send, signal) => withRows(service, source, (rows) => send(csvChunks(rows, FOR_SPREADSHEETS)), signal),
+    deliver: (send, signal) =>
+      withRows(service, source, (rows) => send(csvChunks(inZone(rows, zone), { exact })), signal),
     discard: async () => {},
   };
 }

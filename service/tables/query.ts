@@ -130,6 +130,9 @@ export async function readDecimated<Result>(
   const { openDecimated } = await import("../../storage/query/decimate.ts");
   const { decimateUnion } = await import("../../storage/query/decimate-union.ts");
   return withTable(service, table, signal, async (session, snapshot) =>
-    consume(await (snapshot.union ? decimateUnion : openDecimated)(session, snapshot, query)),
+    consume({
+      properties: snapshot.table.properties,
+      ...(await (snapshot.union ? decimateUnion : openDecimated)(session, snapshot, query)),
+    }),
   );
 }

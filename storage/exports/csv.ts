@@ -54,9 +54,9 @@ function textWriter({ bytes, offsets }: StringVector, { exact, needsQuotes, quot
 }
 
 /** Writes a row as RFC 4180 says. The text of a number, a time or a boolean never needs quotes. */
-export function delimitedWriter(vectors: readonly Vector[], dialect: Dialect): CellWriter {
-  const writerOf = (vector: Vector): CellWriter =>
-    vector.dataType === "STRING" ? textWriter(vector, dialect) : cellWriter(vector);
+export function delimitedWriter(vectors: readonly Vector[], dialect: Dialect, columns?: Rows["columns"]): CellWriter {
+  const writerOf = (vector: Vector, at: number): CellWriter =>
+    vector.dataType === "STRING" ? textWriter(vector, dialect) : cellWriter(vector, columns?.[at]);
   return rowWriter(vectors, writerOf, dialect.delimiter.charCodeAt(0), "", dialect.lineEnd);
 }
 
@@ -65,5 +65,5 @@ export function csvChunks(rows: Rows, { exact }: CsvOptions): AsyncGenerator<Uin
   const sink = new ByteSink();
   const names = rows.columns.map(({ name }) => vectorOf("STRING", [name]));
   delimitedWriter(names, { ...EXPORTED, exact, needsQuotes: EVERY_BYTE })(sink, 0);
-  return chunked(sink, rows, ({ vectors }) => delimitedWriter(vectors, { ...EXPORTED, exact }));
+  return chunked(sink, rows, ({ vectors }) => delimitedWriter(vectors, { ...EXPORTED, exact }, rows.columns));
 }

@@ -6,21 +6,29 @@ import { UserError } from "../../table/errors.ts";
 import type { Rows } from "../../table/query.ts";
 import { uniqueNames } from "../../table/schema.ts";
 import { type CsvOptions, csvChunks } from "./csv.ts";
+import { metadataOf, pandasAttributes } from "./metadata.ts";
+
+export const EXPORT_FORMATS = ["csv", "xlsx", "parquet", "arrow"] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 type Write = (rows: Rows, path: string, options: CsvOptions) => Promise<void>;
 
-async function writeParquet({ columns, batches }: Rows, path: string): Promise<void> {
+async function writeParquet(rows: Rows, path: string): Promise<void> {
   const { writeSegment } = await import("../segments/writer.ts");
-  const names = uniqueNames(columns.map(({ name }) => name));
-  const fields = columns.map(({ dataType }, at) => ({ name: names[at], dataType }));
-  await writeSegment(dirname(path), basename(path), fields, batches);
+  const { arrowSchemaText } = await import("./arrow.ts");
+  const fields = uniqueNames(rows.columns.map(({ name }) => name)).map((name, at) => ({ ...rows.columns[at], name }));
+  const metadata = metadataOf(rows.properties).set("PANDAS_ATTRS", pandasAttributes(rows));
+  // pyarrow looks only in the Arrow schema for the metadata, and other readers only in the footer.
+  metadata.set("ARROW:schema", arrowSchemaText(rows, metadata));
+  await writeSegment(dirname(path), basename(path), fields, rows.batches, { metadata });
 }
 
-const WRITERS = new Map<string, Write>([
-  [".csv", (rows, path, options) => writeFile(path, csvChunks(rows, options), { flush: true })],
-  [".xlsx", async (rows, path) => (await import("./xlsx.ts")).writeXlsx(rows, path)],
-  [".parquet", writeParquet],
-]);
+const WRITERS: Record<ExportFormat, Write> = {
+  csv: (rows, path, options) => writeFile(path, csvChunks(rows, options), { flush: true }),
+  xlsx: async (rows, path) => (await import("./xlsx.ts")).writeXlsx(rows, path),
+  parquet: writeParquet,
+  arrow: async (rows, path) => writeFile(path, (await import("./arrow.ts")).arrowChunks(rows), { flush: true }),
+};
 
 const FIXES = new Map([
   ["ENOENT", "Create its folder first."],
@@ -30,19 +38,19 @@ const FIXES = new Map([
 
 /** The function that writes rows to `path`, in the format that its extension names, whole or not at all. */
 export function fileExporter(path: string): (rows: Rows, options: CsvOptions) => Promise<void> {
-  const write = WRITERS.get(extname(path).toLowerCase());
-  if (write === undefined) {
+  const format = EXPORT_FORMATS.find((known) => `.${known}` === extname(path).toLowerCase());
+  if (format === undefined) {
     throw new UserError({
       file: path,
       problem: "The name does not say which format to write",
-      fix: "End it in .csv, .xlsx or .parquet.",
+      fix: "End it in .csv, .xlsx, .parquet or .arrow.",
     });
   }
   return async (rows, options) => {
     // The watcher ignores such a name, should the export go to a watched folder.
     const aside = join(dirname(path), `.tabledrop-${randomBytes(6).toString("hex")}.tmp`);
     try {
-      await write(rows, aside, options);
+      await WRITERS[format](rows, aside, options);
       await rename(aside, path);
     } catch (error) {
       await rm(aside, { force: true }).catch(() => {});

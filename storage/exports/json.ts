@@ -1,7 +1,7 @@
 import type { StringVector, Vector } from "../../table/batch.ts";
 import { formatCell } from "../../table/format.ts";
 import { jsonText } from "../../table/printable.ts";
-import type { Rows } from "../../table/query.ts";
+import type { RowColumn, Rows } from "../../table/query.ts";
 import { ByteSink } from "../segments/sink.ts";
 import { type CellWriter, cellWriter, rowWriter } from "./cell-bytes.ts";
 import { chunked } from "./chunked.ts";
@@ -29,9 +29,9 @@ function textWriter(vector: StringVector): CellWriter {
   };
 }
 
-function quotedWriter(vector: Vector): CellWriter {
+function quotedWriter(vector: Vector, column: RowColumn): CellWriter {
   if (vector.dataType === "STRING") return textWriter(vector);
-  const write = cellWriter(vector);
+  const write = cellWriter(vector, column);
   return (sink, row) => {
     sink.byte(QUOTE);
     write(sink, row);
@@ -45,7 +45,7 @@ export async function* frameJsonChunks(rows: Rows, others: Record<string, unknow
   start.append(Buffer.from(`{"frame":{"columns":${jsonText(rows.columns.map(({ name }) => name))},"data":[`));
   let opening = "[";
   yield* chunked(start, rows, ({ vectors }) => {
-    const writeCells = rowWriter(vectors, quotedWriter, COMMA, "null", "]");
+    const writeCells = rowWriter(vectors, (vector, at) => quotedWriter(vector, rows.columns[at]), COMMA, "null", "]");
     return (sink, row) => {
       writeAscii(sink, opening);
       opening = ",[";

@@ -7,11 +7,11 @@ import ExcelJS from "exceljs";
 import { type Value, valueAt } from "../../table/batch.ts";
 import { counted, UserError } from "../../table/errors.ts";
 import { formatValue } from "../../table/format.ts";
-import type { Rows } from "../../table/query.ts";
+import { type RowColumn, type Rows, unitOf } from "../../table/query.ts";
 import type { DataType } from "../../table/schema.ts";
+import { cellText, clockOf } from "./clock.ts";
 
-/** A sheet's 1,048,576 rows, less the one for the names. */
-const SHEET_ROWS = 1_048_575;
+const SHEET_ROWS = 1_048_576;
 const LONGEST_TEXT = 32_767;
 // Excel keeps 15 digits, takes 1900 for a leap year, and has no subnormal numbers.
 const LARGEST_INTEGER = 10n ** 15n - 1n;
@@ -19,6 +19,8 @@ const FIRST_DATE = Date.UTC(1900, 2, 1);
 const END_OF_DATES = Date.UTC(10_000, 0, 1);
 const SMALLEST_NUMBER = 2 ** -1022;
 const NUMBER_FORMATS: Partial<Record<DataType, string>> = { TIMESTAMP: "yyyy-mm-dd hh:mm:ss.000", INT64: "0" };
+/** As many characters as surely fit a cell, which counts some as two. */
+const CELL_OF_TEXT = /.{1,16000}/gsu;
 const CELLS_BETWEEN_PAUSES = 5000;
 // What XML cannot hold or would change, and an underscore that would be taken for such an escape.
 const NEEDS_ESCAPE = /[^\t\n -~\u0080-\ufffd]|_(?=x[0-9a-fA-F]{4})/g;
@@ -41,18 +43,20 @@ function textCell(text: string, column: string): ExcelJS.CellValue {
 }
 
 /** A value that a spreadsheet would change is written as text. */
-function cellOf(value: Value, { name, dataType }: Rows["columns"][number]): ExcelJS.CellValue {
+function cellOf(value: Value, column: RowColumn): ExcelJS.CellValue {
+  const { name, dataType } = column;
   if (value === null || typeof value === "boolean") return value;
   if (typeof value === "bigint") {
     if (value <= LARGEST_INTEGER && value >= -LARGEST_INTEGER) return Number(value);
   } else if (typeof value === "number") {
     if (dataType === "TIMESTAMP") {
-      if (value >= FIRST_DATE && value < END_OF_DATES) return new Date(value);
+      const shown = value + clockOf(column).offsetAt(value);
+      if (shown >= FIRST_DATE && shown < END_OF_DATES) return new Date(shown);
     } else if (value === 0 || (Number.isFinite(value) && Math.abs(value) >= SMALLEST_NUMBER)) {
       return dataType === "FLOAT32" ? Number(formatValue(value, dataType)) : value;
     }
   }
-  return textCell(formatValue(value, dataType) as string, name);
+  return textCell(cellText(value, column) as string, name);
 }
 
 function addRow(sheet: ExcelJS.Worksheet, cells: ExcelJS.CellValue[]): void {
@@ -62,16 +66,45 @@ function addRow(sheet: ExcelJS.Worksheet, cells: ExcelJS.CellValue[]): void {
   row.commit();
 }
 
-function addSheet(workbook: ExcelJS.Workbook, number: number, { columns }: Rows): ExcelJS.Worksheet {
-  const sheet = workbook.addWorksheet(`Sheet${number}`, { views: [{ state: "frozen", ySplit: 1 }] });
+/** The names, and below them the units if any column has one. A cell's time shows no zone, so that stands there too. */
+function headingsOf({ columns }: Rows): (string | undefined)[][] {
+  const names = columns.map(({ name }) => name);
+  if (!columns.some(({ properties, timeZone }) => properties?.unit || timeZone)) return [names];
+  return [names, columns.map(unitOf)];
+}
+
+/** A row for each property of the table, then of its columns. A value too long for a cell goes on in the next row. */
+function addProperties(workbook: ExcelJS.Workbook, { columns, properties = {} }: Rows): void {
+  const ofColumns = columns.flatMap(({ name, properties = {} }) =>
+    Object.entries(properties).map(([key, value]) => [key, value, name]),
+  );
+  const entries = [...Object.entries(properties), ...ofColumns];
+  if (entries.length === 0) return;
+  const sheet = workbook.addWorksheet("Properties");
+  sheet.columns = [{ width: 30 }, { width: 50 }, { width: 30 }];
+  for (const [key, value, column] of [["Property", "Value", "Column"], ...entries]) {
+    for (const part of value.match(CELL_OF_TEXT) ?? [""]) {
+      addRow(
+        sheet,
+        [key, part, column].map((text) => (text ? textCell(text, key) : null)),
+      );
+    }
+  }
+}
+
+function addSheet(workbook: ExcelJS.Workbook, number: number, rows: Rows): ExcelJS.Worksheet {
+  const { columns } = rows;
+  const headings = headingsOf(rows);
+  const sheet = workbook.addWorksheet(`Sheet${number}`, { views: [{ state: "frozen", ySplit: headings.length }] });
   sheet.columns = columns.map(({ name, dataType }) => ({
     width: Math.min(40, Math.max(dataType === "TIMESTAMP" ? 24 : 17, name.length + 2)),
     style: NUMBER_FORMATS[dataType] === undefined ? {} : { numFmt: NUMBER_FORMATS[dataType] },
   }));
-  addRow(
-    sheet,
-    columns.map(({ name }) => textCell(name, name)),
-  );
+  for (const texts of headings)
+    addRow(
+      sheet,
+      texts.map((text, at) => (text ? textCell(text, columns[at].name) : null)),
+    );
   return sheet;
 }
 
@@ -81,8 +114,12 @@ async function caughtUp(sheet: ExcelJS.Worksheet): Promise<void> {
   await (toZip.writableLength > 1 << 20 ? once(toZip, "drain") : setImmediate());
 }
 
-/** Rows that do not fit one sheet go on in the next, under the same names. */
-export async function writeXlsx(rows: Rows, path: string, sheetRows: number = SHEET_ROWS): Promise<void> {
+/** Rows that do not fit one sheet go on in the next, under the same names and units. */
+export async function writeXlsx(
+  rows: Rows,
+  path: string,
+  sheetRows: number = SHEET_ROWS - headingsOf(rows).length,
+): Promise<void> {
   const file = createWriteStream(path, { flush: true });
   const closed = finished(file);
   const failed = new Promise<never>((_, reject) => closed.catch(reject));
@@ -105,6 +142,8 @@ export async function writeXlsx(rows: Rows, path: string, sheetRows: number = SH
         if (++written % rowsBetweenPauses === 0) await Promise.race([caughtUp(sheet), failed]);
       }
     }
+    sheet.commit();
+    addProperties(workbook, rows);
     await workbook.commit();
     await closed;
   } catch (error) {

@@ -67,5 +67,5 @@ export async function openRows(session: Session, snapshot: TableSnapshot, query:
   const available = Math.max(0, totalRowCount - skip);
   const rowCount = Math.min(take, available);
   const batches = streamRows(session, await skipping(session, scan, skip), rowCount, available);
-  return { columns: columnsOf(scan), rowCount, totalRowCount, batches };
+  return { columns: columnsOf(scan), properties: snapshot.table.properties, rowCount, totalRowCount, batches };
 }

@@ -19,6 +19,8 @@ const CONVERTED_TIMESTAMP = 9;
 export interface SegmentField {
   name: string;
   dataType: DataType;
+  /** Null marks times that are a clock's readings, and not UTC. */
+  timeZone?: string | null;
 }
 
 /** One column of one row group: a data page, after a dictionary page if it has one. Offsets are within the file. */
@@ -39,7 +41,7 @@ export interface RowGroup {
   chunks: Chunk[];
 }
 
-const [TRUE, I32, I64, BINARY, LIST, STRUCT] = [1, 5, 6, 8, 9, 12];
+const [TRUE, FALSE, I32, I64, BINARY, LIST, STRUCT] = [1, 2, 5, 6, 8, 9, 12];
 const [DATA_PAGE, DICTIONARY_PAGE, OPTIONAL, CONVERTED_UTF8] = [0, 2, 1, 0];
 
 /** Writes structs field by field. Field numbers rise within a struct, by 15 at most. */
@@ -131,12 +133,18 @@ export function writeDictionaryPageHeader(sink: ByteSink, count: number, uncompr
   thrift.struct(7).i32(1, count).i32(2, Encoding.PLAIN).end().end();
 }
 
-function writeSchemaElement(name: Uint8Array, dataType: DataType): void {
+function writeSchemaElement(name: Uint8Array, { dataType, timeZone }: SegmentField): void {
   thrift.begin().i32(1, PHYSICAL_TYPES[dataType]).i32(3, OPTIONAL).field(4, BINARY).bytes(name);
   if (dataType === "STRING") thrift.i32(6, CONVERTED_UTF8).struct(10).struct(1).end().end();
   if (dataType === "TIMESTAMP") {
-    // The logical type: a timestamp, adjusted to UTC, in milliseconds.
-    thrift.i32(6, CONVERTED_TIMESTAMP).struct(10).struct(8).field(1, TRUE).struct(2).struct(1).end().end().end().end();
+    const isUtc = timeZone !== null;
+    if (isUtc) thrift.i32(6, CONVERTED_TIMESTAMP);
+    // The logical type: a timestamp, whether it is adjusted to UTC, and milliseconds.
+    thrift
+      .struct(10)
+      .struct(8)
+      .field(1, isUtc ? TRUE : FALSE);
+    thrift.struct(2).struct(1).end().end().end().end();
   }
   thrift.end();
 }
@@ -159,13 +167,18 @@ function writeChunkMetadata(chunk: Chunk, name: Uint8Array, dataType: DataType, 
 }
 
 /** Writes all that follows the last row group. */
-export function writeFooter(sink: ByteSink, fields: readonly SegmentField[], groups: readonly RowGroup[]): void {
+export function writeFooter(
+  sink: ByteSink,
+  fields: readonly SegmentField[],
+  groups: readonly RowGroup[],
+  metadata?: ReadonlyMap<string, string>,
+): void {
   const start = sink.length;
   const names = fields.map(({ name }) => Buffer.from(name));
   thrift.into(sink).i32(1, 2);
   thrift.list(2, STRUCT, fields.length + 1);
   thrift.begin().field(4, BINARY).bytes(ROOT_NAME).i32(5, fields.length).end();
-  for (let at = 0; at < fields.length; at++) writeSchemaElement(names[at], fields[at].dataType);
+  for (let at = 0; at < fields.length; at++) writeSchemaElement(names[at], fields[at]);
   const total = groups.reduce((sum, group) => sum + group.rowCount, 0);
   thrift.i64(3, total).list(4, STRUCT, groups.length);
   for (const { rowCount, chunks } of groups) {
@@ -176,6 +189,12 @@ export function writeFooter(sink: ByteSink, fields: readonly SegmentField[], gro
       size += chunks[at].uncompressedSize;
     }
     thrift.i64(2, size).i64(3, rowCount).end();
+  }
+  if (metadata) {
+    thrift.list(5, STRUCT, metadata.size);
+    for (const [key, value] of metadata) {
+      thrift.begin().field(1, BINARY).bytes(Buffer.from(key)).field(2, BINARY).bytes(Buffer.from(value)).end();
+    }
   }
   // Readers trust a column's statistics only when its sort order is named.
   thrift.field(6, BINARY).bytes(CREATED_BY).list(7, STRUCT, fields.length);

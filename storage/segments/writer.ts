@@ -23,12 +23,20 @@ function copyOf({ rowCount, vectors }: Batch): Batch {
   return { rowCount, vectors: vectors.map((vector) => concatVectors([vector, sliceVector(vector, 0, 0)])) };
 }
 
+interface WriterOptions {
+  /** For a file that nobody is about to read. */
+  bypassesCache?: boolean;
+  /** Keys and values for the footer. */
+  metadata?: ReadonlyMap<string, string>;
+}
+
 /** Writes one Parquet file. Every column is OPTIONAL. After an error, call `abort`. */
 export class SegmentWriter {
   readonly #path: string;
   readonly #name: string;
   readonly #fields: readonly SegmentField[];
   readonly #bypassesCache: boolean;
+  readonly #metadata: WriterOptions["metadata"];
   readonly #histories: ColumnHistory[];
   readonly #checksum = new Checksum();
   readonly #groups: RowGroup[] = [];
@@ -41,8 +49,13 @@ export class SegmentWriter {
   /** The positions of the text columns that have had no value so far. */
   #empty: number[];
 
-  /** `bypassesCache` is for a file that nobody is about to read. */
-  constructor(directory: string, name: string, fields: readonly SegmentField[], { bypassesCache = false } = {}) {
+  constructor(
+    directory: string,
+    name: string,
+    fields: readonly SegmentField[],
+    { bypassesCache = false, metadata }: WriterOptions = {},
+  ) {
+    this.#metadata = metadata;
     this.#bypassesCache = bypassesCache;
     this.#path = join(directory, name);
     this.#name = name;
@@ -82,10 +95,10 @@ export class SegmentWriter {
     await this.#writeGathered();
     const outflow = this.#begin();
     if (rowNumberColumn === undefined) {
-      writeFooter(out, this.#fields, this.#groups);
+      writeFooter(out, this.#fields, this.#groups, this.#metadata);
     } else {
       for (const [at, group] of this.#groups.entries()) group.chunks.unshift(this.#rowNumberChunks[at]);
-      writeFooter(out, [{ name: rowNumberColumn, dataType: "INT64" }, ...this.#fields], this.#groups);
+      writeFooter(out, [{ name: rowNumberColumn, dataType: "INT64" }, ...this.#fields], this.#groups, this.#metadata);
     }
     this.#flush(outflow);
     await outflow.finish();
@@ -155,8 +168,9 @@ export async function writeSegment(
   name: string,
   fields: readonly SegmentField[],
   batches: Iterable<Batch> | AsyncIterable<Batch>,
+  options?: WriterOptions,
 ): Promise<SegmentFile> {
-  const writer = new SegmentWriter(directory, name, fields);
+  const writer = new SegmentWriter(directory, name, fields, options);
   try {
     for await (const batch of batches) {
       await writer.write(batch);

@@ -171,6 +171,7 @@ test("sql answers with a frame or a CSV file, and reads nothing but tables", asy
   expect((await server.call("POST", "/api/v1/sql", { sql, take: 1 })).body).toEqual({
     frame: { columns: ["n", "v"], data: [["1", "=A1"]] },
     dataTypes: [expect.stringMatching(/^INT/), "STRING"],
+    units: [null, null],
     totalRowCount: 2,
   });
   const { bytes, headers } = await server.call("POST", "/api/v1/sql/csv", { sql });

@@ -21,6 +21,7 @@ async function filled() {
     runs: runs[0].id,
     files: fileId,
     views: "v",
+    exports: "a.parquet",
     results: (await server.get("/nitestmonitor/v2/results")).results[0].id,
     datasets: (await server.get("/api/v1/datasets")).datasets[0].name,
   };
@@ -28,9 +29,7 @@ async function filled() {
     .filter((route) => !NEEDS_NO_KEY.test(route))
     .map((route) => {
       const [method, pattern] = route.split(" ");
-      const path = pattern
-        .replace(/(\w+)\/:\w+/, (_, kind) => `${kind}/${named[kind] ?? "1"}`)
-        .replace(":format", "csv");
+      const path = pattern.replace(/(\w+)\/:\w+/, (_, kind) => `${kind}/${named[kind] ?? "1"}`);
       return { route, method, path };
     });
   // One body with what any reading route requires.

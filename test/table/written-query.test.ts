@@ -19,7 +19,7 @@ test.each<[string, ...[string, string, string | null][]]>([
 });
 
 test.each(["", "v", "v >", "v = 1 or v = 2", "v = 'open", "v => 1", "v = 1 and"])("--where %j is refused", (text) => {
-  expect(() => parseWhere(text, NAMES)).toThrow("--where cannot read");
+  expect(() => parseWhere(text, NAMES)).toThrow("cannot be read");
 });
 
 test("lists split at commas, except within a column's name", () => {

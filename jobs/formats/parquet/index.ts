@@ -10,7 +10,8 @@ import { blamingFile, ParquetReader } from "./reader.ts";
 import { isStruct } from "./types.ts";
 
 /** Libraries' copies of the schema, which say nothing to a person. */
-const SCHEMA_COPIES = /^(?:ARROW:|pandas$|org\.apache\.spark\.sql\.parquet\.row|(?:parquet\.)?avro\.schema$)/;
+const SCHEMA_COPIES =
+  /^(?:ARROW:|pandas$|PANDAS_ATTRS$|org\.apache\.spark\.sql\.parquet\.row|(?:parquet\.)?avro\.schema$)/;
 
 /** A top-level field, whose nested fields are read with it. */
 interface TopField {

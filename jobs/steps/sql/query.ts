@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Database, type Session } from "../../../storage/query/database.ts";
 import { LargeNumbers } from "../../../storage/query/sql/large-numbers.ts";
-import { traceQuery } from "../../../storage/query/sql/lineage.ts";
+import { sourcesOfOutputs, traceQuery } from "../../../storage/query/sql/lineage.ts";
 import { mistakeIn } from "../../../storage/query/sql/mistakes.ts";
-import { distinctNames, folded } from "../../../storage/query/sql/names.ts";
+import { distinctNames } from "../../../storage/query/sql/names.ts";
 import { describeSelect, parseSelect, type SelectedColumn } from "../../../storage/query/sql/select.ts";
 import type { Node } from "../../../storage/query/sql/syntax.ts";
 import { SQL_TYPES, sqlName, sqlText } from "../../../storage/query/sql-text.ts";
-import { type Batch, batchBytes, joinBatches, type TableStream, valueAt } from "../../../table/batch.ts";
+import { type Batch, gathered, type TableStream, valueAt } from "../../../table/batch.ts";
 import { quote, UserError } from "../../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../../table/schema.ts";
 import { BATCH_BYTES } from "../blocks.ts";
@@ -116,24 +116,11 @@ async function open({ schema, ranges }: HeldRows<Staged>, context: StepContext):
   };
 }
 
-/** A query's result in batches of the usual size. DuckDB's own are too small to work on quickly. */
-async function* resultOf(session: Session, sql: string): AsyncIterable<Batch> {
-  const gathered: Batch[] = [];
-  let bytes = 0;
-  for await (const batch of session.stream(sql)) {
-    gathered.push(batch);
-    bytes += batchBytes(batch);
-    if (bytes < BATCH_BYTES) continue;
-    bytes = 0;
-    yield joinBatches(gathered.splice(0));
-  }
-  if (gathered.length > 0) yield joinBatches(gathered);
-}
-
 async function* queryBatches(opened: Opened, select: string): AsyncIterable<Batch> {
   let rowsUntilCount = Math.max(MOST_ROWS_UNCOUNTED, opened.rowCount);
   try {
-    for await (const batch of resultOf(opened.session, select)) {
+    // DuckDB's own batches are too small to work on quickly.
+    for await (const batch of gathered(opened.session.stream(select), BATCH_BYTES)) {
       rowsUntilCount -= batch.rowCount;
       if (rowsUntilCount < 0) {
         rowsUntilCount = Infinity;
@@ -184,12 +171,11 @@ async function describe(opened: Opened, given: Field[], query: string, context: 
   noteNumberedNames(inputs, context);
   const names = [...inputs.keys()].map((name, at) => `c${at} AS ${sqlName(name)}`);
   await session.run(`CREATE VIEW input AS SELECT ${names.join()} FROM ${rows}`);
-  const { columns, sql } = await describeSelect(session, query);
-  const traced = traceQuery(await parseSelect(session, query), [...inputs.keys()]);
-  const sourcesByName = new Map(traced.map(({ name, sources }) => [folded(name), sources]));
-  const sources = columns.map(({ name }) =>
-    (sourcesByName.get(folded(name)) ?? [null]).map((source) => (source === null ? undefined : inputs.get(source))),
-  );
+  const { columns, sql, tree } = await describeSelect(session, query);
+  const sources = sourcesOfOutputs(
+    traceQuery(tree, [...inputs.keys()]),
+    columns.map(({ name }) => name),
+  ).map((names) => names.map((name) => (name === null ? undefined : inputs.get(name))));
   const schema = columns.map((column, at) => fieldOf(column, sources[at], inputs));
   const asText = await context.appendedAsText(schema.map(({ name }) => name));
   const narrowTypes = schema.map((field, at) => {

@@ -40,8 +40,10 @@ async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
     ({ snapshot }) => snapshot?.segments.map((each) => segmentPath(snapshot, each)) ?? [],
   );
   const session = await open(task, files);
-  await createViews(session, relations);
-  return sendRows(session, { ...task, sql: await completed(session, task.sql) }, reply);
+  const tables = await createViews(session, relations);
+  const rows = await sendRows(session, { ...task, sql: await completed(session, task.sql) }, tables, reply);
+  const stored = relations.flatMap(({ snapshot }) => snapshot?.table ?? []);
+  return stored.length === 1 ? { ...rows, properties: stored[0].properties } : rows;
 }
 
 function throwExplained(error: unknown): never {

@@ -14,8 +14,8 @@ export interface Traced {
   isJoined?: boolean;
 }
 
-/** `input` and the WITH clauses that can be read, by folded name. */
-type Tables = ReadonlyMap<string, Traced[]>;
+/** The tables and WITH clauses that can be read, by `tableKey`. */
+export type Tables = ReadonlyMap<string, Traced[]>;
 
 /** Stands for any number of columns, as of a table function. The places of those after it are not known. */
 const UNKNOWN: Traced = { name: "*", sources: [null] };
@@ -30,6 +30,10 @@ const PICKING = new Map([
   ),
   ...["arg_max", "arg_min", "argmax", "argmin", "max_by", "min_by"].map((name) => [name, 2] as const),
 ]);
+
+export function tableKey(schema: string, name: string): string {
+  return folded(`${schema}.${name}`);
+}
 
 function isNamed(name: string): (column: Traced) => boolean {
   const wanted = folded(name);
@@ -86,7 +90,7 @@ function joinedColumns(join: Node, tables: Tables): Traced[] {
 function fromColumns(from: Node, tables: Tables): Traced[] {
   if (from.type === "JOIN") return joinedColumns(from, tables);
   let columns = [UNKNOWN];
-  if (from.type === "BASE_TABLE") columns = tables.get(folded(from.table_name)) ?? columns;
+  if (from.type === "BASE_TABLE") columns = tables.get(tableKey(from.schema_name, from.table_name)) ?? columns;
   if (from.type === "SUBQUERY") columns = queryColumns(from.subquery.node, tables);
   // The columns that a pivot leaves alone keep their names, but not their places.
   if (from.type === "PIVOT") columns = [UNKNOWN, ...fromColumns(from.source, tables)];
@@ -140,15 +144,29 @@ function unitedColumns({ left, right, setop_type }: Node, tables: Tables): Trace
 function queryColumns(query: Node, outer: Tables): Traced[] {
   const tables = new Map(outer);
   for (const { key, value } of query.cte_map.map) {
-    tables.set(folded(key), renamed(queryColumns(value.query.node, tables), value.aliases));
+    tables.set(tableKey("", key), renamed(queryColumns(value.query.node, tables), value.aliases));
   }
   if (query.type === "SELECT_NODE") return selectColumns(query, tables);
   return query.left ? unitedColumns(query, tables) : [UNKNOWN];
 }
 
 /** The query's outputs, as far as they can be followed. */
+export function traceOutputs(query: Node, tables: Tables): Traced[] {
+  return queryColumns(query, tables).map(({ name, sources }) => ({ name, sources: [...new Set(sources)] }));
+}
+
+/** The same for a query of the one table `input`, whose columns' names are the sources. */
 export function traceQuery(query: Node, inputNames: readonly string[]): Traced[] {
   const input = inputNames.map((name) => ({ name, sources: [name] }));
-  const outputs = queryColumns(query, new Map([["input", input]]));
-  return outputs.map(({ name, sources }) => ({ name, sources: [...new Set(sources)] }));
+  return traceOutputs(query, new Map([[tableKey("", "input"), input]]));
+}
+
+/** The sources of each output that DuckDB names: by its place where all places are known, or else by a unique name. */
+export function sourcesOfOutputs(traced: readonly Traced[], names: readonly string[]): Traced["sources"][] {
+  if (traced.length === names.length && !traced.some(({ name }) => name === UNKNOWN.name)) {
+    return traced.map(({ sources }) => sources);
+  }
+  const byName = new Map<string, Traced["sources"]>();
+  for (const { name, sources } of traced) byName.set(folded(name), byName.has(folded(name)) ? [null] : sources);
+  return names.map((name) => byName.get(folded(name)) ?? [null]);
 }

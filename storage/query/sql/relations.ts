@@ -1,13 +1,16 @@
 // The views that a user's SQL sees, under the real names of tables and columns.
 import { quote, UserError } from "../../../table/errors.ts";
+import type { Properties } from "../../../table/schema.ts";
 import type { TableSnapshot } from "../../../table/stored.ts";
 import type { Session } from "../database.ts";
 import { sqlName, sqlText } from "../sql-text.ts";
 import { membersView, tableView } from "../view.ts";
+import { sourcesOfOutputs, type Tables, type Traced, tableKey, traceOutputs } from "./lineage.ts";
 import { distinctNames, folded } from "./names.ts";
 import { withEmptyLists, withLists } from "./pivots.ts";
 import { type Reference, referencesIn, SCHEMAS } from "./references.ts";
 import { parseSelect } from "./select.ts";
+import type { Node } from "./syntax.ts";
 
 /** What a reference turned out to mean: rows, or a saved SELECT. */
 export type Relation = Reference & ({ snapshot: TableSnapshot; sql?: never } | { sql: string; snapshot?: never });
@@ -51,25 +54,39 @@ export function completed(session: Session, sql: string): Promise<string> {
   return withLists(session, sql, (each) => referencesOf(session, each));
 }
 
-function definitionOf({ schema }: Relation, snapshot: TableSnapshot): string {
+/** Defines the view of stored rows, and gives its columns. The source of each is its properties, as JSON. */
+async function createView(session: Session, view: string, schema: string, snapshot: TableSnapshot): Promise<Traced[]> {
   const { columns } = snapshot.table;
-  const names = distinctNames(columns.map((column) => column.name)).map(sqlName);
+  const names = distinctNames(columns.map((column) => column.name));
   const { positions, sql } =
     schema === "files" ? membersView(snapshot) : { positions: [...columns.keys()], sql: tableView(snapshot) };
-  return `(${positions.map((at) => names[at]).join()}) AS FROM ${sql}`;
+  await session.run(`CREATE VIEW ${view} (${positions.map((at) => sqlName(names[at])).join()}) AS FROM ${sql}`);
+  return positions.map((at) => ({ name: names[at], sources: [JSON.stringify(columns[at].properties)] }));
 }
 
-export async function createViews(session: Session, relations: readonly Relation[]): Promise<void> {
+/** Gives the views' columns, for `propertiesOfOutputs`. */
+export async function createViews(session: Session, relations: readonly Relation[]): Promise<Tables> {
+  const tables = new Map<string, Traced[]>();
   for (const schema of SCHEMAS) await session.run(`CREATE SCHEMA ${schema}`);
-  for (const [at, relation] of relations.entries()) {
-    const view = `${relation.schema && `${relation.schema}.`}${sqlName(relation.name)}`;
-    if (relation.snapshot) {
-      await session.run(`CREATE VIEW ${view} ${definitionOf(relation, relation.snapshot)}`);
+  for (const [at, { schema, name, snapshot, sql: saved }] of relations.entries()) {
+    const view = `${schema && `${schema}.`}${sqlName(name)}`;
+    if (snapshot) {
+      tables.set(tableKey(schema, name), await createView(session, view, schema, snapshot));
       continue;
     }
     // DuckDB looks for a plain name in the view's own schema first, where it would find a view in place of a table.
     const inner = sqlName(`saved select ${at}`);
-    await session.run(`CREATE VIEW ${inner} AS FROM query(${sqlText(await completed(session, relation.sql))})`);
+    const sql = await completed(session, saved);
+    await session.run(`CREATE VIEW ${inner} AS FROM query(${sqlText(sql)})`);
     await session.run(`CREATE VIEW ${view} AS FROM main.${inner}`);
+    tables.set(tableKey(schema, name), traceOutputs(await parseSelect(session, sql), tables));
   }
+  return tables;
+}
+
+/** An output has a stored column's unit and other properties only if it holds that column's values unchanged. */
+export function propertiesOfOutputs(tree: Node, tables: Tables, names: readonly string[]): Properties[] {
+  return sourcesOfOutputs(traceOutputs(tree, tables), names).map(([source, ...others]) =>
+    source && others.length === 0 ? JSON.parse(source) : {},
+  );
 }

@@ -3,7 +3,9 @@ import { UserError } from "../../../table/errors.ts";
 import type { Rows } from "../../../table/query.ts";
 import type { Session } from "../database.ts";
 import { LargeNumbers } from "./large-numbers.ts";
+import type { Tables } from "./lineage.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
+import { propertiesOfOutputs } from "./relations.ts";
 import { describeSelect } from "./select.ts";
 
 function tooLarge(limit: string): UserError {
@@ -18,9 +20,10 @@ function tooLarge(limit: string): UserError {
 export async function sendRows(
   session: Session,
   { sql: written, take }: SqlTask,
+  tables: Tables,
   reply: (message: SqlReply) => Promise<unknown>,
 ): Promise<Omit<Rows, "batches">> {
-  const { columns: selected, sql } = await describeSelect(session, written);
+  const { columns: selected, sql, tree } = await describeSelect(session, written);
   const numbers = new LargeNumbers(selected);
   const canStream = numbers.isSettled;
   const held: Batch[] = [];
@@ -38,7 +41,17 @@ export async function sendRows(
   }
   if (seen > most && take > most) throw tooLarge(`${SQL_LIMITS.rows.toLocaleString("en-US")} rows`);
   for (const batch of held) await reply({ kind: "batch", batch: numbers.convert(batch) });
-  const columns = selected.map(({ name }, at) => ({ name, dataType: numbers.dataTypes[at] }));
+  const properties = propertiesOfOutputs(
+    tree,
+    tables,
+    selected.map(({ name }) => name),
+  );
+  const columns = selected.map(({ name, timeZone }, at) => ({
+    name,
+    dataType: numbers.dataTypes[at],
+    properties: properties[at],
+    timeZone,
+  }));
   const count = seen > most ? valueAt((await session.read(`SELECT count(*) FROM (${sql})`)).vectors[0], 0) : seen;
   return { columns, rowCount: Math.min(seen, most), totalRowCount: Number(count) };
 }

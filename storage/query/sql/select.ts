@@ -45,6 +45,8 @@ export interface SelectedColumn {
   dataType: DataType;
   /** For a number that comes as text: the type that holds it unless it is too large. */
   narrowType?: DataType;
+  /** Null for a date, or a time with no zone such as `AT TIME ZONE` gives. */
+  timeZone?: null;
 }
 
 async function outputTypes(session: Session, sql: string): Promise<{ name: string; type: Type }[]> {
@@ -68,11 +70,12 @@ async function outputTypes(session: Session, sql: string): Promise<{ name: strin
 export async function describeSelect(
   session: Session,
   sql: string,
-): Promise<{ columns: SelectedColumn[]; sql: string }> {
-  await parseSelect(session, sql);
+): Promise<{ columns: SelectedColumn[]; sql: string; tree: Node }> {
+  const tree = await parseSelect(session, sql);
   const outputs = await outputTypes(session, sql);
   const columns = outputs.map(({ name, type }): SelectedColumn => {
     const dataType = STORED_AS.get(type) ?? WIDENED.get(type) ?? "STRING";
+    if (dataType === "TIMESTAMP" && type !== Type.TIMESTAMP_TZ) return { name, dataType, timeZone: null };
     return NARROWED.has(type) ? { name, dataType, narrowType: NARROWED.get(type) } : { name, dataType };
   });
   const casts = columns.map(({ dataType }, at) => {
@@ -80,5 +83,5 @@ export async function describeSelect(
     return `#${at + 1}${STORED_AS.has(outputs[at].type) ? "" : `::${sqlType}`} AS c${at}`;
   });
   // `query` takes the text whole, whatever semicolon or comment it ends in.
-  return { columns, sql: `SELECT ${casts.join()} FROM query(${sqlText(sql)})` };
+  return { columns, tree, sql: `SELECT ${casts.join()} FROM query(${sqlText(sql)})` };
 }
