@@ -21,10 +21,12 @@ export const CLI = fileURLToPath(new URL("../cli/main.js", import.meta.url));
 /** A running `tabledrop serve`, with default settings but for `settleMs: 0`. */
 export interface BenchService {
   url: string;
-  /** Times the files from complete in the watched folder to committed. */
-  drop(files: readonly string[]): Promise<Conversion>;
+  /** Times the files from complete in the watched folder to committed. Their names get `prefix`, by default a new one. */
+  drop(files: readonly string[], prefix?: string): Promise<Conversion>;
   /** The process's peak resident memory, where the system tells it. */
   peakBytes(): number | undefined;
+  /** The same for its living child processes together. */
+  childPeakBytes(): number | undefined;
   stop(): Promise<void>;
 }
 
@@ -34,13 +36,22 @@ export function syncFile(path: string): void {
   closeSync(descriptor);
 }
 
-export async function startService(folder: string): Promise<BenchService> {
-  const [inbox, staging] = [join(folder, "inbox"), join(folder, "staging")];
-  for (const path of [inbox, staging]) mkdirSync(path, { recursive: true });
+function peakBytesOf(pid: number | string | undefined): number | undefined {
+  const status = `/proc/${pid}/status`;
+  return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1]) * 1024 : undefined;
+}
+
+export function configureService(folder: string): void {
   writeFileSync(
     join(folder, "tabledrop.yaml"),
     "http: { port: 0 }\nroutines:\n  - { name: bench, watch: inbox, upload: true, settleMs: 0 }\n",
   );
+}
+
+export async function startService(folder: string): Promise<BenchService> {
+  const [inbox, staging] = [join(folder, "inbox"), join(folder, "staging")];
+  for (const path of [inbox, staging]) mkdirSync(path, { recursive: true });
+  configureService(folder);
   const child = spawn(process.execPath, [CLI, "serve"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   // `on` holds any number of lines, so the service never waits for a reader of its log.
   const log = on(createInterface({ input: child.stdout }), "line", { close: ["close"] });
@@ -58,9 +69,8 @@ export async function startService(folder: string): Promise<BenchService> {
 
   return {
     url,
-    async drop(files) {
-      drops++;
-      const names = files.map((path) => `${drops}-${basename(path)}`);
+    async drop(files, prefix = `${++drops}-`) {
+      const names = files.map((path) => prefix + basename(path));
       for (const [at, path] of files.entries()) copyFileSync(path, join(staging, names[at]));
       // Otherwise the service's first sync would pay for writing the benchmark's own copies.
       for (const name of names) syncFile(join(staging, name));
@@ -70,9 +80,11 @@ export async function startService(folder: string): Promise<BenchService> {
       for (const _ of names) for (const { rowCount } of (await next("finished")).landings) rows += rowCount;
       return { seconds: (performance.now() - start) / 1000, rows };
     },
-    peakBytes() {
-      const status = `/proc/${child.pid}/status`;
-      return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1]) * 1024 : undefined;
+    peakBytes: () => peakBytesOf(child.pid),
+    childPeakBytes() {
+      const list = `/proc/${child.pid}/task/${child.pid}/children`;
+      const pids = existsSync(list) ? (readFileSync(list, "utf8").match(/\d+/g) ?? []) : undefined;
+      return pids && [...pids].reduce((sum, pid) => sum + (peakBytesOf(pid) ?? 0), 0);
     },
     async stop() {
       child.kill();

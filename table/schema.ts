@@ -188,3 +188,12 @@ export function widen(a: DataType, b: DataType): DataType {
   if (a !== "INT64" && b !== "INT64") return "FLOAT64";
   return a === "INT32" || b === "INT32" ? "INT64" : "STRING";
 }
+
+/** Equal for lists of columns that are read and united alike. Other properties, such as a waveform's start, may differ. */
+export function shapeOf(columns: readonly Column[]): string {
+  return JSON.stringify(
+    columns.map(({ name, dataType, columnType, properties: { unit, generated, textOf } }) => [
+      ...[name, dataType, columnType === "INDEX", unit, generated, textOf],
+    ]),
+  );
+}

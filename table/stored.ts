@@ -35,16 +35,19 @@ export interface IndexBounds {
 }
 
 /** A Parquet file of one row or more, written and synced. */
-export interface SegmentFile {
+export interface RowsFile {
   /** Its name within the store's segments folder. */
   name: string;
   rowCount: number;
+  bytes: number;
+  checksum: string;
+}
+
+export interface SegmentFile extends RowsFile {
   /** It has this many of its table's first columns. Any that the table gained later are null in its rows. */
   columnCount: number;
   /** Its text columns that hold no value, and so fit any type that they get later. Unknown if 0.1.0 wrote it. */
   emptyColumns?: string[];
-  bytes: number;
-  checksum: string;
 }
 
 /** The text columns that hold no value in any of these segments. */
@@ -65,7 +68,19 @@ export interface Segment extends SegmentFile {
   index: IndexBounds;
 }
 
-export interface StoredSegment extends Segment {
+/** Where a small segment's rows have been moved to. Its own file is gone, and its name only tells it from others. */
+export interface Bundled {
+  /** A file of many tables' segments. After their columns it has one more, with each segment's `firstRow`. */
+  bundle?: RowsFile;
+  firstRow?: number;
+}
+
+/** The file that has a segment's rows. */
+export function fileOfSegment(segment: RowsFile & Bundled): RowsFile {
+  return segment.bundle ?? segment;
+}
+
+export interface StoredSegment extends Segment, Bundled {
   /** Added to each stored value of a generated INDEX, and so to its bounds. 0 for any other INDEX. */
   base: number;
   /** In a union: the positions of its table and of that table's columns, and its base in that table. */

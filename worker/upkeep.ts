@@ -5,6 +5,7 @@ import { drawingOnReserve, keepReserve } from "../storage/disk/reserve.ts";
 import { mergeTable } from "../storage/rows/merge.ts";
 import type { Store } from "../storage/store.ts";
 import { sweepGarbage, sweepOrphans } from "../storage/upkeep/sweep.ts";
+import { Compactor } from "./compactor.ts";
 import type { Report } from "./events.ts";
 import { repeat } from "./repeat.ts";
 
@@ -27,6 +28,7 @@ export class Upkeep {
   readonly #report: Report;
   readonly #keepFilesDays: number | undefined;
   readonly #isWholeStore: boolean;
+  readonly #compactor: Compactor;
   #expiryDue = 0;
   #mergedUpTo: number;
   #abandoned = 0;
@@ -39,6 +41,7 @@ export class Upkeep {
     this.#isWholeStore = wholeStore;
     this.#keepFilesDays = keepFilesDays;
     this.#store = store;
+    this.#compactor = new Compactor(store);
     this.#report = report;
     this.#mergedUpTo = wholeStore ? 0 : Date.now();
     this.#orphansDue = wholeStore ? 0 : Number.POSITIVE_INFINITY;
@@ -54,6 +57,7 @@ export class Upkeep {
       });
     await attempt("Merging segments", this.#merge(signal));
     await attempt("Letting old files go", this.#expire());
+    await attempt("Joining small files", this.#compactor[this.#isWholeStore ? "whenQuiet" : "now"](signal));
     await attempt("Freeing disk space", this.#sweep(signal));
   }
 

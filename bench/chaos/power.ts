@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { catalogedFiles } from "../../storage/catalog/inventory.ts";
+import { LEAST_FILES } from "../../storage/rows/bundle.ts";
 import { until } from "../processes.ts";
 import { LARGE_ROWS, type Plan, type Rig } from "./rig.ts";
 
@@ -72,10 +73,12 @@ export async function power(rig: Rig, { kills }: Plan): Promise<void> {
   rig.drop("each", LARGE_ROWS * 2);
   await rig.upload("keyed", LARGE_ROWS);
   for (let count = 0; count < 8; count++) rig.drop("all", 10);
+  for (let count = 0; count < LEAST_FILES; count++) rig.drop("each", 10);
   rig.feed(kills);
   await rig.settle();
   const { store } = rig.service;
   await until("a merge", () => store.catalog.get("SELECT 1 FROM segments WHERE json_array_length(spans) > 1"));
+  await until("a bundle", () => store.catalog.get("SELECT 1 FROM bundles"));
   rig.grow(log);
   await rig.stop();
 

@@ -22,6 +22,17 @@ export interface PropertyRules {
 
 type Cells = (string | null)[];
 
+/** What earlier calls under the same rules found out about each property's texts, by the property's name. */
+export type PropertyMemory = Map<string, Remembered>;
+
+interface Remembered {
+  /** Null for a word like `N/A`. */
+  sorted: Map<string, SortedCell | null>;
+  /** The cell text of each, and the type that this is for. */
+  values: Map<string, string | null>;
+  type?: string;
+}
+
 export interface TypedProperty {
   dataType: DataType;
   unit?: string;
@@ -55,16 +66,27 @@ function cellOf(text: string, content: Content, conversion: Conversion, cells: C
   return Number.isNaN(time) ? null : formatValue(time, dataType);
 }
 
-export function typeProperty(name: string, texts: Cells, { read, shown }: PropertyRules): TypedProperty {
+export function typeProperty(
+  name: string,
+  texts: Cells,
+  { read, shown }: PropertyRules,
+  memory: PropertyMemory = new Map(),
+): TypedProperty {
   const cells = new CellReader(read);
-  const sorted = new Map<string, SortedCell | undefined>();
+  const remembered: Remembered = memory.get(name) ?? { sorted: new Map(), values: new Map() };
+  memory.set(name, remembered);
+  const { sorted, values } = remembered;
   const census: Census = {};
   const spellings = new Set<string>();
   let traits = 0;
   for (const text of texts) {
     if (text === null) continue;
-    if (!sorted.has(text)) sorted.set(text, sortCell(cells, [Buffer.from(text), 0, Buffer.byteLength(text)], name, []));
-    const cell = sorted.get(text);
+    let cell = sorted.get(text);
+    if (cell === undefined) {
+      const bytes = Buffer.from(text);
+      cell = sortCell(cells, [bytes, 0, bytes.length], name, []) ?? null;
+      sorted.set(text, cell);
+    }
     if (!cell) continue;
     census[cell.sort] = (census[cell.sort] ?? 0) + 1;
     traits |= cell.traits;
@@ -76,13 +98,22 @@ export function typeProperty(name: string, texts: Cells, { read, shown }: Proper
   const conversion = conversionOf({ name, ...content }, allTraits, rules, shown);
   if (conversion.dataType === "STRING") return { dataType: "STRING", values: texts };
   const zone = conversion.dataType === "TIMESTAMP" && read.timeZone ? Zone.named(read.timeZone) : undefined;
-  const known = new Map<string | null, string | null>();
-  for (const [text, cell] of sorted) if (cell) known.set(text, cellOf(text, content, conversion, cells, zone));
-  const oddTexts = texts.map((text) => (known.get(text) === null ? text : null));
-  return {
-    dataType: conversion.dataType,
-    unit: content.unit,
-    values: texts.map((text) => known.get(text) ?? null),
-    oddTexts: oddTexts.some((text) => text !== null) ? oddTexts : undefined,
-  };
+  const type = JSON.stringify([content, conversion]);
+  if (type !== remembered.type) values.clear();
+  remembered.type = type;
+  const typed: TypedProperty = { dataType: conversion.dataType, unit: content.unit, values: texts.map(() => null) };
+  texts.forEach((text, at) => {
+    if (text === null) return;
+    let value = values.get(text);
+    if (value === undefined) {
+      if (!sorted.get(text)) return;
+      value = cellOf(text, content, conversion, cells, zone);
+      values.set(text, value);
+    }
+    typed.values[at] = value;
+    if (value !== null) return;
+    typed.oddTexts ??= texts.map(() => null);
+    typed.oddTexts[at] = text;
+  });
+  return typed;
 }

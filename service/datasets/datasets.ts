@@ -5,12 +5,12 @@ import {
   datasetGroups,
   findDatasetGroup,
 } from "../../storage/catalog/datasets.ts";
-import { adoptOlderTables } from "../../storage/catalog/kinds.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { Column } from "../../table/schema.ts";
 import { type Aliases, bareName } from "../../table/union/identity.ts";
 import type { Service } from "../service.ts";
-import { describeDataset, membersOfDataset } from "./open.ts";
+import type { OpenUnion } from "./kept.ts";
+import { openDataset, unionOfDataset } from "./open.ts";
 
 /** The tables of one kind under one routine. */
 export interface Dataset {
@@ -24,22 +24,22 @@ export interface Dataset {
   aliases: Aliases;
 }
 
-function datasetOf(service: Service, group: DatasetGroup): Dataset {
-  const { id, name, routine, aliases } = group;
-  const members = membersOfDataset(service, group);
-  const { rowCount, columns } = describeDataset(service, group, members);
-  return { id, name, routine, tableCount: members.length, rowCount, columns, aliases };
+function datasetOf({ id, name, routine, aliases }: DatasetGroup, { snapshot, members }: OpenUnion): Dataset {
+  const { rowCount, columns } = snapshot.table;
+  return { id, name, routine, tableCount: members.length, rowCount, columns: structuredClone(columns), aliases };
 }
 
 /** By name. */
 export function listDatasets(service: Service): Dataset[] {
-  const { catalog } = service.store;
-  adoptOlderTables(catalog);
-  return catalog.read(() => datasetGroups(catalog).map((group) => datasetOf(service, group)));
+  return datasetGroups(service.store.catalog).flatMap((group) => {
+    const union = unionOfDataset(service, group);
+    return union ? datasetOf(group, union) : [];
+  });
 }
 
 export function findDataset(service: Service, reference: string): Dataset {
-  return datasetOf(service, findDatasetGroup(service.store.catalog, reference));
+  const group = findDatasetGroup(service.store.catalog, reference);
+  return datasetOf(group, openDataset(service, group.id));
 }
 
 /** A slip in either name would leave the two columns apart with no sign. */
@@ -68,5 +68,5 @@ export function modifyDataset(service: Service, reference: string, changes: Data
       if (current !== null) checkAlias(changed, old, current);
     return changed;
   });
-  return datasetOf(service, group);
+  return findDataset(service, group.id);
 }

@@ -1,12 +1,13 @@
 // Opens a dataset, or all of a routine's tables, as one table.
 import { type DatasetGroup, findDatasetGroup } from "../../storage/catalog/datasets.ts";
-import { type Member, membersOf } from "../../storage/catalog/members.ts";
+import { adoptOlderTables, kindsInUse } from "../../storage/catalog/kinds.ts";
 import { noSuchTable } from "../../storage/catalog/tables.ts";
 import { DATASET_PREFIX } from "../../table/files.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import { agreedSpelling } from "../../table/union/kind.ts";
 import type { Service } from "../service.ts";
-import { type UnionOptions, unionOf } from "./union.ts";
+import { keptBy, type OpenUnion } from "./kept.ts";
+import type { UnionOptions } from "./union.ts";
 
 /** A table may have such a name too, and then it is meant. */
 export function namesDataset({ store }: Service, reference: string): boolean {
@@ -31,31 +32,33 @@ function optionsOfDataset(service: Service, { id, name, routine, aliases, kinds 
   };
 }
 
-/** With `lastSeq`, the tables that were made later are left out. */
-export function membersOfDataset({ store }: Service, { name, kinds }: DatasetGroup, lastSeq?: number): Member[] {
-  const members = membersOf(store.catalog, { kindIds: kinds.map(({ id }) => id), lastSeq });
-  if (members.length === 0) throw noSuchTable(DATASET_PREFIX + name);
-  return members;
+function kindIdsOf({ kinds }: DatasetGroup): string[] {
+  return kinds.map(({ id }) => id);
 }
 
-/** Its columns and size. Its `id` is a reference that every reader takes. */
-export function describeDataset(service: Service, group: DatasetGroup, members: Member[]): TableSnapshot["table"] {
-  return unionOf(members, optionsOfDataset(service, group)).table;
+/** Its table's `id` is a reference that every reader takes. Undefined if its last table has just gone. */
+export function unionOfDataset(service: Service, group: DatasetGroup, lastSeq?: number): OpenUnion | undefined {
+  return keptBy(service).union(kindIdsOf(group), optionsOfDataset(service, group), lastSeq);
 }
 
-/** The caller holds a lease. */
-export function openDataset(
-  service: Service,
-  reference: string,
-  lastSeq?: number,
-): { snapshot: TableSnapshot; members: Member[] } {
+/** The caller holds a lease, if it reads rows. With `lastSeq`, the tables that were made later are left out. */
+export function openDataset(service: Service, reference: string, lastSeq?: number): OpenUnion {
   const group = findDatasetGroup(service.store.catalog, reference);
-  const members = membersOfDataset(service, group, lastSeq);
-  return { snapshot: unionOf(members, optionsOfDataset(service, group)), members };
+  const union = unionOfDataset(service, group, lastSeq);
+  if (!union) throw noSuchTable(DATASET_PREFIX + group.name);
+  return union;
+}
+
+/** Spares a later `openDataset` most of its work, which would hold up everything else in this thread. */
+export function prepareDataset(service: Service, reference: string): Promise<void> {
+  return keptBy(service).roster.prepare(kindIdsOf(findDatasetGroup(service.store.catalog, reference)));
 }
 
 /** Undefined if the routine has no tables. The caller holds a lease. */
-export function openRoutine(service: Service, routine: string): TableSnapshot | undefined {
-  const members = membersOf(service.store.catalog, { routine });
-  return members.length === 0 ? undefined : unionOf(members, optionsOf(service, routine));
+export async function openRoutine(service: Service, routine: string): Promise<TableSnapshot | undefined> {
+  const { catalog } = service.store;
+  adoptOlderTables(catalog);
+  const kindIds = (): string[] => kindsInUse(catalog).flatMap((kind) => (kind.routine === routine ? kind.id : []));
+  await keptBy(service).roster.prepare(kindIds());
+  return keptBy(service).union(kindIds(), optionsOf(service, routine))?.snapshot;
 }

@@ -1,9 +1,14 @@
 // Makes many tables into one snapshot, which every reader takes as it takes a table's.
 
-import { type PropertyRules, type TypedProperty, typeProperty } from "../../jobs/values/property.ts";
+import {
+  type PropertyMemory,
+  type PropertyRules,
+  type TypedProperty,
+  typeProperty,
+} from "../../jobs/values/property.ts";
 import { isoTime } from "../../storage/catalog/fields.ts";
 import type { Member } from "../../storage/catalog/members.ts";
-import { type Column, freeName, GENERATED, isRowNumber, type Properties, textFieldOf } from "../../table/schema.ts";
+import { type Column, freeName, GENERATED, isRowNumber, shapeOf, textFieldOf } from "../../table/schema.ts";
 import type { StoredSegment, Table, TableSnapshot, Union } from "../../table/stored.ts";
 import { type Aliases, currentName, keyMaker } from "../../table/union/identity.ts";
 import { SOURCE_FILE } from "../../table/union/kind.ts";
@@ -19,39 +24,15 @@ export interface UnionOptions extends PropertyRules {
   isNumbered: boolean;
 }
 
-interface Entry {
-  member: Member;
-  properties: Properties;
-  /** Sorts `run-9` before `run-10`. */
-  order: string;
-}
-
-const NUMBER_WIDTH = 20;
-
-/** By the names of their files, so that the order in which those arrived does not show. */
-function entriesOf(members: readonly Member[]): Entry[] {
-  const entries = members.map((member): Entry => {
-    const properties = JSON.parse(member.properties);
-    const label = `${properties[SOURCE_FILE] ?? ""}\0${member.name}`;
-    return { member, properties, order: label.replace(/\d+/g, (digits) => digits.padStart(NUMBER_WIDTH, "0")) + label };
-  });
-  return entries.sort((a, b) => (a.order === b.order ? a.member.seq - b.member.seq : a.order < b.order ? -1 : 1));
-}
-
-/** The distinct lists of columns, and for each entry the position of its own. */
-function variantsOf(entries: readonly Entry[]): { variants: Variant[]; positions: number[] } {
+/** The distinct lists of columns, and for each member the position of its own. */
+function variantsOf(members: readonly Member[]): { variants: Variant[]; positions: number[] } {
   const variants: Variant[] = [];
   const byText = new Map<string, number>();
   const byShape = new Map<string, number>();
-  const positions = entries.map(({ member: { columns: text, segments } }) => {
+  const positions = members.map(({ columns: text, segments }) => {
     if (!byText.has(text)) {
       const columns: Column[] = JSON.parse(text);
-      // A column's other properties, such as a waveform's start, may differ in every file.
-      const shape = JSON.stringify(
-        columns.map(({ name, dataType, columnType, properties: { unit, generated, textOf } }) => [
-          ...[name, dataType, columnType === "INDEX", unit, generated, textOf],
-        ]),
-      );
+      const shape = shapeOf(columns);
       if (!byShape.has(shape))
         byShape.set(
           shape,
@@ -60,18 +41,25 @@ function variantsOf(entries: readonly Entry[]): { variants: Variant[]; positions
       byText.set(text, byShape.get(shape) as number);
       keepSharedProperties(variants[byShape.get(shape) as number].columns, columns);
     }
-    const { columns, filledCounts, areEmpty } = variants[byText.get(text) as number];
-    for (const [at, { name, dataType }] of columns.entries()) {
-      const isFilled = ({ emptyColumns }: StoredSegment): boolean =>
-        dataType !== "STRING" || emptyColumns?.includes(name) === false;
-      if (segments.some(isFilled)) filledCounts[at]++;
-      areEmpty[at] &&= segments.every(
-        ({ columnCount, emptyColumns }) => at >= columnCount || emptyColumns?.includes(name),
-      );
-    }
-    return byText.get(text) as number;
+    const position = byText.get(text) as number;
+    countValues(variants[position], segments);
+    return position;
   });
   return { variants, positions };
+}
+
+/** Notes which of the variant's columns one table has values in. */
+function countValues({ columns, filledCounts, areEmpty }: Variant, segments: Member["segments"]): void {
+  for (let at = 0; at < columns.length; at++) {
+    const { name, dataType } = columns[at];
+    let isFilled = false;
+    for (const { columnCount, emptyColumns } of segments) {
+      const isEmpty = emptyColumns?.includes(name);
+      isFilled ||= dataType !== "STRING" || isEmpty === false;
+      areEmpty[at] &&= at >= columnCount || isEmpty === true;
+    }
+    if (isFilled) filledCounts[at]++;
+  }
 }
 
 function keepSharedProperties(kept: Column[], others: readonly Column[]): void {
@@ -80,40 +68,56 @@ function keepSharedProperties(kept: Column[], others: readonly Column[]): void {
       if (others[at].properties[key] !== value) delete properties[key];
 }
 
-/** Each property's texts, by entry. Keys that differ only in case, or by an alias, are one. */
-function propertyTexts(entries: readonly Entry[], aliases: Aliases): { name: string; texts: (string | null)[] }[] {
-  const lists = new Set(entries.map(({ properties }) => JSON.stringify(Object.keys(properties))));
+interface PropertyTexts {
+  name: string;
+  /** By member. */
+  texts: (string | null)[];
+}
+
+/** Keys that differ only in case, or by an alias, are one property. */
+function propertyTexts(members: readonly Member[], aliases: Aliases): PropertyTexts[] {
+  const lists = [...new Set(members.map(({ keys }) => keys))];
   const keyOf = keyMaker(
-    [...lists].map((list) => JSON.parse(list).map((name: string) => ({ name }))),
+    lists.map((keys) => keys.map((name) => ({ name }))),
     aliases,
   );
-  const ids = new Map<string, string>();
-  const found = new Map<string, { name: string; texts: (string | null)[] }>();
-  for (const [at, { properties }] of entries.entries()) {
-    for (const [key, text] of Object.entries(properties)) {
-      // The values of `Load (mA)` and `Load (A)` do not say their unit, so those stay apart.
-      if (!ids.has(key)) ids.set(key, `${keyOf(key)}\0${unitInName(key) ?? ""}`);
-      const id = ids.get(key) as string;
-      if (!found.has(id)) found.set(id, { name: currentName(key, aliases) || "_", texts: entries.map(() => null) });
-      (found.get(id) as { texts: (string | null)[] }).texts[at] = text;
-    }
-  }
+  const found = new Map<string, PropertyTexts>();
+  const propertyOf = (key: string): PropertyTexts => {
+    // The values of `Load (mA)` and `Load (A)` do not say their unit, so those stay apart.
+    const id = `${keyOf(key)}\0${unitInName(key) ?? ""}`;
+    if (!found.has(id)) found.set(id, { name: currentName(key, aliases) || "_", texts: members.map(() => null) });
+    return found.get(id) as PropertyTexts;
+  };
+  const byList = new Map(lists.map((keys) => [keys, keys.map(propertyOf)]));
+  members.forEach(({ keys, texts }, member) => {
+    const properties = byList.get(keys) as PropertyTexts[];
+    for (let at = 0; at < texts.length; at++) properties[at].texts[member] = texts[at];
+  });
   return [...found.values()];
 }
 
-/** Tables with the same columns stand together, since one scan reads them. The INDEX follows the entries' order. */
-function segmentsOf(entries: readonly Entry[], variantOf: readonly number[]): StoredSegment[] {
-  let rowCount = 0;
-  const segments = entries.flatMap(({ member }, number) =>
-    member.segments.map((segment): StoredSegment => {
-      const { name, columnCount, bytes, checksum, emptyColumns, base } = segment;
+/** Tables with the same columns stand together, since one scan reads them. The INDEX follows the members' order. */
+function segmentsOf(members: readonly Member[], variantOf: readonly number[]): StoredSegment[] {
+  const segments: StoredSegment[] = [];
+  let index = { min: "0", max: "", sorted: true };
+  let first = 0;
+  members.forEach((member, number) => {
+    for (const {
+      name,
+      rowCount,
+      columnCount,
+      bytes,
+      checksum,
+      emptyColumns,
+      base,
+      bundle,
+      firstRow,
+    } of member.segments) {
       const origin = { member: number, variant: variantOf[number], base };
-      const index = { min: "0", max: String(segment.rowCount - 1), sorted: true };
-      const first = rowCount;
-      rowCount += segment.rowCount;
-      return {
+      if (rowCount !== segments.at(-1)?.rowCount) index = { min: "0", max: String(rowCount - 1), sorted: true };
+      segments.push({
         name,
-        rowCount: segment.rowCount,
+        rowCount,
         columnCount,
         bytes,
         checksum,
@@ -121,9 +125,12 @@ function segmentsOf(entries: readonly Entry[], variantOf: readonly number[]): St
         base: first,
         index,
         origin,
-      };
-    }),
-  );
+        bundle,
+        firstRow,
+      });
+      first += rowCount;
+    }
+  });
   return segments.sort((a, b) => Number(a.origin?.variant) - Number(b.origin?.variant));
 }
 
@@ -144,11 +151,13 @@ function tableOf(members: readonly Member[], columns: Column[], { id, name }: Un
   };
 }
 
-/** The tables' columns, then their properties, then `table_id` and `table_name`. There must be a table. */
-export function unionOf(members: readonly Member[], options: UnionOptions): TableSnapshot {
+/**
+ * The tables' columns, then their properties, then `table_id` and `table_name`. There must be a table.
+ * `members` are sorted `byOrder`, so that the order in which their files arrived does not show.
+ */
+export function unionOf(members: readonly Member[], options: UnionOptions, memory: PropertyMemory): TableSnapshot {
   const { aliases, isNumbered, directory } = options;
-  const entries = entriesOf(members);
-  const { variants, positions } = variantsOf(entries);
+  const { variants, positions } = variantsOf(members);
   const united = uniteColumns(variants, aliases, (column) => !(isNumbered && isRowNumber(column)));
   const columns: Column[] = united.map(({ feeds: _, ...column }) => column);
   const sources: Union["sources"] = united.map(({ feeds }) => ({ feeds }));
@@ -163,16 +172,16 @@ export function unionOf(members: readonly Member[], options: UnionOptions): Tabl
     sources.push({ constants });
     return columns[columns.push({ ...column, name: free(column.name), columnType: "NULLABLE" }) - 1].name;
   };
-  for (const { name, texts } of propertyTexts(entries, aliases)) {
+  for (const { name, texts } of propertyTexts(members, aliases)) {
     const { dataType, unit, values, oddTexts } =
       name === SOURCE_FILE
         ? ({ dataType: "STRING", values: texts } as TypedProperty)
-        : typeProperty(name, texts, options);
+        : typeProperty(name, texts, options, memory);
     const given = add({ name, dataType, properties: { ...GENERATED, ...(unit && { unit }) } }, values);
     if (oddTexts) add(textFieldOf(given), oddTexts);
   }
   for (const field of ["id", "name"] as const) {
-    const constants = entries.map(({ member }) => member[field]);
+    const constants = members.map((member) => member[field]);
     add({ name: `table_${field}`, dataType: "STRING", properties: { ...GENERATED } }, constants);
   }
   if (isNumbered) {
@@ -180,5 +189,5 @@ export function unionOf(members: readonly Member[], options: UnionOptions): Tabl
     sources.unshift({});
   }
   const union = { variants: variants.map((variant) => variant.columns), sources };
-  return { table: tableOf(members, columns, options), directory, segments: segmentsOf(entries, positions), union };
+  return { table: tableOf(members, columns, options), directory, segments: segmentsOf(members, positions), union };
 }

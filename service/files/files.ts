@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import * as files from "../../storage/catalog/file-list.ts";
 import { releaseDeletedFiles } from "../../storage/catalog/files.ts";
-import { storedPath } from "../../storage/stored-files.ts";
+import { copyOf, storedPath } from "../../storage/stored-files.ts";
 import type { Service } from "../service.ts";
 import { scanning } from "../store/scanner.ts";
 
@@ -49,7 +49,7 @@ export async function readFile(
   using _lease = store.lease();
   const row = files.fileRow(store.catalog, id);
   if (!row || (row.deleted && !awaitsProgram(service, row.id))) throw files.noSuchFile(id);
-  const path = storedPath(store, { storedName: row.stored_name });
+  const path = copyOf(store, row.id)?.path ?? storedPath(store, { storedName: row.stored_name });
   async function* chunks(): AsyncGenerator<Uint8Array> {
     yield* createReadStream(path, { highWaterMark: 1 << 20 });
   }

@@ -17,7 +17,7 @@ import type { Store } from "../../storage/store.ts";
 import { counted, quote, UserError } from "../../table/errors.ts";
 import { reread } from "../../worker/commit/reread.ts";
 import { restoreCopy } from "../../worker/intake/originals.ts";
-import { damagedSharedSegments, dropDamaged } from "../../worker/runs/mending.ts";
+import { damagedSharedSegments, dropDamaged, sourcesOfDamagedBundles } from "../../worker/runs/mending.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
 import { inForeground, type WorkOptions } from "./foreground.ts";
@@ -30,11 +30,12 @@ function bytesOf(sources: readonly Source[]): number {
   return sources.reduce((sum, { size }) => sum + size, 0);
 }
 
-/** Queues the sources, and then those that share a damaged segment with one. Gives their ids. */
+/** Queues the sources, and then those that share a damaged segment or bundle with one. Gives their ids. */
 async function queueAgain(store: Store, asked: readonly number[], owner: Owner): Promise<number[]> {
   const damaged = await damagedSharedSegments(store, asked);
+  const bundled = await sourcesOfDamagedBundles(store, asked);
   return store.catalog.write(() => {
-    const sources = sourcesOf(store, [...asked, ...dropDamaged(store, damaged)]);
+    const sources = sourcesOf(store, [...asked, ...bundled, ...dropDamaged(store, damaged)]);
     for (const source of sources) rerunSource(store.catalog, source, owner);
     return sources.map(({ id }) => id);
   });

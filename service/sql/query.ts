@@ -3,11 +3,12 @@ import type { View } from "../../storage/catalog/views.ts";
 import { SQL_LIMITS } from "../../storage/query/sql/protocol.ts";
 import type { Reference } from "../../storage/query/sql/references.ts";
 import type { Relation } from "../../storage/query/sql/relations.ts";
-import { runSql } from "../../storage/query/sql/run.ts";
+import { SqlProcesses } from "../../storage/query/sql/run.ts";
 import { counted, UserError } from "../../table/errors.ts";
 import { checkWhole, type HeldRows } from "../../table/query.ts";
+import { perService } from "../per-service.ts";
 import type { Service } from "../service.ts";
-import { resolverFor, storedSegmentsOf } from "./relations.ts";
+import { resolverFor } from "./relations.ts";
 import { SHOW_TABLES, showTables } from "./show-tables.ts";
 
 export const SQL_DEFAULTS = { take: 10_000, timeoutSeconds: 30 } as const;
@@ -22,6 +23,7 @@ export interface SqlOptions {
 }
 
 const running = new Gate(2);
+const processesOf = perService(() => new SqlProcesses());
 
 /** Runs one SELECT over the stored tables, within limits on time, memory and the size of the result. */
 export async function querySql(
@@ -48,15 +50,15 @@ export async function querySql(
     let timer = setTimeout(timeOut, timeoutSeconds * 1000);
     const relationsFor = resolverFor(service, scratchDirectory, draft);
     const resolve = async (references: Reference[]): Promise<Relation[]> => {
-      const relations = await relationsFor(references);
+      const { relations, segments } = await relationsFor(references);
       // The first check of a huge table may take longer than any query of it, and is not the query's fault.
       clearTimeout(timer);
-      await service.store.checks.require(storedSegmentsOf(service.store, relations), { signal: stop });
+      await service.store.checks.require(segments, { signal: stop });
       timer = setTimeout(timeOut, timeoutSeconds * 1000);
       return relations;
     };
     try {
-      return await runSql({ sql, take, scratchDirectory }, resolve, stop);
+      return await processesOf(service).run({ sql, take, scratchDirectory }, resolve, stop);
     } finally {
       clearTimeout(timer);
       release();

@@ -1,12 +1,13 @@
 import { noSuchTable } from "../../storage/catalog/tables.ts";
 import { getView, type View } from "../../storage/catalog/views.ts";
+import { definitionOfMembers, definitionOfRows } from "../../storage/query/sql/definitions.ts";
 import { folded } from "../../storage/query/sql/names.ts";
 import type { Reference } from "../../storage/query/sql/references.ts";
-import type { Relation, Resolve } from "../../storage/query/sql/relations.ts";
+import type { Relation } from "../../storage/query/sql/relations.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
-import { openDataset, openRoutine } from "../datasets/open.ts";
+import { openDataset, openRoutine, prepareDataset } from "../datasets/open.ts";
 import type { Service } from "../service.ts";
 import { RESULTS_NAME, snapshotOfResults } from "./test-results.ts";
 
@@ -26,14 +27,14 @@ async function snapshotOf(
 ): Promise<TableSnapshot> {
   const { store, config } = service;
   if (schema === "datasets" || schema === "files") {
-    const { snapshot } = openDataset(service, name);
-    return schema === "files" ? { ...snapshot, segments: [] } : snapshot;
+    await prepareDataset(service, name);
+    return openDataset(service, name).snapshot;
   }
   const isRoutine = schema === "routines";
   const table = isRoutine ? undefined : (spellingOf(store, "id", name) ?? spellingOf(store, "name", name));
   if (table !== undefined) return store.catalog.read(() => store.unleasedSnapshot(table));
   const routine = spellingOf(store, "routine", name);
-  const union = routine === undefined ? undefined : openRoutine(service, routine);
+  const union = routine === undefined ? undefined : await openRoutine(service, routine);
   if (union) return union;
   if (!isRoutine && folded(name) === RESULTS_NAME) return results();
   if (config.routines.some((each) => each.name === name)) {
@@ -49,36 +50,38 @@ export function noSuchView(name: string): UserError {
   return new UserError({ kind: "not-found", problem: `There is no view ${quote(name)}`, fix });
 }
 
+/** Also gives the segments that the relations read in the store, which leaves out the file of test results. */
+type Resolver = (references: Reference[]) => Promise<{ relations: Relation[]; segments: StoredSegment[] }>;
+
 /**
  * Gives a function that finds what a SELECT's names mean. A plain one is a table's id, else a table's name, else a
  * routine, else the test results. `draft` is a view that is not saved yet. The caller holds a lease, and removes
  * `scratchDirectory`.
  */
-export function resolverFor(service: Service, scratchDirectory: string, draft?: View): Resolve {
+export function resolverFor(service: Service, scratchDirectory: string, draft?: View): Resolver {
   let written: Promise<TableSnapshot> | undefined;
   const results = (): Promise<TableSnapshot> => (written ??= snapshotOfResults(service.store, scratchDirectory));
-  const relationOf = async (reference: Reference): Promise<Relation> => {
+  const relationOf = async (reference: Reference, read: StoredSegment[][]): Promise<Relation> => {
     const { schema, name } = reference;
-    if (schema !== "views") return { ...reference, snapshot: await snapshotOf(service, reference, results) };
+    if (schema !== "views") {
+      const snapshot = await snapshotOf(service, reference, results);
+      if (schema === "files") return { ...reference, rows: definitionOfMembers(snapshot) };
+      if (snapshot.directory === service.store.segmentsDirectory) read.push(snapshot.segments);
+      return { ...reference, rows: definitionOfRows(snapshot) };
+    }
     const view = draft && folded(draft.name) === folded(name) ? draft : getView(service.store.catalog, name);
     if (!view) throw noSuchView(name);
     return { ...reference, sql: view.sql };
   };
   return async (references) => {
     const relations: Relation[] = [];
+    const read: StoredSegment[][] = [];
     for (const reference of references) {
-      const relation = await relationOf(reference).catch((error) => {
+      const relation = await relationOf(reference, read).catch((error) => {
         if (!(reference.isOptional && error instanceof UserError)) throw error;
       });
       if (relation) relations.push(relation);
     }
-    return relations;
+    return { relations, segments: read.flat() };
   };
-}
-
-/** The segments that the relations read in the store, which leaves out the file of test results. */
-export function storedSegmentsOf(store: Store, relations: readonly Relation[]): StoredSegment[] {
-  return relations
-    .flatMap((relation) => relation.snapshot ?? [])
-    .flatMap(({ directory, segments }) => (directory === store.segmentsDirectory ? segments : []));
 }

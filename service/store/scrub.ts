@@ -1,7 +1,7 @@
 // Finds damage in segments that nobody reads, while their stored copies and the backups are still at hand.
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../runtime/system-error.ts";
-import { eachSegment, rebuildingRun, spansOf } from "../../storage/catalog/inventory.ts";
+import { eachSegment, rebuildingRun, spansOf, tablesIn } from "../../storage/catalog/inventory.ts";
 import { segmentFault } from "../../storage/upkeep/damage.ts";
 import type { DamagedSegment } from "../../storage/upkeep/segment-checks.ts";
 import { describeFault, describeProblem } from "../../table/errors.ts";
@@ -73,10 +73,10 @@ export class Scrubber {
     const { store, config } = this.#service;
     const fault = segmentFault(store.catalog, segment.name, damage);
     const run = rebuildingRun(store.catalog, segment.name);
-    // The rows of several files come back one file at a time, and queries would miss some meanwhile without a sign.
-    // So that is left to the user.
-    const isOfOneFile = spansOf(store.catalog, segment.name).length === 1;
-    if (!run || !isOfOneFile || !config.routines.some(({ name }) => name === run.routine)) {
+    // The rows of a table's several files come back one file at a time, and queries would miss some meanwhile without
+    // a sign. So that is left to the user.
+    const hasWholeTables = spansOf(store.catalog, segment.name).length === tablesIn(store.catalog, segment.name).length;
+    if (!run || !hasWholeTables || !config.routines.some(({ name }) => name === run.routine)) {
       return this.#report({ kind: "trouble", message: describeFault(fault) });
     }
     this.#report({ kind: "trouble", message: `${describeProblem(fault)} It is being rebuilt from the stored copy.` });

@@ -2,11 +2,16 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
+import { getFile } from "../../storage/catalog/files.ts";
 import { type CatalogedFile, catalogedFiles, contradictionsIn } from "../../storage/catalog/inventory.ts";
+import { packedFiles } from "../../storage/catalog/packed-copies.ts";
+import { unpacked } from "../../storage/packing.ts";
 import { CATALOG_FILE, type Store } from "../../storage/store.ts";
 import { damageOf, segmentFault } from "../../storage/upkeep/damage.ts";
 import { type Fault, quote, UserError } from "../../table/errors.ts";
 import type { Service } from "../service.ts";
+
+const PACKED_AT_ONCE = 100;
 
 export interface CheckOptions {
   signal?: AbortSignal;
@@ -62,8 +67,17 @@ export async function checkFiles(
     done += file.bytes;
     onProgress?.(done / bytes);
   }
+  const packed = packedFiles(catalog);
+  for (const [at, file] of packed.entries()) {
+    if (at % PACKED_AT_ONCE === 0) await new Promise(setImmediate);
+    signal?.throwIfAborted();
+    // One that has been deleted or replaced meanwhile is not damaged.
+    if (unpacked(catalog, file) || !getFile(catalog, file.id)?.isPacked) continue;
+    const fix = "Put the original back where it was and retry its run, or restore the store from a backup.";
+    damage.push({ file: CATALOG_FILE, problem: `The stored copy of ${quote(file.name)} has a wrong checksum`, fix });
+  }
   const segmentCount = files.filter(({ folder }) => folder === "segments").length;
-  return { segmentCount, fileCount: files.length - segmentCount, bytes, damage };
+  return { segmentCount, fileCount: files.length - segmentCount + packed.length, bytes, damage };
 }
 
 export function catalogFaults(catalog: Catalog): Fault[] {

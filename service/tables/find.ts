@@ -1,7 +1,6 @@
-import { findDatasetGroup } from "../../storage/catalog/datasets.ts";
 import { type TableRow, tableOf } from "../../storage/catalog/tables.ts";
 import type { Table } from "../../table/stored.ts";
-import { describeDataset, membersOfDataset, namesDataset } from "../datasets/open.ts";
+import { namesDataset, openDataset } from "../datasets/open.ts";
 import type { Service } from "../service.ts";
 
 const TABLES_AT_ONCE = 100;
@@ -18,8 +17,7 @@ export function* eachTable({ store }: Service): Generator<Table> {
 /** The table with this id, or the only one with this name, or the dataset that `datasets.NAME` means. */
 export function findTable(service: Service, reference: string): Table {
   if (!namesDataset(service, reference)) return service.store.findTable(reference);
-  const group = findDatasetGroup(service.store.catalog, reference);
-  return describeDataset(service, group, membersOfDataset(service, group));
+  return structuredClone(openDataset(service, reference).snapshot.table);
 }
 
 /** Nothing if it has been deleted. */

@@ -12,7 +12,7 @@ import {
   type Rows,
 } from "../../table/query.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
-import { namesDataset, openDataset } from "../datasets/open.ts";
+import { namesDataset, openDataset, prepareDataset } from "../datasets/open.ts";
 import { checkStamp, splitToken, stampOf } from "../datasets/pages.ts";
 import type { Service } from "../service.ts";
 
@@ -67,6 +67,7 @@ export async function withTable<Result>(
   // Taking a lease makes folders, which a command that only reads must not do where there is no store.
   const isDataset = namesDataset(service, reference);
   const { id } = isDataset ? findDatasetGroup(store.catalog, reference) : findTableRow(store.catalog, reference);
+  if (isDataset) await prepareDataset(service, id);
   const lease = store.lease();
   let session: Session | undefined;
   try {

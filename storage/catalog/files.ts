@@ -14,6 +14,8 @@ export interface StoredFile {
   checksum: string;
 }
 
+export const FILE_FIELDS = "id, name, stored_name AS storedName, size, checksum";
+
 /** What an upload says of its file. The name is not among the properties. */
 export interface UploadDetails {
   workspace?: string;
@@ -32,8 +34,8 @@ export function insertFile(catalog: Catalog, file: StoredFile, upload?: UploadDe
   );
 }
 
-export function getFile(catalog: Catalog, id: string): StoredFile | undefined {
-  return catalog.get("SELECT id, name, stored_name AS storedName, size, checksum FROM files WHERE id = ?", id);
+export function getFile(catalog: Catalog, id: string): (StoredFile & { isPacked: number }) | undefined {
+  return catalog.get(`SELECT ${FILE_FIELDS}, packed_id NOT NULL AS isPacked FROM files WHERE id = ?`, id);
 }
 
 /** Lets a copy go, unless it is a source's latest version or a run has yet to read it. */

@@ -9,8 +9,9 @@ export interface Garbage {
   name: string;
 }
 
+/** A copy is retired twice if it is packed and then deleted. */
 export function retire(catalog: Catalog, folder: Folder, name: string): void {
-  catalog.run("INSERT INTO garbage (folder, name) VALUES (?, ?)", folder, name);
+  catalog.run("INSERT OR IGNORE INTO garbage (folder, name) VALUES (?, ?)", folder, name);
 }
 
 /** The id of the file retired last. A reader that starts now can need none up to it. */
@@ -28,9 +29,17 @@ export function forgetGarbage(catalog: Catalog, swept: readonly Garbage[]): void
   });
 }
 
-/** Whether the catalog knows this file, in use or retired. */
+const IN_USE: Record<Folder, string> = {
+  segments: `SELECT 1 FROM segments WHERE name = @name AND bundle_id IS NULL
+    UNION ALL SELECT 1 FROM bundles WHERE name = @name`,
+  files: "SELECT 1 FROM files WHERE stored_name = @name AND packed_id IS NULL",
+};
+
+export function isInUse(catalog: Catalog, folder: Folder, name: string): boolean {
+  return catalog.get(IN_USE[folder], { name }) !== undefined;
+}
+
+/** Whether the catalog knows this file, in use or retired. Asked in this order, one that is retired meanwhile counts. */
 export function isKnownFile(catalog: Catalog, folder: Folder, name: string): boolean {
-  const inUse = folder === "segments" ? "segments WHERE name" : "files WHERE stored_name";
-  const sql = `SELECT 1 FROM ${inUse} = @name UNION ALL SELECT 1 FROM garbage WHERE name = @name`;
-  return catalog.get(sql, { name }) !== undefined;
+  return isInUse(catalog, folder, name) || catalog.get("SELECT 1 FROM garbage WHERE name = ?", name) !== undefined;
 }

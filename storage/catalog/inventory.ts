@@ -1,6 +1,6 @@
 // What the catalog says should be on disk, and whether it agrees with itself.
 import { quote } from "../../table/errors.ts";
-import type { SegmentFile } from "../../table/stored.ts";
+import type { RowsFile } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Folder } from "./garbage.ts";
 import { latestRunOf, type RunRow } from "./runs.ts";
@@ -16,38 +16,43 @@ export interface CatalogedFile {
   originalName: string;
 }
 
+const ROWS_FILES = `SELECT name, row_count, bytes, checksum FROM segments WHERE bundle_id IS NULL
+  UNION ALL SELECT name, row_count, bytes, checksum FROM bundles`;
+/** The segment of this name, or those in the bundle of this name. */
+const IN_FILE = "(s.name = @name OR bundle_id = (SELECT id FROM bundles WHERE name = @name))";
+
 export function catalogedFiles(catalog: Catalog): CatalogedFile[] {
   return catalog.all(
-    `SELECT 'segments' AS folder, name, bytes, checksum, '' AS originalName FROM segments
-     UNION ALL SELECT 'files', stored_name, size, checksum, name FROM files`,
+    `SELECT 'segments' AS folder, name, bytes, checksum, '' AS originalName FROM (${ROWS_FILES})
+     UNION ALL SELECT 'files', stored_name, size, checksum, name FROM files WHERE packed_id IS NULL`,
   );
 }
 
 const SEGMENTS_AT_ONCE = 100;
 
 /**
- * Every segment, a few at a time. It starts at a random one and goes round, so that a process which is restarted often
+ * Every file of rows, a few at a time. It starts at a random one and goes round, so that a process which is restarted often
  * does not always see the same ones.
  */
-export function* eachSegment(catalog: Catalog): Generator<SegmentFile> {
+export function* eachSegment(catalog: Catalog): Generator<RowsFile> {
   const start = catalog.get<{ name: string }>("SELECT name FROM segments ORDER BY random() LIMIT 1")?.name ?? "";
   for (const [from, upTo] of [
     [start, null],
     ["", start],
   ]) {
-    const sql = `SELECT name, row_count AS rowCount, bytes, checksum FROM segments
+    const sql = `SELECT name, row_count AS rowCount, bytes, checksum FROM (${ROWS_FILES})
       WHERE name > ? AND name <= coalesce(?, name) ORDER BY name LIMIT ${SEGMENTS_AT_ONCE}`;
-    for (let rows = catalog.all<SegmentFile>(sql, from, upTo); rows.length > 0; ) {
+    for (let rows = catalog.all<RowsFile>(sql, from, upTo); rows.length > 0; ) {
       yield* rows;
-      rows = catalog.all<SegmentFile>(sql, rows[rows.length - 1].name, upTo);
+      rows = catalog.all<RowsFile>(sql, rows[rows.length - 1].name, upTo);
     }
   }
 }
 
-export function spansOf(catalog: Catalog, segmentName: string): Span[] {
-  return JSON.parse(
-    catalog.get<{ spans: string }>("SELECT spans FROM segments WHERE name = ?", segmentName)?.spans ?? "[]",
-  );
+/** The sources of the rows in a segment's file or a bundle. */
+export function spansOf(catalog: Catalog, name: string): Span[] {
+  const rows = catalog.all<{ spans: string }>(`SELECT spans FROM segments s WHERE ${IN_FILE}`, { name });
+  return rows.flatMap(({ spans }): Span[] => JSON.parse(spans));
 }
 
 /** Whether all of these rows can be read again from stored files. */
@@ -62,9 +67,9 @@ export function rebuildingRun(catalog: Catalog, segmentName: string): RunRow | u
   return spans.length > 0 && canRebuild(catalog, spans) ? latestRunOf(catalog, spans[0][0] as number) : undefined;
 }
 
-export function tableOfSegment(catalog: Catalog, segmentName: string): { id: string; name: string } | undefined {
-  const sql = "SELECT t.id, t.name FROM segments s JOIN tables t ON t.id = table_id WHERE s.name = ?";
-  return catalog.get(sql, segmentName);
+/** The tables that have rows in a segment's file or a bundle. */
+export function tablesIn(catalog: Catalog, name: string): { id: string; name: string }[] {
+  return catalog.all(`SELECT t.id, t.name FROM segments s JOIN tables t ON t.id = table_id WHERE ${IN_FILE}`, { name });
 }
 
 /** Each query gives the tables that break its rule. */
@@ -76,6 +81,11 @@ const RULES: [problem: string, sql: string][] = [
   [
     "is gone, and has left segments",
     "SELECT DISTINCT table_id AS id FROM segments WHERE table_id NOT IN (SELECT id FROM tables)",
+  ],
+  [
+    "has rows in a bundle that is gone, or that counts other rows",
+    `SELECT min(table_id) AS id FROM segments WHERE bundle_id IS NOT NULL GROUP BY bundle_id
+     HAVING sum(row_count) IS NOT (SELECT live_count FROM bundles WHERE id = bundle_id)`,
   ],
   [
     "has a segment whose rows do not add up by source",

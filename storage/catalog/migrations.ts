@@ -41,6 +41,26 @@ UPDATE runs SET status = 'superseded' WHERE status = 'failed' AND EXISTS (
 ALTER TABLE segments ADD COLUMN column_count INTEGER NOT NULL DEFAULT 0;
 UPDATE segments SET column_count = json_array_length(tables.columns) FROM tables WHERE tables.id = table_id;
 ALTER TABLE segments ADD empty_columns TEXT;
+ALTER TABLE segments ADD bundle_id INTEGER;
+ALTER TABLE segments ADD first_row INTEGER;
+CREATE INDEX segments_by_bundle ON segments (bundle_id) WHERE bundle_id IS NOT NULL;
+CREATE INDEX segments_loose ON segments (bytes) WHERE bundle_id IS NULL;
+
+CREATE TABLE bundles (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL UNIQUE,
+  shape TEXT NOT NULL,
+  row_count INTEGER NOT NULL,
+  live_count INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  checksum TEXT NOT NULL
+) STRICT;
+
+ALTER TABLE files ADD packed_id INTEGER;
+CREATE INDEX files_loose ON files (size) WHERE packed_id IS NULL;
+
+CREATE TABLE packed_copies (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN DELETE FROM packed_copies WHERE id = old.packed_id; END;
 
 ALTER TABLE tables ADD kind_id TEXT;
 CREATE INDEX tables_by_kind ON tables (kind_id, routine);

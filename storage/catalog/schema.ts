@@ -66,9 +66,23 @@ CREATE TABLE segments (
   sorted INTEGER NOT NULL,
   spans TEXT NOT NULL,
   column_count INTEGER NOT NULL,
-  empty_columns TEXT
+  empty_columns TEXT,
+  bundle_id INTEGER,
+  first_row INTEGER
 ) STRICT;
 CREATE INDEX segments_by_table ON segments (table_id, high);
+CREATE INDEX segments_by_bundle ON segments (bundle_id) WHERE bundle_id IS NOT NULL;
+CREATE INDEX segments_loose ON segments (bytes) WHERE bundle_id IS NULL;
+
+CREATE TABLE bundles (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL UNIQUE,
+  shape TEXT NOT NULL,
+  row_count INTEGER NOT NULL,
+  live_count INTEGER NOT NULL,
+  bytes INTEGER NOT NULL,
+  checksum TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE files (
   id TEXT PRIMARY KEY,
@@ -82,9 +96,14 @@ CREATE TABLE files (
   revision INTEGER NOT NULL DEFAULT 1,
   created_at INTEGER NOT NULL,
   updated_at INTEGER NOT NULL,
-  deleted INTEGER NOT NULL DEFAULT 0
+  deleted INTEGER NOT NULL DEFAULT 0,
+  packed_id INTEGER
 ) STRICT;
 CREATE INDEX files_deleted ON files (id) WHERE deleted;
+CREATE INDEX files_loose ON files (size) WHERE packed_id IS NULL;
+
+CREATE TABLE packed_copies (id INTEGER PRIMARY KEY, bytes BLOB NOT NULL) STRICT;
+CREATE TRIGGER file_removed AFTER DELETE ON files BEGIN DELETE FROM packed_copies WHERE id = old.packed_id; END;
 
 CREATE TABLE workspaces (id TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE) STRICT;
 INSERT INTO workspaces VALUES ('${DEFAULT_WORKSPACE}', 'Default');

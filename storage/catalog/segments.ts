@@ -1,5 +1,6 @@
 import { type Column, checkRowCount } from "../../table/schema.ts";
 import { emptyColumnsOf, type Segment, type StoredSegment } from "../../table/stored.ts";
+import { leaveBundle } from "./bundles.ts";
 import type { Catalog } from "./catalog.ts";
 import { retire } from "./garbage.ts";
 
@@ -28,11 +29,16 @@ export interface SegmentRow {
   min: string;
   max: string;
   sorted: number;
+  /** A `RowsFile` as JSON. */
+  bundle: string | null;
+  first_row: number | null;
 }
 
 // An INT64 does not fit a JavaScript number, so bounds leave SQLite as text.
 export const SEGMENT_FIELDS = `name, row_count, column_count, empty_columns, bytes, checksum, base, sorted,
-  CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max`;
+  CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max, first_row,
+  (SELECT json_object('name', name, 'rowCount', row_count, 'bytes', bytes, 'checksum', checksum)
+    FROM bundles WHERE id = bundle_id) AS bundle`;
 
 export function segmentOf(row: SegmentRow): StoredSegment {
   const { name, row_count: rowCount, column_count: columnCount, bytes, checksum, base, min, max, sorted } = row;
@@ -46,13 +52,15 @@ export function segmentOf(row: SegmentRow): StoredSegment {
     checksum,
     base,
     index: { min, max, sorted: sorted === 1 },
+    bundle: row.bundle === null ? undefined : JSON.parse(row.bundle),
+    firstRow: row.first_row ?? undefined,
   };
 }
 
 function sourced(catalog: Catalog, condition: string, ...values: unknown[]): SourcedSegment[] {
   const sql = `SELECT ${SEGMENT_FIELDS}, spans FROM segments WHERE ${condition} ORDER BY low`;
   const rows = catalog.all<SegmentRow & { spans: string }>(sql, ...values);
-  return rows.map((row) => ({ ...segmentOf(row), spans: JSON.parse(row.spans) }));
+  return rows.map((row) => ({ spans: JSON.parse(row.spans), ...segmentOf(row) }));
 }
 
 /** A table's segments, by their lowest INDEX value. */
@@ -157,10 +165,7 @@ export function swapSegments(
   before: readonly Segment[],
   after: readonly SourcedSegment[],
 ): void {
-  for (const { name } of before) {
-    catalog.run("DELETE FROM segments WHERE name = ?", name);
-    retire(catalog, "segments", name);
-  }
+  for (const { name } of before) retireSegments(catalog, "name", name);
   for (const segment of after) insertSegment(catalog, tableId, segment);
   const lost = rowsIn(before) - rowsIn(after);
   if (lost === 0) return;
@@ -172,7 +177,15 @@ export function swapSegments(
   );
 }
 
+function retireSegments(catalog: Catalog, field: "name" | "table_id", value: string): void {
+  const sql = `DELETE FROM segments WHERE ${field} = ? RETURNING name, row_count, bundle_id`;
+  type Gone = { name: string; row_count: number; bundle_id: number | null };
+  for (const { name, row_count, bundle_id } of catalog.all<Gone>(sql, value)) {
+    if (bundle_id === null) retire(catalog, "segments", name);
+    else leaveBundle(catalog, bundle_id, row_count);
+  }
+}
+
 export function retireSegmentsOf(catalog: Catalog, tableId: string): void {
-  const gone = catalog.all<{ name: string }>("DELETE FROM segments WHERE table_id = ? RETURNING name", tableId);
-  for (const { name } of gone) retire(catalog, "segments", name);
+  retireSegments(catalog, "table_id", tableId);
 }

@@ -7,7 +7,7 @@ import type { TableSnapshot } from "../../table/stored.ts";
 import { writeSegment } from "../segments/writer.ts";
 import type { Session } from "./database.ts";
 import { afterCursor, type Cursor, orderSql, type SortKey } from "./order.ts";
-import { fromSql, isPlainRange, type Selection, where, within } from "./selection.ts";
+import { canLead, fromSql, isPlainRange, leading, type Selection, where, within } from "./selection.ts";
 import { columnAt, snapshotOfFile, tableView } from "./view.ts";
 
 /** A selection, the order of its rows and the columns to read. */
@@ -57,6 +57,10 @@ export function isCuttable(scan: Scan): boolean {
   return isByIndex(scan) && isPlainRange(scan.selection);
 }
 
+function isLed({ selection, keys }: Scan): boolean {
+  return keys.length === 1 && canLead(selection);
+}
+
 /** The scan from the row after the cursor's. */
 export async function after(session: Session, scan: Scan, cursor: Cursor): Promise<Scan> {
   const { selection, keys } = scan;
@@ -93,7 +97,8 @@ async function readSlices(positions: readonly number[], read: (slice: number[]) 
 /** The first `count` rows, or as many as there are. */
 export async function firstRows(session: Session, scan: Scan, count: number): Promise<Batch> {
   if (!isCuttable(scan)) {
-    return readSlices(scan.positions, (positions) => session.read(scanSql({ ...scan, positions }, count)));
+    const selection = isLed(scan) ? leading(scan.selection, count, scan.keys[0].descending) : scan.selection;
+    return readSlices(scan.positions, (positions) => session.read(scanSql({ ...scan, selection, positions }, count)));
   }
   const { selection } = cut(scan, 0, count);
   const batch = await readSlices(scan.positions, (positions) => session.read(fromSql(selection, positions), "quick"));
@@ -166,6 +171,7 @@ async function* throughScratchFiles(
 function batchesOf(session: Session, scan: Scan, rowCount: number, available: number): AsyncGenerator<Batch> {
   const windowRows = Math.ceil(WINDOW_CELLS / scan.positions.length);
   const limit = rowCount < available ? rowCount : undefined;
+  if (isLed(scan)) return windows(session, scan, rowCount, Math.ceil(windowRows / 4));
   if (scan.positions.length <= SLICE_COLUMNS && rowCount > MAX_PAGE_ROWS) {
     if (!isCuttable(scan)) return session.stream(scanSql(scan, limit));
     if (!needsSort(scan)) return session.stream(scanSql(cut(scan, 0, rowCount)));

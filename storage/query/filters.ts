@@ -10,6 +10,8 @@ import { columnAt } from "./view.ts";
 export interface Condition {
   sql: string;
   positions: readonly number[];
+  /** It only bounds the INDEX. */
+  isBound?: boolean;
 }
 
 /** INDEX values from `low` to `high`, both included. A TIMESTAMP counts milliseconds. */

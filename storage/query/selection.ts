@@ -6,7 +6,7 @@ import { Checksum } from "../disk/checksum.ts";
 import type { Session } from "./database.ts";
 import { type Condition, type IndexSpan, resolveFilters } from "./filters.ts";
 import { sqlValue } from "./sql-text.ts";
-import { columnAt, ROW_NUMBER, type RowRange, tableView } from "./view.ts";
+import { columnAt, isReadInOrder, ROW_NUMBER, type RowRange, tableView } from "./view.ts";
 
 /** Some of a table's rows: those in `range` that pass every condition. */
 export interface Selection {
@@ -35,7 +35,9 @@ function wholly(snapshot: TableSnapshot, segments: StoredSegment[], conditions: 
     snapshot: { ...snapshot, segments },
     range: { start: 0, end: segments.reduce((sum, segment) => sum + segment.rowCount, 0) },
     conditions,
-    inOrder: segments.every((each, at) => each.index.sorted && (at === 0 || highest(segments[at - 1]) < lowest(each))),
+    inOrder:
+      isReadInOrder(segments) &&
+      segments.every((each, at) => each.index.sorted && (at === 0 || highest(segments[at - 1]) < lowest(each))),
   };
 }
 
@@ -52,7 +54,7 @@ function indexTest({ table: { columns } }: TableSnapshot, symbol: string, value:
   const index = indexPosition(columns);
   const { dataType } = columns[index];
   const constant = sqlValue(dataType === "INT64" ? value : Number(value), dataType);
-  return { sql: `${columnAt(index)} ${symbol} ${constant}`, positions: [index] };
+  return { sql: `${columnAt(index)} ${symbol} ${constant}`, positions: [index], isBound: true };
 }
 
 /** How many rows have an INDEX below `value`, in a snapshot that is in order. It reads one row group at most. */
@@ -89,6 +91,20 @@ export async function within(session: Session, selection: Selection, { low, high
   const start = Math.max(range.start, low === undefined ? 0 : await rowsBelow(session, snapshot, low));
   const end = Math.min(range.end, high === undefined ? range.end : await rowsBelow(session, snapshot, high + 1n));
   return { ...kept, range: { start, end: Math.max(start, end) } };
+}
+
+/** Whether `leading` can tell which segments have the first rows by INDEX. A union's segments never overlap. */
+export function canLead({ snapshot, range, conditions, inOrder }: Selection): boolean {
+  return snapshot.union !== undefined && !inOrder && range.end > 0 && conditions.every(({ isBound }) => isBound);
+}
+
+/** Only the segments that may have one of the first `count` rows by INDEX, so that a page does not sort all rows. */
+export function leading({ snapshot, conditions }: Selection, count: number, descending: boolean): Selection {
+  const sorted = snapshot.segments.toSorted((a, b) => (descending ? b.base - a.base : a.base - b.base));
+  // The first may lie partly outside the bounds, so its rows are not counted.
+  let taken = 1;
+  for (let rows = 0; taken < sorted.length && rows < count; taken++) rows += sorted[taken].rowCount;
+  return { ...wholly(snapshot, sorted.slice(0, taken), conditions), inOrder: false };
 }
 
 export function select(session: Session, snapshot: TableSnapshot, filters: readonly Filter[] = []): Promise<Selection> {

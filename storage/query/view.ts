@@ -1,8 +1,15 @@
 import { join } from "node:path";
-import { type Column, type DataType, indexPosition } from "../../table/schema.ts";
-import type { SegmentFile, StoredSegment, Table, TableSnapshot } from "../../table/stored.ts";
+import { type Column, indexPosition } from "../../table/schema.ts";
+import {
+  fileOfSegment,
+  type SegmentFile,
+  type StoredSegment,
+  type Table,
+  type TableSnapshot,
+} from "../../table/stored.ts";
+import { byFile, CellList, type Lookup } from "./cell-lists.ts";
 import { feedSql } from "./conversions.ts";
-import { SQL_TYPES, sqlText, sqlValue } from "./sql-text.ts";
+import { sqlText, sqlValue } from "./sql-text.ts";
 
 /** Positions of two columns that no table has: a row's place among the snapshot's rows, and its segment's, from 0. */
 export const ROW_NUMBER = -1;
@@ -14,14 +21,26 @@ export interface RowRange {
   end: number;
 }
 
-/** Neighbouring segments that one `read_parquet` reads. */
+/** Segments that one `read_parquet` reads. */
 interface Scan {
   segments: StoredSegment[];
-  firstSegment: number;
+  /** For each: its place among the snapshot's segments, and that of its first row among the snapshot's rows. */
+  numbers: number[];
   firstRows: number[];
   where: string;
-  /** Equal for segments whose columns are read in the same way. */
-  format: string;
+  /** They lie in bundles, and each row is joined with a list of the segments to find its own. That keeps no order. */
+  isJoined: boolean;
+}
+
+/** To be read in order, each bundled segment needs a scan of its own. */
+const MOST_BUNDLED_IN_ORDER = 8;
+/** DuckDB copies a list of constants for every 2,048 rows, so a scan's lists must not be much longer than that. */
+const MOST_FILES_IN_SCAN = 1_000;
+
+/** Whether `tableView` gives these segments' rows in their order. */
+export function isReadInOrder(segments: readonly StoredSegment[]): boolean {
+  let count = 0;
+  return segments.every(({ bundle }) => !bundle || ++count <= MOST_BUNDLED_IN_ORDER);
 }
 
 /** What a view calls the column at `position`. DuckDB ignores case in names, so real ones could be confused. */
@@ -35,23 +54,6 @@ export function snapshotOfFile(directory: string, columns: Column[], file: Segme
   return { table: { columns } as Table, directory, segments: [segment] };
 }
 
-export function segmentPath({ directory }: TableSnapshot, { name }: StoredSegment): string {
-  return join(directory, name);
-}
-
-/** A value for each file of a scan. DuckDB reads one long text far faster than a list of as many constants. */
-function byFile(cells: readonly (string | number | null)[], dataType: DataType): string {
-  const type = SQL_TYPES[dataType];
-  const [first] = cells;
-  if (cells.every((cell) => cell === first)) return `${first === null ? "NULL" : sqlText(String(first))}::${type}`;
-  return `(from_json(${sqlText(JSON.stringify(cells))}, '["VARCHAR"]')::${type}[])[file_index::BIGINT + 1]`;
-}
-
-/** `column` plus a number for each file. Where that is one constant, DuckDB still prunes row groups by the sum. */
-function shifted(column: string, shifts: readonly number[]): string {
-  return shifts.every((shift) => shift === 0) ? column : `${column} + ${byFile(shifts, "INT64")}`;
-}
-
 function columnsOf({ table, union }: TableSnapshot, { origin }: StoredSegment): Column[] {
   return union && origin ? union.variants[origin.variant] : table.columns;
 }
@@ -63,73 +65,99 @@ function retypedIn(columns: readonly Column[], { emptyColumns = [] }: StoredSegm
   return [...columns.keys()].filter((at) => columns[at].dataType !== "STRING" && names.has(columns[at].name));
 }
 
+/** SQL that gives each row of a scan its segment's cell, and the end of the scan's FROM clause that this needs. */
+function lookupsOf({ segments, isJoined, where }: Scan, files: readonly string[]): { of: Lookup; end(): string } {
+  if (!isJoined) return { of: byFile, end: () => where };
+  const list = new CellList(segments.length);
+  const positions = new Map(files.map((name, at) => [name, at]));
+  const keys = segments.map(
+    (each) => Number(positions.get(fileOfSegment(each).name)) * 2 ** 32 + Number(each.firstRow),
+  );
+  const key = list.add(keys, "INT64");
+  return {
+    of: (cells, dataType) => list.add(cells, dataType),
+    end: () => ` JOIN ${list.sql} ON ${key} = (file_index::BIGINT << 32) + first_row`,
+  };
+}
+
 function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number[]): string {
   const { segments } = scan;
-  const [{ columnCount, origin }] = segments;
+  const [{ columnCount, origin, bundle }] = segments;
   const columns = columnsOf(snapshot, segments[0]);
   const index = indexPosition(columns);
   const retyped = new Set(retypedIn(columns, segments[0]));
+  const files = [...new Set(segments.map((segment) => fileOfSegment(segment).name))];
+  const lookups = lookupsOf(scan, files);
+  // Where the shift is one constant, DuckDB still prunes row groups by the sum.
+  const shifted = (column: string, shifts: readonly number[]): string =>
+    shifts.every((shift) => shift === 0) ? column : `(${column} + ${lookups.of(shifts, "INT64")})`;
+  const counting = (firsts: readonly number[]): string =>
+    shifted(
+      "file_row_number",
+      firsts.map((first, at) => first - (segments[at].firstRow ?? 0)),
+    );
   const stored = (at: number): string => {
     if (at >= columnCount || retyped.has(at)) return sqlValue(null, columns[at].dataType);
-    const cell = columnAt(at);
-    return at === index
-      ? `(${shifted(
-          cell,
-          segments.map((each) => (each.origin ?? each).base),
-        )})`
-      : cell;
+    const bases = at === index ? segments.map((each) => (each.origin ?? each).base) : [];
+    return shifted(columnAt(at), bases);
   };
   const selected = (at: number): string => {
-    if (at === ROW_NUMBER) return shifted("file_row_number", scan.firstRows);
-    if (at === SEGMENT_NUMBER) return `file_index::BIGINT + ${scan.firstSegment}`;
+    if (at === ROW_NUMBER) return counting(scan.firstRows);
+    if (at === SEGMENT_NUMBER) return lookups.of(scan.numbers, "INT64");
     if (!snapshot.union || !origin) return stored(at);
     const { dataType } = snapshot.table.columns[at];
     const { feeds, constants } = snapshot.union.sources[at];
     if (constants)
-      return byFile(
+      return lookups.of(
         segments.map((each) => constants[Number(each.origin?.member)]),
         dataType,
       );
-    if (!feeds)
-      return shifted(
-        "file_row_number",
-        segments.map((each) => each.base),
-      );
+    if (!feeds) return counting(segments.map((each) => each.base));
     const cells = feeds[origin.variant].map((feed) =>
       feedSql(stored(feed.position), columns[feed.position].dataType, feed),
     );
     return cells.length > 1 ? `coalesce(${cells.join()})` : (cells[0] ?? sqlValue(null, dataType));
   };
   for (const segment of segments) snapshot.onRead?.(segment);
-  const files = segments.map((segment) => sqlText(segmentPath(snapshot, segment)));
+  const paths = files.map((name) => sqlText(join(snapshot.directory, name)));
   // Renaming every column also frees `file_index` and `file_row_number` from a user's columns of those names.
-  const renamed = `t(${Array.from({ length: columnCount }, (_, position) => columnAt(position)).join()})`;
+  const names = Array.from({ length: columnCount }, (_, position) => columnAt(position));
+  const renamed = `t(${names.join()}${bundle ? ",first_row" : ""})`;
   const list = positions.map((at) => `${selected(at)} AS ${columnAt(at)}`);
-  return `SELECT ${list.join()} FROM read_parquet([${files.join()}], hive_partitioning = false) ${renamed}${scan.where}`;
+  return `SELECT ${list.join()} FROM read_parquet([${paths.join()}], hive_partitioning = false) ${renamed}${lookups.end()}`;
 }
 
 function scansOf(snapshot: TableSnapshot, rows: RowRange): Scan[] {
+  const inOrder = isReadInOrder(snapshot.segments);
   const scans: Scan[] = [];
-  let nextRow = 0;
-  for (const [firstSegment, segment] of snapshot.segments.entries()) {
+  /** The scans that further segments may be added to, by the way in which their columns are read. */
+  const open = new Map<string, Scan>();
+  let [nextRow, layout] = [0, ""];
+  for (const [number, segment] of snapshot.segments.entries()) {
+    const { rowCount, columnCount, origin, bundle, firstRow: offset = 0 } = segment;
     const firstRow = nextRow;
-    nextRow += segment.rowCount;
+    nextRow += rowCount;
     const start = Math.max(0, rows.start - firstRow);
-    const end = Math.min(segment.rowCount, rows.end - firstRow);
+    const end = Math.min(rowCount, rows.end - firstRow);
     if (start >= end) continue;
-    const where = end - start < segment.rowCount ? ` WHERE file_row_number BETWEEN ${start} AND ${end - 1}` : "";
-    const last = scans.at(-1);
-    const format = [
-      segment.origin?.variant,
-      segment.columnCount,
-      ...retypedIn(columnsOf(snapshot, segment), segment),
-    ].join();
-    if (where === "" && last?.where === "" && last.format === format) {
-      last.segments.push(segment);
-      last.firstRows.push(firstRow);
-    } else {
-      scans.push({ segments: [segment], firstSegment, firstRows: [firstRow], where, format });
+    const isWhole = end - start === rowCount && !(bundle && inOrder);
+    const isJoined = isWhole && bundle !== undefined;
+    const last = snapshot.segments[number - 1];
+    const isLikeLast = last?.origin?.variant === origin?.variant && last?.columnCount === columnCount;
+    if (!isLikeLast || last.emptyColumns !== segment.emptyColumns || layout === "")
+      layout = `${origin?.variant} ${columnCount} ${retypedIn(columnsOf(snapshot, segment), segment)}`;
+    const format = isJoined ? `joined ${layout}` : layout;
+    let scan = isWhole ? open.get(format) : undefined;
+    if (!scan || (!isJoined && scan.segments.length === MOST_FILES_IN_SCAN)) {
+      const where = isWhole ? "" : ` WHERE file_row_number BETWEEN ${offset + start} AND ${offset + end - 1}`;
+      scan = { segments: [], numbers: [], firstRows: [], where, isJoined };
+      scans.push(scan);
+      if (inOrder) open.clear();
+      if (isWhole) open.set(format, scan);
     }
+    scan.segments.push(segment);
+    scan.numbers.push(number);
+    scan.firstRows.push(firstRow);
   }
   return scans;
 }
@@ -137,7 +165,7 @@ function scansOf(snapshot: TableSnapshot, rows: RowRange): Scan[] {
 /**
  * The one definition of a table in SQL: a subquery, in brackets, with the columns at `positions` (default: all) named
  * by `columnAt`, and the base added to a generated INDEX. Rows come in the order of `snapshot.segments`, of which a
- * caller may pass some. With `rows`, no other row groups are read.
+ * caller may pass some, if `isReadInOrder` says so. With `rows`, no other row groups are read.
  */
 export function tableView(
   snapshot: TableSnapshot,
@@ -155,9 +183,7 @@ export function tableView(
 export function membersView({ table, union }: TableSnapshot): { positions: number[]; sql: string } {
   const sources = union?.sources ?? [];
   const positions = [...sources.keys()].filter((at) => sources[at].constants);
-  const cells = positions.map((at) => byFile(sources[at].constants ?? [], table.columns[at].dataType));
-  return {
-    positions,
-    sql: `(SELECT ${cells.join()} FROM range(${sources[positions[0]].constants?.length}) t(file_index))`,
-  };
+  const list = new CellList(sources[positions[0]].constants?.length ?? 0);
+  const cells = positions.map((at) => list.add(sources[at].constants ?? [], table.columns[at].dataType));
+  return { positions, sql: `(SELECT ${cells.join()} FROM ${list.sql})` };
 }

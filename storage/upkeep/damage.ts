@@ -3,7 +3,7 @@ import { codeOf } from "../../runtime/system-error.ts";
 import { counted, type Fault, quote } from "../../table/errors.ts";
 import type { Segment } from "../../table/stored.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { rebuildingRun, tableOfSegment } from "../catalog/inventory.ts";
+import { rebuildingRun, tablesIn } from "../catalog/inventory.ts";
 import { digest, withFile } from "../disk/digest.ts";
 
 /** How a file differs from what the catalog recorded, as the end of a sentence. An I/O error is thrown. */
@@ -24,11 +24,12 @@ export async function damageOf(
 
 /** Names the table that a damaged segment belongs to, and how to get its rows back. */
 export function segmentFault(catalog: Catalog, name: string, damage: string): Fault {
-  const table = tableOfSegment(catalog, name);
+  const [table, ...others] = tablesIn(catalog, name);
+  const rest = others.length > 0 ? `and ${counted(others.length, "other table")} ` : "";
   const run = rebuildingRun(catalog, name);
   return {
     file: `segments/${name}`,
-    problem: `A segment ${table ? `of the table ${quote(table.name)} (id ${table.id}) ` : ""}${damage}`,
+    problem: `A segment ${table ? `of the table ${quote(table.name)} (id ${table.id}) ` : ""}${rest}${damage}`,
     fix: run ? `\`tabledrop retry ${run.id}\` rebuilds it.` : "Put this file from a backup in its place.",
   };
 }

@@ -4,9 +4,9 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { UserError } from "../../table/errors.ts";
-import type { SegmentFile } from "../../table/stored.ts";
+import { type Bundled, fileOfSegment, type RowsFile } from "../../table/stored.ts";
 import type { Catalog } from "../catalog/catalog.ts";
-import { hasSegment } from "../catalog/segments.ts";
+import { isInUse } from "../catalog/garbage.ts";
 import { damageOf, segmentFault } from "./damage.ts";
 
 /** Beyond this, the results are forgotten and gathered anew, since most are of segments that were merged long ago. */
@@ -21,7 +21,7 @@ export interface CheckOptions {
 }
 
 export interface DamagedSegment {
-  segment: SegmentFile;
+  segment: RowsFile;
   /** As `damageOf` gives it. */
   damage: string;
 }
@@ -41,12 +41,12 @@ export class SegmentChecks {
 
   /** The segments that failed their last check and still belong to a table. */
   get damaged(): DamagedSegment[] {
-    for (const name of this.#damaged.keys()) if (!hasSegment(this.#catalog, name)) this.#damaged.delete(name);
+    for (const name of this.#damaged.keys()) if (!isInUse(this.#catalog, "segments", name)) this.#damaged.delete(name);
     return [...this.#damaged.values()];
   }
 
   /** Gives the segment's damage, if it has any, and remembers the result. */
-  async check(segment: SegmentFile, { afresh, signal }: CheckOptions = {}): Promise<string | undefined> {
+  async check(segment: RowsFile, { afresh, signal }: CheckOptions = {}): Promise<string | undefined> {
     const { name } = segment;
     const path = join(this.#directory, name);
     const changedAt = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
@@ -63,16 +63,27 @@ export class SegmentChecks {
     return damage;
   }
 
-  /** Throws a `UserError` for the first of the segments that is damaged. The caller holds a lease on them. */
-  async require(segments: Iterable<SegmentFile>, options: CheckOptions = {}): Promise<void> {
+  /** Those of the files that are damaged. */
+  async damagedAmong<File extends RowsFile>(files: Iterable<File>, options: CheckOptions = {}): Promise<File[]> {
+    const damaged: File[] = [];
     let pauseAt = performance.now() + TIME_SLICE_MS;
-    for (const segment of segments) {
-      const damage = await this.check(segment, options);
-      if (damage) throw new UserError({ kind: "damaged", ...segmentFault(this.#catalog, segment.name, damage) });
+    for (const file of files) {
+      if (await this.check(file, options)) damaged.push(file);
       if (performance.now() < pauseAt) continue;
       await setImmediate();
       options.signal?.throwIfAborted();
       pauseAt = performance.now() + TIME_SLICE_MS;
     }
+    return damaged;
+  }
+
+  /** Throws a `UserError` for the first of the segments that is damaged. The caller holds a lease on them. */
+  async require(segments: Iterable<RowsFile & Bundled>, options: CheckOptions = {}): Promise<void> {
+    const files = new Map<string, RowsFile>();
+    for (const segment of segments) files.set(fileOfSegment(segment).name, fileOfSegment(segment));
+    const [first] = await this.damagedAmong(files.values(), options);
+    if (!first) return;
+    const damage = this.#damaged.get(first.name)?.damage ?? "is damaged";
+    throw new UserError({ kind: "damaged", ...segmentFault(this.#catalog, first.name, damage) });
   }
 }

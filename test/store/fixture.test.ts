@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startServer } from "../../api/server.ts";
 import { listDatasets } from "../../service/datasets/datasets.ts";
 import { ingest } from "../../service/runs/ingest.ts";
@@ -22,7 +22,9 @@ import { openService } from "../../service/service.ts";
 import { serve } from "../../service/serving/serve.ts";
 import { verifyStore } from "../../service/store/verify.ts";
 import { queryPage } from "../../service/tables/query.ts";
+import { sweepGarbage } from "../../storage/upkeep/sweep.ts";
 import { formatRow } from "../../table/format.ts";
+import { Compactor } from "../../worker/compactor.ts";
 import { eventually, station } from "../support/station.ts";
 
 const FIXTURES = join(import.meta.dirname, "../fixtures");
@@ -59,8 +61,16 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))
     for (const { name, rowCount } of datasets) expect(await rows(`datasets.${name}`)).toHaveLength(rowCount);
   });
 
-  test("gives every row, file, run, result and panel as it did", async () => {
+  test.for(["as it is", "compacted"])("gives every row, file, run, result and panel as it did, %s", async (how) => {
     const { root, service, rows } = await openCopy(name);
+    if (how === "compacted") {
+      // Only copies of some age are packed, and this machine's clock may be behind the store's dates.
+      using _clock = vi.spyOn(Date, "now").mockReturnValueOnce(Number.MAX_SAFE_INTEGER);
+      await new Compactor(service.store).now(undefined, 1);
+      await sweepGarbage(service.store);
+      const counts = "SELECT (SELECT count(*) FROM bundles) AS bundles, (SELECT count(*) FROM packed_copies) AS copies";
+      expect(Object.values(service.store.catalog.get(counts))).not.toContain(0);
+    }
     expect((await verifyStore(service)).damage).toEqual([]);
     const { url } = await startServer(service);
     for (const [path, answer] of Object.entries(JSON.parse(readFileSync(join(root, "answers.json"), "utf8")))) {

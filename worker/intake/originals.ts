@@ -1,11 +1,12 @@
 // A stored copy that `keepFilesDays` or a user has deleted can be made again, if the user's file still has its bytes.
 import type { Routine } from "../../config/config.ts";
 import { getFile, insertFile } from "../../storage/catalog/files.ts";
+import { replaceCopy } from "../../storage/catalog/packed-copies.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
 import { digest } from "../../storage/disk/digest.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
-import { copyOf, FileCopy } from "../../storage/stored-files.ts";
+import { FileCopy, hasCopy } from "../../storage/stored-files.ts";
 import { withOriginal } from "../capture/capture.ts";
 import { pathOf } from "./versions.ts";
 
@@ -21,14 +22,14 @@ async function hasOriginal(source: Source, routines: readonly Routine[], copy?: 
 
 /** Whether a source's rows could be made again, from its stored copy or from the user's file. */
 export async function canReadAgain(store: Store, routines: readonly Routine[], source: Source): Promise<boolean> {
-  return copyOf(store, source.file_id) !== undefined || hasOriginal(source, routines);
+  return hasCopy(store, source.file_id) || hasOriginal(source, routines);
 }
 
 /** Makes sure that a source has its stored copy. False if that is gone for good. */
 export async function restoreCopy(store: Store, routines: readonly Routine[], source: Source): Promise<boolean> {
   const { catalog } = store;
   const { file_id: id, name, size, checksum } = source;
-  if (copyOf(store, id)) return true;
+  if (hasCopy(store, id)) return true;
   const copy = new FileCopy(store, name);
   let isKept = false;
   try {
@@ -37,7 +38,7 @@ export async function restoreCopy(store: Store, routines: readonly Routine[], so
     syncFolder(store.filesDirectory);
     catalog.write(() => {
       // The catalog may still name a copy that has been lost from the disk.
-      if (getFile(catalog, id)) catalog.run("UPDATE files SET stored_name = ? WHERE id = ?", copy.storedName, id);
+      if (getFile(catalog, id)) replaceCopy(catalog, id, copy.storedName);
       else insertFile(catalog, { id, name, storedName: copy.storedName, size, checksum });
     });
     isKept = true;

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { contributionsOf, reduceContribution } from "../../storage/catalog/contributions.ts";
 import { getFile } from "../../storage/catalog/files.ts";
-import { canRebuild } from "../../storage/catalog/inventory.ts";
+import { canRebuild, spansOf } from "../../storage/catalog/inventory.ts";
 import { isRereading, type RunRow } from "../../storage/catalog/runs.ts";
 import { hasSegment, type SourcedSegment, segmentsHolding, swapSegments } from "../../storage/catalog/segments.ts";
 import type { Store } from "../../storage/store.ts";
@@ -18,7 +18,9 @@ export interface DamagedSegment {
 /** A copy that is read again may have lain on the disk for years. */
 export async function refuseDamagedCopy(store: Store, run: RunRow, signal: AbortSignal): Promise<void> {
   const file = isRereading(store.catalog, run) ? getFile(store.catalog, run.file_id) : undefined;
-  const damage = file && (await damageOf(storedPath(store, file), { ...file, bytes: file.size }, signal));
+  // A packed copy is checked whenever it is unpacked.
+  const damage =
+    file && !file.isPacked && (await damageOf(storedPath(store, file), { ...file, bytes: file.size }, signal));
   if (!damage) return;
   throw new UserError({
     problem: `The stored copy of the file ${damage}`,
@@ -47,6 +49,22 @@ export async function damagedSharedSegments(store: Store, sourceIds: readonly nu
   } finally {
     lease.release();
   }
+}
+
+/** The sources with rows in a damaged bundle that one of these has rows in. Each is read again in place of its own table. */
+export async function sourcesOfDamagedBundles(store: Store, sourceIds: readonly number[]): Promise<number[]> {
+  const { catalog, checks } = store;
+  using _lease = store.lease();
+  const bundles = sourceIds
+    .flatMap((id) => contributionsOf(catalog, id))
+    .flatMap(({ tableId, sourceId }) =>
+      tableId === null ? [] : segmentsHolding(catalog, tableId, new Set([sourceId])),
+    )
+    .flatMap(({ bundle }) => bundle ?? []);
+  const distinct = new Map(bundles.map((bundle) => [bundle.name, bundle]));
+  const damaged = await checks.damagedAmong(distinct.values(), { afresh: true });
+  const spans = damaged.flatMap(({ name }) => spansOf(catalog, name));
+  return spans.filter((span) => canRebuild(catalog, [span])).map(([sourceId]) => sourceId as number);
 }
 
 /**

@@ -1,4 +1,4 @@
-// The process that runs one user's SELECT. See `runSql`.
+// The process that runs users' SELECTs, one at a time and each in a database of its own. See `SqlProcesses`.
 
 import { once } from "node:events";
 import { die } from "../../../runtime/answering.ts";
@@ -6,7 +6,6 @@ import { outcomeOf } from "../../../runtime/outcome.ts";
 import { type Fault, UserError } from "../../../table/errors.ts";
 import type { Rows } from "../../../table/query.ts";
 import { Database, type Session } from "../database.ts";
-import { segmentPath } from "../view.ts";
 import { mistakeIn } from "./mistakes.ts";
 import { SQL_LIMITS, type SqlReply, type SqlTask } from "./protocol.ts";
 import type { Reference } from "./references.ts";
@@ -24,9 +23,12 @@ function reply(message: SqlReply): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
 }
 
-async function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Session> {
-  return (await Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 })).session();
+function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Database> {
+  return Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 });
 }
+
+/** It only parses, so one serves every query. */
+let parser: Promise<Session> | undefined;
 
 async function resolve(references: Reference[]): Promise<Relation[]> {
   const answer = once(process, "message");
@@ -35,14 +37,18 @@ async function resolve(references: Reference[]): Promise<Relation[]> {
 }
 
 async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
-  const relations = await relationsOf(await open(task, []), task.sql, resolve);
-  const files = relations.flatMap(
-    ({ snapshot }) => snapshot?.segments.map((each) => segmentPath(snapshot, each)) ?? [],
+  parser ??= open(task, []).then((database) => database.session());
+  const relations = await relationsOf(await parser, task.sql, resolve);
+  const database = await open(
+    task,
+    relations.flatMap(({ rows }) => rows?.files ?? []),
   );
-  const session = await open(task, files);
+  const session = await database.session();
   const tables = await createViews(session, relations);
   const rows = await sendRows(session, { ...task, sql: await completed(session, task.sql) }, tables, reply);
-  const stored = relations.flatMap(({ snapshot }) => snapshot?.table ?? []);
+  session.close();
+  database.close();
+  const stored = relations.flatMap((relation) => relation.rows ?? []);
   return stored.length === 1 ? { ...rows, properties: stored[0].properties } : rows;
 }
 
@@ -54,12 +60,22 @@ function throwExplained(error: unknown): never {
 }
 
 async function endWith(result: Promise<Omit<Rows, "batches">>): Promise<void> {
-  await reply({ kind: "end", outcome: await outcomeOf(() => result) });
+  const outcome = await outcomeOf(() => result);
+  await reply({ kind: "end", outcome, memoryBytes: process.memoryUsage.rss() });
+}
+
+function checkMemory(): void {
+  const isOverLimit = process.memoryUsage.rss() > SQL_LIMITS.memoryBytes;
+  if (isOverLimit) void endWith(Promise.reject(new UserError(OUT_OF_MEMORY))).then(die);
+}
+
+function awaitTask(): void {
+  process.once("message", (task: SqlTask) => {
+    const timer = setInterval(checkMemory, MEMORY_CHECK_MS);
+    const result = serve(task).catch(throwExplained);
+    void endWith(result.finally(() => clearInterval(timer)).finally(awaitTask));
+  });
 }
 
 process.once("disconnect", die);
-process.once("message", (task: SqlTask) => endWith(serve(task).catch(throwExplained)));
-setInterval(() => {
-  const isOverLimit = process.memoryUsage.rss() > SQL_LIMITS.memoryBytes;
-  if (isOverLimit) void endWith(Promise.reject(new UserError(OUT_OF_MEMORY))).then(die);
-}, MEMORY_CHECK_MS);
+awaitTask();

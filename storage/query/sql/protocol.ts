@@ -11,7 +11,7 @@ export const SQL_LIMITS = {
   memoryBytes: 2 * 2 ** 30,
 } as const;
 
-/** The first message to the SQL process. Each further one is the `Relation`s for references that it has sent. */
+/** A query's first message to the SQL process. Each further one is the `Relation`s for references that it has sent. */
 export interface SqlTask {
   sql: string;
   take: number;
@@ -21,4 +21,4 @@ export interface SqlTask {
 export type SqlReply =
   | { kind: "references"; references: Reference[] }
   | { kind: "batch"; batch: Batch }
-  | { kind: "end"; outcome: Outcome<Omit<Rows, "batches">> };
+  | { kind: "end"; outcome: Outcome<Omit<Rows, "batches">>; memoryBytes: number };

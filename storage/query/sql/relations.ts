@@ -1,19 +1,18 @@
-// The views that a user's SQL sees, under the real names of tables and columns.
+// Finds what a user's SQL reads, and makes a view of each.
 import { quote, UserError } from "../../../table/errors.ts";
 import type { Properties } from "../../../table/schema.ts";
-import type { TableSnapshot } from "../../../table/stored.ts";
 import type { Session } from "../database.ts";
 import { sqlName, sqlText } from "../sql-text.ts";
-import { membersView, tableView } from "../view.ts";
+import type { Definition } from "./definitions.ts";
 import { sourcesOfOutputs, type Tables, type Traced, tableKey, traceOutputs } from "./lineage.ts";
-import { distinctNames, folded } from "./names.ts";
+import { folded } from "./names.ts";
 import { withEmptyLists, withLists } from "./pivots.ts";
 import { type Reference, referencesIn, SCHEMAS } from "./references.ts";
 import { parseSelect } from "./select.ts";
 import type { Node } from "./syntax.ts";
 
 /** What a reference turned out to mean: rows, or a saved SELECT. */
-export type Relation = Reference & ({ snapshot: TableSnapshot; sql?: never } | { sql: string; snapshot?: never });
+export type Relation = Reference & ({ rows: Definition; sql?: never } | { sql: string; rows?: never });
 
 export type Resolve = (references: Reference[]) => Promise<Relation[]>;
 
@@ -30,12 +29,12 @@ export async function relationsOf(session: Session, sql: string, resolve: Resolv
       ({ schema, name }) => !asked.has(`${schema}.${name}`),
     );
     for (const relation of await resolve(references)) {
-      const { schema, name, snapshot } = relation;
+      const { schema, name, rows } = relation;
       const key = `${schema}.${folded(name)}`;
       if (within.includes(key)) throw new UserError({ problem: `The view ${quote(name)} reads from itself` });
       if (relation.sql !== undefined && !found.has(key)) await visit(relation.sql, [...within, key]);
       const namesake = found.get(key);
-      if (namesake && namesake.snapshot?.table.id !== snapshot?.table.id) {
+      if (namesake && namesake.rows?.tableId !== rows?.tableId) {
         throw new UserError({
           problem: `SQL ignores case, and so cannot tell ${quote(namesake.name)} from ${quote(name)}`,
           fix: "Write a table's id for one of them.",
@@ -54,24 +53,15 @@ export function completed(session: Session, sql: string): Promise<string> {
   return withLists(session, sql, (each) => referencesOf(session, each));
 }
 
-/** Defines the view of stored rows, and gives its columns. The source of each is its properties, as JSON. */
-async function createView(session: Session, view: string, schema: string, snapshot: TableSnapshot): Promise<Traced[]> {
-  const { columns } = snapshot.table;
-  const names = distinctNames(columns.map((column) => column.name));
-  const { positions, sql } =
-    schema === "files" ? membersView(snapshot) : { positions: [...columns.keys()], sql: tableView(snapshot) };
-  await session.run(`CREATE VIEW ${view} (${positions.map((at) => sqlName(names[at])).join()}) AS FROM ${sql}`);
-  return positions.map((at) => ({ name: names[at], sources: [JSON.stringify(columns[at].properties)] }));
-}
-
 /** Gives the views' columns, for `propertiesOfOutputs`. */
 export async function createViews(session: Session, relations: readonly Relation[]): Promise<Tables> {
   const tables = new Map<string, Traced[]>();
-  for (const schema of SCHEMAS) await session.run(`CREATE SCHEMA ${schema}`);
-  for (const [at, { schema, name, snapshot, sql: saved }] of relations.entries()) {
+  await session.run(SCHEMAS.map((schema) => `CREATE SCHEMA ${schema}`).join(";"));
+  for (const [at, { schema, name, rows, sql: saved }] of relations.entries()) {
     const view = `${schema && `${schema}.`}${sqlName(name)}`;
-    if (snapshot) {
-      tables.set(tableKey(schema, name), await createView(session, view, schema, snapshot));
+    if (rows) {
+      await session.run(`CREATE VIEW ${view} ${rows.sql}`);
+      tables.set(tableKey(schema, name), rows.columns);
       continue;
     }
     // DuckDB looks for a plain name in the view's own schema first, where it would find a view in place of a table.
