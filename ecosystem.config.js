@@ -8,6 +8,8 @@ const common = {
   exec_mode: "fork",
   // pm2 would kill after 1.6 s. A worker gives its jobs 5 s to end.
   kill_timeout: 15_000,
+  // By default pm2 signals a routine's programs too, which would cut off one that is about to finish.
+  treekill: false,
   shutdown_with_message: process.platform === "win32",
   // Without this, pm2 gives up on a process that has failed a few times in a row.
   exp_backoff_restart_delay: 100,

@@ -1,3 +1,4 @@
+import type { Config } from "../config/config.ts";
 import type { Report } from "../service/serving/serve.ts";
 import { print } from "./output.ts";
 import { describeEvent } from "./work-text.ts";
@@ -30,7 +31,18 @@ export function reportTo(log: Log): Report {
     if (event.kind === "progress") return;
     const { kind, ...fields } = event;
     const isError = event.kind === "finished" && event.run.status === "failed";
-    const level = isError ? "error" : kind === "trouble" || kind === "waiting" ? "warn" : "info";
+    const level = isError ? "error" : ["trouble", "waiting", "silence"].includes(kind) ? "warn" : "info";
     log(level, describeEvent(event), { event: kind, ...fields, message: undefined });
   };
+}
+
+export function logConfigTaken(log: Log, { file }: Config, notes: readonly string[] = []): void {
+  log("info", [`Using the changed config ${file}`, ...notes].join("\n"), { event: "config-changed", file });
+}
+
+/** Gives the message that it has logged. */
+export function logConfigError(log: Log, why: string): string {
+  const message = `The changed config is not used, and the old one stays.\n${why}`;
+  log("error", message, { event: "config-error" });
+  return message;
 }

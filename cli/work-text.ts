@@ -5,10 +5,18 @@ import { counted, type Location, quote } from "../table/errors.ts";
 import { printable } from "./output.ts";
 
 const MOST_SHOWN_FINDINGS = 5;
+const MOST_SHOWN_NAMES = 3;
 
 export function located({ part, line, column }: Location, text: string): string {
   const place = [part && quote(part), line && `line ${line}`, column && `column ${quote(column)}`].filter(Boolean);
   return printable(place.length > 0 ? `${place.join(", ")}: ${text}` : text);
+}
+
+/** "a, b, c and 1,497 more". */
+export function someOf(names: readonly string[]): string {
+  const more = names.length - MOST_SHOWN_NAMES;
+  const shown = printable(names.slice(0, MOST_SHOWN_NAMES).join(", "));
+  return more > 0 ? `${shown} and ${more.toLocaleString("en-US")} more` : shown;
 }
 
 export function indented(text: string): string {

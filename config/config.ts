@@ -5,12 +5,13 @@ import type { WrittenConfig, WrittenRoutine } from "./schema.ts";
 export type Command = NonNullable<Recipe["command"]>;
 
 /** The keys that loading turns into a `Recipe`, a `Command` or a list. */
-type Resolved = "files" | "command" | "run" | "onFailure" | "read" | "steps" | "table";
+type Resolved = "files" | "command" | "run" | "onFailure" | "onSilence" | "read" | "steps" | "table";
 
 /** A routine as `schema.ts` describes it, with defaults applied and paths absolute. */
 export interface Routine extends Omit<WrittenRoutine, Resolved> {
   files: string[];
   onFailure?: Command;
+  onSilence?: Command;
   run?: Command;
   /** Give it to `resolveStoredSchemas` before a job gets it. */
   recipe: Recipe;

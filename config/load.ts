@@ -28,18 +28,35 @@ function override(config: Config, { data, watch, port }: ConfigOverrides, env: N
   };
 }
 
-/** Reads and checks the whole config. The command line and the environment win over the file. */
+/** A raw /, ? or # ends a password early, and its start would be taken for the host and port, which the log shows. */
+function isRedisUrl(text: string): boolean {
+  try {
+    const { username, password, pathname, search, hash } = new URL(text);
+    decodeURIComponent(`${username}:${password}`);
+    return /^rediss?:\/\//.test(text) && /^(?:\/\d*)?$/.test(pathname) && !search.includes("@") && hash === "";
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Reads and checks the whole config. The command line and the environment win over the file.
+ * `onFile` hears of each file that the result depends on, before that is read.
+ */
 export async function loadConfig(
   overrides: ConfigOverrides = {},
   env: NodeJS.ProcessEnv = process.env,
+  onFile: (path: string) => void = () => {},
 ): Promise<Config> {
+  onFile(overrides.config ?? DEFAULTS.configFile);
   const path = overrides.config ?? (existsSync(DEFAULTS.configFile) ? DEFAULTS.configFile : undefined);
   // zod and yaml take longer to load than a small command takes to run.
-  const read = path === undefined ? undefined : await (await import("./read.ts")).readConfigFile(path);
+  const read = path === undefined ? undefined : await (await import("./read.ts")).readConfigFile(path, onFile);
   const config = override(read?.config ?? defaultConfig("."), overrides, env);
-  if (config.redisUrl !== undefined && !(/^rediss?:\/\//.test(config.redisUrl) && URL.canParse(config.redisUrl))) {
+  if (config.redisUrl !== undefined && !isRedisUrl(config.redisUrl)) {
     // The URL is not shown, because it may hold a password.
-    const fix = "Write it as redis://[user:password@]host:6379, with special characters percent-encoded.";
+    const fix =
+      "Write it as redis://[user:password@]host:6379[/0]. In a password, write % as %25, / as %2F, ? as %3F and # as %23.";
     throw new UserError({ problem: "TABLEDROP_REDIS_URL or redisUrl is not a Redis URL", fix });
   }
   const overlap = findOverlap(config);

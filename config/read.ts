@@ -14,7 +14,8 @@ function commandOf(written: WrittenRoutine["command"], cwd: string): Command | u
 }
 
 function checkRoutine(written: WrittenRoutine, key: Key, source: YamlFile): void {
-  const unused = written.run && (["command", "read", "steps", "table"] as const).find((name) => written[name]);
+  const unused =
+    written.run && (["command", "read", "steps", "table", "keepRowsDays"] as const).find((name) => written[name]);
   if (unused) {
     const problem = "It has no effect beside run, whose program does its own loading";
     throw source.error([...key, unused], { problem, fix: "Remove one of the two." });
@@ -28,7 +29,7 @@ function checkRoutine(written: WrittenRoutine, key: Key, source: YamlFile): void
 
 async function routineOf(written: WrittenRoutine, key: Key, around: Surroundings): Promise<Routine> {
   checkRoutine(written, key, around.source);
-  const { watch, files, after, command, run, onFailure, read, steps, table, ...plain } = written;
+  const { watch, files, after, command, run, onFailure, onSilence, read, steps, table, ...plain } = written;
   const { folder } = around;
   const columns =
     typeof read?.columns === "string"
@@ -41,6 +42,7 @@ async function routineOf(written: WrittenRoutine, key: Key, around: Surroundings
     after: after && { moveTo: resolve(folder, after.moveTo) },
     run: commandOf(run, folder),
     onFailure: commandOf(onFailure, folder),
+    onSilence: commandOf(onSilence, folder),
     recipe: {
       command: commandOf(command, folder),
       read: read && { ...read, columns },
@@ -51,7 +53,10 @@ async function routineOf(written: WrittenRoutine, key: Key, around: Surroundings
   return { ...routine, revision: revisionOf(routine) };
 }
 
-export async function readConfigFile(path: string): Promise<{ config: Config; source: YamlFile }> {
+export async function readConfigFile(
+  path: string,
+  onFile: (path: string) => void,
+): Promise<{ config: Config; source: YamlFile }> {
   const source = new YamlFile(path);
   const { dataDir, schemas = {}, routines: written, ...plain } = source.parse(configSchema);
   const file = resolve(path);
@@ -66,7 +71,15 @@ export async function readConfigFile(path: string): Promise<{ config: Config; so
       const problem = `Two routines are named ${quote(routine.name)}`;
       throw source.error(["routines", at, "name"], { problem, fix: "Give each its own name." });
     }
-    routines.push(await routineOf(routine, ["routines", at], { source, folder, schemas }));
+    const { renamedFrom: old } = routine;
+    if (
+      old !== undefined &&
+      written?.some((each) => each.name === old || (each !== routine && each.renamedFrom === old))
+    ) {
+      const problem = `${quote(old)} is still a routine's name, or another's renamedFrom`;
+      throw source.error(["routines", at, "renamedFrom"], { problem, fix: "Only one routine can have its files." });
+    }
+    routines.push(await routineOf(routine, ["routines", at], { source, folder, schemas, onFile }));
   }
   return { config: { ...plain, file, dataDir: resolve(folder, dataDir), routines }, source };
 }

@@ -49,7 +49,12 @@ const result = z.strictObject({
 });
 
 const routine = z.strictObject({
-  name: text.describe("What runs and commands call the routine. Keep it: a new name takes every file again."),
+  name: text.describe("What runs and commands call the routine. To change it, give `renamedFrom`."),
+  renamedFrom: text.optional().describe("Its earlier name. It takes over that routine's files, tables and lessons."),
+  storeAgain: z
+    .boolean()
+    .optional()
+    .describe("Lets a new routine store the files in its folder that another has stored already."),
   watch: folder.optional().describe("The folder to watch, with its subfolders."),
   upload: z.boolean().default(false).describe("Whether uploaded files start the routine."),
   files: z
@@ -76,6 +81,19 @@ const routine = z.strictObject({
   onFailure: command
     .optional()
     .describe("A program to run when a file fails, or a log gets a bad line. Its input is the run as JSON."),
+  onSilence: command
+    .optional()
+    .describe("A program to run when a file or dataset that was arriving regularly is overdue. Its input is JSON."),
+  silentAfterMs: z
+    .int()
+    .positive()
+    .optional()
+    .describe("How long a silence is overdue. By default, it is learned from the pauses so far."),
+  keepRowsDays: z
+    .number()
+    .positive()
+    .optional()
+    .describe("How long a file's rows are kept after its last change was stored. By default, for good."),
   read: readOptions.optional().describe("How to read the file. Whatever is left out is detected."),
   steps: z.array(stepEntry).optional().describe("Steps that reshape the rows, in order."),
   table: tableOptions.optional().describe("The table that the rows go to."),

@@ -18,6 +18,14 @@ export interface Surroundings {
   source: YamlFile;
   folder: string;
   schemas: Record<string, WrittenColumns>;
+  /** Hears of each further file, before it is read. */
+  onFile(path: string): void;
+}
+
+function pathOf(file: string, { folder, onFile }: Surroundings): string {
+  const path = resolve(folder, file);
+  onFile(path);
+  return path;
 }
 
 export function namedSchema(name: string, key: Key, { source, schemas }: Surroundings): WrittenColumns {
@@ -42,7 +50,7 @@ async function writeOutSchema(schema: unknown, key: Key, around: Surroundings): 
   const file = referenceIn(schema, "file");
   let columns = typeof schema === "string" ? namedSchema(schema, key, around) : (schema as WrittenColumns);
   if (file !== undefined) {
-    const path = resolve(around.folder, file);
+    const path = pathOf(file, around);
     columns = await at(key, around.source, () => new YamlFile(path).parse(orderedMap(columnList)));
   }
   return entriesOf(columns).map(([name, declared]) => ({ [name]: declared }));
@@ -85,7 +93,7 @@ export async function writeOutSteps(
     if (step === csvJoin && options.columnsFrom) {
       const { columnsFrom, delimiter } = options as Required<CsvJoinOptions>;
       options.columns = await at([...stepKey, "columnsFrom"], around.source, () =>
-        namesIn(resolve(around.folder, columnsFrom.file), columnsFrom.encoding, DELIMITERS[delimiter]),
+        namesIn(pathOf(columnsFrom.file, around), columnsFrom.encoding, DELIMITERS[delimiter]),
       );
       options.columnsFrom = undefined;
     }

@@ -1,3 +1,20 @@
+const leaversBySignal = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * What to call when the signal aborts. Thousands of waiting tasks may share a signal, and they share one listener,
+ * because Node looks through all of a signal's listeners to add one, and warns of a leak.
+ */
+function leaversAt(signal: AbortSignal): Set<() => void> {
+  const known = leaversBySignal.get(signal);
+  if (known) return known;
+  const leavers = new Set<() => void>();
+  leaversBySignal.set(signal, leavers);
+  signal.addEventListener("abort", () => {
+    for (const leave of leavers) leave();
+  });
+  return leavers;
+}
+
 /** Lets a few tasks run at a time, while the rest wait in order. */
 export class Gate {
   #free: number;
@@ -23,9 +40,10 @@ export class Gate {
 
   #wait(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
+      const leavers = signal && leaversAt(signal);
       const enter = (): void => {
         this.#waiting.delete(enter);
-        signal?.removeEventListener("abort", leave);
+        leavers?.delete(leave);
         resolve();
       };
       const leave = (): void => {
@@ -33,7 +51,7 @@ export class Gate {
         reject(signal?.reason);
       };
       this.#waiting.add(enter);
-      signal?.addEventListener("abort", leave, { once: true });
+      leavers?.add(leave);
     });
   }
 }

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { addAbortListener, on, once } from "node:events";
 import { createRequire } from "node:module";
-import { Gate } from "./gate.ts";
 import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
+import { throwIfStopping } from "./stopping.ts";
 
 /** A child process that runs one module, for work that only the end of its process is sure to stop. */
 export class Subprocess<Reply> {
@@ -42,6 +42,7 @@ export class Subprocess<Reply> {
     const { done, value } = await this.#replies.next();
     signal?.throwIfAborted();
     if (!done) return value[0];
+    await throwIfStopping();
     throw new Error(`A child process ended early, with ${this.#child.signalCode ?? `code ${this.#child.exitCode}`}.`);
   }
 
@@ -52,29 +53,29 @@ export class Subprocess<Reply> {
   }
 }
 
-/** Up to `size` child processes, which start at need and take one task at a time. `entry` calls `answerParent`. */
+/** Runs each task in a child process, and keeps up to `mostIdle` of those for later tasks. `entry` calls `answerParent`. */
 export class ProcessPool<Task extends object, Result> {
   readonly #children = new Set<Subprocess<Outcome<Result>>>();
   readonly #idle = new Set<Subprocess<Outcome<Result>>>();
   readonly #entry: string;
   readonly #restoreError: RestoreError;
-  readonly #gate: Gate;
+  readonly #mostIdle: number;
 
-  constructor(entry: string, restoreError: RestoreError, size: number) {
+  constructor(entry: string, restoreError: RestoreError, mostIdle: number) {
     this.#entry = entry;
     this.#restoreError = restoreError;
-    this.#gate = new Gate(size);
+    this.#mostIdle = mostIdle;
   }
 
-  run(task: Task, signal?: AbortSignal): Promise<Result> {
-    return this.#gate.pass(async () => {
-      const [child = this.#start()] = this.#idle;
-      this.#idle.delete(child);
-      child.send(task);
-      const outcome = await child.receive(signal);
-      this.#idle.add(child);
-      return resultOf(outcome, this.#restoreError);
-    }, signal);
+  async run(task: Task, signal?: AbortSignal): Promise<Result> {
+    signal?.throwIfAborted();
+    const [child = this.#start()] = this.#idle;
+    this.#idle.delete(child);
+    child.send(task);
+    const outcome = await child.receive(signal);
+    if (this.#idle.size < this.#mostIdle) this.#idle.add(child);
+    else void child.kill();
+    return resultOf(outcome, this.#restoreError);
   }
 
   close(): void {

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
+import { stopping, throwIfStopping } from "./stopping.ts";
 
 export interface Program {
   argv: string[];
@@ -44,13 +45,15 @@ function howItFailed({ exitCode, signal, code }: { exitCode?: number; signal?: s
   return exitCode === undefined ? `could not be started: ${code}` : `exited with code ${exitCode}`;
 }
 
-/** Runs a program that the config names, with no shell. Resolves to how it failed, if it did. */
+/** Runs a program that the config names, with no shell. Resolves to how it failed, if it did, and rejects if it was stopped. */
 export async function runProgram(
   { argv, cwd, timeoutMs }: Program,
   options: ProgramOptions,
 ): Promise<{ problem: string; fix: string } | undefined> {
   const { option, advice, signal, env, input = "", secret, consume } = options;
-  signal?.throwIfAborted();
+  // A program that catches the signal to stop may print half its output and exit with 0, so that output cannot be used.
+  const signals = [signal, consume && stopping].filter((each) => each !== undefined);
+  for (const each of signals) each.throwIfAborted();
   const [program, ...rest] = argv;
   // Outside Windows, `detached` gives it a process group of its own, which can be killed as one.
   const child = execa(program, rest, { cwd, env, input, buffer: false, reject: false, detached: !IS_WINDOWS });
@@ -69,17 +72,18 @@ export async function runProgram(
     child.stdout.destroy();
     child.stderr.destroy();
   };
-  const abort = (): void => stop({ reason: signal?.reason });
+  const abort = (): void => stop({ reason: signals.find(({ aborted }) => aborted)?.reason });
   const timer = setTimeout(() => stop("late"), timeoutMs);
-  signal?.addEventListener("abort", abort);
+  for (const each of signals) each.addEventListener("abort", abort);
   process.on("exit", abort);
   const [result] = await Promise.all([child, consume?.(child.stdout).catch((reason) => stop({ reason }))]);
   clearTimeout(timer);
-  signal?.removeEventListener("abort", abort);
+  for (const each of signals) each.removeEventListener("abort", abort);
   process.off("exit", abort);
 
   if (stopped !== undefined && stopped !== "late") throw stopped.reason;
   if (!stopped && !result.failed) return undefined;
+  if (!stopped) await throwIfStopping();
   const fix = stopped ? `If it needs longer, raise ${option}.timeoutMs.` : advice;
   const output = stripVTControlCharacters(said).trim();
   return {

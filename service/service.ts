@@ -4,7 +4,8 @@ import { Store, type StoreOptions } from "../storage/store.ts";
 
 /** A config and its store. Every function in this folder takes one. */
 export interface Service extends AsyncDisposable {
-  readonly config: Config;
+  /** `serve` and workers replace it when its file changes, so read it where it is needed. */
+  config: Config;
   readonly store: Store;
   /** Registers something to stop before the store closes. The last one registered stops first. */
   onClose(stop: () => void | Promise<void>): void;

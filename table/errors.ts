@@ -96,3 +96,8 @@ export class UserError extends Error {
 export function restoreUserError(error: Error & { fault?: Fault }): Error {
   return error.fault ? new UserError(error.fault) : error;
 }
+
+/** The same for faults that differ only in their place, and in the values and numbers that they name. */
+export function likenessOf({ problem, column }: Fault): string {
+  return `${column}\n${problem.replace(/"(?:[^"\\]|\\.)*"|\d[\d,.]*/g, "")}`;
+}

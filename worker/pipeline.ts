@@ -1,4 +1,4 @@
-import type { Config } from "../config/config.ts";
+import type { Config, Routine } from "../config/config.ts";
 import type { Owner } from "../storage/catalog/queue.ts";
 import type { Store } from "../storage/store.ts";
 import type { Report } from "./events.ts";
@@ -12,6 +12,8 @@ export interface Pipeline {
   intake: Intake;
   attempts: Attempts;
   scheduler: Scheduler;
+  /** Runs that have begun end under the routine that they began with. */
+  setRoutines(routines: readonly Routine[]): void;
   /** Leaves unfinished runs queued, for this store's next process. It closes the dispatcher too. */
   close(): Promise<void>;
 }
@@ -23,13 +25,19 @@ export function openPipeline(
   owner: Owner,
   report: Report,
 ): Pipeline {
+  const byName = new Map<string, Routine>();
+  const setRoutines = (current: readonly Routine[]): void => {
+    byName.clear();
+    for (const routine of current) byName.set(routine.name, routine);
+  };
+  setRoutines(routines);
   const attempts = new Attempts(store, dispatcher, report);
-  const scheduler = new Scheduler(store, routines, attempts, owner, report, http.apiKey);
-  const intake = new Intake(store, routines, scheduler);
+  const scheduler = new Scheduler(store, byName, attempts, owner, report, http.apiKey);
+  const intake = new Intake(store, byName, scheduler);
   const close = async (): Promise<void> => {
     await intake.close();
     await scheduler.close();
     await dispatcher.close();
   };
-  return { intake, attempts, scheduler, close };
+  return { intake, attempts, scheduler, setRoutines, close };
 }

@@ -24,9 +24,9 @@ const EXPIRY_TIME_FRACTION = 0.002;
 
 /** Merges small segments and frees disk space. */
 export class Upkeep {
+  keepFilesDays: number | undefined;
   readonly #store: Store;
   readonly #report: Report;
-  readonly #keepFilesDays: number | undefined;
   readonly #isWholeStore: boolean;
   readonly #compactor: Compactor;
   #expiryDue = 0;
@@ -39,7 +39,7 @@ export class Upkeep {
   /** With `wholeStore`, it also sees to what earlier processes left. Otherwise only to what happens from now on. */
   constructor(store: Store, report: Report, wholeStore: boolean, keepFilesDays?: number) {
     this.#isWholeStore = wholeStore;
-    this.#keepFilesDays = keepFilesDays;
+    this.keepFilesDays = keepFilesDays;
     this.#store = store;
     this.#compactor = new Compactor(store);
     this.#report = report;
@@ -78,9 +78,9 @@ export class Upkeep {
 
   async #expire(): Promise<void> {
     const started = performance.now();
-    if (this.#keepFilesDays === undefined || started < this.#expiryDue) return;
+    if (this.keepFilesDays === undefined || started < this.#expiryDue) return;
     const { catalog, directory } = this.#store;
-    const before = Date.now() - this.#keepFilesDays * DAY_MS;
+    const before = Date.now() - this.keepFilesDays * DAY_MS;
     const count = drawingOnReserve(directory, () => expireFiles(catalog, before, EXPIRED_AT_ONCE));
     if (count === 0) this.#expiryDue = started + (performance.now() - started) / EXPIRY_TIME_FRACTION;
   }

@@ -4,6 +4,7 @@
  */
 export const READING_ROUTES: ReadonlySet<string> = new Set([
   "GET /api/v1/access",
+  "GET /api/v1/arrivals",
   "GET /api/v1/dataset-summaries",
   "GET /api/v1/datasets",
   "GET /api/v1/datasets/:name",

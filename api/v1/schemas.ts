@@ -86,7 +86,24 @@ export const routineList = z.object({
   waiting: z
     .array(z.object({ file: z.string(), reason: z.string(), since: time }))
     .describe("Files that were seen in a watched folder and are held back."),
+  configError: z.string().optional().describe("Why the config file is not wholly in force."),
 });
+
+export const arrivalList = z.object({
+  arrivals: z.array(
+    z.object({
+      kind: z.enum(["source", "dataset"]),
+      routine: z.string(),
+      name: z.string().describe("The file's path below its folder, or the dataset's name."),
+      lastArrivalAt: time,
+      ageSeconds: z.number(),
+      usualGapSeconds: z.number().optional().describe("Given if it arrives regularly."),
+      overdueAfterSeconds: z.number().optional(),
+      isOverdue: z.boolean(),
+    }),
+  ),
+});
+export type ArrivalList = z.infer<typeof arrivalList>;
 
 export const uploaded = z.object({
   fileId: z.string(),

@@ -15,8 +15,8 @@ export function define(command: Command): void {
     .action((paths: string[], { routine }: { routine?: string }) =>
       working(command, { create: true }, async (service, options) => {
         const { runs, faults } = await ingest(service, paths, { ...options, routine });
-        options.conclude(runs);
         for (const fault of faults) printNote(describeFault(fault));
+        options.conclude(runs, faults.length);
         if (faults.length > 0) process.exitCode = 1;
         else if (runs.length === 0) printNote("There is no file here that a routine takes.");
       }),

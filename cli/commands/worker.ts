@@ -1,7 +1,9 @@
 import type { Command } from "commander";
-import { openService } from "../../service/service.ts";
+import type { Config } from "../../config/config.ts";
+import { ConfigFiles } from "../../config/follow.ts";
+import { type Service, serviceFor } from "../../service/service.ts";
 import { DEFAULT_STALL_MS, type WorkerOptions, work } from "../../service/serving/work.ts";
-import { openLog, reportTo } from "../log.ts";
+import { logConfigError, logConfigTaken, openLog, reportTo } from "../log.ts";
 import { type CommonOptions, wholeBetween } from "../options.ts";
 import { stopRequested } from "../signals.ts";
 
@@ -18,10 +20,26 @@ export function define(command: Command): void {
     .action(async () => {
       const options = command.optsWithGlobals<CommonOptions & WorkerOptions>();
       const stopping = stopRequested();
-      await using service = await openService(options);
+      const files = new ConfigFiles(options);
       const log = await openLog(options.json);
-      work(service, { ...options, report: reportTo(log) });
-      await stopping;
+      const start = (config: Config): Service => {
+        const started = serviceFor(config);
+        work(started, { ...options, report: reportTo(log) });
+        return started;
+      };
+      let service = start(await files.load());
+      for await (const next of files.changes(stopping)) {
+        const { dataDir, redisUrl } = service.config;
+        if (next instanceof Error) logConfigError(log, next.message);
+        else if (next.redisUrl === undefined) logConfigError(log, "It names no Redis, which a worker needs.");
+        else if (next.dataDir !== dataDir) logConfigError(log, "dataDir has changed. Restart serve and its workers.");
+        else {
+          if (next.redisUrl === redisUrl) service.config = next;
+          else service = await service.close().then(() => start(next));
+          logConfigTaken(log, next);
+        }
+      }
       log("info", "Stopping.", { event: "stopping" });
+      await service.close();
     });
 }

@@ -41,10 +41,6 @@ async function withCommandOutput(request: JobRequest, signal: AbortSignal | unde
   return { ...request, file: { ...request.file, path, growing: false } };
 }
 
-export async function needsProcess(request: JobRequest): Promise<boolean> {
-  return (await pipelineOf(request.recipe))?.needsProcess ?? false;
-}
-
 export async function removeScratch({ scratchDirectory }: JobRequest): Promise<void> {
   if (existsSync(scratchDirectory)) await rm(scratchDirectory, { recursive: true, force: true });
 }

@@ -12,7 +12,10 @@ import type { Obstacle } from "../../worker/intake/arrival.ts";
 import { restoreCopy } from "../../worker/intake/originals.ts";
 import { takeNow } from "../../worker/intake/take-now.ts";
 import type { Match } from "../../worker/match.ts";
+import { Retention } from "../../worker/retention.ts";
 import { walk } from "../../worker/watch/walk.ts";
+import { followRenames } from "../routines/renaming.ts";
+import { refuseRepeats } from "../routines/storing-again.ts";
 import type { Service } from "../service.ts";
 import { inForeground, type WorkOptions } from "./foreground.ts";
 
@@ -115,6 +118,8 @@ export async function ingest(
   options.onFound?.(files.length);
   if (files.length === 0) return { runs: [], faults };
   const { catalog, presence } = service.store;
+  followRenames(service, options.report);
+  if (options.routine === undefined) refuseRepeats(catalog, service.config.routines, files);
   const bytes = files.reduce((sum, { size }) => sum + size + FILE_OVERHEAD, 0);
   return inForeground(service, bytes, options, async (pipeline) => {
     const { signal } = options;
@@ -146,6 +151,11 @@ export async function ingest(
       await restoreCopy(service.store, service.config.routines, source);
     }
     catalog.write(() => due.map((id) => rerunSource(catalog, getSource(catalog, id) as Source, presence.id)));
-    return { runs: await pipeline.finish(sourceIds), faults };
+    const runs = await pipeline.finish(sourceIds);
+    // A store that is only ever fed by this command has no `serve` to do it.
+    const retention = new Retention(service.store, presence.id, options.report ?? (() => {}));
+    for (const routine of service.config.routines) await retention.expire(routine, signal);
+    await pipeline.finish([]);
+    return { runs, faults };
   });
 }

@@ -2,6 +2,7 @@
 import { type Contribution, contributionsOf, contributionsTo } from "../../storage/catalog/contributions.ts";
 import { findRun } from "../../storage/catalog/runs.ts";
 import { getSource } from "../../storage/catalog/sources.ts";
+import { findTableRow } from "../../storage/catalog/tables.ts";
 import { counted, UserError } from "../../table/errors.ts";
 import { canReadAgain } from "../../worker/intake/originals.ts";
 import type { Service } from "../service.ts";
@@ -15,7 +16,7 @@ export interface Loss {
   appendedRowCount: number;
 }
 
-function rowsOf(contributions: readonly Contribution[]): number {
+function rowsOf(contributions: readonly { rowCount: number }[]): number {
   return contributions.reduce((sum, { rowCount }) => sum + rowCount, 0);
 }
 
@@ -35,12 +36,15 @@ export async function lossOfUndo(service: Service, runId: string): Promise<Loss>
   return { rowCount: rowsOf(stored), lostRowCount: await lostRowsOf(service, stored), appendedRowCount: 0 };
 }
 
-export async function lossOfDelete(service: Service, reference: string): Promise<Loss> {
-  const { store } = service;
-  const [{ rowCount }, stored] = store.catalog.read(() => {
-    const table = store.findTable(reference);
-    return [table, contributionsTo(store.catalog, table.id)] as const;
-  });
+export async function lossOfDelete(service: Service, references: string | readonly string[]): Promise<Loss> {
+  const { catalog } = service.store;
+  const tables = catalog.read(() =>
+    [references].flat().map((reference) => {
+      const { id, row_count } = findTableRow(catalog, reference);
+      return { rowCount: row_count, stored: contributionsTo(catalog, id) };
+    }),
+  );
+  const [rowCount, stored] = [rowsOf(tables), tables.flatMap((table) => table.stored)];
   return { rowCount, lostRowCount: await lostRowsOf(service, stored), appendedRowCount: rowCount - rowsOf(stored) };
 }
 

@@ -20,7 +20,13 @@ import { restoreCopy } from "../../worker/intake/originals.ts";
 import { damagedSharedSegments, dropDamaged, sourcesOfDamagedBundles } from "../../worker/runs/mending.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
-import { inForeground, type WorkOptions } from "./foreground.ts";
+import { type Foreground, inForeground, type WorkOptions } from "./foreground.ts";
+import { retryUnlessHopeless } from "./hopeless.ts";
+
+export interface RetryOptions extends WorkOptions {
+  /** Leaves the rest of the files that had failed alike, once many of them have failed again. */
+  stopsEarly?: boolean;
+}
 
 function sourcesOf({ catalog }: Store, ids: readonly number[]): Source[] {
   return [...new Set(ids)].flatMap((id) => getSource(catalog, id) ?? []);
@@ -41,12 +47,19 @@ async function queueAgain(store: Store, asked: readonly number[], owner: Owner):
   });
 }
 
-async function retry(service: Service, sourceIds: number[], options: WorkOptions): Promise<Run[]> {
+function retryEach(store: Store, { finish }: Foreground, sourceIds: number[], options: RetryOptions): Promise<Run[]> {
+  const retryAll = async (ids: number[]): Promise<Run[]> => finish(await queueAgain(store, ids, store.presence.id));
+  return options.stopsEarly
+    ? retryUnlessHopeless(store.catalog, sourceIds, retryAll, options.report)
+    : retryAll(sourceIds);
+}
+
+async function retry(service: Service, sourceIds: number[], options: RetryOptions): Promise<Run[]> {
   if (sourceIds.length === 0) return [];
   const { store } = service;
   options.onFound?.(sourceIds.length);
-  return inForeground(service, bytesOf(sourcesOf(store, sourceIds)), options, async ({ finish }) =>
-    finish(await queueAgain(store, sourceIds, store.presence.id)),
+  return inForeground(service, bytesOf(sourcesOf(store, sourceIds)), options, (foreground) =>
+    retryEach(store, foreground, sourceIds, options),
   );
 }
 
@@ -101,7 +114,7 @@ export function queueFailed(service: Service, file?: string): Promise<Run[]> {
 }
 
 /** Retries every file whose latest run failed. */
-export function retryFailed(service: Service, options: WorkOptions = {}): Promise<Run[]> {
+export function retryFailed(service: Service, options: RetryOptions = {}): Promise<Run[]> {
   return retry(service, failedSources(service.store), options);
 }
 
@@ -169,7 +182,7 @@ function reportLost(store: Store, lost: readonly Source[], { force, report }: Wo
 export async function retryRoutine(
   service: Service,
   name: string,
-  options: WorkOptions & { force?: boolean } = {},
+  options: RetryOptions & { force?: boolean } = {},
 ): Promise<Run[]> {
   const { store } = service;
   const routine = routineNamed(service, name);
@@ -185,7 +198,8 @@ export async function retryRoutine(
   const others = all.filter(
     ({ id, hasRows, status }) => (!hasRows || routine.run) && !lost.has(id) && ["succeeded", "failed"].includes(status),
   );
-  return inForeground(service, bytesOf(all), options, async ({ attempts, finish }) => {
+  return inForeground(service, bytesOf(all), options, async (foreground) => {
+    const { attempts } = foreground;
     const signal = options.signal ?? new AbortController().signal;
     let count = 0;
     const onRead = ({ name: file }: Source): void => options.report?.({ kind: "progress", file, fraction: ++count });
@@ -194,13 +208,14 @@ export async function retryRoutine(
       throw new UserError({ ...error.fault, fix: `${error.fault.fix ?? ""} Nothing was changed.`.trim() });
     });
     for (const { run, landings } of published) options.report?.({ kind: "finished", run: runOf(run), landings });
-    const retried = await finish(
-      await queueAgain(
-        store,
-        others.map(({ id }) => id),
-        store.presence.id,
-      ),
+    const retried = await retryEach(
+      store,
+      foreground,
+      others.map(({ id }) => id),
+      options,
     );
+    // The swap may have set off files that had skipped rows.
+    await foreground.finish([]);
     return [...published.map(({ run }) => runOf(run)), ...retried];
   });
 }

@@ -25,8 +25,8 @@ export function healthOf(service: Service): Health {
     catalog: holds(() => changeMark(service.store.catalog) >= 0),
     disk: holds(() => hasRoom(service.store.directory)),
     segments: holds(() => service.store.checks.damaged.length === 0),
-    ...(serving && { folders: serving.watcher?.hasAllFolders ?? true }),
-    ...(queue && { redis: queue.workerCount !== undefined, workers: Boolean(queue.workerCount) }),
+    ...(serving && { folders: serving.watcher?.hasAllFolders ?? true, config: serving.configError === undefined }),
+    ...(queue && { redis: queue.workerCount !== undefined, workers: queue.hasWorkers }),
   };
   return { status: !checks.catalog ? "failing" : Object.values(checks).every(Boolean) ? "ok" : "degraded", checks };
 }

@@ -3,6 +3,7 @@ import { type Change, changeMark, changesAfter } from "../../storage/catalog/cha
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { type ListedRun, listedRun } from "../runs/pages.ts";
 import type { Service } from "../service.ts";
+import { servingOf } from "./state.ts";
 
 const POLL_MS = 100;
 /** Past this, a listener does better to load its lists again. */
@@ -34,14 +35,19 @@ function eventOf(service: Service, { kind, id }: Change): LiveEvent {
 
 /**
  * What any process has done to runs and tables since the last poll, which is often nothing. `reset` tells the listener
- * to load its lists again. It comes first, and whenever there are too many changes to send.
+ * to load its lists again. It comes first, whenever there are too many changes to send, and when the config changes.
  */
 export async function* liveEvents(service: Service, signal: AbortSignal): AsyncGenerator<LiveEvent[]> {
   const { catalog } = service.store;
   let mark = changeMark(catalog);
+  const configState = (): unknown[] => [service.config, servingOf(service)?.configError];
+  let seen = configState();
   yield [{ kind: "reset" }];
   for (;;) {
     await delay(POLL_MS, undefined, { signal });
+    const before = seen;
+    seen = configState();
+    if (seen.some((each, at) => each !== before[at])) yield [{ kind: "reset" }];
     yield catalog.read((): LiveEvent[] => {
       const changes = changesAfter(catalog, mark, MOST_CHANGES_AT_ONCE);
       mark = changeMark(catalog);

@@ -1,13 +1,15 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { Routine } from "../../config/config.ts";
 import { getFile } from "../../storage/catalog/files.ts";
 import { queueLoad } from "../../storage/catalog/queue.ts";
 import { lastSuccesses } from "../../storage/catalog/runs.ts";
 import { countWaiting } from "../../storage/catalog/waiting.ts";
 import { freeBytes } from "../../storage/disk/reserve.ts";
-import type { WorkEvent } from "../../worker/events.ts";
+import type { Age, WorkEvent } from "../../worker/events.ts";
 import { perService } from "../per-service.ts";
 import type { Service } from "../service.ts";
 import { healthOf } from "./health.ts";
+import { listArrivals } from "./silence.ts";
 import { servingOf } from "./state.ts";
 
 const SECONDS = [0.005, 0.02, 0.1, 0.5, 2, 10, 60, 300, 1800];
@@ -17,6 +19,7 @@ type Sample = [labels: Record<string, string>, value: number];
 
 export interface Metrics {
   contentType: string;
+  addRoutines(routines: readonly Routine[]): void;
   observe(event: WorkEvent): void;
   /** In Prometheus's text format. */
   text(): Promise<string>;
@@ -52,6 +55,16 @@ function addGauges(registry: Registry, service: Service): void {
     const times = successes();
     return service.config.routines.map(({ name }) => [{ routine: name }, (times.get(name) ?? 0) / 1000]);
   });
+  const ofArrivals = (name: string, help: string, read: (age: Age) => number): void =>
+    gauge(name, help, ["routine", "kind", "name"], () =>
+      listArrivals(service).map((age) => [{ routine: age.routine, kind: age.kind, name: age.name }, read(age)]),
+    );
+  ofArrivals(
+    "arrival_age_seconds",
+    "The time since a regular file or a dataset had an arrival.",
+    (age) => age.ageSeconds,
+  );
+  ofArrivals("arrival_overdue", "Whether that is overdue, as 1 or 0.", (age) => Number(age.isOverdue));
   gauge("check_ok", "The checks of /healthz, as 1 or 0.", ["check"], () =>
     Object.entries(healthOf(service).checks).map(([check, isOk]) => [{ check }, Number(isOk)]),
   );
@@ -78,12 +91,16 @@ function makeMetrics(service: Service): Metrics {
   });
   const waits = new Histogram({ ...named("run_wait_seconds", "From queueing a run to its start."), buckets: SECONDS });
   // An alert on a counter's increase misses the first event unless the counter was there before it.
-  for (const { name: routine } of service.config.routines) {
-    for (const outcome of OUTCOMES) runs.inc({ routine, outcome }, 0);
-    for (const counter of [rows, bytes]) counter.inc({ routine }, 0);
-  }
+  const addRoutines = (routines: readonly Routine[]): void => {
+    for (const { name: routine } of routines) {
+      for (const outcome of OUTCOMES) runs.inc({ routine, outcome }, 0);
+      for (const counter of [rows, bytes]) counter.inc({ routine }, 0);
+    }
+  };
+  addRoutines(service.config.routines);
   addGauges(registry, service);
   return {
+    addRoutines,
     contentType: registry.contentType,
     text: () => registry.metrics(),
     close: () => registry.clear(),

@@ -11,6 +11,8 @@ export interface Served {
   watcher?: Watcher;
   /** Absent when it does the jobs itself. */
   queue?: QueueDispatcher;
+  /** Why the config file is not wholly in force. */
+  configError?: string;
 }
 
 const served = new WeakMap<Service, Served>();
@@ -27,4 +29,9 @@ export function noteListening({ store }: Service, url: string): () => void {
 /** What works through the store's queue, if this process has it. */
 export function servingOf(service: Service): Served | undefined {
   return served.get(service);
+}
+
+export function noteConfigError(service: Service, message: string | undefined): void {
+  const parts = served.get(service);
+  if (parts) parts.configError = message;
 }

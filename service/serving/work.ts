@@ -1,8 +1,6 @@
-import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Report } from "../../worker/events.ts";
 import { readNotice } from "../../worker/queue/names.ts";
-import { addressOf } from "../../worker/queue/redis.ts";
 import { Shift } from "../../worker/queue/shift.ts";
 import { repeat } from "../../worker/repeat.ts";
 import { localDispatcher } from "../../worker/runs/dispatcher.ts";
@@ -23,10 +21,10 @@ export interface WorkerOptions {
 
 /** Does the jobs of whichever `serve` has the store, until the service is closed. It never opens the catalog. */
 export function work(
-  { config, onClose }: Service,
+  service: Service,
   { report = () => {}, threads, stallMs = DEFAULT_STALL_MS }: WorkerOptions = {},
 ): void {
-  const { redisUrl: url, dataDir } = config;
+  const { redisUrl: url, dataDir } = service.config;
   if (url === undefined) {
     throw new UserError({
       problem: "A worker gets its jobs from Redis, and none is set",
@@ -36,26 +34,24 @@ export function work(
   const dispatcher = localDispatcher(threads);
   const stop = new AbortController();
   let shift: Shift | undefined;
-  let lastSaid = "";
-  const say = (kind: "notice" | "trouble", message: string): void => {
-    if (message !== lastSaid && !stop.signal.aborted) report({ kind, message });
-    lastSaid = message;
-  };
+  let hasSaidWaiting = false;
   const followServe = async (): Promise<number> => {
     const notice = await readNotice(dataDir);
-    if (!notice) say("trouble", `Waiting for a \`tabledrop serve\` that uses Redis and the data folder ${dataDir}.`);
-    if (!notice || notice.id === shift?.id) return POLL_MS;
-    await shift?.end(0);
-    shift = new Shift({ config, url, dispatcher, stallMs, report }, notice);
-    const { redis } = shift;
-    redis.on("ready", () => say("notice", `Taking jobs for ${dataDir} from Redis at ${addressOf(redis)}.`));
-    redis.on("error", (error) => {
-      say("trouble", `Redis at ${addressOf(redis)} cannot be used (${codeOf(error) ?? messageOf(error)}).`);
-    });
+    if (!notice && !hasSaidWaiting) {
+      const message = `Waiting for a \`tabledrop serve\` that uses Redis and the data folder ${dataDir}.`;
+      report({ kind: "trouble", message });
+    }
+    hasSaidWaiting = !notice;
+    if (!notice) return POLL_MS;
+    if (notice.id !== shift?.id) {
+      await shift?.end(0);
+      shift = new Shift({ dataDir, url, dispatcher, stallMs, report }, service.config.routines, notice);
+    }
+    shift.update(service.config.routines, notice);
     return POLL_MS;
   };
   const following = repeat(followServe, 0, stop.signal);
-  onClose(async () => {
+  service.onClose(async () => {
     stop.abort();
     await following;
     await shift?.end(GRACE_MS);

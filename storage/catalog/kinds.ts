@@ -12,11 +12,15 @@ export interface StoredKind extends Groupable {
   id: string;
 }
 
+/** The same files give the same ids, in any store and any order. */
+function kindId(routine: string, description: string): string {
+  return createHash("sha256").update(`${routine}\0${description}`).digest("hex").slice(0, 24);
+}
+
 /** Records a table's kind. Says whether it is the only table of that kind. */
 export function setKind(catalog: Catalog, tableId: string, routine: string, kind: Kind): boolean {
   const description = JSON.stringify(kind);
-  // The same files give the same ids, in any store and any order.
-  const id = createHash("sha256").update(`${routine}\0${description}`).digest("hex").slice(0, 24);
+  const id = kindId(routine, description);
   const isFirst = catalog.get("SELECT 1 FROM tables WHERE kind_id = ?", id) === undefined;
   const sql = "INSERT OR IGNORE INTO kinds (id, routine, description, is_open) VALUES (?, ?, ?, ?)";
   if (isFirst) catalog.run(sql, id, routine, description, Number(kind.open !== undefined));
@@ -71,4 +75,15 @@ export function sourcesOfKinds(catalog: Catalog, kinds: readonly StoredKind[]): 
        WHERE kind_id IN (SELECT value FROM json_each(?))) ORDER BY id`,
     JSON.stringify(kinds.map(({ id }) => id)),
   );
+}
+
+/** Gives a routine's kinds to its new name. Returns each one's old and new id. */
+export function moveKinds(catalog: Catalog, from: string, to: string): [old: string, id: string][] {
+  const kinds = catalog.all<{ id: string; description: string }>("SELECT * FROM kinds WHERE routine = ?", from);
+  return kinds.map(({ id: old, description }) => {
+    const id = kindId(to, description);
+    catalog.run("UPDATE OR REPLACE kinds SET id = ?, routine = ? WHERE id = ?", id, to, old);
+    catalog.run("UPDATE tables SET kind_id = ? WHERE kind_id = ?", id, old);
+    return [old, id];
+  });
 }

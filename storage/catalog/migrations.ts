@@ -35,7 +35,7 @@ CREATE UNIQUE INDEX results_by_source ON results (source_id, unit_key) WHERE sou
 
 ALTER TABLE runs ADD urgent INTEGER NOT NULL DEFAULT 0;
 DROP INDEX runs_open_by_owner;
-CREATE INDEX runs_open_by_owner ON runs (owner, status, large, urgent DESC) WHERE finished_at IS NULL;
+CREATE INDEX runs_open_by_owner ON runs (owner, status, large, routine, urgent DESC) WHERE finished_at IS NULL;
 UPDATE runs SET status = 'superseded' WHERE status = 'failed' AND EXISTS (
   SELECT 1 FROM runs later WHERE later.source_id = runs.source_id AND later.id > runs.id AND later.finished_at IS NOT NULL);
 ALTER TABLE segments ADD COLUMN column_count INTEGER NOT NULL DEFAULT 0;
@@ -77,6 +77,8 @@ CREATE INDEX kinds_open ON kinds (id) WHERE is_open;
 CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, aliases TEXT NOT NULL) STRICT;
 CREATE TABLE lessons (id INTEGER PRIMARY KEY AUTOINCREMENT, routine TEXT NOT NULL, lesson TEXT NOT NULL) STRICT;
 CREATE TABLE views (name TEXT PRIMARY KEY COLLATE NOCASE, sql TEXT NOT NULL) STRICT;
+CREATE TABLE watches (routine TEXT PRIMARY KEY, watch TEXT NOT NULL) STRICT;
+CREATE TABLE rhythms (key TEXT PRIMARY KEY, rhythm TEXT NOT NULL) STRICT;
 `;
 
 /** Each takes a catalog from one released format to the next. A test holds their result equal to schema.ts. */

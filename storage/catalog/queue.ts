@@ -48,15 +48,32 @@ export function dropQueuedRuns(catalog: Catalog, sourceId: number): { fileId: st
   return dropped.map(({ file_id, findings }) => ({ fileId: file_id, findings: JSON.parse(findings) }));
 }
 
+/** The queued runs of one routine, on small files or on large ones. */
+export interface Line {
+  routine: string;
+  large: number;
+}
+
+/** The lines that have runs. Each is one search of the index, however long it is. */
+export function queuedLines(catalog: Catalog, owner: Owner): Line[] {
+  const sql = `SELECT routine, large FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued'
+    AND large = ? AND routine > ? ORDER BY routine LIMIT 1`;
+  const from = (large: number, routine: string): Line[] => {
+    const line = catalog.get<Line>(sql, owner, large, routine);
+    return line ? [line, ...from(large, line.routine)] : [];
+  };
+  return [...from(1, ""), ...from(0, "")];
+}
+
 /** The urgent and then the oldest runs that may start now, of those that have had fewer than `setbacks` failures and crashes. */
-export function readyRuns(catalog: Catalog, owner: Owner, large: boolean, limit: number, setbacks: number): RunRow[] {
+export function readyRuns(catalog: Catalog, owner: Owner, line: Line, limit: number, setbacks: number): RunRow[] {
   // With a bare parameter as its limit, SQLite would plan the statement again at every call.
   return catalog.all(
-    `SELECT * FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued' AND large = ? AND not_before <= ?
-       AND failures + crashes < ?
+    `SELECT * FROM runs WHERE finished_at IS NULL AND owner IS ? AND status = 'queued' AND large = ? AND routine = ?
+       AND not_before <= ? AND failures + crashes < ?
        AND NOT EXISTS (SELECT 1 FROM runs ahead WHERE ahead.finished_at IS NULL AND ahead.lane = runs.lane AND ahead.id < runs.id)
      ORDER BY urgent DESC, id LIMIT +?`,
-    ...[owner, Number(large), Date.now(), setbacks, limit],
+    ...[owner, line.large, line.routine, Date.now(), setbacks, limit],
   );
 }
 
@@ -89,11 +106,6 @@ export function postponeRun(catalog: Catalog, id: number, owner: Owner, until: P
 
 export function requeueRun(catalog: Catalog, id: number, owner: Owner): void {
   catalog.run("UPDATE runs SET status = 'queued', owner = ? WHERE id = ? AND finished_at IS NULL", owner, id);
-}
-
-/** Moves runs to the queue of large files, of which only a few go at a time. */
-export function markLarge(catalog: Catalog, runs: readonly RunRow[]): void {
-  catalog.writeLazily(() => runs.map(({ id }) => catalog.run("UPDATE runs SET large = 1 WHERE id = ?", id)));
 }
 
 export function runningIn(catalog: Catalog, owner: string): number[] {

@@ -53,6 +53,8 @@ CREATE INDEX kinds_open ON kinds (id) WHERE is_open;
 CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, aliases TEXT NOT NULL) STRICT;
 CREATE TABLE lessons (id INTEGER PRIMARY KEY AUTOINCREMENT, routine TEXT NOT NULL, lesson TEXT NOT NULL) STRICT;
 CREATE TABLE views (name TEXT PRIMARY KEY COLLATE NOCASE, sql TEXT NOT NULL) STRICT;
+CREATE TABLE watches (routine TEXT PRIMARY KEY, watch TEXT NOT NULL) STRICT;
+CREATE TABLE rhythms (key TEXT PRIMARY KEY, rhythm TEXT NOT NULL) STRICT;
 
 CREATE TABLE segments (
   name TEXT PRIMARY KEY,
@@ -198,7 +200,7 @@ CREATE TABLE runs (
 ) STRICT;
 CREATE INDEX runs_by_source ON runs (source_id);
 CREATE INDEX runs_open_by_lane ON runs (lane) WHERE finished_at IS NULL;
-CREATE INDEX runs_open_by_owner ON runs (owner, status, large, urgent DESC) WHERE finished_at IS NULL;
+CREATE INDEX runs_open_by_owner ON runs (owner, status, large, routine, urgent DESC) WHERE finished_at IS NULL;
 CREATE INDEX runs_open_by_file ON runs (file_id) WHERE finished_at IS NULL;
 CREATE INDEX runs_failed ON runs (id) WHERE status = 'failed';
 

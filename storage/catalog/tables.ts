@@ -71,6 +71,11 @@ export function tableRow(catalog: Catalog, id: string): TableRow | undefined {
   return catalog.get<TableRow>("SELECT * FROM tables WHERE id = ?", id);
 }
 
+/** What a table that exists is called now, which a user may have changed. */
+export function tableName(catalog: Catalog, id: string): string {
+  return catalog.all<{ name: string }>("SELECT name FROM tables WHERE id = ?", id)[0].name;
+}
+
 export function getTable(catalog: Catalog, id: string): Table | undefined {
   const row = tableRow(catalog, id);
   return row && tableOf(row);

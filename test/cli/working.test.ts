@@ -2,9 +2,10 @@ import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { deleteFile } from "../../service/files/files.ts";
 import { ingest } from "../../service/runs/ingest.ts";
-import { retryRoutine } from "../../service/runs/retry.ts";
+import { retryFailed, retryRoutine, retryRun } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { deleteTable } from "../../service/tables/delete.ts";
+import { site } from "../support/site.ts";
 import { csv, station } from "../support/station.ts";
 
 test("retrying a routine reads its files with the new config, except those that were taken out", async () => {
@@ -44,4 +45,41 @@ test("ingest expands a wildcard that the shell has left", async () => {
   const { runs } = await ingest(lab.service, [lab.path("run (?).csv")]);
   expect(runs.map(({ file }) => file)).toEqual(["run (1).csv", "run (2).CSV"]);
   await expect(ingest(lab.service, [lab.path("*.tdms")])).rejects.toThrow("There is no such file");
+});
+
+test("a long command groups equal errors, warns of nothing else, and ends with a summary", async () => {
+  const lab = await site(undefined, { table: { index: "n" } });
+  for (let at = 0; at < 220; at++) lab.write(`bad${at}.csv`, `n,v\n${at},x\n${at},y\n`);
+  lab.write("good.csv", csv(1, 2));
+  const { code, stdout, stderr } = await lab.command("ingest", "inbox");
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/\n221 files in [\d.]+ s: 1 stored \(2 rows\), 220 failed\.\n$/);
+  expect(stderr).toMatch(/220 files failed alike: .* and 217 more/);
+  expect(stderr).not.toContain("Warning");
+  expect(stderr.split("\n").length).toBeLessThan(20);
+});
+
+test("a re-read leaves the files that would fail again alike, and goes on with the others", async () => {
+  const lab = await station({ pathFields: "{unit}.csv", table: { index: "n" } });
+  for (let at = 0; at < 25; at++) {
+    lab.write(`a${at}.txt`, csv(1, 1));
+    lab.write(`b${at}.csv`, `n,v\n${at},x\n${at},y\n`);
+  }
+  await ingest(lab.service, [lab.path("")], { threads: 0 });
+  await lab.reopen({ pathFields: "{unit}.csv" });
+  const said = [];
+  const report = ({ message }) => message && said.push(message);
+  const runs = await retryRoutine(lab.service, "bench", { stopsEarly: true, report });
+  expect(runs.map(({ status }) => status)).toEqual([...Array(20).fill("failed"), ...Array(25).fill("succeeded")]);
+  expect(said).toEqual([expect.stringContaining("5 more files")]);
+  expect(await retryFailed(lab.service)).toHaveLength(25);
+});
+
+test("a retry tells a table by the name that it has now", async () => {
+  const lab = await station();
+  const { id, tableIds } = await lab.ingest("a.csv", csv(1, 1));
+  lab.service.store.modifyTable(tableIds[0], { name: "renamed" });
+  const names = [];
+  await retryRun(lab.service, id, { report: ({ landings = [] }) => names.push(...landings.map(({ name }) => name)) });
+  expect(names).toEqual(["renamed"]);
 });

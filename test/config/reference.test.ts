@@ -43,7 +43,7 @@ const INTRODUCTION = `# Configuration
 
 <!-- Generated from the zod schemas by \`npx vitest run test/config -u\`. -->
 
-Tabledrop needs no config file. It reads \`./tabledrop.yaml\` if there is one, or the file given with \`--config\`. The whole file is checked at start, and a mistake is reported with its key and line.
+Tabledrop needs no config file. It reads \`./tabledrop.yaml\` if there is one, or the file given with \`--config\`. The whole file is checked, and a mistake is reported with its key and line. \`serve\` and workers [take a change](unattended.md#changing-the-config) while they run.
 
 \`\`\`yaml
 routines:

@@ -198,7 +198,7 @@ test("/metrics counts what happened, and /healthz names what is wrong", async ()
   const health = async () => (await serve.get("/healthz")).json();
   expect(await health()).toEqual({
     status: "ok",
-    checks: { catalog: true, disk: true, segments: true, folders: true },
+    checks: { catalog: true, disk: true, segments: true, folders: true, config: true },
   });
   rmSync(lab.path(""), { recursive: true });
   await eventually(async () =>

@@ -1,5 +1,5 @@
 // What must hold whether `serve` does the jobs itself or sends them through Redis.
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -97,6 +97,90 @@ describe.each([
     });
     await lab.holds(2, 2, 2);
     expect(lab.runs().find(({ file }) => file === "kill.csv").error).toContain("crashed 10 times");
+  });
+
+  it("backlogs on a command and a query that never end delay no other routine", { tags: ["slow"] }, async () => {
+    const lab = await site(
+      redis,
+      { name: "stuck", files: "stuck*", command: program("setInterval(() => {}, 1000)") },
+      { name: "endless", files: "endless*", steps: [{ sql: ENDLESS }] },
+      { name: "plain", files: "plain*" },
+      { name: "own", files: "own*", command: program("") },
+      { name: "query", files: "query*", steps: [{ sql: "SELECT * FROM input" }] },
+    );
+    const { serve, doer } = await lab.startAll();
+    for (let at = 0; at < 100; at++)
+      for (const name of ["stuck", "endless"]) lab.save(`${name}${at}.csv`, csv(1, 1, "hang"));
+    await eventually(() => expect(lab.runs()).toHaveLength(200));
+    for (const name of ["plain", "own", "query"]) lab.save(`${name}.csv`, csv(1, 2));
+    await eventually(() =>
+      expect(
+        lab
+          .tables()
+          .map(({ name }) => name)
+          .sort(),
+      ).toEqual(["own", "plain", "query"]),
+    );
+    await Promise.all([doer, serve].map((each) => each.stop("SIGTERM")));
+  });
+
+  test.runIf(isPossible && process.platform !== "win32").each([
+    { how: "dies of it", handler: "" },
+    { how: "exits with an error", handler: 'process.on("SIGINT", () => process.exit(1));' },
+    {
+      how: "exits with 0 and half its rows",
+      handler: 'process.on("SIGINT", () => process.exit(console.log("n\\n1")));',
+    },
+  ])("a command that gets the signal to stop too, and $how, is run again", { tags: ["slow"] }, async ({ handler }) => {
+    const code = `const fs = require("fs"); ${handler}
+      if (fs.existsSync("pid")) console.log("n\\n1\\n2");
+      else setInterval(() => {}, 1000), fs.writeFileSync("pid", String(process.pid))`;
+    const lab = await site(redis, { command: [process.execPath, "-e", code] });
+    const { doer } = await lab.startAll();
+    lab.save("a.csv", csv(1, 1));
+    const pid = () => Number(readFileSync(join(lab.root, "pid"), "utf8"));
+    await eventually(() => expect(pid()).toBeGreaterThan(0));
+    process.kill(pid(), "SIGINT");
+    expect(await doer.stop("SIGINT")).toBe(0);
+    await eventually(() => expect(lab.runs()).toMatchObject([{ status: "queued" }]));
+    if (redis) lab.startWorker();
+    else lab.start("serve");
+    await lab.holds(2);
+  });
+
+  it("takes a changed config, keeps the old one in place of a wrong one, and stores no file again", async () => {
+    const lab = await site(redis);
+    const { serve, doer } = await lab.startAll();
+    const bench = { name: "bench", watch: "inbox", settleMs: 15 };
+    const change = async (routines, event) => {
+      const from = [serve.lines.length, doer.lines.length];
+      lab.configure({ routines });
+      await doer.says('"config-', from[1]);
+      return JSON.parse(await serve.says(event, from[0])).msg;
+    };
+    const nulls = { ...bench, read: { nulls: ["a1"] } };
+    const added = [nulls, { ...bench, name: "other", watch: "other" }];
+    expect(await change(added, "config-changed")).toContain("retry --routine bench");
+    lab.save("a.csv", csv(1, 2));
+    await lab.holds(2);
+    expect(await lab.rows("a")).toEqual(["1,", "2,a2"]);
+    lab.save("../other/b.csv", csv(1, 3));
+    await lab.holds(2, 3);
+
+    expect(await change([{ ...nulls, wacth: "x" }], "config-error")).toContain('Did you mean "watch"?');
+    expect((await (await serve.get("/api/v1/routines")).json()).configError).toContain("wacth");
+    expect((await (await serve.get("/healthz")).json()).checks.config).toBe(false);
+
+    const renamed = { ...nulls, name: "rig" };
+    expect(await change([renamed], "config-error")).toMatch(/1 file in .* again, with 2 rows.*renamedFrom: "bench"/s);
+    lab.save("c.csv", csv(1, 4));
+    await lab.holds(2, 3, 4);
+
+    await change([{ ...renamed, renamedFrom: "bench" }], "config-changed");
+    appendFileSync(lab.path("a.csv"), "3,a3\n");
+    await lab.holds(3, 3, 4);
+    expect(lab.runs().map(({ routine }) => routine)).toEqual(["rig", "other", "rig", "rig"]);
+    expect([...serve.errorLines, ...doer.errorLines]).toEqual([]);
   });
 
   it("a small file does not wait behind large ones", { tags: ["slow"] }, async () => {

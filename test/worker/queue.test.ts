@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { startRedis } from "../../bench/processes.ts";
 import { loadConfig } from "../../config/load.ts";
 import { serviceFor } from "../../service/service.ts";
+import { healthOf } from "../../service/serving/health.ts";
 import { work } from "../../service/serving/work.ts";
 import { orderOf, requestOf } from "../../worker/queue/orders.ts";
 import { havingRedis } from "../support/needs.ts";
@@ -45,10 +46,14 @@ test("a worker without Redis says what to set", async () => {
   });
 });
 
-test("a Redis URL that cannot be read is refused, and not shown", async () => {
-  const loading = loadConfig({}, { TABLEDROP_REDIS_URL: "redis://user:se#cret@host:port" });
-  await expect(loading).rejects.toThrow(/^(?!.*cret).*not a Redis URL/s);
-});
+test.each(["se#cret", "50%cret", "123/cret", "123?cret", "123#cret", "/cret"])(
+  "a Redis URL with the raw password %s is refused and not shown, and is taken once it is encoded",
+  async (password) => {
+    const load = (written) => loadConfig({}, { TABLEDROP_REDIS_URL: `redis://user:${written}@127.0.0.1:6379/2` });
+    await expect(load(password)).rejects.toThrow(/^(?!.*cret).*not a Redis URL/s);
+    expect((await load(encodeURIComponent(password))).redisUrl).toContain("cret@");
+  },
+);
 
 describe.runIf(havingRedis())("with Redis", () => {
   let redis: Awaited<ReturnType<typeof startRedis>>;
@@ -58,14 +63,14 @@ describe.runIf(havingRedis())("with Redis", () => {
   afterAll(() => redis.daemon.stop());
 
   /** Starts the station's `serve` in this process, which spares the start of one. */
-  function serveHere(lab) {
-    lab.service.config.redisUrl = redis.url;
+  function serveHere(lab, url = redis.url) {
+    lab.service.config.redisUrl = url;
     return lab.serve();
   }
 
   /** The same for a worker. `said` is all that it has reported. */
-  async function workHere(config: string) {
-    const service = serviceFor({ ...(await loadConfig({ config }, {})), redisUrl: redis.url });
+  async function workHere(config: string, redisUrl = redis.url) {
+    const service = serviceFor({ ...(await loadConfig({ config }, {})), redisUrl });
     onTestFinished(service.close);
     const messages = [];
     work(service, { threads: 0, report: ({ message }) => messages.push(message) });
@@ -125,6 +130,68 @@ describe.runIf(havingRedis())("with Redis", () => {
       }
       expect(await Promise.all(stopping.map((each) => each.stop("SIGTERM")))).toEqual(stopping.map(() => 0));
       expect(stopping.flatMap(({ errorLines }) => errorLines)).toEqual([]);
+    },
+  );
+
+  function admin(...undo: string[]) {
+    const client = new Redis(redis.url);
+    onTestFinished(async () => {
+      if (undo.length > 0) await client.call(...undo);
+      client.disconnect();
+    });
+    return client;
+  }
+
+  test("a Redis that may evict is warned of, and a job that has fallen off its list is sent again", async () => {
+    const client = admin("CONFIG", "SET", "maxmemory-policy", "noeviction");
+    await client.config("SET", "maxmemory-policy", "allkeys-random");
+    const wait =
+      'const fs = require("fs"); setInterval(() => fs.existsSync("go") && process.exit(console.log("n\\n1")), 20)';
+    const lab = await station({ command: [process.execPath, "-e", wait] });
+    await serveHere(lab);
+    await workHere(lab.config);
+    await lab.heard("trouble", "allkeys-random");
+    lab.save("a.csv", csv(1, 1));
+    const active = `tabledrop:${lab.service.store.presence.id}-slow:active`;
+    await eventually(async () => expect(await client.del(active)).toBe(1));
+    writeFileSync(join(lab.root, "go"), "");
+    await lab.holds(1);
+    await lab.heard("trouble", "Redis has lost the job");
+  });
+
+  test("a full Redis shows in the health check, until it has room", async () => {
+    const client = admin("CONFIG", "SET", "maxmemory", "0");
+    const lab = await serveHere(await station());
+    await workHere(lab.config);
+    await eventually(() => expect(healthOf(lab.service).status).toBe("ok"));
+    await client.config("SET", "maxmemory", "1");
+    await lab.heard("trouble", "It is full");
+    expect(healthOf(lab.service)).toMatchObject({ status: "degraded", checks: { redis: false } });
+    lab.save("a.csv", csv(1, 2));
+    await client.config("SET", "maxmemory", "0");
+    await lab.holds(2);
+  });
+
+  test("a worker on another database does not count, and both sides say so", async () => {
+    const lab = await serveHere(await station());
+    const worker = await workHere(lab.config, `${redis.url}/1`);
+    await lab.heard("trouble", "uses database 1, and serve uses 0");
+    expect(healthOf(lab.service).checks).toMatchObject({ redis: true, workers: false });
+    await eventually(() => expect(worker.said()).toContain("Give both the same URL"));
+  });
+
+  test.each(["~* resetchannels", "resetkeys &*"])(
+    "a worker whose user has only %s says what to allow",
+    async (rules) => {
+      const client = admin("ACL", "DELUSER", "lab");
+      await client.call("ACL", "SETUSER", "lab", "on", ">a%/b", "+@all", ...rules.split(" "));
+      const lab = await serveHere(await station());
+      const worker = await workHere(lab.config, redis.url.replace("//", "//lab:a%25%2Fb@"));
+      await eventually(() => expect(worker.said()).toContain("~tabledrop:* &tabledrop:*"));
+      expect(healthOf(lab.service).checks.workers).toBe(false);
+      await client.call("ACL", "SETUSER", "lab", "resetkeys", "resetchannels", "~tabledrop:*", "&tabledrop:*");
+      lab.save("a.csv", csv(1, 2));
+      await lab.holds(2);
     },
   );
 

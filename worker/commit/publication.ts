@@ -19,6 +19,7 @@ import {
   setPredecessor,
   sourcesRelyingOn,
 } from "../../storage/catalog/sources.ts";
+import { tableName } from "../../storage/catalog/tables.ts";
 import { joinWorkspace } from "../../storage/catalog/uploads.ts";
 import { type PlannedWrite, Stale } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
@@ -158,7 +159,8 @@ export class Publication implements PlannedWrite<Published[]> {
         findings.push({ message: `Skipped ${counted(skippedCount, "row")} that the table already has.` });
       const last = landings.at(-1);
       if (last?.tableId === tableId) last.rowCount += rowCount;
-      else landings.push({ tableId, name: table.name, how, columnCount: table.columns.length, rowCount });
+      else
+        landings.push({ tableId, name: tableName(catalog, tableId), how, columnCount: table.columns.length, rowCount });
     }
     return stirsDataset;
   }

@@ -1,5 +1,5 @@
 import { Gate } from "../../runtime/gate.ts";
-import { contributionsOf } from "../../storage/catalog/contributions.ts";
+import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
 import { hasResults, removeResultsOf } from "../../storage/catalog/results.ts";
 import { markUndone } from "../../storage/catalog/runs.ts";
@@ -16,30 +16,63 @@ export interface Withdrawal {
   rerunIds: number[];
 }
 
-function withdrawalOf(store: Store, id: number, owner: Owner): PlannedWrite<Withdrawal | undefined> {
+/** What it means for the sources, besides the loss of their rows. */
+export interface Withdrawing {
+  /** Asked at each try, inside the commit too. */
+  sourceIds(): number[];
+  /** Whether there is anything to take back, although the source has no rows. */
+  hasMore(sourceId: number): boolean;
+  /** Runs inside the commit, once the rows are gone. `before` are the contributions that the source had. */
+  conclude(sourceId: number, before: Contribution[]): void;
+}
+
+function withdrawalOf(store: Store, how: Withdrawing, owner: Owner): PlannedWrite<Withdrawal | undefined> {
   const { catalog } = store;
-  const contributions = contributionsOf(catalog, id);
-  const stored = contributions.filter(({ tableId }) => tableId !== null);
+  const read = (): [number, Contribution[]][] => how.sourceIds().map((id) => [id, contributionsOf(catalog, id)]);
+  const sources = new Map(read());
+  const ids = [...sources.keys()];
+  const stored = [...sources.values()].flat().filter(({ tableId }) => tableId !== null);
   const removal = new Removal(store, stored);
   const apply = (): Withdrawal | undefined => {
-    if (JSON.stringify(contributionsOf(catalog, id)) !== JSON.stringify(contributions)) throw new Stale();
-    if (stored.length === 0 && !hasResults(catalog, id)) return undefined;
-    const relying = sourcesRelyingOn(catalog, id);
-    removeResultsOf(catalog, id);
+    if (JSON.stringify(read()) !== JSON.stringify([...sources])) throw new Stale();
+    if (stored.length === 0 && !ids.some(how.hasMore)) return undefined;
+    const relying = new Map(ids.flatMap((id) => sourcesRelyingOn(catalog, id)).map((source) => [source.id, source]));
     removal.apply();
-    withdrawSource(catalog, id);
-    markUndone(catalog, id);
-    for (const source of relying) rerunSource(catalog, source, owner);
+    for (const [id, before] of sources) {
+      how.conclude(id, before);
+      markUndone(catalog, id);
+      relying.delete(id);
+    }
+    for (const source of relying.values()) rerunSource(catalog, source, owner);
     const rowCount = stored.reduce((sum, each) => sum + each.rowCount, 0);
     const tableIds = [...new Set(stored.map(({ tableId }) => tableId as string))];
-    return { rowCount, tableIds, rerunIds: [...relying.map((source) => source.id), ...rereadOutdated(catalog, owner)] };
+    return { rowCount, tableIds, rerunIds: [...relying.keys(), ...rereadOutdated(catalog, owner)] };
   };
   return { plan: (staging, signal) => removal.plan(staging, signal), apply };
 }
 
-/** Takes a source's rows and test results back in one commit, and keeps its later versions out. Undefined if it has none published. */
-export function withdraw(store: Store, sourceId: () => number, owner: Owner): Promise<Withdrawal | undefined> {
+/** Takes sources' rows back in one commit. Undefined if they have nothing published. */
+export function withdrawAll(
+  store: Store,
+  how: Withdrawing,
+  owner: Owner,
+  signal?: AbortSignal,
+): Promise<Withdrawal | undefined> {
   const staging = store.staging();
-  const prepare = (): PlannedWrite<Withdrawal | undefined> => withdrawalOf(store, sourceId(), owner);
-  return commitPlanned(store, prepare, { staging, gate: new Gate(1) }).finally(staging.release);
+  const prepare = (): PlannedWrite<Withdrawal | undefined> => withdrawalOf(store, how, owner);
+  return commitPlanned(store, prepare, { staging, gate: new Gate(1), signal }).finally(staging.release);
+}
+
+/** Takes a source's rows and test results back, and keeps its later versions out. */
+export function withdraw(store: Store, sourceId: () => number, owner: Owner): Promise<Withdrawal | undefined> {
+  const { catalog } = store;
+  const conclude = (id: number): void => {
+    removeResultsOf(catalog, id);
+    withdrawSource(catalog, id);
+  };
+  return withdrawAll(
+    store,
+    { sourceIds: () => [sourceId()], hasMore: (id) => hasResults(catalog, id), conclude },
+    owner,
+  );
 }

@@ -42,7 +42,7 @@ function keyOf({ atPath, elsewhere }: Candidates): string {
 /** Records captured files and queues their runs. Small files share one round of syncs and one transaction. */
 export class Intake {
   readonly #store: Store;
-  readonly #routines: Map<string, Routine>;
+  readonly #routines: ReadonlyMap<string, Routine>;
   readonly #scheduler: Scheduler;
   readonly #pending = new Set<Promise<unknown>>();
   readonly #urgent: Request[] = [];
@@ -50,9 +50,9 @@ export class Intake {
   #groups = 0;
   #isDue = false;
 
-  constructor(store: Store, routines: readonly Routine[], scheduler: Scheduler) {
+  constructor(store: Store, routines: ReadonlyMap<string, Routine>, scheduler: Scheduler) {
     this.#store = store;
-    this.#routines = new Map(routines.map((routine) => [routine.name, routine]));
+    this.#routines = routines;
     this.#scheduler = scheduler;
   }
 

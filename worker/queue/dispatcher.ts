@@ -3,13 +3,13 @@ import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
 import { removeScratch } from "../../jobs/run/runner.ts";
-import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import { messageOf } from "../../runtime/system-error.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import type { Store } from "../../storage/store.ts";
 import { counted } from "../../table/errors.ts";
 import type { Report } from "../events.ts";
 import { repeat } from "../repeat.ts";
-import type { Capacity, Dispatcher } from "../runs/dispatcher.ts";
+import { type Capacity, type Dispatcher, POOLS, type Pool, poolOf } from "../runs/dispatcher.ts";
 import { Setback } from "../runs/setback.ts";
 import type { Link } from "./link.ts";
 import { type Member, postNotice, readNotice } from "./names.ts";
@@ -20,10 +20,14 @@ const POLL_MS = 250;
 const POLLS_UNTIL_LOST = 4;
 /** Workers need a moment to find a `serve` that has just started. */
 const POLLS_UNTIL_ALONE = 8;
+/** An idle worker that has missed the news of a job looks for one every 5 s. */
+const POLLS_UNTIL_IGNORED = 40;
+const POLLS_BETWEEN_POLICY_CHECKS = 40;
 
 interface Sent {
-  size: keyof Capacity;
-  polls: number;
+  pool: Pool;
+  /** Whether Redis has confirmed that it took the job. */
+  isTaken: boolean;
   missedPolls: number;
   resolve(answer: Answer): void;
   reject(error: unknown): void;
@@ -40,7 +44,7 @@ function checkSegments({ output }: JobRequest, { tables }: JobResult): void {
 
 /** Sends jobs through BullMQ to `tabledrop worker` processes. A job that gets lost fails with a `Setback`. */
 export class QueueDispatcher implements Dispatcher {
-  capacity: Capacity = { small: 0, large: 0 };
+  capacity: Capacity = { small: 0, large: 0, slow: 0 };
   readonly #store: Store;
   readonly #report: Report;
   readonly #sent = new Map<string, Sent>();
@@ -50,7 +54,12 @@ export class QueueDispatcher implements Dispatcher {
   /** Undefined while Redis is away. */
   #members: Member[] | undefined;
   #earlierId: string | undefined;
-  #isPosted = false;
+  #routines: readonly Routine[];
+  #posted: readonly Routine[] | undefined;
+  #polls = 0;
+  #policy: string | undefined;
+  /** For each pool, the polls in a row at which jobs waited and no worker had one. */
+  readonly #pollsIgnored = new Map<Pool, number>();
   #count = 0;
   #pollsAlone = 0;
   #lastSaid = "";
@@ -58,6 +67,7 @@ export class QueueDispatcher implements Dispatcher {
   constructor(url: string, store: Store, routines: readonly Routine[], report: Report) {
     this.#store = store;
     this.#report = report;
+    this.#routines = routines;
     this.#link = import("./link.ts").then(
       ({ Link }) =>
         new Link(url, store.presence.id, {
@@ -66,8 +76,9 @@ export class QueueDispatcher implements Dispatcher {
         }),
     );
     const poll = async (): Promise<number> => {
-      if (!this.#isPosted) await this.#post(routines);
-      await this.#poll(await this.#link);
+      const link = await this.#link;
+      if (this.#posted !== this.#routines) await this.#post(link, this.#routines);
+      await this.#poll(link);
       return POLL_MS;
     };
     this.#polling = repeat(poll, 0, this.#stop.signal);
@@ -78,22 +89,34 @@ export class QueueDispatcher implements Dispatcher {
     return this.#members?.length;
   }
 
+  /** Whether there are workers, and they take the jobs that are sent. */
+  get hasWorkers(): boolean {
+    return Boolean(this.workerCount) && [...this.#pollsIgnored.values()].every((polls) => polls < POLLS_UNTIL_IGNORED);
+  }
+
+  /** Tells the workers which routines are in force from now on. */
+  setRoutines(routines: readonly Routine[]): void {
+    this.#routines = routines;
+  }
+
   async run(routine: Routine, request: JobRequest, { signal }: JobControl = {}): Promise<JobResult> {
     const link = await this.#link;
     signal?.throwIfAborted();
     const order = orderOf(this.#store.directory, routine, request);
-    const size = statSync(request.file.path).size > SMALL_FILE_BYTES ? "large" : "small";
+    const pool = poolOf(routine, statSync(request.file.path).size > SMALL_FILE_BYTES);
     const jobId = `job-${this.#count++}`;
     const abort = (): void => this.#sent.get(jobId)?.reject(signal?.reason);
     signal?.addEventListener("abort", abort);
     const answer = await new Promise<Answer>((resolve, reject) => {
-      this.#sent.set(jobId, { size, polls: 0, missedPolls: 0, resolve, reject });
-      link.send(size, jobId, order).catch((error) => {
-        reject(new Setback("held-up", `Redis did not take the job (${messageOf(error)})`));
-      });
+      const sent = { pool, isTaken: false, missedPolls: 0, resolve, reject };
+      this.#sent.set(jobId, sent);
+      link.send(pool, jobId, order).then(
+        () => (sent.isTaken = true),
+        (error) => reject(new Setback("held-up", `Redis did not take the job (${messageOf(error)})`)),
+      );
     })
       .catch((error) => {
-        link.cancel(size, jobId).catch(() => {});
+        link.cancel(pool, jobId).catch(() => {});
         throw error;
       })
       .finally(() => {
@@ -118,12 +141,12 @@ export class QueueDispatcher implements Dispatcher {
     this.#lastSaid = message;
   }
 
-  async #post(routines: readonly Routine[]): Promise<void> {
+  async #post(link: Link, routines: readonly Routine[]): Promise<void> {
     const { directory, presence } = this.#store;
     try {
-      this.#earlierId = (await readNotice(directory))?.id;
-      postNotice(directory, presence.id, routines);
-      this.#isPosted = true;
+      if (!this.#posted) this.#earlierId = (await readNotice(directory))?.id;
+      postNotice(directory, presence.id, link.database, routines);
+      this.#posted = routines;
     } catch (error) {
       this.#say("trouble", `Workers cannot find this store's queue yet: ${messageOf(error)}`);
       this.#pollsAlone = 0;
@@ -132,30 +155,56 @@ export class QueueDispatcher implements Dispatcher {
 
   async #poll(link: Link): Promise<void> {
     try {
-      const members = await link.members();
-      if (members) await this.#takeBackFromGone(link, members);
-      this.#setMembers(members);
-      if (!members) return;
-      this.#pollsAlone = members.length > 0 ? 0 : this.#pollsAlone + 1;
-      if (members.length > 0) this.#say("notice", `${counted(members.length, "worker")} on Redis at ${link.address}.`);
-      if (this.#pollsAlone >= POLLS_UNTIL_ALONE) {
-        this.#say("trouble", `No worker is on Redis at ${link.address}, so runs wait. Start \`tabledrop worker\`.`);
-      }
+      const all = await link.members();
+      if (!all) return this.#setMembers(undefined);
+      const members = all.filter(({ database }) => database === link.database);
+      await this.#takeBackFromGone(link, members);
       await this.#takeBackLost(link);
+      // This comes before the probe, because it is what can make room in a Redis that is full.
       await link.forgetHeard();
+      await link.probe();
+      this.#setMembers(members);
+      this.#sayWho(
+        link,
+        members.length,
+        all.find((each) => !members.includes(each)),
+      );
+      if (this.#polls++ % POLLS_BETWEEN_POLICY_CHECKS === 0) await this.#checkPolicy(link);
       if (this.#earlierId) await link.erase(this.#earlierId);
       this.#earlierId = undefined;
     } catch (error) {
       this.#setMembers(undefined);
-      const why = codeOf(error) ?? messageOf(error);
-      this.#say("trouble", `Redis at ${link.address} cannot be used (${why}). Runs wait until it is back.`);
+      this.#say("trouble", link.describeRefusal(error));
     }
   }
 
+  /** `stray` is a worker on another database. */
+  #sayWho({ address, database }: Link, count: number, stray: Member | undefined): void {
+    this.#pollsAlone = count > 0 ? 0 : this.#pollsAlone + 1;
+    const workers = `${counted(count, "worker")} on Redis at ${address}`;
+    if (stray) {
+      const where = `${stray.name} uses database ${stray.database}, and serve uses ${database}`;
+      this.#say("trouble", `${workers}. The worker ${where}, so it gets no jobs. Give both the same URL.`);
+    } else if (this.hasWorkers) this.#say("notice", `${workers}.`);
+    else if (count > 0) this.#say("trouble", `${workers}, but jobs are not taken. The workers' logs may say why.`);
+    else if (this.#pollsAlone >= POLLS_UNTIL_ALONE) {
+      this.#say("trouble", `No worker is on Redis at ${address}, so runs wait. Start \`tabledrop worker\`.`);
+    }
+  }
+
+  async #checkPolicy(link: Link): Promise<void> {
+    const policy = (await link.evictionPolicy()) ?? this.#policy;
+    if (policy !== this.#policy && policy !== "noeviction") {
+      const problem = `Redis at ${link.address} has the maxmemory-policy ${policy}, so it drops jobs when it is full`;
+      this.#report({ kind: "trouble", message: `${problem}. They are sent again, but late. Set it to noeviction.` });
+    }
+    this.#policy = policy;
+  }
+
   #setMembers(members: Member[] | undefined): void {
-    const total = (size: keyof Capacity): number => members?.reduce((sum, each) => sum + each.capacity[size], 0) ?? 0;
+    const total = (pool: Pool): number => members?.reduce((sum, each) => sum + each.capacity[pool], 0) ?? 0;
     this.#members = members;
-    this.capacity = { small: total("small"), large: total("large") };
+    this.capacity = { small: total("small"), large: total("large"), slow: total("slow") };
   }
 
   /** BullMQ would notice a dead worker too, but only when its locks have run out. */
@@ -171,11 +220,18 @@ export class QueueDispatcher implements Dispatcher {
     }
   }
 
+  /** A Redis that is short of memory may drop any key: a job, or a list with many. */
   async #takeBackLost(link: Link): Promise<void> {
-    const polls = [...this.#sent].map(async ([jobId, sent]) => {
-      if (sent.polls++ === 0 || (await link.has(sent.size, jobId))) return;
-      if (++sent.missedPolls >= POLLS_UNTIL_LOST) sent.reject(new Setback("held-up", "Redis has lost the job"));
-    });
-    await Promise.all(polls);
+    for (const pool of POOLS) {
+      const own = [...this.#sent].filter(([, sent]) => sent.pool === pool && sent.isTaken);
+      const { waiting, active } = own.length === 0 ? { waiting: [], active: [] } : await link.listed(pool);
+      const isIgnored = waiting.length > 0 && active.length === 0;
+      this.#pollsIgnored.set(pool, isIgnored ? (this.#pollsIgnored.get(pool) ?? 0) + 1 : 0);
+      const listed = new Set([...waiting, ...active]);
+      for (const [jobId, sent] of own) {
+        if (listed.has(jobId) || ++sent.missedPolls < POLLS_UNTIL_LOST) continue;
+        sent.reject(new Setback("held-up", "Redis has lost the job"));
+      }
+    }
   }
 }

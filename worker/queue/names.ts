@@ -4,10 +4,9 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import type { Routine } from "../../config/config.ts";
-import type { Capacity } from "../runs/dispatcher.ts";
+import type { Capacity, Pool } from "../runs/dispatcher.ts";
 
 export const KEY_PREFIX = "tabledrop";
-export const SIZES = ["small", "large"] as const satisfies (keyof Capacity)[];
 export const VERSION: string = createRequire(import.meta.url)("#package").version;
 
 /**
@@ -17,6 +16,8 @@ export const VERSION: string = createRequire(import.meta.url)("#package").versio
 export interface Notice {
   id: string;
   version: string;
+  /** The number of Redis's database. */
+  database: number;
   revisions: [routine: string, revision: string][];
 }
 
@@ -24,8 +25,9 @@ function noticePath(dataDir: string): string {
   return join(dataDir, "processes", "queue.json");
 }
 
-export function postNotice(dataDir: string, id: string, routines: readonly Routine[]): void {
-  const notice: Notice = { id, version: VERSION, revisions: routines.map(({ name, revision }) => [name, revision]) };
+export function postNotice(dataDir: string, id: string, database: number, routines: readonly Routine[]): void {
+  const revisions = routines.map(({ name, revision }): [string, string] => [name, revision]);
+  const notice: Notice = { id, version: VERSION, database, revisions };
   const path = noticePath(dataDir);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.new`, JSON.stringify(notice));
@@ -38,8 +40,13 @@ export function readNotice(dataDir: string): Promise<Notice | undefined> {
     .catch(() => undefined);
 }
 
-export function queueName(id: string, size: keyof Capacity): string {
-  return `${id}-${size}`;
+export function queueName(id: string, pool: Pool): string {
+  return `${id}-${pool}`;
+}
+
+/** Is written only to see whether Redis takes writes. */
+export function probeKey(id: string): string {
+  return `${KEY_PREFIX}:${id}:probe`;
 }
 
 /** Carries the ids of jobs that are no longer wanted. */
@@ -49,12 +56,14 @@ export function cancelChannel(id: string): string {
 
 export interface Member {
   name: string;
+  /** Channels are shared by all of a Redis's databases, but queues are not. */
+  database: number;
   capacity: Capacity;
 }
 
 /** A worker shows that it is there by listening to this. Redis forgets it as soon as its process dies. */
-export function memberChannel(id: string, { name, capacity }: Member): string {
-  return `${KEY_PREFIX}:${id}:worker:${capacity.small}:${capacity.large}:${name}`;
+export function memberChannel(id: string, { name, database, capacity }: Member): string {
+  return `${KEY_PREFIX}:${id}:worker:${database}:${capacity.small}:${capacity.large}:${capacity.slow}:${name}`;
 }
 
 export function memberPattern(id: string): string {
@@ -62,6 +71,7 @@ export function memberPattern(id: string): string {
 }
 
 export function memberOf(channel: string): Member {
-  const [small, large, ...name] = channel.split(":").slice(3);
-  return { name: name.join(":"), capacity: { small: Number(small), large: Number(large) } };
+  const fields = channel.split(":").slice(3);
+  const [database, small, large, slow] = fields.map(Number);
+  return { name: fields.slice(4).join(":"), database, capacity: { small, large, slow } };
 }

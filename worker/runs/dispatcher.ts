@@ -1,13 +1,22 @@
 import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
-import { createJobRunner, needsProcess } from "../../jobs/run/runner.ts";
+import { createJobRunner } from "../../jobs/run/runner.ts";
 import { Gate } from "../../runtime/gate.ts";
 import { Setback } from "./setback.ts";
 
-export interface Capacity {
-  small: number;
-  large: number;
+/** Jobs on small files, jobs on large ones, and jobs that wait for a program or a query each have room of their own. */
+export const POOLS = ["small", "large", "slow"] as const;
+export type Pool = (typeof POOLS)[number];
+export type Capacity = Record<Pool, number>;
+
+/** Whether its jobs can take any time, however small their files are. */
+export function isSlow({ run, recipe }: Routine): boolean {
+  return Boolean(run ?? recipe.command ?? recipe.steps?.some((step) => "sql" in step));
+}
+
+export function poolOf(routine: Routine | undefined, isLarge: boolean): Pool {
+  return routine && isSlow(routine) ? "slow" : isLarge ? "large" : "small";
 }
 
 /**
@@ -15,7 +24,7 @@ export interface Capacity {
  * and the scheduler sends a job again whenever this rejects with anything but a `UserError`.
  */
 export interface Dispatcher {
-  /** How many jobs on small files, and on large ones, it should be given at a time. It may change, and may be 0. */
+  /** How many jobs of each pool it should be given at a time. It may change, and may be 0. */
   readonly capacity: Capacity;
   /** Whether its jobs run in this process, and so can read files outside the store. */
   readonly isLocal?: boolean;
@@ -40,8 +49,7 @@ function timeLimitOf({ timeoutMs }: Routine, { file, recipe }: JobRequest): numb
 /** Runs jobs on this process's threads, one for each core by default. With 0, they run in the calling thread. */
 export function localDispatcher(threads?: number): Dispatcher {
   const runner = createJobRunner({ threads });
-  const programs = new Gate(runner.processes);
-  const processes = new Gate(runner.processes);
+  const gates = new Map<string, Gate>();
 
   async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
     control.signal?.throwIfAborted();
@@ -61,13 +69,15 @@ export function localDispatcher(threads?: number): Dispatcher {
   }
 
   return {
-    capacity: { small: Math.max(1, runner.threads) * SMALL_JOBS_PER_THREAD, large: LARGE_JOBS },
+    capacity: { small: Math.max(1, runner.threads) * SMALL_JOBS_PER_THREAD, large: LARGE_JOBS, slow: runner.processes },
     isLocal: true,
     // A job waits for its process here, so that its time does not run out behind one that hangs.
-    async run(routine, request, control = {}) {
-      const gate = request.recipe.command ? programs : (await needsProcess(request)) ? processes : undefined;
+    run(routine, request, control = {}) {
       const run = (): Promise<JobResult> => runInTime(routine, request, control);
-      return gate ? gate.pass(run, control.signal) : run();
+      if (!isSlow(routine)) return run();
+      const gate = gates.get(routine.name) ?? new Gate(runner.processes);
+      gates.set(routine.name, gate);
+      return gate.pass(run, control.signal);
     },
     close: () => runner.close(),
   };

@@ -52,7 +52,7 @@ export class Executor {
   readonly #apiKey: string | undefined;
   readonly #order = new AppendOrder();
   /** Writes that must read a table first would only make each other stale, so a routine's go one by one. */
-  readonly #planning = new Map<Routine, Gate>();
+  readonly #planning = new Map<string, Gate>();
 
   constructor(store: Store, attempts: Attempts, owner: Owner, apiKey?: string) {
     this.#store = store;
@@ -161,8 +161,8 @@ export class Executor {
 
   async #publish({ routine, signal }: Execution, version: Version, staging: Staging): Promise<Published | undefined> {
     const store = this.#store;
-    const gate = this.#planning.get(routine) ?? new Gate(1);
-    this.#planning.set(routine, gate);
+    const gate = this.#planning.get(routine.name) ?? new Gate(1);
+    this.#planning.set(routine.name, gate);
     const publishing = { store, routine, owner: this.#owner };
     const published = await commitPlanned(store, () => publicationOfRun(publishing, version), {
       staging,

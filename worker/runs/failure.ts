@@ -1,6 +1,7 @@
 // What follows when a run's try ends with no result: the table in docs/operations.md.
 
-import { isDiskFull, messageOf } from "../../runtime/system-error.ts";
+import { STOPPING } from "../../runtime/stopping.ts";
+import { codeOf, isDiskFull, messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import type { Postponement } from "../../storage/catalog/queue.ts";
 import { endedRunsOf, isOpenRun, isRereading, type RunRow } from "../../storage/catalog/runs.ts";
@@ -60,6 +61,7 @@ export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verd
   };
   const kind = error instanceof Setback ? error.kind : undefined;
   const waited = (now - run.queued_at) / PATIENCE;
+  if (codeOf(error) === STOPPING) return again(0);
   if (kind === "held-up" || kind === "waiting") return again(waited);
   if (isService && isDiskFull(error)) return again(Math.max(waited, (now - (run.started_at ?? now)) * PATIENCE));
   if (kind === "crashed") return again(FIRST_BACKOFF_MS * (crashes + 1), { crashes: crashes + 1 });

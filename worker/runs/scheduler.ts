@@ -3,10 +3,10 @@ import type { Routine } from "../../config/config.ts";
 import { messageOf } from "../../runtime/system-error.ts";
 import {
   claimRuns,
-  markLarge,
   type Owner,
   ownersOfOpenRuns,
   postponeRun,
+  queuedLines,
   readyRuns,
   releaseRuns,
   requeueRun,
@@ -18,13 +18,14 @@ import { copyOf } from "../../storage/stored-files.ts";
 import { describeFault, quote, UserError } from "../../table/errors.ts";
 import type { Published } from "../commit/close-run.ts";
 import type { Report } from "../events.ts";
+import { notify } from "../notify.ts";
 import type { Attempts } from "./attempts.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { Executor } from "./execute.ts";
 import { failRun, isSuspect, refuseCrasher, setbackLimit, verdictOn } from "./failure.ts";
 import { canReadInPlace, type EarlyFile, HeadStart } from "./head-start.ts";
-import { notifyFailure } from "./on-failure.ts";
 import { Setback } from "./setback.ts";
+import { Turns } from "./turns.ts";
 
 /** For runs that other processes queue or leave behind, and those that wait out a backoff. */
 const POLL_MS = 250;
@@ -43,13 +44,13 @@ export class Scheduler {
   /** Whose runs it takes. */
   readonly owner: Owner;
   readonly #store: Store;
-  readonly #routines: Map<string, Routine>;
+  readonly #routines: ReadonlyMap<string, Routine>;
   readonly #attempts: Attempts;
   readonly #dispatcher: Dispatcher;
   readonly #executor: Executor;
   readonly #report: Report;
   readonly #active = new Map<number, ActiveRun>();
-  readonly #jobs = { small: 0, large: 0 };
+  readonly #turns = new Turns();
   readonly #notifying = new Set<Promise<void>>();
   readonly #closed = new AbortController();
   readonly #poll: NodeJS.Timeout;
@@ -62,7 +63,7 @@ export class Scheduler {
 
   constructor(
     store: Store,
-    routines: readonly Routine[],
+    routines: ReadonlyMap<string, Routine>,
     attempts: Attempts,
     owner: Owner,
     report: Report,
@@ -71,7 +72,7 @@ export class Scheduler {
     store.presence.enter();
     this.owner = owner;
     this.#store = store;
-    this.#routines = new Map(routines.map((routine) => [routine.name, routine]));
+    this.#routines = routines;
     this.#attempts = attempts;
     this.#dispatcher = attempts.dispatcher;
     this.#report = report;
@@ -97,29 +98,22 @@ export class Scheduler {
     if (this.#isClosing) return;
     const { catalog, presence } = this.#store;
     this.#guarded(() => {
-      const ready = [...this.#ready("large"), ...this.#ready("small")];
+      const ready = this.#ready();
       if (ready.length > 0) for (const run of claimRuns(catalog, ready, presence.id)) this.#start(run);
     });
   }
 
-  #ready(size: "small" | "large"): RunRow[] {
-    const capacity = this.#dispatcher.capacity[size];
-    // Runs that are past their job count too, so that a slow commit holds the jobs back.
-    const room = Math.min(
-      capacity - this.#jobs[size],
-      capacity * 4 + this.#dispatcher.capacity.small - this.#active.size,
+  #ready(): RunRow[] {
+    const { catalog } = this.#store;
+    const uptime = performance.now() - this.#startedAt;
+    // The sizes of file, 1 for large and 0 for small, of which a suspect is running.
+    const suspected = new Set([...this.#active.values()].flatMap(({ run }) => (isSuspect(run) ? run.large : [])));
+    const lines = queuedLines(catalog, this.owner);
+    const runs = this.#turns.choose(this.#routines, this.#dispatcher.capacity, lines, (line, most) =>
+      readyRuns(catalog, this.owner, line, most, setbackLimit(uptime, suspected.has(line.large))),
     );
-    // Claiming is a transaction, so under load it waits for room for several.
-    if (room <= 0 || room < capacity / 4) return [];
-    const isLarge = size === "large";
-    const hasSuspect = [...this.#active.values()].some(({ run }) => Boolean(run.large) === isLarge && isSuspect(run));
-    const setbacks = setbackLimit(performance.now() - this.#startedAt, hasSuspect);
-    const runs = readyRuns(this.#store.catalog, this.owner, isLarge, room, setbacks);
-    // A routine's own program takes seconds however small its file is, and must not hold up the files that take none.
-    const slow = runs.filter((run) => !run.large && this.#routines.get(run.routine)?.run);
-    if (slow.length > 0) markLarge(this.#store.catalog, slow);
-    const suspect = runs.find(isSuspect);
-    const chosen = runs.filter((run) => !slow.includes(run) && (run === suspect || !isSuspect(run)));
+    const suspects = [0, 1].map((large) => runs.find((run) => run.large === large && isSuspect(run)));
+    const chosen = runs.filter((run) => !isSuspect(run) || suspects.includes(run));
     if (chosen.length < runs.length) this.#dispatchSoon();
     return chosen;
   }
@@ -146,7 +140,7 @@ export class Scheduler {
   /** Begins the job for a new, large file, if nothing else is in its way. Its run, or `dropHeadStart`, must follow. */
   headStart(routine: Routine, file: EarlyFile): boolean {
     const { capacity, isLocal } = this.#dispatcher;
-    const isBusy = this.#isClosing || this.#headStart || this.#jobs.large > 0 || capacity.large === 0;
+    const isBusy = this.#isClosing || this.#headStart || this.#turns.hasLargeJobs || capacity.large === 0;
     if (isBusy || routine.recipe.command || routine.run) return false;
     if (file.original && !(isLocal && canReadInPlace(file.original.path, file.path))) return false;
     this.#headStart = new HeadStart(this.#attempts, routine, file);
@@ -171,16 +165,13 @@ export class Scheduler {
   }
 
   #start(run: RunRow): void {
-    const size = run.large ? "large" : "small";
+    const turn = this.#turns.begin(this.#routines.get(run.routine), run);
     const headStart = this.#claimHeadStart(run);
     const stop = headStart?.stop ?? new AbortController();
-    let hasJob = true;
     const onJobDone = (): void => {
-      if (hasJob) this.#jobs[size]--;
-      hasJob = false;
+      turn.endJob();
       this.#dispatchSoon();
     };
-    this.#jobs[size]++;
     const execute = async (): Promise<Published | undefined> =>
       this.#executor.execute({ run, routine: this.#routineOf(run), signal: stop.signal, headStart, onJobDone });
     const done = execute()
@@ -189,7 +180,8 @@ export class Scheduler {
       .catch((error) => this.#report({ kind: "trouble", message: `${run.file}: ${messageOf(error)}` }))
       .finally(() => {
         this.#active.delete(run.id);
-        onJobDone();
+        turn.end();
+        this.#dispatchSoon();
       });
     this.#active.set(run.id, { run, stop, done });
   }
@@ -225,7 +217,8 @@ export class Scheduler {
     this.#report({ kind: "finished", run, landings });
     const command = this.#routines.get(run.routine)?.onFailure;
     if (!command || !alarm) return;
-    const notifying = notifyFailure(command, { ...run, error: describeFault(alarm), fault: alarm }, this.#closed.signal)
+    const input = { ...run, error: describeFault(alarm), fault: alarm };
+    const notifying = notify(command, { option: "onFailure", about: `run ${run.id}`, input }, this.#closed.signal)
       .catch(messageOf)
       .then((message) => {
         this.#notifying.delete(notifying);

@@ -8,6 +8,7 @@ import type { WatchSetup } from "./timing.ts";
 const { dataDir, routines, timings }: WatchSetup = workerData;
 const store = new Store(dataDir);
 const recorder = connect<Recorder>(parentPort as MessagePort, {
+  ready: () => {},
   start: () => scanner.start(),
   close: () => scanner.close().finally(() => store.close()),
 });

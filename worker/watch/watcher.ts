@@ -15,11 +15,23 @@ import type { TimingRule, WatchSetup } from "./timing.ts";
 /** Its objects are small and many, and a larger heap for them is only more memory. */
 const YOUNG_HEAP_MB = 8;
 
+type WatchThread = Pick<Scanner, "start" | "close"> & { ready(): void };
+
+/** Whether a watcher of the one would do just what a watcher of the other does. */
+export function watchAlike(one: readonly Routine[], other: readonly Routine[]): boolean {
+  const [a, b] = [one, other].map((routines) =>
+    routines.flatMap(({ name, watch, files, settleMs, after }) =>
+      watch ? { name, watch, files, settleMs, after } : [],
+    ),
+  );
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
 /** Watches the routines' folders. An error in its thread ends the process, as one in this thread would. */
 export class Watcher {
   readonly #thread: Worker;
   readonly #recorder: Recorder;
-  readonly #scanner: Remote<Scanner>;
+  readonly #scanner: Remote<WatchThread>;
 
   constructor(store: Store, routines: readonly Routine[], pipeline: Pipeline, timing: TimingRule, report: Report) {
     const settles = [0, ...routines.map(({ settleMs }) => settleMs)];
@@ -29,7 +41,12 @@ export class Watcher {
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
     this.#recorder = new Recorder(store, pipeline, report);
-    this.#scanner = connect<Scanner>(this.#thread, this.#recorder);
+    this.#scanner = connect<WatchThread>(this.#thread, this.#recorder);
+  }
+
+  /** Resolves when its thread has loaded, and `start` would begin at once. */
+  ready(): Promise<void> {
+    return this.#scanner.ready();
   }
 
   /** Resolves after the first scan. */

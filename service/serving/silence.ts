@@ -1,0 +1,69 @@
+import { setMaxListeners } from "node:events";
+import { messageOf } from "../../runtime/system-error.ts";
+import { quote } from "../../table/errors.ts";
+import type { Age, Report } from "../../worker/events.ts";
+import { notify } from "../../worker/notify.ts";
+import { repeat } from "../../worker/repeat.ts";
+import { Silence } from "../../worker/silence/silence.ts";
+import { perService } from "../per-service.ts";
+import type { Service } from "../service.ts";
+
+/** The catalog keeps only its latest changes, which last about half a second in a flood of files. */
+const POLL_MS = 250;
+const UNITS = [
+  ["days", 86_400],
+  ["h", 3_600],
+  ["min", 60],
+] as const;
+
+function roughly(seconds: number): string {
+  const [unit, size] = UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
+  return `${Number((seconds / size).toPrecision(2))} ${unit}`;
+}
+
+function subjectOf({ kind, name, routine }: Age): string {
+  return `the ${kind === "source" ? "file" : "dataset"} ${quote(name)} of the routine ${quote(routine)}`;
+}
+
+function describeSilence(age: Age): string {
+  const usual = age.usualGapSeconds ? ` The usual gap is ${roughly(age.usualGapSeconds)}.` : "";
+  return `Nothing has come for ${subjectOf(age)} in ${roughly(age.ageSeconds)}.${usual}`;
+}
+
+const silenceOf = perService((service) => {
+  const silence = new Silence(service.store.catalog, () => service.config.routines, Date.now());
+  return { silence, close: () => {} };
+});
+
+export function listArrivals(service: Service): Age[] {
+  return silenceOf(service).silence.ages(Date.now());
+}
+
+/** Tells the log and the routine's `onSilence` of each silence, until `signal` aborts. */
+export async function watchForSilence(service: Service, report: Report, signal: AbortSignal): Promise<void> {
+  const { silence } = silenceOf(service);
+  setMaxListeners(0, signal);
+  const tell = async (silent: Age): Promise<void> => {
+    const message = describeSilence(silent);
+    report({ kind: "silence", silent, message });
+    const command = service.config.routines.find(({ name }) => name === silent.routine)?.onSilence;
+    const alarm = { option: "onSilence", about: subjectOf(silent), input: { ...silent, message } };
+    const failure = command && (await notify(command, alarm, signal));
+    if (failure) report({ kind: "trouble", message: failure });
+  };
+  let lastTrouble = "";
+  const look = async (): Promise<number> => {
+    try {
+      const { fellSilent, cameBack } = silence.look(Date.now());
+      for (const age of cameBack) report({ kind: "notice", message: `The silence of ${subjectOf(age)} has ended.` });
+      for (const age of fellSilent) void tell(age);
+    } catch (error) {
+      const message = `Looking for silence failed: ${messageOf(error)}`;
+      if (message !== lastTrouble) report({ kind: "trouble", message });
+      lastTrouble = message;
+    }
+    return POLL_MS;
+  };
+  await repeat(look, POLL_MS, signal);
+  silence.save(Date.now());
+}
