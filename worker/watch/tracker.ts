@@ -66,6 +66,7 @@ export class Tracker {
       recorder,
       signal,
       largeFiles: new Gate(1),
+      backlog: new Gate(ADMITTED_AT_ONCE),
       capturesElsewhere: (follower, identity) => this.#capturesElsewhere(follower, identity),
       departing: new Set(),
       isBehind: (follower) => this.#isBehind(follower),
