@@ -16,6 +16,8 @@ export interface DatasetSummary {
   rowsModifiedAt: string;
   /** Changes whenever its rows, columns or properties do. */
   revision: string;
+  /** If it was asked for by a table: what the names of the files that go on from that one are likely to contain. */
+  successors?: string;
 }
 
 /** Which of a dataset's files are meant. A file must pass every test that is given. */

@@ -19,6 +19,7 @@ export const READING_ROUTES: ReadonlySet<string> = new Set([
   "GET /api/v1/lessons",
   "GET /api/v1/openapi.json",
   "GET /api/v1/panels",
+  "POST /api/v1/plots",
   "GET /api/v1/routines",
   "GET /api/v1/runs",
   "GET /api/v1/runs/:id",

@@ -15,6 +15,7 @@ const summary = z.object({
   routine: z.string(),
   tableCount: z.int(),
   revision: z.string().describe("Changes whenever its rows, columns or properties do."),
+  successors: z.string().optional().describe("With `table`: what the names of its later files are likely to contain."),
 });
 
 export const fileChoice = {

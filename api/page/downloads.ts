@@ -4,6 +4,7 @@ import { downloadLinks } from "../common/download-links.ts";
 import { EXPORT_TYPES, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { decimationSchema, rowQuery } from "../dataframe/schemas.ts";
+import { plotted } from "./plots.ts";
 
 const tags = ["Page"];
 const LIFETIME_MS = 60_000;
@@ -13,6 +14,7 @@ const downloadRequest = z.object({
   format: z.enum(EXPORT_FORMATS),
   timeZone: z.string().optional().describe("The zone to show times in. Default: UTC."),
   source: z.union([
+    plotted({}),
     z.object({ sql: z.string() }),
     rowQuery.omit({ take: true }).extend({ table: z.string(), decimation: decimationSchema.optional() }),
   ]),

@@ -1,31 +1,22 @@
 import { z } from "zod";
-import { listPanels, pinPanel, removePanel } from "../../service/tables/panels.ts";
-import { DECIMATION_METHODS, MAX_INTERVALS } from "../../table/query.ts";
+import { listPanels, modifyPanel, pinPanel, removePanel } from "../../service/plots/panels.ts";
 import { deleteOne } from "../common/deleting.ts";
 import type { RouteGroup } from "../common/routes.ts";
-import { filterSchema } from "../dataframe/schemas.ts";
+import { plotted } from "./plots.ts";
 
 const tags = ["Page"];
 
-const filter = filterSchema.extend({ value: z.string().max(10_000).nullish() });
-const newPanel = z.object({
-  tableId: z.string(),
-  title: z.string().min(1).max(200),
-  plot: z.object({
-    x: z.string(),
-    y: z.array(z.string()).min(1).max(100),
-    filters: z.array(filter).max(100),
-    method: z.enum(DECIMATION_METHODS),
-    intervals: z.int().min(1).max(MAX_INTERVALS),
-    style: z.enum(["lines", "points"]),
-    log: z
-      .array(z.enum(["x", "y"]))
-      .max(2)
-      .optional(),
-    lastMs: z.int().positive().optional(),
-  }),
+const title = z.string().min(1).max(200);
+const follows = z
+  .boolean()
+  .optional()
+  .describe("Whether a table's panel goes on with its dataset's other files. By default one with `lastMs` does.");
+const panel = plotted({ id: z.string(), title });
+const changes = z.strictObject({
+  title: title.optional(),
+  content: plotted({}).optional(),
+  place: z.int().min(0).optional().describe("Its new place on the dashboard, from 0."),
 });
-const panel = newPanel.extend({ id: z.string() });
 
 export const panelRoutes: RouteGroup = (app, service) => {
   const listed = z.object({ panels: z.array(panel) });
@@ -37,8 +28,22 @@ export const panelRoutes: RouteGroup = (app, service) => {
 
   app.post(
     "/api/v1/panels",
-    { schema: { summary: "Pin a plot to the dashboard", tags, body: newPanel, response: { 201: panel } } },
+    {
+      schema: {
+        summary: "Pin a plot to the dashboard",
+        tags,
+        body: plotted({ title, follows }),
+        response: { 201: panel },
+      },
+    },
     async ({ body }, reply) => reply.code(201).send(pinPanel(service, body)),
+  );
+
+  const params = z.object({ id: z.string() });
+  app.patch(
+    "/api/v1/panels/:id",
+    { schema: { summary: "Rename, change or move a panel", tags, params, body: changes, response: { 200: panel } } },
+    async ({ params, body }) => modifyPanel(service, params.id, body),
   );
 
   deleteOne(app, "/api/v1/panels/:id", { summary: "Remove a panel", tags, remove: (id) => removePanel(service, id) });

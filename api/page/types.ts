@@ -2,6 +2,6 @@
 
 export type { LessonSummary } from "../../service/datasets/teach.ts";
 export type { Excerpt, Trial } from "../../service/datasets/trial.ts";
-export type { Panel, Plot } from "../../service/tables/panels.ts";
+export type { NewPanel, Panel, PanelChanges } from "../../service/plots/panels.ts";
 export type { Loss, RejectPage, RoutineList, Run, RunPage, SqlResult } from "../v1/schemas.ts";
 export type { DownloadRequest } from "./downloads.ts";

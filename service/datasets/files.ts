@@ -2,8 +2,8 @@
 import { isoTime } from "../../storage/catalog/fields.ts";
 import type { Member } from "../../storage/catalog/members.ts";
 import type { Session } from "../../storage/query/database.ts";
-import type { NumberedUnion } from "../../storage/query/files.ts";
-import { DATASET_PREFIX, type DatasetFile, type FileChoice, type FilePage, type FileQuery } from "../../table/files.ts";
+import type { ChosenFiles } from "../../storage/query/files.ts";
+import { DATASET_PREFIX, type FileChoice, type FilePage, type FileQuery } from "../../table/files.ts";
 import { checkWhole, type Ordering } from "../../table/query.ts";
 import { uniqueNames } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
@@ -13,14 +13,6 @@ import { withTable } from "../tables/query.ts";
 
 const DEFAULT_PAGE = 100;
 const LARGEST_PAGE = 1000;
-
-export interface ChosenFiles {
-  snapshot: NumberedUnion;
-  /** Every file, by its number. `seq` rises with the time at which its table was made. */
-  files: (DatasetFile & { seq: number })[];
-  /** The numbers of those that were asked for. */
-  chosen: number[];
-}
 
 function namesOf(tableNames: readonly string[], paths: readonly (string | null)[]): string[] {
   const areDistinct = new Set(tableNames).size === tableNames.length;
@@ -42,8 +34,8 @@ export async function chooseFiles(
   const paths = cellsAt(union.table.columns.findIndex(({ name }) => name === SOURCE_FILE));
   const byId = new Map(members.map((member) => [member.id, member]));
   const files = namesOf(tableNames, paths).map((name, file) => {
-    const { id, seq, row_count, rows_modified_at } = byId.get(ids[file]) as Member;
-    return { id, seq, name, rowCount: row_count, rowsModifiedAt: isoTime(rows_modified_at) };
+    const { id, row_count, rows_modified_at } = byId.get(ids[file]) as Member;
+    return { id, name, rowCount: row_count, rowsModifiedAt: isoTime(rows_modified_at) };
   });
   const [part, ticked] = [search.trim().toLowerCase(), new Set(wanted)];
   const isWanted = (file: number): boolean =>
@@ -70,10 +62,9 @@ export function listFiles(service: Service, name: string, query: FileQuery, sign
     const positions = [...union.table.columns.keys()].filter((at) => sources[at].constants);
     return {
       columns: positions.map((at) => union.table.columns[at]),
-      files: chosen.slice(skip, skip + take).map((file) => {
-        const { seq: _, ...fields } = files[file];
-        return { ...fields, cells: positions.map((at) => sources[at].constants?.[file] ?? null) };
-      }),
+      files: chosen
+        .slice(skip, skip + take)
+        .map((file) => ({ ...files[file], cells: positions.map((at) => sources[at].constants?.[file] ?? null) })),
       totalCount: chosen.length,
     };
   });

@@ -3,6 +3,7 @@ import { type DatasetGroup, datasetGroups, findDatasetGroup } from "../../storag
 import { isoTime } from "../../storage/catalog/fields.ts";
 import type { DatasetSummary } from "../../table/files.ts";
 import type { Service } from "../service.ts";
+import { successorsOf } from "./successors.ts";
 
 interface Totals {
   tableCount: number;
@@ -29,5 +30,8 @@ export function summarizeDatasets(service: Service, only: { dataset?: string; ta
   const own = catalog.get<{ kind_id: string }>("SELECT kind_id FROM tables WHERE id = ?", only.table ?? "");
   return groups
     .filter(({ kinds }) => only.table === undefined || kinds.some(({ id }) => id === own?.kind_id))
-    .map((group) => summaryOf(service, group));
+    .map((group) => ({
+      ...summaryOf(service, group),
+      successors: only.table === undefined ? undefined : successorsOf(catalog, only.table),
+    }));
 }

@@ -5,7 +5,9 @@ import { checksumFile } from "../../storage/disk/checksum.ts";
 import { inZone, zoneNamed } from "../../storage/exports/clock.ts";
 import { csvChunks } from "../../storage/exports/csv.ts";
 import type { ExportFormat } from "../../storage/exports/file.ts";
+import type { Plot, PlotSource } from "../../table/plot.ts";
 import type { Decimation, RowQuery } from "../../table/query.ts";
+import { drawPlot } from "../plots/draw.ts";
 import type { Service } from "../service.ts";
 import { querySql } from "../sql/query.ts";
 import { removeScratch } from "../store/scratch.ts";
@@ -15,7 +17,9 @@ import { type RowConsumer, readDecimated, readRows } from "./query.ts";
 export { EXPORT_FORMATS } from "../../storage/exports/file.ts";
 
 export type RowSource =
-  { sql: string; take?: number } | ({ table: string; decimation?: Decimation } & Omit<RowQuery, "skip">);
+  | (PlotSource & { plot: Plot })
+  | { sql: string; take?: number }
+  | ({ table: string; decimation?: Decimation } & Omit<RowQuery, "skip">);
 
 /** Takes a file's bytes, and settles when it has them all. */
 type Send = (chunks: AsyncGenerator<Uint8Array>) => Promise<void>;
@@ -46,6 +50,7 @@ export async function withRows<Result>(
   consume: RowConsumer<Result>,
   signal: AbortSignal,
 ): Promise<Result> {
+  if ("plot" in source) return consume((await drawPlot(service, source, source.plot, signal)).rows);
   if ("sql" in source) return consume(await querySql(service, source.sql, { take: source.take ?? Infinity }, signal));
   return (source.decimation ? readDecimated : readRows)(service, source.table, source, consume, signal);
 }
@@ -84,7 +89,8 @@ export async function prepareDownload(
   signal: AbortSignal,
 ): Promise<Download> {
   const { format, exact = false, timeZone } = options;
-  if (format !== "csv" || "sql" in source || source.decimation) return writtenAside(service, source, options, signal);
+  if (format !== "csv" || !("table" in source) || source.decimation)
+    return writtenAside(service, source, options, signal);
   const zone = zoneNamed(timeZone);
   await withRows(service, source, async () => {}, signal);
   return {

@@ -37,7 +37,7 @@ async function openDatabase(service: Service): Promise<Database> {
   return database;
 }
 
-function databaseOf(service: Service): Promise<Database> {
+export function databaseOf(service: Service): Promise<Database> {
   let database = databases.get(service);
   if (database === undefined) {
     database = openDatabase(service);

@@ -33,6 +33,11 @@ INSERT INTO results SELECT *, '' FROM old_results;
 DROP TABLE old_results;
 CREATE UNIQUE INDEX results_by_source ON results (source_id, unit_key) WHERE source_id IS NOT NULL;
 
+ALTER TABLE panels ADD sql TEXT;
+ALTER TABLE panels ADD place INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE panels ADD is_yet_to_follow INTEGER NOT NULL DEFAULT 0;
+UPDATE panels SET is_yet_to_follow = 1 WHERE plot ->> 'lastMs' IS NOT NULL;
+
 ALTER TABLE runs ADD urgent INTEGER NOT NULL DEFAULT 0;
 DROP INDEX runs_open_by_owner;
 CREATE INDEX runs_open_by_owner ON runs (owner, status, large, routine, urgent DESC) WHERE finished_at IS NULL;

@@ -1,51 +1,83 @@
 import { counted, quote, UserError } from "../../table/errors.ts";
-import type { Decimation, Filter } from "../../table/query.ts";
+import type { Plot, PlotSource } from "../../table/plot.ts";
 import type { Catalog } from "./catalog.ts";
 
 const MOST_PANELS = 100;
 
-/** What to draw of a table, and how. */
-export interface Plot {
-  x: string;
-  y: string[];
-  filters: Filter[];
-  method: NonNullable<Decimation["method"]>;
-  intervals: number;
-  style: "lines" | "points";
-  /** The axes that are logarithmic. */
-  log?: ("x" | "y")[];
-  /** Draws only this much time, up to the newest row. x must be a TIMESTAMP. */
-  lastMs?: number;
-}
+type Fields = PlotSource & { title: string; plot: Plot };
 
 /** A plot on the dashboard. It outlives its table, so that the dashboard can say what became of it. */
-export interface Panel {
-  id: string;
-  tableId: string;
+export type Panel = Fields & { id: string };
+
+interface PanelRow {
+  id: number;
+  table_id: string;
+  sql: string | null;
   title: string;
-  plot: Plot;
+  plot: string;
 }
 
-/** Oldest first. */
+function panelsWhere(catalog: Catalog, test: string, ...values: unknown[]): Panel[] {
+  const rows = catalog.all<PanelRow>(`SELECT * FROM panels WHERE ${test} ORDER BY place, id`, ...values);
+  return rows.map(({ id, table_id, sql, title, plot }) => ({
+    id: String(id),
+    ...(sql === null ? { tableId: table_id } : { sql }),
+    title,
+    plot: JSON.parse(plot),
+  }));
+}
+
+function noSuchPanel(id: string): UserError {
+  return new UserError({ kind: "not-found", problem: `There is no panel ${quote(id)}` });
+}
+
+function valuesOf({ tableId, sql, title, plot }: Partial<Fields>): unknown[] {
+  return [tableId ?? "", sql ?? null, title, JSON.stringify(plot)];
+}
+
 export function listPanels(catalog: Catalog): Panel[] {
-  const rows = catalog.all<Record<keyof Panel, string>>(
-    "SELECT CAST(id AS TEXT) AS id, table_id AS tableId, title, plot FROM panels ORDER BY panels.id",
-  );
-  return rows.map((row) => ({ ...row, plot: JSON.parse(row.plot) }));
+  return panelsWhere(catalog, "true");
 }
 
-export function insertPanel(catalog: Catalog, panel: Omit<Panel, "id">): Panel {
+/** The panels with a time window that were pinned before there were datasets, and have not been changed since. */
+export function panelsYetToFollow(catalog: Catalog): Panel[] {
+  return panelsWhere(catalog, "is_yet_to_follow");
+}
+
+/** It comes last. */
+export function insertPanel(catalog: Catalog, panel: Fields): Panel {
   return catalog.write(() => {
     if (catalog.get(`SELECT 1 FROM panels LIMIT 1 OFFSET ${MOST_PANELS - 1}`)) {
       const problem = `The dashboard holds ${counted(MOST_PANELS, "panel")} at most`;
       throw new UserError({ kind: "conflict", problem, fix: "Remove one first." });
     }
-    const sql = "INSERT INTO panels (table_id, title, plot) VALUES (?, ?, ?)";
-    return { id: String(catalog.insert(sql, panel.tableId, panel.title, JSON.stringify(panel.plot))), ...panel };
+    const sql = `INSERT INTO panels (table_id, sql, title, plot, place) VALUES (?, ?, ?, ?, ${MOST_PANELS})`;
+    return { id: String(catalog.insert(sql, ...valuesOf(panel))), ...panel };
   });
 }
 
+/** A new plot comes with its source. */
+export function updatePanel(catalog: Catalog, id: string, changes: Partial<Fields>): Panel {
+  return catalog.write(() => {
+    const [old] = panelsWhere(catalog, "id = ?", id);
+    if (!old) throw noSuchPanel(id);
+    const panel = { ...(changes.plot ? { id: old.id, title: old.title } : old), ...changes } as Panel;
+    const sql = "UPDATE panels SET table_id = ?, sql = ?, title = ?, plot = ?, is_yet_to_follow = 0 WHERE id = ?";
+    catalog.run(sql, ...valuesOf(panel), id);
+    return panel;
+  });
+}
+
+/** The caller has found the panel, in the same transaction. */
+export function movePanel(catalog: Catalog, id: string, place: number): void {
+  const others = listPanels(catalog).filter((panel) => panel.id !== id);
+  for (const [at, each] of others
+    .map((panel) => panel.id)
+    .toSpliced(place, 0, id)
+    .entries())
+    catalog.run("UPDATE panels SET place = ? WHERE id = ?", at, each);
+}
+
 export function deletePanel(catalog: Catalog, id: string): void {
-  if (catalog.write(() => catalog.run("DELETE FROM panels WHERE id = ?", id)) > 0) return;
-  throw new UserError({ kind: "not-found", problem: `There is no panel ${quote(id)}` });
+  if (catalog.write(() => catalog.run("DELETE FROM panels WHERE id = ?", id)) === 0) throw noSuchPanel(id);
 }

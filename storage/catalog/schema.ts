@@ -225,7 +225,11 @@ CREATE TABLE panels (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   table_id TEXT NOT NULL,
   title TEXT NOT NULL,
-  plot TEXT NOT NULL
+  plot TEXT NOT NULL,
+  -- A panel of a SELECT has this, and an empty table_id.
+  sql TEXT,
+  place INTEGER NOT NULL DEFAULT 0,
+  is_yet_to_follow INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE garbage (

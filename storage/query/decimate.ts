@@ -5,6 +5,7 @@ import { checkWhole, type DecimatedQuery, type Decimation, MAX_INTERVALS, type R
 import { type Column, indexPosition, positionOf } from "../../table/schema.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
 import type { Session } from "./database.ts";
+import { EXTREMES_AT_ONCE, extremesSql } from "./extremes.ts";
 import { slicesOf, streamRows } from "./fetch.ts";
 import { type Condition, isFloat } from "./filters.ts";
 import { orderSql, resolveOrder, type SortKey } from "./order.ts";
@@ -14,7 +15,6 @@ import { sqlValue } from "./sql-text.ts";
 import { columnAt, ROW_NUMBER } from "./view.ts";
 
 const DEFAULT_INTERVALS = 1000;
-const Y_COLUMNS_AT_ONCE = 50;
 
 /** The rows to choose from: `total` of them, one or more, ordered by `keys` (x, then the INDEX). */
 interface Series {
@@ -90,21 +90,6 @@ function dividedSql(series: Series, division: Division, ys: readonly number[]): 
     ${fromSql(selection, [index, ...division.positions, ...ys])}`;
 }
 
-/**
- * Finds each interval's extremes, then the first row that holds each. `arg_min` would do both at once, but which of
- * two equal rows it gives depends on the timing of threads.
- */
-function extremesSql(series: Series, division: Division, ys: readonly number[]): string {
-  const extremes = ys.flatMap((_, at) => ["min", "max"].map((end) => ({ end, y: `y${at}`, name: `${end}${at}` })));
-  const holds = extremes.map(({ y, name }) => `${y} = ${name}`);
-  const isRanked = division.order.includes("OVER");
-  return `WITH divided AS ${isRanked ? "" : "NOT "}MATERIALIZED (${dividedSql(series, division, ys)}),
-      extremes AS (SELECT part, ${extremes.map(({ end, y, name }) => `${end}(${y}) AS ${name}`).join()}
-        FROM divided GROUP BY part)
-    SELECT unnest([${holds.map((test) => `min(CASE WHEN ${test} THEN id END)`).join()}])
-    FROM divided JOIN extremes USING (part) WHERE ${holds.join(" OR ")} GROUP BY part`;
-}
-
 /** Statements that each give some INDEX values of the chosen rows. */
 async function choices(session: Session, series: Series, decimation: Decimation, ys: number[]): Promise<string[]> {
   const { method = "LOSSY", distribution } = decimation;
@@ -118,7 +103,10 @@ async function choices(session: Session, series: Series, decimation: Decimation,
     return [`SELECT id ${divided} WHERE ${evenSample(series, "place")}`];
   }
   const ends = `SELECT unnest([${first}, ${last}]) ${divided} GROUP BY part`;
-  const extremes = slicesOf(ys, Y_COLUMNS_AT_ONCE).map((slice) => extremesSql(series, division, slice));
+  const extremes = slicesOf(ys, EXTREMES_AT_ONCE).map((slice) => {
+    const names = slice.map((_, at) => `y${at}`);
+    return extremesSql(dividedSql(series, division, slice), names, division.order.includes("OVER"));
+  });
   return method === "ENTRY_EXIT" || ys.length === 0 ? [ends, ...extremes] : extremes;
 }
 

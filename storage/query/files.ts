@@ -1,6 +1,7 @@
 // The tables of a union, which users know as its files. Each has a number: its place in the union.
 import { valueAt } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
+import type { DatasetFile } from "../../table/files.ts";
 import type { Filter, Ordering } from "../../table/query.ts";
 import { positionOf } from "../../table/schema.ts";
 import type { TableSnapshot, Union } from "../../table/stored.ts";
@@ -13,6 +14,14 @@ import { columnAt, membersView } from "./view.ts";
 export interface NumberedUnion extends TableSnapshot {
   union: Union;
   file: number;
+}
+
+export interface ChosenFiles {
+  snapshot: NumberedUnion;
+  /** Every file, by its number. */
+  files: DatasetFile[];
+  /** The numbers of those that were asked for. */
+  chosen: number[];
 }
 
 export function numbered(snapshot: TableSnapshot, fileCount: number): NumberedUnion {

@@ -89,3 +89,23 @@ export async function saved(target: Locator) {
   const bytes = readFileSync(await download.path());
   return { name: download.suggestedFilename(), url: download.url(), bytes, text: bytes.toString() };
 }
+
+/** How many of the chart's pixels have a series' colour, within these fractions of the space between its axes. */
+export function inkOf(page: Page, series: number, across = [0, 1], down = [0, 1]): Promise<number> {
+  return page.locator(".uplot").evaluate(
+    (chart, { series, across, down }) => {
+      const color = getComputedStyle(chart).getPropertyValue(`--series-${series}`);
+      const wanted = [1, 3, 5].map((at) => Number.parseInt(color.slice(at, at + 2), 16));
+      const { offsetLeft, offsetTop, clientWidth, clientHeight } = chart.querySelector(".u-over");
+      const [left, right] = across.map((fraction) => offsetLeft + fraction * clientWidth);
+      const [top, bottom] = down.map((fraction) => offsetTop + fraction * clientHeight);
+      const { data } = chart
+        .querySelector("canvas")
+        .getContext("2d")
+        .getImageData(left, top, right - left, bottom - top);
+      const isInk = (at) => data[at + 3] > 100 && wanted.every((value, part) => Math.abs(data[at + part] - value) < 20);
+      return data.filter((_, at) => at % 4 === 0 && isInk(at)).length;
+    },
+    { series, across, down },
+  );
+}

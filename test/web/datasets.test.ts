@@ -1,11 +1,11 @@
 import { expect } from "vitest";
 import { eventually } from "../support/station.ts";
-import { csvOf, test, visit } from "./browser.ts";
+import { csvOf, inkOf, saved, test, visit } from "./browser.ts";
 
-/** A sweep of one unit, whose current is `unit` times its voltage. */
+/** A sweep of one unit, whose mean current is 2 more than ten times its number. */
 function sweepOf(unit: number, count = 20) {
   const preamble = `Station: ${unit % 2 ? "A" : "B"}\nTemperature: ${20 + unit} °C\n\n`;
-  return preamble + csvOf("V (V),I (mA)", count, (n) => `${n / 2},${(n / 2) * unit + (n % 3) / 8}`);
+  return preamble + csvOf("V (V),I (mA)", count, (n) => `${n / 2},${unit * 10 + (n % 5)}`);
 }
 
 async function withSweeps(units: number[], count?: number) {
@@ -56,4 +56,68 @@ test("a dataset can be renamed, and another merged into it", async () => {
   await page.getByLabel("bench").check();
   await page.getByRole("dialog").getByRole("button", { name: "Merge" }).click();
   await lists("bench", "sweep1");
+});
+
+function legendIs(page, ...names: string[]) {
+  return eventually(async () => expect(await page.locator(".legend li").allTextContents()).toEqual(names));
+}
+
+test("five files are five lines, of which some can be ticked, or coloured by a property", async () => {
+  const { open, link, button, sees, page } = await withSweeps([1, 2, 3, 4, 5], 3000);
+  await open("tables");
+  await link("sweep1").click();
+  await link("Compare with 4 other files").click();
+  await legendIs(page, "sweep1", "sweep2", "sweep3", "sweep4", "sweep5");
+  await sees("Decimated to 10,000 of 15,000 rows");
+  for (const series of [0, 1, 2, 3, 4]) expect(await inkOf(page, series)).toBeGreaterThan(1000);
+  await page.getByLabel("Plot sweep2").check();
+  await page.getByLabel("Plot sweep5").check();
+  await legendIs(page, "sweep2", "sweep5");
+  await page.reload();
+  await legendIs(page, "sweep2", "sweep5");
+  await button("Untick 2 files").click();
+  await button("Split").click();
+  await button("Station").click();
+  await legendIs(page, "A", "B");
+});
+
+test("files that are appended to one table open as a line for each", async () => {
+  const { open, table, page } = await visit({ routines: [{ table: { append: true } }] });
+  await table("sweep1.csv", sweepOf(1));
+  await open(`tables/${await table("sweep2.csv", sweepOf(2))}`);
+  await page.getByRole("img", { name: "I (mA) against V (V)" }).waitFor();
+  await legendIs(page, "sweep1.csv", "sweep2.csv");
+});
+
+test("a histogram with limits and a trend can be pinned, and take in a later file", async () => {
+  const { open, button, sees, page, table } = await withSweeps([1, 2, 3]);
+  const figuresAre = (...cells: string[]) =>
+    eventually(async () => expect(await page.locator(".statistics td").allTextContents()).toEqual(cells));
+  async function pinAs(title: string) {
+    await button("Pin to dashboard").click();
+    await page.getByLabel("Title").fill(title);
+    await button("Pin").click();
+    return page.getByRole("region", { name: title });
+  }
+  await open("datasets/sweep");
+  await page.getByLabel("Kind of plot").selectOption("Histogram");
+  await page.getByLabel("Value of each file").selectOption("Each file's mean");
+  await button("Limits and bins").click();
+  await page.getByLabel("Lower limit").fill("-8");
+  await page.getByLabel("Upper limit").fill("37");
+  await button("Apply").click();
+  await figuresAre("3", "22", "10", "12", "32", "0.50", "0", "0");
+  await (await pinAs("Spread")).getByText("3 files counted").waitFor();
+
+  await open("datasets/sweep");
+  await page.getByLabel("Kind of plot").selectOption("Trend across files");
+  await page.getByRole("img", { name: "mean of I (mA) against file" }).waitFor();
+  const trend = await pinAs("Drift");
+  await trend.getByText("All 3 files drawn").waitFor();
+  await table("sweep4.csv", sweepOf(4));
+  await sees("All 4 files drawn");
+  await figuresAre("4", "27", "12.91", "12", "42", "0.26", "0", "1");
+  await trend.getByRole("link", { name: "Inspect" }).click();
+  const { text } = await saved(button("Download CSV (trend)"));
+  expect(text.split("\r\n").slice(0, 3)).toEqual(['"file","mean of I (mA)"', "sweep1,12", "sweep2,22"]);
 });

@@ -1,7 +1,7 @@
 import { test as anyTest, expect } from "vitest";
 import { fromLog, logTicks } from "../../web/plot/log-axis.ts";
 import { eventually } from "../support/station.ts";
-import { csvOf, gridRows, saved, startsWithRows, test, visit } from "./browser.ts";
+import { csvOf, gridRows, inkOf, saved, startsWithRows, test, visit } from "./browser.ts";
 
 const START = Date.UTC(2026, 2, 14);
 const SPIKE = 12_345;
@@ -11,11 +11,8 @@ const SOAK = csvOf("time,cycle,supply (V),state", 50_000, (n) => {
 });
 
 /** The frame that the server answers `action` with. */
-async function drawnAfter(page, action: () => Promise<unknown>, method = "MAX_MIN") {
-  const isPlot = (response) =>
-    response.request().postDataJSON()?.decimation?.method === method &&
-    response.request().postDataJSON().decimation.xColumn;
-  const [response] = await Promise.all([page.waitForResponse((one) => Boolean(isPlot(one))), action()]);
+async function drawnAfter(page, action: () => Promise<unknown>) {
+  const [response] = await Promise.all([page.waitForResponse(/\/api\/v1\/plots$/), action()]);
   return (await response.json()).frame;
 }
 
@@ -27,12 +24,7 @@ test("a table opens with its measurement drawn, spike and all, and zooms down to
   expect(whole.data.map(([, volts]) => volts)).toContain("9.5");
   await page.getByRole("img", { name: "supply (V) against time (UTC)" }).waitFor();
   await sees("Decimated to 2,000 of 50,000 rows");
-  const linePixels = () =>
-    page.locator("canvas").evaluate((canvas: HTMLCanvasElement) => {
-      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-      return data.filter((red, at) => at % 4 === 0 && red < 60 && data[at + 2] > 220).length;
-    });
-  await eventually(async () => expect(await linePixels()).toBeGreaterThan(500));
+  await eventually(async () => expect(await inkOf(page, 0)).toBeGreaterThan(500));
 
   const { x, y, width } = await page.locator(".u-over").boundingBox();
   const zoomed = await drawnAfter(page, async () => {
@@ -87,6 +79,18 @@ test.for([
     text: csvOf("n,a,b,c", 40, (n) => `${n},${(n % 9) / 4},${(n % 11) / 4},${(n % 13) * 900.5}`),
     want: "a, b against n",
   },
+  {
+    why: "a time that is made of a date and a time of day is x",
+    text: csvOf("n,Date,Time,oven", 40, (n) => `${n},2026-03-14,08:${10 + n}:00,${(n % 9) / 4}`),
+    want: "oven against timestamp (UTC)",
+  },
+  {
+    why: "so it is where it repeats, is set back, and follows forty columns",
+    text: csvOf(`n,Date,Time,oven,${Array.from({ length: 40 }, (_, at) => `c${at}`)}`, 60, (n) => {
+      return `${n},2026-03-14,08:${10 + ((n >> 2) % 12)}:00,${(n % 9) / 4}${",1".repeat(40)}`;
+    }),
+    want: "oven against timestamp (UTC)",
+  },
 ])("the first plot: $why", async ({ text, want }) => {
   const { open, table, page } = await visit();
   await open(`tables/${await table("a.csv", text)}`);
@@ -138,8 +142,9 @@ test("a pinned panel is stored, follows new rows, and downloads just the rows th
   await page.goBack();
   await server.call("DELETE", `${tables}/${id}`);
   await sees("This panel's table has been deleted");
-  await button("Remove the panel").click();
+  await button("Change").click();
   await button("Remove").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Remove" }).click();
   await sees("No panels yet");
 });
 

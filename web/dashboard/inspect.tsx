@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Panel } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
-import type { Table } from "../../table/stored.ts";
+import type { Plot } from "../../table/plot.ts";
 import { cellsOf } from "../grid/cells.ts";
 import { Grid } from "../grid/grid.tsx";
 import { download } from "../http/downloads.ts";
@@ -13,33 +13,40 @@ import { Heading } from "../kit/page.tsx";
 import { Empty, Failure, Loaded } from "../kit/states.tsx";
 import { Chart } from "../plot/chart.tsx";
 import { describeRows, type PlotData, usePlotData } from "../plot/plot-data.ts";
-import { decimatedQuery, METHOD_TITLES } from "../plot/query.ts";
-import { useLiveTable } from "../tables/live-table.ts";
-import { plotUrl, Selection, TABLE_IS_GONE } from "./panel.tsx";
+import { plotUrl } from "../plot/plot-url.ts";
+import { METHOD_TITLES } from "../plot/terms.ts";
+import { Freshness, Selection } from "./facts.tsx";
+import { type Live, LiveSource, sourceOf } from "./live-source.tsx";
 
 function PanelRows({ data: { columns, frame } }: { data: PlotData }): VNode {
-  const distinct = useMemo(() => [...new Set(columns)], [columns]);
-  const cells = useMemo(() => cellsOf(frame), [frame]);
-  return <Grid columns={distinct} cells={cells} />;
+  const named = useMemo(() => columns.map((column, at) => ({ ...column, name: frame.columns[at] })), [frame]);
+  return <Grid columns={named} cells={useMemo(() => cellsOf(frame), [frame])} />;
 }
 
-function Inspection({ panel, table }: { panel: Panel; table: Table }): VNode {
+/** What a panel's rows are, so that nobody takes their file for the measurements themselves. */
+function natureOf({ kind = "curves", style, method, intervals }: Plot): { word: string; details?: string } {
+  if (kind !== "curves") return { word: kind };
+  return { word: "decimated", details: style === "points" ? undefined : `${method}, ${intervals} intervals` };
+}
+
+function Inspection({ panel, live }: { panel: Panel; live: Live }): VNode {
   const { title, plot } = panel;
-  const loading = usePlotData(table, plot);
+  const loading = usePlotData(sourceOf(panel), plot, live.version);
   const action = useAction();
-  const intervals = counted(plot.intervals, "interval");
-  const name = `${title} (decimated, ${plot.method}, ${plot.intervals} intervals)`;
-  const source = { table: table.id, ...decimatedQuery(loading.data?.plot ?? plot) };
+  const { word, details } = natureOf(plot);
+  const name = `${title} (${details ? `${word}, ${details}` : word})`;
   const about = (
     <>
       {loading.data && <span>{describeRows(loading.data)}</span>}
-      <span>{`${METHOD_TITLES[plot.method]}, ${intervals}`}</span>
+      {details && <span>{`${METHOD_TITLES[plot.method]}, ${counted(plot.intervals, "interval")}`}</span>}
       <Selection plot={plot} />
+      {loading.data && <Freshness data={loading.data} />}
       <span>
-        Every row is in <a href={plotUrl(panel)}>{table.name}</a>
+        Every row is in <a href={plotUrl(panel, plot)}>{live.name}</a>
       </span>
     </>
   );
+  const source = { ...sourceOf(panel), plot };
   return (
     <>
       <Heading title={title} parent={{ title: "Dashboard", path: ["dashboard"] }} about={about}>
@@ -49,7 +56,7 @@ function Inspection({ panel, table }: { panel: Panel; table: Table }): VNode {
           isBusy={action.isBusy}
           onClick={() => action.run((signal) => download({ name, format: "csv", source }, signal))}
         >
-          Download CSV (decimated)
+          Download CSV ({word})
         </Button>
       </Heading>
       <Failure error={action.error} />
@@ -57,7 +64,7 @@ function Inspection({ panel, table }: { panel: Panel; table: Table }): VNode {
         {(data) => (
           <>
             <section class="card pane">
-              <Chart columns={data.columns} frame={data.frame} appearance={plot} />
+              <Chart data={data} zoom={plot.zoom} />
             </section>
             <section class="card pane">
               <PanelRows data={data} />
@@ -69,21 +76,14 @@ function Inspection({ panel, table }: { panel: Panel; table: Table }): VNode {
   );
 }
 
-function FoundPanel({ panel }: { panel: Panel }): VNode {
-  return (
-    <Loaded from={useLiveTable(panel.tableId)} missing={TABLE_IS_GONE}>
-      {(table) => <Inspection panel={panel} table={table} />}
-    </Loaded>
-  );
-}
-
 export function Inspect({ id }: { id: string }): VNode {
   return (
     <div class="view filling">
       <Loaded from={useLoad(listPanels, null)}>
         {(panels) => {
           const panel = panels.find((one) => one.id === id);
-          return panel ? <FoundPanel panel={panel} /> : <Empty icon="dashboard" title="There is no such panel" />;
+          if (!panel) return <Empty icon="dashboard" title="There is no such panel" />;
+          return <LiveSource panel={panel}>{(live) => <Inspection panel={panel} live={live} />}</LiveSource>;
         }}
       </Loaded>
     </div>

@@ -1,49 +1,44 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Panel } from "../../api/page/types.ts";
-import type { Table } from "../../table/stored.ts";
-import { removePanel } from "../http/panels.ts";
-import { Button } from "../kit/button.tsx";
+import { mayChange } from "../http/client.ts";
+import { modifyPanel, removePanel } from "../http/panels.ts";
 import { Dialog } from "../kit/dialog.tsx";
-import { href } from "../kit/route.ts";
-import { Empty, Loaded } from "../kit/states.tsx";
+import { useAction } from "../kit/load.ts";
+import { Popover } from "../kit/popover.tsx";
+import { go, href } from "../kit/route.ts";
+import { Failure, Loaded } from "../kit/states.tsx";
 import { Chart } from "../plot/chart.tsx";
+import { LONGEST_TITLE } from "../plot/pin.tsx";
 import { describeRows, usePlotData } from "../plot/plot-data.ts";
-import { WINDOW_TITLES } from "../plot/query.ts";
-import { describeFilter, filterParams } from "../tables/filters.tsx";
-import { useLiveTable } from "../tables/live-table.ts";
+import { plotUrl } from "../plot/plot-url.ts";
+import { Freshness, Selection } from "./facts.tsx";
+import { type Live, LiveSource, sourceOf } from "./live-source.tsx";
 
-export const TABLE_IS_GONE = <Empty icon="table" title="This panel's table has been deleted" />;
+const DRAGGED_PANEL = "application/x-tabledrop-panel";
 
-/** The panel's plot in its table's view, where it can be zoomed and changed. */
-export function plotUrl({ tableId, plot: { filters, intervals, lastMs, ...plot } }: Panel): string {
-  return href(["tables", tableId, "plot"], {
-    ...plot,
-    intervals: String(intervals),
-    last: lastMs?.toString(),
-    ...filterParams(filters),
-  });
+interface Props {
+  panel: Panel;
+  /** Its place among `count` panels, from 0. */
+  place: number;
+  count: number;
+  onChange: () => void;
 }
 
-/** Which of its table's rows a panel draws, unless it draws them all. */
-export function Selection({ plot: { lastMs = 0, filters } }: Pick<Panel, "plot">): VNode | null {
-  const limits = [WINDOW_TITLES.get(lastMs), ...filters.map(describeFilter)].filter(Boolean);
-  return limits.length > 0 ? <span>{limits.join(", ")}</span> : null;
-}
-
-function PanelChart({ panel, table }: { panel: Panel; table: Table }): VNode {
+function PanelChart({ panel, live }: { panel: Panel; live: Live }): VNode {
   const { plot } = panel;
   return (
-    <Loaded from={usePlotData(table, plot)}>
+    <Loaded from={usePlotData(sourceOf(panel), plot, live.version)}>
       {(data) => (
         <>
-          <Chart columns={data.columns} frame={data.frame} appearance={plot} />
+          <Chart data={data} zoom={data.plot.zoom} />
           <p class="facts">
             <span>
-              <a href={plotUrl(panel)}>{table.name}</a>
+              <a href={plotUrl(panel, plot)}>{live.name}</a>
             </span>
             <span>{describeRows(data)}</span>
             <Selection plot={plot} />
+            <Freshness data={data} />
           </p>
         </>
       )}
@@ -51,29 +46,89 @@ function PanelChart({ panel, table }: { panel: Panel; table: Table }): VNode {
   );
 }
 
-export function PanelCard({ panel, onRemoved }: { panel: Panel; onRemoved: () => void }): VNode {
-  const [isAsking, setAsking] = useState(false);
+function RenameDialog({ panel, onChange, onClose }: Pick<Props, "panel" | "onChange"> & { onClose(): void }): VNode {
+  const [title, setTitle] = useState(panel.title);
+  const save = (): Promise<void> => modifyPanel(panel.id, { title }).then(onChange);
   return (
-    <section class="card panel" aria-label={panel.title}>
+    <Dialog title="Rename the panel" verb="Rename" onSubmit={save} onClose={onClose}>
+      <label class="field">
+        Title
+        <input required maxLength={LONGEST_TITLE} value={title} onInput={(e) => setTitle(e.currentTarget.value)} />
+      </label>
+    </Dialog>
+  );
+}
+
+export function PanelCard({ panel, place, count, onChange }: Props): VNode {
+  const [dialog, setDialog] = useState<"rename" | "remove">();
+  const action = useAction();
+  const close = (): void => setDialog(undefined);
+  const move = (id: string, to: number): Promise<void> =>
+    action.run(() => modifyPanel(id, { place: to }).then(onChange));
+  const items: [title: string, act: () => unknown, isOffered?: boolean][] = [
+    ["Edit the plot", () => go(plotUrl(panel, panel.plot, { panel: panel.id }))],
+    ["Rename", () => setDialog("rename")],
+    ["Move earlier", () => move(panel.id, place - 1), place > 0],
+    ["Move later", () => move(panel.id, place + 1), place < count - 1],
+    ["Remove", () => setDialog("remove")],
+  ];
+  function onDrop({ dataTransfer }: DragEvent): void {
+    const dragged = dataTransfer?.getData(DRAGGED_PANEL);
+    if (dragged) move(dragged, place);
+  }
+  return (
+    <section
+      class="card panel"
+      aria-label={panel.title}
+      onDragOver={(event) => event.dataTransfer?.types.includes(DRAGGED_PANEL) && event.preventDefault()}
+      onDrop={onDrop}
+    >
       <header class="card-heading">
-        <h2 class="clipped">{panel.title}</h2>
+        <h2
+          class="clipped"
+          draggable={mayChange.use()}
+          onDragStart={({ dataTransfer }) => dataTransfer?.setData(DRAGGED_PANEL, panel.id)}
+        >
+          {panel.title}
+        </h2>
         <a class="button quiet" href={href(["dashboard", panel.id])}>
           Inspect
         </a>
-        <Button kind="quiet" icon="trash" label="Remove the panel" onClick={() => setAsking(true)} />
+        {mayChange.get() && (
+          <Popover label="Change">
+            {(closeMenu) => (
+              <div class="menu narrow">
+                {items
+                  .filter(([, , isOffered = true]) => isOffered)
+                  .map(([title, act]) => (
+                    <button
+                      key={title}
+                      type="button"
+                      onClick={() => {
+                        closeMenu();
+                        act();
+                      }}
+                    >
+                      {title}
+                    </button>
+                  ))}
+              </div>
+            )}
+          </Popover>
+        )}
       </header>
-      <Loaded from={useLiveTable(panel.tableId)} missing={TABLE_IS_GONE}>
-        {(table) => <PanelChart panel={panel} table={table} />}
-      </Loaded>
-      {isAsking && (
+      <Failure error={action.error} />
+      <LiveSource panel={panel}>{(live) => <PanelChart panel={panel} live={live} />}</LiveSource>
+      {dialog === "rename" && <RenameDialog panel={panel} onChange={onChange} onClose={close} />}
+      {dialog === "remove" && (
         <Dialog
           title={`Remove ${panel.title}?`}
           verb="Remove"
           isDestructive
-          onSubmit={() => removePanel(panel.id).then(onRemoved)}
-          onClose={() => setAsking(false)}
+          onSubmit={() => removePanel(panel.id).then(onChange)}
+          onClose={close}
         >
-          <p>The panel goes from everyone's dashboard. Its table stays.</p>
+          <p>The panel goes from everyone's dashboard. Its rows stay.</p>
         </Dialog>
       )}
     </section>

@@ -7,13 +7,15 @@ import { DownloadMenu } from "../kit/download.tsx";
 import { Heading, Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
+import { hasPlot, PlotPane } from "../plot/plot-pane.tsx";
+import { plottableOf } from "../plot/plottable.ts";
 import { FilterBar, filtersIn } from "../tables/filters.tsx";
 import { orderIn, RowsPane } from "../tables/rows-pane.tsx";
 import { MergeDialog, RenameDialog } from "./dialogs.tsx";
 import { FileList } from "./file-list.tsx";
 import { type Dataset, useLiveDataset } from "./live-dataset.ts";
 
-const TABS = { files: "Files", rows: "Rows" };
+const TABS = { compare: "Compare", plot: "Plot", files: "Files", rows: "Rows" };
 
 const MISSING = (
   <Empty icon="dataset" title="There is no such dataset">
@@ -40,7 +42,7 @@ function OpenDataset({ dataset, onChange }: { dataset: Dataset; onChange: () => 
   const { path, params } = route.use();
   const [dialog, setDialog] = useState<"rename" | "merge">();
   const { table } = dataset;
-  const tab = Object.keys(TABS).find((name) => name === path[2]) ?? "files";
+  const tab = Object.keys(TABS).find((name) => name === path[2]) ?? "compare";
   const filters = filtersIn(params);
   const orderBy = orderIn(params);
   const rows = filters.length > 0 ? "Every row that passes the filters" : `All ${counted(table.rowCount, "row")}`;
@@ -77,7 +79,8 @@ function OpenDataset({ dataset, onChange }: { dataset: Dataset; onChange: () => 
         />
         <FilterBar table={table} filters={filters} />
       </div>
-      {tab === "files" && <FileList dataset={dataset} />}
+      {(tab === "plot" || (tab === "compare" && hasPlot(table.columns))) && <PlotPane plottable={plottableOf(table)} />}
+      {(tab === "files" || tab === "compare") && <FileList dataset={dataset} />}
       {tab === "rows" && <RowsPane table={table} filters={filters} orderBy={orderBy} />}
       {dialog === "rename" && <RenameDialog {...editing} />}
       {dialog === "merge" && <MergeDialog {...editing} />}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { counted } from "../../table/errors.ts";
-import { FILE_FIELDS, type FileChoice, type FilePage, type FileQuery } from "../../table/files.ts";
+import { FILE_FIELDS, type FilePage, type FileQuery } from "../../table/files.ts";
 import { type Column, NUMERIC_TYPES } from "../../table/schema.ts";
 import { SOURCE_FILE, SOURCE_RUN } from "../../table/union/kind.ts";
 import { listFiles } from "../http/datasets.ts";
@@ -20,13 +20,9 @@ const PAGE_SIZE = 100;
 const BOOKKEEPING = [SOURCE_FILE, SOURCE_RUN, "table_id", "table_name"];
 const MOST_PROPERTIES = 50;
 
-export function choiceIn(params: URLSearchParams): Required<FileChoice> {
-  return { filters: filtersIn(params), search: params.get("search") ?? "", files: params.getAll("file") };
-}
-
 /** `order` names a field of the files, or with a dot in front a property. */
 function queryIn(params: URLSearchParams): FileQuery & { skip: number } {
-  const { filters, search } = choiceIn(params);
+  const [filters, search] = [filtersIn(params), params.get("search") ?? ""];
   const order = params.get("order") ?? "name";
   const field = FILE_FIELDS.find((name) => name === order);
   const orderBy = { ...(field ? { field } : { column: order.slice(1) }), descending: params.has("reverse") };

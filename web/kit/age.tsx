@@ -8,13 +8,19 @@ const UNITS = [
   ["min", 60_000],
 ] as const;
 
+/** A count that rises every `milliseconds` while the page is in sight. */
+export function useTicks(milliseconds: number): number {
+  const [ticks, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || setTicks((count) => count + 1), milliseconds);
+    return () => clearInterval(timer);
+  }, [milliseconds]);
+  return ticks;
+}
+
 /** How many milliseconds ago `time` was. The view is drawn again as that grows. */
 export function useAge(time: string): number {
-  const [, setTicks] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setTicks((count) => count + 1), TICK_MS);
-    return () => clearInterval(timer);
-  }, []);
+  useTicks(TICK_MS);
   return Date.now() - Date.parse(time);
 }
 

@@ -7,7 +7,6 @@ const PATHS = {
   activity: "M1.5 8h3l2-5 3 10 2-5h3",
   table: "M2 3h12v10H2zM2 6.5h12M6 6.5V13",
   dataset: "M8 2 14 5 8 8 2 5zM2 8l6 3 6-3M2 11l6 3 6-3",
-  more: "M3.5 8h.1M8 8h.1M12.5 8h.1",
   dashboard: "M2.5 2.5h4.5v6H2.5zM9 2.5h4.5v3H9zM9 7.5h4.5v6H9zM2.5 10.5h4.5v3H2.5z",
   result: "M6 2h4M6.75 2v4L3 12.5a1 1 0 0 0 .9 1.5h8.2a1 1 0 0 0 .9-1.5L9.25 6V2M4.5 10h7",
   sql: "m3 4.5 3.5 3.5L3 11.5M8.5 12H13",

@@ -29,12 +29,17 @@ function currentRoute(isReturn: boolean = history.state !== null): Route {
 export const route = createStore(currentRoute());
 addEventListener("hashchange", () => route.set(currentRoute()));
 
-export function href(path: readonly string[], changes: Params = {}, base?: URLSearchParams): string {
+export function withParams(base: URLSearchParams | undefined, changes: Params): URLSearchParams {
   const params = new URLSearchParams(base);
   for (const [key, value] of Object.entries(changes)) {
     params.delete(key);
     if (value) for (const item of [value].flat()) params.append(key, item);
   }
+  return params;
+}
+
+export function href(path: readonly string[], changes: Params = {}, base?: URLSearchParams): string {
+  const params = withParams(base, changes);
   return `#/${path.join("/")}${params.size > 0 ? `?${params}` : ""}`;
 }
 

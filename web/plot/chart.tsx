@@ -1,84 +1,93 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import uPlot from "uplot";
-import type { Column } from "../../table/schema.ts";
-import type { Frame } from "../../table/stored.ts";
+import type { Range } from "../../table/plot.ts";
 import { Button } from "../kit/button.tsx";
-import { labelOf, shownText, unitOf } from "../kit/columns.ts";
+import { grouped } from "../kit/text.tsx";
 import { theme } from "../kit/theme.ts";
-import { FINEST_LOG_SPAN, fromLog, logRange, toLog } from "./log-axis.ts";
-import { type Appearance, chartOptions, colorOf } from "./options.ts";
-import { canShow, coordinateOf, finestSpan, type Range } from "./query.ts";
+import { curveScene } from "./curve-scene.ts";
+import { followGestures } from "./gestures.ts";
+import { histogramScene } from "./histogram-scene.ts";
+import { fromLog } from "./log-axis.ts";
+import { chartOptions, shapeOf } from "./options.ts";
+import { paint } from "./paint.ts";
+import type { PlotData } from "./plot-data.ts";
+import { Readout, type Spot, Swatch, spotNear } from "./readout.tsx";
+import { rangeOf, type Scene } from "./scene.ts";
+import { StatisticsTable } from "./statistics.tsx";
+import { confined, partOf, widened } from "./zoom.ts";
 
-const LEAST_DRAG = 4;
-/** How each key moves the two ends of the x axis, in fractions of its span. */
+const MOST_ENTRIES = 12;
+/** The fractions of the x axis to which each key moves its ends. */
 const KEYS: Record<string, Range> = {
-  "+": [0.25, -0.25],
-  "=": [0.25, -0.25],
-  "-": [-0.5, 0.5],
-  ArrowLeft: [-0.25, -0.25],
-  ArrowRight: [0.25, 0.25],
+  "+": [0.25, 0.75],
+  "=": [0.25, 0.75],
+  "-": [-0.5, 1.5],
+  ArrowLeft: [-0.25, 0.75],
+  ArrowRight: [0.25, 1.25],
 };
 
 interface Props {
-  /** x, and then each y. */
-  columns: readonly Column[];
-  frame: Frame;
-  appearance: Appearance;
-  range?: Range;
+  data: PlotData;
+  /** It may be newer than the data's, whose rows are shown in it until finer ones come. */
+  zoom?: Range;
   /** Called with nothing to show the whole again. Without it, the chart does not zoom. */
-  onZoom?: (range?: Range) => void;
+  onZoom?: (zoom?: Range) => void;
+  /** They stand in the caption. */
+  children?: ComponentChildren;
 }
 
-function Swatch({ series }: { series: number }): VNode {
-  return <i class="swatch" style={{ background: `var(${colorOf(series)})` }} />;
+/** Of many entries, evenly spaced ones, which is enough to read the run of their colours. */
+function Legend({ entries, onFocus }: { entries: Scene["legend"]; onFocus: (entry?: number) => void }): VNode {
+  const count = Math.min(entries.length, MOST_ENTRIES);
+  const shown = Array.from({ length: count }, (_, at) => Math.round((at * (entries.length - 1)) / (count - 1 || 1)));
+  return (
+    <ul class="legend" onMouseLeave={() => onFocus()}>
+      {shown.map((at) => (
+        <li key={at} onMouseEnter={() => onFocus(at)}>
+          <Swatch color={entries[at].color} />
+          {entries[at].label}
+        </li>
+      ))}
+      {count < entries.length && <li class="muted">and {grouped(entries.length - count)} between</li>}
+    </ul>
+  );
 }
 
-function hasNonPositive({ columns, data }: Frame, ys: readonly Column[]): boolean {
-  const positions = ys.map(({ name }) => columns.indexOf(name));
-  return data.some((row) => positions.some((at) => row[at] !== null && Number(row[at]) <= 0));
-}
-
-export function Chart({ columns, frame, appearance: { style, log = [] }, range: zoomed, onZoom }: Props): VNode {
-  const [x, ...ys] = columns;
-  const isLogX = log.includes("x");
-  // From here on, positions are as uPlot has them: on a logarithmic axis, the logarithms.
-  const range = zoomed && isLogX ? logRange(zoomed) : zoomed;
+export function Chart({ data, zoom: asked, onZoom, children }: Props): VNode {
+  const scene = useMemo(() => (data.kind === "histogram" ? histogramScene(data) : curveScene(data)), [data]);
   const host = useRef<HTMLDivElement>(null);
   const chart = useRef<uPlot>(null);
-  const [pointer, setPointer] = useState<{ row: number; left: number; isPastMiddle: boolean }>();
-  const shape = JSON.stringify([columns, style, log, theme.use()]);
-  const data = useMemo(
-    () =>
-      columns.map((column, series) => {
-        const at = frame.columns.indexOf(column.name);
-        const values = frame.data.map((row) => coordinateOf(row[at], column));
-        return log.includes(series === 0 ? "x" : "y") ? values.map(toLog) : values;
-      }) as uPlot.AlignedData,
-    [columns, frame, String(log)],
-  );
+  const [pointed, setPointed] = useState<{ scene: Scene; spot?: Spot }>();
+  const [focus, setFocus] = useState<number>();
+  const [selection, setSelection] = useState<Range>();
+  const [preview, setPreview] = useState<Range>();
 
-  const whole = useRef<Range>(null);
-  if (!range && data[0].length > 0) whole.current = [data[0][0], data[0][data[0].length - 1]];
+  const { x } = scene;
+  const zoomed = asked && x.isLog ? (asked[0] > 0 ? rangeOf([asked.map(Math.log10)]) : undefined) : asked;
+  // A zoom lies outside the whole once a time window has moved on.
+  const whole = rangeOf([x.range ?? [], zoomed ?? []]) ?? [0, 1];
+  const range = widened(x, preview ?? zoomed ?? whole);
 
-  function zoom(to?: Range): void {
-    const isWhole = !to || (whole.current && to[0] <= whole.current[0] && to[1] >= whole.current[1]);
-    const values = to && isLogX ? ([fromLog(to[0]), fromLog(to[1])] as const) : to;
-    if (isWhole) onZoom?.();
-    else if (values && canShow(x, values)) onZoom?.(values);
-  }
-  function shift([start, end]: Range): void {
-    const { min, max } = chart.current?.scales.x ?? {};
-    if (min != null && max != null) zoom([min + start * (max - min), max + end * (max - min)]);
+  function zoomTo(wanted?: Range): void {
+    const to = wanted && confined(widened(x, wanted), whole);
+    setPreview(undefined);
+    onZoom?.(to && x.isLog ? [fromLog(to[0]), fromLog(to[1])] : to);
   }
   function onKeyDown(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === "0") zoom();
-    else if (KEYS[event.key]) shift(KEYS[event.key]);
+    if (event.key === "0") zoomTo();
+    else if (KEYS[event.key]) zoomTo(partOf(range, KEYS[event.key]));
+  }
+  function point({ clientX, clientY }: PointerEvent): void {
+    const { left, top } = (host.current as HTMLElement).getBoundingClientRect();
+    setPointed({ scene, spot: spotNear(chart.current as uPlot, scene, clientX - left, clientY - top) });
   }
 
-  const latest = useRef({ data, range, zoom });
-  latest.current = { data, range, zoom };
+  // uPlot is given only the ends of each axis.
+  const ends = [range, ...scene.ys.map((axis) => axis.range ?? [0, 1])] as unknown as uPlot.AlignedData;
+  const latest = useRef({ scene, focus, range, whole, zoomTo, ends });
+  latest.current = { scene, focus, range, whole, zoomTo, ends };
 
   useLayoutEffect(() => {
     const element = host.current as HTMLElement;
@@ -86,104 +95,87 @@ export function Chart({ columns, frame, appearance: { style, log = [] }, range: 
       width: element.clientWidth,
       height: element.clientHeight,
     });
-    const xRange = (_: uPlot, min: number | null, max: number): uPlot.Range.MinMax => {
-      const [from, to] = latest.current.range ?? (min === null ? [0, 1] : [min, max]);
-      // uPlot never stops adding ticks whose step is too small to change a double.
-      const room = Math.max(0, (isLogX ? FINEST_LOG_SPAN : finestSpan(x, from)) - (to - from)) / 2;
-      return [from - room, to + room];
-    };
-    const onSelect = (plot: uPlot): void => {
-      const { left, width } = plot.select;
-      plot.setSelect({ left: 0, top: 0, width: 0, height: 0 }, false);
-      if (width >= LEAST_DRAG) latest.current.zoom([plot.posToVal(left, "x"), plot.posToVal(left + width, "x")]);
-    };
-    const onCursor = ({ cursor: { idx, left = 0 }, over }: uPlot): void =>
-      setPointer(
-        idx == null ? undefined : { row: idx, left: over.offsetLeft + left, isPastMiddle: left > over.clientWidth / 2 },
-      );
-    const plot = new uPlot(
-      {
-        ...size(),
-        ...chartOptions(x, ys, { style, log }),
-        scales: { x: { time: x.dataType === "TIMESTAMP", range: xRange } },
-        legend: { show: false },
-        cursor: {
-          y: false,
-          drag: { x: onZoom !== undefined, y: false, setScale: false },
-          bind: { dblclick: () => null },
-        },
-        hooks: { setSelect: [onSelect], setCursor: [onCursor] },
-      },
-      latest.current.data,
-      element,
-    );
+    const draw = [(plot: uPlot): void => paint(plot, latest.current.scene, latest.current.focus)];
+    const options = { ...size(), ...chartOptions(() => latest.current.scene), hooks: { draw } };
+    const plot = new uPlot(options, latest.current.ends, element);
     chart.current = plot;
     const observer = new ResizeObserver(() => plot.setSize(size()));
     observer.observe(element);
+    const gestures = new AbortController();
+    const zoomable = {
+      range: () => latest.current.range,
+      isZoomed: () => confined(latest.current.range, latest.current.whole) !== undefined,
+      preview: (wanted: Range) => setPreview(confined(wanted, latest.current.whole) ?? latest.current.whole),
+      zoom: (wanted: Range) => latest.current.zoomTo(wanted),
+      select: setSelection,
+    };
+    if (onZoom) followGestures(plot.over, zoomable, gestures.signal);
     return () => {
+      gestures.abort();
       observer.disconnect();
       plot.destroy();
     };
-  }, [shape]);
+  }, [shapeOf(scene), theme.use()]);
 
-  // A new range redraws the rows at hand, until finer ones come.
-  useLayoutEffect(() => chart.current?.setData(data), [data, String(range)]);
+  useLayoutEffect(() => chart.current?.setData(ends), [scene, String(range), focus]);
+  useLayoutEffect(() => setPointed(undefined), [String(range)]);
 
-  const hidesValues = useMemo(() => log.includes("y") && hasNonPositive(frame, ys), [data]);
-  const row = pointer && frame.data[pointer.row];
-  const textOf = (column: Column): string => {
-    const cell = row?.[frame.columns.indexOf(column.name)];
-    return cell == null ? "null" : `${shownText(cell, column)} ${unitOf(column) ?? ""}`;
-  };
+  const spot = pointed?.scene === scene && !preview && !selection ? pointed.spot : undefined;
+  const area = chart.current?.over;
   return (
     <figure class="chart">
       <figcaption>
-        <ul class="legend">
-          {ys.map((column, at) => (
-            <li key={column.name}>
-              <Swatch series={at} />
-              {labelOf(column)}
-            </li>
-          ))}
-        </ul>
-        {hidesValues && <span class="muted">Values of 0 or less are not drawn</span>}
+        <Legend entries={scene.legend} onFocus={setFocus} />
+        {scene.notes.length > 0 && <span class="notes-of-chart">{scene.notes.join(" · ")}</span>}
+        {children}
         {onZoom && (
           <div class="zoom">
-            {range ? (
-              <Button kind="quiet" onClick={() => zoom()}>
+            {zoomed ? (
+              <Button kind="quiet" onClick={() => zoomTo()}>
                 Reset zoom
               </Button>
             ) : (
-              <span class="muted">Drag to zoom</span>
+              <span class="muted">{matchMedia("(pointer: coarse)").matches ? "Pinch" : "Drag"} to zoom</span>
             )}
-            <Button kind="quiet" icon="minus" label="Zoom out" disabled={!range} onClick={() => shift(KEYS["-"])} />
-            <Button kind="quiet" icon="plus" label="Zoom in" onClick={() => shift(KEYS["+"])} />
+            <Button
+              kind="quiet"
+              icon="minus"
+              label="Zoom out"
+              disabled={!zoomed}
+              onClick={() => zoomTo(partOf(range, KEYS["-"]))}
+            />
+            <Button kind="quiet" icon="plus" label="Zoom in" onClick={() => zoomTo(partOf(range, KEYS["+"]))} />
           </div>
         )}
       </figcaption>
-      <div class="chart-area">
-        <div
-          ref={host}
-          class="chart-canvas"
-          role="img"
-          aria-label={`${ys.map(labelOf).join(", ")} against ${labelOf(x)}`}
-          tabIndex={onZoom && 0}
-          onKeyDown={onKeyDown}
-          onDblClick={() => zoom()}
-        />
-        {row && (
-          <div class={`readout ${pointer.isPastMiddle ? "before" : ""}`} style={{ left: `${pointer.left}px` }}>
-            <strong>{textOf(x)}</strong>
-            {ys.map((column, at) => (
-              <div key={column.name}>
-                <Swatch series={at} />
-                <span class="muted clipped">{column.name}</span>
-                {textOf(column)}
-              </div>
-            ))}
-          </div>
-        )}
-        {frame.data.length === 0 && <p class="chart-note">No rows to draw</p>}
+      <div class="chart-body">
+        <div class="chart-area">
+          <div
+            ref={host}
+            class={`chart-canvas ${onZoom ? "zoomable" : ""}`}
+            role="img"
+            aria-label={scene.title}
+            tabIndex={onZoom && 0}
+            onKeyDown={onKeyDown}
+            onDblClick={() => zoomTo()}
+            onPointerDown={point}
+            onPointerMove={point}
+            // A finger leaves as it lifts, and its reading is to stay.
+            onPointerLeave={({ pointerType }) => pointerType === "touch" || setPointed(undefined)}
+          />
+          {selection && area && (
+            <i
+              class="selection"
+              style={{
+                left: `${area.offsetLeft + selection[0] * area.clientWidth}px`,
+                width: `${(selection[1] - selection[0]) * area.clientWidth}px`,
+              }}
+            />
+          )}
+          {spot && <Readout scene={scene} spot={spot} width={host.current?.clientWidth ?? 0} />}
+          {data.frame.data.length === 0 && <p class="chart-note">No rows to draw</p>}
+        </div>
+        {data.kind === "histogram" && <StatisticsTable data={data} />}
       </div>
     </figure>
   );

@@ -1,60 +1,47 @@
 import type { VNode } from "preact";
-import type { Plot } from "../../api/page/types.ts";
-import type { Column } from "../../table/schema.ts";
+import type { Plot } from "../../table/plot.ts";
+import { type Column, indexPosition, isRowNumber } from "../../table/schema.ts";
 import { ColumnList } from "../kit/column-list.tsx";
 import { Popover } from "../kit/popover.tsx";
-import { route, setParams } from "../kit/route.ts";
-import { grouped } from "../kit/text.tsx";
-import { canBeX, isNumeric, METHOD_TITLES, WINDOW_TITLES } from "./query.ts";
+import { type Params, setParams } from "../kit/route.ts";
+import { datasetIn, type Plottable } from "./plottable.ts";
+import { DecimationForm, LimitsForm } from "./settings.tsx";
+import type { Suggestion } from "./suggest.ts";
+import {
+  isNumeric,
+  isOwn,
+  isScaled,
+  isTime,
+  KIND_TITLES,
+  METHOD_TITLES,
+  originIn,
+  STATISTIC_TITLES,
+  WINDOW_TITLES,
+} from "./terms.ts";
 
-const MOST_INTERVALS = 100_000;
-
-const METHOD_NOTES: Record<Plot["method"], string> = {
-  MAX_MIN: "Each interval's extremes. Keeps every spike.",
-  ENTRY_EXIT: "Those, and each interval's first and last row.",
-  LOSSY: "One row for each interval. Can miss a spike.",
-};
-
-function Decimation({ plot }: { plot: Plot }): VNode {
-  return (
-    <div class="form">
-      <fieldset>
-        <legend>Decimation</legend>
-        {Object.entries(METHOD_TITLES).map(([method, title]) => (
-          <label key={method} class="choice">
-            <input type="radio" name="method" checked={plot.method === method} onChange={() => setParams({ method })} />
-            <span>
-              {title} <code>{method}</code>
-              <small>{METHOD_NOTES[method as Plot["method"]]}</small>
-            </span>
-          </label>
-        ))}
-      </fieldset>
-      <label class="field">
-        Intervals
-        <input
-          type="number"
-          required
-          min={1}
-          max={MOST_INTERVALS}
-          defaultValue={plot.intervals}
-          onChange={({ currentTarget: input }) => input.reportValidity() && setParams({ intervals: input.value })}
-        />
-      </label>
-    </div>
-  );
+interface Props {
+  plottable: Plottable;
+  plot: Plot;
+  suggestion: Suggestion;
 }
 
-function Scales({ plot: { log = [] }, isTime }: { plot: Plot; isTime: boolean }): VNode {
-  const choices = { "": "Linear", y: "Log Y", ...(!isTime && { x: "Log X", xy: "Log X and Y" }) };
+interface SelectProps {
+  label: string;
+  value: string | undefined;
+  /** Titles by value. An object would put the values that are numbers first. */
+  choices: Record<string, string> | [string, string][];
+  changesFor(value: string): Params;
+}
+
+function Select({ label, value = "", choices, changesFor }: SelectProps): VNode {
   return (
     <select
-      aria-label="Scales"
-      value={log.join("")}
-      onChange={({ currentTarget }) => setParams({ log: [...currentTarget.value] })}
+      aria-label={label}
+      value={value}
+      onChange={({ currentTarget }) => setParams(changesFor(currentTarget.value))}
     >
-      {Object.entries(choices).map(([axes, title]) => (
-        <option key={axes} value={axes}>
+      {(Array.isArray(choices) ? choices : Object.entries(choices)).map(([choice, title]) => (
+        <option key={choice} value={choice}>
           {title}
         </option>
       ))}
@@ -62,64 +49,180 @@ function Scales({ plot: { log = [] }, isTime }: { plot: Plot; isTime: boolean })
   );
 }
 
-function TimeWindow({ plot: { lastMs } }: { plot: Plot }): VNode {
+function labelled(role: string, text: string): VNode {
   return (
-    <select
-      aria-label="Time window"
-      title="Up to the newest row"
-      value={lastMs ?? ""}
-      onChange={({ currentTarget }) => setParams({ last: currentTarget.value, zoom: undefined })}
-    >
-      <option value="">{route.use().params.has("zoom") ? "Zoomed" : "All time"}</option>
-      {[...WINDOW_TITLES].map(([length, title]) => (
-        <option key={length} value={length}>
-          {title}
-        </option>
-      ))}
-    </select>
-  );
-}
-
-export function PlotControls({ columns, plot }: { columns: readonly Column[]; plot: Plot }): VNode {
-  function toggleY(name: string): void {
-    const y = plot.y.includes(name) ? plot.y.filter((other) => other !== name) : [...plot.y, name];
-    if (y.length > 0) setParams({ y });
-  }
-  const isTime = columns.some(({ name, dataType }) => name === plot.x && dataType === "TIMESTAMP");
-  const labelled = (axis: string, text: string): VNode => (
     <>
-      <span class="muted">{axis}</span> {text}
+      <span class="muted">{role}</span> {text}
     </>
   );
+}
+
+function hasFiles({ source, columns }: Plottable): boolean {
+  return datasetIn(source) !== undefined || originIn(columns) !== undefined;
+}
+
+/** What else changes with the kind. Where x is taken away, it is suggested anew. */
+function changesForKind(kind: string, { plottable: { columns }, plot }: Props): Params {
+  const common = { kind: kind === "curves" ? undefined : kind, zoom: undefined, statistic: undefined };
+  const numbers = [plot.limits?.low, plot.limits?.high].map((limit) =>
+    typeof limit === "number" ? `${limit}` : undefined,
+  );
+  const ownLimits = { low: numbers[0], high: numbers[1] };
+  if (kind === "curves")
+    return { ...common, ...ownLimits, ...(plot.kind === "trend" && { x: undefined, style: undefined }) };
+  const split = plot.split === originIn(columns)?.name ? undefined : plot.split;
+  if (kind === "histogram") {
+    // A test report's measurements have their limits beside them.
+    const hasLimits =
+      plot.y[0] === "value" && ["low", "high"].every((name) => columns.some((one) => one.name === name));
+    return { ...common, split, y: plot.y[0], ...(hasLimits && !plot.limits && { low: "low", high: "high" }) };
+  }
+  const times = columns.filter(isTime);
+  const x = times.find((column) => !isOwn(column)) ?? times[0] ?? columns[indexPosition(columns)];
+  return { ...common, ...ownLimits, split, x: x.name, style: "points", align: undefined };
+}
+
+function XMenu({ plottable: { columns }, plot, suggestion }: Props): VNode {
+  const isTrend = plot.kind === "trend";
+  const nameOf = (column: Column): string => (isTrend && isRowNumber(column) ? "files, by name" : column.name);
+  const byTitle = new Map(columns.map((column) => [nameOf(column), column]));
+  function pick(column: Column): void {
+    const style = isTrend ? plot.style : suggestion.ordered.includes(column.name) ? "lines" : "points";
+    setParams({ x: column.name, style, zoom: undefined, align: undefined });
+  }
+  const x = columns.find(({ name }) => name === plot.x);
+  return (
+    <Popover label={labelled("X", x ? nameOf(x) : plot.x)}>
+      {(close) => (
+        <ColumnList
+          columns={[...byTitle].map(([name, column]) => ({ ...column, name }))}
+          onPick={({ name }) => {
+            close();
+            pick(byTitle.get(name) as Column);
+          }}
+        />
+      )}
+    </Popover>
+  );
+}
+
+function YMenu({ plottable: { columns }, plot }: Props): VNode {
+  const isHistogram = plot.kind === "histogram";
+  // Limits belong to the first column.
+  function choose(y: string[]): void {
+    const forgotten = y[0] !== plot.y[0] && { low: undefined, high: undefined };
+    if (y.length > 0) setParams({ y, ...forgotten, ...(isHistogram && { zoom: undefined }) });
+  }
+  return (
+    <Popover label={isHistogram ? labelled("Of", plot.y[0]) : labelled("Y", plot.y.join(", "))}>
+      {(close) => (
+        <ColumnList
+          columns={columns.filter(isNumeric)}
+          chosen={isHistogram ? undefined : plot.y}
+          onPick={({ name }) => {
+            if (isHistogram) close();
+            choose(isHistogram ? [name] : plot.y.includes(name) ? plot.y.filter((y) => y !== name) : [...plot.y, name]);
+          }}
+        />
+      )}
+    </Popover>
+  );
+}
+
+/** A click on the chosen column takes the split back. */
+function SplitMenu({ plottable: { columns }, plot: { split } }: Props): VNode {
+  return (
+    <Popover label={split === undefined ? "Split" : labelled("Split by", split)}>
+      {(close) => (
+        <ColumnList
+          columns={columns.filter(({ columnType }) => columnType !== "INDEX")}
+          chosen={split === undefined ? [] : [split]}
+          onPick={({ name }) => {
+            close();
+            setParams({ split: name === split ? undefined : name });
+          }}
+        />
+      )}
+    </Popover>
+  );
+}
+
+function limitsTitle({ limits, kind }: Plot): VNode | string {
+  if (!limits) return kind === "histogram" ? "Limits and bins" : "Limits";
+  const { low, high } = limits;
+  return labelled("Limits", low === undefined ? `≤ ${high}` : high === undefined ? `≥ ${low}` : `${low} to ${high}`);
+}
+
+export function PlotControls(props: Props): VNode {
+  const { plottable, plot } = props;
+  const { columns } = plottable;
+  const { kind = "curves" } = plot;
+  const x = columns.find(({ name }) => name === plot.x);
+  const { trend: _, ...kindsOfOneFile } = KIND_TITLES;
+  const isScale = x !== undefined && isScaled(x) && kind !== "histogram";
+  const canAlign =
+    kind === "curves" && isScale && (datasetIn(plottable.source) !== undefined || plot.split !== undefined);
+  const isOfProperties = !columns.some((column) => plot.y.includes(column.name) && isOwn(column));
+  const canLogX = isScale && (!isTime(x) || plot.isAligned);
+  const isZoomed = plot.zoom !== undefined && kind !== "histogram";
+  const windows = [...WINDOW_TITLES].map(([length, title]): [string, string] => [String(length), title]);
   return (
     <>
-      <Popover label={labelled("X", plot.x)}>
-        {(close) => (
-          <ColumnList
-            columns={columns.filter(canBeX)}
-            onPick={({ name }) => {
-              close();
-              setParams({ x: name, zoom: undefined, style: undefined });
-            }}
+      <Select
+        label="Kind of plot"
+        value={kind}
+        choices={hasFiles(plottable) ? KIND_TITLES : kindsOfOneFile}
+        changesFor={(value) => changesForKind(value, props)}
+      />
+      {kind !== "histogram" && <XMenu {...props} />}
+      <YMenu {...props} />
+      {kind !== "curves" && hasFiles(plottable) && !isOfProperties && (
+        <Select
+          label="Value of each file"
+          value={plot.statistic ?? (kind === "trend" ? "mean" : "")}
+          choices={{ ...(kind === "histogram" && { "": "Every row" }), ...STATISTIC_TITLES }}
+          changesFor={(statistic) => ({ statistic, zoom: undefined })}
+        />
+      )}
+      <SplitMenu {...props} />
+      {kind !== "histogram" && (
+        <Select
+          label="Style"
+          value={plot.style}
+          choices={{ lines: "Lines", points: "Points", bars: "Bars" }}
+          changesFor={(style) => ({ style })}
+        />
+      )}
+      {kind === "curves" && plot.style !== "points" && (
+        <Popover label={METHOD_TITLES[plot.method]}>{() => <DecimationForm plot={plot} />}</Popover>
+      )}
+      <Popover label={limitsTitle(plot)}>
+        {(close) => <LimitsForm plot={plot} columns={columns.filter(isNumeric)} onDone={close} />}
+      </Popover>
+      <Select
+        label="Scales"
+        value={plot.log?.filter((axis) => canLogX || axis === "y").join("")}
+        choices={{ "": "Linear", y: "Log Y", ...(canLogX && { x: "Log X", xy: "Log X and Y" }) }}
+        changesFor={(axes) => ({ log: [...axes] })}
+      />
+      {isTime(x) && (
+        <Select
+          label="Time window"
+          value={isZoomed ? "" : plot.lastMs?.toString()}
+          choices={[["", isZoomed ? "Zoomed" : "All time"], ...windows]}
+          changesFor={(last) => ({ last, zoom: undefined })}
+        />
+      )}
+      {canAlign && (
+        <label class="choice">
+          <input
+            type="checkbox"
+            checked={plot.isAligned === true}
+            onChange={() => setParams({ align: plot.isAligned ? undefined : "1", zoom: undefined })}
           />
-        )}
-      </Popover>
-      <Popover label={labelled("Y", plot.y.join(", "))}>
-        {() => <ColumnList columns={columns.filter(isNumeric)} chosen={plot.y} onPick={({ name }) => toggleY(name)} />}
-      </Popover>
-      <Popover label={`${METHOD_TITLES[plot.method]}, ${grouped(plot.intervals)} intervals`}>
-        {() => <Decimation plot={plot} />}
-      </Popover>
-      <select
-        aria-label="Style"
-        value={plot.style}
-        onChange={(event) => setParams({ style: event.currentTarget.value })}
-      >
-        <option value="lines">Lines</option>
-        <option value="points">Points</option>
-      </select>
-      <Scales plot={plot} isTime={isTime} />
-      {isTime && <TimeWindow plot={plot} />}
+          Start each at 0
+        </label>
+      )}
     </>
   );
 }

@@ -1,21 +1,16 @@
 // uPlot is given the logarithms, on a linear scale, so that zooming and panning need no second form.
 
 import type uPlot from "uplot";
-import type { Range } from "./query.ts";
+import { roundStep } from "../../table/plot.ts";
 
 /** The narrowest stretch of an axis whose ticks still differ. */
 export const FINEST_LOG_SPAN = 1e-10;
-const ROUND_STEPS = [1, 2, 5, 10];
 /** The least room for each tick, in pixels. */
 export const TICK_SPACE = { x: 110, y: 36 };
 
 /** Zero and below lie nowhere. */
 export function toLog(value: number | null): number | null {
   return value !== null && value > 0 ? Math.log10(value) : null;
-}
-
-export function logRange([from, to]: Range): Range | undefined {
-  return from > 0 ? [Math.log10(from), Math.log10(to)] : undefined;
 }
 
 export function fromLog(place: number): number {
@@ -25,11 +20,6 @@ export function fromLog(place: number): number {
 function multiples(step: number, from: number, to: number): number[] {
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, at) => (first + at) * step);
-}
-
-function roundStep(least: number): number {
-  const power = 10 ** Math.floor(Math.log10(least));
-  return power * (ROUND_STEPS.find((step) => step * power >= least) ?? 10);
 }
 
 /** About `count` ticks between two logarithms: at powers of ten, at 1, 2 and 5, or within a decade at even steps. */

@@ -1,21 +1,22 @@
+// uPlot's part of a chart: the axes and the grid.
 import uPlot from "uplot";
-import type { Plot } from "../../api/page/types.ts";
 import { clip } from "../../table/errors.ts";
-import type { Column } from "../../table/schema.ts";
-import { labelOf, unitOf } from "../kit/columns.ts";
 import { logAxis, TICK_SPACE } from "./log-axis.ts";
+import type { Axis, Scene } from "./scene.ts";
 
-/** What a plot says of how its rows are drawn. */
-export type Appearance = Pick<Plot, "style" | "log">;
-
-const SERIES_COLORS = 8;
 const DAY_MS = 86_400_000;
-/** With this much room for each, samples are marked on their line. */
-const MARK_SPACE = 12;
+const LETTER_WIDTH = 6.5;
+const LONGEST_CATEGORY = 24;
+const WHOLE_STEPS = Array.from({ length: 19 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
 
-/** The name of the custom property that holds a series' colour. */
-export function colorOf(series: number): string {
-  return `--series-${series % SERIES_COLORS}`;
+/** The name of the scale of the y axis at this position. */
+export function scaleOf(axis: number): string {
+  return `y${axis}`;
+}
+
+/** A canvas cannot read a custom property. */
+export function cssColor(color: string): string {
+  return color.startsWith("var(") ? getComputedStyle(document.body).getPropertyValue(color.slice(4, -1)) : color;
 }
 
 function numberTicks(_: uPlot, ticks: number[]): string[] {
@@ -37,68 +38,67 @@ function timeTicks(_: uPlot, ticks: number[], _axis: number, _space: number, ste
   });
 }
 
-/** A line shows nothing of a sample that has a gap on both sides. */
-function lonePoints({ data }: uPlot, series: number, isMarked: boolean): number[] | null {
-  const values = data[series] as (number | null)[];
-  if (isMarked) return null;
-  return [...values.keys()].filter((at) => values[at] !== null && values[at - 1] == null && values[at + 1] == null);
+function scaleTicks({ isLog, isWhole }: Axis, axis: "x" | "y"): uPlot.Axis {
+  return isLog ? logAxis(axis) : { values: numberTicks, ...(isWhole && { incrs: WHOLE_STEPS }) };
 }
 
-/** Series, scales and axes in the page's present colours. Each unit gets a y axis. */
-export function chartOptions(
-  x: Column,
-  ys: readonly Column[],
-  { style, log = [] }: Appearance,
-): Pick<uPlot.Options, "series" | "axes" | "tzDate" | "ms" | "padding"> {
-  const css = getComputedStyle(document.body);
-  const color = (name: string): string => css.getPropertyValue(name);
+function xTicks(present: () => Scene): uPlot.Axis {
+  const { x } = present();
+  if (x.isTime) return { values: timeTicks, size: 38 };
+  if (!x.categories) return scaleTicks(x, "x");
+  const nameAt = (place: number): string => clip(present().x.categories?.get(place) ?? "", LONGEST_CATEGORY);
+  const places = (): number[] => [...(present().x.categories?.keys() ?? [])];
+  return {
+    incrs: WHOLE_STEPS,
+    values: (_, ticks) => ticks.map(nameAt),
+    space: () => 12 + LETTER_WIDTH * places().reduce((longest, place) => Math.max(longest, nameAt(place).length), 1),
+  };
+}
+
+/** Equal for two scenes that one uPlot can show, with only its ranges changed. */
+export function shapeOf({ x, ys, style }: Scene): string {
+  const axes = [x, ...ys].map(({ label, isLog, isWhole, color }) => [label, isLog, isWhole, color]);
+  return JSON.stringify([axes, style === "bins", x.isTime, x.categories !== undefined]);
+}
+
+/** In the page's present colours. `present` gives the scene, whose shape stays the same. */
+export function chartOptions(present: () => Scene): Omit<uPlot.Options, "width" | "height"> {
+  const { x, ys, style } = present();
+  const { fontFamily } = getComputedStyle(document.body);
   const axis = {
-    stroke: color("--muted"),
-    font: `11px ${css.fontFamily}`,
-    labelFont: `500 12px ${css.fontFamily}`,
+    stroke: cssColor("var(--muted)"),
+    font: `11px ${fontFamily}`,
+    labelFont: `500 12px ${fontFamily}`,
     labelSize: 20,
     gap: 6,
     ticks: { show: false },
-    grid: { stroke: color("--line-soft"), width: 1 },
+    grid: { stroke: cssColor("var(--line-soft)"), width: 1 },
   };
-  const scaleOf = (column: Column): string => `y ${unitOf(column) ?? ""}`;
-  const scales = [...new Set(ys.map(scaleOf))];
-  const yAxes = scales.map((scale, at): uPlot.Axis => {
-    const members = ys.filter((column) => scaleOf(column) === scale);
-    const isAlone = members.length === 1;
-    return {
+  const yAxes = ys.map(
+    (y, at): uPlot.Axis => ({
       ...axis,
-      ...(isAlone && scales.length > 1 && { stroke: color(colorOf(ys.indexOf(members[0]))) }),
-      scale,
+      ...(y.color && { stroke: cssColor(y.color) }),
+      ...scaleTicks(y, "y"),
+      scale: scaleOf(at),
       side: at === 0 ? 3 : 1,
       grid: { ...axis.grid, show: at === 0 },
-      label: isAlone ? clip(labelOf(members[0]), 36) : unitOf(members[0]),
+      label: clip(y.label, 36) || undefined,
       space: TICK_SPACE.y,
-      ...(log.includes("y") ? logAxis("y") : { values: numberTicks }),
       size: (_, ticks) => 14 + 7 * Math.max(2, ...(ticks ?? []).map((tick) => tick.length)),
-    };
-  });
-  const isTime = x.dataType === "TIMESTAMP";
-  const series = ys.map((column, at): uPlot.Series => {
-    const stroke = color(colorOf(at));
-    const points = { stroke, fill: stroke, size: 5, width: 0 };
-    const common = { scale: scaleOf(column), stroke, width: 1.25 };
-    return style === "points"
-      ? { ...common, paths: () => null, points: { ...points, size: 4, show: true } }
-      : { ...common, points: { ...points, space: MARK_SPACE, filter: lonePoints } };
-  });
-  const xAxis = {
-    ...axis,
-    label: labelOf(x),
-    space: TICK_SPACE.x,
-    size: isTime ? 38 : 26,
-    ...(log.includes("x") ? logAxis("x") : { values: isTime ? timeTicks : numberTicks }),
-  };
+    }),
+  );
+  const binRange: uPlot.Range.Function = (_, low, high) => [low, high + (high - low) / 10 || 1];
   return {
     ms: 1,
     tzDate: (time) => uPlot.tzDate(new Date(time), "Etc/UTC"),
-    padding: [8, scales.length > 1 ? 0 : 32, 0, 0],
-    series: [{}, ...series],
-    axes: [xAxis, ...yAxes],
+    padding: [8, ys.length > 1 ? 0 : 32, 0, 0],
+    legend: { show: false },
+    cursor: { show: false },
+    scales: {
+      x: { time: x.isTime === true, range: (_, from, to) => [from, to] },
+      ...(style === "bins" && { [scaleOf(0)]: { range: binRange } }),
+    },
+    series: [{}, ...ys.map((_, at) => ({ scale: scaleOf(at), paths: () => null, points: { show: false } }))],
+    axes: [{ ...axis, label: x.label, space: TICK_SPACE.x, size: 26, ...xTicks(present) }, ...yAxes],
   };
 }

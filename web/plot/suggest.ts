@@ -1,8 +1,11 @@
-import { type Column, indexPosition, isDerived, isGenerated } from "../../table/schema.ts";
-import type { Frame, Table } from "../../table/stored.ts";
+// The plot that a source opens with, chosen from a sample of its rows.
+import type { Plot } from "../../table/plot.ts";
+import { type Column, indexPosition, isDerived, isRowNumber } from "../../table/schema.ts";
+import type { Frame } from "../../table/stored.ts";
 import { readDecimated, readRows } from "../http/tables.ts";
 import { unitOf } from "../kit/columns.ts";
-import { canBeX, coordinateOf, isNumeric } from "./query.ts";
+import { datasetIn, type Plottable } from "./plottable.ts";
+import { coordinateOf, isNumeric, isOwn, isScaled, isTime, originIn } from "./terms.ts";
 
 const COLUMNS_SAMPLED = 32;
 const ROWS_SAMPLED = 500;
@@ -11,10 +14,12 @@ const SMALL_TABLE = 200_000;
 const MOST_SERIES = 4;
 /** Each series is one more column to scan. */
 const MOST_SERIES_OF_A_LARGE_TABLE = 2;
+/** A file with fewer rows has no curve of its own. */
+const SHORTEST_CURVE = 3;
 
-export interface Axes {
-  x: string;
-  y: string[];
+export interface Suggestion extends Pick<Plot, "x" | "y" | "style" | "split" | "isAligned"> {
+  /** The columns that run one way. Rows are drawn by ascending x, so a line through any other is a scribble. */
+  ordered: string[];
 }
 
 interface Profile {
@@ -26,6 +31,11 @@ interface Profile {
   rises: boolean;
   /** It runs one way and seldom stands still, as a sweep or a clock. */
   sweeps: boolean;
+}
+
+function cellsOf({ columns, data }: Frame, name: string): (string | null)[] {
+  const at = columns.indexOf(name);
+  return data.map((row) => row[at]);
 }
 
 function profileOf(column: Column, cells: (string | null)[]): Profile {
@@ -51,38 +61,92 @@ function fitsBeside(first: Profile, other: Profile): boolean {
   return unitOf(first.column) === unitOf(other.column) && least * 8 > span;
 }
 
-/** Axes that show what a table is about, judged by a sample of its rows in INDEX order. */
-function axesFor(columns: readonly Column[], sample: Frame): Axes {
-  const index = columns[indexPosition(columns)];
-  const profiles = sample.columns.flatMap((name, at) => {
-    const cells = sample.data.map((row) => row[at]);
-    return columns.filter((column) => column.name === name).map((column) => profileOf(column, cells));
-  });
-  const numeric = profiles.filter(({ column }) => isNumeric(column));
-  const sweeps = profiles.filter((one) => one.sweeps && numeric.some((other) => other !== one && other.distinct > 1));
-  const clock = sweeps.find(({ column }) => column.dataType === "TIMESTAMP") ?? sweeps[0];
-  const derived = index.dataType === "TIMESTAMP" ? undefined : sweeps.find(({ column }) => isDerived(column));
-  const x = (derived ?? (isGenerated(index) && !isDerived(index) ? clock : undefined))?.column ?? index;
+function xOf(index: Column, profiles: readonly Profile[]): Column {
+  if (isTime(index)) return index;
+  const measured = profiles.filter(({ column, distinct }) => isNumeric(column) && distinct > 1);
+  const candidates = profiles.filter((one) => one.distinct > 1 && measured.some((other) => other !== one));
+  // A clock may tick more slowly than rows are written, and one that was made of a date and a time may be set back.
+  const derived = candidates.find(({ column, sweeps }) => isDerived(column) && (sweeps || isTime(column)));
+  const clock = candidates.find(({ column, sweeps, rises }) => isTime(column) && (sweeps || rises));
+  const runner = isOwn(index) ? undefined : (clock ?? candidates.find(({ sweeps }) => sweeps));
+  return (derived ?? runner)?.column ?? index;
+}
+
+function ysOf(x: Column, profiles: readonly Profile[]): string[] {
   const partsOfX = x.properties.derivedFrom?.split(", ") ?? [];
-  const isSeries = ({ column }: Profile): boolean => column !== x && !partsOfX.includes(column.name);
-  const [first, ...others] = numeric.filter(isSeries).sort((a, b) => interest(b) - interest(a));
-  if (!first) return { x: x.name, y: [] };
+  const isSeries = ({ column }: Profile): boolean =>
+    isNumeric(column) && column !== x && !partsOfX.includes(column.name);
+  const [first, ...others] = profiles.filter(isSeries).sort((a, b) => interest(b) - interest(a));
+  if (!first) return [];
   const peers = others.filter((other) => interest(other) === interest(first));
   const alike = peers.filter((other) => fitsBeside(first, other));
   // Another unit gets an axis of its own.
   const unlike = peers.filter(({ column }) => unitOf(column) !== unitOf(first.column)).slice(0, 1);
-  const chosen = [first, ...(alike.length > 0 ? alike : unlike)].slice(0, MOST_SERIES);
-  return { x: x.name, y: chosen.map(({ column }) => column.name) };
+  return [first, ...(alike.length > 0 ? alike : unlike)].slice(0, MOST_SERIES).map(({ column }) => column.name);
 }
 
-export async function suggestAxes({ id, columns, rowCount }: Table, signal: AbortSignal): Promise<Axes> {
-  const candidates = columns.filter((column) => canBeX(column) && (!isGenerated(column) || isDerived(column)));
-  const names = candidates.slice(0, COLUMNS_SAMPLED).map(({ name }) => name);
-  if (names.length === 0) return axesFor(columns, { columns: [], data: [] });
-  if (rowCount <= SMALL_TABLE) {
+/** Axes that show what some rows are about, judged by a sample in INDEX order. */
+function suggestionFor(columns: readonly Column[], sample: Frame): Suggestion {
+  const index = columns[indexPosition(columns)];
+  const profiles = columns
+    .filter((column) => isScaled(column) && sample.columns.includes(column.name))
+    .map((column) => profileOf(column, cellsOf(sample, column.name)));
+  const x = xOf(index, profiles);
+  const sweeps = profiles.filter((profile) => profile.sweeps).map(({ column }) => column);
+  const ordered = [index, x, ...sweeps, ...columns.filter(isTime)].map(({ name }) => name);
+  return { x: x.name, y: ysOf(x, profiles), style: "lines", ordered };
+}
+
+/** A SELECT that begins with text which tells its rows apart, as a GROUP BY does, has a bar for each. */
+function suggestionForResult(columns: readonly Column[], { columns: names, data }: Frame): Suggestion {
+  const sample = { columns: names, data: data.slice(0, ROWS_SAMPLED) };
+  const [, first, ...others] = columns;
+  const labels = cellsOf(sample, first.name);
+  if (isScaled(first) || new Set(labels).size < labels.length) return suggestionFor(columns, sample);
+  const profiles = others.filter(isNumeric).map((column) => profileOf(column, cellsOf(sample, column.name)));
+  return { x: first.name, y: ysOf(first, profiles).slice(0, 1), style: "bars", ordered: [] };
+}
+
+/** The rows of the first file, where `keys` tell files apart. Nothing if it has too few to make a curve. */
+function firstFileOf(frame: Frame, keys: readonly Column[]): Frame | undefined {
+  const files = keys.map(({ name }) => cellsOf(frame, name));
+  const data = frame.data.filter((_, row) => files.every((cells) => cells[row] === cells[0]));
+  return data.length >= SHORTEST_CURVE ? { columns: frame.columns, data } : undefined;
+}
+
+export async function suggest(plottable: Plottable, signal: AbortSignal): Promise<Suggestion> {
+  const { source, columns, rowCount, firstRows } = plottable;
+  const id = source.tableId;
+  if (id === undefined) return suggestionForResult(columns, firstRows as Frame);
+  const candidates = columns.filter((column) => isScaled(column) && isOwn(column));
+  const names = [...candidates.filter(isDerived), ...candidates.filter((column) => !isDerived(column))]
+    .slice(0, COLUMNS_SAMPLED)
+    .map(({ name }) => name);
+  if (names.length === 0) return suggestionFor(columns, { columns: [], data: [] });
+
+  const isDataset = datasetIn(source) !== undefined;
+  const origin = originIn(columns);
+  if (!isDataset && !origin && rowCount <= SMALL_TABLE) {
     const decimation = { method: "LOSSY", intervals: ROWS_SAMPLED } as const;
-    return axesFor(columns, await readDecimated(id, { columns: names, decimation }, signal));
+    return suggestionFor(columns, await readDecimated(id, { columns: names, decimation }, signal));
   }
-  const { x, y } = axesFor(columns, (await readRows(id, { columns: names, take: ROWS_SAMPLED }, signal)).frame);
-  return { x, y: y.slice(0, MOST_SERIES_OF_A_LARGE_TABLE) };
+  // A dataset ends with `table_id` and `table_name`, and the filter spares opening its other files.
+  const keys = [...(isDataset ? columns.slice(-2, -1) : []), ...(origin ? [origin] : [])];
+  const index = columns[indexPosition(columns)];
+  const filters = isDataset ? [{ column: index.name, operation: "LESS_THAN", value: `${ROWS_SAMPLED}` } as const] : [];
+  const query = { columns: [...names, ...keys.map(({ name }) => name)], filters, take: ROWS_SAMPLED };
+  const { frame } = await readRows(id, query, signal);
+  const firstFile = firstFileOf(frame, keys);
+  const suggestion = suggestionFor(columns, firstFile ?? frame);
+  const x = columns.find(({ name }) => name === suggestion.x) as Column;
+  // Files that each run through the same x, or that have none but the row's number, are laid over each other.
+  const areOverlaid = firstFile !== undefined && keys.length > 0 && !isTime(x) && (x !== index || isRowNumber(x));
+  const most = areOverlaid ? 1 : isDataset || rowCount > SMALL_TABLE ? MOST_SERIES_OF_A_LARGE_TABLE : MOST_SERIES;
+  return {
+    ...suggestion,
+    y: suggestion.y.slice(0, most),
+    style: isDataset && !firstFile ? "points" : "lines",
+    split: areOverlaid && x !== index ? origin?.name : undefined,
+    isAligned: areOverlaid && x === index && !origin,
+  };
 }

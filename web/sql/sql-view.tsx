@@ -13,6 +13,7 @@ import { route, setParams } from "../kit/route.ts";
 import { Empty, Failure, Spinner } from "../kit/states.tsx";
 import { createStore } from "../kit/store.ts";
 import { duration, grouped } from "../kit/text.tsx";
+import { RowsOrPlot } from "../plot/sql-result.tsx";
 import { Names } from "./names.tsx";
 
 /** What was typed stays while the user looks at another view. */
@@ -103,7 +104,11 @@ export function SqlView(): VNode {
           <section class="card pane" aria-label="Result">
             <Failure error={loading.error} />
             {isRunning && <Spinner>Running…</Spinner>}
-            {answer && <ResultGrid answer={answer} />}
+            {answer && sql && (
+              <RowsOrPlot sql={sql} result={answer}>
+                <ResultGrid answer={answer} />
+              </RowsOrPlot>
+            )}
             {sql === null && (
               <Empty icon="sql" title="Results appear here">
                 <p>Write a query, or pick a table to start from.</p>

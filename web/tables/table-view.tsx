@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
 import { counted } from "../../table/errors.ts";
 import type { Table } from "../../table/stored.ts";
+import { DatasetLink } from "../datasets/dataset-link.tsx";
 import { DownloadMenu } from "../kit/download.tsx";
 import { Heading, Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { When } from "../kit/text.tsx";
 import { hasPlot, PlotPane } from "../plot/plot-pane.tsx";
+import { plottableOf } from "../plot/plottable.ts";
 import { Details } from "./details.tsx";
 import { FilterBar, filtersIn } from "./filters.tsx";
 import { useLiveTable } from "./live-table.ts";
@@ -34,6 +36,7 @@ function About({ table }: { table: Table }): VNode {
           <a href={href(["runs", encodeURIComponent(sourceRun)])}>Run {sourceRun}</a>
         </span>
       )}
+      <DatasetLink table={table.id} />
       {table.testResultId && (
         <span>
           <a href={href(["results", encodeURIComponent(table.testResultId)])}>Test result</a>
@@ -72,7 +75,9 @@ function OpenTable({ table, onChange }: { table: Table; onChange: () => void }):
         />
         {tab !== "details" && <FilterBar table={table} filters={filters} />}
       </div>
-      {(tab === "plot" || (tab === "overview" && hasPlot(table))) && <PlotPane table={table} filters={filters} />}
+      {(tab === "plot" || (tab === "overview" && hasPlot(table.columns))) && (
+        <PlotPane plottable={plottableOf(table)} />
+      )}
       {(tab === "rows" || tab === "overview") && <RowsPane table={table} filters={filters} orderBy={orderBy} />}
       {tab === "details" && <Details table={table} onChange={onChange} />}
     </>
