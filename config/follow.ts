@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { UserError } from "../table/errors.ts";
 import type { Config, ConfigOverrides } from "./config.ts";
 import { loadConfig } from "./load.ts";
 
@@ -33,6 +34,13 @@ export class ConfigFiles {
     return config;
   }
 
+  /** A save that fails, as on a full disk, leaves an empty file. Taking it would drop every routine and the API key. */
+  #emptiness({ file }: Config): UserError | undefined {
+    const [stamp] = this.#stamps.values();
+    if (!stamp.startsWith("0:")) return undefined;
+    return new UserError({ file, problem: "The file is empty", fix: "For the defaults, write {} in it." });
+  }
+
   /** Gives the config, or what is wrong with it, after each change, until `signal` aborts. Call `load` first. */
   async *changes(signal: AbortSignal): AsyncGenerator<Config | Error> {
     const now = (): string => [...this.#stamps.keys()].map(stampAt).join();
@@ -45,7 +53,7 @@ export class ConfigFiles {
       before = now();
       if (!isStill || before === asRead()) continue;
       const loaded = await this.load().catch((error: Error) => error);
-      if (now() === asRead()) yield loaded;
+      if (now() === asRead()) yield loaded instanceof Error ? loaded : (this.#emptiness(loaded) ?? loaded);
     }
   }
 }

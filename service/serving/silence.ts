@@ -10,6 +10,9 @@ import type { Service } from "../service.ts";
 
 /** The catalog keeps only its latest changes, which last about half a second in a flood of files. */
 const POLL_MS = 250;
+/** With thousands of files or kinds to follow, looking takes no more than about this fraction of the time. */
+const TIME_FRACTION = 0.01;
+const LONGEST_POLL_MS = 10_000;
 const UNITS = [
   ["days", 86_400],
   ["h", 3_600],
@@ -53,6 +56,7 @@ export async function watchForSilence(service: Service, report: Report, signal: 
   };
   let lastTrouble = "";
   const look = async (): Promise<number> => {
+    const started = performance.now();
     try {
       const { fellSilent, cameBack } = silence.look(Date.now());
       for (const age of cameBack) report({ kind: "notice", message: `The silence of ${subjectOf(age)} has ended.` });
@@ -62,7 +66,7 @@ export async function watchForSilence(service: Service, report: Report, signal: 
       if (message !== lastTrouble) report({ kind: "trouble", message });
       lastTrouble = message;
     }
-    return POLL_MS;
+    return Math.min(LONGEST_POLL_MS, Math.max(POLL_MS, (performance.now() - started) / TIME_FRACTION));
   };
   await repeat(look, POLL_MS, signal);
   silence.save(Date.now());

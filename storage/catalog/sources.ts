@@ -99,15 +99,21 @@ export function sourcesWithContent(catalog: Catalog, routine: string, checksum: 
   return catalog.all(sql, { routine, checksum, baseName });
 }
 
-/** The sources that may have skipped rows because this one had brought them first. */
-export function sourcesRelyingOn(catalog: Catalog, sourceId: number): Source[] {
+/** The other sources that may have skipped rows because one of these had brought them first. */
+export function sourcesRelyingOn(catalog: Catalog, sourceIds: readonly number[]): Source[] {
+  if (sourceIds.length === 0) return [];
+  // Each table's contributions are read once, however many of the sources have rows in it.
   return catalog.all(
-    `SELECT * FROM sources WHERE id IN (
-       SELECT other.source_id FROM contributions own JOIN contributions other USING (table_id)
-       WHERE own.source_id = @sourceId AND own.row_count > 0 AND other.source_id <> @sourceId AND other.skipped_count > 0
-         AND (own.low IS NULL OR other.low <= own.high AND other.high >= own.low))
+    `WITH own AS MATERIALIZED (
+       SELECT table_id, low, high FROM contributions WHERE source_id IN (SELECT value FROM json_each(@ids)) AND row_count > 0)
+     SELECT * FROM sources WHERE id IN (
+       SELECT source_id FROM contributions other
+       WHERE table_id IN (SELECT table_id FROM own) AND skipped_count > 0
+         AND source_id NOT IN (SELECT value FROM json_each(@ids))
+         AND EXISTS (SELECT 1 FROM own WHERE own.table_id = other.table_id
+           AND (own.low IS NULL OR other.low <= own.high AND other.high >= own.low)))
      ORDER BY id`,
-    { sourceId },
+    { ids: JSON.stringify(sourceIds) },
   );
 }
 

@@ -12,7 +12,7 @@ import { checkChange, holdBackRepeats } from "../../service/serving/config-chang
 import { site } from "../support/site.ts";
 import { csv, station } from "../support/station.ts";
 
-test("a change to a file that the config refers to counts, and a deleted config is a mistake", async () => {
+test("a change to a file that the config refers to counts, and an emptied or deleted config is a mistake", async () => {
   const lab = await station();
   const layout = join(lab.root, "layout.yaml");
   writeFileSync(layout, "n: INT32");
@@ -22,6 +22,8 @@ test("a change to a file that the config refers to counts, and a deleted config 
   const changes = files.changes(new AbortController().signal);
   writeFileSync(layout, "n: STRING");
   expect((await changes.next()).value.routines[0].revision).not.toBe(first.routines[0].revision);
+  writeFileSync(lab.config, "");
+  expect((await changes.next()).value.message).toContain("The file is empty");
   rmSync(lab.config);
   expect((await changes.next()).value.message).toContain("There is no such file");
 });

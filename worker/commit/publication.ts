@@ -123,7 +123,12 @@ export class Publication implements PlannedWrite<Published[]> {
     if (this.#entries.some((entry) => JSON.stringify(this.#readOwn(entry)) !== JSON.stringify(entry.own)))
       throw new Stale();
     const relying = this.#entries.flatMap(({ reconciled: { replaces, continues } }) =>
-      continues ? [] : replaces.flatMap(({ id }) => sourcesRelyingOn(catalog, id)),
+      continues
+        ? []
+        : sourcesRelyingOn(
+            catalog,
+            replaces.map(({ id }) => id),
+          ),
     );
     this.#removal.apply();
     for (const entry of this.#entries) this.#clearOut(entry);

@@ -36,17 +36,16 @@ function withdrawalOf(store: Store, how: Withdrawing, owner: Owner): PlannedWrit
   const apply = (): Withdrawal | undefined => {
     if (JSON.stringify(read()) !== JSON.stringify([...sources])) throw new Stale();
     if (stored.length === 0 && !ids.some(how.hasMore)) return undefined;
-    const relying = new Map(ids.flatMap((id) => sourcesRelyingOn(catalog, id)).map((source) => [source.id, source]));
+    const relying = sourcesRelyingOn(catalog, ids);
     removal.apply();
     for (const [id, before] of sources) {
       how.conclude(id, before);
       markUndone(catalog, id);
-      relying.delete(id);
     }
-    for (const source of relying.values()) rerunSource(catalog, source, owner);
+    for (const source of relying) rerunSource(catalog, source, owner);
     const rowCount = stored.reduce((sum, each) => sum + each.rowCount, 0);
     const tableIds = [...new Set(stored.map(({ tableId }) => tableId as string))];
-    return { rowCount, tableIds, rerunIds: [...relying.keys(), ...rereadOutdated(catalog, owner)] };
+    return { rowCount, tableIds, rerunIds: [...relying.map(({ id }) => id), ...rereadOutdated(catalog, owner)] };
   };
   return { plan: (staging, signal) => removal.plan(staging, signal), apply };
 }
