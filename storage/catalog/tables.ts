@@ -110,6 +110,12 @@ export function listTables(catalog: Catalog, { routine }: { routine?: string } =
   return catalog.all<TableRow>(sql, { routine: routine ?? null }).map(tableOf);
 }
 
+export function hasTargetChangedSince(catalog: Catalog, routine: string, time: number): boolean {
+  const sql = `SELECT 1 FROM tables INDEXED BY tables_by_target
+    WHERE target_name IS NOT NULL AND routine = ? AND metadata_modified_at >= ? LIMIT 1`;
+  return catalog.get(sql, routine, time) !== undefined;
+}
+
 /** The `most` newest open tables that routines append to under this name, the newest first. */
 export function findTargets(catalog: Catalog, name: string, most: number): TableRow[] {
   // SQLite would plan the statement again for each limit that is bound to it.

@@ -225,6 +225,17 @@ describe("failures", () => {
     await lab.holds(9);
   });
 
+  test("files that did not fit a table's first file come in when that has grown past its preamble", async () => {
+    const lab = await (await station({ table: { append: true } })).serve();
+    lab.write("first.csv", under("Bench: 2", ""));
+    await lab.holds(2);
+    lab.write("second.csv", csv(1, 3));
+    await eventually(() => expect(failed(lab)).toEqual(["2"]));
+    appendFileSync(lab.path("first.csv"), csv(4, 5));
+    await lab.holds(5);
+    expect(failed(lab)).toEqual([]);
+  });
+
   test("another unit's success does not, and a user can dismiss it", async () => {
     const lab = await station({ table: { index: "n" } });
     await lab.ingest("a.csv", "n,v\n1,x\n2,y\n2,z\n");

@@ -39,6 +39,8 @@ export interface Placed {
   added: Added[];
   /** What its dataset remembers may have changed, or the table may have been read without knowing it. */
   stirsDataset?: boolean;
+  /** An appending table has got other columns, and files that failed since this time may only have missed its old ones. */
+  refusedSince?: number;
 }
 
 /** One table that a run writes to. */
@@ -170,7 +172,9 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
         shown,
       });
     }
-    return { tableId, how: table ? "appended" : "created", added: change.apply(tableId) };
+    const isRecast = action === "restart" && table?.columns !== JSON.stringify(columns);
+    const refusedSince = isRecast ? table?.metadata_modified_at : undefined;
+    return { tableId, how: table ? "appended" : "created", added: change.apply(tableId), refusedSince };
   };
   const readId = choice.action === "append" ? choice.table?.id : undefined;
   return { parts, tableId: choice.table?.id, plan: (staging, signal) => change.plan(readId, staging, signal), apply };

@@ -9,7 +9,14 @@ import {
 } from "../../storage/catalog/contributions.ts";
 import { retire } from "../../storage/catalog/garbage.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
-import { endedRunsOf, isOpenRun, pruneRuns, type RunRow, settleFailures } from "../../storage/catalog/runs.ts";
+import {
+  endedRunsOf,
+  isOpenRun,
+  pruneRuns,
+  type RunRow,
+  settleFailures,
+  standingFailures,
+} from "../../storage/catalog/runs.ts";
 import {
   absorbSource,
   getSource,
@@ -152,10 +159,21 @@ export class Publication implements PlannedWrite<Published[]> {
     }
   }
 
+  /** A table's first file may have held only its preamble, and the files that came meanwhile did not fit that. */
+  #retryFailuresSince(time: number): void {
+    const { store, routine, owner } = this.#publishing;
+    for (const run of standingFailures(store.catalog)) {
+      const isRefused = run.routine === routine.name && (run.finished_at as number) >= time;
+      const source = isRefused ? getSource(store.catalog, run.source_id) : undefined;
+      if (source) rerunSource(store.catalog, source, owner);
+    }
+  }
+
   /** Says whether that stirs the table's dataset. */
   #place({ parts, apply }: Destination, landedOf: (run: RunRow) => Landed): boolean {
     const { catalog } = this.#publishing.store;
-    const { tableId, how, added, stirsDataset = false } = apply();
+    const { tableId, how, added, stirsDataset = false, refusedSince } = apply();
+    if (refusedSince !== undefined) this.#retryFailuresSince(refusedSince);
     for (const [at, { rowCount, skippedCount, range }] of added.entries()) {
       const { key, table, run } = parts[at];
       const { landings, findings } = landedOf(run);
