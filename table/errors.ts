@@ -64,12 +64,13 @@ export function counted(count: number, noun: string): string {
 }
 
 /** One line that says where and what, without the fix. */
-export function describeProblem({ file, part, line, column, value, problem }: Fault): string {
+export function describeProblem({ file, part, line, character, column, value, problem }: Fault): string {
   const onOneLine = file !== undefined && part === undefined && line !== undefined;
   const place = [
     onOneLine ? `${file}:${line}` : file,
     part === undefined ? undefined : quote(part),
     onOneLine || line === undefined ? undefined : `line ${line}`,
+    character === undefined ? undefined : `character ${character}`,
     column === undefined ? undefined : `column ${quote(column)}`,
   ].filter((piece) => piece !== undefined);
   const what = value === undefined ? problem : `${quote(value)} ${problem}`;

@@ -5,9 +5,6 @@ import { quote, UserError } from "../table/errors.ts";
 import type { Properties } from "../table/schema.ts";
 import { readable } from "./capture/raw-names.ts";
 
-const TEMPORARY =
-  /^(?:\.|~\$)|(?:\.(?:tmp|part|partial|filepart|crdownload|tdms_index)|~)$|^(?:thumbs\.db|desktop\.ini)$/i;
-
 /** A routine that takes a file. */
 export interface Match {
   routine: Routine;
@@ -15,15 +12,6 @@ export interface Match {
   name: string;
   /** What the catalog knows it by: its name below the watched folder, so that the folder can move, or else its full path. */
   key: string;
-}
-
-/** Lock files, downloads in progress and what systems leave in folders. */
-export function isIgnoredFile(baseName: string): boolean {
-  return TEMPORARY.test(baseName);
-}
-
-export function isIgnoredFolder(baseName: string): boolean {
-  return baseName.startsWith(".");
 }
 
 const matchers = new WeakMap<Routine, (name: string) => boolean>();

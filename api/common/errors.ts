@@ -10,7 +10,15 @@ const detail = z.object({
   resourceId: z.string().optional(),
 });
 
-export const errorSchema = detail.extend({ innerErrors: z.array(detail).optional() }).meta({ id: "Error" });
+export const errorSchema = detail
+  .extend({
+    innerErrors: z.array(detail).optional(),
+    place: z
+      .object({ line: z.int(), character: z.int() })
+      .optional()
+      .describe("Where in the SQL a mistake is, from 1."),
+  })
+  .meta({ id: "Error" });
 
 export type ErrorBody = z.infer<typeof errorSchema>;
 
@@ -53,7 +61,10 @@ export function bodyTooLarge(limit: number): HttpError {
 /** What the client is told about anything that was thrown. It learns nothing of a fault of the server's own. */
 export function httpErrorOf(error: unknown): HttpError {
   if (error instanceof HttpError) return error;
-  if (error instanceof UserError) return new HttpError(STATUSES[error.fault.kind ?? "invalid"], error.message);
+  if (error instanceof UserError) {
+    const { kind = "invalid", line, character } = error.fault;
+    return new HttpError(STATUSES[kind], error.message, line && character ? { place: { line, character } } : {});
+  }
   const { code, statusCode = 500, message } = (error ?? {}) as FastifyError;
   if (statusCode === 415) {
     return new HttpError(415, "This route does not take that Content-Type. Send JSON as application/json.");

@@ -28,6 +28,7 @@ export const READING_ROUTES: ReadonlySet<string> = new Set([
   "GET /api/v1/runs/:id/rejects",
   "POST /api/v1/sql",
   "POST /api/v1/sql/csv",
+  "GET /api/v1/table-properties",
   "GET /api/v1/tables/:id/loss",
   "POST /api/v1/tickets",
   "GET /api/v1/views",

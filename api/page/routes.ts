@@ -4,6 +4,7 @@ import { downloadRoutes } from "./downloads.ts";
 import { pageFiles } from "./files.ts";
 import { panelRoutes } from "./panels.ts";
 import { plotRoutes } from "./plots.ts";
+import { propertyRoutes } from "./properties.ts";
 
 /** The page, and what only the page needs. */
 export const PAGE_GROUPS: readonly RouteGroup[] = [
@@ -12,4 +13,5 @@ export const PAGE_GROUPS: readonly RouteGroup[] = [
   plotRoutes,
   downloadRoutes,
   datasetViewRoutes,
+  propertyRoutes,
 ];

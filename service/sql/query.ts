@@ -1,5 +1,6 @@
 import { Gate } from "../../runtime/gate.ts";
 import type { View } from "../../storage/catalog/views.ts";
+import { placedIn } from "../../storage/query/sql/place.ts";
 import { SQL_LIMITS } from "../../storage/query/sql/protocol.ts";
 import type { Reference } from "../../storage/query/sql/references.ts";
 import type { Relation } from "../../storage/query/sql/relations.ts";
@@ -59,6 +60,8 @@ export async function querySql(
     };
     try {
       return await processesOf(service).run({ sql, take, scratchDirectory }, resolve, stop);
+    } catch (error) {
+      throw error instanceof UserError ? new UserError(placedIn(draft?.sql ?? sql, error.fault)) : error;
     } finally {
       clearTimeout(timer);
       release();

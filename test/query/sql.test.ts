@@ -140,6 +140,19 @@ test.each([
   await expect(querySql(service, sql, { take: Infinity })).rejects.toMatchObject(refusal);
 });
 
+test.each([
+  ["SELECT 'ä😀', 1\r\n\tFROM one WHERE WHERE", 2, 17],
+  ["SELECT 1 +\n", 1, 11],
+  ["SELECT '温度😀', nope FROM one", 1, 15],
+  [`SELECT 1,\n  ${"1 + ".repeat(60)}nope${" + 1".repeat(60)} FROM one`, 2, 243],
+  [`SELECT ${"1 + ".repeat(60)}) + 2`, 1, 248],
+  ['SELECT nothing\nFROM "nothing"', 2, 6],
+  ["SELECT 'x'::INT FROM one", undefined, undefined],
+])("places the mistake in %j", async (sql, line, character) => {
+  const { fault } = await querySql(service, sql).catch((error) => error);
+  expect([fault.line, fault.character]).toEqual([line, character]);
+});
+
 test("files are neither read nor written", async () => {
   const path = join(folder, "private.csv");
   writeFileSync(path, "a\n1\n");

@@ -107,3 +107,48 @@ test("Undo asks first, and Retry brings the rows back", async () => {
   await sees("Succeeded");
   await server.holds(3);
 });
+
+const fileOf = (name: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(csv(1, 2)) });
+
+test("an upload's outcome shows despite a filter, also of a repeat, and one that failed can be sent again", async () => {
+  const { open, sees, link, button, page } = await visit();
+  await open("?status=failed&file=other");
+  await page.route("**/uploads*", (route) => route.abort());
+  await page.locator("input[type=file]").setInputFiles(["a.csv", "b.csv"].map(fileOf));
+  await sees("2 uploads failed");
+  await page.unrouteAll();
+  await button("Send all again").click();
+  for (const name of ["a", "b"]) await link(name).waitFor();
+  await page.locator("input[type=file]").setInputFiles(fileOf("a.csv"));
+  await sees("1 file had been uploaded before");
+});
+
+test("a dropped folder leaves out what a watched one does", async () => {
+  const { server, open, sees, link, page } = await visit();
+  for (const name of ["a.csv", "a.tdms_index", "Thumbs.db", "day/b.csv.part", ".git/c.csv"])
+    server.write(`rig/${name}`, csv(1, 2));
+  await open();
+  await sees("No files yet");
+  const session = await page.context().newCDPSession(page);
+  const data = { items: [], files: [server.path("rig")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await session.send("Input.dispatchDragEvent", { type, x: 400, y: 400, data });
+  await sees("3 temporary or system files left out");
+  await link("rig/a.csv").waitFor();
+  expect(server.runs().map(({ file }) => file)).toEqual(["rig/a.csv"]);
+});
+
+test("Retry all keeps to the search", async () => {
+  const { server, open, button } = await visit({ routines: volts() });
+  for (const name of ["east1.csv", "west.csv", "east2.csv"]) await server.load(name, BAD);
+  await open("?status=failed&file=EAST");
+  await button("Retry these 2").click();
+  await eventually(() =>
+    expect(
+      server
+        .runs()
+        .slice(3)
+        .map(({ file }) => file),
+    ).toEqual(["east1.csv", "east2.csv"]),
+  );
+});

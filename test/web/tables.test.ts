@@ -26,7 +26,9 @@ test("tables are found by name and by property, a page at a time", async () => {
   await listed(5);
   await page.getByLabel("Search by name").fill("unit-2");
   await listed(11);
-  await page.getByLabel("Property").fill("line");
+  await page.getByLabel("Property").fill("LIN");
+  await page.locator("datalist option[value=line]").waitFor({ state: "attached" });
+  await page.locator("datalist option[value=West]").waitFor({ state: "attached" });
   await page.getByLabel("Value contains").fill("east");
   await listed(1);
   await link("Unit-2").click();
@@ -154,25 +156,18 @@ test("a test result's Data Tables tab opens and downloads each of its tables", a
   await startsWithRows(page, "1,1,a1", "2,2,a2");
 });
 
-test("SQL shows a mistake in place, and a result that can be downloaded whole", async () => {
-  const { open, table, sees, button, page } = await visit();
-  await table("run-07.csv", csv(1, 12_000));
-  await open("sql");
-  await button("run-07").click();
-  const editor = page.getByRole("textbox", { name: "SQL" });
-  expect(await editor.inputValue()).toBe('SELECT * FROM "run-07" LIMIT 100');
-  await editor.fill('SELECT nope FROM "run-07"');
-  await page.keyboard.press("Control+Enter");
-  await page
-    .getByRole("alert")
-    .getByText(/"nope" not found/)
-    .waitFor();
-  await editor.fill('SELECT n * 2 AS twice FROM "run-07" ORDER BY n DESC');
-  await button("Run").click();
-  await startsWithRows(page, "1,24000");
-  await page.reload();
-  await sees("The first 10,000 of 12,000 rows");
-  expect(await editor.inputValue()).toContain("twice");
-  await button("Download").click();
-  expect((await saved(button(/^CSV/))).text.split("\r\n")).toHaveLength(12_002);
+test("a table with a blank name can be opened, and ≠ says that it drops empty cells", async () => {
+  const { server, open, table, sees, link, button, page } = await visit();
+  const id = await table("a.csv", "n,v\n1,5\n2,\n3,6\n");
+  await server.call("PATCH", `/nidataframe/v1/tables/${id}`, { name: "   " });
+  await open("tables");
+  await link("(blank name)").click();
+  await button("Filter").click();
+  await page.getByRole("combobox", { name: "Column" }).selectOption("v");
+  await page.getByRole("combobox", { name: "Test" }).selectOption("≠");
+  await sees("This leaves out the empty cells too.");
+  await page.getByRole("textbox", { name: "Value" }).fill("5");
+  await button("Apply").click();
+  await sees("v ≠ 5, and not empty");
+  await startsWithRows(page, "1,3,6");
 });

@@ -11,8 +11,9 @@ import { Heading, Pager, pageToken, SearchBox, Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Failure, Loaded } from "../kit/states.tsx";
 import { grouped, When } from "../kit/text.tsx";
-import { DropZone, UploadList } from "./drop-zone.tsx";
+import { DropZone } from "./drop-zone.tsx";
 import { RunEntry, shownTableIds } from "./run-entry.tsx";
+import { UploadList } from "./upload-list.tsx";
 
 const PAGE_SIZE = 50;
 const WAITING_SHOWN = 5;

@@ -1,12 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { RoutineList } from "../../api/page/types.ts";
-import { counted } from "../../table/errors.ts";
 import { mayChange } from "../http/client.ts";
 import { Button } from "../kit/button.tsx";
 import { Icon } from "../kit/icon.tsx";
-import { go, href } from "../kit/route.ts";
-import { dismiss, type Upload, uploadDropped, uploadFiles, uploads } from "./uploads.ts";
+import { uploadDropped, uploadFiles } from "./uploads.ts";
 
 /** The whole window takes files, in every view. A browser would otherwise leave the page to show a dropped file. */
 export function DropTarget(): VNode | null {
@@ -19,7 +17,6 @@ export function DropTarget(): VNode | null {
       setOver(event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null));
       if (event.type !== "drop") return;
       uploadDropped(event.dataTransfer);
-      go(href([]));
     }
     const listening = new AbortController();
     for (const type of ["dragover", "dragleave", "drop"] as const) {
@@ -68,47 +65,5 @@ export function DropZone({ routines }: { routines?: RoutineList["routines"] }): 
       )}
       <input ref={input} type="file" multiple hidden onChange={onChosen} />
     </section>
-  );
-}
-
-function UploadRow({ upload }: { upload: Upload }): VNode {
-  const { name, fraction = 0, error } = upload;
-  return (
-    <li class={`entry ${error ? "bad" : "accent"}`}>
-      <Icon name={error ? "failed" : "upload"} />
-      <div class="entry-text">
-        <strong>{name}</strong>
-        {error ? (
-          <p role="alert">Not uploaded. {error}</p>
-        ) : (
-          <progress value={fraction} aria-label={`Uploading ${name}`} />
-        )}
-      </div>
-      {!error && <span class="muted">{Math.floor(fraction * 100)}%</span>}
-      <Button
-        kind="quiet"
-        icon="close"
-        label={error ? "Dismiss" : "Cancel the upload"}
-        onClick={() => dismiss([upload])}
-      />
-    </li>
-  );
-}
-
-export function UploadList(): VNode | null {
-  const all = uploads.use();
-  const waiting = all.filter(({ fraction }) => fraction === undefined);
-  if (all.length === 0) return null;
-  return (
-    <ul class="card" aria-label="Uploads">
-      {all.map((upload) => upload.fraction !== undefined && <UploadRow key={upload.id} upload={upload} />)}
-      {waiting.length > 0 && (
-        <li class="entry">
-          <Icon name="waiting" />
-          <span class="entry-text muted">{counted(waiting.length, "more file")} to upload</span>
-          <Button kind="quiet" icon="close" label="Cancel the waiting uploads" onClick={() => dismiss(waiting)} />
-        </li>
-      )}
-    </ul>
   );
 }

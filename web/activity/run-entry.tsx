@@ -10,7 +10,7 @@ import { useAction } from "../kit/load.ts";
 import { LossDialog } from "../kit/loss-dialog.tsx";
 import { go, href } from "../kit/route.ts";
 import { Failure } from "../kit/states.tsx";
-import { duration, When } from "../kit/text.tsx";
+import { duration, shownName, When } from "../kit/text.tsx";
 import type { Draft } from "../reading/draft.ts";
 import { FaultNote, Findings, Rejects } from "./notes.tsx";
 
@@ -52,7 +52,7 @@ function TableLinks({ run, tables, isWhole = false }: Props): VNode {
       {found.map(({ id, name }) => (
         <a key={id} class="chip link" href={href(["tables", id])} title={name}>
           <Icon name="table" />
-          <span class="clipped">{run.tableIds.length > 1 ? partOf(name, run.file) : name}</span>
+          <span class="clipped">{shownName(run.tableIds.length > 1 ? partOf(name, run.file) : name)}</span>
         </a>
       ))}
       {shown.length < run.tableIds.length && <a href={href(["runs", run.id])}>+{run.tableIds.length - shown.length}</a>}

@@ -1,5 +1,7 @@
 // The queue outlives the Activity view, so that uploads go on while the user looks at a table.
+import { isIgnoredFile, isIgnoredFolder } from "../../table/ignored-names.ts";
 import { uploadFile } from "../http/upload.ts";
+import { go, href } from "../kit/route.ts";
 import { createStore } from "../kit/store.ts";
 
 const AT_ONCE = 2;
@@ -9,15 +11,21 @@ export interface Upload {
   /** With its folders, if a folder was dropped. */
   name: string;
   open(): Promise<File>;
-  /** How much has been sent, from 0 to 1. Undefined while it waits for earlier uploads. */
+  /** One that is `ignored` is of a kind that a watched folder leaves out. A `repeat` was stored before. */
+  state: "waiting" | "sending" | "failed" | "ignored" | "repeat";
+  /** How much has been sent, from 0 to 1. */
   fraction?: number;
   error?: string;
+  /** Of a repeat: the run that it had then. */
+  runId?: string;
   controller: AbortController;
 }
 
-/** Those that are waiting, under way or have failed. */
+/** An upload leaves this list once it has a new run, which the list of runs shows. */
 export const uploads = createStore<Upload[]>([]);
 let lastId = 0;
+
+const isOpen = ({ state }: Upload): boolean => state === "waiting" || state === "sending";
 
 function change(id: number, changes: Partial<Upload>): void {
   uploads.set(uploads.get().map((upload) => (upload.id === id ? { ...upload, ...changes } : upload)));
@@ -32,47 +40,70 @@ export function dismiss(gone: readonly Upload[]): void {
 
 async function start(upload: Upload): Promise<void> {
   const { id, name, open, controller } = upload;
-  change(id, { fraction: 0 });
+  change(id, { state: "sending", fraction: 0 });
   try {
-    await uploadFile(await open(), name, (fraction) => change(id, { fraction }), controller.signal);
-    dismiss([upload]);
+    const { isRepeat, runs } = await uploadFile(
+      await open(),
+      name,
+      (fraction) => change(id, { fraction }),
+      controller.signal,
+    );
+    if (isRepeat && runs[0]?.finishedAt) change(id, { state: "repeat", runId: runs[0].id });
+    else dismiss([upload]);
   } catch (error) {
-    change(id, { error: (error as Error).message });
+    change(id, { state: "failed", error: (error as Error).message });
   }
   startNext();
 }
 
 function startNext(): void {
-  const open = uploads.get().filter(({ error }) => error === undefined);
-  for (const upload of open.slice(0, AT_ONCE)) if (upload.fraction === undefined) start(upload);
+  for (const upload of uploads.get().filter(isOpen).slice(0, AT_ONCE)) if (upload.state === "waiting") start(upload);
 }
 
-function enqueue(files: Pick<Upload, "name" | "open">[]): void {
-  uploads.set([
-    ...uploads.get(),
-    ...files.map((file) => ({ ...file, id: ++lastId, controller: new AbortController() })),
-  ]);
+/** Files that come among others are sifted as in a watched folder. One that was picked by itself is wanted. */
+function enqueue(files: readonly Pick<Upload, "name" | "open">[], isSifted: boolean): void {
+  const added = files.map(({ name, open }): Upload => {
+    const state = isSifted && isIgnoredFile(name.slice(name.lastIndexOf("/") + 1)) ? "ignored" : "waiting";
+    return { name, open, state, id: ++lastId, controller: new AbortController() };
+  });
+  uploads.set([...uploads.get(), ...added]);
   startNext();
 }
 
-export function uploadFiles(files: File[]): void {
-  enqueue(files.map((file) => ({ name: file.name, open: async () => file })));
+/** A search, a tab or a later page would hide the new runs. */
+function showNewest(): void {
+  go(href([]));
 }
 
-/** Hidden files, such as .DS_Store, stay out, as they do in a watched folder. */
+/** Sends uploads that had failed, or were left out. */
+export function sendAgain(earlier: readonly Upload[]): void {
+  dismiss(earlier);
+  enqueue(earlier, false);
+  showNewest();
+}
+
+export function uploadFiles(files: File[], isSifted: boolean = files.length > 1): void {
+  enqueue(
+    files.map((file) => ({ name: file.name, open: async () => file })),
+    isSifted,
+  );
+  showNewest();
+}
+
 async function uploadFolder(folder: FileSystemDirectoryEntry): Promise<void> {
   const reader = folder.createReader();
   const read = (): Promise<FileSystemEntry[]> => new Promise((...settle) => reader.readEntries(...settle));
   for (let entries = await read(); entries.length > 0; entries = await read()) {
-    const shown = entries.filter(({ name }) => !name.startsWith("."));
-    const files = shown.filter(({ isFile }) => isFile) as FileSystemFileEntry[];
+    const files = entries.filter(({ isFile }) => isFile) as FileSystemFileEntry[];
     enqueue(
       files.map((file) => ({
         name: file.fullPath.slice(1),
         open: () => new Promise((...settle) => file.file(...settle)),
       })),
+      true,
     );
-    for (const inner of shown) if (inner.isDirectory) await uploadFolder(inner as FileSystemDirectoryEntry);
+    for (const inner of entries)
+      if (inner.isDirectory && !isIgnoredFolder(inner.name)) await uploadFolder(inner as FileSystemDirectoryEntry);
   }
 }
 
@@ -81,12 +112,13 @@ export function uploadDropped({ items }: DataTransfer): void {
     const entry = item.webkitGetAsEntry();
     const file = item.getAsFile();
     if (entry?.isDirectory) {
-      const fail = (error: Error): void => enqueue([{ name: entry.name, open: () => Promise.reject(error) }]);
+      const fail = (error: Error): void => enqueue([{ name: entry.name, open: () => Promise.reject(error) }], false);
       uploadFolder(entry as FileSystemDirectoryEntry).catch(fail);
-    } else if (file) uploadFiles([file]);
+    } else if (file) uploadFiles([file], items.length > 1);
   }
+  showNewest();
 }
 
 addEventListener("beforeunload", (event) => {
-  if (uploads.get().some(({ error }) => error === undefined)) event.preventDefault();
+  if (uploads.get().some(isOpen)) event.preventDefault();
 });

@@ -11,7 +11,7 @@ import { Icon } from "../kit/icon.tsx";
 import { useLoad, useOnChange } from "../kit/load.ts";
 import { href, route, setParams } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { grouped } from "../kit/text.tsx";
+import { grouped, shownName } from "../kit/text.tsx";
 import { filterParams, filtersIn } from "../tables/filters.tsx";
 import type { Dataset } from "./live-dataset.ts";
 
@@ -107,7 +107,7 @@ function FileTable({ page: { columns, files } }: { page: FilePage }): VNode {
               />
             </td>
             <th scope="row">
-              <a href={href(["tables", id])}>{name}</a>
+              <a href={href(["tables", id])}>{shownName(name)}</a>
             </th>
             {shown.map((at) => (
               <PropertyCell key={columns[at].name} column={columns[at]} cell={cells[at]} />

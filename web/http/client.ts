@@ -1,4 +1,3 @@
-import type { Fault } from "../../table/errors.ts";
 import { createStore } from "../kit/store.ts";
 import { noteAnswer, noteTrouble, urlOf } from "./connection.ts";
 import { apiKey, dropKey, keepKey, keyHeader } from "./key.ts";
@@ -12,7 +11,7 @@ const GATEWAY_STATUSES = [502, 503, 504];
 export class ApiError extends Error {
   readonly status: number;
   /** Where the mistake is, if the answer says so. */
-  readonly place?: Pick<Fault, "line" | "character">;
+  readonly place?: { line: number; character: number };
 
   constructor(status: number, message: string, place?: ApiError["place"]) {
     super(message);

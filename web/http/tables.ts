@@ -1,3 +1,4 @@
+import type { PropertyMatches } from "../../api/page/types.ts";
 import { DATASET_PREFIX } from "../../table/files.ts";
 import type { DecimatedQuery, RowQuery } from "../../table/query.ts";
 import type { Frame, Table } from "../../table/stored.ts";
@@ -43,6 +44,10 @@ export async function summariesOf(ids: readonly string[], signal: AbortSignal): 
     for (const table of tables) found.set(table.id, table);
   }
   return found;
+}
+
+export function findProperties(name: string, value: string, signal: AbortSignal): Promise<PropertyMatches> {
+  return get(`/api/v1/table-properties?${new URLSearchParams({ name, value })}`, signal);
 }
 
 export function getTable(id: string, signal: AbortSignal): Promise<Table> {

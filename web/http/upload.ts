@@ -1,3 +1,4 @@
+import type { Uploaded } from "../../api/page/types.ts";
 import { refusal, UNREACHABLE } from "./client.ts";
 import { urlOf } from "./connection.ts";
 import { keyHeader } from "./key.ts";
@@ -8,7 +9,7 @@ export function uploadFile(
   name: string,
   onProgress: (fraction: number) => void,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Uploaded> {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     const form = new FormData();
@@ -16,7 +17,10 @@ export function uploadFile(
     request.open("POST", urlOf("/api/v1/uploads?wait=false"));
     for (const [header, value] of Object.entries(keyHeader())) request.setRequestHeader(header, value);
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    request.onload = () => (request.status < 300 ? resolve() : reject(refusal(request.status, request.responseText)));
+    request.onload = () =>
+      request.status < 300
+        ? resolve(JSON.parse(request.responseText))
+        : reject(refusal(request.status, request.responseText));
     request.onerror = () => reject(new Error(`${UNREACHABLE} If it is, the file changed or could not be read.`));
     request.onabort = () => reject(signal.reason);
     signal.addEventListener("abort", () => request.abort());

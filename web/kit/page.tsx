@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useId } from "preact/hooks";
 import { Button } from "./button.tsx";
 import { go, lastHref, route, setParams, useTitle } from "./route.ts";
+import { shownName } from "./text.tsx";
 
 interface HeadingProps {
   title: string;
@@ -25,13 +27,13 @@ function ParentLink({ title, path }: Required<HeadingProps>["parent"]): VNode {
 }
 
 export function Heading({ title, parent, about, children }: HeadingProps): VNode {
-  useTitle(title);
+  useTitle(shownName(title));
   return (
     <header class="heading">
       <div class="heading-text">
         <div class="heading-line">
           {parent && <ParentLink {...parent} />}
-          <h1 title={title}>{title}</h1>
+          <h1 title={title}>{shownName(title)}</h1>
         </div>
         {about && <p class="facts">{about}</p>}
       </div>
@@ -81,15 +83,35 @@ export function Pager({ next }: { next: string | null }): VNode | null {
   );
 }
 
+interface SearchProps {
+  param: string;
+  label: string;
+  suggestions?: readonly string[];
+  onFocus?(): void;
+}
+
 /** A box that searches a list as it is typed in, from the first page. */
-export function SearchBox({ param, label }: { param: string; label: string }): VNode {
+export function SearchBox({ param, label, suggestions, onFocus }: SearchProps): VNode {
+  const listId = useId();
   return (
-    <input
-      type="search"
-      aria-label={label}
-      placeholder={label}
-      value={route.use().params.get(param) ?? ""}
-      onInput={({ currentTarget }) => setParams({ [param]: currentTarget.value, page: undefined }, "replace")}
-    />
+    <>
+      {" "}
+      <input
+        list={suggestions && listId}
+        onFocus={onFocus}
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={route.use().params.get(param) ?? ""}
+        onInput={({ currentTarget }) => setParams({ [param]: currentTarget.value, page: undefined }, "replace")}
+      />
+      {suggestions && (
+        <datalist id={listId}>
+          {suggestions.map((text) => (
+            <option key={text} value={text} />
+          ))}
+        </datalist>
+      )}
+    </>
   );
 }

@@ -11,6 +11,11 @@ export function duration(milliseconds: number): string {
   return milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
+/** A name of only spaces or unseen signs would leave nothing to read or to click. */
+export function shownName(name: string): string {
+  return /^[\s\p{C}]*$/u.test(name) ? "(blank name)" : name;
+}
+
 /** A message that begins with its place, as `line 4, column "volts"`, made to begin a sentence. */
 export function sentence(message: string): string {
   return message.replace(/^(line|column) /, (word) => word[0].toUpperCase() + word.slice(1));

@@ -10,7 +10,7 @@ import { useLive } from "../kit/load.ts";
 import { Heading, Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { duration, When } from "../kit/text.tsx";
+import { duration, shownName, When } from "../kit/text.tsx";
 import { StatusBadge } from "./status.tsx";
 
 const MOST_TABLES = 1000;
@@ -38,7 +38,7 @@ function DataTables({ result }: { result: TestResult }): VNode {
               <li key={id} class="entry">
                 <Icon name="table" />
                 <div class="entry-text">
-                  <a href={href(["tables", id])}>{name}</a>
+                  <a href={href(["tables", id])}>{shownName(name)}</a>
                   <p class="facts">
                     <span>{counted(rowCount, "row")}</span>
                     <span>{counted(columnCount, "column")}</span>

@@ -1,48 +1,64 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import { useState } from "preact/hooks";
-import { listRoutines } from "../http/runs.ts";
-import { NAME_CONTAINS, searchTables } from "../http/tables.ts";
 import { Icon, type IconName } from "../kit/icon.tsx";
-import { useLoad } from "../kit/load.ts";
+import { useLive } from "../kit/load.ts";
 import { Loaded } from "../kit/states.tsx";
+import { shownName } from "../kit/text.tsx";
+import { findTables, listSchemas, type Source, sqlOf } from "./sources.ts";
 
-const MOST_LISTED = 100;
+const TABLES_AT_FIRST = 100;
 
-function quoted(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
+const GROUPS: { schema: Source["schema"]; title: string; icon: IconName }[] = [
+  { schema: "datasets", title: "Datasets", icon: "plot" },
+  { schema: "files", title: "The files of a dataset", icon: "folder" },
+  { schema: "views", title: "Saved views", icon: "sql" },
+  { schema: "routines", title: "All tables of a routine", icon: "folder" },
+];
 
 /** What a query can read from. `onPick` gets the name as SQL spells it. */
 export function Names({ onPick }: { onPick: (sql: string) => void }): VNode {
   const [search, setSearch] = useState("");
-  const routines = useLoad(listRoutines, null).data?.routines ?? [];
-  const query = { filter: NAME_CONTAINS, substitutions: [search], orderByDescending: true, take: MOST_LISTED };
-  const loading = useLoad((signal) => searchTables(query, signal), search);
+  const [count, setCount] = useState(TABLES_AT_FIRST);
+  const schemas = useLive(listSchemas, null).data ?? [];
+  const loading = useLive((signal) => findTables(search, count, signal), [search, count]);
+  const matches = (name: string): boolean => name.toLowerCase().includes(search.toLowerCase());
   const item = (icon: IconName, title: string, sql: string): VNode => (
     <button key={sql} type="button" title={sql} onClick={() => onPick(sql)}>
       <Icon name={icon} />
-      <span class="clipped">{title}</span>
+      <span class="clipped">{shownName(title)}</span>
     </button>
   );
   return (
     <aside class="card menu names" aria-label="Names to insert">
       <input
         type="search"
-        placeholder="Find a table"
-        aria-label="Find a table"
-        onInput={({ currentTarget }) => setSearch(currentTarget.value)}
+        placeholder="Find a name"
+        aria-label="Find a name"
+        onInput={({ currentTarget }) => setSearch(currentTarget.value.trim())}
       />
-      {search === "" && routines.length > 0 && <h2>All tables of a routine</h2>}
-      {search === "" && routines.map(({ name }) => item("folder", name, `routines.${quoted(name)}`))}
-      {search === "" && <h2>Test results</h2>}
-      {search === "" && item("result", "test_results", "test_results")}
+      {GROUPS.map(({ schema, title, icon }) => {
+        const found = schemas.filter((source) => source.schema === schema && matches(`${schema}.${source.name}`));
+        return (
+          <Fragment key={schema}>
+            {found.length > 0 && <h2>{title}</h2>}
+            {found.map((source) => item(icon, sqlOf(source, String), sqlOf(source)))}
+          </Fragment>
+        );
+      })}
+      {matches("test_results") && [<h2 key="title">Test results</h2>, item("result", "test_results", "test_results")]}
       <h2>Tables</h2>
       <Loaded from={loading}>
-        {({ tables }) => {
-          const isShared = (name: string): boolean => tables.filter((table) => table.name === name).length > 1;
-          if (tables.length === 0) return <p class="muted">None</p>;
-          return tables.map(({ id, name }) => item("table", name, quoted(isShared(name) ? id : name)));
-        }}
+        {({ tables, hasMore }) => (
+          <>
+            {tables.length === 0 && <p class="muted">None</p>}
+            {tables.map((table) => item("table", table.name, sqlOf(table)))}
+            {hasMore && (
+              <button type="button" class="more" onClick={() => setCount(count * 2)}>
+                Show more tables
+              </button>
+            )}
+          </>
+        )}
       </Loaded>
     </aside>
   );

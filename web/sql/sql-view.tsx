@@ -1,29 +1,28 @@
 import type { VNode } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { SqlResult } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
 import { cellsOf } from "../grid/cells.ts";
 import { Grid } from "../grid/grid.tsx";
-import { post } from "../http/client.ts";
+import { ApiError } from "../http/client.ts";
+import { runSql } from "../http/sql.ts";
 import { Button } from "../kit/button.tsx";
 import { DownloadMenu } from "../kit/download.tsx";
-import { useLoad, useOnChange } from "../kit/load.ts";
+import { useLoad } from "../kit/load.ts";
 import { Heading } from "../kit/page.tsx";
 import { route, setParams } from "../kit/route.ts";
 import { Empty, Failure, Spinner } from "../kit/states.tsx";
-import { createStore } from "../kit/store.ts";
 import { duration, grouped } from "../kit/text.tsx";
 import { RowsOrPlot } from "../plot/sql-result.tsx";
+import type { Editor } from "./editor.ts";
+import { keepEdit, settleEdit, textFor } from "./edits.ts";
 import { Names } from "./names.tsx";
-
-/** What was typed stays while the user looks at another view. */
-const typedSql = createStore("");
 
 type Answer = SqlResult & { took: number };
 
-async function runSql(sql: string, signal: AbortSignal): Promise<Answer> {
+async function timedSql(sql: string, signal: AbortSignal): Promise<Answer> {
   const start = performance.now();
-  return { ...(await post<SqlResult>("/api/v1/sql", { sql }, signal)), took: performance.now() - start };
+  return { ...(await runSql(sql, signal)), took: performance.now() - start };
 }
 
 function ResultGrid({ answer: { frame, dataTypes } }: { answer: Answer }): VNode {
@@ -39,57 +38,53 @@ function describe({ frame: { data }, totalRowCount, took }: Answer): string {
   return `${part}${counted(totalRowCount, "row")} in ${duration(took)}`;
 }
 
+/** The editor outlives many renders, so its handlers ask the URL itself. */
+function queryNow(): string | null {
+  return route.get().params.get("q");
+}
+
 export function SqlView(): VNode {
   const sql = route.use().params.get("q");
-  const editor = useRef<HTMLTextAreaElement>(null);
-  const [attempt, setAttempt] = useState(() => {
-    if (sql !== null) typedSql.set(sql);
-    return 0;
-  });
-  const text = typedSql.use();
-  useOnChange(sql, () => sql !== null && typedSql.set(sql));
-  const loading = useLoad(async (signal) => (sql === null ? null : runSql(sql, signal)), [sql, attempt]);
+  const host = useRef<HTMLDivElement>(null);
+  const [editor, setEditor] = useState<Editor>();
+  const [attempt, setAttempt] = useState(0);
+  const library = useLoad(() => import("./editor.ts"), null);
+  const loading = useLoad(async (signal) => (sql === null ? null : timedSql(sql, signal)), [sql, attempt]);
+  const { error } = loading;
   const isRunning = sql !== null && loading.isPending;
   const answer = sql === null || isRunning ? undefined : loading.data;
 
-  function run(): void {
+  function run(text = editor?.text() ?? ""): void {
     if (text.trim() === "") return;
+    settleEdit(queryNow(), text);
     setParams({ q: text });
-    setAttempt(attempt + 1);
+    setAttempt((count) => count + 1);
   }
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    run();
-  }
-  function insert(name: string): void {
-    const area = editor.current as HTMLTextAreaElement;
-    area.setRangeText(
-      text.trim() === "" ? `SELECT * FROM ${name} LIMIT 100` : name,
-      area.selectionStart,
-      area.selectionEnd,
-      "end",
-    );
-    typedSql.set(area.value);
-    area.focus();
-  }
+  useLayoutEffect(() => {
+    const made: Editor | undefined = library.data?.createEditor(host.current as HTMLElement, textFor(queryNow()), {
+      onEdit: (text) => keepEdit(queryNow(), text),
+      onRun: () => run(made?.text()),
+    });
+    setEditor(made);
+    return made?.destroy;
+  }, [library.data]);
+  useLayoutEffect(() => editor?.show(textFor(sql)), [editor, sql]);
+  useEffect(() => {
+    const place = error instanceof ApiError && editor?.text() === sql ? error.place : undefined;
+    editor?.mark(error && place && { ...place, message: error.message.split("\n")[0] });
+  }, [editor, error]);
   return (
     <div class="view filling">
       <Heading title="SQL" about="One SELECT, in DuckDB's dialect. It can read any table, and changes nothing." />
       <div class="sql">
         <div class="stack">
           <section class="card editor">
-            <textarea
-              ref={editor}
-              aria-label="SQL"
-              spellcheck={false}
-              placeholder={'SELECT state, avg(voltage) FROM "burn-in" GROUP BY state'}
-              value={text}
-              onInput={({ currentTarget }) => typedSql.set(currentTarget.value)}
-              onKeyDown={onKeyDown}
-            />
+            <div class="editor-frame">
+              <div ref={host} />
+            </div>
+            <Failure error={library.error} onRetry={() => location.reload()} />
             <div class="toolbar">
-              <Button kind="primary" icon="play" isBusy={isRunning} onClick={run}>
+              <Button kind="primary" icon="play" isBusy={isRunning} onClick={() => run()}>
                 Run
               </Button>
               {isRunning ? <Button onClick={() => setParams({ q: undefined })}>Cancel</Button> : <kbd>Ctrl+Enter</kbd>}
@@ -102,7 +97,7 @@ export function SqlView(): VNode {
             </div>
           </section>
           <section class="card pane" aria-label="Result">
-            <Failure error={loading.error} />
+            <Failure error={error} />
             {isRunning && <Spinner>Running…</Spinner>}
             {answer && sql && (
               <RowsOrPlot sql={sql} result={answer}>
@@ -116,7 +111,7 @@ export function SqlView(): VNode {
             )}
           </section>
         </div>
-        <Names onPick={insert} />
+        <Names onPick={(name) => editor?.insert(name)} />
       </div>
     </div>
   );

@@ -57,7 +57,9 @@ export function Details({ table, onChange }: { table: Table; onChange: () => voi
         <section class="card padded" aria-label="Properties">
           <header class="card-heading">
             <h2>Properties</h2>
-            <Button onClick={() => setDialog("edit")}>Edit</Button>
+            <Button changes onClick={() => setDialog("edit")}>
+              Edit
+            </Button>
           </header>
           {properties.length > 0 ? <FactList facts={properties} /> : <p class="muted">This table has none.</p>}
         </section>
@@ -65,7 +67,7 @@ export function Details({ table, onChange }: { table: Table; onChange: () => voi
         <section class="card padded">
           <header class="card-heading">
             <h2>Table</h2>
-            <Button icon="trash" onClick={() => setDialog("delete")}>
+            <Button changes icon="trash" onClick={() => setDialog("delete")}>
               Delete
             </Button>
           </header>

@@ -5,6 +5,7 @@ import type { Table } from "../../table/stored.ts";
 import { modifyTable } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
+import { shownName } from "../kit/text.tsx";
 
 type Entry = [key: string, value: string];
 
@@ -24,6 +25,7 @@ export function EditDialog(props: { table: Table; onSaved: () => void; onClose: 
   const [name, setName] = useState(table.name);
   const [entries, setEntries] = useState<Entry[]>(Object.entries(table.properties));
   async function save(): Promise<void> {
+    if (name !== table.name && shownName(name) !== name) throw new Error("The name must not be blank.");
     const filled = entries.filter(([key, value]) => key !== "" || value !== "");
     const properties = changesBetween(Object.entries(table.properties), filled);
     await modifyTable(table.id, { properties, ...(name !== table.name && { name }) });

@@ -35,6 +35,11 @@ export function describeFilter(filter: Filter): string {
   return `${filter.column} ${titleOf(filter)}`;
 }
 
+/** An empty cell passes no comparison. People expect that of `<`, but not of `≠`. */
+function dropsEmptyCells({ operation, value }: Test, column: Column | undefined): boolean {
+  return operation.startsWith("NOT_") && value !== null && value !== "NaN" && column?.columnType === "NULLABLE";
+}
+
 function testsFor({ dataType, columnType }: Column): Test[] {
   const others = dataType === "STRING" ? /CONTAINS/ : /THAN/;
   const isEquality = (operation: Operation): boolean => /^(NOT_)?EQUALS/.test(operation);
@@ -109,6 +114,9 @@ function FilterForm({ table, onAdd }: { table: Readable; onAdd: (filter: Filter)
           <input value={value} placeholder={HINTS[column.dataType]} onInput={(e) => setValue(e.currentTarget.value)} />
         </label>
       )}
+      {dropsEmptyCells(tests[choice], column) && (
+        <small>This leaves out the empty cells too. “is null” finds those.</small>
+      )}
       <Failure error={action.error} />
       <Button type="submit" kind="primary" isBusy={action.isBusy}>
         Apply
@@ -123,7 +131,13 @@ export function FilterBar({ table, filters }: { table: Readable; filters: Filter
     <div class="filters">
       {filters.map((filter, at) => (
         <span key={JSON.stringify([at, filter])} class="chip filter">
-          <span class="clipped">{describeFilter(filter)}</span>
+          <span class="clipped">
+            {describeFilter(filter)}
+            {dropsEmptyCells(
+              filter,
+              table.columns.find(({ name }) => name === filter.column),
+            ) && ", and not empty"}
+          </span>
           <Button
             kind="quiet"
             icon="close"

@@ -1,25 +1,31 @@
 import type { VNode } from "preact";
-import { NAME_CONTAINS, searchTables, type TableSearch, type TableSummary } from "../http/tables.ts";
+import { useState } from "preact/hooks";
+import { findProperties, NAME_CONTAINS, searchTables, type TableSearch, type TableSummary } from "../http/tables.ts";
 import { Icon } from "../kit/icon.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, Pager, pageToken, SearchBox } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
-import { grouped, When } from "../kit/text.tsx";
+import { grouped, shownName, When } from "../kit/text.tsx";
 
 const PAGE_SIZE = 50;
 const PROPERTIES_SHOWN = 2;
 const NEWEST = "ROWS_MODIFIED_AT";
 
-function searchIn(params: URLSearchParams): TableSearch {
-  const [name, key, value] = ["name", "property", "value"].map((param) => params.get(param)?.trim() ?? "");
-  const tests = [
-    name && NAME_CONTAINS,
-    key && (value ? "properties[@1].ToLower().Contains(@2.ToLower())" : "properties.ContainsKey(@1)"),
-  ];
+function wordsIn(params: URLSearchParams): string[] {
+  return ["name", "property", "value"].map((param) => params.get(param)?.trim() ?? "");
+}
+
+/** `keys` are the properties that the typed one stands for. */
+function searchIn(params: URLSearchParams, keys: readonly string[] = []): TableSearch {
+  const [name, , value] = wordsIn(params);
+  const ofKeys = keys.map((_, at) =>
+    value ? `properties[@${at + 2}].ToLower().Contains(@1.ToLower())` : `properties.ContainsKey(@${at + 2})`,
+  );
+  const tests = [name && NAME_CONTAINS, keys.length > 0 && `(${ofKeys.join(" or ")})`];
   return {
     filter: tests.filter(Boolean).join(" and "),
-    substitutions: [name, key, value],
+    substitutions: [name, value, ...keys],
     orderBy: params.get("sort") ?? NEWEST,
     orderByDescending: !params.has("ascending"),
     take: PAGE_SIZE,
@@ -41,13 +47,14 @@ function SortHeader({ by, title, isNumber }: { by: string; title: string; isNumb
   );
 }
 
-function TableRow({ table }: { table: TableSummary }): VNode {
+/** The properties that were searched for come first. */
+function TableRow({ table, keys }: { table: TableSummary; keys: readonly string[] }): VNode {
   const { sourceFile, sourceRun: _, ...others } = table.properties;
-  const properties = Object.entries(others);
+  const properties = Object.entries(others).sort(([a], [b]) => Number(keys.includes(b)) - Number(keys.includes(a)));
   return (
     <tr>
       <th scope="row">
-        <a href={href(["tables", table.id])}>{table.name}</a>
+        <a href={href(["tables", table.id])}>{shownName(table.name)}</a>
         {sourceFile && <small>{sourceFile}</small>}
       </th>
       <td class="shrinking">
@@ -75,7 +82,7 @@ function NoTables({ isSearch }: { isSearch: boolean }): VNode {
   return isSearch ? (
     <Empty icon="search" title="No table matches">
       <p>
-        A property's name must be exact. <a href={href(["tables"])}>Clear the search</a>
+        <a href={href(["tables"])}>Clear the search</a>
       </p>
     </Empty>
   ) : (
@@ -89,23 +96,34 @@ function NoTables({ isSearch }: { isSearch: boolean }): VNode {
 
 export function TableList(): VNode {
   const { params } = route.use();
-  const search = searchIn(params);
-  const loading = useLive((signal) => searchTables(search, signal), search);
+  const [name, property, value] = wordsIn(params);
+  // Suggestions take a look at every table, so they wait until the box is used.
+  const [suggests, setSuggests] = useState(false);
+  const loading = useLive(
+    async (signal) => {
+      const matches = property || suggests ? await findProperties(property, value, signal) : undefined;
+      const keys = matches && property ? matches.meant : [];
+      const page = await searchTables(searchIn(params, property && keys.length === 0 ? [property] : keys), signal);
+      return { ...page, matches, keys };
+    },
+    [params.toString(), suggests],
+  );
+  const { names = [], values = [] } = loading.data?.matches ?? {};
   return (
     <div class="view">
       <Heading title="Tables">
         <search class="toolbar">
           <SearchBox param="name" label="Search by name" />
-          <SearchBox param="property" label="Property" />
-          {params.has("property") && <SearchBox param="value" label="Value contains" />}
+          <SearchBox param="property" label="Property" suggestions={names} onFocus={() => setSuggests(true)} />
+          {params.has("property") && <SearchBox param="value" label="Value contains" suggestions={values} />}
         </search>
       </Heading>
       <Loaded from={loading}>
-        {({ tables, continuationToken }) => (
+        {({ tables, keys, continuationToken }) => (
           <>
             <section class="card scrolling">
               {tables.length === 0 ? (
-                <NoTables isSearch={search.filter !== ""} />
+                <NoTables isSearch={name + property !== ""} />
               ) : (
                 <table class="list">
                   <thead>
@@ -119,7 +137,7 @@ export function TableList(): VNode {
                   </thead>
                   <tbody>
                     {tables.map((table) => (
-                      <TableRow key={table.id} table={table} />
+                      <TableRow key={table.id} table={table} keys={keys} />
                     ))}
                   </tbody>
                 </table>

@@ -2,9 +2,9 @@ import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, sep } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
+import { isIgnoredFile, isIgnoredFolder } from "../../table/ignored-names.ts";
 import { nameFromBytes, onDisk } from "../capture/raw-names.ts";
 import { statsAt } from "../capture/sighting.ts";
-import { isIgnoredFile, isIgnoredFolder } from "../match.ts";
 
 /** Work on a backlog stops after this long, to let a file that is changing go first. */
 export const SLICE_MS = 4;

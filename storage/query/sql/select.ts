@@ -4,6 +4,7 @@ import type { DataType } from "../../../table/schema.ts";
 import { STORED_AS } from "../chunks.ts";
 import type { Session } from "../database.ts";
 import { SQL_TYPES, sqlText } from "../sql-text.ts";
+import { excerptAt } from "./place.ts";
 import type { Node } from "./syntax.ts";
 
 /** Types that one of ours holds exactly. */
@@ -34,7 +35,10 @@ const ONE_SELECT = { problem: "The SQL must be a single SELECT", fix: "Tables ca
 export async function parseSelect(session: Session, sql: string): Promise<Node> {
   const read = await session.connection.runAndReadAll(`SELECT json_serialize_sql(${sqlText(sql)})`);
   const parsed = JSON.parse(read.value(0, 0) as string);
-  if (parsed.error_type === "parser") throw new UserError({ problem: `The SQL has a ${parsed.error_message}` });
+  if (parsed.error_type === "parser") {
+    const problem = `The SQL has ${/^[aeiou]/.test(parsed.error_message) ? "an" : "a"} ${parsed.error_message}`;
+    throw new UserError({ problem, fix: parsed.position && excerptAt(sql, Number(parsed.position)) });
+  }
   if (parsed.error || parsed.statements.length !== 1) throw new UserError(ONE_SELECT);
   return parsed.statements[0].node;
 }
