@@ -1,30 +1,16 @@
 // Times what a person waits for: one small file, a whole command, `ingest` beside the folder, and a log that grows.
-import { execFileSync } from "node:child_process";
 import { appendFileSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { inputFiles } from "./inputs.ts";
-import { CLI, startService, syncFile } from "./service.ts";
+import { startService, syncFile } from "./service.ts";
+import { median, report, timeCommand } from "./timing.ts";
 
 const cache = join(tmpdir(), "tabledrop-bench");
 const GIGABYTE_SCALE = 7;
 const LEAST_THREADED_SCALE = 0.015;
 const THREADS_START_MS = 500;
-
-function median(numbers: readonly number[]): number {
-  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-}
-
-function report(what: string, seconds: number): void {
-  console.log(`| ${what} | ${(seconds * 1000).toFixed(seconds < 0.1 ? 1 : 0)} |`);
-}
-
-function timeCommand(folder: string, ...args: string[]): number {
-  const start = performance.now();
-  execFileSync(process.execPath, [CLI, ...args], { cwd: folder, stdio: "ignore" });
-  return (performance.now() - start) / 1000;
-}
 
 async function smallFile(folder: string): Promise<void> {
   const files = await inputFiles(cache, "many", 1, 1);

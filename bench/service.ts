@@ -41,17 +41,17 @@ function peakBytesOf(pid: number | string | undefined): number | undefined {
   return existsSync(status) ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, "utf8"))?.[1]) * 1024 : undefined;
 }
 
-export function configureService(folder: string): void {
+export function configureService(folder: string, more = ""): void {
   writeFileSync(
     join(folder, "tabledrop.yaml"),
-    "http: { port: 0 }\nroutines:\n  - { name: bench, watch: inbox, upload: true, settleMs: 0 }\n",
+    `http: { port: 0 }\nroutines:\n  - { name: bench, watch: inbox, upload: true, settleMs: 0${more} }\n`,
   );
 }
 
-export async function startService(folder: string): Promise<BenchService> {
+export async function startService(folder: string, more?: string): Promise<BenchService> {
   const [inbox, staging] = [join(folder, "inbox"), join(folder, "staging")];
   for (const path of [inbox, staging]) mkdirSync(path, { recursive: true });
-  configureService(folder);
+  configureService(folder, more);
   const child = spawn(process.execPath, [CLI, "serve"], { cwd: folder, stdio: ["ignore", "pipe", "inherit"] });
   // `on` holds any number of lines, so the service never waits for a reader of its log.
   const log = on(createInterface({ input: child.stdout }), "line", { close: ["close"] });
