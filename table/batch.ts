@@ -290,3 +290,22 @@ export async function* gathered(
   }
   if (held.length > 0) yield joinBatches(held);
 }
+
+/** The same rows in memory of their own. */
+export function copyOfBatch({ rowCount, vectors }: Batch): Batch {
+  return { rowCount, vectors: vectors.map((vector) => concatVectors([vector, sliceVector(vector, 0, 0)])) };
+}
+
+/** One bit for each byte, set where the byte is zero or, with `isZero` false, where it is not. */
+export function bitsOf(bytes: Uint8Array, isZero: boolean): Uint8Array {
+  const bits = new Uint8Array((bytes.length + 7) >> 3);
+  for (let row = 0; row < bytes.length; row++) bits[row >> 3] |= Number((bytes[row] === 0) === isZero) << (row & 7);
+  return bits;
+}
+
+/** Times as 64-bit counts of a unit, as Arrow and DuckDB hold them. */
+export function wholeTimes(times: Float64Array, nulls: Uint8Array | undefined, perMillisecond: bigint): BigInt64Array {
+  const counts = new BigInt64Array(times.length);
+  for (let row = 0; row < times.length; row++) if (!nulls?.[row]) counts[row] = BigInt(times[row]) * perMillisecond;
+  return counts;
+}

@@ -10,7 +10,7 @@ export const sql = defineHoldingStep({
   }),
   shorthand: "query",
   // DuckDB is slow to load, so only a routine with this step pays for it.
-  check: async ({ query }) => void (await (await import("./sql/query.ts")).parseQuery(query)),
+  check: async ({ query }) => void (await (await import("./sql/input.ts")).parseQuery(query)),
   needs: () => ({ needsProcess: true }),
   flow: async (flow, { query }) => (await import("./sql/query.ts")).flowThrough(query, flow),
   hold: (input, _options, context) => stage(input, context),

@@ -13,7 +13,7 @@ import {
   timestamp,
   utf8,
 } from "@uwdata/flechette";
-import { type Batch, gathered, type Vector, vectorOf } from "../../table/batch.ts";
+import { type Batch, bitsOf, gathered, type Vector, vectorOf, wholeTimes } from "../../table/batch.ts";
 import type { RowColumn, Rows } from "../../table/query.ts";
 import { uniqueNames } from "../../table/schema.ts";
 import { metadataOf } from "./metadata.ts";
@@ -42,13 +42,6 @@ function schemaOf({ columns, properties }: Rows): Schema {
   return { fields, metadata: metadataOf(properties) };
 }
 
-/** One bit for each byte, set where the byte is zero or, with `isZero` false, where it is not. */
-function bitsOf(bytes: Uint8Array, isZero: boolean): Uint8Array {
-  const bits = new Uint8Array((bytes.length + 7) >> 3);
-  for (let row = 0; row < bytes.length; row++) bits[row >> 3] |= Number((bytes[row] === 0) === isZero) << (row & 7);
-  return bits;
-}
-
 function buffersOf(vector: Vector): object {
   if (vector.dataType === "STRING") {
     const { bytes, offsets } = vector;
@@ -56,10 +49,7 @@ function buffersOf(vector: Vector): object {
     return { values: bytes.subarray(first, offsets.at(-1)), offsets: offsets.map((offset) => offset - first) };
   }
   if (vector.dataType === "BOOL") return { values: bitsOf(vector.values, false) };
-  if (vector.dataType !== "TIMESTAMP") return { values: vector.values };
-  const values = new BigInt64Array(vector.values.length);
-  for (let row = 0; row < values.length; row++) if (!vector.nulls?.[row]) values[row] = BigInt(vector.values[row]);
-  return { values };
+  return { values: vector.dataType === "TIMESTAMP" ? wholeTimes(vector.values, vector.nulls, 1n) : vector.values };
 }
 
 /** The schema, then the batch if there is one, as a whole IPC stream or file. */

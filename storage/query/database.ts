@@ -17,6 +17,7 @@ export interface DatabaseOptions {
   directories?: readonly string[];
   files?: readonly string[];
   memoryBytes?: number;
+  threads?: number;
 }
 
 /** A `quick` call reads a few row groups at most. A `long` one may take any time. */
@@ -52,7 +53,7 @@ export class Database {
       allow_persistent_secrets: "false",
       memory_limit: `${memoryBytes}B`,
       temp_directory: scratchDirectory,
-      threads: String(THREADS),
+      threads: String(options.threads ?? THREADS),
     });
     const connection = await instance.connect();
     await connection.run(`

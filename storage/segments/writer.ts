@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { type Batch, batchBytes, concatVectors, joinBatches, sliceBatch, sliceVector } from "../../table/batch.ts";
+import { type Batch, batchBytes, copyOfBatch, joinBatches, sliceBatch } from "../../table/batch.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { Checksum } from "../disk/checksum.ts";
 import { type ColumnHistory, freshHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
@@ -18,10 +18,6 @@ const FLUSH_BYTES = 1 << 18;
 
 /** One buffer for all the writers in this thread. Each empties it before any `await`, so their bytes never mix. */
 const out = new ByteSink();
-
-function copyOf({ rowCount, vectors }: Batch): Batch {
-  return { rowCount, vectors: vectors.map((vector) => concatVectors([vector, sliceVector(vector, 0, 0)])) };
-}
 
 interface WriterOptions {
   /** For a file that nobody is about to read. */
@@ -76,7 +72,7 @@ export class SegmentWriter {
     const bytes = batchBytes(batch);
     const isLarge = rowCount >= LEAST_GROUP_ROWS || bytes >= LEAST_GROUP_BYTES;
     if (!isLarge) {
-      this.#gathered.push(copyOf(batch));
+      this.#gathered.push(copyOfBatch(batch));
       this.#gatheredRows += rowCount;
       this.#gatheredBytes += bytes;
       if (this.#gatheredRows < LEAST_GROUP_ROWS && this.#gatheredBytes < LEAST_GROUP_BYTES) return;

@@ -42,12 +42,13 @@ export function table(spec: string | Field[], rows: Value[][], batchRows = 2): T
   return streamOf(schema, batches);
 }
 
-export async function start(steps: StepConfig[], input: TableStream, onBadRow = "fail") {
+export async function start(steps: StepConfig[], input: TableStream, onBadRow = "fail", variables = undefined) {
   const scratch = mkdtempSync(join(root, "job-"));
   const bad: Fault[] = [];
   const findings: Finding[] = [];
   const output = await (await buildPipeline(steps)).run(input, {
     scratchDirectory: () => scratch,
+    variables,
     finding: (finding) => findings.push(finding),
     badRow(fault) {
       if (onBadRow === "fail") throw new UserError(fault);
@@ -57,8 +58,8 @@ export async function start(steps: StepConfig[], input: TableStream, onBadRow = 
   return { ...output, bad, findings, scratchFiles: () => readdirSync(scratch) };
 }
 
-export async function run(steps: StepConfig[], input: TableStream, onBadRow = "fail") {
-  const output = await start(steps, input, onBadRow);
+export async function run(steps: StepConfig[], input: TableStream, onBadRow = "fail", variables = undefined) {
+  const output = await start(steps, input, onBadRow, variables);
   const rows: Value[][] = [];
   const lines: (number | undefined)[] = [];
   for await (const batch of output.batches) {

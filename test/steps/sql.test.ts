@@ -29,14 +29,46 @@ test.each([
   expect([result.spec, result.rows.join(" ")]).toEqual([spec, rows]);
 });
 
-test("SELECT * changes nothing", async () => {
+test.each([
+  { way: "in memory", pad: "", files: 0 },
+  { way: "through a scratch file", pad: "x".repeat(300_000), files: 1 },
+])("SELECT * changes nothing, $way", async ({ pad, files }) => {
   await fc.assert(
     fc.asyncProperty(anyTable, async ({ spec, rows, batchRows }) => {
-      const result = await run([{ sql: { query: "SELECT * FROM input" } }], table(spec, rows, batchRows));
+      const padded = table(
+        `${spec} padding`,
+        rows.map((row, at) => [...row, at === 0 ? pad : ""]),
+        batchRows,
+      );
+      const result = await run([{ sql: { query: "SELECT * EXCLUDE (padding) FROM input" } }], padded);
       expect({ spec: result.spec, rows: result.rows }).toEqual({ spec, rows });
+      expect(result.scratchFiles()).toHaveLength(rows.length > 0 ? files : 0);
     }),
-    { numRuns: tries(25) },
+    { numRuns: tries(20) },
   );
+});
+
+test("small files that share a connection see nothing of each other", async () => {
+  const sql = "SELECT sum(n) AS total, getvariable('gain') AS gain, getvariable('G' || 'ain') AS same FROM input";
+  const ask = async (n: number, ...variables) => {
+    const rows = Array.from({ length: 3000 }, (_, at) => [at % 1000 === 999 ? n : null]);
+    const result = await run([{ sql }], table("n:INT32", rows, 3000), "fail", variables);
+    return `${result.spec.split(" ")[1]} ${result.rows} ${result.scratchFiles()}`.trim();
+  };
+  const gain = (dataType: string, text: string) => ({ name: "Gain", dataType, text });
+  expect(await ask(1, gain("INT32", "2"))).toBe("gain:INT32 3,2,2");
+  expect(await ask(2, gain("STRING", "high"))).toBe("gain 6,high,high");
+  expect(await ask(3)).toMatch(/ 9,,$/);
+  expect(await Promise.all([4, 5].map((n) => ask(n, gain("INT32", `${n}`))))).toEqual([
+    "gain:INT32 12,4,4",
+    "gain:INT32 15,5,5",
+  ]);
+});
+
+test("a small input's large result is whole, and a failure does not reach the next file", async () => {
+  const sql = "SELECT range * v::INT AS n FROM input, range(60000)";
+  await expect(run([{ sql }], table("v", [["x"]]))).rejects.toThrow("Could not convert");
+  expect((await run([{ sql }], table("v", [["1"]]))).rows).toHaveLength(60_000);
 });
 
 test("rows keep their order across row groups", async () => {

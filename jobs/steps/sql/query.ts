@@ -2,32 +2,36 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { Database, type Session } from "../../../storage/query/database.ts";
 import { LargeNumbers } from "../../../storage/query/sql/large-numbers.ts";
-import { sourcesOfOutputs, traceQuery } from "../../../storage/query/sql/lineage.ts";
+import { traceQuery } from "../../../storage/query/sql/lineage.ts";
 import { mistakeIn } from "../../../storage/query/sql/mistakes.ts";
 import { distinctNames } from "../../../storage/query/sql/names.ts";
-import { describeSelect, parseSelect, type SelectedColumn } from "../../../storage/query/sql/select.ts";
-import type { Node } from "../../../storage/query/sql/syntax.ts";
-import { SQL_TYPES, sqlName, sqlText } from "../../../storage/query/sql-text.ts";
+import type { SelectedColumn } from "../../../storage/query/sql/select.ts";
+import { sqlText } from "../../../storage/query/sql-text.ts";
 import { type Batch, gathered, type TableStream, valueAt } from "../../../table/batch.ts";
 import { quote, UserError } from "../../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../../table/schema.ts";
 import { BATCH_BYTES } from "../blocks.ts";
 import { Spool } from "../spool.ts";
 import type { Flow, HeldRows, RunContext, StepContext } from "../step.ts";
-import type { Staged } from "./staged.ts";
+import {
+  inputViewSql,
+  LEAST_MEMORY_BYTES,
+  parseQuery,
+  type Selection,
+  selectionOf,
+  settingSql,
+  variablesOf,
+} from "./input.ts";
+import { runOnSmallInput } from "./small-input.ts";
+import { type Staged, writeStaged } from "./staged.ts";
 
-/** The staged input, with a DuckDB that can reach nothing else. */
-interface Opened {
-  database: Database;
-  context: StepContext;
-  session: Session;
-  /** SQL that reads the rows. */
-  rows: string;
-  rowCount: number;
-  close(): void;
+/** A query's result, which can be read once, or given up with `close`. */
+interface Running {
+  selection: Selection;
+  batches: AsyncIterable<Batch>;
+  close?(): void;
 }
 
-const LEAST_MEMORY_BYTES = 128_000_000;
 // DuckDB holds buffers for every column that it reads, and cannot spill those.
 const MEMORY_BYTES_PER_COLUMN = 400_000;
 const MOST_ROWS_UNCOUNTED = 1_000_000;
@@ -37,17 +41,6 @@ function explained(error: unknown): unknown {
   if (!mistake) return error;
   const fix = mistake.kind === "Permission" ? "A sql step reads only the table named input." : mistake.fix;
   return new UserError({ problem: `The SQL failed: ${mistake.problem}`, fix });
-}
-
-export async function parseQuery(query: string): Promise<Node> {
-  const database = await Database.open({ scratchDirectory: "" });
-  const session = await database.session();
-  try {
-    return await parseSelect(session, query);
-  } finally {
-    session.close();
-    database.close();
-  }
 }
 
 /** The input's columns by their names in SQL. */
@@ -75,8 +68,7 @@ function noteNumberedNames(inputs: Map<string, Field>, context: StepContext): vo
 }
 
 /** Counting is far quicker than storing, so a join that has gone wrong is refused in seconds. */
-async function checkResultCount({ database, context }: Opened, select: string): Promise<void> {
-  const session = await sessionOf(database, context);
+async function checkResultCount(session: Session, select: string): Promise<void> {
   try {
     const { vectors } = await session.read(`SELECT count(*) FROM (SELECT 1 FROM (${select}) LIMIT ${MAX_ROWS + 1})`);
     checkRowCount(Number(valueAt(vectors[0], 0)));
@@ -85,54 +77,72 @@ async function checkResultCount({ database, context }: Opened, select: string): 
   }
 }
 
-/** A session in which `getvariable` gives the file's properties. */
-async function sessionOf(database: Database, { variables = [] }: StepContext): Promise<Session> {
-  const session = await database.session();
-  for (const { name, dataType, text } of variables.filter((variable) => variable.name !== ""))
-    await session.run(
-      `SET VARIABLE ${sqlName(name)} = ${text === null ? "NULL" : sqlText(text)}::${SQL_TYPES[dataType]}`,
-    );
-  return session;
-}
-
-async function open({ schema, ranges }: HeldRows<Staged>, context: StepContext): Promise<Opened> {
-  const files = ranges.map(({ held }) => held.path);
+/** Runs the query over scratch files, with a DuckDB that can reach nothing else. */
+async function runOnFiles(
+  query: string,
+  { schema, ranges }: HeldRows<Staged>,
+  names: string[],
+  context: StepContext,
+): Promise<Running> {
+  const files: string[] = [];
+  for (const { held } of ranges)
+    files.push(held.batches ? (await writeStaged(schema, held.batches, context)).path : held.path);
+  const rows = `read_parquet([${files.map(sqlText).join()}], hive_partitioning = false)`;
+  const setUp = [...settingSql(await variablesOf(query, context)), inputViewSql(names, rows)].join(";");
   const database = await Database.open({
     scratchDirectory: join(context.scratchDirectory(), `spill-${randomUUID()}`),
     files,
     memoryBytes: Math.max(LEAST_MEMORY_BYTES, schema.length * MEMORY_BYTES_PER_COLUMN),
   });
-  const session = await sessionOf(database, context);
-  return {
-    database,
-    context,
-    session,
-    rows: `read_parquet([${files.map(sqlText).join()}], hive_partitioning = false)`,
-    rowCount: ranges.reduce((sum, { held }) => sum + held.rowCount, 0),
-    close() {
-      session.close();
-      database.close();
-    },
+  const session = await database.session();
+  const close = (): void => {
+    session.close();
+    database.close();
   };
+
+  async function* batchesOf(select: string): AsyncIterable<Batch> {
+    let rowsUntilCount = Math.max(
+      MOST_ROWS_UNCOUNTED,
+      ranges.reduce((sum, { held }) => sum + held.rowCount, 0),
+    );
+    try {
+      // DuckDB's own batches are too small to work on quickly.
+      for await (const batch of gathered(session.stream(select), BATCH_BYTES)) {
+        rowsUntilCount -= batch.rowCount;
+        if (rowsUntilCount < 0) {
+          rowsUntilCount = Infinity;
+          const counting = await database.session();
+          await counting.run(setUp);
+          await checkResultCount(counting, select);
+        }
+        yield batch;
+      }
+    } catch (error) {
+      throw explained(error);
+    } finally {
+      close();
+    }
+  }
+
+  try {
+    await session.run(setUp);
+    const selection = await selectionOf(session, query, names);
+    return { selection, batches: batchesOf(selection.sql), close };
+  } catch (error) {
+    close();
+    throw explained(error);
+  }
 }
 
-async function* queryBatches(opened: Opened, select: string): AsyncIterable<Batch> {
-  let rowsUntilCount = Math.max(MOST_ROWS_UNCOUNTED, opened.rowCount);
-  try {
-    // DuckDB's own batches are too small to work on quickly.
-    for await (const batch of gathered(opened.session.stream(select), BATCH_BYTES)) {
-      rowsUntilCount -= batch.rowCount;
-      if (rowsUntilCount < 0) {
-        rowsUntilCount = Infinity;
-        await checkResultCount(opened, select);
-      }
-      yield batch;
-    }
-  } catch (error) {
-    throw explained(error);
-  } finally {
-    opened.close();
-  }
+async function start(query: string, input: HeldRows<Staged>, names: string[], context: StepContext): Promise<Running> {
+  const [{ held }, ...others] = input.ranges;
+  const dataTypes = input.schema.map(({ dataType }) => dataType);
+  const small =
+    held.batches &&
+    others.length === 0 &&
+    (await runOnSmallInput(query, { names, dataTypes, batches: held.batches }, context));
+  if (!small) return runOnFiles(query, input, names, context);
+  return { selection: small.selection, batches: gathered([small.result], 0) };
 }
 
 /** Only values that are one column's, unchanged, keep its unit: `volts * 1000 AS volts` must lose it. */
@@ -160,38 +170,30 @@ function refuseRespelling({ name, dataType }: Field): never {
 
 interface Described {
   schema: Field[];
-  sql: string;
   /** For each column: the type that its text becomes if its numbers are small enough. */
   narrowTypes: (DataType | undefined)[];
 }
 
-async function describe(opened: Opened, given: Field[], query: string, context: RunContext): Promise<Described> {
-  const { session, rows } = opened;
-  const inputs = bySqlName(given);
-  noteNumberedNames(inputs, context);
-  const names = [...inputs.keys()].map((name, at) => `c${at} AS ${sqlName(name)}`);
-  await session.run(`CREATE VIEW input AS SELECT ${names.join()} FROM ${rows}`);
-  const { columns, sql, tree } = await describeSelect(session, query);
-  const sources = sourcesOfOutputs(
-    traceQuery(tree, [...inputs.keys()]),
-    columns.map(({ name }) => name),
-  ).map((names) => names.map((name) => (name === null ? undefined : inputs.get(name))));
+async function describe(selection: Selection, inputs: Map<string, Field>, context: RunContext): Promise<Described> {
+  const { columns } = selection;
+  const sources = selection.sources.map((names) => names.map((name) => (name === null ? undefined : inputs.get(name))));
   const schema = columns.map((column, at) => fieldOf(column, sources[at], inputs));
   const asText = await context.appendedAsText(schema.map(({ name }) => name));
   const narrowTypes = schema.map((field, at) => {
     if (!asText.has(field.name)) return columns[at].narrowType;
     return field.dataType === "STRING" || sources[at].some(Boolean) ? undefined : refuseRespelling(field);
   });
-  return { schema, sql, narrowTypes };
+  return { schema, narrowTypes };
 }
 
 export async function runQuery(input: HeldRows<Staged>, query: string, context: RunContext): Promise<TableStream> {
-  const opened = await open(input, context);
-  const { schema, sql, narrowTypes } = await describe(opened, input.schema, query, context).catch((error) => {
-    opened.close();
-    throw explained(error);
+  const inputs = bySqlName(input.schema);
+  noteNumberedNames(inputs, context);
+  const { selection, batches, close } = await start(query, input, [...inputs.keys()], context);
+  const { schema, narrowTypes } = await describe(selection, inputs, context).catch((error) => {
+    close?.();
+    throw error;
   });
-  const batches = queryBatches(opened, sql);
   const numbers = new LargeNumbers(schema.map(({ dataType }, at) => ({ dataType, narrowType: narrowTypes[at] })));
   if (numbers.isSettled) return { schema, batches };
   const spool = new Spool(context);
