@@ -10,7 +10,10 @@ const cache = join(tmpdir(), "tabledrop-bench");
 const FILE_COUNT = 500;
 const RUNS = [1, 2, 3];
 const QUESTION = "SELECT state, avg(volts) FROM small GROUP BY state";
-const STEPS = { "no step": "", "a `sql` step": ', steps: [sql: "SELECT *, voltage * current AS power FROM input WHERE voltage > 0"]' };
+const STEPS = {
+  "no step": "",
+  "a `sql` step": ', steps: [sql: "SELECT *, voltage * current AS power FROM input WHERE voltage > 0"]',
+};
 
 async function question(folder: string): Promise<void> {
   const rows = Array.from({ length: 12 }, (_, at) => `${at},${3 + at / 10},${at % 2 ? "on" : "off"}\n`);

@@ -1,15 +1,18 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
+import { optimiseLater } from "../runtime/compiling.ts";
 import { reportError } from "./errors.ts";
 
-// Node 20 optimises a function so early that, over a thousand small files, compiling costs more than all the jobs.
-// Later versions wait longer by themselves, and have no such flag.
-if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=400000");
+optimiseLater();
 
 /** A command's module adds its arguments, options and action. */
 type Load = () => Promise<{ define(command: Command): void }>;
+
+const loadSql: Load = async () => {
+  (await import("../service/sql/head-start.ts")).startSqlProcessAhead();
+  return import("./commands/sql.ts");
+};
 
 /** In the order that help lists them. */
 const COMMANDS: [name: string, summary: string, load: Load][] = [
@@ -20,7 +23,7 @@ const COMMANDS: [name: string, summary: string, load: Load][] = [
   ["datasets", "List, rename or merge the datasets of like files", () => import("./commands/datasets.ts")],
   ["show", "Describe a table's columns and properties", () => import("./commands/show.ts")],
   ["query", "Print a table's rows", () => import("./commands/query.ts")],
-  ["sql", "Run one SELECT over the tables", () => import("./commands/sql.ts")],
+  ["sql", "Run one SELECT over the tables", loadSql],
   ["views", "List, save or delete named SELECTs", () => import("./commands/views.ts")],
   ["export", "Write a table to a .csv, .xlsx, .parquet or .arrow file", () => import("./commands/export.ts")],
   ["delete", "Delete tables, or a dataset", () => import("./commands/delete.ts")],

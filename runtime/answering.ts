@@ -1,4 +1,5 @@
 // The far side of a thread pool or a child process.
+import { optimiseLater } from "./compiling.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import type { Order } from "./threads.ts";
 
@@ -22,6 +23,7 @@ export function die(): void {
 
 /** Makes this process one of a `ProcessPool`'s. */
 export function answerParent<Task>(work: (task: Task) => unknown): void {
+  optimiseLater();
   process.on("message", async (task: Task) => process.send?.(await outcomeOf(() => work(task))));
   process.on("disconnect", die);
   // Ctrl-C reaches the whole group, and the parent decides when work stops.

@@ -23,12 +23,12 @@ function reply(message: SqlReply): Promise<unknown> {
   return new Promise((resolve) => process.send?.(message, resolve));
 }
 
-function open({ scratchDirectory }: SqlTask, files: string[]): Promise<Database> {
+function open(scratchDirectory: string, files: string[]): Promise<Database> {
   return Database.open({ scratchDirectory, files, memoryBytes: SQL_LIMITS.memoryBytes / 2 });
 }
 
-/** It only parses, so one serves every query. */
-let parser: Promise<Session> | undefined;
+/** It only parses, so one serves every query, and it can open before the first has come. */
+const parser: Promise<Session> = open("", []).then((database) => database.session());
 
 async function resolve(references: Reference[]): Promise<Relation[]> {
   const answer = once(process, "message");
@@ -37,10 +37,9 @@ async function resolve(references: Reference[]): Promise<Relation[]> {
 }
 
 async function serve(task: SqlTask): Promise<Omit<Rows, "batches">> {
-  parser ??= open(task, []).then((database) => database.session());
   const relations = await relationsOf(await parser, task.sql, resolve);
   const database = await open(
-    task,
+    task.scratchDirectory,
     relations.flatMap(({ rows }) => rows?.files ?? []),
   );
   const session = await database.session();

@@ -1,14 +1,16 @@
 import { rm } from "node:fs/promises";
 import { resultOf } from "../../../runtime/outcome.ts";
-import { Subprocess } from "../../../runtime/processes.ts";
+import type { Subprocess } from "../../../runtime/processes.ts";
 import type { Batch } from "../../../table/batch.ts";
 import { restoreUserError } from "../../../table/errors.ts";
 import type { HeldRows } from "../../../table/query.ts";
 import type { SqlReply, SqlTask } from "./protocol.ts";
 import type { Resolve } from "./relations.ts";
+import { newSqlProcess } from "./spare.ts";
 
 /** A process that has grown beyond this is ended, which gives its memory back. */
 const MOST_IDLE_BYTES = 400 << 20;
+const RESTART_MS = 200;
 const LONGEST_IDLE_MS = 300_000;
 
 /**
@@ -43,6 +45,8 @@ export class SqlProcesses {
     } finally {
       if (isReusable && !this.#idle && !this.#isClosed) this.#keep(child);
       else await child.kill();
+      // Whoever made a mistake is about to try again. A command that is about to end has closed this by then.
+      if (!this.#idle) setTimeout(() => this.#idle || this.#isClosed || this.#keep(this.#start()), RESTART_MS).unref();
       await rm(task.scratchDirectory, { recursive: true, force: true, maxRetries: 3 });
     }
   }
@@ -53,7 +57,7 @@ export class SqlProcesses {
   }
 
   #start(): Subprocess<SqlReply> {
-    const child = new Subprocess<SqlReply>("#sql-process");
+    const child = newSqlProcess();
     void child.ended.then(() => this.#idle === child && this.#take());
     return child;
   }
