@@ -95,3 +95,11 @@ test("taught roles move with the names, and taught edits add up and hold for lat
   await drop(lab, { "rig2.csv": `Rig: 2\n\n\n${table}` });
   expect(await contents(lab, "rig2")).toEqual(["n INT64,u INT32", "1,2", "2,3"]);
 });
+
+test("a taught name reaches an appending table, for its earlier files and later ones", async () => {
+  const lab = await station({ table: { append: true } });
+  const [run] = await drop(lab, { "log1.csv": "1,2.5\n2,3.5\n3,4.5\n", "log2.csv": "4,5.5\n5,6.5\n6,7.5\n" });
+  await teach(lab.service, { run: run.id, options: { columnEdits: { column_2: { name: "volts", unit: "V" } } } });
+  await drop(lab, { "log3.csv": "7,8.5\n8,9.5\n9,0.5\n" });
+  expect((await lab.rows(lab.tables()[0].id, ["volts"])).join()).toBe("2.5,3.5,4.5,5.5,6.5,7.5,8.5,9.5,0.5");
+});

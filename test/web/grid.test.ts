@@ -137,3 +137,21 @@ test("the keys sort and copy, filters hold after a reload, and INT64 keeps every
   await button(/^Remove the filter/).click();
   await startsWithRows(page, "1,2,9223372036854775807,");
 });
+
+test("Back returns to the rows that were in sight", async () => {
+  const { open, table, link, sees, page } = await visit();
+  await open(
+    `tables/${await table(
+      "a.csv",
+      csvOf("n,v", 2000, (n) => `${n},x`),
+    )}/rows`,
+  );
+  await startsWithRows(page, "1,0,x");
+  await page.getByLabel("Go to row").fill("1500");
+  await page.keyboard.press("Enter");
+  await startsWithRows(page, "1,500,1499,x");
+  await link("Run 1").click();
+  await sees("Original file");
+  await page.goBack();
+  await startsWithRows(page, "1,500,1499,x");
+});

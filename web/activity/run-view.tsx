@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Run } from "../../api/page/types.ts";
+import type { RoutineList, Run } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
 import { useChanges } from "../http/changes.ts";
 import { mayChange } from "../http/client.ts";
 import { downloadOriginal } from "../http/downloads.ts";
 import type { ReadOptions } from "../http/lessons.ts";
-import { getRun } from "../http/runs.ts";
+import { getRun, listRoutines } from "../http/runs.ts";
 import { summariesOf } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { useAction, useLoad } from "../kit/load.ts";
@@ -17,7 +17,6 @@ import { Draft, draftIn } from "../reading/draft.ts";
 import { Reading } from "../reading/reading.tsx";
 import { RunEntry } from "./run-entry.tsx";
 
-/** Showing how a file is read reads all of it again, so one that took longer waits to be asked. */
 const LONGEST_UNASKED_MS = 5000;
 
 const MISSING = (
@@ -28,7 +27,9 @@ const MISSING = (
   </Empty>
 );
 
-function isQuick({ startedAt, finishedAt = "" }: Run): boolean {
+/** To show how a file is read, all of it is read again. If that is slow, or starts a program, it waits to be asked for. */
+function isShownUnasked({ routine, startedAt, finishedAt = "" }: Run, { routines }: RoutineList): boolean {
+  if (routines.some(({ name, runsProgram }) => name === routine && runsProgram)) return false;
   return Date.parse(finishedAt) - Date.parse(startedAt ?? finishedAt) <= LONGEST_UNASKED_MS;
 }
 
@@ -39,8 +40,8 @@ export function RunView({ id }: { id: string }): VNode {
   const [taught, setTaught] = useState<ReadOptions>();
   const mayTeach = mayChange.use();
   const loading = useLoad(async (signal) => {
-    const run = await getRun(id, signal);
-    return { run, tables: await summariesOf(run.tableIds, signal) };
+    const [run, routines] = await Promise.all([getRun(id, signal), listRoutines(signal)]);
+    return { run, isUnasked: isShownUnasked(run, routines), tables: await summariesOf(run.tableIds, signal) };
   }, id);
   useChanges(loading.refresh);
   const isWanted = isAsked || taught !== undefined || params.has("options") || params.has("focus");
@@ -48,7 +49,7 @@ export function RunView({ id }: { id: string }): VNode {
   return (
     <div class="view run-view">
       <Loaded from={loading} missing={MISSING}>
-        {({ run, tables }) => (
+        {({ run, isUnasked, tables }) => (
           <>
             <Heading
               title={`Run ${run.id}`}
@@ -68,8 +69,8 @@ export function RunView({ id }: { id: string }): VNode {
             <ul class="card">
               <RunEntry run={run} tables={tables} draft={new Draft(draftIn(params), taught)} isWhole />
             </ul>
-            {mayTeach && (isWanted || isQuick(run)) && <Reading run={run} onTaught={setTaught} />}
-            {mayTeach && run.finishedAt && !isWanted && !isQuick(run) && (
+            {mayTeach && (isWanted || isUnasked) && <Reading run={run} onTaught={setTaught} />}
+            {mayTeach && run.finishedAt && !isWanted && !isUnasked && (
               <div>
                 <Button onClick={() => setAsked(true)}>Show how the file is read</Button>
               </div>

@@ -8,6 +8,7 @@ import { NUMERIC_TYPES } from "../../table/schema.ts";
 import { type ShownColumn, shownText } from "../kit/columns.ts";
 import { Icon } from "../kit/icon.tsx";
 import { useOnChange } from "../kit/load.ts";
+import { useKeptPlace } from "../kit/place.ts";
 import { Spinner } from "../kit/states.tsx";
 import { grouped } from "../kit/text.tsx";
 import type { Cells } from "./cells.ts";
@@ -45,6 +46,9 @@ export function Grid({ columns, cells, sort, onHeader }: Props): VNode {
   const gutter = widthOf(String(rowCount).padStart(3));
   const bodyHeight = viewport.height - HEADER_HEIGHT;
 
+  const kept = useKeptPlace("grid", () => viewport);
+  const isCounted = cells.rowCount !== undefined;
+  useLayoutEffect(() => (kept && isCounted ? scrollTo(kept.top, kept.left) : undefined), [isCounted]);
   useLayoutEffect(() => cells.show?.(area));
   useOnChange(cells, () => setActive((place) => (place?.row === -1 ? place : undefined)));
 

@@ -34,7 +34,7 @@ export function ColumnEditor({ columns, chosen, draft, onChoose }: Props): VNode
   const edit = edits.get(chosen) ?? {};
   const [name, unit] = [edit.name ?? chosen, edit.unit ?? column?.properties.unit ?? ""];
   function change(changes: Edit): void {
-    draft.change({ columnEdits: { ...draft.own.columnEdits, [chosen]: { ...edit, ...changes } } });
+    draft.change({ columnEdits: { [chosen]: { ...edit, ...changes } } });
   }
   return (
     <div class="column-editor">

@@ -37,7 +37,8 @@ export class Draft {
 
   /** The draft with these changes, for one sheet or else for the whole file. Undefined takes an option back. */
   with(changes: ReadOptions, part?: string): ReadOptions {
-    if (part === undefined) return { ...this.own, ...changes };
+    const edits = changes.columnEdits && { columnEdits: { ...this.own.columnEdits, ...changes.columnEdits } };
+    if (part === undefined) return { ...this.own, ...changes, ...edits };
     return { ...this.own, byPart: { ...this.own.byPart, [part]: { ...this.all.byPart?.[part], ...changes } } };
   }
 

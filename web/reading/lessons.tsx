@@ -45,7 +45,8 @@ export function SaveDialog({
 }): VNode {
   const line = lineAmongRows(draft.own, trial.lines ?? []);
   const [isOnly, setOnly] = useState(line !== undefined);
-  const datasets = trial.datasets.length > 0 ? `Those of ${trial.datasets.join(" and ")}, also` : "Also";
+  const datasets =
+    trial.datasets.length > 0 ? `The files of the dataset ${trial.datasets.join(" and ")}` : "Such files";
   const save = async (signal: AbortSignal): Promise<void> =>
     showOutcome(run, await teach(run.id, draft.own, isOnly, signal));
   return (
@@ -56,7 +57,7 @@ export function SaveDialog({
           <input type="radio" name="scope" checked={!isOnly} onChange={() => setOnly(false)} />
           <span>
             For all files of this kind
-            <small>{datasets} any that failed, are read again now. Files that come later are read this way.</small>
+            <small>{datasets} are read again now, also those that failed. Later ones are read this way.</small>
           </span>
         </label>
         <label class="choice">

@@ -49,16 +49,26 @@ function bounded(options: ReadOptions, mark: "start" | "end", line: number, runs
   return withRole(options, range, "note");
 }
 
+function withNames(options: ReadOptions, [from, to]: LineRange, runs: readonly LineRun[]): ReadOptions {
+  // A line above would be joined to the names if it lies within `read.lines`, or was taken for names too.
+  const joined = runs.find((run) => run.role === "names" && run.from < from && from <= run.to);
+  const above =
+    options.lines === undefined
+      ? joined && withRole(options, [joined.from, from - 1], "note")
+      : bounded(options, "start", from, []);
+  return {
+    ...above,
+    ...withRole({ ...options, ...above }, [from, to], from < to ? "names" : undefined),
+    headerRow: from,
+  };
+}
+
 /** The options to change. `runs` are the roles that the lines have now. */
 export function marked(options: ReadOptions, mark: Mark, range: LineRange, runs: readonly LineRun[]): ReadOptions {
   const [from, to] = range;
   if (mark === "start" || mark === "end") return bounded(options, mark, mark === "start" ? from : to, runs);
   if (mark === "otherNames") return withRole(options, range, "names");
-  if (mark === "names") {
-    // Every line within `read.lines` belongs to the table, so those above the names would be joined to them.
-    const start = options.lines === undefined ? {} : bounded(options, "start", from, []);
-    return { ...start, ...withRole({ ...options, ...start }, range, from < to ? mark : undefined), headerRow: from };
-  }
+  if (mark === "names") return withNames(options, range, runs);
   if (mark === "units" && from === to) return { ...withRole(options, range), unitsRow: from };
   return withRole(options, range, mark);
 }

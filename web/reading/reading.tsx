@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Run, Trial } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
 import { FaultNote, Findings } from "../activity/notes.tsx";
+import { ApiError } from "../http/client.ts";
 import { type ReadOptions, tryOptions } from "../http/lessons.ts";
 import { Button } from "../kit/button.tsx";
 import { Icon } from "../kit/icon.tsx";
@@ -56,6 +57,10 @@ export function Reading({ run, onTaught }: { run: Run; onTaught(taught: ReadOpti
   useEffect(() => trial && onTaught(trial.taught), [trial]);
   useFocusParam(params.get("focus"), trial !== undefined);
 
+  // The file may be gone, or be read by a program. That is no failure of anything that the user did.
+  if (!trial && draft.isEmpty && loading.error instanceof ApiError && loading.error.status < 500)
+    return <p class="muted">The file's lines cannot be shown. {loading.error.message.split("\n")[0]}</p>;
+
   const part = params.get("part") ?? trial?.lines?.[0]?.part ?? trial?.fault?.part;
   const names = new Set(trial?.lines?.flatMap((each) => (each.part === part && each.table) || []));
   const hasParts = trial?.lines?.some((each) => each.part !== undefined);
@@ -80,6 +85,7 @@ export function Reading({ run, onTaught }: { run: Run; onTaught(taught: ReadOpti
               shown={shown}
               answered={new Draft(answered, trial.taught)}
               draft={draft}
+              badRowCount={trial.rejectCount}
               mayEdit={!trial.fixed.includes("columnEdits")}
             />
           </div>

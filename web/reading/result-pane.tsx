@@ -24,9 +24,11 @@ interface Props {
   answered: Draft;
   draft: Draft;
   mayEdit: boolean;
+  /** Of the whole file. The tables are shown without them. */
+  badRowCount: number;
 }
 
-function TableResult({ tables, shown, answered, draft, mayEdit }: Props & { shown: TrialTable }): VNode {
+function TableResult({ tables, shown, answered, draft, mayEdit, badRowCount }: Props & { shown: TrialTable }): VNode {
   const { name, columns, rowCount, data = [] } = shown;
   const [picked, setPicked] = useState("");
   const cells = useMemo(() => cellsOf({ columns: [], data }), [shown]);
@@ -55,6 +57,7 @@ function TableResult({ tables, shown, answered, draft, mayEdit }: Props & { show
         <p class="facts" role="status">
           {tables.length > 1 && <span>One of {tables.length} tables</span>}
           <span>{counted(rowCount, "row")}</span>
+          {badRowCount > 0 && <span>Without {counted(badRowCount, "bad row")}</span>}
           {data.length < rowCount && <span>The first {data.length} are shown</span>}
         </p>
         {properties.length > 0 && (

@@ -7,9 +7,11 @@ import { shownName } from "../kit/text.tsx";
 import { findTables, listSchemas, type Source, sqlOf } from "./sources.ts";
 
 const TABLES_AT_FIRST = 100;
+/** More would push the tables out of sight. */
+const FEW_OF_A_GROUP = 4;
 
 const GROUPS: { schema: Source["schema"]; title: string; icon: IconName }[] = [
-  { schema: "datasets", title: "Datasets", icon: "plot" },
+  { schema: "datasets", title: "Datasets", icon: "dataset" },
   { schema: "files", title: "The files of a dataset", icon: "folder" },
   { schema: "views", title: "Saved views", icon: "sql" },
   { schema: "routines", title: "All tables of a routine", icon: "folder" },
@@ -19,6 +21,7 @@ const GROUPS: { schema: Source["schema"]; title: string; icon: IconName }[] = [
 export function Names({ onPick }: { onPick: (sql: string) => void }): VNode {
   const [search, setSearch] = useState("");
   const [count, setCount] = useState(TABLES_AT_FIRST);
+  const [opened, setOpened] = useState<Source["schema"][]>([]);
   const schemas = useLive(listSchemas, null).data ?? [];
   const loading = useLive((signal) => findTables(search, count, signal), [search, count]);
   const matches = (name: string): boolean => name.toLowerCase().includes(search.toLowerCase());
@@ -38,10 +41,18 @@ export function Names({ onPick }: { onPick: (sql: string) => void }): VNode {
       />
       {GROUPS.map(({ schema, title, icon }) => {
         const found = schemas.filter((source) => source.schema === schema && matches(`${schema}.${source.name}`));
+        const isWhole = opened.includes(schema) || found.length <= FEW_OF_A_GROUP + 1;
         return (
           <Fragment key={schema}>
             {found.length > 0 && <h2>{title}</h2>}
-            {found.map((source) => item(icon, sqlOf(source, String), sqlOf(source)))}
+            {found
+              .slice(0, isWhole ? undefined : FEW_OF_A_GROUP)
+              .map((source) => item(icon, sqlOf(source, String), sqlOf(source)))}
+            {!isWhole && (
+              <button type="button" class="more" onClick={() => setOpened([...opened, schema])}>
+                Show all {found.length}
+              </button>
+            )}
           </Fragment>
         );
       })}

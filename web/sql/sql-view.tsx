@@ -38,6 +38,13 @@ function describe({ frame: { data }, totalRowCount, took }: Answer): string {
   return `${part}${counted(totalRowCount, "row")} in ${duration(took)}`;
 }
 
+/** The editor marks the place, and a caret below a line that wraps would point at another. */
+function withoutExcerpt(error: Error | undefined): Error | undefined {
+  return error instanceof ApiError && error.place
+    ? new Error(error.message.replace(/\s*^LINE \d+: .*\n *\^/m, ""))
+    : error;
+}
+
 /** The editor outlives many renders, so its handlers ask the URL itself. */
 function queryNow(): string | null {
   return route.get().params.get("q");
@@ -97,7 +104,7 @@ export function SqlView(): VNode {
             </div>
           </section>
           <section class="card pane" aria-label="Result">
-            <Failure error={error} />
+            <Failure error={withoutExcerpt(error)} />
             {isRunning && <Spinner>Running…</Spinner>}
             {answer && sql && (
               <RowsOrPlot sql={sql} result={answer}>
