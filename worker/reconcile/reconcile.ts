@@ -100,13 +100,16 @@ class Reconciliation {
     this.outcome.continues = true;
   }
 
-  /** Changes a source unless that has changed since it was judged. */
-  #change(judged: Source, change: (source: Source) => void): Promise<void> {
+  /** Changes a source unless its file is back. One that was retried since it was judged must be judged again. */
+  async #change(judged: Source, change: (source: Source) => void): Promise<void> {
     const { store } = this.#context;
-    return store.commit(() => {
+    const isOutdated = await store.commit(() => {
       const now = getSource(store.catalog, judged.id);
-      if (now?.version === judged.version && now.state !== "present") change(now);
+      if (!now || now.state === "present") return false;
+      if (now.version === judged.version) change(now);
+      return now.version !== judged.version;
     });
+    if (isOutdated) throw new Setback("waiting", `An earlier version, ${quote(judged.name)}, is being read again`);
   }
 
   /** Nothing will be added to a source that another has followed, so its last line is whole after all. */
