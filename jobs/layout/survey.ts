@@ -15,6 +15,7 @@ import type { Layout, Survey } from "./layout.ts";
 import { type Line, Look } from "./line.ts";
 import { LineSource } from "./line-source.ts";
 import { Lattice, STATES, type Step, type Surcharge } from "./path.ts";
+import { addPrecedent, precedentsFor, stepsBy } from "./precedents.ts";
 import { Replay } from "./replay.ts";
 import { countsOf, proposeShapes, shapeOf } from "./shapes.ts";
 import { isPlainRow, kindOf, lineStyleOf, sift } from "./sieve.ts";
@@ -73,7 +74,8 @@ class Surveyor {
   private context: Line[] = [];
   private readonly replay: Replay;
   private labelledCount = 0;
-  private lastStep?: Step;
+  /** The steps that were handed on last. */
+  private taken: readonly Step[] = [];
 
   constructor(source: LineSource, options: ReadOptions, first: Line[]) {
     this.source = source;
@@ -90,7 +92,8 @@ class Surveyor {
     const { source, cutter } = this;
     let guess: Layout["guess"];
     for (let size = mayGuess ? FIRST_WINDOW.guess : FIRST_WINDOW.whole; ; size = FIRST_WINDOW.further) {
-      if (!(await this.replayed())) await this.settleWindow(size, mayGuess);
+      if (this.taken.length === 0) await this.settleFirstWindow(size, mayGuess);
+      else if (!(await this.replayed())) await this.settleWindow(size, mayGuess);
       const block = cutter.current;
       const isAlone = this.tables.count === 0 && !block?.shape.kinds && this.nextBound() === Infinity;
       if (mayGuess && (this.pending.length > 0 || !(isAlone || this.isDone))) return undefined;
@@ -130,6 +133,30 @@ class Surveyor {
     return (
       this.given.bounds.find((bound) => bound > line + 1 || (bound > line && this.given.roleOf(bound))) ?? Infinity
     );
+  }
+
+  /** Labels the first lines as those of an earlier file that began alike, or else by the model. */
+  private async settleFirstWindow(firstSize: number, mayGuess: boolean): Promise<void> {
+    const { source, given } = this;
+    if (source.isGrowing || given.bounds.length > 0) return this.settleWindow(firstSize, mayGuess);
+    const setting = JSON.stringify([mayGuess, source.dialect, this.options]);
+    // The window grows as it would for the model, which takes over where no precedent is left.
+    for (let size = firstSize; ; size *= 3) {
+      if (!this.isDone && this.pending.length < size)
+        this.pending = this.pending.concat(await source.read(size - this.pending.length));
+      const { pending, isDone } = this;
+      let mayGrow = false;
+      for (const like of precedentsFor(setting, pending, source.dialect)) {
+        if (like.lines.length === pending.length && like.isWhole === isDone)
+          return this.take(stepsBy(like, this.pending.splice(0), source.dialect), 0);
+        mayGrow ||= !isDone && like.lines.length > pending.length;
+      }
+      if (mayGrow) continue;
+      await this.settleWindow(size, mayGuess);
+      if (this.doubts.length === 0 && this.pending.length === 0)
+        addPrecedent(setting, this.taken, source.dialect, this.isDone);
+      return;
+    }
   }
 
   /** Labels a window, which grows until it ends within a table, and hands on the steps that are sure. */
@@ -175,7 +202,8 @@ class Surveyor {
   }
 
   private async replayed(): Promise<boolean> {
-    const { lastStep, context } = this;
+    const { context } = this;
+    const lastStep = this.taken.at(-1);
     if (this.labelledCount < LINES_BEFORE_REPLAY || !lastStep || this.given.bounds.length > 0) return false;
     if (!this.isDone)
       this.pending = this.pending.concat(await this.source.read(FIRST_WINDOW.whole - this.pending.length));
@@ -191,7 +219,7 @@ class Surveyor {
   private take(steps: readonly Step[], known: number): void {
     const { cutter } = this;
     for (const step of steps.slice(known)) cutter.add(step);
-    this.lastStep = steps.at(-1);
+    this.taken = steps;
     this.context = cutter.current?.isOpen ? this.lastRows(cutter.current, steps) : [];
   }
 
