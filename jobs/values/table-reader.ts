@@ -366,7 +366,7 @@ export class TableReader {
     const limit = (dialect && spans.span?.positions?.length) ?? cellLimit;
     const row = spans.inColumns(cursor.row, usualCount);
     const fault =
-      cells && cells.extent > limit && !isRemark(cells, limit)
+      cells && cells.extent > limit && !isRemark(cells, limit, this.plan.layout.looks[limit - 1])
         ? tooManyCells(cells, limit)
         : writer.write(this.joined(row));
     if (fault) {
@@ -376,10 +376,13 @@ export class TableReader {
   }
 }
 
-/** Words past a last cell that is a value cannot have come of a stray separator. They get a column with no name. */
-function isRemark({ looks, extent }: Cells, limit: number): boolean {
+/** Words past a last column of values cannot have come of a stray separator. They get a column with no name. */
+function isRemark({ looks, extent }: Cells, limit: number, lastColumn: number): boolean {
   return (
-    isValue(looks[limit - 1]) && !looks.slice(limit, extent).some(isValue) && !looks.slice(1, limit).includes(Look.WORD)
+    isValue(lastColumn) &&
+    isValue(looks[limit - 1]) &&
+    !looks.slice(limit, extent).some(isValue) &&
+    !looks.slice(1, limit).includes(Look.WORD)
   );
 }
 

@@ -478,6 +478,11 @@ test("what a preview detected gives the same table as options", async () => {
   expect((await read(text, { read: table.detected })).tables).toEqual([table]);
 });
 
+test("a stray comma that pushes a word past the last column is no remark", async () => {
+  const rows = Array.from({ length: 60 }, (_, at) => `${at},21${at === 50 ? "," : "."}5,hold\n`);
+  await expect(read(`n,temp,state\n${rows.join("")}`)).rejects.toThrow(/^file\.csv:52: "hold" has no column/);
+});
+
 test("a row with too many cells fails the file, or is rejected", async () => {
   const text = CLEAN.replace("4.5,", "4,5,");
   await expect(read(text)).rejects.toThrow(/^file\.csv:3: "5\.5" has no column/);
