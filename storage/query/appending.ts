@@ -25,20 +25,21 @@ function fill(target: bindings.Vector, vector: Vector, rowCount: number): void {
   bindings.copy_data_to_vector(target, 0, values.buffer as ArrayBuffer, values.byteOffset, values.byteLength);
 }
 
-/** The table is one of the session's temporary ones, with the batch's types. */
-export async function appendBatch({ connection }: Session, table: string, batch: Batch): Promise<void> {
+/** Gives a function that adds a batch of its types to one of the session's temporary tables, in the open transaction. */
+export async function appenderOf({ connection }: Session, table: string): Promise<(batch: Batch) => void> {
   const appender = await connection.createAppender(table, "main", "temp");
-  try {
-    const chunk = DuckDBDataChunk.create(batch.vectors.map((_, at) => appender.columnType(at)));
+  const chunk = DuckDBDataChunk.create(
+    Array.from({ length: appender.columnCount }, (_, at) => appender.columnType(at)),
+  );
+  return (batch) => {
     for (let start = 0; start < batch.rowCount; start += CHUNK_ROWS) {
       const { rowCount, vectors } = sliceBatch(batch, start, Math.min(batch.rowCount, start + CHUNK_ROWS));
+      chunk.reset();
       chunk.rowCount = rowCount;
       for (const [at, vector] of vectors.entries())
         fill(bindings.data_chunk_get_vector(chunk.chunk, at), vector, rowCount);
       appender.appendDataChunk(chunk);
-      chunk.reset();
     }
-  } finally {
-    appender.closeSync();
-  }
+    appender.flushSync();
+  };
 }

@@ -119,10 +119,10 @@ export class Session {
     await this.beforeStatement?.();
     const result = await this.#call(duration, () => this.connection.run(sql));
     const dataTypes = dataTypesOf(result);
-    const batches: Batch[] = [];
-    for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
-      batches.push(batchOfChunk(chunk.chunk, dataTypes));
-    }
+    // The rows are all there, and `fetchChunk` would take each through another thread.
+    const batches = Array.from({ length: result.chunkCount }, (_, at) =>
+      batchOfChunk(result.getChunk(at).chunk, dataTypes),
+    );
     if (batches.length > 0) return joinBatches(batches);
     return { rowCount: 0, vectors: dataTypes.map((dataType) => vectorOf(dataType, [])) };
   }

@@ -84,7 +84,7 @@ test("a SELECT is cast to our types, and large numbers come as text", async () =
   expect(described.columns).toEqual([
     { name: "a", dataType: "INT32" },
     { name: "a", dataType: "STRING", narrowType: "FLOAT64" },
-    { name: "d", dataType: "TIMESTAMP" },
+    { name: "d", dataType: "TIMESTAMP", timeZone: null },
     { name: "l", dataType: "STRING" },
   ]);
   expect(formatRow(await session.read(described.sql), 0)).toEqual(["1", "1.50", "2026-01-02T00:00:00.000Z", "[1, 2]"]);

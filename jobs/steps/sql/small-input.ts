@@ -1,6 +1,6 @@
 // Opening a DuckDB and binding a query take ten times as long as running it on a small file. So small inputs share
 // one DuckDB, and files with the same columns share a connection that has its table, its view and its output types.
-import { appendBatch } from "../../../storage/query/appending.ts";
+import { appenderOf } from "../../../storage/query/appending.ts";
 import type { Session } from "../../../storage/query/database.ts";
 import { SQL_TYPES } from "../../../storage/query/sql-text.ts";
 import type { Batch } from "../../../table/batch.ts";
@@ -16,6 +16,7 @@ const TABLE = "staged_rows";
 
 interface Ready {
   session: Session;
+  append?: (batch: Batch) => void;
   selection?: Selection;
   /** The statements that set the variables which `selection` was made with, and its types may depend on. */
   settings?: string;
@@ -57,9 +58,10 @@ export async function runOnSmallInput(
     const settings = settingSql(variables).join(";");
     await session.run(`${start}; BEGIN; ${settings}`);
     const selection = (ready.settings === settings && ready.selection) || (await selectionOf(session, query, names));
-    for (const batch of batches) await appendBatch(session, TABLE, batch);
+    const append = ready.append ?? (await appenderOf(session, TABLE));
+    for (const batch of batches) append(batch);
     const result = await session.read(`${selection.sql} LIMIT ${MOST_RESULT_ROWS + 1}`);
-    keep(kind, { session, selection, settings });
+    keep(kind, { session, append, selection, settings });
     return result.rowCount > MOST_RESULT_ROWS ? undefined : { selection, result };
   } catch {
     session.close();
