@@ -4,5 +4,5 @@ export type { LessonSummary } from "../../service/datasets/teach.ts";
 export type { Excerpt, Trial } from "../../service/datasets/trial.ts";
 export type { NewPanel, Panel, PanelChanges } from "../../service/plots/panels.ts";
 export type { PropertyMatches } from "../../service/tables/properties.ts";
-export type { Loss, RejectPage, RoutineList, Run, RunPage, SqlResult, Uploaded } from "../v1/schemas.ts";
+export type { ArrivalList, Loss, RejectPage, RoutineList, Run, RunPage, SqlResult, Uploaded } from "../v1/schemas.ts";
 export type { DownloadRequest } from "./downloads.ts";

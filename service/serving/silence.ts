@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../../runtime/system-error.ts";
 import { quote } from "../../table/errors.ts";
+import { roughDuration } from "../../table/rough-duration.ts";
 import type { Age, Report } from "../../worker/events.ts";
 import { notify } from "../../worker/notify.ts";
 import { repeat } from "../../worker/repeat.ts";
@@ -13,24 +14,14 @@ const POLL_MS = 250;
 /** With thousands of files or kinds to follow, looking takes no more than about this fraction of the time. */
 const TIME_FRACTION = 0.01;
 const LONGEST_POLL_MS = 10_000;
-const UNITS = [
-  ["days", 86_400],
-  ["h", 3_600],
-  ["min", 60],
-] as const;
-
-function roughly(seconds: number): string {
-  const [unit, size] = UNITS.find(([, each]) => seconds >= 2 * each) ?? ["s", 1];
-  return `${Number((seconds / size).toPrecision(2))} ${unit}`;
-}
 
 function subjectOf({ kind, name, routine }: Age): string {
   return `the ${kind === "source" ? "file" : "dataset"} ${quote(name)} of the routine ${quote(routine)}`;
 }
 
 function describeSilence(age: Age): string {
-  const usual = age.usualGapSeconds ? ` The usual gap is ${roughly(age.usualGapSeconds)}.` : "";
-  return `Nothing has come for ${subjectOf(age)} in ${roughly(age.ageSeconds)}.${usual}`;
+  const usual = age.usualGapSeconds ? ` The usual gap is ${roughDuration(age.usualGapSeconds)}.` : "";
+  return `Nothing has come for ${subjectOf(age)} in ${roughDuration(age.ageSeconds)}.${usual}`;
 }
 
 const silenceOf = perService((service) => {

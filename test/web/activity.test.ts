@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { noteConfigError } from "../../service/serving/state.ts";
 import { csv, eventually } from "../support/station.ts";
 import { csvOf, saved, startsWithRows, test, visit } from "./browser.ts";
 
@@ -151,4 +152,19 @@ test("Retry all keeps to the search", async () => {
         .map(({ file }) => file),
     ).toEqual(["east1.csv", "east2.csv"]),
   );
+});
+
+test("what is overdue is marked, and a wrong config is explained until it is mended", async () => {
+  const { server, open, sees, page } = await visit({ routines: [{ silentAfterMs: 50 }], watches: true });
+  server.save("oven.csv", csv(1, 2));
+  noteConfigError(server.service, "tabledrop.yaml:3: <b>wacth</b>: There is no such key.");
+  await open();
+  await sees("<b>wacth</b>");
+  noteConfigError(server.service, undefined);
+  await page
+    .getByLabel("Regular arrivals")
+    .getByRole("listitem")
+    .filter({ hasText: /datasets\.oven.*Last came.*Overdue/ })
+    .waitFor();
+  await page.getByRole("alert").waitFor({ state: "detached" });
 });

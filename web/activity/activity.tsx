@@ -11,6 +11,7 @@ import { Heading, Pager, pageToken, SearchBox, Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Failure, Loaded } from "../kit/states.tsx";
 import { grouped, When } from "../kit/text.tsx";
+import { Arrivals } from "./arrivals.tsx";
 import { DropZone } from "./drop-zone.tsx";
 import { RunEntry, shownTableIds } from "./run-entry.tsx";
 import { UploadList } from "./upload-list.tsx";
@@ -80,9 +81,11 @@ export function Activity(): VNode {
   return (
     <div class="view">
       <Heading title="Activity" />
+      <Failure error={setup?.configError ? new Error(setup.configError) : undefined} />
       <DropZone routines={setup?.routines} />
       <UploadList />
       {setup && setup.waiting.length > 0 && <WaitingFiles waiting={setup.waiting} />}
+      <Arrivals />
       <div class="tab-bar">
         <Tabs label="Runs to show" tabs={tabs} />
         <search class="toolbar">

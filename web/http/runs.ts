@@ -1,4 +1,4 @@
-import type { Loss, RejectPage, RoutineList, Run, RunPage } from "../../api/page/types.ts";
+import type { ArrivalList, Loss, RejectPage, RoutineList, Run, RunPage } from "../../api/page/types.ts";
 import { get, post } from "./client.ts";
 
 const RUNS = "/api/v1/runs";
@@ -48,4 +48,8 @@ export function undoRun(id: string): Promise<unknown> {
 
 export function listRoutines(signal: AbortSignal): Promise<RoutineList> {
   return get("/api/v1/routines", signal);
+}
+
+export function listArrivals(signal: AbortSignal): Promise<ArrivalList> {
+  return get("/api/v1/arrivals", signal);
 }
