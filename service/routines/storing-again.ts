@@ -18,11 +18,7 @@ function watchesOf(routines: readonly Routine[]): Map<string, string> {
 /** Remembers what is being watched, so that only a change to that is looked into. */
 export function noteWatches(catalog: Catalog, routines: readonly Routine[]): void {
   const watches = watchesOf(routines);
-  try {
-    if (!isDeepStrictEqual(watches, lastWatches(catalog))) setWatches(catalog, watches);
-  } catch {
-    // The disk may be full. The folders are then looked into once more at the next start.
-  }
+  if (!isDeepStrictEqual(watches, lastWatches(catalog))) setWatches(catalog, watches);
 }
 
 function identityAt(path: string): string | null {

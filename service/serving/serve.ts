@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Config } from "../../config/config.ts";
+import { isDiskFull } from "../../runtime/system-error.ts";
 import { clearWaiting } from "../../storage/catalog/waiting.ts";
 import { tryLock } from "../../storage/processes/lock.ts";
 import { SERVE_LOCK } from "../../storage/store.ts";
@@ -81,9 +82,14 @@ export function serve(
     watchedFolders(routines).length === 0 ? undefined : new Watcher(store, routines, pipeline, timing, report);
   const served: Served = { scheduler: pipeline.scheduler, watcher: watcherFor(config), queue };
   const watch = async (): Promise<void> => {
-    // What an earlier watcher held back may no longer be there, or be watched.
-    clearWaiting(store.catalog);
-    noteWatches(store.catalog, service.config.routines);
+    try {
+      // What an earlier watcher held back may no longer be there, or be watched.
+      clearWaiting(store.catalog);
+      noteWatches(store.catalog, service.config.routines);
+    } catch (error) {
+      // Neither is worth leaving the folders unwatched for.
+      if (!isDiskFull(error)) throw error;
+    }
     await served.watcher?.start();
   };
   const stop = new AbortController();
