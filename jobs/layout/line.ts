@@ -3,7 +3,7 @@ import { type Dialect, Tokenizer } from "../formats/delimited/tokenizer.ts";
 import type { Position } from "../formats/format.ts";
 import { Cell, Row } from "../formats/row.ts";
 import type { CellReader } from "../values/cell-reader.ts";
-import { NUMERIC } from "../values/types/conversion.ts";
+import { NUMERIC } from "../values/types/type-rules.ts";
 import type { Totals } from "./totals.ts";
 
 /** What a cell looks like, as far as finding tables goes. */

@@ -3,8 +3,8 @@ import type { LineRun } from "../layout/layout.ts";
 import { count, type Tally } from "./tally.ts";
 import type { FoldRun } from "./times/folds.ts";
 import { type ClockSteps, joinSteps } from "./times/steady-clock.ts";
-import { conflicts } from "./types/conversion.ts";
-import type { Census, Sort } from "./types/sorts.ts";
+import type { Census, Sort } from "./types/census.ts";
+import { conflicts } from "./types/type-rules.ts";
 
 /** The first cell in which a column showed a trait. */
 export interface Example {

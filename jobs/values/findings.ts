@@ -7,9 +7,9 @@ import { censusOf, type Evidence, type Example } from "./evidence.ts";
 import { outputColumnsOf } from "./output-columns.ts";
 import type { ColumnPlan, Plan } from "./plan.ts";
 import { contradictionOf } from "./rows/declared-cells.ts";
-import { conflicts, traitsOfValues } from "./types/conversion.ts";
+import type { Census } from "./types/census.ts";
 import { liesFarOff } from "./types/missing-codes.ts";
-import type { Census } from "./types/sorts.ts";
+import { conflicts, traitsOfValues } from "./types/type-rules.ts";
 
 const DOUBTS = {
   decimal: {

@@ -11,6 +11,7 @@ import { censusOf, type Evidence } from "./evidence.ts";
 import { type Fold, settleFolds } from "./times/folds.ts";
 import { steadyOrder } from "./times/steady-clock.ts";
 import { type ColumnType, contentOf, conversionOf, needsShift, type Rules } from "./types/column-type.ts";
+import { missingCodesOf } from "./types/missing-codes.ts";
 import {
   AS_TEXT,
   type Conventions,
@@ -18,8 +19,7 @@ import {
   conventionsOf,
   sameConversion,
   traitsOfValues,
-} from "./types/conversion.ts";
-import { missingCodesOf } from "./types/missing-codes.ts";
+} from "./types/type-rules.ts";
 
 export type { Rules };
 

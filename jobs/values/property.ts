@@ -8,11 +8,11 @@ import { prefixShift, shiftPoint } from "../../table/units.ts";
 import { Zone } from "../../table/zone.ts";
 import type { ReadOptions } from "../options.ts";
 import { CellReader } from "./cell-reader.ts";
+import { type Census, type SortedCell, sortCell } from "./types/census.ts";
 import { conversionOf, needsShift } from "./types/column-type.ts";
-import { type Conventions, type Conversion, kindOfCell } from "./types/conversion.ts";
 import { type Content, majorityOf } from "./types/majority.ts";
 import { readQuantity } from "./types/quantities.ts";
-import { type Census, type SortedCell, sortCell } from "./types/sorts.ts";
+import { type Conventions, type Conversion, kindOfCell } from "./types/type-rules.ts";
 
 export interface PropertyRules {
   read: ReadOptions;

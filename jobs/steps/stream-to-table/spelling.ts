@@ -16,7 +16,7 @@ import {
   conventionsOf,
   inferConversion,
   withRoomForFractions,
-} from "../../values/types/conversion.ts";
+} from "../../values/types/type-rules.ts";
 import type { StepContext } from "../step.ts";
 
 /** A field, and how its values are written. */

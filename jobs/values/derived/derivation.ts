@@ -1,8 +1,8 @@
 import type { Field } from "../../../table/schema.ts";
 import type { Pair } from "../../layout/layout.ts";
 import type { BatchBuilder } from "../rows/batch-builder.ts";
-import type { Conversion, Kind } from "../types/conversion.ts";
-import type { Census } from "../types/sorts.ts";
+import type { Census } from "../types/census.ts";
+import type { Conversion, Kind } from "../types/type-rules.ts";
 
 /** One of the file's own columns, as a derivation sees it. */
 export interface Source {

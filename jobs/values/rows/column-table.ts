@@ -5,7 +5,7 @@ import type { Layout } from "../../layout/layout.ts";
 import { Look } from "../../layout/line.ts";
 import type { ColumnPlan } from "../plan.ts";
 import { keepsOddCells } from "../types/column-type.ts";
-import { NUMERIC, traitsOfValues } from "../types/conversion.ts";
+import { NUMERIC, traitsOfValues } from "../types/type-rules.ts";
 
 /** How the cells of a column are taken. */
 export const Take = {

@@ -4,7 +4,7 @@ import { Trait } from "../../../table/traits.ts";
 import type { ReadOptions } from "../../options.ts";
 import type { ColumnPlan } from "../plan.ts";
 import { keepsOddCells } from "../types/column-type.ts";
-import { conflicts, NUMERIC } from "../types/conversion.ts";
+import { conflicts, NUMERIC } from "../types/type-rules.ts";
 
 function fits(dataType: FixedType, traits: number, [value, rest]: Float64Array): boolean {
   if (traits & Trait.TEXT) return false;

@@ -6,10 +6,10 @@ import { addToCensus, addToRange, addTraits, addUnit, type Evidence } from "../e
 import type { ColumnPlan, Plan } from "../plan.ts";
 import { count, type Tally } from "../tally.ts";
 import { addStep, startSteps } from "../times/steady-clock.ts";
-import { NUMERIC } from "../types/conversion.ts";
+import { type Sort, sortCell } from "../types/census.ts";
 import { sortOfValues } from "../types/majority.ts";
 import { liesFarOff, USUAL_CODES } from "../types/missing-codes.ts";
-import { type Sort, sortCell } from "../types/sorts.ts";
+import { NUMERIC } from "../types/type-rules.ts";
 import { type BatchBuilder, NULL_WORD, ODD } from "./batch-builder.ts";
 import type { ColumnTable } from "./column-table.ts";
 

@@ -8,8 +8,8 @@ import { addTraits, addUnit, type Evidence, startingEvidence } from "../evidence
 import type { ColumnPlan, Plan } from "../plan.ts";
 import type { LocalTimes } from "../times/local-times.ts";
 import { conversionOf } from "../types/column-type.ts";
-import { AS_TEXT, kindOfCell, sameConversion, traitsOfValues } from "../types/conversion.ts";
 import { readQuantity } from "../types/quantities.ts";
+import { AS_TEXT, kindOfCell, sameConversion, traitsOfValues } from "../types/type-rules.ts";
 import { BatchBuilder, EMPTY, NULL_WORD, ODD } from "./batch-builder.ts";
 import { ColumnTable, Take } from "./column-table.ts";
 import { misfitOf } from "./declared-cells.ts";

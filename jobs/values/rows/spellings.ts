@@ -1,4 +1,4 @@
-import type { Kind } from "../types/conversion.ts";
+import type { Kind } from "../types/type-rules.ts";
 
 /** A cell that the scanners do not read, as the general reader judged it: `N/A`, `NaN`, `OL`, `-9999`. */
 export interface Spelling {

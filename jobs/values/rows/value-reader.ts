@@ -6,9 +6,9 @@ import { Cell, type Row } from "../../formats/row.ts";
 import type { CellReader } from "../cell-reader.ts";
 import type { ColumnPlan, Plan } from "../plan.ts";
 import { keepsOddCells } from "../types/column-type.ts";
-import { kindOfCell, NUMERIC } from "../types/conversion.ts";
 import { USUAL_CODES } from "../types/missing-codes.ts";
 import { readQuantity, traitsWithUnit } from "../types/quantities.ts";
+import { kindOfCell, NUMERIC } from "../types/type-rules.ts";
 
 /** What follows a number in a column of quantities, and by how many places that moves its point. */
 export interface Suffix {

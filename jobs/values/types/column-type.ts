@@ -4,6 +4,7 @@ import type { Field } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
 import { isUnit, prefixShift } from "../../../table/units.ts";
 import type { ReadOptions } from "../../options.ts";
+import { type Ballot, type Content, majorityOf } from "./majority.ts";
 import {
   AS_TEXT,
   type Conventions,
@@ -14,8 +15,7 @@ import {
   timeConversion,
   traitsOfValues,
   withRoomForFractions,
-} from "./conversion.ts";
-import { type Ballot, type Content, majorityOf } from "./majority.ts";
+} from "./type-rules.ts";
 
 /** What the routine asks of a table's columns. */
 export interface Rules {

@@ -2,8 +2,8 @@
 import { Trait } from "../../../table/traits.ts";
 import { namesAnIdentifier } from "../../../table/union/identity.ts";
 import { commonUnit, parseUnit } from "../../../table/units.ts";
-import type { Kind } from "./conversion.ts";
-import type { Census, Sort } from "./sorts.ts";
+import type { Census, Sort } from "./census.ts";
+import type { Kind } from "./type-rules.ts";
 
 /** What a column holds. */
 export interface Content {

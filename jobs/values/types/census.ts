@@ -3,8 +3,8 @@ import { isDigit, isLetter } from "../../../table/scan-clock.ts";
 import { scanDuration } from "../../../table/scan-duration.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { CellReader } from "../cell-reader.ts";
-import { NUMERIC } from "./conversion.ts";
 import { mayBeCode, readQuantity } from "./quantities.ts";
+import { NUMERIC } from "./type-rules.ts";
 
 /** What a filled cell is. */
 export type Sort =
