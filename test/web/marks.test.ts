@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { choicesOf } from "../../web/reading/doubts.ts";
-import { lineAmongRows, marked } from "../../web/reading/marks.ts";
+import { keptDelimiter, lineAmongRows, marked } from "../../web/reading/marks.ts";
 import { fullSketch, read } from "../support/read.ts";
 
 /** Marks lines one after the other, as the page does, and gives the tables that result. */
@@ -8,7 +8,11 @@ async function afterMarks(text: string, marks: string) {
   let options = {};
   let result = await read(text);
   for (const [mark, from, to = from] of marks.split(", ").map((each) => each.split(/[ -]/))) {
-    options = { ...options, ...marked(options, mark, [Number(from), Number(to)], result.lines) };
+    options = {
+      ...keptDelimiter(result.tables, result.lines),
+      ...options,
+      ...marked(options, mark, [Number(from), Number(to)], result.lines),
+    };
     result = await read(text, { read: options });
   }
   return { tables: result.tables.map(fullSketch), tiedLine: lineAmongRows(options, result.lines) };

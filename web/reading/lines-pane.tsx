@@ -9,7 +9,7 @@ import { Empty, Loaded } from "../kit/states.tsx";
 import type { Draft } from "./draft.ts";
 import { LineTable } from "./line-table.tsx";
 import { MarkBar } from "./mark-bar.tsx";
-import { type Mark, marked } from "./marks.ts";
+import { keptDelimiter, type Mark, marked } from "./marks.ts";
 import { outlineOf } from "./outline.ts";
 
 /** With the outline's own lines, these stay below what the server gives at once. */
@@ -69,7 +69,10 @@ export function LinesPane({ runId, draft, trial, part }: Props): VNode {
   }
   function mark(kind: Mark): void {
     const scope = parts.length > 1 && !isForAll ? shownPart : undefined;
-    if (selection) draft.change(marked(draft.forPart(scope), kind, selection, runs), scope);
+    const options = draft.forPart(scope);
+    const isOpen = trial && options.delimiter === undefined && !trial.fixed.includes("delimiter");
+    const kept = isOpen ? keptDelimiter(trial.tables, runs) : {};
+    if (selection) draft.change({ ...kept, ...marked(options, kind, selection, runs) }, scope);
   }
   return (
     <section class="card pane" aria-label="The file's lines">

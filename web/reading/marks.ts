@@ -50,12 +50,13 @@ function bounded(options: ReadOptions, mark: "start" | "end", line: number, runs
 }
 
 function withNames(options: ReadOptions, [from, to]: LineRange, runs: readonly LineRun[]): ReadOptions {
-  // A line above would be joined to the names if it lies within `read.lines`, or was taken for names too.
-  const joined = runs.find((run) => run.role === "names" && run.from < from && from <= run.to);
-  const above =
-    options.lines === undefined
-      ? joined && withRole(options, [joined.from, from - 1], "note")
-      : bounded(options, "start", from, []);
+  // Names may stand on several lines, so the text above must be ruled out, or it could be joined to them.
+  const text = runs.find((run) => run.from < from && from - 1 <= run.to && (run.role === "names" || !isInTable(run)));
+  const ruledOut =
+    text && text.role !== "blank"
+      ? withRole(options, [text.role === "names" ? text.from : from - 1, from - 1], "note")
+      : {};
+  const above = options.lines === undefined ? ruledOut : bounded(options, "start", from, []);
   return {
     ...above,
     ...withRole({ ...options, ...above }, [from, to], from < to ? "names" : undefined),
@@ -71,6 +72,17 @@ export function marked(options: ReadOptions, mark: Mark, range: LineRange, runs:
   if (mark === "names") return withNames(options, range, runs);
   if (mark === "units" && from === to) return { ...withRole(options, range), unitsRow: from };
   return withRole(options, range, mark);
+}
+
+/**
+ * The delimiter that the lines' one table has now, to be saved with a mark. Left to itself, detection may fit an unusual
+ * mark by splitting the lines another way, or not at all.
+ */
+export function keptDelimiter(tables: Trial["tables"], runs: readonly LineRun[]): ReadOptions {
+  const names = new Set(runs.map(({ table }) => table));
+  const [table, other] = tables.filter(({ name }) => names.has(name));
+  const delimiter = other ? undefined : table?.detected?.delimiter;
+  return delimiter ? { delimiter } : {};
 }
 
 /** A line below the first row that the options name by its number, and that in a longer file would be a row. */
