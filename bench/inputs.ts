@@ -103,6 +103,15 @@ function withPrefix(amperes: string): string {
   return Math.abs(Number(amperes)) < 1 ? `${(Number(amperes) * 1000).toFixed(2)} mA` : `${amperes} A`;
 }
 
+/** As in `3/14/2026 9:05:00 AM`, from the parts of an ISO time. */
+function usTime(_all: string, year: string, month: string, day: string, hour: string, rest: string): string {
+  return `${month}/${day}/${year} ${Number(hour) % 12 || 12}${rest} ${Number(hour) < 12 ? "AM" : "PM"}`;
+}
+
+function withThousands(number: string): string {
+  return number.replace(/\B(?=(?:\d{3})+(?:\.|$))/g, ",");
+}
+
 function words(count: number, random: () => number): string {
   return Array.from({ length: count }, () => STATES[Math.floor(random() * STATES.length)]).join(" ");
 }
@@ -195,6 +204,19 @@ export const INPUTS: Record<string, BenchInput> = {
     row,
     random().toFixed(4),
     `"${words(1, random)}\n${words(1, random)} ${row}"`,
+  ]),
+  "some-multiline": table(800_000, "n,v,note", (row, random) => [
+    row,
+    random().toFixed(4),
+    `"${words(3, random)}${random() < 1 / 3 ? "\n" : ", "}${words(2, random)} ${row}"`,
+  ]),
+  "us-times": long((cells) => cells.with(0, cells[0].replace(/(\d+)-0?(\d+)-0?(\d+)T(\d+)(:\d+:\d+).*/, usTime)), {
+    timeFormat: "%m/%d/%Y %I:%M:%S %p",
+  }),
+  thousands: table(1_000_000, "n,price,count", (row, random) => [
+    row,
+    `"${withThousands((random() * 1e6).toFixed(2))}"`,
+    `"${withThousands((random() * 1e8).toFixed(0))}"`,
   ]),
   gzip: {
     rows: clean.rows,

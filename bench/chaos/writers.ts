@@ -107,15 +107,16 @@ async function logger(desk: Desk): Promise<Written> {
   let rowCount = 0;
   for (let file = 1; file <= fileCount; file++) {
     const first = rowCount;
-    const preamble = (): string =>
-      counter === "none" ? "" : `Rig: 4\nRows: ${String(rowCount - first).padStart(4, "0")}\n\n`;
+    // Two versions that hold only keys and values, and differ, count as two units. So the counter waits for the body.
+    const preamble = (end: number): string =>
+      counter === "none" ? "" : `Rig: 4\nRows: ${String(end > 0 ? rowCount - first : 0).padStart(4, "0")}\n\n`;
     let body = desk.header;
     let flushed = 0;
     const flush = (end: number): void => {
-      if (counter === "rewritten" || flushed === 0) writeFileSync(path, preamble() + body.slice(0, end));
+      if (counter === "rewritten" || flushed === 0) writeFileSync(path, preamble(end) + body.slice(0, end));
       else {
         appendFileSync(path, body.slice(flushed, end));
-        writeFileSync(path, preamble(), { flag: "r+" });
+        writeFileSync(path, preamble(end), { flag: "r+" });
       }
       flushed = end;
     };

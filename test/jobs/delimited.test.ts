@@ -43,6 +43,8 @@ test("the fast path and the general reader give the same table", async () => {
     fc.constantFrom("true", "FALSE"),
     fc.date({ min: new Date(0), max: new Date(2e8), noInvalidDate: true }).map((date) => date.toISOString()),
     fc.constantFrom("13/01/2026", "02/01/2026", "2026-01-02T03:04:05.678912"),
+    fc.constantFrom('"1,234"', '"-12,345.5"', '"3,000,000,000"', "17"),
+    fc.constantFrom('"two\nlines"', '"a,b\r\nc ""d"""', "word"),
     fc.constantFrom("ok", "Total", "1.50", "007", "12E3", "9.9E+37"),
   ];
   const column = fc.constantFrom(...spellings).chain((usual) => {

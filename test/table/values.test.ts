@@ -6,6 +6,7 @@ import { formatValue } from "../../table/format.ts";
 import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
 import { parseValue } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
+import { scanGrouped } from "../../table/scan-grouped.ts";
 import { scanCell } from "../../table/scan-number.ts";
 import { TimeScanner } from "../../table/scan-time.ts";
 import { checkColumns, uniqueNames } from "../../table/schema.ts";
@@ -45,6 +46,36 @@ test("the fast path gives the general parser's traits, and Number()'s value, or 
     { numRuns: 30_000 },
   );
   expect(taken).toBeGreaterThan(5_000);
+});
+
+test("so does the fast path for thousands marks", () => {
+  const into = new Float64Array(1);
+  const group = fc.oneof({ weight: 5, arbitrary: fc.nat(999).map((n) => String(n).padStart(3, "0")) }, digits(4));
+  const grouped = fc
+    .tuple(
+      fc.constantFrom("", "-"),
+      fc.nat(1100),
+      fc.array(group, { maxLength: 5 }),
+      fc.option(digits(5)),
+      fc.boolean(),
+    )
+    .map(([sign, first, groups, fraction, isUs]) =>
+      [sign + [first, ...groups].join(isUs ? "," : "."), ...(fraction === null ? [] : [fraction])].join(
+        isUs ? "." : ",",
+      ),
+    );
+  let taken = 0;
+  fc.assert(
+    fc.property(grouped, fc.constantFrom(".", ","), (text, mark) => {
+      const traits = scanGrouped(Buffer.from(text), 0, text.length, mark.charCodeAt(0), into, 0);
+      if (traits === 0) return;
+      taken++;
+      const general = readNumber(text, mark);
+      expect([text, traits, into[0]]).toEqual([text, general.traits, Number(general.plain)]);
+    }),
+    { numRuns: 10_000 },
+  );
+  expect(taken).toBeGreaterThan(1_000);
 });
 
 const VALUES = {

@@ -207,7 +207,7 @@ export class Tokenizer {
 }
 
 /** Whether each line that is not blank holds the delimiter equally often. A line end stands at `end`. */
-function areEquallyCut(bytes: Buffer, start: number, end: number, delimiter: number): boolean {
+export function areEquallyCut(bytes: Buffer, start: number, end: number, delimiter: number): boolean {
   let usual = -1;
   for (let at = start, count = 0; at <= end; at++) {
     if (bytes[at] === delimiter) count++;

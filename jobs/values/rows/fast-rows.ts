@@ -1,9 +1,11 @@
 import { longInteger, scanLongInteger } from "../../../table/long-integers.ts";
 import { scanBool } from "../../../table/parse.ts";
+import { scanGrouped } from "../../../table/scan-grouped.ts";
 import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
-import { afterLineEnd } from "../../formats/delimited/tokenizer.ts";
+import { afterLineEnd, areEquallyCut } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
+import { USUAL_CODES } from "../types/missing-codes.ts";
 import { traitsWithUnit } from "../types/quantities.ts";
 import { EMPTY, ODD } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
@@ -81,8 +83,8 @@ const isBound = (bytes: Buffer, start: number): boolean =>
   (bytes[start] === 60 || bytes[start] === 62) && (bytes[start + 1] - 48) >>> 0 < 10;
 
 /**
- * Takes a cell that is no plain value, if the general reader has met its spelling before. Returns where it ends, or
- * -1. The text of an odd cell goes to `out`.
+ * Takes a cell that is no plain value: a number with thousands marks, or a spelling that the general reader has met.
+ * Returns where it ends, or -1. The text of an odd cell goes to `out`.
  */
 function takeKnownCell(
   writer: RowWriter,
@@ -98,6 +100,11 @@ function takeKnownCell(
   while (!mayEndAt(bytes[end], stop)) end++;
   if (stop !== QUOTE) while (bytes[end - 1] === SPACE && end > start) end--;
   const { kind, needsUnit } = columns.plans[position];
+  if (kind === "number" && !needsUnit && writer.values.codes.length === 0 && writer.cells.nullWords.size === 0) {
+    const traits = scanGrouped(bytes, start, end, columns.marks[position], builder.numbers, slot);
+    const isPlain = traits !== 0 && (traits & ~columns.plainTraits[position]) === 0;
+    if (isPlain && !USUAL_CODES.includes(builder.numbers[slot])) return end;
+  }
   const known = writer.spellings.find(bytes, start, end, kind, columns.marks[position]);
   const isNewBound = !known && kind === "number" && isBound(bytes, start) && writer.cells.nullWords.size === 0;
   const mask = known ? known.mask : ODD;
@@ -150,6 +157,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     let position = 0;
     let values = 0;
     let byte = 0;
+    let innerLines = 0;
     for (let slot = row; position < width; slot += capacity) {
       byte = bytes[at];
       while (byte === SPACE) byte = bytes[++at];
@@ -233,7 +241,11 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         }
         if (quoted) {
           for (byte = bytes[at]; byte !== QUOTE || bytes[at + 1] === QUOTE; byte = bytes[++at]) {
-            if (byte === LF || byte === CR) break rows;
+            if (byte === LF || byte === CR) {
+              // The general reader counts lines that end in a lone CR, and waits for a cell that passes the buffer.
+              if (at + 2 >= cursor.limit || (byte === CR && bytes[at + 1] !== LF) || spaced) break rows;
+              innerLines += +(byte === LF);
+            }
             if (byte === QUOTE) at++;
             text[out++] = byte;
           }
@@ -275,7 +287,10 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
       hasNulls[position] = 1;
     }
     if (!writer.acceptsRow(row, cellCount, values)) break;
-    lines[row++] = line++;
+    // Such lines may be rows between two stray quotes.
+    if (innerLines > 0 && areEquallyCut(bytes, rowStart, at, delimiter)) break;
+    lines[row++] = line;
+    line += 1 + innerLines;
     textEnd = out;
     rowStart = afterLineEnd(bytes, at);
   }
