@@ -104,6 +104,8 @@ export interface JobResult {
 }
 
 export interface JobControl {
+  /** Lets a job that needs a process share one with others. It may then fail with a `BrokenBatch`. */
+  inBatch?: boolean;
   signal?: AbortSignal;
   /** Called with the fraction of the file that has been read, from 0 to 1. */
   onProgress?: (fraction: number) => void;

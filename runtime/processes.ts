@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { addAbortListener, on, once } from "node:events";
 import { createRequire } from "node:module";
+import { Batches } from "./batches.ts";
 import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
 import { throwIfStopping } from "./stopping.ts";
 
@@ -55,35 +56,43 @@ export class Subprocess<Reply> {
 
 /** Runs each task in a child process, and keeps up to `mostIdle` of those for later tasks. `entry` calls `answerParent`. */
 export class ProcessPool<Task extends object, Result> {
-  readonly #children = new Set<Subprocess<Outcome<Result>>>();
-  readonly #idle = new Set<Subprocess<Outcome<Result>>>();
+  readonly #children = new Set<Subprocess<Outcome<Result>[]>>();
+  readonly #idle = new Set<Subprocess<Outcome<Result>[]>>();
   readonly #entry: string;
   readonly #restoreError: RestoreError;
   readonly #mostIdle: number;
+  readonly #batches: Batches<Task, Result>;
 
   constructor(entry: string, restoreError: RestoreError, mostIdle: number) {
     this.#entry = entry;
     this.#restoreError = restoreError;
     this.#mostIdle = mostIdle;
+    this.#batches = new Batches((tasks, signal) => this.#send(tasks, signal), mostIdle);
   }
 
-  async run(task: Task, signal?: AbortSignal): Promise<Result> {
+  /** A short task shares its process with others, and may fail with a `BrokenBatch`. */
+  async run(task: Task, signal?: AbortSignal, isShort = false): Promise<Result> {
+    const outcome = isShort ? await this.#batches.run(task, signal) : (await this.#send([task], signal))[0];
+    return resultOf(outcome, this.#restoreError);
+  }
+
+  async #send(tasks: Task[], signal: AbortSignal | undefined): Promise<Outcome<Result>[]> {
     signal?.throwIfAborted();
     const [child = this.#start()] = this.#idle;
     this.#idle.delete(child);
-    child.send(task);
-    const outcome = await child.receive(signal);
+    child.send(tasks);
+    const outcomes = await child.receive(signal);
     if (this.#idle.size < this.#mostIdle) this.#idle.add(child);
     else void child.kill();
-    return resultOf(outcome, this.#restoreError);
+    return outcomes;
   }
 
   close(): void {
     for (const child of this.#children) void child.kill();
   }
 
-  #start(): Subprocess<Outcome<Result>> {
-    const child = new Subprocess<Outcome<Result>>(this.#entry);
+  #start(): Subprocess<Outcome<Result>[]> {
+    const child = new Subprocess<Outcome<Result>[]>(this.#entry);
     this.#children.add(child);
     void child.ended.then(() => {
       this.#children.delete(child);

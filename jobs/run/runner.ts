@@ -17,7 +17,7 @@ import { readFile } from "./read-file.ts";
 
 /** A smaller file is read by one thread, since handing out its ranges would take longer than reading them. */
 const LEAST_PARALLEL_BYTES = 2 << 20;
-const MOST_SHORT_BYTES = 1 << 16;
+export const MOST_SHORT_BYTES = 1 << 16;
 
 interface Pool {
   run(call: Call, signal: AbortSignal | undefined, isShort?: boolean): Promise<unknown>;
@@ -64,7 +64,11 @@ export function createJobRunner({ threads = availableParallelism() }: { threads?
   let processPool: Promise<Pool> | undefined;
 
   /** Text is taken for UTF-8 until a reader meets other bytes. The second attempt checks all of it beforehand. */
-  async function attempt(given: JobRequest, { signal, onProgress }: JobControl, isSecond: boolean): Promise<JobResult> {
+  async function attempt(
+    given: JobRequest,
+    { signal, onProgress, inBatch }: JobControl,
+    isSecond: boolean,
+  ): Promise<JobResult> {
     if (!threadPool) return readFile(given, await prepareInputs(given, isSecond));
     const pipeline = await pipelineOf(given.recipe);
     const { size } = statSync(given.file.path);
@@ -73,7 +77,7 @@ export function createJobRunner({ threads = availableParallelism() }: { threads?
       if (!runsSteps || !pipeline?.needsProcess)
         return (await threadPool).run(call, signal, size < MOST_SHORT_BYTES && !pipeline);
       processPool ??= startProcesses();
-      return (await processPool).run(call, signal);
+      return (await processPool).run(call, signal, inBatch);
     });
     const maySpread = size >= LEAST_PARALLEL_BYTES && (!pipeline?.needsProcess || pipeline.hold !== undefined);
     if (!maySpread) return tasks.readFile(given, isSecond ? await tasks.prepareInputs(given, true) : undefined);

@@ -14,8 +14,8 @@ const ROUTINES = new Map(
 );
 
 /** `start` gives the routines of the runs that begin, when these have endless backlogs. */
-function scheduler() {
-  const turns = new Turns();
+function scheduler(batchRoom = undefined) {
+  const turns = new Turns(batchRoom);
   const begun = [];
   const ready = (line, most) => Array.from({ length: most }, (_, id) => ({ ...line, id, urgent: 0 }));
   const start = (routines, large = 0) =>
@@ -53,4 +53,11 @@ test("routines take turns at a pool that is too small for all", () => {
     order.push(...start(["a", "b", "c"], 1));
   }
   expect(order.join("")).toBe("abcabc");
+});
+
+test("a routine that goes in batches has room of its own, and leaves the slow pool to the others", () => {
+  const { start } = scheduler((routine) => (routine === ROUTINES.get("sql") ? 12 : 0));
+  expect(start(["sql"])).toHaveLength(12);
+  expect(start(["sql", "command"])).toEqual(Array(4).fill("command"));
+  expect(start(["sql"], 1)).toEqual(["sql"]);
 });

@@ -1,8 +1,10 @@
 import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
-import { createJobRunner } from "../../jobs/run/runner.ts";
+import { createJobRunner, MOST_SHORT_BYTES } from "../../jobs/run/runner.ts";
+import { BrokenBatch } from "../../runtime/batches.ts";
 import { Gate } from "../../runtime/gate.ts";
+import { QuickRoutines } from "./quick-routines.ts";
 import { Setback } from "./setback.ts";
 
 /** Jobs on small files, jobs on large ones, and jobs that wait for a program or a query each have room of their own. */
@@ -28,6 +30,8 @@ export interface Dispatcher {
   readonly capacity: Capacity;
   /** Whether its jobs run in this process, and so can read files outside the store. */
   readonly isLocal?: boolean;
+  /** How many small files of a slow routine it wants at a time, apart from the pools, to run them in batches. Or 0. */
+  batchRoom?(routine: Routine): number;
   run(routine: Routine, request: JobRequest, control?: JobControl): Promise<JobResult>;
   close(): Promise<void>;
 }
@@ -50,6 +54,7 @@ function timeLimitOf({ timeoutMs }: Routine, { file, recipe }: JobRequest): numb
 export function localDispatcher(threads?: number): Dispatcher {
   const runner = createJobRunner({ threads });
   const gates = new Map<string, Gate>();
+  const quick = new QuickRoutines();
 
   async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
     control.signal?.throwIfAborted();
@@ -68,17 +73,33 @@ export function localDispatcher(threads?: number): Dispatcher {
     }
   }
 
-  return {
-    capacity: { small: Math.max(1, runner.threads) * SMALL_JOBS_PER_THREAD, large: LARGE_JOBS, slow: runner.processes },
-    isLocal: true,
+  async function runSlow(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
+    const isShort = (statSync(request.file.path, { throwIfNoEntry: false })?.size ?? Infinity) < MOST_SHORT_BYTES;
+    if (isShort && quick.has(routine)) {
+      try {
+        return await runInTime(routine, request, { inBatch: true, ...control });
+      } catch (error) {
+        if (!(error instanceof BrokenBatch)) throw error;
+        quick.pause(routine);
+      }
+    }
+    const gate = gates.get(routine.name) ?? new Gate(runner.processes);
+    gates.set(routine.name, gate);
     // A job waits for its process here, so that its time does not run out behind one that hangs.
-    run(routine, request, control = {}) {
-      const run = (): Promise<JobResult> => runInTime(routine, request, control);
-      if (!isSlow(routine)) return run();
-      const gate = gates.get(routine.name) ?? new Gate(runner.processes);
-      gates.set(routine.name, gate);
-      return gate.pass(run, control.signal);
-    },
+    return gate.pass(async () => {
+      const start = performance.now();
+      const result = await runInTime(routine, request, control);
+      if (isShort) quick.timed(routine, performance.now() - start);
+      return result;
+    }, control.signal);
+  }
+
+  const small = Math.max(1, runner.threads) * SMALL_JOBS_PER_THREAD;
+  return {
+    capacity: { small, large: LARGE_JOBS, slow: runner.processes },
+    isLocal: true,
+    batchRoom: (routine) => (quick.has(routine) ? small : 0),
+    run: (routine, request, control = {}) => (isSlow(routine) ? runSlow : runInTime)(routine, request, control),
     close: () => runner.close(),
   };
 }

@@ -50,7 +50,7 @@ export class Scheduler {
   readonly #executor: Executor;
   readonly #report: Report;
   readonly #active = new Map<number, ActiveRun>();
-  readonly #turns = new Turns();
+  readonly #turns = new Turns((routine) => this.#dispatcher.batchRoom?.(routine) ?? 0);
   readonly #notifying = new Set<Promise<void>>();
   readonly #closed = new AbortController();
   readonly #poll: NodeJS.Timeout;

@@ -6,6 +6,8 @@ import { type Capacity, POOLS, type Pool, poolOf } from "./dispatcher.ts";
 /** What one routine has in one pool. */
 interface Share {
   jobs: number;
+  /** Also those that are past their job. */
+  runs: number;
   /** Those on large files, or by the routine's `run`. Only a few go at a time, since each may fill the machine. */
   heavyJobs: number;
   lastTurn: number;
@@ -18,6 +20,8 @@ export interface Turn {
   end(): void;
 }
 
+/** Small files that go in batches are in no pool. Each routine has its own room for them, so none can fill another's. */
+type Room = Pool | "batch";
 type Routines = ReadonlyMap<string, Routine>;
 /** Gives up to `most` of a line's runs that may start, in their order. */
 type Ready = (line: Line, most: number) => RunRow[];
@@ -29,9 +33,15 @@ function isHeavy(routine: Routine | undefined, { large }: Line): boolean {
 /** Shares the dispatcher among routines, so that one's backlog does not delay another's files. */
 export class Turns {
   readonly #shares = new Map<string, Share>();
-  readonly #jobs: Capacity = { small: 0, large: 0, slow: 0 };
-  readonly #runs: Capacity = { small: 0, large: 0, slow: 0 };
+  readonly #jobs: Record<Room, number> = { small: 0, large: 0, slow: 0, batch: 0 };
+  readonly #runs: Record<Room, number> = { small: 0, large: 0, slow: 0, batch: 0 };
   #count = 0;
+  readonly #batchRoom: (routine: Routine) => number;
+
+  /** `batchRoom` is the dispatcher's. */
+  constructor(batchRoom: (routine: Routine) => number = () => 0) {
+    this.#batchRoom = batchRoom;
+  }
 
   get hasLargeJobs(): boolean {
     return [...this.#shares.values()].some(({ heavyJobs }) => heavyJobs > 0);
@@ -39,8 +49,14 @@ export class Turns {
 
   /** The runs to start now. */
   choose(routines: Routines, capacity: Capacity, lines: readonly Line[], ready: Ready): RunRow[] {
-    return POOLS.flatMap((pool) => {
-      const own = lines.filter(({ routine, large }) => poolOf(routines.get(routine), large === 1) === pool);
+    const batched = lines.flatMap((line) => {
+      const most = this.#batchRoomOf(routines.get(line.routine), line);
+      const { jobs, runs } = this.#shareOf("batch", line.routine);
+      const room = Math.min(most - jobs, most * 4 - runs);
+      return most > 0 && room >= most / 4 ? ready(line, room) : [];
+    });
+    const pooled = POOLS.flatMap((pool) => {
+      const own = lines.filter((line) => this.#poolOf(routines.get(line.routine), line) === pool);
       const room = this.#roomIn(pool, capacity);
       // A slow job may never end, so a routine that has none starts one even in a full pool.
       const isDue = (rank: number): boolean => pool === "slow" && capacity.slow > 0 && rank === 0;
@@ -58,10 +74,11 @@ export class Turns {
       ranked.sort((a, b) => a.rank - b.rank || a.lastTurn - b.lastTurn || a.run.id - b.run.id);
       return ranked.filter(({ rank }, at) => at < room || isDue(rank)).map(({ run }) => run);
     });
+    return [...pooled, ...batched];
   }
 
   begin(routine: Routine | undefined, run: RunRow): Turn {
-    const pool = poolOf(routine, run.large === 1);
+    const pool = this.#poolOf(routine, run);
     const share = this.#shareOf(pool, run.routine);
     const count = (change: number): void => {
       this.#jobs[pool] += change;
@@ -70,6 +87,7 @@ export class Turns {
     };
     count(1);
     this.#runs[pool]++;
+    share.runs++;
     share.lastTurn = ++this.#count;
     let hasJob = true;
     const endJob = (): void => {
@@ -79,8 +97,17 @@ export class Turns {
     const end = (): void => {
       endJob();
       this.#runs[pool]--;
+      share.runs--;
     };
     return { endJob, end };
+  }
+
+  #batchRoomOf(routine: Routine | undefined, { large }: Line): number {
+    return routine && large === 0 ? this.#batchRoom(routine) : 0;
+  }
+
+  #poolOf(routine: Routine | undefined, line: Line): Room {
+    return this.#batchRoomOf(routine, line) > 0 ? "batch" : poolOf(routine, line.large === 1);
   }
 
   #roomIn(pool: Pool, capacity: Capacity): number {
@@ -91,9 +118,9 @@ export class Turns {
     return room < (pool === "small" ? most / 4 : 0) ? 0 : room;
   }
 
-  #shareOf(pool: Pool, routine: string): Share {
+  #shareOf(pool: Room, routine: string): Share {
     const key = `${pool} ${routine}`;
-    const share = this.#shares.get(key) ?? { jobs: 0, heavyJobs: 0, lastTurn: 0 };
+    const share = this.#shares.get(key) ?? { jobs: 0, runs: 0, heavyJobs: 0, lastTurn: 0 };
     this.#shares.set(key, share);
     return share;
   }

@@ -17,7 +17,7 @@ const IDLE_MS = 5000;
 export class WorkbookProcess {
   private readonly limits: ProcessLimits;
   private readonly gate = new Gate(1);
-  private child: Subprocess<Outcome<PackedWorkbook>> | undefined;
+  private child: Subprocess<Outcome<PackedWorkbook>[]> | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
 
   constructor(limits: ProcessLimits = LIMITS) {
@@ -31,8 +31,8 @@ export class WorkbookProcess {
       const child = this.child ?? this.start();
       const deadline = AbortSignal.timeout(timeoutMs);
       child.keepAlive(true);
-      child.send({ timeoutMs, ...task });
-      const outcome = await child.receive(deadline).catch(async (error) => {
+      child.send([{ timeoutMs, ...task }]);
+      const [outcome] = await child.receive(deadline).catch(async (error) => {
         await child.ended;
         // V8 aborts when its heap is full. Any other end, such as a kill from outside, is worth a retry.
         if (!deadline.aborted && !child.hasAborted) throw error;
@@ -49,8 +49,8 @@ export class WorkbookProcess {
     this.child = undefined;
   }
 
-  private start(): Subprocess<Outcome<PackedWorkbook>> {
-    const child = new Subprocess<Outcome<PackedWorkbook>>("#workbook-process", this.limits.heapMegabytes);
+  private start(): Subprocess<Outcome<PackedWorkbook>[]> {
+    const child = new Subprocess<Outcome<PackedWorkbook>[]>("#workbook-process", this.limits.heapMegabytes);
     void child.ended.then(() => {
       if (this.child === child) this.child = undefined;
     });

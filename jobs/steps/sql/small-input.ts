@@ -1,5 +1,6 @@
 // Opening a DuckDB and binding a query take ten times as long as running it on a small file. So small inputs share
 // one DuckDB, and files with the same columns share a connection that has its table, its view and its output types.
+import { Gate } from "../../../runtime/gate.ts";
 import { appenderOf } from "../../../storage/query/appending.ts";
 import type { Session } from "../../../storage/query/database.ts";
 import { SQL_TYPES } from "../../../storage/query/sql-text.ts";
@@ -26,18 +27,23 @@ interface Ready {
 const idle = new Map<string, Ready>();
 
 function keep(kind: string, ready: Ready): void {
-  const [oldest] = idle.keys();
-  const ousted = idle.has(kind) || idle.size < MOST_IDLE ? kind : oldest;
-  idle.get(ousted)?.session.close();
-  idle.delete(ousted);
   idle.set(kind, ready);
+  if (idle.size <= MOST_IDLE) return;
+  const [[oldest, { session }]] = idle;
+  session.close();
+  idle.delete(oldest);
 }
+
+/** Files that are read side by side take turns, so that one connection serves them all. */
+const turns = new Gate(1);
 
 /**
  * Runs the query on rows that are in memory, and gives its whole result. It gives nothing if the query fails or has a
  * large result: the general way then runs it again, with a DuckDB that can spill, and explains the failure.
  */
-export async function runOnSmallInput(
+export const runOnSmallInput: typeof runInTurn = (...given) => turns.pass(() => runInTurn(...given));
+
+async function runInTurn(
   query: string,
   input: { names: string[]; dataTypes: DataType[]; batches: Batch[] },
   context: StepContext,
