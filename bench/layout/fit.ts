@@ -1,17 +1,20 @@
-// Fits jobs/layout/weights.ts: a structured support vector machine, trained by AdaGrad.
+// Fits jobs/layout/weights.ts: a structured support vector machine, with one small hidden layer, trained by RMSProp.
 //
-//   npm run bench:layout:fit -- FOLDER [--fold N]
+//   npm run bench:layout:fit -- FOLDER [--validate] [--misses]
 //
-// FOLDER holds the real files of real.jsonl, each as OWNER/REPOSITORY/PATH. With --fold (0 to 4), a fifth of the
-// repositories is left out and scored, and nothing is written.
+// FOLDER holds the real files of real.jsonl, each as OWNER/REPOSITORY/PATH. With --validate, each third of the
+// repositories is first left out in turn, and scored.
 
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import ExcelJS from "exceljs";
+import type { Dialect } from "../../jobs/formats/delimited/tokenizer.ts";
+import { doubtOf } from "../../jobs/layout/doubt.ts";
 import { featuresOf } from "../../jobs/layout/features.ts";
 import type { Line } from "../../jobs/layout/line.ts";
 import {
+  addTo,
   COLUMNS_OF,
   EDGE,
   END,
@@ -25,6 +28,7 @@ import {
 import { type Shape, shapeOf } from "../../jobs/layout/shapes.ts";
 import { latticeOf } from "../../jobs/layout/survey.ts";
 import { COLUMNS } from "../../jobs/layout/weights.ts";
+import type { ReadOptions } from "../../jobs/options.ts";
 import { seeded } from "../random.ts";
 import { generate } from "./generate.ts";
 import { type Label, LETTERS, type Letter, lettersOf, type RealLabel, readLabels } from "./labels.ts";
@@ -33,29 +37,38 @@ import { linesOf, scratch } from "./read.ts";
 import { LANGUAGES, scrambled } from "./words.ts";
 
 const GENERATED = 1_500;
-const EPOCHS = 16;
+const EPOCHS = 28;
+const LAST_ROUNDS = 20;
+const BLEND_COUNT = 24;
+const NO_WEIGHTS = new Float64Array();
 /** The first step of each number. Its later ones shrink as it is moved more often, so rare features catch up. */
-const STEP = 0.5;
+const STEP = 0.13;
+/** How much of a number's earlier moves is remembered at each further one. */
+const MEMORY = 0.993;
+/** How hard each number is pulled towards zero when it is moved. */
+const DECAY = 0.02;
+/** How often a feature is hidden from an example, so that no reading rests on one alone. */
+const WITHOUT_FEATURE = 0.04;
 /** How often an example is shown without the lexicon's features, so that structure alone learns to carry it. */
 const WITHOUT_WORDS = 0.3;
 /** A long stretch of lines with one role is cut to this many at each end. */
-const KEPT_OF_STRETCH = { row: 9, note: 26 };
-const PAIR_ROUNDS = 3;
-const PAIRS_A_ROUND = 20;
+const KEPT_OF_STRETCH = { row: 13, note: 26 };
+const FOLDS = 3;
 const MOST_LINES = 200;
 
 interface Example {
   name: string;
-  kind: "generated" | "made-up" | "real";
+  kind: "generated" | "made-up" | "real" | "crossed";
+  dialect?: Dialect;
   lattice: Lattice;
   letters: Letter[];
   label: Label;
-  isLeftOut?: boolean;
-  isEasy?: boolean;
+  /** A real file is validated with the others of its fold, by weights that were fitted without them. */
+  fold?: number;
 }
 
 const { values: flags, positionals } = parseArgs({
-  options: { fold: { type: "string" }, misses: { type: "boolean" } },
+  options: { validate: { type: "boolean" }, misses: { type: "boolean" } },
   allowPositionals: true,
 });
 const random = seeded(1);
@@ -63,9 +76,9 @@ const random = seeded(1);
 async function examplesOf(
   path: string,
   label: Label,
-  about: Pick<Example, "name" | "kind" | "isLeftOut">,
+  about: Pick<Example, "name" | "kind" | "fold">,
 ): Promise<Example[]> {
-  const [part] = await linesOf(path, 4_000);
+  const [part] = await linesOf(path, 1_500);
   const all = part.lines.filter(({ text }) => !/^sep=.$/.test(text));
   const letterOf = lettersOf(label.roles);
   const letters = all.map(({ start }) => letterOf(start.line));
@@ -78,10 +91,11 @@ async function examplesOf(
     .filter(isKept)
     .slice(0, label.roles.endsWith("-?") ? letters.findLastIndex((letter) => letter !== "?") + 10 : undefined);
   if (lines.length === 0) return [];
-  const exampleOf = (count: number, isLast: boolean): Example => ({
+  const exampleOf = (count: number, isLast: boolean, options: ReadOptions = {}): Example => ({
     ...about,
     label,
-    lattice: latticeOf(lines.slice(0, count), part.dialect, {}, isLast),
+    dialect: part.dialect,
+    lattice: latticeOf(lines.slice(0, count), part.dialect, options, isLast),
     letters: lines.slice(0, count).map(({ start }) => letterOf(start.line)),
   });
   // The model must also be right about a file's first lines alone.
@@ -93,6 +107,8 @@ async function examplesOf(
   const hasHead = head > 8 && head < Math.min(60, lines.length) && random() < 0.3;
   return [
     exampleOf(MOST_LINES, part.isWhole && lines.length <= MOST_LINES),
+    // A given delimiter leaves open whether cells hold spaces.
+    ...(label.hasPhrases ? [exampleOf(MOST_LINES, part.isWhole, { delimiter: " ", roles: {} })] : []),
     ...(hasHead ? [exampleOf(head, false)] : []),
   ];
 }
@@ -111,12 +127,26 @@ async function examplesOfText(
   return examplesOf(join(scratch, "file"), label, { name, kind });
 }
 
+/** Real files are few, so each table also gets the preamble of another file, of its own fold, delimiter and sort. */
+function crossed(real: readonly Example[]): Example[] {
+  const startOf = ({ letters }: Example): number => letters.findIndex((letter) => letter !== ".");
+  const sortOf = (own: Example): string =>
+    JSON.stringify([own.fold, own.label.delimiters?.[0], own.letters[startOf(own)] === "R"]);
+  const tables = real.filter((own) => /[GNR]/.test(own.letters[startOf(own)] ?? ""));
+  return tables.flatMap((table) => {
+    const others = tables.filter((own) => own !== table && startOf(own) > 0 && sortOf(own) === sortOf(table));
+    const other = others[Math.floor(random() * others.length)];
+    if (!other) return [];
+    const notes = other.lattice.lines.slice(0, startOf(other)).slice(-1 - Math.floor(random() * 20));
+    const lines = [...notes, ...table.lattice.lines.slice(startOf(table))];
+    const letters = [...notes.map((): Letter => "."), ...table.letters.slice(startOf(table))];
+    return { ...table, kind: "crossed", letters, lattice: latticeOf(lines, table.dialect, {}, table.lattice.isLast) };
+  });
+}
+
 /** 0 where the label allows a line to be in a state, and otherwise how bad that would be. */
 function lossOf(example: Example, index: number, state: State, shape?: Shape): number {
-  return (
-    plainLossOf(example, index, state, shape) *
-    (example.letters[index] === "r" || STATES[state].role === "row" ? example.lattice.counts[index] : 1)
-  );
+  return example.lattice.areInner[index] ? 0 : plainLossOf(example, index, state, shape);
 }
 
 /** How bad each state is for a line of each letter. Notes, settings and summaries all end up as properties. */
@@ -152,36 +182,47 @@ function plainLossOf({ letters, label, lattice }: Example, index: number, state:
   return isSame ? 0 : 1;
 }
 
-/** The rows of the moves, and then those of the weights. */
-const parameters: (number[] | Float64Array)[] = [];
+/** The numbers of the model, or one more for each of them. */
+type Numbers = Record<"moves" | "weights" | "blends", (number[] | Float64Array)[]>;
 
-/** Adds what a path has of each parameter to `counts`, by its row in `parameters` and its column. */
-function countPath(
+const rowsOf = ({ moves, weights, blends }: Numbers): (number[] | Float64Array)[] => [...moves, ...weights, ...blends];
+
+function zeros(): Record<keyof Numbers, Float64Array[]> {
+  const like = (rows: Numbers["moves"]): Float64Array[] => rows.map(({ length }) => new Float64Array(length));
+  return { moves: like(MODEL.moves), weights: like(MODEL.weights), blends: like(MODEL.blends) };
+}
+
+/** Adds to `slopes` how the cost of a path changes with each number. Lines on which `other` agrees would cancel out. */
+function addSlopes(
   lattice: Lattice,
-  steps: readonly Step[],
+  [steps, other]: readonly Step[][],
   sign: number,
-  counts: Map<number, number>,
-  hidden: ReadonlySet<number>,
+  slopes: ReturnType<typeof zeros>,
 ): void {
-  const add = (row: number, column: number, value: number): void =>
-    void counts.set(row * 32 + column, (counts.get(row * 32 + column) ?? 0) + sign * value);
   const move = (from: number, to: number): void => {
     // From row to row is free, or a table's length would count.
     const isPinned = from === 0 || to === 0 || (from === to && STATES[STATE_NAMES[from]].role === "row");
-    if (!isPinned) add(from, to, 1);
+    if (!isPinned) slopes.moves[from][to] += sign;
   };
   let last = 0;
   for (const [index, { state: name, shape, isStart }] of steps.entries()) {
     const state = STATE_NAMES.indexOf(name);
+    if (lattice.areInner[index]) continue;
     if (isStart) move(last, EDGE);
     move(isStart ? EDGE : last, state);
-    const count = STATES[name].role === "row" ? lattice.counts[index] : 1;
-    for (const [feature, value] of shape
-      ? lattice.valuesOf(index, shape).subarray(0, MODEL.weights.length).entries()
-      : [])
-      if (value !== 0 && !hidden.has(feature))
-        for (const column of COLUMNS_OF[state]) add(MODEL.moves.length + feature, column, value * count);
     last = state;
+    if (!shape || (other[index].state === name && other[index].shape === shape)) continue;
+    const sums = lattice.costsOf(index, shape);
+    const pulls = new Float64Array(COLUMNS.length + MODEL.blends.length);
+    for (const [at, blend] of MODEL.blends.entries()) {
+      for (const column of sums[COLUMNS.length + at] > 0 ? COLUMNS_OF[state] : []) {
+        slopes.blends[at][column] += sign * sums[COLUMNS.length + at];
+        pulls[COLUMNS.length + at] += sign * blend[column];
+      }
+    }
+    for (const column of COLUMNS_OF[state]) pulls[column] = sign;
+    const terms = lattice.termsOf(index, shape);
+    for (let at = 0; at < terms.length; at += 2) addTo(slopes.weights[terms[at]], pulls, terms[at + 1]);
   }
   if (lattice.isLast) move(last, MODEL.moves[last][END] < Infinity ? END : EDGE);
 }
@@ -191,131 +232,116 @@ function pathLoss(example: Example, steps: readonly Step[]): number {
 }
 
 function cheapestRight(example: Example): Step[] | undefined {
-  return example.lattice.cheapest((index, state, shape) => (lossOf(example, index, state, shape) > 0 ? Infinity : 0));
+  return example.lattice.cheapest((index, state, shape) =>
+    plainLossOf(example, index, state, shape) > 0 ? Infinity : 0,
+  );
 }
 
-function train(examples: readonly Example[], epochs: number): void {
-  parameters.splice(0, Infinity, ...MODEL.moves, ...MODEL.weights);
-  const wordFeatures = new Set([...MODEL.features].flatMap(([name, at]) => (isWordFeature(name) ? [at] : [])));
-  const zeros = new Float64Array(COLUMNS.length);
-  const delayed = parameters.map((row) => row.map(() => 0));
-  const squares = parameters.map((row) => row.map(() => 0));
-  // The result is the mean of the numbers over the second half of the steps.
+/** Blends start at random, or they would all stay the same. */
+function reset(spread: number): void {
+  const row = (length: number, from: number): Float64Array<ArrayBuffer> =>
+    Float64Array.from({ length }, (_, at) => (at < from ? 0 : (random() - 0.5) * spread));
+  MODEL.weights = [...MODEL.features].map(() => row(COLUMNS.length + BLEND_COUNT, COLUMNS.length));
+  MODEL.blends = Array.from({ length: BLEND_COUNT }, () => row(COLUMNS.length, 0));
+  MODEL.moves = MODEL.moves.map((own) => own.map((cost) => (cost < Infinity ? 0 : cost)));
+}
+
+function shuffled<Item>(items: readonly Item[]): Item[] {
+  const keyed = items.map((item) => ({ item, key: random() }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
+}
+
+function train(examples: readonly Example[]): void {
+  reset(0.5);
+  const { weights } = MODEL;
+  const areWords = [...MODEL.features.keys()].map(isWordFeature);
+  const slopes = zeros();
+  const [numbers, slopeRows, squares, sums] = [MODEL, slopes, zeros(), zeros()].map(rowsOf);
   let turn = 0;
-  for (let epoch = 0; epoch < epochs; epoch++) {
+
+  /** Moves the numbers, unless every wrong reading costs `margin` times its loss more. Returns whether it did. */
+  function learn(example: Example, margin: number, pace: number, areHidden: readonly boolean[] = []): boolean {
+    const { lattice } = example;
+    MODEL.weights = weights.map((row, at) => (areHidden[at] ? NO_WEIGHTS : row));
+    const rival = lattice.cheapest((...at) => -lossOf(example, ...at) * margin) as Step[];
+    const right = pathLoss(example, rival) > 0 && cheapestRight(example);
+    if (right) addSlopes(lattice, [rival, right], 1, slopes);
+    if (right) addSlopes(lattice, [right, rival], -1, slopes);
+    MODEL.weights = weights;
+    if (!right) return false;
+    for (const [at, row] of slopes.weights.entries()) if (areHidden[at]) row.fill(0);
+    // A long file must not outweigh a short one.
+    let length = 0;
+    for (const row of slopeRows) for (let at = 0; at < row.length; at++) length += row[at] * row[at];
+    const scale = Math.max(1, Math.sqrt(length) / 10);
+    for (const [row, own] of slopeRows.entries()) {
+      for (let column = 0; column < own.length; column++) {
+        if (own[column] === 0) continue;
+        const slope = own[column] / scale;
+        squares[row][column] = squares[row][column] * MEMORY + slope * slope;
+        const step = (pace * (slope - DECAY * numbers[row][column])) / Math.sqrt(squares[row][column] + 2);
+        numbers[row][column] += step;
+        sums[row][column] += step * turn;
+        own[column] = 0;
+      }
+    }
+    return true;
+  }
+
+  const easy = new Set<Example>();
+  for (let epoch = 0; epoch < EPOCHS; epoch++) {
     // There are far fewer real and made-up files than generated ones, and they count for more.
     const shown = examples.flatMap((own) =>
-      own.kind === "made-up" ? [own, own, own, own] : own.kind === "real" || random() < 0.5 ? [own] : [],
+      own.kind === "made-up"
+        ? new Array<Example>(easy.has(own) ? 3 : 6).fill(own)
+        : own.kind === "real" || random() < 0.55
+          ? [own]
+          : [],
     );
-    for (const [, example] of shown.map((own): [number, Example] => [random(), own]).sort((a, b) => a[0] - b[0])) {
-      if (epoch >= epochs / 2) turn++;
-      const { lattice, kind } = example;
+    for (const example of shuffled(shown)) {
+      if (epoch >= EPOCHS / 2) turn++;
       // An example that was right with room to spare mostly still is.
-      if (example.isEasy && random() < (kind === "made-up" ? 0.5 : 0.75)) continue;
-      const hidden = kind !== "made-up" && random() < WITHOUT_WORDS ? wordFeatures : new Set<number>();
-      for (const feature of hidden) MODEL.weights[feature] = zeros;
-      const rival = lattice.cheapest((index, state, shape) => -lossOf(example, index, state, shape)) as Step[];
-      const loss = pathLoss(example, rival);
-      example.isEasy = loss === 0;
-      const right = loss > 0 && cheapestRight(example);
-      lattice.forget();
-      for (const feature of hidden)
-        MODEL.weights[feature] = parameters[MODEL.moves.length + feature] as Float64Array<ArrayBuffer>;
-      if (!right) continue;
-      const counts = new Map<number, number>();
-      countPath(lattice, rival, 1, counts, hidden);
-      countPath(lattice, right, -1, counts, hidden);
-      // A long file must not outweigh a short one.
-      const scale = Math.max(1, Math.hypot(...counts.values()) / 10);
-      for (const [key, count] of counts) {
-        const [row, column] = [key >> 5, key & 31];
-        const slope = count / scale;
-        squares[row][column] += slope * slope;
-        const step = (STEP * slope) / Math.sqrt(squares[row][column] + 2);
-        parameters[row][column] += step;
-        delayed[row][column] += step * Math.max(0, turn);
-      }
+      if (easy.has(example) && random() < 0.6) continue;
+      const isMadeUp = example.kind === "made-up";
+      const hidesWords = random() < WITHOUT_WORDS;
+      const areHidden = isMadeUp ? [] : areWords.map((isWord) => (isWord && hidesWords) || random() < WITHOUT_FEATURE);
+      easy[learn(example, isMadeUp ? 1.3 : 1, STEP, areHidden) ? "delete" : "add"](example);
     }
   }
-  for (const [at, row] of parameters.entries())
-    for (const column of row.keys())
-      row[column] = Math.round((row[column] - delayed[at][column] / turn) * 100) / 100 + 0;
+  // The mean of the numbers over the second half of the steps is steadier than their last values.
+  for (const [at, row] of numbers.entries()) for (const column of row.keys()) row[column] -= sums[at][column] / turn;
+  // Small steps then mend what is still wrong, last of all among the made-up files, which the tests hold.
+  for (let round = 0, isMoved = true; isMoved && round < LAST_ROUNDS * 3; round++) {
+    const shown = examples.filter(({ kind }) => kind === "made-up" || (kind === "real" && round < LAST_ROUNDS));
+    isMoved =
+      shuffled(shown).filter((example) => learn(example, example.kind === "real" ? 0.3 : 0.9, STEP / 5)).length > 0;
+  }
+  for (const row of numbers) for (const column of row.keys()) row[column] = Math.round(row[column] * 100) / 100 + 0;
 }
 
-/** Adds the products of two features that would best mend the readings that are still wrong, or nearly. */
-function addPairs(examples: readonly Example[]): void {
-  const names = [...MODEL.features.keys()].filter((name) => !name.includes("&"));
-  const size = names.length * names.length * COLUMNS.length;
-  const [pulls, spreads] = [new Float64Array(size), new Float64Array(size)];
-  for (const example of examples) {
-    const { lattice } = example;
-    const rival = lattice.cheapest((index, state, shape) => -lossOf(example, index, state, shape) / 2) as Step[];
-    const right = pathLoss(example, rival) > 0 && cheapestRight(example);
-    lattice.forget();
-    if (!right) continue;
-    const own = new Map<number, number>();
-    for (const [steps, sign] of [
-      [rival, 1],
-      [right, -1],
-    ] as const) {
-      for (const [index, { state, shape }] of steps.entries()) {
-        if (
-          !shape ||
-          lattice.counts[index] < 1 ||
-          (rival[index].state === right[index].state && rival[index].shape === right[index].shape)
-        )
-          continue;
-        const values = lattice.valuesOf(index, shape);
-        const present = [...names.keys()].filter((at) => at > 0 && values[at] > 0);
-        for (const [a, b] of present.flatMap((one, at) => present.slice(at + 1).map((other) => [one, other]))) {
-          for (const column of COLUMNS_OF[STATE_NAMES.indexOf(state)]) {
-            const key = (a * names.length + b) * COLUMNS.length + column;
-            own.set(key, (own.get(key) ?? 0) + sign * values[a] * values[b]);
-          }
-        }
-      }
-    }
-    // A long file must not outvote several short ones.
-    for (const [key, pull] of own) {
-      const vote = Math.max(-1, Math.min(1, pull)) * (example.kind === "made-up" ? 2 : 1);
-      pulls[key] += vote;
-      spreads[key] += vote * vote;
-    }
-  }
-  const gains = new Float64Array(names.length * names.length);
-  for (const [key, pull] of pulls.entries())
-    gains[Math.floor(key / COLUMNS.length)] += (pull * pull) / (spreads[key] + 6);
-  const uses = names.map(() => 0);
-  const wanted = MODEL.pairs.length + PAIRS_A_ROUND;
-  for (const key of [...gains.keys()].sort((a, b) => gains[b] - gains[a])) {
-    const [a, b] = [Math.floor(key / names.length), key % names.length];
-    if (MODEL.pairs.length === wanted) break;
-    // Pairs that share a feature mostly mend the same readings.
-    if (MODEL.features.has(`${names[a]}&${names[b]}`) || uses[a] + uses[b] > 1) continue;
-    uses[a]++;
-    uses[b]++;
-    MODEL.features.set(`${names[a]}&${names[b]}`, MODEL.weights.length);
-    MODEL.pairs.push([MODEL.weights.length, a, b]);
-    MODEL.weights.push(new Float64Array(COLUMNS.length));
-  }
+interface Verdict {
+  isRight: boolean;
+  isInDoubt: boolean;
 }
 
-function report(title: string, examples: readonly Example[]): void {
-  const wrong = examples.filter((example) => {
-    const steps = example.lattice.cheapest(() => 0) as Step[];
-    example.lattice.forget();
-    // A setting taken for a note, say, changes no table.
-    const first = steps.findIndex(
-      ({ state, shape }, index) =>
-        plainLossOf(example, index, state, shape) > Number(STATES[state].role !== "row" || state === "bareFirst"),
+function judge(example: Example): Verdict {
+  const steps = example.lattice.cheapest(() => 0) as Step[];
+  // A setting taken for a note, say, changes no table.
+  const first = steps.findIndex(
+    ({ state, shape }, index) =>
+      plainLossOf(example, index, state, shape) > Number(STATES[state].role !== "row" || state === "bareFirst"),
+  );
+  if (first >= 0 && flags.misses)
+    console.log(
+      `  ${example.name}:${steps[first].line.start.line} ${example.letters[first]} as ${steps[first].state} ${JSON.stringify(steps[first].shape?.dialect?.delimiter)}: ${steps[first].line.text.slice(0, 70)}`,
     );
-    if (first >= 0 && flags.misses)
-      console.log(
-        `  ${example.name}:${steps[first].line.start.line} ${example.letters[first]} as ${steps[first].state} ${JSON.stringify(steps[first].shape?.dialect?.delimiter)}: ${steps[first].line.text.slice(0, 70)}`,
-      );
-    return first >= 0;
-  });
-  if (examples.length > 0) console.log(`${title}: ${examples.length - wrong.length} of ${examples.length} right`);
+  return { isRight: first < 0, isInDoubt: doubtOf(example.lattice, () => 0, steps) !== undefined };
+}
+
+function report(title: string, verdicts: readonly Verdict[]): void {
+  const [right, wrong] = [true, false].map((isRight) => verdicts.filter((own) => own.isRight === isRight));
+  const [needless, told] = [right, wrong].map((own) => own.filter(({ isInDoubt }) => isInDoubt).length);
+  console.log(`${title}: ${right.length} right, ${needless} of them in doubt; ${wrong.length} wrong, ${told} in doubt`);
 }
 
 function writeWeights(): void {
@@ -326,8 +352,7 @@ function writeWeights(): void {
     return `  ${places[from]}: { ${allowed.join(", ")} },`;
   });
   const weights = [...MODEL.features].map(
-    ([name, at]) =>
-      `  ${`${name.includes("&") ? `"${name}"` : name}:`.padEnd(34)}[${[...MODEL.weights[at]].map(cell).join(",")}],`,
+    ([name, at]) => `  ${`${name}:`.padEnd(22)}[${[...MODEL.weights[at]].map(cell).join(",")}],`,
   );
   const text = `// Written by bench/layout/fit.ts. Each number is a cost, so a negative one speaks for a reading.
 
@@ -338,13 +363,19 @@ ${moves.join("\n")}
 
 // biome-ignore format: these head the columns of the table below
 export const COLUMNS = [
-${" ".repeat(36)}${COLUMNS.map((name) => cell(`"${name}"`)).join(",")}] as const;
+${" ".repeat(24)}${COLUMNS.map((name) => cell(`"${name}"`)).join(",")}] as const;
 
-/** What each feature (features.ts) costs in each part of a table. \`a&b\` is the product of two. */
+/** What each feature (features.ts) costs in each part of a table, and then what it adds to each blend. */
 // biome-ignore format: a table
 export const WEIGHTS: Record<string, number[]> = {
 ${weights.join("\n")}
 };
+
+/** What each blend costs in each part of a table. A blend whose features add up to less than zero costs nothing. */
+// biome-ignore format: a table
+export const BLENDS: number[][] = [
+${MODEL.blends.map((row) => `${" ".repeat(24)}[${[...row].map(cell).join(",")}],`).join("\n")}
+];
 `;
   writeFileSync(new URL("../../../jobs/layout/weights.ts", import.meta.url), text);
 }
@@ -357,8 +388,10 @@ for (let seed = 0; seed < GENERATED; seed++) {
   ];
   const file = generate(seed, words);
   // Files are also read while they are being written, so some end early.
-  const text =
-    seed % 7 === 0 ? `${file.text.split("\n", Number.parseInt(file.roles, 10) + (seed % 3)).join("\n")}\n` : file.text;
+  const start = Number.parseInt(file.roles, 10);
+  const kept =
+    seed % 7 === 0 ? start + (seed % 3) : seed % 11 === 0 && start > 2 ? 2 + (seed % (start - 2)) : undefined;
+  const text = `${file.text.slice(0, -1).split("\n", kept).join("\n")}\n`;
   examples.push(...(await examplesOfText({ ...file, text }, `seed ${seed}`, "generated")));
 }
 for (const label of readLabels<Label & { text: string }>("made-up"))
@@ -368,37 +401,31 @@ const repos = [...new Set(real.map(({ repo }) => repo))].sort();
 for (const label of real) {
   const path = join(positionals[0] ?? ".", label.repo, label.path);
   if (!existsSync(path)) throw new Error(`${path} is missing. It is in github.com/${label.repo}, at ${label.commit}.`);
-  const isLeftOut = String(repos.indexOf(label.repo) % 5) === flags.fold;
-  examples.push(...(await examplesOf(path, label, { name: label.path.replace(/.*\//, ""), kind: "real", isLeftOut })));
+  const fold = repos.indexOf(label.repo) % FOLDS;
+  examples.push(...(await examplesOf(path, label, { name: label.path.replace(/.*\//, ""), kind: "real", fold })));
 }
+
+examples.push(...crossed(examples.filter(({ kind }) => kind === "real")));
 
 // The features are those that the code has now, and every number starts at zero.
 const { lines } = examples[0].lattice;
 const names = featuresOf(lines, 0, shapeOf(lines, undefined), true).flatMap(Object.keys);
 MODEL.features = new Map(names.map((name, at) => [name, at]));
-MODEL.weights = names.map(() => new Float64Array(COLUMNS.length));
-MODEL.moves = MODEL.moves.map((row) => row.map((cost) => (cost < Infinity ? 0 : cost)));
-MODEL.pairs = [];
+reset(0);
 
 // While all numbers are zero, a right reading costs something only if it goes against a rule. No weights could mend that.
 const training = examples.filter((example) => {
   const isPossible = cheapestRight(example) && example.lattice.cost === 0;
-  example.lattice.forget();
   if (!isPossible && flags.misses) console.log(`  The rules forbid the roles of ${example.name}.`);
-  return isPossible && !example.isLeftOut;
+  return isPossible;
 });
-for (let round = 0; round < PAIR_ROUNDS; round++) {
-  train(training, 2);
-  addPairs(training);
+const unseen: Verdict[] = [];
+for (let fold = 0; flags.validate && fold < FOLDS; fold++) {
+  train(training.filter((example) => example.fold !== fold));
+  unseen.push(...examples.filter((example) => example.fold === fold && example.kind === "real").map(judge));
 }
-train(training, EPOCHS);
+if (flags.validate) report("real, from repositories that were left out", unseen);
+train(training);
+writeWeights();
 for (const kind of ["generated", "made-up", "real"])
-  report(
-    kind,
-    examples.filter((example) => example.kind === kind && !example.isLeftOut),
-  );
-report(
-  "real, from repositories that were left out",
-  examples.filter(({ isLeftOut }) => isLeftOut),
-);
-if (flags.fold === undefined) writeWeights();
+  report(kind, examples.filter((example) => example.kind === kind).map(judge));

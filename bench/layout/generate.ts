@@ -340,6 +340,54 @@ class Writer {
     this.isLabelled = isLabelled;
   }
 
+  /** A list of parts, steps or samples: mostly words, with many cells empty, and some columns mixed. */
+  register(): void {
+    const kinds = "thing thing remark state tag serial well empty count measure".split(" ");
+    const [first, ...others] = times(this.between(2, 9), () => this.column(this.pick(kinds)));
+    const key = this.column(this.pick(["thing", "thing", "serial", "counter", "state", "stamp"]));
+    const rare = this.column(this.pick(kinds));
+    const columns = [key, first, ...others].slice(0, others.length + 1).map((column, at) => {
+      const [gaps, strays] = [at === 0 ? 0 : this.pick([0, 0, 0.3, 0.8]), at === 0 ? 0 : this.pick([0, 0, 0, 0.3])];
+      const seed = this.between(1, 1e6);
+      const cell = (row: number, noise = seeded(seed + row * 7919)): string =>
+        noise() < gaps ? "" : (noise() < strays ? rare : column).cell(row);
+      return { name: column.name + this.pick(["", "", `_${this.pick(this.words.prose)}`, ` ${at}`]), cell };
+    });
+    if (this.drafts.length > 0) this.add(".", "");
+    this.add(
+      "N",
+      columns.map(({ name }) => name),
+    );
+    for (let row = 0, count = this.pick([2, 4, 9, 20, 40]) * this.growth; row < count; row++)
+      this.add(
+        "r",
+        columns.map(({ cell }) => cell(row)),
+      );
+  }
+
+  /** Microplates, with numbers for names and letters for rows. Each holds readings or the names of samples. */
+  plates(): void {
+    const [width, height] = this.pick([
+      [12, 8],
+      [12, 8],
+      [6, 4],
+      [24, 16],
+      [4, 3],
+    ]);
+    const [isNamed, hasHeadings, hasRemarks] = times(3, () => this.chance(0.4));
+    for (let count = this.between(1, 3); count > 0; count--) {
+      const column = this.column(this.pick(["measure", "measure", "count", "count", "serial", "state", "well"]));
+      const [filled, name] = [this.pick([width, width, width >> 1]), this.pick(this.words.things)];
+      if (this.drafts.length > 0) this.add(".", "");
+      if (hasHeadings) this.add(".", this.prose(0, 3));
+      this.add("N", [isNamed ? name : "", ...times(width, (at) => String(at + 1))]);
+      for (let row = 0; row < height; row++) {
+        const cells = times(width, (at) => (at < filled ? column.cell(row * width + at) : ""));
+        this.add("r", ["ABCDEFGHIJKLMNOP"[row], ...cells, ...(hasRemarks ? [name] : [])]);
+      }
+    }
+  }
+
   isLabelled = false;
 
   file(): void {
@@ -347,6 +395,8 @@ class Writer {
     const columns = this.columns();
     for (let count = this.pick([0, 0, 1, 1, 2, 3]); count > 0; count--) this.notes(columns.length, comment);
     if (!this.isAligned && this.chance(0.05)) this.log();
+    else if (this.delimiter !== " " && this.chance(0.12)) this.register();
+    else if (this.delimiter !== " " && this.chance(0.07)) this.plates();
     else this.tables(columns, comment);
   }
 

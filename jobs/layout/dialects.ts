@@ -18,6 +18,7 @@ function isPlain(lines: readonly Line[], dialect: Dialect): boolean {
   const count = lines[lines.length - 1].cells(dialect).texts.length;
   return (
     lines.length > 3 &&
+    dialect.delimiter !== " " &&
     count > 1 &&
     lines.every((line, at) => {
       const { texts, values } = line.cells(dialect);

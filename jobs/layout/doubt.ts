@@ -1,10 +1,10 @@
 import type { Finding } from "../../table/errors.ts";
 import type { GivenRole, ReadOptions } from "../options.ts";
-import { type Lattice, STATES, type State, type Step } from "./path.ts";
+import { type Lattice, STATES, type State, type Step, type Surcharge } from "./path.ts";
 import type { Shape } from "./shapes.ts";
 
-/** A reading that costs less than this more than the best is worth a finding. */
-const MARGIN = 1.5;
+/** A reading that costs less than this more than the best, for each line that it changes, is worth a finding. */
+const MARGIN = 2.5;
 const MOST_NAMED_LINES = 12;
 const SAID: Record<GivenRole, string> = {
   note: "a note",
@@ -15,8 +15,8 @@ const SAID: Record<GivenRole, string> = {
   summary: "a summary",
 };
 
-/** A finding for the runner-up reading of the lines from `from` to `to`, if it comes close and changes their largest table. */
-export function doubtOf(lattice: Lattice, best: readonly Step[], from: number, to: number): Finding | undefined {
+/** A finding for the runner-up reading of the lines of `best`, if it comes close and changes their largest table. */
+export function doubtOf(lattice: Lattice, surcharge: Surcharge, best: readonly Step[]): Finding | undefined {
   const sizes = new Map<Shape | undefined, number>();
   for (const { shape, state } of best)
     if (STATES[state].role === "row") sizes.set(shape, (sizes.get(shape) ?? 0) + (shape?.used ?? 0));
@@ -27,10 +27,10 @@ export function doubtOf(lattice: Lattice, best: readonly Step[], from: number, t
   const matters = (state: State): string => STATES[state].role.replace("setting", "note").replace("summary", "note");
   const differs = (index: number, state: State, shape?: Shape): boolean => {
     const step = best[index];
-    if (index < from || index >= to || (largest && step.shape !== largest && shape !== largest)) return false;
+    if (!step || lattice.areInner[index] || (largest && step.shape !== largest && shape !== largest)) return false;
     return matters(state) !== matters(step.state) || (matters(state) === "row" && isCutOtherwise(step, shape));
   };
-  const other = lattice.runnerUp(differs, MARGIN);
+  const other = lattice.cheapest((...at) => surcharge(...at) - (differs(...at) ? MARGIN : 0));
   const changed = other
     ?.map((step, index) => ({ step, was: best[index] }))
     .filter(({ step }, index) => differs(index, step.state, step.shape));

@@ -6,7 +6,7 @@ import { bareUnit, headerCellsOf } from "./header-cells.ts";
 import { LEXICON, wordsOf } from "./lexicon.ts";
 import { type Cells, COMMENT_MARK, filledTexts, isValue, type Line, Look } from "./line.ts";
 import { continuesRows, type Shape } from "./shapes.ts";
-import { fitOf, keyOf, kindOf } from "./sieve.ts";
+import { fitOf, kindOf } from "./sieve.ts";
 import { Totals } from "./totals.ts";
 
 export type Features = Record<string, number | boolean>;
@@ -29,7 +29,6 @@ function shareOf<Item>(items: readonly Item[], test: (item: Item, at: number) =>
   return share(items.filter(test).length, items.length);
 }
 
-const runningTotals = new WeakMap<Shape, { end: Line; totals: Totals }>();
 const textFeatures = new WeakMap<Cells, Features>();
 
 /** What a line's cells show by themselves. */
@@ -52,12 +51,10 @@ function ofText(cells: Cells): Features {
     fractions: share(texts.filter((text, at) => looks[at] === Look.NUMBER && /[.,e]/i.test(text)).length, filled),
     repeats: 1 - distinct,
     allSame: filled > 2 && new Set(filledTexts(cells).slice(label === "" ? 0 : 1)).size === 1,
-    merged: cells.hasMerged,
-    mergedGroups: cells.hasMerged && (first > 0 || filled > 2),
+    merged: cells.hasMerged && (first > 0 || filled > 2),
     endsInColon: /[:=：>]$/.test(label) && !/[:=]$/.test(texts[cells.extent - 1]),
+    keysInCell: words.some((word) => /=.*[ ;,].*=/.test(word.slice(0, 80))),
     keyAndValue: ofWords((word) => KEY_AND_VALUE.test(word.slice(0, 80)) || /^[:=]|[:=]$/.test(word)),
-    severalKeys:
-      new Set(words.map((word) => /^(\p{L}[^:=]*)[:=]./u.exec(word.slice(0, 80))?.[1]).filter(Boolean)).size > 1,
     wordThenValue:
       filled < 4 && label !== "" && isValue(looks[looks.findIndex((look, at) => at > first && look !== Look.EMPTY)]),
     bracketed: ofWords((word) => bareUnit(word) !== word),
@@ -67,17 +64,14 @@ function ofText(cells: Cells): Features {
     lowerCase: ofWords((word) => /^\p{Ll}{2,}[.,]?$/u.test(word)),
     symbols: ofWords((word) => word.length < 12 && /[/%°µμ²³^]/.test(word)),
     digitsInWords: ofWords((word) => /\d{3}|\d[.,:]\d/.test(word)),
-    uncut: ofWords((word) => UNCUT.test(word.slice(0, 80))),
-    anyUncut: words.some((word) => UNCUT.test(word.slice(0, 80))),
+    uncut: words.some((word) => UNCUT.test(word.slice(0, 80))),
     unitWords: ofWords((word) => isUnit(bareUnit(word)) || TIME_FORMAT.test(bareUnit(word))),
     nameWords: Math.max(ofKind("name"), ofWords(unitInName)),
     typeWords: ofKind("type"),
     readingWords: ofKind("reading"),
     titleWord: labelTokens.some((word) => LEXICON.title.has(word)),
-    summaryWord: labelTokens.length > 0 && labelTokens.every((word) => LEXICON.summary.has(word)),
-    summaryWordFirst: LEXICON.summary.has(labelTokens[0]),
-    settingWord: labelTokens.some((word) => LEXICON.setting.has(word)),
-    unitsWord: labelTokens.some((word) => LEXICON.unitsLabel.has(word)),
+    summaryWord: shareOf(labelTokens, (word) => LEXICON.summary.has(word)),
+    settingWord: labelTokens.some((word) => LEXICON.setting.has(word) || LEXICON.unitsLabel.has(word)),
   };
   textFeatures.set(cells, features);
   return features;
@@ -121,21 +115,16 @@ function isRowOf(cells: Cells | undefined, { looks, valueColumns }: Shape): bool
 /** How well a line agrees with the sums of the rows above it, with or without the nearest, which may be summaries too. */
 function summing(lines: readonly Line[], index: number, shape: Shape): { sums: number; extremes: number } {
   const cellsAt = (at: number): Cells => lines[at].cells(shape.dialect);
-  // The totals up to an earlier line are built on, so that a long table is added up once.
-  let earlier = runningTotals.get(shape);
   const totals = new Totals();
   let top = index;
-  const goesOn = (): boolean => isRowOf(cellsAt(top - 1), shape) || (top === index && RULE.test(lines[top - 1].text));
-  const isKnown = (): boolean => earlier?.end === lines[top] && index - top >= NEARBY;
-  while (top > 0 && !isKnown() && goesOn()) top--;
-  if (earlier && isKnown()) totals.addAll(earlier.totals);
+  // Blank lines far above end the search, or each paragraph of a long file would add up all those before it.
+  const goesOn = (): boolean =>
+    isRowOf(cellsAt(top - 1), shape)
+      ? index - top < 200 || !lines[top].afterBlank
+      : top === index && RULE.test(lines[top - 1].text);
+  while (top > 0 && goesOn()) top--;
   const best = { sums: 0, extremes: 0 };
   for (let at = top; at < index; at++) {
-    if (index - at === NEARBY) {
-      earlier = { end: lines[at], totals: new Totals() };
-      earlier.totals.addAll(totals);
-      runningTotals.set(shape, earlier);
-    }
     totals.addRow(cellsAt(at));
     const { passed } = lines[at + 1];
     if (passed) totals.addAll(passed);
@@ -165,19 +154,15 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
   const isKeyed = looks[shape.first] === Look.WORD;
   const hasLabel = cells.looks[first] === Look.WORD;
   const lacksKey = first > shape.first;
-  const isOdd = fits > 0 && (lacksKey || (hasLabel && !isKeyed));
   const isRow = (other?: Cells): boolean =>
     other?.first === shape.first && (other.looks[other.first] === Look.WORD) === isKeyed && isRowOf(other, shape);
   const isWords = (other?: Cells): boolean =>
     other?.values === 0 && other.filled * 2 > used && other.extent <= count + 1;
-  const isPair = (other?: Cells): boolean =>
-    other?.filled === own.filled && other.looks[other.first] === Look.WORD && other.values > 0 && !isRow(other);
   const hasGaps = (other?: Cells): boolean =>
     other?.values === 0 && other.filled > 1 && new Set(filledTexts(other)).size < used;
-  const labelBreaks = (a?: Cells, b?: Cells): boolean =>
-    hasLabel && b !== undefined && a?.styles[first] === b.styles[first] && b.styles[first] !== cells.styles[first];
-  const areRows = below.map((other) => (other ? isRow(other) : !isLast));
-  const toRows = areRows.includes(true) ? areRows.indexOf(true) : NEARBY;
+  const recurs = (cell: string, at: number): boolean =>
+    cells.looks[at] === Look.WORD && below.some((other) => other?.texts[at] === cell);
+  const toRows = [...below.map((other) => (other ? isRow(other) : !isLast)), true].indexOf(true);
   const endsSoon = below.some((other, step) =>
     other ? !isRowOf(other, shape) || lines[index + step + 1]?.afterBlank : isLast,
   );
@@ -194,36 +179,39 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
   const words = texts.filter((_, at) => cells.looks[at] === Look.WORD);
   const [text, textBelow] = [ofText(cells), down?.values === 0 ? ofText(down) : {}];
 
+  // How many lines in a row have as many cells, with no blank line between.
+  const gridReach = (way: number): number => {
+    const isPart = (at: number): boolean =>
+      lines[at]?.cells(dialect).texts.length === own.texts.length && !lines[way > 0 ? at : at + 1].afterBlank;
+    let reach = 0;
+    while (reach < NEARBY && own.texts.length > 1 && isPart(index + way * (reach + 1))) reach++;
+    return reach / NEARBY;
+  };
+
   const inTable: Features = {
+    plainRow: continuesRows(own, shape),
     bias: 1,
     // Against the table's columns.
-    plainRow: continuesRows(own, shape),
-    mayName: series > 0 || words.length > 0 || (values > 2 && breaks(cells, down, farDown) > 0.7),
     fits: share(fits, valueColumns),
     manyFits: misfits === 0 && share(fits, 6),
     misfits: share(misfits, valueColumns),
-    onlyMisfits: fits === 0 && misfits > 0,
-    manyMisfits: fits === 0 && share(misfits, 6),
-    valuesInWords: share(cells.looks.filter((look, at) => isValue(look) && looks[at] === Look.WORD).length, used),
+    manyMisfits: fits === 0 && misfits > 0 && share(misfits + 2, 8),
     overEmpty: share(filled - covered, filled),
     keyFits: !hasLabel && !lacksKey && cells.looks[first] === looks[first],
-    oddLabel: isOdd && !lacksKey,
+    oddLabel: fits > 0 && hasLabel && !isKeyed && !lacksKey,
     lacksKey,
     othersLackKey:
       lacksKey && [up, farUp, near(-3), ...below].some((other) => other?.first === first && isRowOf(other, shape)),
     covers: share(covered, used),
     coversAll: covered === used && extent <= width,
-    onlyOverNumbers: filled < used && texts.every((cell, at) => cell === "" || looks[at] === Look.NUMBER),
     sameCount: (dialect ? texts.length : extent) === count,
     wider: extent > width,
-    muchWider: extent > width * 1.4 + 1,
     narrower: extent < looks.length && (!dialect || texts.length < count),
     lone: filled === 1 && used > 1,
     // Of the table, and of how the line was cut.
-    strength: shape.strength,
     lag: table.lag,
+    strength: shape.strength,
     unrivalled: table.isUnrivalled ?? false,
-    mixedColumns: shape.mixed,
     oneColumn: used === 1,
     twoColumns: used === 2,
     keyed: isKeyed,
@@ -236,15 +224,12 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     phrases: dialect?.hasPhrases ?? false,
     labelled: dialect?.isLabelled ?? false,
     knownKind: kind !== undefined,
-    cutByMarks: way === "marks" && !isSpaced,
+    cutOtherwise: way !== undefined && (way !== "marks" || !isSpaced),
     cutByWords: way === "words",
-    cutByLabel: way === "label",
-    cutByPlaces: way === "places",
+    sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
     misplaced,
     pairInLine: words.length > 0 && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
-    sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
     commentMark: isMarked,
-    amongComments: isMarked && COMMENT_MARK.test(down?.texts[0] ?? ""),
     rule: values === 0 && line.text.length < 2_000 && RULE.test(line.text),
     // Against the lines around it.
     top: index === 0,
@@ -257,45 +242,37 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
       up?.styles[first] === cells.styles[first] && Math.abs(up.texts[first].length - texts[first].length) < 2,
     breaksAbove: fits > 0 && breaks(cells, up, farUp),
     breaksBelow: (values > 0 || valueColumns === 0) && breaks(cells, down, farDown),
-    labelBreaksAbove: fits > 0 && labelBreaks(up, farUp),
-    labelBreaksBelow: labelBreaks(down, farDown),
-    underCounter: isOdd && up?.numbers[first] === (farUp?.numbers[first] ?? Number.NaN) + 1,
+    underCounter: (hasLabel || lacksKey) && up?.numbers[first] === (farUp?.numbers[first] ?? Number.NaN) + 1,
     asWideAsAbove: !line.afterBlank && up?.filled === own.filled && up.extent === own.extent && !isRow(up),
-    sameCutAbove: !line.afterBlank && up?.texts.length === own.texts.length && up.values > 0 && values > 0,
+    gridAbove: gridReach(-1),
+    gridBelow: gridReach(1),
     sameCutBelow: down?.texts.length === texts.length && texts.length > 1,
+    fullerBelow: share(Math.max(...below.map((other) => other?.filled ?? 0)) - filled, used),
     sameTagAbove: hasLabel && up?.texts[first] === texts[first],
-    recursBelow: shareOf(
-      texts,
-      (cell, at) => cells.looks[at] === Look.WORD && below.some((other) => other?.texts[at] === cell),
-    ),
+    recurs: share(texts.filter(recurs).length, words.length),
     comesAgain:
       fits === 0 && filled > 1 && lines.slice(index + 1, index + 60).some((other) => other.text === line.text),
-    pairAbove: isPair(up),
-    pairsBelow: !isRow(own) && used < 4 && below.slice(0, toRows).some(isPair),
     rowAbove: isRow(up),
     rowsAbove: isRow(up) && isRow(farUp) && isRow(near(-3)),
     rowBelow: isRow(down),
-    rowsBelow: shareOf(areRows, Boolean),
+    rowsBelow: shareOf(below, (other) => (other ? isRow(other) : !isLast)),
+    pairAbove: up !== undefined && !isRow(up) && (ofText(up).keyAndValue || ofText(up).wordThenValue),
     farFromRows: share(toRows, 4),
-    oddAtEnd: isOdd && toRows === NEARBY,
-    wordsOverRows: values === 0 && covered === used && isRow(down),
     wordsAbove: isWords(up) && !line.afterBlank,
     wordsBelow: isWords(down),
     gapsAbove: hasGaps(up),
     gapsBelow: hasGaps(down),
     shorterThanAbove:
       values + (up?.values ?? 1) === 0 && shareOf(texts, (cell, at) => cell.length < (up?.texts[at] ?? "").length),
-    shorterBelow: values === 0 && down?.values === 0 && keyOf(down).length * 3 < keyOf(cells).length * 2,
     series: Math.max(0, series),
     someSeries: series > 0,
     sums,
     extremes,
+    summaryWordsEnd:
+      Boolean(text.summaryWord) &&
+      below.slice(0, 3).some((other) => isRow(other) && !ofText(other as Cells).summaryWord),
     unitWordsBelow: textBelow.unitWords ?? 0,
     nameWordsBelow: textBelow.nameWords ?? 0,
-    summaryWordAbove: hasLabel && up !== undefined && ofText(up).summaryWord,
-    unitWordsOverNumbers:
-      values === 0 &&
-      share(texts.filter((cell, at) => looks[at] === Look.NUMBER && isUnit(bareUnit(cell))).length, valueColumns),
   };
   return [inTable, text];
 }

@@ -16,7 +16,7 @@ export const LEXICON = {
     tension valeur fecha hora tiempo tempo valor data время дата ток напряжение 时间 時間 日期 日時 温度 시간`),
   /** Begin a line about the whole file. */
   title: words(`
-    report device instrument model station site operator user project company customer file filename version firmware
+    report device instrument model station site operator user department dept project company customer file filename version firmware
     software created exported title start started begin end protokoll bericht datei gerät rapport fichier informe`),
   summary: words(`
     total totals subtotal grand sum min minimum max maximum mean average avg median sd std stdev stddev rsd cv variance

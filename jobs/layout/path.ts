@@ -4,7 +4,7 @@ import type { GivenRole } from "../options.ts";
 import { featuresOf } from "./features.ts";
 import { type Line, Look } from "./line.ts";
 import { type Shape, valueRuns } from "./shapes.ts";
-import { COLUMNS, MOVES, WEIGHTS } from "./weights.ts";
+import { BLENDS, COLUMNS, MOVES, WEIGHTS } from "./weights.ts";
 
 /** Each state's role, and the columns of weights that add up to its cost. A line outside all tables costs nothing. */
 export const STATES = {
@@ -42,292 +42,160 @@ export interface Step {
 /** What else a line costs in a state: Infinity where the options rule it out. */
 export type Surcharge = (index: number, state: State, shape?: Shape) => number;
 
+/** The cheapest way to have a line in a state, which is given by its place in `STATE_NAMES`. */
 interface Node {
-  /** Its place in `STATE_NAMES`. */
   state: number;
   shape?: Shape;
-  own: number;
-  /** The cheapest way up to and including it, and on from it. */
-  before: number;
-  after: number;
+  cost: number;
   previous?: Node;
-  next?: Node;
   isStart: boolean;
-  nextIsStart: boolean;
 }
 
 /** A table whose path has become this much dearer than the best is given up. */
 const BEAM = 50;
-/** The cost of what only the `read` options may bring about. */
-const AGAINST_THE_RULES = 30;
+/** Values are conserved. This is what it costs to break that rule, so that only the `read` options do. */
+const LOST_VALUES = 30;
 export const STATE_NAMES = Object.keys(STATES) as State[];
 /** In the costs of moves: between two tables or outside lines, and the end of the file. */
 export const [EDGE, END] = [STATE_NAMES.length, STATE_NAMES.length + 1];
 export const COLUMNS_OF = STATE_NAMES.map((state) => STATES[state].columns.map((name) => COLUMNS.indexOf(name)));
-const IS_ROW = STATE_NAMES.map((state) => STATES[state].role === "row");
-const IS_NOTE = STATE_NAMES.map((state) => STATES[state].role === "note");
-const IS_NAMES = STATE_NAMES.map((state) => STATES[state].role === "names");
-const BARE_ROW = STATE_NAMES.indexOf("bareRow");
-const BARE = COLUMNS.indexOf("bare");
+const ROLES = STATE_NAMES.map((state) => STATES[state].role);
 const PLACES = [...STATE_NAMES, "edge", "end"];
 
 /** The fitted numbers, in the form that the search reads. */
 export const MODEL = {
   features: new Map(Object.keys(WEIGHTS).map((name, at) => [name, at])),
   weights: Object.values(WEIGHTS).map((row) => Float64Array.from(row)),
-  /** A feature named `a&b` is the product of two others. Each is here by its place, with theirs. */
-  pairs: Object.keys(WEIGHTS).flatMap((name, at, names) =>
-    name.includes("&") ? [[at, ...name.split("&").map((own) => names.indexOf(own))]] : [],
-  ),
+  blends: BLENDS.map((row) => Float64Array.from(row)),
   moves: PLACES.map((from) => PLACES.map((to) => MOVES[from]?.[to] ?? Infinity)),
 };
-const NO_NODES: (Node | undefined)[] = STATE_NAMES.map(() => undefined);
 const INCOMING = STATE_NAMES.map((_, to) => [...STATE_NAMES.keys()].filter((from) => MODEL.moves[from][to] < Infinity));
-
-/** A feature that is not zero is kept as one number: its place in the model times this, plus its value in hundredths. */
-const TERM = 128;
-const VALUES = new Float64Array(256);
-const COSTS = new Float64Array(COLUMNS.length);
-/** The places of the two features that the rules ask about. */
-const [PLAIN_ROW, MAY_NAME] = [1, 2];
-const MISFITS = MODEL.features.get("misfits") as number;
+/** The place of the feature `plainRow`. */
+const PLAIN_ROW = 0;
+const SUMS = new Float64Array(256);
 
 /** Some lines, with the tables that may begin at each. `isLast` says that no lines follow them. */
 export class Lattice {
   readonly lines: readonly Line[];
   readonly isLast: boolean;
+  /** These lines lie deep within a run of like ones, and take the state of the line above at no cost. */
+  readonly areInner: readonly boolean[];
+  /** The first line is a row of a table that began before these lines. */
   isCarried = false;
-  /** The lines must hold a table, so prose may be one. */
-  isForced = false;
-  private readonly starting: readonly Set<Shape>[];
-  /** How much each line counts as a row. */
-  readonly counts: readonly number[];
-  private readonly areValues: readonly boolean[];
-  private readonly terms: Map<Shape, number[]>[];
-  /** For each line and each shape, the node of each state. */
-  private layers: Map<Shape | undefined, (Node | undefined)[]>[] = [];
   /** What the cheapest path costs. */
   cost = 0;
+  private readonly starting: readonly Set<Shape>[];
+  private readonly areValues: readonly boolean[];
+  private readonly terms: Map<Shape, number[]>[];
 
-  constructor(lines: readonly Line[], starting: readonly Set<Shape>[], counts: readonly number[], isLast: boolean) {
-    this.lines = lines;
-    this.counts = counts;
+  constructor(lines: readonly Line[], starting: readonly Set<Shape>[], areInner: readonly boolean[], isLast: boolean) {
+    [this.lines, this.starting, this.areInner, this.isLast] = [lines, starting, areInner, isLast];
     this.areValues = valueRuns(lines);
-    this.starting = starting;
-    this.isLast = isLast;
     this.terms = lines.map(() => new Map());
   }
 
-  private termsOf(index: number, shape: Shape): number[] {
+  /** For each feature that is not zero, its place in the model and then its value. */
+  termsOf(index: number, shape: Shape): number[] {
     let terms = this.terms[index].get(shape);
     if (terms) return terms;
     terms = [];
     for (const features of featuresOf(this.lines, index, shape, this.isLast))
-      for (const name in features)
-        if (features[name]) terms.push((MODEL.features.get(name) as number) * TERM + Math.round(+features[name] * 100));
+      for (const name in features) if (features[name]) terms.push(MODEL.features.get(name) as number, +features[name]);
     this.terms[index].set(shape, terms);
     return terms;
   }
 
-  /** The value of each of the model's features. It is valid until the next call. */
-  valuesOf(index: number, shape: Shape): Float64Array {
-    const terms = this.termsOf(index, shape);
-    VALUES.fill(0);
-    for (const term of terms) VALUES[Math.floor(term / TERM)] = (term % TERM) / 100;
-    for (const pair of MODEL.pairs) VALUES[pair[0]] = VALUES[pair[1]] * VALUES[pair[2]];
-    return VALUES;
-  }
-
   /** The cheapest path, or undefined if the surcharges leave none. */
   cheapest(surcharge: Surcharge): Step[] | undefined {
-    this.layers = [];
-    for (const index of this.lines.keys()) this.layers.push(this.layerAt(index, surcharge));
-    const last = this.layers.length - 1;
-    const [cost, end] = this.least(last, (node) => {
-      node.after = this.isLast ? Math.min(MODEL.moves[node.state][END], MODEL.moves[node.state][EDGE]) : 0;
-      return node.before + node.after;
-    });
-    this.cost = cost;
-    return end && this.pathThrough(last, end);
-  }
-
-  /** Frees what `runnerUp` would need. */
-  forget(): void {
-    this.layers = [];
-  }
-
-  /** After `cheapest`: the cheapest path that has a line in a state that `differs`, if it costs less than `margin` more. */
-  runnerUp(differs: (index: number, state: State, shape?: Shape) => boolean, margin: number): Step[] | undefined {
-    const { moves } = MODEL;
-    let [best, found]: [number, [number, Node]?] = [this.cost + margin];
-    for (let index = this.layers.length - 1; index >= 0; index--) {
-      const [onward, opening] = this.least(index + 1, (node) => moves[EDGE][node.state] + node.own + node.after);
-      for (const [shape, nodes] of this.layers[index]) {
-        const following = this.layers[index + 1]?.get(shape) ?? [];
-        for (const node of nodes) {
-          if (!node) continue;
-          if (opening)
-            [node.after, node.next, node.nextIsStart] = [this.moveCost(index + 1, node, EDGE) + onward, opening, true];
-          for (const next of following) {
-            const cost = next ? this.moveCost(index + 1, node, next.state) + next.own + next.after : Infinity;
-            if (cost < node.after) [node.after, node.next, node.nextIsStart] = [cost, next, false];
-          }
-          if (node.before + node.after < best && differs(index, STATE_NAMES[node.state], shape))
-            [best, found] = [node.before + node.after, [index, node]];
-        }
-      }
+    let nodes: Node[] = [];
+    for (const index of this.lines.keys()) {
+      if (index > 0 && nodes.length === 0) return undefined;
+      nodes = this.areInner[index] ? this.carryOn(index, nodes, surcharge) : this.advance(index, nodes, surcharge);
     }
-    return found && this.pathThrough(...found);
+    let last: Node | undefined;
+    this.cost = Infinity;
+    for (const node of nodes) {
+      const cost = node.cost + (this.isLast ? Math.min(...MODEL.moves[node.state].slice(EDGE)) : 0);
+      if (cost < this.cost) [this.cost, last] = [cost, node];
+    }
+    const steps: Step[] = [];
+    for (let node = last, at = this.lines.length - 1; node; node = node.previous, at--)
+      steps.push({ line: this.lines[at], state: STATE_NAMES[node.state], shape: node.shape, isStart: node.isStart });
+    return last && steps.reverse();
   }
 
-  private layerAt(index: number, surcharge: Surcharge): Map<Shape | undefined, (Node | undefined)[]> {
-    const { moves } = MODEL;
-    const above = this.layers[index - 1];
-    const [bound] = this.least(index - 1, (node) => node.before + BEAM);
-    const [atEdge, closing] = above
-      ? this.least(index - 1, (node) => node.before + this.moveCost(index, node, EDGE))
-      : [0];
-    const layer = new Map<Shape | undefined, (Node | undefined)[]>();
-    for (const shape of new Set([undefined, ...(above?.keys() ?? []), ...this.starting[index]])) {
-      const earlier = above?.get(shape) ?? NO_NODES;
-      const nodes = NO_NODES.slice();
-      let isAlive = false;
+  private carryOn(index: number, above: readonly Node[], surcharge: Surcharge): Node[] {
+    return above.flatMap((previous) => {
+      const { state, shape } = previous;
+      const mayLast = !shape || (/row|note/.test(ROLES[state]) && MODEL.moves[state][state] < Infinity);
+      const cost = previous.cost + this.ruleCost(index, state) + surcharge(index, STATE_NAMES[state], shape);
+      return mayLast && cost < Infinity ? [{ state, shape, cost, previous, isStart: !shape }] : [];
+    });
+  }
+
+  private advance(index: number, above: readonly Node[], surcharge: Surcharge): Node[] {
+    const bound = above.reduce((least, { cost }) => Math.min(least, cost), Infinity) + BEAM;
+    const tables = new Map<Shape | undefined, Node[]>([[undefined, []]]);
+    let atEdge = index === 0 ? 0 : Infinity;
+    let closing: Node | undefined;
+    for (const node of above) {
+      const cost = node.cost + this.moveCost(index, node, EDGE);
+      if (cost < atEdge) [atEdge, closing] = [cost, node];
+      if (!node.shape || node.cost > bound) continue;
+      if (!tables.has(node.shape)) tables.set(node.shape, []);
+      (tables.get(node.shape) as Node[])[node.state] = node;
+    }
+    for (const shape of this.starting[index]) if (!tables.has(shape)) tables.set(shape, []);
+    const nodes: Node[] = [];
+    for (const [shape, earlier] of tables) {
       const opening = !shape || this.starting[index].has(shape) ? atEdge : Infinity;
       let costs: Float64Array | undefined;
       for (let state = shape ? 1 : 0; state < (shape ? EDGE : 1); state++) {
-        // The first line may be a row of a table that began before these lines.
-        let before = opening + (index === 0 && this.isCarried && IS_ROW[state] ? 0 : moves[EDGE][state]);
+        let cost = opening + (index === 0 && this.isCarried && ROLES[state] === "row" ? 0 : MODEL.moves[EDGE][state]);
         let previous: Node | undefined;
         for (const from of INCOMING[state]) {
-          const node = earlier[from];
-          const cost = node && node.before <= bound ? node.before + this.moveCost(index, node, state) : Infinity;
-          if (cost >= before) continue;
-          before = cost;
-          previous = node;
+          const other = earlier[from] ? earlier[from].cost + this.moveCost(index, earlier[from], state) : Infinity;
+          if (other >= cost) continue;
+          cost = other;
+          previous = earlier[from];
         }
-        let own = before < Infinity ? surcharge(index, STATE_NAMES[state], shape) : Infinity;
-        if (own === Infinity) continue;
+        if (cost < Infinity) cost += this.ruleCost(index, state) + surcharge(index, STATE_NAMES[state], shape);
+        if (cost === Infinity) continue;
         costs ??= shape && this.costsOf(index, shape);
-        const count = IS_ROW[state] ? this.counts[index] : 1;
-        // No table begins deep within a run of like lines.
-        if (shape && this.counts[index] < 1 && !(previous && IS_ROW[state])) own += AGAINST_THE_RULES;
-        // Numbers that are like the rows below them, and no series, name nothing.
-        if (
-          shape &&
-          IS_NAMES[state] &&
-          VALUES[PLAIN_ROW] === 1 &&
-          VALUES[MAY_NAME] === 0 &&
-          shape.looks[shape.first] !== Look.WORD
-        )
-          own += AGAINST_THE_RULES;
-        // With no header to hold them together, rows that have become wider or narrower for good are another table.
-        if (
-          shape?.dialect &&
-          state === BARE_ROW &&
-          this.counts[index] < 1 &&
-          !shape.kinds &&
-          this.lines[index].cells(shape.dialect).texts.length !== shape.count
-        )
-          own += AGAINST_THE_RULES / 10;
-        if (shape && IS_NAMES[state] && this.isOneBadCell(index, shape)) own += AGAINST_THE_RULES / 3;
-        // Nor does a line that begins with a number and has words just where the rows have them.
-        if (
-          shape &&
-          IS_NAMES[state] &&
-          VALUES[MISFITS] === 0 &&
-          shape.looks.includes(Look.WORD) &&
-          shape.looks[0] === Look.NUMBER &&
-          this.lines[index].cells(shape.dialect).looks[0] === Look.NUMBER
-        )
-          own += AGAINST_THE_RULES;
-        if (this.areValues[index] && IS_NOTE[state]) own += AGAINST_THE_RULES / 3;
-        for (const column of COLUMNS_OF[state]) own += (costs as Float64Array)[column] * count;
-        isAlive = true;
-        nodes[state] = {
-          state,
-          shape,
-          own,
-          before: before + own,
-          after: Infinity,
-          previous: previous ?? closing,
-          next: undefined,
-          isStart: !previous,
-          nextIsStart: false,
-        };
+        for (const column of COLUMNS_OF[state]) cost += (costs as Float64Array)[column];
+        nodes.push({ state, shape, cost, previous: previous ?? closing, isStart: !previous });
       }
-      if (isAlive) layer.set(shape, nodes);
     }
-    return layer;
+    return nodes;
   }
 
-  /** Where one column holds values and the others words, a word in it makes a bad row, unless it repeats a header. */
-  private isOneBadCell(index: number, shape: Shape): boolean {
-    const { afterBlank, text } = this.lines[index];
-    if (index < 3 || afterBlank || shape.valueColumns !== 1 || shape.used < 2) return false;
-    const isRow = (at: number): boolean => this.terms[at].get(shape)?.[1] === PLAIN_ROW * TERM + 100;
-    const above = this.lines[index - 1];
-    const isSecond = !above.afterBlank && above.cells(shape.dialect).extent === shape.looks.length;
-    if (!isRow(index - 1) && !(isSecond && isRow(index - 2))) return false;
-    return !this.lines.some((line, at) => at < index && line.text === text);
+  /** A line in a run of values is no note. */
+  private ruleCost(index: number, state: number): number {
+    return this.areValues[index] && ROLES[state] === "note" ? LOST_VALUES / 3 : 0;
   }
 
-  /** Values are conserved: a line that is plainly a row of the table above it stays in that table, as the sieve has it. */
+  /** A line that plainly continues the rows above it is a row, as the sieve has it. Below labels it may be a summary. */
   private moveCost(index: number, { state, shape }: Node, to: number): number {
     const cost = MODEL.moves[state][to];
-    if (!shape || !IS_ROW[state] || IS_ROW[to]) return cost;
-    if (STATE_NAMES[to] === "summary" && shape.looks[shape.first] === Look.WORD) {
-      // Under `Inj 11`, `Mean` may be a summary, but `Inj 12` is none.
-      const [above, own] = [index - 1, index].map((at) => this.lines[at].cells(shape.dialect));
-      if (own.styles[shape.first] !== above.styles[shape.first] || !/\d/.test(own.texts[shape.first])) return cost;
-    }
-    const isPlain = !this.lines[index].afterBlank && this.termsOf(index, shape)[1] === PLAIN_ROW * TERM + 100;
-    return isPlain ? cost + AGAINST_THE_RULES : cost;
+    if (!shape || ROLES[state] !== "row" || ROLES[to] === "row" || this.lines[index].afterBlank) return cost;
+    if (ROLES[to] === "summary" && shape.looks[shape.first] === Look.WORD) return cost;
+    return this.termsOf(index, shape)[0] === PLAIN_ROW ? cost + LOST_VALUES : cost;
   }
 
-  /** What a line costs in each column of the weights. It is valid until the next call. */
-  private costsOf(index: number, shape: Shape): Float64Array {
-    const { weights } = MODEL;
-    const values = this.valuesOf(index, shape);
-    COSTS.fill(0);
-    for (let feature = 0; feature < weights.length; feature++) {
-      const value = values[feature];
-      if (value === 0) continue;
-      const row = weights[feature];
-      for (let column = 0; column < row.length; column++) COSTS[column] += row[column] * value;
-    }
-    // However many rows there are, they are no reason to do without a header. Nor is a line of prose.
-    if (this.counts[index] < 1 || (!this.isForced && shape.looks.length === 1 && shape.valueColumns === 0))
-      COSTS[BARE] = Math.max(COSTS[BARE], 0);
-    return COSTS;
+  /**
+   * What a line costs in each column of the weights, and then the value of each blend. A blend is a weighted sum of
+   * features that counts only above zero, so it can stand for several things at once. Valid until the next call.
+   */
+  costsOf(index: number, shape: Shape): Float64Array {
+    const terms = this.termsOf(index, shape);
+    SUMS.fill(0, 0, COLUMNS.length + MODEL.blends.length);
+    for (let at = 0; at < terms.length; at += 2) addTo(SUMS, MODEL.weights[terms[at]], terms[at + 1]);
+    for (let at = 0; at < MODEL.blends.length; at++)
+      if (SUMS[COLUMNS.length + at] > 0) addTo(SUMS, MODEL.blends[at], SUMS[COLUMNS.length + at]);
+    return SUMS;
   }
+}
 
-  /** The node of a line for which `costOf` is least, and that cost. */
-  private least(index: number, costOf: (node: Node) => number): [number, Node?] {
-    let best = Infinity;
-    let found: Node | undefined;
-    for (const nodes of this.layers[index]?.values() ?? []) {
-      for (const node of nodes) {
-        const cost = node ? costOf(node) : Infinity;
-        if (cost >= best) continue;
-        best = cost;
-        found = node;
-      }
-    }
-    return [best, found];
-  }
-
-  private pathThrough(index: number, node: Node): Step[] {
-    const stepOf = ({ state, shape }: Node, at: number, isStart: boolean): Step => ({
-      line: this.lines[at],
-      state: STATE_NAMES[state],
-      shape,
-      isStart,
-    });
-    const steps = new Array<Step>(this.lines.length);
-    for (let at = index, own: Node | undefined = node; own; own = own.previous, at--)
-      steps[at] = stepOf(own, at, own.isStart);
-    for (let at = index + 1, own = node; own.next; own = own.next, at++)
-      steps[at] = stepOf(own.next, at, own.nextIsStart);
-    return steps;
-  }
+export function addTo(sums: Float64Array, row: Float64Array, factor: number): void {
+  for (let at = 0; at < row.length; at++) sums[at] += row[at] * factor;
 }

@@ -10,7 +10,8 @@ const FARTHEST_HEADER = 24;
 /** How many shapes may begin at a line. The stronger come first. */
 const MOST_SHAPES = 12;
 const ROWS_JUDGED = 50;
-const FULLY_COUNTED = 4;
+/** How many lines are judged at each end of a run of like lines. */
+const JUDGED_LINES = 4;
 const MOST_KINDS = 40;
 
 export interface Shape {
@@ -28,8 +29,6 @@ export interface Shape {
   lag: number;
   /** No shape nearby has values to speak of. */
   isUnrivalled?: boolean;
-  /** The share of its columns that mix words and values. */
-  mixed: number;
   stretches?: Stretch[];
   /** Where lines of several kinds are mixed, the shape of each. */
   kinds?: { byIndent: boolean; shapes: Map<string, Shape> };
@@ -48,13 +47,11 @@ function mostCommon(numbers: readonly number[]): number {
 export function shapeOf(lines: readonly Line[], dialect: Dialect | undefined): Shape {
   const rows = lines.map((line) => line.cells(dialect));
   const looks: number[] = [];
-  let mixed = 0;
   for (let at = 0, width = Math.max(0, ...rows.map(({ extent }) => extent)); at < width; at++) {
     const counts = [0, 0, 0, 0, 0, 0, 0];
     for (const row of rows) counts[row.looks[at] ?? Look.EMPTY]++;
     const values = counts.slice(Look.NUMBER, Look.NULL_WORD);
     const most = Math.max(...values);
-    if (most > 0 && counts[Look.WORD] * 5 > rows.length) mixed++;
     if (most > 0 && values.reduce((sum, count) => sum + count) >= counts[Look.WORD])
       looks.push(Look.NUMBER + values.indexOf(most));
     else looks.push(counts[Look.WORD] > 0 ? Look.WORD : counts[Look.NULL_WORD] > 0 ? Look.NULL_WORD : Look.EMPTY);
@@ -67,7 +64,6 @@ export function shapeOf(lines: readonly Line[], dialect: Dialect | undefined): S
     strength:
       Math.min(1, rows.length / 8) * Math.min(1, valueColumns / 2) * Math.min(1, valueColumns / Math.min(used || 1, 5)),
     lag: 0,
-    mixed: mixed / Math.max(1, used),
     count: dialect ? mostCommon(rows.map(({ texts }) => texts.length)) : looks.length,
     first: Math.max(
       0,
@@ -93,43 +89,45 @@ function areAlike(a: Cells, b: Cells, isText: boolean): boolean {
   return !isUnder && conflicts * 4 <= shared && shared * (isText ? 4 : 2) > Math.max(a.filled, b.filled);
 }
 
+/** How many values a line begins with, whatever parts them, or 0 if a word is among them. */
+function valueCountOf({ text }: Line): number {
+  const words =
+    text
+      .slice(0, 200)
+      .match(/[^\s,;|]+/g)
+      ?.slice(0, 12) ?? [];
+  return words.every((word) => /^"?[+-]?\.?\d[\d.:/eE+-]*"?$/.test(word)) ? words.length : 0;
+}
+
+/** Which lines are of values only, three or more in a row. */
+export function valueRuns(lines: readonly Line[]): boolean[] {
+  const counts = lines.map(valueCountOf);
+  const goesOn = (at: number): boolean => counts[at] > 1 && counts[at] === counts[at - 1] && !lines[at].afterBlank;
+  return lines.map((_, at) => [at, at + 1, at + 2].some((last) => goesOn(last) && goesOn(last - 1)));
+}
+
 /**
- * How much each line counts as a row. The length of a run of like lines must not outweigh what stands above it, so
- * its inner lines count for less and less. The dialect may be the wrong one, so their shares of digits must agree too.
+ * Which lines lie deep within a run of like lines. Only the ends of a run are judged, so its length changes nothing.
+ * The dialect may be the wrong one, so the lines' shares of digits must agree too. A run also ends at each of `bounds`.
  */
-export function countsOf(lines: readonly Line[], dialect: Dialect | undefined): number[] {
+export function innerLines(lines: readonly Line[], dialect: Dialect | undefined, bounds: readonly number[]): boolean[] {
   const digits = lines.map(({ text }) => {
     const head = text.slice(0, 200).replace(/[\s,;"]+/g, "");
     return head.replace(/\D+/g, "").length / head.length;
   });
-  const depths = [0];
-  for (let at = 1; at < lines.length; at++) {
-    const isAsNumeric = Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]);
-    const isAlike =
-      isAsNumeric &&
-      !lines[at].afterBlank &&
-      areAlike(lines[at - 1].cells(dialect), lines[at].cells(dialect), dialect !== undefined);
-    depths.push(isAlike ? depths[at - 1] + 1 : 0);
-  }
-  for (let at = lines.length - 1, below = 0; at >= 0; at--)
-    [depths[at], below] = [Math.min(depths[at], below), depths[at] > 0 ? below + 1 : 0];
-  return depths.map((depth) => Math.min(1, (FULLY_COUNTED / (depth + 1)) ** 2));
-}
-
-/** Which lines are of values and little else, three or more in a row. Those are rows, whatever else the model thinks. */
-export function valueRuns(lines: readonly Line[]): boolean[] {
-  const counts = lines.map(({ text, afterBlank }) => {
-    const words = text
-      .slice(0, 200)
-      .split(/[\s,;|]+/, 12)
-      .filter((word) => word !== "");
-    return words.length > 1 && words.every((word) => /^"?[+-]?\.?\d[\d.:/eE+-]*"?$/.test(word))
-      ? words.length + (afterBlank ? 0.5 : 0)
-      : 0;
+  const goesOn = lines.map((line, at) => {
+    if (at === 0 || line.afterBlank || bounds.includes(line.start.line)) return false;
+    const cells = line.cells(dialect);
+    return (
+      Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
+      areAlike(lines[at - 1].cells(dialect), cells, dialect !== undefined) &&
+      (cells.values > 0 || valueCountOf(line) === valueCountOf(lines[at - 1]))
+    );
   });
-  const beginsRun = (at: number): boolean =>
-    counts[at] > 0 && counts[at + 1] === Math.floor(counts[at]) && counts[at + 2] === counts[at + 1];
-  return lines.map((_, at) => beginsRun(at) || beginsRun(at - 1) || beginsRun(at - 2));
+  const isWithin = (at: number): boolean => at >= JUDGED_LINES && at + JUDGED_LINES < lines.length;
+  return lines.map(
+    (_, at) => isWithin(at) && !goesOn.slice(at - JUDGED_LINES + 1, at + JUDGED_LINES + 1).includes(false),
+  );
 }
 
 /** Whether a line has all the cells of a table's rows, and values wherever they have. */
@@ -190,6 +188,13 @@ export function proposeShapes(
         (to - from > 1 || values * 2 > filled || isUnderWords || (isGiven && values === 0) || to === lines.length)
       )
         runs.push([from, to]);
+    }
+    // In a list of parts or samples few rows are alike, but all have the same separators.
+    for (let from = 0, to = 1; from < lines.length; from = to++) {
+      const goesOn = (): boolean => !dialect || rows[to].texts.length === rows[from].texts.length;
+      while (to < lines.length && !lines[to].afterBlank && goesOn()) to++;
+      const isWhole = runs.some((run) => run[0] <= from + 1 && run[1] >= to);
+      if (to - from > 2 && !isWhole && rows[from].filled > 1) runs.push([from + 1, to]);
     }
     // Of the runs that look the same, the longest shows best where the columns stand.
     const known = new Map<string, Shape>();

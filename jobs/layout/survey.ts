@@ -17,7 +17,7 @@ import { LineSource } from "./line-source.ts";
 import { Lattice, STATES, type Step, type Surcharge } from "./path.ts";
 import { addPrecedent, precedentsFor, stepsBy } from "./precedents.ts";
 import { Replay } from "./replay.ts";
-import { countsOf, proposeShapes, shapeOf } from "./shapes.ts";
+import { innerLines, proposeShapes, shapeOf } from "./shapes.ts";
 import { isPlainRow, kindOf, lineStyleOf, sift } from "./sieve.ts";
 import { Tables } from "./tables.ts";
 import { Totals } from "./totals.ts";
@@ -52,9 +52,9 @@ export function latticeOf(
   const dialects = dialect ? dialectsOf(lines, dialect, options.delimiter) : [undefined];
   const starting = proposeShapes(lines, dialects, options.headerRow !== undefined || options.roles !== undefined);
   if (carried) starting[0] = new Set([carried.shape]);
-  return Object.assign(new Lattice(lines, starting, countsOf(lines, dialect), isLast), {
-    isCarried: carried !== undefined,
-  });
+  const lattice = new Lattice(lines, starting, innerLines(lines, dialect, new Given(options).bounds), isLast);
+  lattice.isCarried = carried !== undefined;
+  return lattice;
 }
 
 function isHeaderAlone(lines: readonly Line[]): boolean {
@@ -168,7 +168,8 @@ class Surveyor {
       const lines = [...context, ...this.pending.filter(({ start }) => start.line <= given.lastLine)];
       if (lines.length === 0) return void this.pending.splice(0);
       const lattice = latticeOf(lines, this.source.dialect, this.options, this.isDone, cutter.current);
-      let steps = this.label(lattice, false);
+      let surcharge = this.surchargeOf(lines, false);
+      let steps = this.label(lattice, surcharge);
       const isRow = ({ state }: Step): boolean => STATES[state].role === "row";
       const tail = steps.slice(-SETTLING_ROWS);
       // Keys and values are as often a long preamble, which only what follows it shows.
@@ -186,12 +187,14 @@ class Surveyor {
       // In a file that is still being written, the table may be yet to come.
       const mayWait = this.source.isGrowing && !isHeaderAlone(lines);
       const hasNoTable = this.tables.count === 0 && !mayWait && steps.every(({ shape }) => !shape);
-      if (this.isDone ? hasNoTable : end <= context.length && size >= LARGEST_WINDOW)
-        [steps, end] = [this.label(lattice, true), steps.length];
+      if (this.isDone ? hasNoTable : end <= context.length && size >= LARGEST_WINDOW) {
+        surcharge = this.surchargeOf(lines, true);
+        [steps, end] = [this.label(lattice, surcharge), steps.length];
+      }
       if (mayGuess && end === 0 && size * 3 >= LARGE_WINDOW) return;
       if (end <= context.length && !this.isDone) continue;
 
-      const doubt = this.doubts.length < 3 && doubtOf(lattice, steps, context.length, end);
+      const doubt = this.doubts.length < 3 && doubtOf(lattice, surcharge, steps.slice(0, end));
       if (doubt) this.doubts.push(doubt);
       this.replay.learn(steps.slice(0, end));
       this.labelledCount += end;
@@ -243,21 +246,22 @@ class Surveyor {
   }
 
   /** With `isForced`, the lines must hold a table: of keys and values, say, or a header alone. */
-  private label(lattice: Lattice, isForced: boolean): Step[] {
+  private surchargeOf(lines: readonly Line[], isForced: boolean): Surcharge {
     const { given, context } = this;
-    const { lines } = lattice;
     const isNames = isHeaderAlone(lines) && this.options.headerRow !== "none";
     const carried = this.cutter.current?.header.length ? "row" : "bareRow";
-    const surcharge: Surcharge = (index, state) => {
+    return (index, state) => {
       if (index < context.length) return state === carried ? 0 : Infinity;
       if (!given.allows(lines[index].start.line, state)) return Infinity;
       return isForced && (isNames ? state !== "names" : STATES[state].role === "note") ? FORCE : 0;
     };
-    lattice.isForced = isForced;
+  }
+
+  private label(lattice: Lattice, surcharge: Surcharge): Step[] {
     const steps = lattice.cheapest(surcharge);
     if (steps) return steps;
     throw new UserError({
-      line: given.bounds[0],
+      line: this.given.bounds[0],
       problem: "No table fits the lines that the read options give",
       fix: "Check read.headerRow, read.unitsRow, read.lines and read.roles. Units and settings need names beside them, and a summary needs rows above it.",
     });

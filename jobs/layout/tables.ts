@@ -38,8 +38,10 @@ function positionsIn(known: readonly string[], names: readonly string[]): number
 
 function layoutOf(block: Block, rows: Line[], header: Header): Layout {
   const { dialect } = block.shape;
-  const pattern = block.patternOf(rows);
   const { names, headerLine } = header;
+  // Where as many rows are too long as not, the header decides which are right.
+  const fitting = rows.filter((row) => row.cells(dialect).extent <= names.length);
+  const pattern = block.patternOf(dialect && fitting.length * 2 === rows.length ? fitting : rows);
   const { stretches } = shapeOf(rows, dialect);
   const columnEnds = dialect?.columnEnds ?? (stretches && endsOf(stretches));
   const usualCount = columnEnds?.length ?? pattern.usualCount;
@@ -294,7 +296,7 @@ export class Tables {
     const depth = blocks[0].headings.findIndex(
       (_, at) =>
         new Set(labelsAt(at)).size === blocks.length &&
-        labelsAt(at).every((label) => label !== "" && label.length < 80),
+        labelsAt(at).every((label) => /[\p{L}\d]/u.test(label) && label.length < 80),
     );
     const labels = depth < 0 ? blocks.map((_, at) => String(at + 1)) : labelsAt(depth);
     const headingLines = new Set(blocks.map(({ headings }) => headings[depth]?.[0]));

@@ -21,6 +21,11 @@ const roles = ({ lines }) => lines.map(({ from, to, role, table = "" }) => `${fr
 
 test.each([
   ["a table of one row above", `ch,gain,offset\n1,1.5,0.1\n\n${CLEAN}`, [TABLE, "ch|gain|offset / 1|1.5|0.1"]],
+  [
+    "a wider table of one row above",
+    `Sample,Rack,Vial,Run,Dose\nStd,B,1,1,5\n${DATA}`,
+    [`column_1|column_2|column_3 / ${ROWS}`, "Sample|Rack|Vial|Run|Dose / Std|B|1|1|5"],
+  ],
   ["a plate below", `${CLEAN}\nResults\n,1,2,3\nA,0.5,0.7,0.9\n`, [TABLE, "column_1|1|2|3 / A|0.5|0.7|0.9"]],
   [
     "headings",
@@ -262,9 +267,29 @@ test.each([
   expect((await read(text, {}, { growing: true })).tables.map(sketch)).toEqual(want);
 });
 
-test("a bad line in a short log leaves it its header", async () => {
-  const { tables, rejects } = await read("n,v\n1,a1\n2,a2,x,y,z\n3,a3\n", { read: { onBadRow: "reject" } });
-  expect([tables.map(sketch), rejects.map(({ line }) => line)]).toEqual([["n|v / 1|a1 / 3|a3"], [3]]);
+test.each([
+  "Result: FAIL\nRig: 4\n\nstep,ok\nfuse,PASS\nboot,PASS\n",
+  `Bench report\nSerial,A17\nRate,10\n\nt,v,i\ns,V,A\n${DATA}`,
+  `# Logger 7\n# Gain = 2.5\n# t v i\n${DATA.replaceAll(",", " ")}`,
+  "Rig: 4\nRows: 0002\n\nkey,file,value\na,f1,1.5\nb,f1,2.5\n",
+])("no beginning of a growing file gives a row that the whole file lacks: %j", async (text) => {
+  const rowsOf = async (part: string) =>
+    (await read(part, {}, { growing: true })).tables.flatMap((table) => sketch(table).split(" / ").slice(1));
+  const whole = await rowsOf(text);
+  expect(whole.length).toBeGreaterThan(1);
+  for (let length = 1; length < text.length; length++) {
+    const rows = await rowsOf(text.slice(0, length));
+    expect(rows, text.slice(0, length)).toEqual(whole.slice(0, rows.length));
+  }
+});
+
+test.each([
+  ["n,v\n1,a1\n2,a2,x,y,z\n3,a3\n", "n|v / 1|a1 / 3|a3", 3],
+  ["n,v\n1,2\n2,3,4,5\n", "n|v / 1|2", 3],
+  ["n,v\n1,2,3,4\n2,3\n", "n|v / 2|3", 2],
+])("a line too long leaves a short log its header: %j", async (text, want, line) => {
+  const { tables, rejects } = await read(text, { read: { onBadRow: "reject" } });
+  expect([tables.map(sketch), rejects.map((reject) => reject.line)]).toEqual([[want], [line]]);
 });
 
 test("a Touchstone file of three ports has a row for each frequency", async () => {

@@ -24,6 +24,7 @@ test.each([
     `Range,0 | 9,0 | 9\n,T1,T2\nSample,°C,°C\n${DATA}`,
     `Sample|T1{°C}|T2{°C} / ${ROWS}`,
   ],
+  ["a report's title stands above", `Test report,Line 4,Ann\n,Volt,Amp\n${DATA}`, `column_1|Volt|Amp / ${ROWS}`],
   ["devices are numbered", `Device,Vth,Ion\n,V,A\n${DATA}`, `Device|Vth{V}|Ion{A} / ${ROWS}`],
   ["a unit has a hyphen", `t,v,M (N-m)\n${DATA}`, `t|v|M (N-m){N-m} / ${ROWS}`],
   ["brackets are full-width", `t,v（℃）,h（％）\n${DATA}`, `t|v（℃）{℃}|h（％）{%} / ${ROWS}`],
@@ -91,12 +92,9 @@ test.each([
     "No Step        Value\n 1 Supply rail   3.3\n 2 Gain           10\n 3 Hum at 50 Hz  0.2\n",
     "No|Step|Value / 1|Supply rail|3.3 / 2|Gain|10 / 3|Hum at 50 Hz|0.2",
   ],
-])("aligned columns with spaces in their cells: %s", expectTable);
-
-// The detected options leave out where aligned columns stand, so they do not give this table again.
-test.fails("aligned columns with a phrase and a gap in one row", () =>
-  expectTable(
-    "",
+  [
+    "a phrase and a gap in one row",
     " n  Kind Low  Area\n 1  BB   0.5  30.5\n 2  VB R      27.5\n 3  BV   0.7  17.5\n",
     "n|Kind|Low|Area / 1|BB|0.5|30.5 / 2|VB R|∅|27.5 / 3|BV|0.7|17.5",
-  ));
+  ],
+])("aligned columns with spaces in their cells: %s", expectTable);

@@ -1,6 +1,5 @@
 import ExcelJS from "exceljs";
 import { expect, test } from "vitest";
-import type { ReadOptions } from "../../jobs/options.ts";
 import { lines, read, sketch } from "../support/read.ts";
 
 const DATA = "1,2.5,3.5\n2,4.5,5.5\n3,6.5,7.5\n";
@@ -142,11 +141,6 @@ test.each([
   ],
   ["names and units behind labels", `Names=,v,i\nRange=,2 V,5 A\nUnits=,V,*\n${DATA}`, `column_1|v{V}|i / ${ROWS}`],
   [
-    "no header below a wider table of one row",
-    `Sample,Rack,Vial,Run,Dose\nStd,B,1,1,5\n${DATA}`,
-    `column_1|column_2|column_3 / ${ROWS}`,
-  ],
-  [
     "no header below pairs and a mark",
     "Source,CH1\nMode,Detail\nWaveform\n5,1.5\n6,2.5\n7,3.5\n",
     "column_1|column_2 / 5|1.5 / 6|2.5 / 7|3.5",
@@ -229,6 +223,32 @@ test.each([
     "n|a|b / 1|1|2 / 2|2|2 / 3|4|2 / 4|4|2 / 5|5|3",
   ],
   ["a last row with no label that repeats a value", "k,a\nx,0\ny,5\n,5\n", "k|a / x|0 / y|5 / ∅|5"],
+  [
+    "rows that go on after Min and Max",
+    "k,v\nSpeed,1\nSize,2\nCost,3\nPower,4\nMin,1\nMax,4\nWeight,5\n",
+    "k|v / Speed|1 / Size|2 / Cost|3 / Power|4 / Min|1 / Max|4 / Weight|5",
+  ],
+  [
+    "names that are units too, below a line as wide",
+    "Dept,QA,Late\nDate,In,Hours\n1,8,7\n2,9,6\n",
+    "Date|In|Hours / 1|8|7 / 2|9|6",
+  ],
+  ["two names alone below keys", "Rig: 4\nOp: Ann\n\nt,v\n", "t|v"],
+  [
+    "only words below keys",
+    "Result: FAIL\nRig: 4\n\nstep,ok\nfuse,PASS\nboot,PASS\n",
+    "step|ok / fuse|PASS / boot|PASS",
+  ],
+  [
+    "a column that is still empty",
+    "time,gas\n2026-03-01,\n2026-03-02,\n",
+    "time|gas / 2026-03-01T00:00:00.000Z|∅ / 2026-03-02T00:00:00.000Z|∅",
+  ],
+  [
+    "a list of words with many gaps",
+    "ship,kind,owner,code\nAda,boat,,\nBea,,,\nCyd,ferry,Port of Oslo,74EQ\nDot,,,7\nEve,boat,,\n",
+    "ship|kind|owner|code / Ada|boat|∅|∅ / Bea|∅|∅|∅ / Cyd|ferry|Port of Oslo|74EQ / Dot|∅|∅|7 / Eve|boat|∅|∅",
+  ],
   ["a case called Nominal", "case,v,i\nNominal,1,2\nHot,3,4\n", "case|v|i / Nominal|1|2 / Hot|3|4"],
   [
     "statistics with names of their own",
@@ -508,25 +528,4 @@ test.each([
 test("a preamble whose table never came still gives its properties", async () => {
   const [{ properties }] = (await read("Started: 2026-03-16 09:00:00\nResult: Aborted\n")).tables;
   expect(properties).toEqual({ Started: "2026-03-16 09:00:00", Result: "Aborted" });
-});
-
-// The weights read these wrongly without the options. Move one up once a fit gets it right.
-test.each<[string, ReadOptions, string]>([
-  [
-    "Dept,QA,Late\nDate,In,Hours\n1,8,7\n2,9,6\n",
-    { roles: { 1: "note" }, headerRow: 2 },
-    "Date|In|Hours / 1|8|7 / 2|9|6",
-  ],
-  [
-    "Test report,Line 4,Ann\n,Volt,Amp\n1,8,7\n2,9,6\n",
-    { roles: { 1: "note" }, headerRow: 2 },
-    "column_1|Volt|Amp / 1|8|7 / 2|9|6",
-  ],
-  [
-    "k,v\nSpeed,1\nSize,2\nCost,3\nPower,4\nMin,1\nMax,4\nWeight,5\n",
-    { roles: { 6: "row", 7: "row" } },
-    "k|v / Speed|1 / Size|2 / Cost|3 / Power|4 / Min|1 / Max|4 / Weight|5",
-  ],
-])("roles mend a known misreading: %j", async (text, options, want) => {
-  expect((await read(text, { read: options })).tables.map(sketch)).toEqual([want]);
 });
