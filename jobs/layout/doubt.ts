@@ -15,6 +15,11 @@ const SAID: Record<GivenRole, string> = {
   summary: "a summary",
 };
 
+function isFull({ line, shape }: Step): boolean {
+  const { texts, values } = line.cells(shape?.dialect);
+  return values > 0 && texts.length === shape?.count && !line.afterBlank;
+}
+
 /** A finding for the runner-up reading of the lines of `best`, if it comes close and changes their largest table. */
 export function doubtOf(lattice: Lattice, surcharge: Surcharge, best: readonly Step[]): Finding | undefined {
   const sizes = new Map<Shape | undefined, number>();
@@ -28,6 +33,8 @@ export function doubtOf(lattice: Lattice, surcharge: Surcharge, best: readonly S
   const differs = (index: number, state: State, shape?: Shape): boolean => {
     const step = best[index];
     if (!step || lattice.areInner[index] || (largest && step.shape !== largest && shape !== largest)) return false;
+    // To keep a full line of values as a row loses nothing.
+    if (STATES[state].role === "note" && /^(?:bareR|r)ow$/.test(step.state) && isFull(step)) return false;
     return matters(state) !== matters(step.state) || (matters(state) === "row" && isCutOtherwise(step, shape));
   };
   const other = lattice.cheapest((...at) => surcharge(...at) - (differs(...at) ? MARGIN : 0));

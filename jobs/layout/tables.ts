@@ -106,7 +106,7 @@ export class Tables {
     const { shape, preamble } = block;
     const headerNotes = block.header.filter(({ state }) => state === "gap").map(({ line }) => line);
     const table =
-      shape.kinds && this.options.blocks !== "join"
+      shape.kinds && block.rowCount > 0 && this.options.blocks !== "join"
         ? this.addKinds(block)
         : this.place(block, block.firstRows, this.headerOf(block));
     const pairs = this.noteLines([...preamble, ...headerNotes], table);

@@ -292,6 +292,13 @@ test.each([
   expect([tables.map(sketch), rejects.map((reject) => reject.line)]).toEqual([[want], [line]]);
 });
 
+test.each([0, 1, 20])("a line of too many numbers heads no table, with %i rows below it", async (count) => {
+  const rows = (length: number) => lines(length, (at) => `${1280 + at},f128,v1${"amk".repeat(1 + (at % 3))}`);
+  const text = `key,file,value\n${rows(11)}1,2,3,4,5,6,7\n${rows(count)}`;
+  const { tables, rejects } = await read(text, { read: { onBadRow: "reject" } });
+  expect([tables.map(({ rowCount }) => rowCount), rejects.map(({ line }) => line)]).toEqual([[11 + count], [13]]);
+});
+
 test("a Touchstone file of three ports has a row for each frequency", async () => {
   const point = (hertz: number) => `${hertz} 1 2 3 4 5 6\n  7 8 9 10 11 12 ! row 2\n  13 14 15 16 17 18\n`;
   const [table] = (await read(`! Bench 4\n# MHz S DB R 50\n${point(100)}${point(200)}`)).tables;

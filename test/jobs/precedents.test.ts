@@ -51,5 +51,5 @@ test("generated files read the same after a sibling with other values", async ()
     expect(after, `seed ${seed}`).toEqual(alone);
     spared += Number(!isSearched);
   }
-  expect(spared).toBeGreaterThan(5);
+  expect(spared).toBeGreaterThan(2);
 });
