@@ -85,7 +85,7 @@ export const readOptions = tableReadOptions.extend({
     .optional()
     .describe("The text encoding."),
   parts: z
-    .array(z.string())
+    .array(z.union([z.string(), z.int()]))
     .min(1)
     .optional()
     .describe(
