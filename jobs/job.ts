@@ -1,6 +1,6 @@
 import type { Program } from "../runtime/program.ts";
 import type { Finding, Reject } from "../table/errors.ts";
-import type { Column, Properties } from "../table/schema.ts";
+import type { Column, DataType, Properties } from "../table/schema.ts";
 import type { Frame, Segment } from "../table/stored.ts";
 import type { TestedUnit } from "../table/test-result.ts";
 import type { SpellingEvidence } from "../table/union/kind.ts";
@@ -61,6 +61,14 @@ export interface JobRequest {
   scratchDirectory: string;
 }
 
+export interface Outgrown {
+  name: string;
+  dataType: DataType;
+  unit?: string;
+  /** Its numbers have a unit or a fraction. */
+  isMeasured: boolean;
+}
+
 export interface JobTable {
   name: string;
   /** The sheet or TDMS group. */
@@ -78,6 +86,8 @@ export interface JobTable {
   succeeds?: string;
   /** What its cells show of how the file spells numbers and dates. */
   spelling?: SpellingEvidence;
+  /** The columns that were read as text because their appending table has them so, and that hold values here. */
+  outgrown?: Outgrown[];
   /** In a preview, the first rows. */
   data?: Frame["data"];
   /** In a preview, what was detected, as options that would give the same result. */

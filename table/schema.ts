@@ -92,6 +92,10 @@ export function indexPosition(columns: readonly Column[]): number {
   return columns.findIndex((column) => column.columnType === "INDEX");
 }
 
+export function lackOfColumn(name: string): string {
+  return `There is no column ${quote(name)}`;
+}
+
 /** The position of the column called `name`, or an error that lists the names there are. */
 export function positionOf(columns: readonly { name: string }[], name: string): number {
   const position = columns.findIndex((column) => column.name === name);
@@ -99,7 +103,7 @@ export function positionOf(columns: readonly { name: string }[], name: string): 
   const shown = columns.slice(0, 12).map((column) => quote(column.name));
   const rest = columns.length > shown.length ? ` and ${columns.length - shown.length} more` : "";
   throw new UserError({
-    problem: `There is no column ${quote(name)}`,
+    problem: lackOfColumn(name),
     fix: `The columns are ${shown.join(", ")}${rest}.`,
   });
 }

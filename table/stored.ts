@@ -1,4 +1,4 @@
-import { type Column, isGenerated, type Properties } from "./schema.ts";
+import type { Column, Properties } from "./schema.ts";
 import type { Feed } from "./union/unite.ts";
 
 /** A table's metadata, in the form that the CLI and the HTTP API print. Times are ISO 8601 in UTC. */
@@ -55,7 +55,7 @@ export function emptyColumnsOf(
   columns: readonly Column[],
   segments: Iterable<Pick<SegmentFile, "columnCount" | "emptyColumns">>,
 ): string[] {
-  let empty = [...columns.keys()].filter((at) => columns[at].dataType === "STRING" && !isGenerated(columns[at]));
+  let empty = [...columns.keys()].filter((at) => columns[at].dataType === "STRING" && !columns[at].properties.textOf);
   for (const { columnCount, emptyColumns } of empty.length > 0 ? segments : []) {
     const names = new Set(emptyColumns);
     empty = empty.filter((at) => at >= columnCount || names.has(columns[at].name));

@@ -26,6 +26,17 @@ export function detectEncoding(text: Buffer): string | undefined {
   return jschardet.detect(words, { detectEncodings: CANDIDATES }).encoding?.toLowerCase();
 }
 
+/** `°`, `±`, `²`, `³` and `µ`, which most code pages have in the same places. */
+const NO_LETTER = /[^\x80-\xaf\xb4\xb6-\xff]/g;
+/** With fewer bytes of other letters than this, the detector is often wrong. */
+const TELLING_BYTES = 40;
+
+/** Whether a text has enough letters beyond ASCII to show its encoding. Undefined if it has none. */
+export function showsEncoding(text: Buffer): boolean | undefined {
+  const { length } = [...new Set(text.toString("latin1").match(WORD))].join("").replace(NO_LETTER, "");
+  return length === 0 ? undefined : length >= TELLING_BYTES;
+}
+
 /** Decodes the strings of one binary file. The first that is not UTF-8 settles the encoding of all such strings. */
 export function stringDecoder(given: string | undefined): (bytes: Buffer) => string {
   let encoding = given;

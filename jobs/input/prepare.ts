@@ -21,6 +21,8 @@ export interface Input {
   hasLines: boolean;
   /** The encoding that it was converted from. */
   encoding?: string;
+  /** Of a detected encoding: whether the text has enough letters to be sure of it. Absent if it hardly matters. */
+  showsEncoding?: boolean;
   findings: Finding[];
 }
 
@@ -100,7 +102,7 @@ async function encodingOf(
   { file, head }: Peeked,
   format: TableFormat,
   { encoding: given, checksAllText }: Preparation,
-): Promise<Pick<Input, "encoding" | "findings">> {
+): Promise<Pick<Input, "encoding" | "showsEncoding" | "findings">> {
   if (given !== undefined && !/^utf-?8$/i.test(given)) return { encoding: given, findings: [] };
   const utf16 = (head.includes(0) || head[0] >= 0xfe) && (await import("./detect-encoding.ts")).detectUtf16(head);
   if (utf16) return { encoding: utf16, findings: [] };
@@ -112,9 +114,11 @@ async function encodingOf(
   const declared = format.isMarkup && !isStated ? declaredEncoding(head) : undefined;
   if (declared && !declared.startsWith("utf") && (await import("./encoding.ts")).isEncoding(declared))
     return { encoding: declared, findings: [] };
-  const encoding = (isStated ? undefined : (await import("./detect-encoding.ts")).detectEncoding(sample)) ?? "utf-8";
+  const detector = isStated ? undefined : await import("./detect-encoding.ts");
+  const encoding = detector?.detectEncoding(sample) ?? "utf-8";
   const message = `The text is not UTF-8, and was read as ${encoding}. If accents or signs such as ° look wrong, set read.encoding.`;
-  return { encoding, findings: encoding === "utf-8" ? [] : [{ message }] };
+  if (encoding === "utf-8") return { encoding, findings: [] };
+  return { encoding, showsEncoding: detector?.showsEncoding(sample), findings: [{ message }] };
 }
 
 function inputOf({ file, head }: Peeked, format: TableFormat, { encoding, timeZone }: Preparation): Input {
@@ -130,14 +134,14 @@ function inputOf({ file, head }: Peeked, format: TableFormat, { encoding, timeZo
 
 async function textInput(given: Peeked, format: TableFormat, preparation: Preparation): Promise<Input> {
   refuseConvertible(given.head);
-  const { encoding, findings } = await encodingOf(given, format, preparation);
+  const { encoding, showsEncoding, findings } = await encodingOf(given, format, preparation);
   if (encoding === undefined) return inputOf(given, format, preparation);
   const path = preparation.scratch.newPath();
   findings.push(...(await (await import("./encoding.ts")).convertToUtf8(given.file.path, encoding, path)));
   const converted = peek(path, preparation.growing);
   await refuseBinary(given.file.path, converted.head);
   const shown = await formatOf(converted.head, converted.file);
-  return { ...inputOf(converted, "open" in shown ? shown : format, preparation), encoding, findings };
+  return { ...inputOf(converted, "open" in shown ? shown : format, preparation), encoding, showsEncoding, findings };
 }
 
 /** The finding for a file in an archive that is of no kind that can be read. Any other error is thrown again. */

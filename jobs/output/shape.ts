@@ -1,15 +1,7 @@
-import { type Batch, constantVector, type TableStream } from "../../table/batch.ts";
+import type { Batch, TableStream } from "../../table/batch.ts";
 import { conform, matchFields } from "../../table/conform.ts";
 import { UserError } from "../../table/errors.ts";
-import {
-  checkIndexType,
-  type Field,
-  freeName,
-  GENERATED,
-  isGenerated,
-  positionOf,
-  textFieldOf,
-} from "../../table/schema.ts";
+import { checkIndexType, type Field, isGenerated, positionOf, textFieldOf } from "../../table/schema.ts";
 import { type Aliases, currentName, nameWithUnit, shiftBetween, unitOf } from "../../table/union/identity.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
 import type { StepConfig } from "../job.ts";
@@ -17,6 +9,7 @@ import type { ColumnEdits } from "../options.ts";
 import { pipelineOf } from "../steps/load.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
 import { declaredByEdit, editedFields } from "./column-edits.ts";
+import { type Constant, constantColumns } from "./constants.ts";
 import { type Fit, fitToTarget, scaled, type TargetShape } from "./target.ts";
 
 /** What becomes of a file's rows on their way to a table. Plain data. */
@@ -25,7 +18,9 @@ export interface Shape {
   edits?: ColumnEdits;
   steps: StepConfig[];
   /** Columns to add after the steps, each with one value for the whole file. */
-  constants: [name: string, value: string | null][];
+  constants: Constant[];
+  /** Those that the steps name, to add before them. */
+  forSteps?: Constant[];
   target?: TargetShape;
   /** The names that the columns of a new appending table get. */
   aliases?: Aliases;
@@ -69,26 +64,32 @@ function withDeclared(input: TableStream, declared: readonly Field[], context: S
   return conformed(input, [...present, ...missing], context);
 }
 
-/** The file's columns as the steps get them: declared, and then edited. */
-function asRead(input: TableStream, { declared, edits }: Shape, context: StepContext): TableStream {
+/** The file's columns: declared, and then edited. */
+function asEdited(input: TableStream, { declared, edits }: Shape, context: StepContext): TableStream {
   if (!edits) return withDeclared(input, declared, context);
   const typed = input.schema.flatMap(({ name }) => declaredByEdit(edits, name) ?? []);
   const { schema, batches } = withDeclared(input, [...declared, ...typed], context);
   return { ...input, schema: editedFields(edits, schema), batches };
 }
 
-function withConstants(input: TableStream, constants: Shape["constants"]): TableStream {
+function asRead(input: TableStream, shape: Shape, context: StepContext): TableStream {
+  return withConstants(asEdited(input, shape, context), shape.forSteps);
+}
+
+function withConstants(input: TableStream, constants: readonly Constant[] = [], known?: readonly Field[]): TableStream {
   if (constants.length === 0) return input;
-  const taken = new Set(input.schema.map(({ name }) => name));
-  const added = constants.map(([wanted]): Field => {
-    const name = freeName(wanted, taken);
-    taken.add(name);
-    return { name, dataType: "STRING", properties: { ...GENERATED } };
-  });
-  return mapBatches(input, [...input.schema, ...added], (batch) => ({
+  const added = constantColumns(input.schema, constants, known);
+  return mapBatches(input, [...input.schema, ...added.map(({ field }) => field)], (batch) => ({
     ...batch,
-    vectors: [...batch.vectors, ...constants.map(([, value]) => constantVector("STRING", value, batch.rowCount))],
+    vectors: [...batch.vectors, ...added.map(({ vector }) => vector(batch.rowCount))],
   }));
+}
+
+/** A constant that has come through the steps is not added again. */
+function constantsAfter({ schema }: TableStream, { constants, forSteps = [] }: Shape): Constant[] {
+  const isNamed = (name: string, among: readonly { name: string }[]): boolean =>
+    among.some((each) => each.name === name);
+  return constants.filter(({ name }) => !(isNamed(name, forSteps) && isNamed(name, schema)));
 }
 
 function fitted(input: TableStream, { renamed, shifts }: Fit): TableStream {
@@ -102,10 +103,16 @@ function fitted(input: TableStream, { renamed, shifts }: Fit): TableStream {
 
 function withTarget(input: TableStream, shape: Shape, target: TargetShape, context: StepContext): TableStream {
   const fit = fitToTarget(input.schema, target);
-  const stream = withConstants(fitted(input, fit), shape.constants);
+  const own = fitted(input, fit);
+  const stream = withConstants(own, constantsAfter(input, shape), target.fields);
+  const added = new Map(stream.schema.slice(own.schema.length).map((field) => [field.name, field]));
   const names = new Set(fit.fields.map(({ name }) => name));
-  const gained = target.gains ? stream.schema.filter(({ name }) => !names.has(name)) : [];
-  const fields = [...fit.fields, ...gained];
+  const isGained = ({ name, properties }: Field): boolean =>
+    !names.has(name) && (target.gains || "textOf" in properties);
+  const fields = [
+    ...fit.fields.map((field) => (field.isEmpty ? (added.get(field.name) ?? field) : field)),
+    ...stream.schema.filter(isGained),
+  ];
   try {
     matchFields(stream.schema, fields);
   } catch (error) {
@@ -166,7 +173,7 @@ export async function shapeStream(
   let stream = pipeline ? await pipeline.run(given, context) : (given as TableStream);
   if (shape.target) return withTarget(stream, shape, shape.target, context);
   if (shape.aliases) stream = withAliases(stream, shape.aliases);
-  stream = withConstants(stream, shape.constants);
+  stream = withConstants(stream, constantsAfter(stream, shape));
   return shape.index === undefined ? stream : withIndex(stream, shape.index, context);
 }
 

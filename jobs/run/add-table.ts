@@ -1,13 +1,26 @@
 import { type Finding, quote, UserError } from "../../table/errors.ts";
-import { fieldOf, indexPosition, isRowNumber, type Properties, SOURCE_COLUMN } from "../../table/schema.ts";
+import {
+  type Column,
+  fieldOf,
+  indexPosition,
+  isGenerated,
+  isRowNumber,
+  lackOfColumn,
+  type Properties,
+  SOURCE_COLUMN,
+} from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
+import { shownByAll } from "../../table/union/kind.ts";
 import { declaredFields } from "../declared.ts";
 import type { TypedPart } from "../formats/format.ts";
+import type { Input } from "../input/prepare.ts";
 import type { JobTable, Recipe, StepConfig, Target } from "../job.ts";
 import type { ReadOptions } from "../options.ts";
+import { type Constant, typedConstant } from "../output/constants.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
 import { findingsOf } from "../values/findings.ts";
+import { unboundPlan } from "../values/outgrown.ts";
 import { typeProperty } from "../values/property.ts";
 import { spellingOf } from "../values/spelling.ts";
 import type { JobContext } from "./context.ts";
@@ -35,14 +48,26 @@ function variablesOf(properties: Properties, steps: readonly StepConfig[], read:
   });
 }
 
-function shapeOf(job: JobContext, { recipe, properties, part }: Heading, into: Into | undefined): Shape {
-  const { file, pathFields = {} } = job.request;
+/** The columns that have one value for the whole file. An appending table's are typed, as a dataset's are. */
+function constantsOf({ request }: JobContext, { recipe, properties, part }: Heading): Constant[] {
+  const { read = {}, table = {} } = recipe;
+  const texts = (table.propertyColumns ?? []).map((key) => [key, propertyOf(properties, key) ?? null] as const);
+  const partColumn = table.partColumn === undefined ? [] : [{ name: table.partColumn, text: part ?? null }];
+  if (!table.append) return [...texts.map(([name, text]) => ({ name, text })), ...partColumn];
+  const typed = [...Object.entries(request.pathFields ?? {}), ...texts].map(([name, text]) =>
+    typedConstant(name, text, read),
+  );
+  return [...typed, ...partColumn, { name: SOURCE_COLUMN, text: request.file.name }];
+}
+
+function shapeOf(
+  job: JobContext,
+  { recipe, properties }: Heading,
+  constants: Constant[],
+  into: Into | undefined,
+): Shape {
+  const { pathFields = {} } = job.request;
   const { read = {}, steps = [], table = {} } = recipe;
-  const fromPreamble = (table.propertyColumns ?? []).map((key): Shape["constants"][number] => [
-    key,
-    propertyOf(properties, key) ?? null,
-  ]);
-  if (table.partColumn !== undefined) fromPreamble.push([table.partColumn, part ?? null]);
   const target = into?.columns;
   const empty = new Set(into?.emptyColumns);
   const targetIndex = target?.[indexPosition(target)];
@@ -51,9 +76,7 @@ function shapeOf(job: JobContext, { recipe, properties, part }: Heading, into: I
     declared: declaredFields(read.columns ?? {}),
     edits: read.columnEdits,
     steps,
-    constants: table.append
-      ? [...Object.entries(pathFields), ...fromPreamble, [SOURCE_COLUMN, file.name]]
-      : fromPreamble,
+    constants,
     target: target && {
       fields: target
         .filter((column) => column !== rowNumbers)
@@ -88,16 +111,38 @@ function targetsNamed({ request, result }: JobContext, name: string): Into[] {
   });
 }
 
+/** Where a step names a column that the file lacks, a property or a path field of that name becomes one. */
+async function readWithProperties(
+  job: JobContext,
+  heading: Heading,
+  shape: Shape,
+  source: CellPart | TypedPart,
+): Promise<ReadTable> {
+  try {
+    return await readTable(job, heading.recipe, shape, source);
+  } catch (error) {
+    if (!(error instanceof UserError) || shape.steps.length === 0) throw error;
+    const { forSteps = [] } = shape;
+    const [name, text] =
+      Object.entries({ ...heading.properties, ...job.request.pathFields }).find(
+        ([key]) => error.fault.problem.startsWith(lackOfColumn(key)) && !forSteps.some((each) => each.name === key),
+      ) ?? [];
+    if (name === undefined || text === undefined) throw error;
+    const constant = typedConstant(name, text, heading.recipe.read ?? {});
+    return readWithProperties(job, heading, { ...shape, forSteps: [...forSteps, constant] }, source);
+  }
+}
+
 /** Reads a table with the columns of an appending table of that name, if there is one. Those may gain some. */
 async function readIntoTarget(
   job: JobContext,
   heading: Heading,
   source: CellPart | TypedPart,
-  name: string,
+  { name, constants }: { name: string; constants: Constant[] },
 ): Promise<Placed> {
   const { append, onNewColumns } = heading.recipe.table ?? {};
   const read = (target?: Into): Promise<ReadTable> =>
-    readTable(job, heading.recipe, shapeOf(job, heading, target), source);
+    readWithProperties(job, heading, shapeOf(job, heading, constants, target), source);
   const targets = append ? targetsNamed(job, name) : [];
   for (const target of targets) {
     try {
@@ -117,6 +162,26 @@ async function readIntoTarget(
   return { table, columns: table.columns, succeeds: targets[0]?.tableId };
 }
 
+/** What a file shows that the table which it is appended to may have lacked so far. */
+function evidenceOfAppended(
+  table: ReadTable,
+  input: Input | undefined,
+  constants: readonly Constant[],
+  columns: readonly Column[],
+): Pick<JobTable, "spelling" | "outgrown"> {
+  const { plan, outgrown = [] } = table.plan ? unboundPlan(table.plan) : {};
+  const spelling = plan && spellingOf(plan, input);
+  const doubted = plan?.columns.flatMap(({ name, conversion }) => (conversion.doubt ? name : [])) ?? [];
+  const added = new Map(columns.filter(isGenerated).map((column) => [column.name, column]));
+  for (const { name, typed } of constants) {
+    if (typed?.doubt) doubted.push(name);
+    if (typed?.dataType === "TIMESTAMP" && added.get(name)?.dataType === "STRING")
+      outgrown.push({ name, dataType: typed.dataType, isMeasured: false });
+  }
+  const shown = shownByAll([spelling ?? {}, ...constants.map(({ typed }) => ({ shown: typed?.shown }))]);
+  return { spelling: { ...spelling, shown, doubted: doubted.length > 0 ? doubted : undefined }, outgrown };
+}
+
 /** Names a table, reads it into its target if it has one, and adds it to the job's result. */
 export async function addTable(
   job: JobContext,
@@ -131,7 +196,8 @@ export async function addTable(
   const name =
     fillTemplate(template, values, "table.name") +
     (suffix && !template.includes("{part}") && !(options.append && options.partColumn) ? `_${suffix}` : "");
-  const { table, columns, targetId, succeeds } = await readIntoTarget(job, heading, source, name);
+  const constants = constantsOf(job, heading);
+  const { table, columns, targetId, succeeds } = await readIntoTarget(job, heading, source, { name, constants });
 
   const missing = (options.propertyColumns ?? []).filter((key) => propertyOf(heading.properties, key) === undefined);
   addFindings(job, heading, [
@@ -151,6 +217,7 @@ export async function addTable(
     fillTemplate(value, values, `table.properties.${key}`),
   ]);
   const { output } = request;
+  const input = source.kind === "cells" ? source.source.input : undefined;
   const stored: JobTable = {
     name,
     part,
@@ -161,7 +228,9 @@ export async function addTable(
     targetId,
     succeeds,
     keptRows: table.keptRows,
-    spelling: table.plan && spellingOf(table.plan),
+    ...(options.append
+      ? evidenceOfAppended(table, input, constants, columns)
+      : { spelling: table.plan && spellingOf(table.plan, input) }),
     data: output.kind === "preview" ? table.data.slice(0, output.rows) : undefined,
   };
   result.tables.push(stored);

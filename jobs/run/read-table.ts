@@ -6,6 +6,7 @@ import type { Layout, Rest } from "../layout/layout.ts";
 import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts";
 import { settleBadRows } from "../output/bad-rows.ts";
 import { editedFields, editedName, nameInFile } from "../output/column-edits.ts";
+import { constantColumns } from "../output/constants.ts";
 import { type Shape, textColumnsOf } from "../output/shape.ts";
 import { expectedFields } from "../output/target.ts";
 import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
@@ -151,7 +152,8 @@ function asText(name: string): Field {
 /** A column that ends up as a table's text, or a later step's, must be read as text, or "1.10" would arrive as "1.1". */
 async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan): Promise<Plan> {
   if (!pipeline || shape.steps.length === 0) return plan;
-  const schema = editedFields(shape.edits, fieldsOf(plan));
+  const edited = editedFields(shape.edits, fieldsOf(plan));
+  const schema = [...edited, ...constantColumns(edited, shape.forSteps ?? []).map(({ field }) => field)];
   const ownNames = plan.columns.map(({ name }) => name);
   const inFile = (edited: string[]): string[] => edited.map((name) => nameInFile(shape.edits, name, ownNames));
   const names = new Set(

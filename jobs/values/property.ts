@@ -12,7 +12,7 @@ import { type Census, type SortedCell, sortCell } from "./types/census.ts";
 import { conversionOf, needsShift } from "./types/column-type.ts";
 import { type Content, majorityOf } from "./types/majority.ts";
 import { readQuantity } from "./types/quantities.ts";
-import { type Conventions, type Conversion, kindOfCell } from "./types/type-rules.ts";
+import { type Conventions, type Conversion, conventionsOf, kindOfCell } from "./types/type-rules.ts";
 
 export interface PropertyRules {
   read: ReadOptions;
@@ -40,6 +40,9 @@ export interface TypedProperty {
   values: Cells;
   /** The texts that are no values of the type, if there are any. */
   oddTexts?: Cells;
+  /** What its times show of the order of dates, and what they leave open if they are text for that. */
+  shown?: Conventions;
+  doubt?: Conversion["doubt"];
 }
 
 function numberOf(text: string, { unit, needsUnit }: Content, { decimal }: Conversion): number | undefined {
@@ -96,12 +99,13 @@ export function typeProperty(
   const rules = { read, declared: [], expected: [], prefersFloats: false, hasSteps: false, addedColumnCount: 0 };
   const allTraits = traits | (needsShift(content, [...spellings]) ? Trait.FRACTION : 0);
   const conversion = conversionOf({ name, ...content }, allTraits, rules, shown);
-  if (conversion.dataType === "STRING") return { dataType: "STRING", values: texts };
+  if (conversion.dataType === "STRING") return { dataType: "STRING", values: texts, doubt: conversion.doubt };
   const zone = conversion.dataType === "TIMESTAMP" && read.timeZone ? Zone.named(read.timeZone) : undefined;
   const type = JSON.stringify([content, conversion]);
   if (type !== remembered.type) values.clear();
   remembered.type = type;
   const typed: TypedProperty = { dataType: conversion.dataType, unit: content.unit, values: texts.map(() => null) };
+  if (conversion.dataType === "TIMESTAMP") typed.shown = conventionsOf([traits]);
   texts.forEach((text, at) => {
     if (text === null) return;
     let value = values.get(text);

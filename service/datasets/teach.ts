@@ -147,9 +147,9 @@ async function lessonOf(service: Service, teaching: Teaching, signal?: AbortSign
 }
 
 function distinct(kinds: readonly Kind[]): Kind[] {
-  const entries = kinds.map(({ names, keys, stem, folders }): [string, Kind] => [
-    JSON.stringify([names, keys, familyOf({ stem, folders })]),
-    { names, keys, stem, folders },
+  const entries = kinds.map(({ names, keys, stem, folders, format }): [string, Kind] => [
+    JSON.stringify([names, keys, format, familyOf({ stem, folders })]),
+    { names, keys, stem, folders, format },
   ]);
   return [...new Map(entries).values()];
 }

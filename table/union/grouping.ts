@@ -29,7 +29,7 @@ function nodesOf<Each extends Groupable>(kinds: readonly Each[]): Node<Each>[] {
   const nodes = new Map<string, Node<Each>>();
   const pinned = new Map<number, Node<Each>>();
   for (const kind of kinds) {
-    const key = JSON.stringify([kind.routine, kind.names, kind.keys]);
+    const key = JSON.stringify([kind.routine, kind.names, kind.keys, kind.format]);
     const node = nodes.get(key) ?? { kinds: [], families: new Set() };
     nodes.set(key, node);
     node.kinds.push(kind);

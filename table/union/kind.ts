@@ -12,6 +12,7 @@ export const SOURCE_RUN = "sourceRun";
 export interface Spelling {
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
+  encoding?: string;
 }
 
 export interface SpellingEvidence {
@@ -21,6 +22,10 @@ export interface SpellingEvidence {
   shown?: { [Key in keyof Spelling]: Spelling[Key] | "both" | null };
   /** What they leave open, with what the dataset answered, or null. */
   open?: { [Key in keyof Spelling]: Spelling[Key] | null };
+  /** The encoding that it was taken to have, if that is open. */
+  guessedEncoding?: string;
+  /** Of an appending table: the columns that are text only because of what its first file left open. */
+  doubted?: string[];
 }
 
 export interface Kind extends SpellingEvidence {
@@ -31,11 +36,23 @@ export interface Kind extends SpellingEvidence {
   /** The words of its name, and of its folders' names, without serial numbers and dates. */
   stem: string[];
   folders: string[];
+  /** Absent for text, and for what is packed. */
+  format?: string;
 }
 
 /** Keys that the file did not choose. */
 const OUR_KEYS = /^(?:title|comment|footer|sourceFile|sourceRun)(?:_\d+)?$/;
 const UNNAMED = /^column_\d+$/;
+
+/** A program that saves each result twice, as text and as a workbook say, must not count twice in one dataset. */
+const FORMATS: [format: string, extensions: RegExp][] = [
+  ["workbook", /^(?:xls[xmb]?|ods)$/i],
+  ["json", /^(?:jsonl?|ndjson)$/i],
+  ["markup", /^(?:xml|html?)$/i],
+  ["tdms", /^tdms$/i],
+  ["parquet", /^parquet$/i],
+  ["stdf", /^stdf?$/i],
+];
 
 /** `SN1042_final-2026-03-01` gives `sn` and `final`. */
 export function wordsOf(text: string): string[] {
@@ -46,7 +63,8 @@ export function wordsOf(text: string): string[] {
 export function kindOf(columns: readonly Column[], properties: Properties, file: string): Kind {
   const folders = file.split("/");
   const [stem, extension = ""] = (folders.pop() as string).replace(/\.gz$/i, "").split(/\.(?=\p{L}[^.]*$)/u);
-  const place = { stem: wordsOf(stem), folders: folders.map((folder) => wordsOf(folder).join("_")) };
+  const format = FORMATS.find(([, extensions]) => extensions.test(extension))?.[0];
+  const place = { stem: wordsOf(stem), folders: folders.map((folder) => wordsOf(folder).join("_")), format };
   const sorted = (names: string[]): string[] => [...new Set(names.map(bareName))].sort();
   const own = columns.filter((column) => !isGenerated(column));
   const keys = sorted(Object.keys(properties).filter((key) => !OUR_KEYS.test(key)));
@@ -84,10 +102,11 @@ const LEAST_OVERLAP = { related: { names: 0.5, all: 0.55 }, unrelated: { names: 
 
 /** Whether one station could have written both, perhaps before and after a change of its firmware. */
 export function areAlike(
-  a: Pick<Kind, "names" | "keys">,
-  b: Pick<Kind, "names" | "keys">,
+  a: Pick<Kind, "names" | "keys" | "format">,
+  b: Pick<Kind, "names" | "keys" | "format">,
   isSameFamily: boolean,
 ): boolean {
+  if (a.format !== b.format) return false;
   const [names, keys] = [sharedCount(a.names, b.names), sharedCount(a.keys, b.keys)];
   const [nameCount, keyCount] = [a.names.length + b.names.length, a.keys.length + b.keys.length];
   // A run that was cut short lacks the keys that are written last.
@@ -100,7 +119,7 @@ export function areAlike(
 
 /** All that the kinds show, as if one file had shown it. */
 export function shownByAll(kinds: readonly SpellingEvidence[]): SpellingEvidence["shown"] {
-  const entries = (["decimal", "dateOrder"] as const).flatMap((key) => {
+  const entries = (["decimal", "dateOrder", "encoding"] as const).flatMap((key) => {
     const [first, second] = new Set(kinds.flatMap(({ shown }) => shown?.[key] ?? []));
     return first === undefined ? [] : [[key, second === undefined ? first : "both"]];
   });
@@ -114,9 +133,11 @@ export function agreedSpelling(kinds: readonly SpellingEvidence[]): Spelling {
 
 /** A dataset's answers to what one of its kinds leaves open. */
 export function answersFor(
-  { open, delimiter }: SpellingEvidence,
+  { open, delimiter, guessedEncoding }: SpellingEvidence,
   dataset: readonly (SpellingEvidence & { hasTables: boolean })[],
 ): SpellingEvidence["open"] {
   const agreed = agreedSpelling(dataset.filter((kind) => kind.hasTables && kind.delimiter === delimiter));
+  // To hear its own guess is no reason to read a file again.
+  if (agreed.encoding === guessedEncoding) delete agreed.encoding;
   return open && Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
 }

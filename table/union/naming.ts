@@ -26,21 +26,25 @@ function columnWords(kinds: readonly Nameable[]): string[] {
   return sharedWords(kinds.map((kind) => kind.names)).flatMap((name) => wordsOf(name)[0] ?? []);
 }
 
-/** A name for each group, none of them `taken`. Groups that want the same are told apart by a column of their own. */
+function tellingWords(kinds: readonly Nameable[]): string[] {
+  return [...columnWords(kinds), kinds[0].format ?? "text"];
+}
+
+/** A name for each group, none of them `taken`. Groups that want the same are told apart by a column, or their format. */
 export function nameGroups(groups: readonly (readonly Nameable[])[], taken: Iterable<string>): string[] {
   const wanted = groups.map(wantedName);
   const rivals = new Map<string, Map<string, number>>();
   const groupCounts = new Map<string, number>();
   for (const [at, name] of wanted.entries()) {
     const counts = rivals.get(name) ?? new Map<string, number>();
-    for (const word of new Set(columnWords(groups[at]))) counts.set(word, (counts.get(word) ?? 0) + 1);
+    for (const word of new Set(tellingWords(groups[at]))) counts.set(word, (counts.get(word) ?? 0) + 1);
     rivals.set(name, counts);
     groupCounts.set(name, (groupCounts.get(name) ?? 0) + 1);
   }
   const used = new Set(taken);
   return wanted.map((name, at) => {
     const isContested = groupCounts.get(name) !== 1;
-    const own = isContested && columnWords(groups[at]).find((word) => rivals.get(name)?.get(word) === 1);
+    const own = isContested && tellingWords(groups[at]).find((word) => rivals.get(name)?.get(word) === 1);
     const free = freeName(own ? `${name}_${own}` : name, used);
     used.add(free);
     return free;

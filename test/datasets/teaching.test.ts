@@ -1,3 +1,4 @@
+import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { startServer } from "../../api/server.ts";
 import { optionsFrom } from "../../cli/commands/teach.ts";
@@ -156,4 +157,34 @@ test("settings on the command line become options", () => {
     nulls: ["-999", "ERR"],
     columns: { "a.b": "STRING", c: "BOOL" },
   });
+});
+
+test.each([[[0, 1]], [[1, 0]]])(
+  "a short text takes the encoding that a longer one shows, in the order %j",
+  async (order) => {
+    const notes = ["Юг", "Проверка прошла успешно после замены датчика температуры и калибровки"];
+    const lab = await station();
+    for (const at of order)
+      await lab.ingest(`unit${at}.csv`, iconv.encode(`n,v,note\n1,0.5,${notes[at]}\n`, "windows-1251"));
+    expect(await lab.rows("datasets.unit", ["note"])).toEqual(notes);
+    const alone = await station();
+    await alone.ingest("unit0.csv", iconv.encode(`n,v,note\n1,0.5,${notes[0]}\n`, "windows-1251"));
+    expect(await alone.rows("unit0", ["note"])).not.toEqual([notes[0]]);
+  },
+);
+
+test("an error that names a read option gives the command that sets it", async () => {
+  const lab = await station({ read: { columns: { day: "TIMESTAMP" } } });
+  const { id, error } = await lab.ingest("a.csv", "day,v\n03/04/2026,0.5\n");
+  expect(error).toContain(`tabledrop teach ${id} dateOrder=`);
+});
+
+test("the same results as text and as JSON are two datasets", async () => {
+  const lab = await station();
+  await drop(lab, {
+    "unit1.csv": "t,v\n0.5,1.5\n",
+    "unit2.txt": "t,v\n0.5,1.5\n",
+    "unit1.json": '[{"t":0.5,"v":1.5}]',
+  });
+  expect(sizes(lab)).toEqual({ unit_text: 2, unit_json: 1 });
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { deleteFile } from "../../service/files/files.ts";
 import { retryRoutine } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { verifyStore } from "../../service/store/verify.ts";
@@ -106,9 +107,9 @@ test("a column that has had a word stays text, however many empty files follow",
   const lab = await station({ table: { append: true } });
   await dropAtOnce(
     lab,
-    named(["n,note\n1,ok\n", ...[2, 3, 4, 5, 6, 7].map((n) => `n,note\n${n},\n`), "n,note\n8,1.10\n"]),
+    named(["n,note\n1,ok\n", ...[2, 3, 4, 5, 6, 7].map((n) => `n,note\n${n},\n`), "n,note\n8,+7\n"]),
   );
-  expect((await lab.rows("bench", ["note"])).join("|")).toBe("ok|||||||1.10");
+  expect((await lab.rows("bench", ["note"])).join("|")).toBe("ok|||||||+7");
 });
 
 test("undo works in a table whose empty column has got a type", async () => {
@@ -133,4 +134,83 @@ test("new-table goes back to an earlier table that fits", async () => {
   await retryRoutine(lab.service, "bench");
   expect(rowCounts()).toEqual([3, 2]);
   expect(findTable(lab.service, lab.tables()[1].id).columns[2].name).toBe("new");
+});
+
+describe.each([
+  ["one by one", drop],
+  ["at once", dropAtOnce],
+])("an appending table whose first files mislead, with files that come %s", (_, bring) => {
+  test.each([
+    {
+      why: "words",
+      files: ["t,v\n0.5,OPEN\n", "t,v\n1.5,OPEN\n", "t,v\n2.5,9.5\n", "t,v\n3.5,102.5\n"],
+      want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,,OPEN", "1.5,,OPEN", "2.5,9.5,", "3.5,102.5,"],
+    },
+    {
+      why: "dates that read two ways",
+      files: ["03/04", "04/04", "13/04", "05/04"].map((day) => `day,v\n${day}/2026,0.5\n`),
+      want: ["day TIMESTAMP,v FLOAT64", ...["03", "04", "13", "05"].map((day) => `2026-04-${day}T00:00:00.000Z,0.5`)],
+    },
+    {
+      why: "a comma that reads two ways",
+      files: ["n;v\n1;1,234\n", "n;v\n2;1,235\n", "n;v\n3;0,5\n"],
+      want: ["n FLOAT64,v FLOAT64", "1,1.234", "2,1.235", "3,0.5"],
+    },
+    {
+      why: "an identifier, which stays text",
+      files: ["n,Lot\n1,AB\n", "n,Lot\n2,1.10\n"],
+      want: ["n FLOAT64,Lot STRING", "1,AB", "2,1.10"],
+    },
+    {
+      why: "properties",
+      propertyColumns: ["Started", "Supply", "Slot", "Serial"],
+      files: [
+        ["03/04", "Supply: 5 V", 10, 12],
+        ["13/04", "Supply: 3300 mV", 9, "A7"],
+        ["05/04", "Rig: x", "none yet", "007"],
+      ].map(
+        ([day, supply, slot, serial]) =>
+          `Started: ${day}/2026 08:00\n${supply}\nSlot: ${slot}\nSerial: ${serial}\n\nt,v\n0.5,1.5\n`,
+      ),
+      want: [
+        "t FLOAT64,v FLOAT64,Started TIMESTAMP,Supply FLOAT64 V,Slot FLOAT64,Serial STRING,Slot (text) STRING",
+        "0.5,1.5,2026-04-03T08:00:00.000Z,5,10,12,",
+        "0.5,1.5,2026-04-13T08:00:00.000Z,3.3,9,A7,",
+        "0.5,1.5,2026-04-05T08:00:00.000Z,,,007,none yet",
+      ],
+    },
+    {
+      why: "a property that the first file lacks",
+      propertyColumns: ["Gain"],
+      files: ["t,v\n0.5,1.5\n", "Gain: 10\nRig: x\n\nt,v\n0.5,1.5\n"],
+      want: ["t FLOAT64,v FLOAT64,Gain FLOAT64", "0.5,1.5,", "0.5,1.5,10"],
+    },
+  ])("$why", async ({ files, want, propertyColumns }) => {
+    const lab = await station({ table: { append: true, propertyColumns } });
+    await bring(lab, named(files));
+    expect([await contents(lab, "bench"), lab.tables().length]).toEqual([want, 1]);
+    expect((await verifyStore(lab.service)).damage).toEqual([]);
+  });
+});
+
+test("a table whose earlier file is gone keeps its text, and says so", async () => {
+  const lab = await station({ table: { append: true } });
+  await lab.ingest("a.csv", "t,v\n0.5,OPEN\n");
+  await deleteFile(lab.service, lab.service.store.catalog.get("SELECT id FROM files").id);
+  const { findings } = await lab.ingest("b.csv", "t,v\n1.5,9.5\n");
+  expect([JSON.stringify(findings), await lab.rows("bench", ["v"])]).toEqual([
+    expect.stringContaining("stays text"),
+    ["OPEN", "9.5"],
+  ]);
+});
+
+test("any step takes a property or a path field for a column", async () => {
+  const steps = [
+    { pivot: { into: { value: ["v", "slot"] }, nameColumn: "what" } },
+    { "table-to-stream": { id: "Serial" } },
+  ];
+  const lab = await station({ pathFields: "{slot}/*", steps });
+  await lab.ingest("10/a.csv", "Serial: SN7\nRig: x\n\nt,v\n0.5,1.5\n");
+  const cells = (await contents(lab, "a")).slice(1).filter((row) => !row.includes(",t,"));
+  expect(cells).toEqual(["SN7,what,v", "SN7,value,1.5", "SN7,what,slot", "SN7,value,10"]);
 });

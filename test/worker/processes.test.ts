@@ -5,6 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ingest } from "../../service/runs/ingest.ts";
+import { catalogedFiles } from "../../storage/catalog/inventory.ts";
 import { sweepGarbage, sweepOrphans } from "../../storage/upkeep/sweep.ts";
 import { site } from "../support/site.ts";
 import { csv, eventually, station } from "../support/station.ts";
@@ -86,8 +87,9 @@ test("kill -9, SIGTERM and a second process lose and duplicate nothing", { tags:
   const { store } = lab.service;
   await sweepGarbage(store);
   await sweepOrphans(store);
-  expect(lab.stored("files")).toHaveLength(count + 1);
-  expect(lab.stored("segments")).toHaveLength(store.catalog.get("SELECT count(*) AS n FROM segments").n);
+  expect(store.catalog.get("SELECT count(*) AS n FROM files").n).toBe(count + 1);
+  const named = catalogedFiles(store.catalog).map(({ name }) => name);
+  expect([...lab.stored("files"), ...lab.stored("segments")].sort()).toEqual(named.sort());
 });
 
 test("a file that is rewritten while it is copied is never stored torn", { tags: ["slow"] }, async () => {

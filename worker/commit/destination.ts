@@ -166,9 +166,9 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
     const before = action === "append" ? kindOfStored(store.catalog, tableId) : undefined;
     const shown = shownByAll([before ?? {}, ...parts.map((part) => part.table.spelling ?? {})]);
     if (!before || JSON.stringify(shown) !== JSON.stringify(before.shown)) {
-      const { delimiter } = parts[0].table.spelling ?? {};
+      const { delimiter, doubted } = parts[0].table.spelling ?? {};
       setKind(store.catalog, tableId, routine.name, {
-        ...(before ?? { ...kindOf(columns, {}, name), delimiter }),
+        ...(before ?? { ...kindOf(columns, {}, name), delimiter, doubted }),
         shown,
       });
     }

@@ -41,6 +41,7 @@ import { type Destination, ownTable, type Part, type Placing, type PlannedTable,
 import { partKeys } from "./parts.ts";
 import { Removal } from "./removal.ts";
 import { rereadOutdated } from "./spelling.ts";
+import { withTeachCommand } from "./teach-command.ts";
 import { describeResults, publishResults } from "./test-result.ts";
 
 export interface Publishing {
@@ -193,7 +194,7 @@ export class Publication implements PlannedWrite<Published[]> {
     const { catalog } = store;
     const source = getSource(catalog, run.source_id) as Source;
     const findings = [
-      ...result.findings.map((finding) => withCommand(finding, run)),
+      ...result.findings.map((finding) => ({ ...finding, message: withTeachCommand(finding.message, run) })),
       ...reconciled.findings,
       ...ofRows,
     ];
@@ -223,13 +224,6 @@ export class Publication implements PlannedWrite<Published[]> {
     if (reconciled.replaces.length > 0) pruneRuns(catalog, source.id);
     return { run: ended, landings };
   }
-}
-
-/** A finding that names a `read` option also says how to set it with no config. */
-function withCommand(finding: Finding, run: RunRow): Finding {
-  const key = /\bread\.(\w+)/.exec(finding.message)?.[1];
-  if (key === undefined) return finding;
-  return { ...finding, message: `${finding.message} \`tabledrop teach ${run.id} ${key}=…\` sets it for such files.` };
 }
 
 /** What one version has brought to the tables. */

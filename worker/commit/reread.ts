@@ -40,6 +40,8 @@ export interface Rereading {
   onRead(source: Source): void;
   /** Given in place of the routine's stored ones. */
   lessons?: Lesson[];
+  /** Appending tables that are to have these columns, and not those of their first file. */
+  recast?: Target[];
   /** Runs inside the commit. */
   onCommit?(): void;
 }
@@ -54,12 +56,19 @@ class TargetPlan {
   /** By id, the oldest first. */
   readonly #targets = new Map<string, Target>();
 
-  constructor(store: Store, own: readonly Contribution[]) {
+  constructor(store: Store, own: readonly Contribution[], recast: readonly Target[] = []) {
     const ownIds = new Set(own.map(({ tableId }) => tableId));
     const tables = openTargets(store.catalog);
     this.vacant = tables.filter((table) => ownIds.has(table.id) && holdsOnly(table, own));
     for (const table of tables.filter((each) => each.row_count > 0 && !this.vacant.includes(each))) {
       this.#targets.set(table.id, targetOf(store.catalog, table));
+    }
+    for (const target of recast) {
+      const at = this.vacant.findIndex(({ id }) => id === target.tableId);
+      if (at < 0) throw new UserError({ kind: "conflict", problem: "The table has rows that no file brought" });
+      const tableId = `planned-${this.planned.size}`;
+      this.planned.set(tableId, { takesOver: this.vacant.splice(at, 1)[0].id });
+      this.#targets.set(tableId, { ...target, tableId });
     }
   }
 
@@ -105,6 +114,7 @@ class Reread {
     this.#plan = new TargetPlan(
       store,
       sources().flatMap(({ id }) => contributionsOf(store.catalog, id)),
+      context.recast,
     );
   }
 

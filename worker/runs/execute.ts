@@ -1,6 +1,7 @@
 import type { Command, Routine } from "../../config/config.ts";
-import type { Bookmark, JobResult } from "../../jobs/job.ts";
+import type { Bookmark, JobResult, Outgrown } from "../../jobs/job.ts";
 import { Gate } from "../../runtime/gate.ts";
+import { messageOf } from "../../runtime/system-error.ts";
 import { getBookmark } from "../../storage/catalog/bookmarks.ts";
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
@@ -10,7 +11,7 @@ import { commitPlanned } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
-import { describeProblem, UserError } from "../../table/errors.ts";
+import { describeProblem, quote, UserError } from "../../table/errors.ts";
 import type { Published } from "../commit/close-run.ts";
 import { WrongTargets } from "../commit/destination.ts";
 import { publicationOfRun, type Version } from "../commit/publication.ts";
@@ -23,6 +24,7 @@ import type { Attempt, Attempts } from "./attempts.ts";
 import { type Read, readWithin, toleranceFor } from "./bad-lines.ts";
 import type { HeadStart } from "./head-start.ts";
 import { refuseDamagedCopy } from "./mending.ts";
+import { recast, recastsFor } from "./recast.ts";
 
 /** Each redo means that another write got through, so this is reached only under a fault. */
 const MOST_REDOS = 50;
@@ -113,10 +115,12 @@ export class Executor {
         if (execution.run.growing) result.findings.push({ message: GROWING });
         if (firstBadLine) result.findings.push({ message: `${describeProblem(firstBadLine)} ${SET_ASIDE}` });
         await place?.wait();
+        const recasts = recastsFor(this.#store.catalog, result);
         const publishing = this.#publish(execution, { run: execution.run, result, reconciled }, staging);
-        // A file that may start a table keeps its place, so that the files after it find that table.
-        if (result.tables.every(({ targetId }) => targetId !== undefined)) place?.leave();
+        // A file that may start or recast a table keeps its place, so that the files after it find that table.
+        if (recasts.size === 0 && result.tables.every(({ targetId }) => targetId !== undefined)) place?.leave();
         const published = await publishing;
+        if (published) for (const [tableId, types] of recasts) await this.#recast(execution, published, tableId, types);
         return published && { alarm: firstBadLine, ...published };
       } catch (error) {
         staging.abandon();
@@ -126,6 +130,17 @@ export class Executor {
         staging.release();
       }
     }
+  }
+
+  /** The run has ended by now, so a failure is only a finding of it. */
+  async #recast({ routine, signal }: Execution, { run }: Published, tableId: string, types: Outgrown[]): Promise<void> {
+    const store = this.#store;
+    const failure = await recast({ store, attempts: this.#attempts, routine, signal }, tableId, types).catch(messageOf);
+    if (!failure) return;
+    const reason = failure instanceof UserError ? describeProblem(failure.fault) : `${failure}.`;
+    const message = `${types.map(({ name }) => quote(name)).join(", ")} holds values here, but stays text, since the table's earlier files could not be read again: ${reason}`;
+    run.findings = JSON.stringify([...JSON.parse(run.findings), { message }]);
+    await store.commit(() => store.catalog.run("UPDATE runs SET findings = ? WHERE id = ?", run.findings, run.id));
   }
 
   /** `known` is given when an earlier try has read the file for the wrong tables. */

@@ -8,6 +8,7 @@ import { endedRunsOf, isOpenRun, isRereading, type RunRow } from "../../storage/
 import { getSource } from "../../storage/catalog/sources.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
 import { closeRun, type Published, passOver } from "../commit/close-run.ts";
+import { withTeachCommand } from "../commit/teach-command.ts";
 import { Setback } from "./setback.ts";
 
 const MOST_FAILURES = 4;
@@ -48,7 +49,10 @@ export interface Verdict {
 
 /** A service waits for disk space however long that takes. Somebody who typed a command is told. */
 export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verdict {
-  if (error instanceof UserError) return { fault: { ...error.fault, file: error.fault.file ?? run.file } };
+  if (error instanceof UserError) {
+    const { file = run.file, fix } = error.fault;
+    return { fault: { ...error.fault, file, fix: fix && withTeachCommand(fix, run) } };
+  }
   const { file, failures, crashes } = run;
   const problem = messageOf(error).replace(/\.$/, "");
   const now = Date.now();

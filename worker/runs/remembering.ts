@@ -77,11 +77,12 @@ export async function withRemembered(
   const namesOf = ({ tables }: JobResult): string => JSON.stringify(tables.map((each) => kindOfTable(each, "").names));
   let result = first;
   if (second && !(second instanceof UserError)) {
-    if (namesOf(second) === namesOf(first)) result = withFinding(second, told);
+    // Another encoding may well give other names.
+    if (told.encoding || namesOf(second) === namesOf(first)) result = withFinding(second, told);
     await reader.discard(result === first ? second : first);
   }
   // The answers are kept even if they did not help, so that the file is not read again until they change.
   for (const [at, table] of result.tables.entries())
-    table.spelling = { ...first.tables[at].spelling, open: answers[at] };
+    table.spelling = { ...first.tables[at]?.spelling, open: answers[at] };
   return result;
 }
