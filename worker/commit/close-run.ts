@@ -13,6 +13,8 @@ export interface Published {
   landings: Landing[];
   /** What to tell `onFailure`: why the run failed, or the first bad line of a log. Absent if that has been told before. */
   alarm?: Fault;
+  /** The runs in which it had its table's files read again. */
+  rereads?: Published[];
 }
 
 /** Ends a run, and lets go of what earlier versions of its file left behind. */

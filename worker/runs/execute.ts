@@ -133,14 +133,24 @@ export class Executor {
   }
 
   /** The run has ended by now, so a failure is only a finding of it. */
-  async #recast({ routine, signal }: Execution, { run }: Published, tableId: string, types: Outgrown[]): Promise<void> {
+  async #recast(
+    { routine, signal }: Execution,
+    published: Published,
+    tableId: string,
+    types: Outgrown[],
+  ): Promise<void> {
     const store = this.#store;
-    const failure = await recast({ store, attempts: this.#attempts, routine, signal }, tableId, types).catch(messageOf);
-    if (!failure) return;
-    const reason = failure instanceof UserError ? describeProblem(failure.fault) : `${failure}.`;
-    const message = `${types.map(({ name }) => quote(name)).join(", ")} holds values here, but stays text, since the table's earlier files could not be read again: ${reason}`;
-    run.findings = JSON.stringify([...JSON.parse(run.findings), { message }]);
-    await store.commit(() => store.catalog.run("UPDATE runs SET findings = ? WHERE id = ?", run.findings, run.id));
+    const { run, rereads = [] } = published;
+    try {
+      published.rereads = rereads.concat(
+        await recast({ store, attempts: this.#attempts, routine, signal }, tableId, types),
+      );
+    } catch (error) {
+      const reason = error instanceof UserError ? describeProblem(error.fault) : `${messageOf(error)}.`;
+      const message = `${types.map(({ name }) => quote(name)).join(", ")} holds values here, but stays text, since the table's earlier files could not be read again: ${reason}`;
+      run.findings = JSON.stringify([...JSON.parse(run.findings), { message }]);
+      await store.commit(() => store.catalog.run("UPDATE runs SET findings = ? WHERE id = ?", run.findings, run.id));
+    }
   }
 
   /** `known` is given when an earlier try has read the file for the wrong tables. */

@@ -6,6 +6,7 @@ import type { Source } from "../../storage/catalog/sources.ts";
 import { tableRow } from "../../storage/catalog/tables.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Column } from "../../table/schema.ts";
+import type { Published } from "../commit/close-run.ts";
 import { type Rereading, reread } from "../commit/reread.ts";
 import { targetOf } from "./targets.ts";
 
@@ -38,26 +39,25 @@ function retyped(column: Column, types: readonly Outgrown[]): Column {
   return { ...column, dataType, properties: { ...column.properties, ...(unit !== undefined && { unit }) } };
 }
 
-/** Reads all of a table's files again, in one commit. If one cannot be, the table stays as it is, and this says why. */
+/** Reads all of a table's files again, in one commit. If one cannot be, it throws, and the table stays as it is. */
 export async function recast(
   context: Pick<Rereading, "store" | "attempts" | "routine" | "signal">,
   tableId: string,
   types: readonly Outgrown[],
-): Promise<UserError | undefined> {
+): Promise<Published[]> {
   const { store, routine } = context;
   const { catalog } = store;
   const row = tableRow(catalog, tableId);
-  if (!row) return undefined;
+  if (!row) return [];
   const before = targetOf(catalog, row);
   const target: Target = { ...before, columns: before.columns.map((column) => retyped(column, types)) };
-  if (target.columns.every((column, at) => column === before.columns[at])) return undefined;
+  if (target.columns.every((column, at) => column === before.columns[at])) return [];
   const sql = "SELECT * FROM sources WHERE id IN (SELECT source_id FROM contributions WHERE table_id = ?) ORDER BY id";
   const sources = (): Source[] => catalog.all(sql, tableId);
   try {
     if (sources().some((source) => source.routine !== routine.name))
       throw new UserError({ problem: "Several routines append to the table" });
-    await reread({ ...context, sources, recast: [target], onRead: () => {} });
-    return undefined;
+    return await reread({ ...context, sources, recast: [target], onRead: () => {} });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     // Otherwise every further file would have all the others read again.
@@ -65,6 +65,6 @@ export async function recast(
       const kind = kindOfStored(catalog, tableId);
       if (kind?.doubted) setKind(catalog, tableId, routine.name, { ...kind, doubted: undefined });
     });
-    return error;
+    throw error;
   }
 }

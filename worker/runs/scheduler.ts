@@ -212,9 +212,10 @@ export class Scheduler {
     return this.#store.commit(() => failRun(catalog, run, fault));
   }
 
-  #announce({ run: row, landings, alarm }: Published): void {
+  #announce({ run: row, landings, alarm, rereads = [] }: Published): void {
     const run = runOf(row);
     this.#report({ kind: "finished", run, landings });
+    for (const each of rereads) this.#announce(each);
     const command = this.#routines.get(run.routine)?.onFailure;
     if (!command || !alarm) return;
     const input = { ...run, error: describeFault(alarm), fault: alarm };
