@@ -133,9 +133,10 @@ describe("a routine's result", () => {
     await isOnly("FAILED");
     await act("undo");
     expect(await all(server)).toEqual([]);
-    const { id: undoneId } = server.runs().at(-1);
     server.save("SN1.csv", unit("Failed", 6));
-    await eventually(() => expect(server.runs().at(-1).id).not.toBe(undoneId));
+    await eventually(() =>
+      expect(server.service.store.catalog.get("SELECT size FROM sources").size).toBe(unit("Failed", 6).length),
+    );
     await server.holds();
     expect(await all(server)).toEqual([]);
     await act("retry");
