@@ -27,3 +27,13 @@ test.each(["yield", "logger", "monthly"])("the recipe %s prints what its page sh
     if (shown.length > 0) expect(printed.trimEnd()).toBe(shown.join("\n"));
   }
 });
+
+test("the README's file becomes the table that it shows", () => {
+  const folder = mkdtempSync(join(tmpdir(), "tabledrop-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const page = readFileSync("README.md", "utf8");
+  expect(page).toContain(readFileSync("examples/oven.csv", "utf8"));
+  run(`tabledrop ingest "${resolve("examples/oven.csv")}"`, folder);
+  const [, line, shown] = /```console\n\$ npx (.*?)\n(.*?)```/s.exec(page);
+  expect(run(line, folder)).toBe(shown);
+});
