@@ -8,6 +8,7 @@ import { DuckDBInstance } from "@duckdb/node-api";
 import { sqlText } from "../storage/query/sql-text.ts";
 import { runToEnd, tabledrop } from "./processes.ts";
 import { configureService, startService } from "./service.ts";
+import { timed } from "./timed.ts";
 
 const ROWS = 40;
 const RUNS = 5;
@@ -36,25 +37,6 @@ function sizeOf(folder: string): string {
   const onDisk = stats.reduce((sum, { blocks }) => sum + blocks * 512, 0);
   const bytes = stats.reduce((sum, each) => sum + (each.isFile() ? each.size : 0), 0);
   return `${(onDisk / 1e6).toFixed(1)} MB on disk, ${(bytes / 1e6).toFixed(1)} MB of content`;
-}
-
-/** Prints the median time, and returns the last answer. */
-async function timed(
-  name: string,
-  runs: number,
-  answer: () => Promise<string>,
-  before?: () => Promise<unknown>,
-): Promise<string> {
-  const times: number[] = [];
-  let result = "";
-  for (let run = 0; run < runs; run++) {
-    await before?.();
-    const start = performance.now();
-    result = await answer();
-    times.push(performance.now() - start);
-  }
-  console.log(`${name}: ${(times.sort((a, b) => a - b)[runs >> 1] / 1000).toFixed(3)} s`);
-  return result;
 }
 
 function question(source: string, filter = "step >= 8"): string {
