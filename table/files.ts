@@ -20,13 +20,13 @@ export interface DatasetSummary {
   successors?: string;
 }
 
-/** Which of a dataset's files are meant. A file must pass every test that is given. */
+/** Which of a dataset's files are meant. */
 export interface FileChoice {
   /** Only those on a property choose files. */
   filters?: readonly Filter[];
   /** Part of the file's path or its table's name, in any case. */
   search?: string;
-  /** The ids of their tables. None means all. */
+  /** The ids of their tables. If there are any, they take the place of `search`, by which they may have been found. */
   files?: readonly string[];
 }
 

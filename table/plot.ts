@@ -1,7 +1,7 @@
 // What a plot asks for, and what the server answers. The page draws the answer as it is.
 import type { FileChoice } from "./files.ts";
-import type { Decimation, Filter } from "./query.ts";
-import { type Column, type DataType, freeName, GENERATED, uniqueNames } from "./schema.ts";
+import type { Decimation, Filter, RowColumn } from "./query.ts";
+import { type Column, freeName, GENERATED, uniqueNames } from "./schema.ts";
 
 export const PLOT_KINDS = ["curves", "histogram", "trend"] as const;
 export const PLOT_STYLES = ["lines", "points", "bars"] as const;
@@ -85,6 +85,8 @@ export interface CurveDrawing extends AnyDrawing {
   emptyCounts: number[];
   /** Whether a logarithmic y leaves out values of 0 or less. */
   hidesValues: boolean;
+  /** What one interval spans, if the rows were decimated along an axis that is not logarithmic. */
+  intervalWidth?: number;
   /** In a cloud: for each y, how many rows each of the frame's stands for. */
   weights?: number[][];
 }
@@ -126,12 +128,10 @@ export function roundStep(least: number): number {
 }
 
 /** The columns of a SELECT's result as those of a table, whose INDEX numbers its rows from 1. */
-export function columnsOfResult(selected: readonly { name: string; dataType: DataType }[]): Column[] {
+export function columnsOfResult(selected: readonly RowColumn[]): Column[] {
   const names = uniqueNames(selected.map(({ name }) => name));
   return [
     { name: freeName("row", new Set(names)), dataType: "INT64", columnType: "INDEX", properties: { ...GENERATED } },
-    ...selected.map(
-      ({ dataType }, at): Column => ({ name: names[at], dataType, columnType: "NULLABLE", properties: {} }),
-    ),
+    ...selected.map((column, at): Column => ({ properties: {}, ...column, name: names[at], columnType: "NULLABLE" })),
   ];
 }

@@ -20,7 +20,7 @@ const summary = z.object({
 
 export const fileChoice = {
   search: z.string().max(1000).optional().describe("Part of a file's path or its table's name, in any case."),
-  files: z.array(z.string().max(100)).max(1000).optional().describe("The ids of their tables."),
+  files: z.array(z.string().max(100)).max(1000).optional().describe("The ids of their tables, in place of `search`."),
 };
 
 const descending = z.boolean().optional();

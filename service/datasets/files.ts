@@ -39,8 +39,9 @@ export async function chooseFiles(
   });
   const [part, ticked] = [search.trim().toLowerCase(), new Set(wanted)];
   const isWanted = (file: number): boolean =>
-    (ticked.size === 0 || ticked.has(ids[file])) &&
-    [tableNames[file], paths[file]].some((name) => name?.toLowerCase().includes(part));
+    ticked.size > 0
+      ? ticked.has(ids[file])
+      : [tableNames[file], paths[file]].some((name) => name?.toLowerCase().includes(part));
   return { snapshot, files, chosen: (await passingFiles(session, snapshot, filters, order)).filter(isWanted) };
 }
 

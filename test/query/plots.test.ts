@@ -7,6 +7,7 @@ import { dropAtOnce } from "../support/datasets.ts";
 import { lines } from "../support/read.ts";
 import { station } from "../support/station.ts";
 import { tries } from "../support/tries.ts";
+import { filtersFor, MODEL_TABLES, modelRows } from "./model.ts";
 import { storeTable, temporaryService } from "./tables.ts";
 
 const { service } = temporaryService();
@@ -81,6 +82,33 @@ test("each curve keeps its own extremes and gaps in every interval, and gets no 
     },
   );
   await fc.assert(property, { numRuns: tries(80) });
+});
+
+test("any column of any table can be x or split it, and every row that has a place is counted", async () => {
+  const names = ["id", "V", "v", "file_index", "file_row_number", "c0", "when"];
+  const plots = (indexType) =>
+    fc.record({
+      kind: fc.constantFrom("curves", "histogram"),
+      x: fc.constantFrom(...names),
+      y: fc.shuffledSubarray(["V", "v", "file_index"], { minLength: 1 }),
+      split: fc.constantFrom(undefined, ...names),
+      filters: filtersFor(indexType),
+      method: fc.constantFrom("MAX_MIN", "ENTRY_EXIT", "LOSSY"),
+      intervals: fc.constantFrom(1, 3, 1000),
+      style: fc.constantFrom("lines", "points", "bars"),
+      log: fc.subarray(["y"]),
+      isAligned: fc.boolean(),
+      zoom: fc.constantFrom(undefined, [-1e300, 1e300]),
+    });
+  const cases = MODEL_TABLES.chain((table) => fc.tuple(fc.constant(table), plots(table.columns[0].dataType)));
+  const property = fc.asyncProperty(cases, async ([{ columns, ...layout }, plot]) => {
+    const { totalCount } = await drawn(service, await storeTable(service, columns, layout), plot);
+    const at = names.indexOf(plot.kind === "histogram" ? plot.y[0] : plot.x);
+    const isCategory = ["STRING", "BOOL"].includes(columns[at].dataType);
+    const hasPlace = (value) => isCategory || (value !== null && Number.isFinite(Number(value)));
+    expect(totalCount).toBe(modelRows(columns, plot.filters, []).filter((row) => hasPlace(row[at])).length);
+  });
+  await fc.assert(property, { numRuns: tries(200) });
 });
 
 test("a cloud has points all through it, which together stand for every row", async () => {
@@ -245,6 +273,10 @@ test("a SELECT is drawn from all its rows, and its text in the order in which it
   expect([long.totalCount, long.rows.filter(([, y]) => y === "1")]).toEqual([30_000, [["29000", "1"]]]);
   const bars = await drawn(service, { sql: "FROM (VALUES ('b', 1), ('a', 2), (NULL, 3), ('b', 4)) t(x, y)" });
   expect([bars.axis, bars.places, bars.rows.join(" ")]).toEqual(["category", [0, 0, 1, 2], "b,1 b,4 a,2 ,3"]);
+  const local = await drawn(service, {
+    sql: "SELECT TIMESTAMPTZ '2026-03-14 12:00:00Z' AT TIME ZONE 'Asia/Tokyo' AS x, 1 AS y",
+  });
+  expect([local.columns[0].timeZone, local.places]).toEqual([null, [Date.UTC(2026, 2, 14, 21)]]);
   expect((await drawn(service, { sql: "SELECT 1 AS x, 2 AS y LIMIT 0" })).rows).toEqual([]);
 });
 

@@ -71,11 +71,13 @@ test("five files are five lines, of which some can be ticked, or coloured by a p
   await sees("Decimated to 10,000 of 15,000 rows");
   for (const series of [0, 1, 2, 3, 4]) expect(await inkOf(page, series)).toBeGreaterThan(1000);
   await page.getByLabel("Plot sweep2").check();
+  await page.getByLabel("File name contains").fill("5");
   await page.getByLabel("Plot sweep5").check();
   await legendIs(page, "sweep2", "sweep5");
   await page.reload();
   await legendIs(page, "sweep2", "sweep5");
   await button("Untick 2 files").click();
+  await page.getByLabel("File name contains").clear();
   await button("Split").click();
   await button("Station").click();
   await legendIs(page, "A", "B");
@@ -106,7 +108,7 @@ test("a histogram with limits and a trend can be pinned, and take in a later fil
   await page.getByLabel("Lower limit").fill("-8");
   await page.getByLabel("Upper limit").fill("37");
   await button("Apply").click();
-  await figuresAre("3", "22", "10", "12", "32", "0.50", "0", "0");
+  await figuresAre("3", "22", "10", "0.50", "0", "0", "12", "32");
   await (await pinAs("Spread")).getByText("3 files counted").waitFor();
 
   await open("datasets/sweep");
@@ -116,7 +118,7 @@ test("a histogram with limits and a trend can be pinned, and take in a later fil
   await trend.getByText("All 3 files drawn").waitFor();
   await table("sweep4.csv", sweepOf(4));
   await sees("All 4 files drawn");
-  await figuresAre("4", "27", "12.91", "12", "42", "0.26", "0", "1");
+  await figuresAre("4", "27", "12.91", "0.26", "0", "1", "12", "42");
   await trend.getByRole("link", { name: "Inspect" }).click();
   const { text } = await saved(button("Download CSV (trend)"));
   expect(text.split("\r\n").slice(0, 3)).toEqual(['"file","mean of I (mA)"', "sweep1,12", "sweep2,22"]);

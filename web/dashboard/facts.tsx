@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { counted, quote } from "../../table/errors.ts";
 import type { Plot } from "../../table/plot.ts";
 import { Age, useAge } from "../kit/age.tsx";
+import { unitOf } from "../kit/columns.ts";
 import { Icon } from "../kit/icon.tsx";
 import type { PlotData } from "../plot/plot-data.ts";
 import { WINDOW_TITLES } from "../plot/terms.ts";
@@ -16,7 +17,7 @@ export function Selection({ plot: { lastMs = 0, filters, search, files, zoom } }
     WINDOW_TITLES.get(lastMs),
     zoom && "Zoomed",
     files && `${counted(files.length, "chosen file")}`,
-    search && `Files with ${quote(search)}`,
+    search && !files && `Files with ${quote(search)}`,
     ...filters.map(describeFilter),
   ].filter(Boolean);
   return limits.length > 0 ? <span>{limits.join(", ")}</span> : null;
@@ -40,7 +41,11 @@ export function Freshness({ data }: { data: PlotData }): VNode {
   const newest = plot.lastMs !== undefined && data.kind === "curves" && data.axis === "time" ? extent?.[1] : undefined;
   return (
     <>
-      {newest !== undefined && <span>Up to {new Date(newest).toISOString().slice(0, 19).replace("T", " ")} UTC</span>}
+      {newest !== undefined && (
+        <span>
+          Up to {new Date(newest).toISOString().slice(0, 19).replace("T", " ")} {unitOf(data.columns[0])}
+        </span>
+      )}
       {arrivedAt && <Arrival time={arrivedAt} lastMs={plot.lastMs} />}
     </>
   );

@@ -46,6 +46,11 @@ export function sourceOf(panel: Panel): PlotSource {
 export function LiveSource({ panel, children }: { panel: Panel } & Children): VNode {
   const dataset = datasetIn(panel);
   if (panel.sql !== undefined) return <LiveQuery>{children}</LiveQuery>;
-  if (dataset !== undefined) return <LiveDataset id={dataset}>{children}</LiveDataset>;
+  if (dataset !== undefined)
+    return (
+      <LiveDataset key={dataset} id={dataset}>
+        {children}
+      </LiveDataset>
+    );
   return <LiveTable id={panel.tableId}>{children}</LiveTable>;
 }

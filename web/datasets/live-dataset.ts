@@ -14,7 +14,8 @@ export function useLiveDataset(reference: string): Loading<Dataset> {
   const last = useRef<Dataset>(null);
   return useLive(async (signal) => {
     const known = last.current;
-    const [summary] = await listDatasets({ dataset: reference }, signal);
+    // A link may give a name, which can change while it is open.
+    const [summary] = await listDatasets({ dataset: known?.id ?? reference }, signal);
     if (known?.revision === summary.revision) return known;
     const { id, name, rowCount } = summary;
     const read = await columnsOfDataset(id, signal);

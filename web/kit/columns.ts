@@ -1,14 +1,20 @@
-import type { DataType, Properties } from "../../table/schema.ts";
+import type { SqlResult } from "../../api/page/types.ts";
+import { type RowColumn, unitOf as unitOfColumn } from "../../table/query.ts";
 
 /** A table's column, or a query result's, of which less is known. */
-export interface ShownColumn {
-  name: string;
-  dataType?: DataType;
-  properties?: Properties;
+export type ShownColumn = Pick<RowColumn, "name"> & Partial<RowColumn>;
+
+export function unitOf(column: ShownColumn): string | undefined {
+  return unitOfColumn({ dataType: "STRING", ...column });
 }
 
-export function unitOf({ dataType, properties }: ShownColumn): string | undefined {
-  return dataType === "TIMESTAMP" ? "UTC" : properties?.unit || undefined;
+export function selectedColumns({ frame, dataTypes, units }: SqlResult): RowColumn[] {
+  return frame.columns.map((name, at) => {
+    const [dataType, unit] = [dataTypes[at], units[at]];
+    return dataType === "TIMESTAMP"
+      ? { name, dataType, timeZone: unit }
+      : { name, dataType, properties: { unit: unit ?? "" } };
+  });
 }
 
 /** The unit, unless the name ends in it already. */

@@ -41,10 +41,11 @@ function groupsOf(data: Data): string[] | undefined {
   return areFiles && !isOne ? curves.map(({ file }) => file as string) : undefined;
 }
 
-function longestStepOf(places: readonly number[]): number {
+/** Decimation may keep rows from the far ends of two neighbouring intervals, which is no pause. */
+function longestStepOf(places: readonly number[], intervalWidth = 0): number {
   const steps = places.flatMap((place, at) => (at > 0 && place > places[at - 1] ? place - places[at - 1] : []));
   if (steps.length < FEWEST_STEPS) return Number.POSITIVE_INFINITY;
-  return PAUSE * steps.sort((a, b) => a - b)[Math.floor(steps.length * 0.9)];
+  return Math.max(2 * intervalWidth, PAUSE * steps.sort((a, b) => a - b)[Math.floor(steps.length * 0.9)]);
 }
 
 function xAxisOf({ axis, columns: [x], plot, extent, places, frame, isByFile }: Data): Scene["x"] {
@@ -76,10 +77,13 @@ function notesOf({ emptyCounts, hidesValues, leftOut, columns, curves, isByFile 
     count === 0 ? [] : `${counted(count, isByFile ? "file" : "row")} without ${columns[at + 1].name}`,
   );
   const more = leftOut.curves + leftOut.files;
+  const kept = curves[0]?.file === undefined ? "first" : "last";
   return [
     ...(empties.length > 2 ? [`${empties.length} columns have empty cells`] : empties),
     ...(hidesValues ? ["Values of 0 or less are not drawn"] : []),
-    ...(more > 0 ? [`Only ${counted(curves.length, "curve")} are drawn, and ${counted(more, "other")} left out`] : []),
+    ...(more > 0
+      ? [`Only the ${kept} ${counted(curves.length, "curve")} are drawn, and ${counted(more, "other")} left out`]
+      : []),
   ];
 }
 
@@ -100,7 +104,7 @@ export function curveScene(data: Data): Scene {
   const traces = boundsOf(data).flatMap(([start, end], curve) => {
     const xs = x.isLog ? places.slice(start, end).map(Math.log10) : places.slice(start, end);
     const hasPauses = isTime(columns[0]) && !data.isByFile && !x.isLog;
-    const longestStep = hasPauses ? longestStepOf(xs) : Number.POSITIVE_INFINITY;
+    const longestStep = hasPauses ? longestStepOf(xs, data.intervalWidth) : Number.POSITIVE_INFINITY;
     return ys.map(
       (_, at): Trace => ({
         xs,

@@ -6,6 +6,7 @@ import type { Axis, Scene } from "./scene.ts";
 
 const DAY_MS = 86_400_000;
 const LETTER_WIDTH = 6.5;
+const NARROWEST_TICK = 60;
 const LONGEST_CATEGORY = 24;
 const WHOLE_STEPS = Array.from({ length: 19 }, (_, power) => [1, 2, 5].map((digit) => digit * 10 ** power)).flat();
 
@@ -87,7 +88,9 @@ export function chartOptions(present: () => Scene): Omit<uPlot.Options, "width" 
       size: (_, ticks) => 14 + 7 * Math.max(2, ...(ticks ?? []).map((tick) => tick.length)),
     }),
   );
-  const binRange: uPlot.Range.Function = (_, low, high) => [low, high + (high - low) / 10 || 1];
+  const xSpace: uPlot.Axis.Space = (_, _axis, _from, _to, width) =>
+    Math.min(TICK_SPACE.x, Math.max(NARROWEST_TICK, width / 4));
+  const binRange: uPlot.Range.Function = (_, low, high) => [low, high + (high - low) / 6 || 1];
   return {
     ms: 1,
     tzDate: (time) => uPlot.tzDate(new Date(time), "Etc/UTC"),
@@ -99,6 +102,6 @@ export function chartOptions(present: () => Scene): Omit<uPlot.Options, "width" 
       ...(style === "bins" && { [scaleOf(0)]: { range: binRange } }),
     },
     series: [{}, ...ys.map((_, at) => ({ scale: scaleOf(at), paths: () => null, points: { show: false } }))],
-    axes: [{ ...axis, label: x.label, space: TICK_SPACE.x, size: 26, ...xTicks(present) }, ...yAxes],
+    axes: [{ ...axis, label: x.label, space: xSpace, size: 26, ...xTicks(present) }, ...yAxes],
   };
 }

@@ -140,7 +140,8 @@ function shadeGaps({ context, x, box }: Pen, trace: Trace): void {
   context.globalAlpha = strongest;
 }
 
-function paintMark({ context, x, y, box }: Pen, { axis, at, label, isLimit }: Mark, position: number): void {
+/** `taken` has the right end of the last label on each line, so that labels of close marks stand below each other. */
+function paintMark({ context, x, y, box }: Pen, { axis, at, label, isLimit }: Mark, taken: number[]): void {
   const color = cssColor(isLimit ? "var(--bad)" : "var(--muted)");
   const [left, top] = axis === "x" ? [x(at), box.top] : [box.left, y(at)];
   context.globalAlpha = 1;
@@ -152,8 +153,10 @@ function paintMark({ context, x, y, box }: Pen, { axis, at, label, isLimit }: Ma
   context.stroke();
   const { width } = context.measureText(label);
   const start = left + width + 8 > box.right ? left - width - 5 : left + 5;
-  // Each label has a line of its own, since marks may lie close together.
-  const baseline = axis === "x" ? top + 12 + 14 * position : Math.max(top - 5, box.top + 10);
+  const free = taken.findIndex((end) => end < start - 4);
+  const line = free < 0 ? taken.length : free;
+  taken[line] = start + width;
+  const baseline = axis === "x" ? top + 10 + 14 * line : Math.max(top - 5, box.top + 10);
   context.fillStyle = cssColor("var(--surface)");
   context.fillRect(start - 2, baseline - 10, width + 4, 13);
   context.fillStyle = color;
@@ -178,7 +181,13 @@ export function paint(plot: uPlot, scene: Scene, focus?: number): void {
   const heaviest = traces.reduce((most, { weights = [] }) => weights.reduce((a, b) => Math.max(a, b), most), 1);
   const room = style === "bars" ? barRoom(scene, x, box) : 0;
   const isCrowded = traces.length > MANY_TRACES && !scene.isOneCurve;
-  const strength = isCrowded && style === "lines" ? Math.max(FAINTEST_LINE, Math.sqrt(MANY_TRACES / traces.length)) : 1;
+  const sizes = legend.map(() => 0);
+  for (const { entry } of traces) sizes[entry]++;
+  // The few curves of one colour, such as the units that failed, are drawn last, and are not hidden by the many.
+  const ordered = [...traces.entries()].sort(([, a], [, b]) => sizes[b.entry] - sizes[a.entry]);
+  const crowdOf = ({ entry }: Trace): number => (legend.length > MANY_TRACES ? traces.length : sizes[entry]);
+  const strengthOf = (trace: Trace): number =>
+    isCrowded && style === "lines" ? Math.max(FAINTEST_LINE, Math.min(1, Math.sqrt(MANY_TRACES / crowdOf(trace)))) : 1;
   context.save();
   context.scale(devicePixelRatio, devicePixelRatio);
   context.beginPath();
@@ -187,7 +196,8 @@ export function paint(plot: uPlot, scene: Scene, focus?: number): void {
   Object.assign(context, { lineWidth: LINE_WIDTH, lineJoin: "bevel", lineCap: "round", textAlign: "left" });
   Object.assign(context, { textBaseline: "alphabetic", font: `11px ${getComputedStyle(document.body).fontFamily}` });
   context.setLineDash([]);
-  for (const [position, trace] of traces.entries()) {
+  for (const [position, trace] of ordered) {
+    const strength = strengthOf(trace);
     const pen = pens[trace.axis];
     context.strokeStyle = colors[trace.entry];
     context.fillStyle = colors[trace.entry];
@@ -201,6 +211,7 @@ export function paint(plot: uPlot, scene: Scene, focus?: number): void {
       paintLine(pen, trace, !isCrowded);
     }
   }
-  for (const [position, mark] of scene.marks.entries()) paintMark(pens[0], mark, position);
+  const taken: number[] = [];
+  for (const mark of scene.marks.toSorted((a, b) => a.at - b.at)) paintMark(pens[0], mark, taken);
   context.restore();
 }

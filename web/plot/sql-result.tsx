@@ -2,14 +2,15 @@ import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { SqlResult } from "../../api/page/types.ts";
 import { columnsOfResult } from "../../table/plot.ts";
+import { selectedColumns } from "../kit/columns.ts";
 import { Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { PlotPane } from "./plot-pane.tsx";
 import type { Plottable } from "./plottable.ts";
 
 function plottableOfResult(sql: string, result: SqlResult): Plottable {
-  const { frame, dataTypes, totalRowCount } = result;
-  const columns = columnsOfResult(frame.columns.map((name, at) => ({ name, dataType: dataTypes[at] })));
+  const { frame, totalRowCount } = result;
+  const columns = columnsOfResult(selectedColumns(result));
   const firstRows = { columns: columns.slice(1).map(({ name }) => name), data: frame.data };
   return { source: { sql }, name: "Query", columns, rowCount: totalRowCount, version: result, firstRows };
 }

@@ -22,14 +22,17 @@ const FIGURES: [title: string, text: (of: Statistics) => string][] = [
   ["n", ({ count }) => grouped(count)],
   ["Mean", meanText],
   ["σ", ({ sigma }) => (sigma === null ? NONE : numberText(sigma, SIGMA_DIGITS))],
-  ["Min", ({ min }) => exact(min)],
-  ["Max", ({ max }) => exact(max)],
 ];
 
 const FIGURES_OF_LIMITS: typeof FIGURES = [
   ["Cpk", ({ cpk }) => cpk?.toFixed(2) ?? NONE],
   ["Below", ({ belowCount }) => grouped(belowCount)],
   ["Above", ({ aboveCount }) => grouped(aboveCount)],
+];
+
+const EXTREMES: typeof FIGURES = [
+  ["Min", ({ min }) => exact(min)],
+  ["Max", ({ max }) => exact(max)],
 ];
 
 const OWN_LIMITS: typeof FIGURES = [
@@ -40,7 +43,12 @@ const OWN_LIMITS: typeof FIGURES = [
 /** Of all values, whatever the zoom, and of each group. */
 export function StatisticsTable({ data }: { data: PlotData<HistogramDrawing> }): VNode {
   const { all, groups, plot } = data;
-  const figures = [...FIGURES, ...(hasLimit(all) ? FIGURES_OF_LIMITS : []), ...(all.doLimitsVary ? OWN_LIMITS : [])];
+  const figures = [
+    ...FIGURES,
+    ...(hasLimit(all) ? FIGURES_OF_LIMITS : []),
+    ...(all.doLimitsVary ? OWN_LIMITS : []),
+    ...EXTREMES,
+  ];
   const isSplit = plot.split !== undefined;
   const rows = [
     ["All", all] as const,

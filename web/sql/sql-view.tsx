@@ -7,6 +7,7 @@ import { Grid } from "../grid/grid.tsx";
 import { ApiError } from "../http/client.ts";
 import { runSql } from "../http/sql.ts";
 import { Button } from "../kit/button.tsx";
+import { selectedColumns } from "../kit/columns.ts";
 import { DownloadMenu } from "../kit/download.tsx";
 import { useLoad } from "../kit/load.ts";
 import { Heading } from "../kit/page.tsx";
@@ -25,12 +26,9 @@ async function timedSql(sql: string, signal: AbortSignal): Promise<Answer> {
   return { ...(await runSql(sql, signal)), took: performance.now() - start };
 }
 
-function ResultGrid({ answer: { frame, dataTypes } }: { answer: Answer }): VNode {
-  const columns = useMemo(
-    () => frame.columns.map((name, at) => ({ name, dataType: dataTypes[at] })),
-    [frame, dataTypes],
-  );
-  return <Grid columns={columns} cells={useMemo(() => cellsOf(frame), [frame])} />;
+function ResultGrid({ answer }: { answer: Answer }): VNode {
+  const columns = useMemo(() => selectedColumns(answer), [answer]);
+  return <Grid columns={columns} cells={useMemo(() => cellsOf(answer.frame), [answer])} />;
 }
 
 function describe({ frame: { data }, totalRowCount, took }: Answer): string {

@@ -8,7 +8,7 @@ import { testsProperty } from "../files.ts";
 import { namesFiles, type Placed, place } from "./axis.ts";
 import { type Roles, type Source, samplesOf, windowOf } from "./samples.ts";
 import { finite, numbersAt, rangeOf } from "./sql.ts";
-import { type Series, type Survey, thin } from "./thin.ts";
+import { type Series, type Survey, type Thinned, thin } from "./thin.ts";
 
 const MOST_CURVES = 1000;
 /** The points of more files than this could not be told apart by colour, so they make one cloud. */
@@ -121,7 +121,7 @@ export async function drawCurves(
   const keys = [...(keepsFilesApart ? ["file"] : []), ...(roles.split === undefined ? [] : ["split"])];
   const isLogY = plot.log?.includes("y") === true;
   const { survey, leftOutCurves, ...counts } = await surveyOf(session, placed, samples.ys, keys, isLogY);
-  const { sql, hasWeights } = survey
+  const { sql, hasWeights, intervalWidth }: Thinned = survey
     ? await thin(session, survey, plot)
     : { sql: `(SELECT *, 0 AS curve FROM ${placed.sql} LIMIT 0)`, hasWeights: false };
 
@@ -150,6 +150,7 @@ export async function drawCurves(
       columns: frame.map(([column]) => column),
       isByFile,
       axis: placed.axis,
+      intervalWidth,
       extent: leavesWindow ? window : (placed.extent ?? survey?.range),
       leftOut: { curves: leftOutCurves, files: fileCount - (source.chosen?.length ?? 0) },
       places: numbersAt(read, 1),

@@ -24,6 +24,6 @@ export async function draw(session: Session, source: Source, plot: Plot): Promis
   const { drawing, rows } = await drawer(session, source, plot, roles).catch(throwExplained);
   // A column may have two roles, and a download must not have two of one name.
   const names = uniqueNames(drawing.columns.map(({ name }) => name));
-  const columns = drawing.columns.map(({ dataType }, at) => ({ name: names[at], dataType }));
+  const columns = drawing.columns.map((column, at) => ({ ...column, name: names[at] }));
   return { drawing, rows: { columns, rowCount: rows.rowCount, totalRowCount: rows.rowCount, batches: [rows] } };
 }

@@ -37,6 +37,7 @@ export interface Thinned {
   sql: string;
   /** Whether they have `weight0`, `weight1`…: how many samples each stands for in each series. */
   hasWeights: boolean;
+  intervalWidth?: number;
 }
 
 function overlapOf({ curves }: Survey): number {
@@ -89,7 +90,11 @@ async function thinLines(session: Session, survey: Survey, { method, intervals }
   await session.run(`CREATE OR REPLACE TEMP TABLE chosen AS SELECT id FROM ${sql} LIMIT 0`);
   for (const choice of choices) await session.run(`INSERT INTO chosen ${choice}`);
   const orSmall = curves.some(({ size }) => size <= wholeSize) ? `OR size <= ${wholeSize}` : "";
-  return { sql: `(FROM ${sql} WHERE id IN (FROM chosen WHERE id IS NOT NULL) ${orSmall})`, hasWeights: false };
+  return {
+    sql: `(FROM ${sql} WHERE id IN (FROM chosen WHERE id IS NOT NULL) ${orSmall})`,
+    hasWeights: false,
+    intervalWidth: isLog.x ? undefined : range[1] / count - range[0] / count,
+  };
 }
 
 export function thin(session: Session, survey: Survey, plot: Plot): Promise<Thinned> {
