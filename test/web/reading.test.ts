@@ -76,6 +76,9 @@ test("a failed file shows all its bad rows, also far down, and is stored once th
   await page.getByLabel("First selected line").fill("1200");
   await page.keyboard.press("Enter");
   await page.getByRole("cell", { name: "1198,1.5" }).waitFor();
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("1202\n");
+  await eventually(async () => expect(await page.locator("[aria-pressed=true]").count()).toBe(3));
   await button(/^Show lines 25 to/).click();
   await button("Line 40").waitFor();
   await link("Set the bad rows aside").click();

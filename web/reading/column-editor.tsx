@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { type Column, DATA_TYPES, type DataType } from "../../table/schema.ts";
 import type { ReadOptions } from "../http/lessons.ts";
+import { TextBox } from "../kit/text-box.tsx";
 import type { Draft } from "./draft.ts";
 
 type Edit = NonNullable<ReadOptions["columnEdits"]>[string];
@@ -50,12 +51,10 @@ export function ColumnEditor({ columns, chosen, draft, onChoose }: Props): VNode
       </label>
       <label class={`field ${edit.name ? "changed" : ""}`}>
         Name
-        <input
-          key={[chosen, name].join()}
-          defaultValue={name}
-          onChange={({ currentTarget: { value } }) =>
-            change({ name: ["", chosen].includes(value.trim()) ? undefined : value.trim() })
-          }
+        <TextBox
+          key={chosen}
+          value={name}
+          onCommit={(text) => change({ name: ["", chosen].includes(text) ? undefined : text })}
         />
       </label>
       <label class={`field ${edit.type ? "changed" : ""}`}>
@@ -74,11 +73,7 @@ export function ColumnEditor({ columns, chosen, draft, onChoose }: Props): VNode
       </label>
       <label class={`field ${edit.unit === undefined ? "" : "changed"}`}>
         Unit
-        <input
-          key={[chosen, unit].join()}
-          defaultValue={unit}
-          onChange={({ currentTarget }) => change({ unit: currentTarget.value.trim() })}
-        />
+        <TextBox key={chosen} value={unit} onCommit={(text) => change({ unit: text })} />
       </label>
     </div>
   );

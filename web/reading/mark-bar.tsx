@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { LineRange } from "../../table/line-ranges.ts";
 import { Button } from "../kit/button.tsx";
 import { Popover } from "../kit/popover.tsx";
+import { TextBox } from "../kit/text-box.tsx";
 import type { Mark } from "./marks.ts";
 
 const FIRST_MARKS: [Mark, string][] = [
@@ -27,14 +28,13 @@ interface Props {
 /** The boxes select lines without a mouse, and reach any line of a long file. */
 export function MarkBar({ selection, onSelect, onMark }: Props): VNode {
   const box = (label: string, value: number | undefined, rangeTo: (line: number) => LineRange): VNode => (
-    <input
-      key={value}
+    <TextBox
       class="line-box"
       inputMode="numeric"
       aria-label={label}
-      defaultValue={value?.toString()}
-      onChange={({ currentTarget }) => {
-        const line = Number(currentTarget.value.replace(/[\s,.]/g, ""));
+      value={value?.toString() ?? ""}
+      onCommit={(text) => {
+        const line = Number(text.replace(/[\s,.]/g, ""));
         if (Number.isSafeInteger(line) && line >= 1) onSelect(rangeTo(line));
       }}
     />

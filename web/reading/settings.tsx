@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Trial } from "../../api/page/types.ts";
 import type { ReadOptions } from "../http/lessons.ts";
+import { TextBox } from "../kit/text-box.tsx";
 import type { Draft } from "./draft.ts";
 import { SETTINGS, type Setting } from "./setting-values.ts";
 
@@ -53,8 +54,8 @@ export function Settings(props: Props): VNode {
   const nulls = draft.all.nulls?.join("; ") ?? "";
   const hasCells = props.shown !== undefined && props.shown.detected?.delimiter === undefined;
   const applies = ({ key }: Setting): boolean => !(key === "delimiter" && hasCells);
-  function changeNulls({ currentTarget: { value } }: { currentTarget: HTMLInputElement }): void {
-    draft.change({ nulls: value.trim() === "" && !trial.taught.nulls ? undefined : nullsIn(value) });
+  function changeNulls(text: string): void {
+    draft.change({ nulls: text === "" && !trial.taught.nulls ? undefined : nullsIn(text) });
   }
   return (
     <div class="read-settings">
@@ -63,13 +64,12 @@ export function Settings(props: Props): VNode {
       ))}
       <label class={`field ${draft.own.nulls ? "changed" : ""}`}>
         Means no value
-        <input
-          key={nulls}
+        <TextBox
           id="read-nulls"
           placeholder="-999; ERR"
           disabled={trial.fixed.includes("nulls")}
-          defaultValue={nulls}
-          onChange={changeNulls}
+          value={nulls}
+          onCommit={changeNulls}
         />
       </label>
     </div>
