@@ -59,7 +59,7 @@ export function FaultNote({
       ))}
       {fault.fix && (
         <p>
-          <strong>Fix:</strong> {fault.fix}
+          <strong>Fix:</strong> {fault.fix.replace(COMMAND, "")}
         </p>
       )}
       <Choices runId={runId} draft={draft} doubt={{ ...fault, message: fault.fix ?? "" }} />
