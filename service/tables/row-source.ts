@@ -1,7 +1,9 @@
+import { getView } from "../../storage/catalog/views.ts";
 import { sqlName } from "../../storage/query/sql-text.ts";
 import { UserError } from "../../table/errors.ts";
 import { queryOf, type RowOptions } from "../../table/written-query.ts";
 import type { Service } from "../service.ts";
+import { noSuchView } from "../sql/relations.ts";
 import type { RowSource } from "./download.ts";
 import { findTable } from "./find.ts";
 
@@ -19,6 +21,7 @@ export function sourceNamed(
     const { id, columns } = findTable(service, name);
     return { table: id, take, ...queryOf(options, columns) };
   }
+  if (match[1] === "views" && !getView(service.store.catalog, match[2])) throw noSuchView(match[2]);
   const sql = `FROM ${match[1] ? `${match[1]}.${sqlName(match[2])}` : name}`;
   if (options.columns || options.where || options.orderBy) {
     throw new UserError({

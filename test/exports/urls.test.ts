@@ -94,6 +94,13 @@ test("an exported workbook has units and properties, and is read back as the sam
   });
 });
 
+test("an exported Parquet file is read back with its units and properties", async () => {
+  const { server, get } = await withRun();
+  const [{ columns, properties }] = (await server.load("back.parquet", (await get("run.parquet")).bytes)).body.tables;
+  expect(columns.map((column) => column.properties.unit).join()).toBe(",V,A,");
+  expect(properties).toEqual({ Serial: "SN1", sourceFile: "back.parquet", sourceRun: "2" });
+});
+
 test("the parts of a file fit together while its table grows, and the next HEAD sees the new rows", async () => {
   const server = await (await served({ table: { name: "log", append: true } })).start();
   const ask = (method: string, headers = {}) => server.call(method, "/api/v1/exports/log.csv", undefined, headers);

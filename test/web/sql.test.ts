@@ -95,3 +95,12 @@ test("the sidebar follows the store, goes past 100 tables, finds routines, and i
   await button("test_results").waitFor({ state: "detached" });
   await button("routines.ovens").waitFor();
 });
+
+test("a result shows its units, and calls only a time in UTC so", async () => {
+  const { open, table, page, sees } = await visit();
+  await table("run.csv", "time,volts\n,V\n2026-03-04 12:00:00,3.3\n2026-03-04 12:00:01,3.4\n");
+  await open(`sql?q=${encodeURIComponent("SELECT time, time AT TIME ZONE 'Asia/Tokyo' AS local, volts FROM run")}`);
+  await sees("2026-03-04 21:00:00.000");
+  const headers = (await page.getByRole("columnheader").allTextContents()).join("|");
+  expect(headers).toMatch(/timeUTC · TIMESTAMP\|localTIMESTAMP\|voltsV · FLOAT64/);
+});

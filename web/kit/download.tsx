@@ -5,6 +5,10 @@ import { Button } from "./button.tsx";
 import { useAction } from "./load.ts";
 import { Popover } from "./popover.tsx";
 import { Failure, Spinner } from "./states.tsx";
+import { createStore } from "./store.ts";
+import { OWN_ZONE } from "./zone.ts";
+
+const inOwnZone = createStore(false);
 
 const FORMATS = [
   { format: "csv", title: "CSV", about: "Text, for any program" },
@@ -15,6 +19,7 @@ const FORMATS = [
 /** `about` says which rows the file will hold. */
 export function DownloadMenu({ about, ...request }: Omit<DownloadRequest, "format"> & { about: string }): VNode {
   const action = useAction();
+  const timeZone = inOwnZone.use() ? OWN_ZONE : undefined;
   return (
     <Popover label="Download" icon={action.error ? "failed" : "download"} isBusy={action.isBusy}>
       {(close) => (
@@ -25,11 +30,21 @@ export function DownloadMenu({ about, ...request }: Omit<DownloadRequest, "forma
               key={format}
               type="button"
               aria-disabled={action.isBusy}
-              onClick={() => action.run((signal) => download({ ...request, format }, signal).then(close))}
+              onClick={() => action.run((signal) => download({ ...request, format, timeZone }, signal).then(close))}
             >
               <strong>{title}</strong> <span class="muted">{about}</span>
             </button>
           ))}
+          {OWN_ZONE !== "UTC" && (
+            <label class="choice">
+              <input
+                type="checkbox"
+                checked={timeZone !== undefined}
+                onChange={({ currentTarget }) => inOwnZone.set(currentTarget.checked)}
+              />
+              Times in {OWN_ZONE}, not UTC
+            </label>
+          )}
           {action.isBusy && (
             <Spinner>
               Preparing the file… <Button onClick={action.cancel}>Cancel</Button>

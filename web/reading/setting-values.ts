@@ -1,3 +1,5 @@
+import { OWN_ZONE } from "../kit/zone.ts";
+
 // The `read` options that are chosen from a list.
 type Key = "delimiter" | "decimal" | "dateOrder" | "timeZone" | "encoding" | "onBadRow";
 
@@ -11,7 +13,6 @@ export interface Setting {
 const OFFSETS = Array.from({ length: 27 }, (_, at) => at - 12).flatMap((hours) =>
   hours === 0 ? [] : `UTC${hours < 0 ? "-" : "+"}${String(Math.abs(hours)).padStart(2, "0")}:00`,
 );
-const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const ZONES = new Set(["UTC", OWN_ZONE, ...OFFSETS, ...Intl.supportedValuesOf("timeZone")]);
 
 const ENCODINGS = {

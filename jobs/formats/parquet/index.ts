@@ -10,8 +10,7 @@ import { blamingFile, ParquetReader } from "./reader.ts";
 import { isStruct } from "./types.ts";
 
 /** Libraries' copies of the schema, which say nothing to a person. */
-const SCHEMA_COPIES =
-  /^(?:ARROW:|pandas$|PANDAS_ATTRS$|org\.apache\.spark\.sql\.parquet\.row|(?:parquet\.)?avro\.schema$)/;
+const SCHEMA_COPIES = /^(?:ARROW:|pandas$|org\.apache\.spark\.sql\.parquet\.row|(?:parquet\.)?avro\.schema$)/;
 
 /** A top-level field, whose nested fields are read with it. */
 interface TopField {
@@ -83,9 +82,25 @@ async function* batchesOf(reader: ParquetReader, fields: TopField[]): AsyncGener
   }
 }
 
-function propertiesOf({ metadata }: ParquetReader): Properties {
+/** The units by column, if the footer is that of an export of Tabledrop's, whose `PANDAS_ATTRS` adds nothing else. */
+function exportedUnits(footer: Properties): Map<string, unknown> | undefined {
+  try {
+    const { units, properties, ...others } = JSON.parse(footer.PANDAS_ATTRS);
+    const isRepeat = Object.entries(properties).every(
+      ([key, value]) => footer[key] === value || footer[`property:${key}`] === value,
+    );
+    return isRepeat && Object.keys(others).length === 0 ? new Map(Object.entries(units)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function metadataOf({ metadata }: ParquetReader): { properties: Properties; units?: Map<string, unknown> } {
   const kept = (metadata.key_value_metadata ?? []).filter(({ key, value }) => key && value && !SCHEMA_COPIES.test(key));
-  return Object.fromEntries(kept.map(({ key, value }) => [key, value as string]));
+  const properties = Object.fromEntries(kept.map(({ key, value }) => [key, value as string]));
+  const { PANDAS_ATTRS: _, ...others } = properties;
+  const units = exportedUnits(properties);
+  return units ? { properties: others, units } : { properties };
 }
 
 async function partOf(reader: ParquetReader): Promise<TypedPart> {
@@ -101,10 +116,14 @@ async function partOf(reader: ParquetReader): Promise<TypedPart> {
     fields.set(name, await inColumn(top, () => topFieldOf(reader, top)));
   }
   const given = [...fields.values()].flatMap(({ leaves }) => leaves.flatMap((leaf) => leaf.fields));
-  const schema = uniqueNames(given.map(({ name }) => name)).map((name, at) => ({ ...given[at], name }));
+  const { properties, units } = metadataOf(reader);
+  const schema = uniqueNames(given.map(({ name }) => name)).map((name, at) => {
+    const unit = units?.get(name);
+    return { ...given[at], name, properties: { ...given[at].properties, ...(typeof unit === "string" && { unit }) } };
+  });
   return {
     kind: "typed",
-    properties: propertiesOf(reader),
+    properties,
     findings: [],
     open: () => ({ schema, batches: batchesOf(reader, [...fields.values()]) }),
   };

@@ -1,0 +1,2 @@
+/** The browser's time zone. */
+export const OWN_ZONE: string = Intl.DateTimeFormat().resolvedOptions().timeZone;
