@@ -101,7 +101,7 @@ export interface Postponement extends Pick<RunRow, "failures" | "crashes"> {
 export function postponeRun(catalog: Catalog, id: number, owner: Owner, until: Postponement, fault: Fault): void {
   const sql = `UPDATE runs SET status = 'queued', owner = @owner, not_before = @notBefore, fault = @fault,
     failures = @failures, crashes = @crashes WHERE id = @id AND finished_at IS NULL`;
-  catalog.writeLazily(() => catalog.run(sql, { ...until, id, owner, fault: JSON.stringify(fault) }));
+  catalog.run(sql, { ...until, id, owner, fault: JSON.stringify(fault) });
 }
 
 export function requeueRun(catalog: Catalog, id: number, owner: Owner): void {

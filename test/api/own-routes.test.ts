@@ -88,9 +88,9 @@ test("undo takes rows back, and has the file that skipped them bring its own", a
 
 test("rejects are paged, and findings listed", async () => {
   const server = await (await served({ read: { ...STRICT.read, onBadRow: "reject" } })).start();
-  const [{ id }] = (await server.load("a.csv", `${csv(1, 9)}x,a\ny,b\n10,c\nz,c\n11,d\n`)).body.runs;
+  const [{ id }] = (await server.load("a.csv", `${csv(1, 9)}x,a\n10,a\ny,b\n11,c\nz,c\n12,d\n`)).body.runs;
   const page = await server.get(`/api/v1/runs/${id}/rejects?skip=1&take=1`);
-  expect(page).toMatchObject({ rejects: [{ line: 12, text: "y,b" }], totalCount: 3 });
+  expect(page).toMatchObject({ rejects: [{ line: 13, text: "y,b" }], totalCount: 3 });
   const [unclear] = (await server.load("b.csv", "n,day\n1,03/04/2026\n")).body.runs;
   const { findings } = await server.get(`/api/v1/runs/${unclear.id}/findings`);
   expect([findings.length, findings]).toEqual([1, unclear.findings]);

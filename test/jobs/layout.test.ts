@@ -495,7 +495,8 @@ test("what a preview detected gives the same table as options", async () => {
     decimal: ",",
     dateOrder: "DMY",
   });
-  expect((await read(text, { read: table.detected })).tables).toEqual([table]);
+  // The spelling says what was guessed, and now nothing is.
+  expect((await read(text, { read: table.detected })).tables).toEqual([{ ...table, spelling: expect.anything() }]);
 });
 
 test("a stray comma that pushes a word past the last column is no remark", async () => {

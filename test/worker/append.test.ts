@@ -7,6 +7,7 @@ import { undoRun } from "../../service/runs/undo.ts";
 import { openService } from "../../service/service.ts";
 import { segmentsOf } from "../../storage/catalog/segments.ts";
 import { mergeTable } from "../../storage/rows/merge.ts";
+import { failRun } from "../../worker/runs/failure.ts";
 import { csv, eventually, station } from "../support/station.ts";
 import { tries } from "../support/tries.ts";
 
@@ -192,4 +193,18 @@ test("an inferred INDEX may outgrow INT32", async () => {
   await lab.ingest("a.csv", csv(1, 1));
   await lab.ingest("b.csv", csv(2 ** 31, 2 ** 31));
   expect(await lab.rows("bench", ["n"])).toEqual(["1", "2147483648"]);
+});
+
+test("a file is not failed for the columns that its table lost before the failure's commit", async () => {
+  const lab = await station({ table: { name: "log", append: true } });
+  await lab.ingest("a.csv", csv(1, 3));
+  const { id, status, fault } = await lab.ingest("b.csv", "n,other\n4,x\n");
+  expect(status).toBe("failed");
+  const { store } = lab.service;
+  const statusIfBegun = async (time) => {
+    const sql = "UPDATE runs SET finished_at = NULL, status = 'running', started_at = ? WHERE id = ? RETURNING *";
+    await store.commit(() => failRun(store.catalog, store.catalog.get(sql, time, id), fault, null));
+    return lab.runs().find((run) => run.id === id).status;
+  };
+  expect([await statusIfBegun(0), await statusIfBegun(Date.now() + 1)]).toEqual(["queued", "failed"]);
 });

@@ -6,7 +6,6 @@ import { getBookmark } from "../../storage/catalog/bookmarks.ts";
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
-import { hasTargetChangedSince } from "../../storage/catalog/tables.ts";
 import { commitPlanned } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
@@ -102,14 +101,11 @@ export class Executor {
   async #readAndPublish(execution: Execution, reconciled: Reconciled, place?: Place): Promise<Published | undefined> {
     const known: string[] = [];
     for (let redos = 0; ; redos++) {
-      const startedAt = Date.now();
       const read = await this.#read(execution, reconciled, redos === 0 ? undefined : known).catch(async (error) => {
-        if (!(error instanceof UserError) || !place || redos >= MOST_REDOS) throw error;
-        // The file may have missed only the columns that its table had a moment ago.
-        await place.wait();
-        if (!hasTargetChangedSince(this.#store.catalog, execution.routine.name, startedAt)) throw error;
+        // The files before it may yet give the table the columns that this one missed: see `failRun`.
+        await place?.wait();
+        throw error;
       });
-      if (!read) continue;
       const { staging, result, firstBadLine } = read;
       try {
         if (execution.run.growing) result.findings.push({ message: GROWING });

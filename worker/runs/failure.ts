@@ -3,9 +3,10 @@
 import { STOPPING } from "../../runtime/stopping.ts";
 import { codeOf, isDiskFull, messageOf } from "../../runtime/system-error.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
-import type { Postponement } from "../../storage/catalog/queue.ts";
+import { type Owner, type Postponement, postponeRun } from "../../storage/catalog/queue.ts";
 import { endedRunsOf, isOpenRun, isRereading, type RunRow } from "../../storage/catalog/runs.ts";
 import { getSource } from "../../storage/catalog/sources.ts";
+import { hasTargetChangedSince } from "../../storage/catalog/tables.ts";
 import { counted, type Fault, UserError } from "../../table/errors.ts";
 import { closeRun, type Published, passOver } from "../commit/close-run.ts";
 import { withTeachCommand } from "../commit/teach-command.ts";
@@ -78,9 +79,14 @@ export function verdictOn(run: RunRow, error: unknown, isService: boolean): Verd
   return { fault: { file, problem, fix: "Retry the run once that is mended." } };
 }
 
-/** Ends a run with a fault, inside a commit. Undefined if it was ended elsewhere. */
-export function failRun(catalog: Catalog, run: RunRow, fault: Fault): Published | undefined {
+/** Ends a run with a fault, inside a commit. Undefined if it was ended elsewhere, or goes back to the queue. */
+export function failRun(catalog: Catalog, run: RunRow, fault: Fault, owner: Owner): Published | undefined {
   if (!isOpenRun(catalog, run.id)) return undefined;
+  // The file may have missed only the columns that its appending table had a moment ago.
+  if (run.failures < MOST_FAILURES && hasTargetChangedSince(catalog, run.routine, run.started_at ?? 0)) {
+    postponeRun(catalog, run.id, owner, { notBefore: 0, failures: run.failures + 1, crashes: run.crashes }, fault);
+    return undefined;
+  }
   if (run.growing && getSource(catalog, run.source_id)?.state === "overwritten") {
     return passOver(
       catalog,

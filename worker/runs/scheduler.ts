@@ -206,10 +206,10 @@ export class Scheduler {
         this.#report({ kind: "trouble", message: `${run.file}: ${fault.problem}. Trying again.` });
         this.#lastSetback = { problem: fault.problem, quietUntil: performance.now() + REPEAT_AFTER_MS };
       }
-      postponeRun(catalog, run.id, this.owner, again, fault);
+      catalog.writeLazily(() => postponeRun(catalog, run.id, this.owner, again, fault));
       return undefined;
     }
-    return this.#store.commit(() => failRun(catalog, run, fault));
+    return this.#store.commit(() => failRun(catalog, run, fault, this.owner));
   }
 
   #announce({ run: row, landings, alarm, rereads = [] }: Published): void {
