@@ -43,9 +43,11 @@ test("no read gives a damaged value, even of a segment that was sound before", a
     () => readDecimated(service, "a", {}, valuesOf),
     () => exportTable(service, "a", out),
     () => exportTable(service, "a", out, { take: 2 }),
-    () => prepareDownload(service, { table: "a" }, "csv", new AbortController().signal),
+    () => prepareDownload(service, { table: "a" }, { format: "csv" }, new AbortController().signal),
     () => querySql(service, "FROM a"),
     () => querySql(service, "FROM routines.bench"),
+    () => querySql(service, "FROM datasets.bench"),
+    () => queryPage(service, "datasets.bench", {}),
   ]) {
     expect(httpErrorOf(await read().catch((error) => error))).toMatchObject({
       status: 500,
