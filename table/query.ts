@@ -1,6 +1,6 @@
 import type { Batch } from "./batch.ts";
 import { UserError } from "./errors.ts";
-import type { DataType, Properties } from "./schema.ts";
+import type { ColumnType, DataType, Properties } from "./schema.ts";
 
 export const OPERATIONS = [
   "EQUALS",
@@ -65,6 +65,8 @@ export interface DecimatedQuery extends Pick<RowQuery, "columns" | "filters"> {
 export interface RowColumn {
   name: string;
   dataType: DataType;
+  /** Absent where it is not known, as in the result of a SELECT. */
+  columnType?: ColumnType;
   properties?: Properties;
   /** The zone that its times are shown in. Default: UTC. Null marks a clock's readings, which belong to no zone. */
   timeZone?: string | null;

@@ -27,7 +27,8 @@ function accessOf({ headers, method, url, query }: FastifyRequest, keys: Keys, t
     const ticket = TICKET_AT_END.exec(url);
     if (ticket && tickets.take(ticket[1]) === url.slice(0, ticket.index)) return "read";
     const { key } = query as { key?: unknown };
-    const byUrl = typeof key === "string" ? keys.accessOf(key) : undefined;
+    // A key in base64 may have a +, which a URL's query turns into a space.
+    const byUrl = typeof key === "string" ? (keys.accessOf(key) ?? keys.accessOf(key.replaceAll(" ", "+"))) : undefined;
     // URLs end up in workbooks, notebooks and proxies' logs.
     if (byUrl === "full") throw new HttpError(401, "Only the read key (TABLEDROP_READ_KEY) may stand in a URL.");
     if (byUrl) return byUrl;

@@ -15,8 +15,7 @@ import {
 } from "@uwdata/flechette";
 import { type Batch, bitsOf, gathered, type Vector, vectorOf, wholeTimes } from "../../table/batch.ts";
 import type { RowColumn, Rows } from "../../table/query.ts";
-import { uniqueNames } from "../../table/schema.ts";
-import { metadataOf } from "./metadata.ts";
+import { fileMetadata, metadataOf, withUniqueNames } from "./metadata.ts";
 
 type Schema = Table["schema"];
 
@@ -32,14 +31,14 @@ function typeOf({ dataType, timeZone = "UTC" }: RowColumn): ArrowType {
   return dataType === "TIMESTAMP" ? timestamp(TimeUnit.MILLISECOND, timeZone) : TYPES[dataType]();
 }
 
-function schemaOf({ columns, properties }: Rows): Schema {
-  const fields = uniqueNames(columns.map(({ name }) => name)).map((name, at) => ({
-    name,
-    type: typeOf(columns[at]),
+function schemaOf(rows: Rows, metadata: Map<string, string>): Schema {
+  const fields = withUniqueNames(rows.columns).map((column) => ({
+    name: column.name,
+    type: typeOf(column),
     nullable: true,
-    metadata: metadataOf(columns[at].properties),
+    metadata: metadataOf(column.properties),
   }));
-  return { fields, metadata: metadataOf(properties) };
+  return { fields, metadata };
 }
 
 function buffersOf(vector: Vector): object {
@@ -70,7 +69,7 @@ function encoded(schema: Schema, batch: Batch | undefined, format: "stream" | "f
 
 /** The schema with its units, properties and zones, as Arrow's readers look for it in a Parquet footer. */
 export function arrowSchemaText(rows: Rows, metadata: Map<string, string>): string {
-  const stream = encoded({ ...schemaOf(rows), metadata }, undefined, "stream");
+  const stream = encoded(schemaOf(rows, metadata), undefined, "stream");
   return stream.subarray(0, -END_OF_STREAM_BYTES).toString("base64");
 }
 
@@ -106,7 +105,7 @@ function footerOf(schema: Schema, empty: Batch, blocks: Buffer[]): Buffer {
 
 /** An Arrow IPC file, also called Feather, a few megabytes at a time. */
 export async function* arrowChunks(rows: Rows): AsyncGenerator<Uint8Array> {
-  const schema = schemaOf(rows);
+  const schema = schemaOf(rows, fileMetadata(rows));
   const head = encoded(schema, undefined, "stream");
   const headLength = head.length - END_OF_STREAM_BYTES;
   const blocks: Buffer[] = [];

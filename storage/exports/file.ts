@@ -4,9 +4,8 @@ import { basename, dirname, extname, join } from "node:path";
 import { codeOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Rows } from "../../table/query.ts";
-import { uniqueNames } from "../../table/schema.ts";
 import { type CsvOptions, csvChunks } from "./csv.ts";
-import { metadataOf, pandasAttributes } from "./metadata.ts";
+import { fileMetadata, pandasAttributes, withUniqueNames } from "./metadata.ts";
 
 export const EXPORT_FORMATS = ["csv", "xlsx", "parquet", "arrow"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
@@ -16,11 +15,11 @@ type Write = (rows: Rows, path: string, options: CsvOptions) => Promise<void>;
 async function writeParquet(rows: Rows, path: string): Promise<void> {
   const { writeSegment } = await import("../segments/writer.ts");
   const { arrowSchemaText } = await import("./arrow.ts");
-  const fields = uniqueNames(rows.columns.map(({ name }) => name)).map((name, at) => ({ ...rows.columns[at], name }));
-  const metadata = metadataOf(rows.properties).set("PANDAS_ATTRS", pandasAttributes(rows));
+  // `pandas.read_parquet` takes a frame's `attrs` from this key, whatever the version of pyarrow.
+  const metadata = fileMetadata(rows).set("PANDAS_ATTRS", JSON.stringify(pandasAttributes(rows)));
   // pyarrow looks only in the Arrow schema for the metadata, and other readers only in the footer.
   metadata.set("ARROW:schema", arrowSchemaText(rows, metadata));
-  await writeSegment(dirname(path), basename(path), fields, rows.batches, { metadata });
+  await writeSegment(dirname(path), basename(path), withUniqueNames(rows.columns), rows.batches, { metadata });
 }
 
 const WRITERS: Record<ExportFormat, Write> = {

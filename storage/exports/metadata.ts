@@ -1,4 +1,4 @@
-import type { Rows } from "../../table/query.ts";
+import type { RowColumn, Rows } from "../../table/query.ts";
 import { type Properties, uniqueNames } from "../../table/schema.ts";
 
 /** Readers act on these keys, and may fail on a value that is not theirs. */
@@ -11,10 +11,28 @@ export function metadataOf(properties: Properties = {}): Map<string, string> {
   );
 }
 
-/** What `pandas.read_parquet` makes a frame's `attrs`. pandas drops the metadata of Arrow's schema and fields. */
-export function pandasAttributes({ columns, properties = {} }: Rows): string {
-  const units = uniqueNames(columns.map(({ name }) => name))
-    .map((name, at) => [name, columns[at].properties?.unit])
+/** The columns of a SELECT may share a name, and those of a file may not. */
+export function withUniqueNames(columns: readonly RowColumn[]): RowColumn[] {
+  return uniqueNames(columns.map(({ name }) => name)).map((name, at) => ({ ...columns[at], name }));
+}
+
+/** What pandas makes a frame's `attrs`. It drops the metadata of Arrow's schema and fields. */
+export function pandasAttributes({ columns, properties = {} }: Rows): object {
+  const units = withUniqueNames(columns)
+    .map((column) => [column.name, column.properties?.unit])
     .filter(([, unit]) => unit !== undefined);
-  return JSON.stringify({ units: Object.fromEntries(units), properties });
+  return { units: Object.fromEntries(units), properties };
+}
+
+/** Unless it is told to use its type Int64, pandas makes floats of integers that have nulls, and loses digits. */
+function pandasColumns({ columns }: Rows): object[] {
+  return withUniqueNames(columns)
+    .filter(({ dataType, columnType = "NULLABLE" }) => dataType === "INT64" && columnType === "NULLABLE")
+    .map(({ name }) => ({ name, field_name: name, pandas_type: "int64", numpy_type: "Int64", metadata: null }));
+}
+
+/** The metadata of a whole Arrow or Parquet file: the table's properties, and what pandas needs. */
+export function fileMetadata(rows: Rows): Map<string, string> {
+  const pandas = { index_columns: [], columns: pandasColumns(rows), attributes: pandasAttributes(rows) };
+  return metadataOf(rows.properties).set("pandas", JSON.stringify(pandas));
 }

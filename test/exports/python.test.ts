@@ -30,7 +30,7 @@ test.runIf(hasPython)("the recipe prints what its page shows", async () => {
 });
 
 test.runIf(hasPython)("every reader gets every type, null, zone, unit and property", async () => {
-  const server = await (await served()).start({ apiKey: "ours", readKey: "theirs" });
+  const server = await (await served()).start({ apiKey: "ours", readKey: "their+s/=" });
   const printed = await python(server.root, "-c", readFileSync("test/exports/readers.py", "utf8"), server.url);
   expect(printed).toBe("all read");
 });

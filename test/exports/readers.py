@@ -15,7 +15,7 @@ def post(path, body, kind="application/json"):
 
 
 def url(file, query=""):
-    return f"{SERVER}/api/v1/exports/{quote(file)}?key=theirs&{query}"
+    return f"{SERVER}/api/v1/exports/{quote(file)}?key=their+s/=&{query}"
 
 
 def tables(name, query=""):
@@ -46,6 +46,7 @@ stream = io.BytesIO()
 with pa.ipc.new_stream(stream, want.schema) as writer:
     writer.write_table(want)
 post(f"tables/{json.loads(created)['id']}/data", stream.getvalue(), "application/vnd.apache.arrow.stream")
+post("tables", json.dumps({"name": "counts", "columns": [{"name": "n", "dataType": "INT64", "columnType": "INDEX"}]}).encode())
 
 for got in tables("run 1.a"):
     got.validate(full=True)
@@ -62,6 +63,11 @@ assert duckdb.sql("SELECT count(*), (SELECT count(*) FROM (FROM want EXCEPT FROM
 
 frame = pd.read_parquet(f"{SERVER}/api/v1/exports/run%201.a.parquet", storage_options={"x-ni-api-key": "ours"}, dtype_backend="pyarrow")
 assert frame.attrs == {"units": {"Größe": "µm"}, "properties": PROPERTIES} and frame["big"][0] == 2**53 + 1
+for read, kind in [(pd.read_parquet, "parquet"), (pd.read_feather, "arrow")]:
+    for query in ["take=3", "sql=" + quote('FROM "run 1.a" ORDER BY time LIMIT 3')]:
+        plain = read(url(f"run 1.a.{kind}", query))
+        assert plain["big"].tolist() == [2**53 + 1, pd.NA, -(2**63)] and plain.attrs == frame.attrs
+    assert read(url(f"counts.{kind}"))["n"].dtype == "int64"
 
 for zone, shown in [("europe/berlin", ["02:59:59+02:00", "02:00:00+01:00"]), ("UTC-3", ["21:59:59-03:00", "22:00:00-03:00"])]:
     for read, kind in [(pd.read_parquet, "parquet"), (pd.read_feather, "arrow")]:
