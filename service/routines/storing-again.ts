@@ -5,6 +5,7 @@ import type { Routine } from "../../config/config.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { contributionsOf } from "../../storage/catalog/contributions.ts";
 import { lastWatches, routinesWithFiles, setWatches } from "../../storage/catalog/routines.ts";
+import { latestRunOf } from "../../storage/catalog/runs.ts";
 import { type Source, sourceAt, sourceWithIdentity } from "../../storage/catalog/sources.ts";
 import { counted, type Fault, quote, UserError } from "../../table/errors.ts";
 import { identityOf, statsAt } from "../../worker/capture/sighting.ts";
@@ -30,7 +31,12 @@ function identityAt(path: string): string | null {
   }
 }
 
-/** Counts the files that are new to one routine, and that others have stored. */
+/** A file that still waits in the queue counts too, or a change during a backlog would store all of that twice. */
+function isTaken(catalog: Catalog, { id, committed_version }: Source): boolean {
+  return committed_version > 0 || latestRunOf(catalog, id)?.finished_at === null;
+}
+
+/** Counts the files that are new to one routine, and that others have taken. */
 class Repeats {
   readonly #catalog: Catalog;
   readonly #routine: Routine;
@@ -61,7 +67,7 @@ class Repeats {
     if (own.some(sourceUnder)) return;
     const stored = this.#others
       .map(sourceUnder)
-      .find((source) => source?.committed_version && posix.basename(source.name) === posix.basename(name));
+      .find((source) => source && posix.basename(source.name) === posix.basename(name) && isTaken(catalog, source));
     if (!stored) return;
     this.#holders.add(stored.routine);
     this.#fileCount++;
@@ -73,13 +79,15 @@ class Repeats {
     const { name, watch } = this.#routine;
     const holders = [...this.#holders];
     const gone = holders.find((holder) => !routines.some((each) => [each.name, each.renamedFrom].includes(holder)));
-    const what = `${counted(this.#fileCount, "file")} in ${watch} again, with ${counted(this.#rowCount, "row")}`;
+    const by = holders.map(quote).join(" and ");
+    const taken =
+      this.#rowCount > 0 ? `with ${counted(this.#rowCount, "row")} that ${by} has stored` : `which ${by} has taken`;
     const otherwise = gone
       ? `If it is that routine under a new name, give it \`renamedFrom: ${quote(gone)}\`.`
       : "Narrow its `files`, or watch another folder.";
     return {
       kind: "conflict",
-      problem: `The routine ${quote(name)} would store ${what} that ${holders.map(quote).join(" and ")} has stored`,
+      problem: `The routine ${quote(name)} would store ${counted(this.#fileCount, "file")} in ${watch} again, ${taken}`,
       fix: `${otherwise} To store them again, give it \`storeAgain: true\`.`,
     };
   }

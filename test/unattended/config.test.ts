@@ -10,7 +10,7 @@ import { retryRun } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { checkChange, holdBackRepeats } from "../../service/serving/config-change.ts";
 import { site } from "../support/site.ts";
-import { csv, station } from "../support/station.ts";
+import { csv, eventually, station } from "../support/station.ts";
 
 test("a change to a file that the config refers to counts, and an emptied or deleted config is a mistake", async () => {
   const lab = await station();
@@ -52,6 +52,15 @@ test("wider files, and another data folder, are not taken in passing", async () 
   const wider = { ...config, routines: config.routines.map((each) => ({ ...each, files: ["*"] })) };
   await expect(checkChange(lab.service, wider)).rejects.toThrow('"rig" would store 1 file');
   await expect(checkChange(lab.service, { ...config, dataDir: "x" })).rejects.toThrow("dataDir has changed");
+});
+
+test("a file that is still being read counts as one that would be stored again", async () => {
+  const lab = await (await station({ command: [process.execPath, "-e", "setTimeout(() => {}, 60_000)"] })).serve();
+  lab.save("a.csv", csv(1, 2));
+  await eventually(() => expect(lab.runs()).toHaveLength(1));
+  const { config } = lab.service;
+  const renamed = { ...config, routines: [{ ...config.routines[0], name: "rig" }] };
+  await expect(checkChange(lab.service, renamed)).rejects.toThrow(/store 1 file in .* again, which "bench" has taken/);
 });
 
 test("a renamed routine keeps its files, its dataset and its lessons, and frees the old name", async () => {
