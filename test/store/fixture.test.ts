@@ -1,4 +1,6 @@
 // Stores that released versions made. When one of these tests fails, mend the code: users have such stores.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   cpSync,
   mkdirSync,
@@ -11,6 +13,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startServer } from "../../api/server.ts";
 import { listDatasets } from "../../service/datasets/datasets.ts";
@@ -22,17 +25,20 @@ import { openService } from "../../service/service.ts";
 import { serve } from "../../service/serving/serve.ts";
 import { verifyStore } from "../../service/store/verify.ts";
 import { queryPage } from "../../service/tables/query.ts";
+import { Database } from "../../storage/catalog/sqlite.ts";
 import { sweepGarbage } from "../../storage/upkeep/sweep.ts";
 import { formatRow } from "../../table/format.ts";
 import { Compactor } from "../../worker/compactor.ts";
 import { eventually, station } from "../support/station.ts";
 
 const FIXTURES = join(import.meta.dirname, "../fixtures");
+const MAIN = join(import.meta.dirname, "../../dist/cli/main.js");
 const longRows = (count) => Array.from({ length: count }, (_, n) => [String(n), "x".repeat(10_000)]);
 
-async function openCopy(name) {
+async function openCopy(name, beforeOpening = async (_root) => {}) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "tabledrop-")));
   cpSync(join(FIXTURES, name), root, { recursive: true });
+  await beforeOpening(root);
   const service = await openService({ config: join(root, "tabledrop.yaml") });
   onTestFinished(async () => {
     await service.close();
@@ -49,6 +55,24 @@ async function openCopy(name) {
     return ingest(service, [path]);
   };
   return { root, service, rows, bring };
+}
+
+/** Runs `tabledrop datasets`, and kills it in the middle of the transaction that first changes `table`. */
+async function killWhileChanging(root, table) {
+  const catalog = new Database(join(root, "data", "catalog.sqlite"), { timeout: 0 });
+  const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n";
+  catalog.exec(`CREATE TRIGGER stall AFTER UPDATE ON ${table} BEGIN SELECT (${endless}); END`);
+  const command = spawn(process.execPath, [MAIN, "datasets"], { cwd: root, stdio: "ignore" });
+  const ended = once(command, "exit");
+  try {
+    await eventually(() => expect(() => catalog.exec("BEGIN IMMEDIATE; ROLLBACK")).toThrow("locked"));
+    await delay(1000);
+  } finally {
+    command.kill("SIGKILL");
+  }
+  await ended;
+  catalog.exec("DROP TRIGGER stall");
+  catalog.close();
 }
 
 describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))("%s", (name) => {
@@ -104,6 +128,16 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))
       others: catalog.all("SELECT name, sql FROM sqlite_schema WHERE type <> 'table' ORDER BY name"),
     });
     expect(definitionOf((await openCopy(name)).service)).toEqual(definitionOf((await station()).service));
+  });
+
+  // The migration updates `segments` when it is half done. `tables` get their kinds after it.
+  test.for(["segments", "tables"])("survives a kill while its %s are changed", { tags: ["slow"] }, async (table) => {
+    const whole = await openCopy(name);
+    const { service, rows } = await openCopy(name, (root) => killWhileChanging(root, table));
+    expect(listDatasets(service)).toEqual(listDatasets(whole.service));
+    for (const { id } of listDatasets(service))
+      expect(await rows(`datasets.${id}`)).toEqual(await whole.rows(`datasets.${id}`));
+    expect((await verifyStore(service)).damage).toEqual([]);
   });
 
   test("has appending tables that gain a column for odd cells", async () => {
