@@ -36,6 +36,8 @@ export interface Target {
   columns: Column[];
   /** The text columns that have had no value so far, and so may get another type. */
   emptyColumns?: string[];
+  /** All its files are being read again, so the first of them decides which columns are derived. */
+  isRestarted?: boolean;
 }
 
 /** Where the rows go: to segments named `<prefix>-….parquet`, or the first few to the result. */

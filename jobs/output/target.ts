@@ -12,6 +12,8 @@ export interface TargetShape {
   aliases: Aliases;
   /** Whether it gains the file's own new columns. Any table gains generated ones, such as `NAME (text)`. */
   gains: boolean;
+  /** Whether it gains derived ones, such as a date and a time joined. */
+  gainsDerived?: boolean;
 }
 
 export interface Fit {
@@ -83,7 +85,7 @@ export function fitToTarget(schema: readonly Field[], target: TargetShape): Fit 
       return { ...field, name };
     }
     // A table that was begun without a derived time goes on without it, since its older rows would seem to have none.
-    if (isDerived(field)) return undefined;
+    if (isDerived(field) && !target.gainsDerived) return undefined;
     const isGained = target.gains || isOtherUnit || isGenerated(field);
     return isGained ? gain({ ...field, name }) : field;
   });

@@ -36,7 +36,7 @@ export interface Heading {
 }
 
 /** An appending table, which has no id if an earlier sheet of this file begins it. */
-type Into = Partial<Pick<Target, "tableId">> & Pick<Target, "columns" | "emptyColumns">;
+type Into = Partial<Pick<Target, "tableId">> & Pick<Target, "columns" | "emptyColumns" | "isRestarted">;
 
 /** The properties, typed, if a `sql` step asks for any. */
 function variablesOf(properties: Properties, steps: readonly StepConfig[], read: ReadOptions): Shape["variables"] {
@@ -83,6 +83,7 @@ function shapeOf(
         .map((column) => (empty.has(column.name) ? { ...fieldOf(column), isEmpty: true } : fieldOf(column))),
       aliases: table.aliases ?? {},
       gains: table.onNewColumns === "add",
+      gainsDerived: into?.isRestarted,
     },
     aliases: table.append ? table.aliases : undefined,
     index: target ? (rowNumbers ? undefined : targetIndex?.name) : table.index,

@@ -5,7 +5,7 @@ import { kindOfStored, setKind } from "../../storage/catalog/kinds.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
 import { tableRow } from "../../storage/catalog/tables.ts";
 import { UserError } from "../../table/errors.ts";
-import type { Column } from "../../table/schema.ts";
+import { type Column, isDerived } from "../../table/schema.ts";
 import type { Published } from "../commit/close-run.ts";
 import { type Rereading, reread } from "../commit/reread.ts";
 import { targetOf } from "./targets.ts";
@@ -50,8 +50,11 @@ export async function recast(
   const row = tableRow(catalog, tableId);
   if (!row) return [];
   const before = targetOf(catalog, row);
-  const target: Target = { ...before, columns: before.columns.map((column) => retyped(column, types)) };
-  if (target.columns.every((column, at) => column === before.columns[at])) return [];
+  const columns = before.columns.map((column) => retyped(column, types));
+  if (columns.every((column, at) => column === before.columns[at])) return [];
+  // What is derived follows from the types: beside a date that was text, a time of day was taken for a duration.
+  const kept = columns.filter((column) => !isDerived(column) || column.columnType === "INDEX");
+  const target: Target = { ...before, columns: kept, isRestarted: true };
   const sql = "SELECT * FROM sources WHERE id IN (SELECT source_id FROM contributions WHERE table_id = ?) ORDER BY id";
   const sources = (): Source[] => catalog.all(sql, tableId);
   try {
