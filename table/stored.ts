@@ -1,3 +1,4 @@
+import type { DecimalMark } from "./read-number.ts";
 import type { Column, Properties } from "./schema.ts";
 import type { Feed } from "./union/unite.ts";
 
@@ -93,6 +94,8 @@ export interface Union {
   variants: Column[][];
   /** For each united column: what feeds it in each variant, or each table's one value as cell text. The INDEX has neither. */
   sources: { feeds?: Feed[][]; constants?: (string | null)[] }[];
+  /** That of the numbers among a text column's words. Default: a point. */
+  decimal?: DecimalMark;
 }
 
 /** A table and its segments at one moment. The files stay while the lease that came with it is held. */

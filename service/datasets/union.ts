@@ -188,6 +188,7 @@ export function unionOf(members: readonly Member[], options: UnionOptions, memor
     columns.unshift({ name: free("row"), dataType: "INT64", columnType: "INDEX", properties: { ...GENERATED } });
     sources.unshift({});
   }
-  const union = { variants: variants.map((variant) => variant.columns), sources };
+  const decimal = options.read.decimal ?? options.shown.decimal;
+  const union = { variants: variants.map((variant) => variant.columns), sources, decimal };
   return { table: tableOf(members, columns, options), directory, segments: segmentsOf(members, positions), union };
 }

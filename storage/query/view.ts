@@ -114,7 +114,7 @@ function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number
       );
     if (!feeds) return counting(segments.map((each) => each.base));
     const cells = feeds[origin.variant].map((feed) =>
-      feedSql(stored(feed.position), columns[feed.position].dataType, feed),
+      feedSql(stored(feed.position), columns[feed.position].dataType, feed, snapshot.union?.decimal),
     );
     return cells.length > 1 ? `coalesce(${cells.join()})` : (cells[0] ?? sqlValue(null, dataType));
   };

@@ -32,6 +32,11 @@ const CASES = [
     want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,9.5,", "0.5,,OPEN", "0.5,102.5,"],
   },
   {
+    why: "a decimal comma among words",
+    files: ["t;v\n0,5;9,5\n", "t;v\n0,5;OPEN\n1,5;102,5\n2,5;SHORT\n"],
+    want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,9.5,", "0.5,,OPEN", "1.5,102.5,", "2.5,,SHORT"],
+  },
+  {
     why: "only a word in the first file, under a unit",
     files: ["t,v (V)\n0.5,OPEN\n", "t,v (V)\n0.5,9.5\n"],
     want: ["t FLOAT64,v (V) FLOAT64 V,v (V) (text) STRING", "0.5,,OPEN", "0.5,9.5,"],
@@ -150,6 +155,14 @@ describe.each([
       why: "dates that read two ways",
       files: ["03/04", "04/04", "13/04", "05/04"].map((day) => `day,v\n${day}/2026,0.5\n`),
       want: ["day TIMESTAMP,v FLOAT64", ...["03", "04", "13", "05"].map((day) => `2026-04-${day}T00:00:00.000Z,0.5`)],
+    },
+    {
+      why: "such dates beside a time of day",
+      files: ["03/04", "13/04", "05/04"].map((day) => `Date,Time,v\n${day}/2026,10:30:00,0.5\n`),
+      want: [
+        "Date TIMESTAMP,Time STRING,v FLOAT64,timestamp TIMESTAMP",
+        ...["03", "13", "05"].map((day) => `2026-04-${day}T00:00:00.000Z,10:30:00,0.5,2026-04-${day}T10:30:00.000Z`),
+      ],
     },
     {
       why: "a comma that reads two ways",
