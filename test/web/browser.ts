@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
-import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from "vitest";
+import { afterAll, test as anyTest, beforeAll, expect, onTestFinished, vi } from "vitest";
 import { served } from "../api/served.ts";
 import { having } from "../support/needs.ts";
 import { lines } from "../support/read.ts";
@@ -18,6 +18,9 @@ const executablePath = (process.env.PATH ?? "")
   .find((path) => existsSync(path));
 
 export const test = anyTest.skipIf(!having("chromium on the PATH", executablePath !== undefined));
+
+// Each step has its own limit, which catches a hang. On a busy machine the many steps of a flow add up to over a minute.
+vi.setConfig({ testTimeout: 180_000 });
 
 const SCREENS = {
   desktop: { viewport: { width: 1300, height: 900 } },

@@ -4,7 +4,7 @@ import type { RoutineList, Run } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
 import { useChanges } from "../http/changes.ts";
 import { mayChange } from "../http/client.ts";
-import { downloadOriginal } from "../http/downloads.ts";
+import { downloadOriginal, sizeOfOriginal } from "../http/downloads.ts";
 import type { ReadOptions } from "../http/lessons.ts";
 import { getRun, listRoutines } from "../http/runs.ts";
 import { summariesOf } from "../http/tables.ts";
@@ -18,6 +18,7 @@ import { Reading } from "../reading/reading.tsx";
 import { RunEntry } from "./run-entry.tsx";
 
 const LONGEST_UNASKED_MS = 5000;
+const SMALL_FILE_BYTES = 1_000_000;
 
 const MISSING = (
   <Empty icon="activity" title="There is no such run">
@@ -28,9 +29,12 @@ const MISSING = (
 );
 
 /** To show how a file is read, all of it is read again. If that is slow, or starts a program, it waits to be asked for. */
-function isShownUnasked({ routine, startedAt, finishedAt = "" }: Run, { routines }: RoutineList): boolean {
-  if (routines.some(({ name, runsProgram }) => name === routine && runsProgram)) return false;
-  return Date.parse(finishedAt) - Date.parse(startedAt ?? finishedAt) <= LONGEST_UNASKED_MS;
+async function isShownUnasked(run: Run, { routines }: RoutineList, signal: AbortSignal): Promise<boolean> {
+  const { routine, startedAt, finishedAt, fileId } = run;
+  if (!finishedAt || routines.some(({ name, runsProgram }) => name === routine && runsProgram)) return false;
+  if (Date.parse(finishedAt) - Date.parse(startedAt ?? finishedAt) <= LONGEST_UNASKED_MS) return true;
+  // A small file's run was slow only because the server was starting or busy.
+  return (await sizeOfOriginal(fileId, signal)) <= SMALL_FILE_BYTES;
 }
 
 export function RunView({ id }: { id: string }): VNode {
@@ -41,7 +45,8 @@ export function RunView({ id }: { id: string }): VNode {
   const mayTeach = mayChange.use();
   const loading = useLoad(async (signal) => {
     const [run, routines] = await Promise.all([getRun(id, signal), listRoutines(signal)]);
-    return { run, isUnasked: isShownUnasked(run, routines), tables: await summariesOf(run.tableIds, signal) };
+    const isUnasked = await isShownUnasked(run, routines, signal);
+    return { run, isUnasked, tables: await summariesOf(run.tableIds, signal) };
   }, id);
   useChanges(loading.refresh);
   const isWanted = isAsked || taught !== undefined || params.has("options") || params.has("focus");
