@@ -28,7 +28,7 @@ test("a panel of the last hour goes on in its logger's next file, not in another
   await button("Pin to dashboard").click();
   expect(await page.getByLabel("Only files whose names contain").inputValue()).toBe("oven1_");
   await button("Pin").click();
-  await sees("Up to 2026-03-14 23:50:00 UTC");
+  await page.getByRole("region", { name: "oven1: oven" }).getByText("Up to 2026-03-14 23:50:00 UTC").waitFor();
   await table("oven2_2026-03-15.csv", logFrom(24, 30));
   await table("oven1_2026-03-15.csv", logFrom(24, 3));
   await sees("Up to 2026-03-15 00:20:00 UTC");

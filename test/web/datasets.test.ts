@@ -95,11 +95,9 @@ test("a histogram with limits and a trend can be pinned, and take in a later fil
   const { open, button, sees, page, table } = await withSweeps([1, 2, 3]);
   const figuresAre = (...cells: string[]) =>
     eventually(async () => expect(await page.locator(".statistics td").allTextContents()).toEqual(cells));
-  async function pinAs(title: string) {
+  async function pin() {
     await button("Pin to dashboard").click();
-    await page.getByLabel("Title").fill(title);
     await button("Pin").click();
-    return page.getByRole("region", { name: title });
   }
   await open("datasets/sweep");
   await page.getByLabel("Kind of plot").selectOption("Histogram");
@@ -109,12 +107,14 @@ test("a histogram with limits and a trend can be pinned, and take in a later fil
   await page.getByLabel("Upper limit").fill("37");
   await button("Apply").click();
   await figuresAre("3", "22", "10", "0.50", "0", "0", "12", "32");
-  await (await pinAs("Spread")).getByText("3 files counted").waitFor();
+  await pin();
+  await page.getByRole("region", { name: "sweep: histogram of I (mA)" }).getByText("3 files counted").waitFor();
 
   await open("datasets/sweep");
   await page.getByLabel("Kind of plot").selectOption("Trend across files");
   await page.getByRole("img", { name: "mean of I (mA) against file" }).waitFor();
-  const trend = await pinAs("Drift");
+  await pin();
+  const trend = page.getByRole("region", { name: "sweep: trend of I (mA)" });
   await trend.getByText("All 3 files drawn").waitFor();
   await table("sweep4.csv", sweepOf(4));
   await sees("All 4 files drawn");
@@ -122,4 +122,17 @@ test("a histogram with limits and a trend can be pinned, and take in a later fil
   await trend.getByRole("link", { name: "Inspect" }).click();
   const { text } = await saved(button("Download CSV (trend)"));
   expect(text.split("\r\n").slice(0, 3)).toEqual(['"file","mean of I (mA)"', "sweep1,12", "sweep2,22"]);
+});
+
+test("the figures of a split histogram leave it its height, and curves get their x back after a trend", async () => {
+  const { open, page } = await withSweeps([1, 2, 3, 4, 5, 6]);
+  await open("datasets/sweep?kind=trend&x=Temperature&style=points&split=Temperature");
+  await page.getByLabel("Kind of plot").selectOption("Histogram");
+  await page.getByRole("table", { name: "Statistics" }).waitFor();
+  const [chart, figures] = await Promise.all(
+    [".chart-area", ".statistics"].map((css) => page.locator(css).boundingBox()),
+  );
+  expect(chart.height).toBe(figures.height);
+  await page.getByLabel("Kind of plot").selectOption("Curves");
+  await page.getByRole("img", { name: "I (mA) against V (V)" }).waitFor();
 });

@@ -108,6 +108,7 @@ test("a workbook shows each sheet's cells, and a mark holds for that sheet alone
   await button("Names").click();
   await startsWithRows(page, "1,61,62");
   await save(page, /^Only for/);
+  await startsWithRows(page, "1,61,62");
   expect(server.tables().map(names).sort()).toEqual([
     ["125", "250"],
     ["n", "v"],
@@ -123,4 +124,32 @@ test("the encoding and the delimiter change the lines and the table, unless the 
   await page.getByLabel("Delimiter").selectOption("Colon");
   await startsWithRows(page, "1,1,20.5");
   expect(await page.getByLabel("Decimal mark").isDisabled()).toBe(true);
+});
+
+test("a change that would fail the file says why beside the Save button", async () => {
+  const { server, open, button, page } = await visit();
+  await server.load("a.csv", "n,v\n1,2\n2,2.5\n");
+  await open("runs/1");
+  await page.getByRole("columnheader", { name: "v FLOAT64" }).click();
+  await page.getByLabel("Type").selectOption("INT32");
+  await page.locator(".save-bar").getByText('The file would fail. Line 3, column "v": "2.5"').waitFor();
+  expect(await button("Save…").isDisabled()).toBe(true);
+});
+
+test("after a slow run, a small file's lines are shown at once, and a large one's when asked for", async () => {
+  const { server, open, button, page } = await visit();
+  await server.load("small.csv", "n,v\n1,2\n");
+  await server.load(
+    "large.csv",
+    csvOf("n,note", 1100, (n) => `${n},${"x".repeat(1000)}`),
+  );
+  await page.route(/runs\/\d$/, async (route) => {
+    const run = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...run, startedAt: new Date(Date.parse(run.finishedAt) - 9000).toISOString() } });
+  });
+  await open("runs/1");
+  await hasRoles(page, "names,row");
+  await open("runs/2");
+  await button("Show how the file is read").click();
+  await button("Line 2").waitFor();
 });

@@ -148,3 +148,22 @@ test("on a phone every section is in sight, and so is the whole value of a tappe
   await page.locator(".grid-value").getByText(note).waitFor();
   expect(await page.locator(".grid-value").evaluate(isInSight)).toBe(true);
 });
+
+test("on a phone no list and no row of tabs is cut off", async () => {
+  const { open, table, sees, page } = await visit({ isPhone: true });
+  const id = await table("oven.csv", "Serial: SN1\nOperator: Ann\n\nn,volts\n1,1.5\n2,2.5\n");
+  for (const [view, text] of [
+    ["", "Succeeded"],
+    ["tables", "oven.csv"],
+    ["datasets", "just now"],
+    [`tables/${id}`, "All 2 rows drawn"],
+    [`tables/${id}/details`, "FLOAT64"],
+  ]) {
+    await open(view);
+    await sees(text);
+    const cutOff = await page.$$eval("main, .tabs, .scrolling, .chip .clipped", (all) =>
+      all.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent),
+    );
+    expect(cutOff).toEqual([]);
+  }
+});

@@ -69,7 +69,7 @@ test("a long list of columns does not squeeze the heading", async () => {
       csvOf(names.join(), 2, (row) => names.map(() => row).join()),
     )}/rows`,
   );
-  const tab = link("Columns and properties");
+  const tab = link("Details");
   const before = await tab.boundingBox();
   await tab.click();
   await sees("Other properties");

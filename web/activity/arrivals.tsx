@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { roughDuration } from "../../table/rough-duration.ts";
 import { listArrivals } from "../http/runs.ts";
 import { Button } from "../kit/button.tsx";
+import { RoutineFact } from "../kit/facts.tsx";
 import { Icon } from "../kit/icon.tsx";
 import { useLive } from "../kit/load.ts";
 import { grouped } from "../kit/text.tsx";
@@ -31,7 +32,7 @@ export function Arrivals(): VNode | null {
             <p class="facts">
               <span title={lastArrivalAt}>Last came {roughDuration(ageSeconds)} ago</span>
               {usualGapSeconds && <span>Usually every {roughDuration(usualGapSeconds)}</span>}
-              <span>Routine {routine}</span>
+              <RoutineFact name={routine} />
             </p>
           </div>
           {isOverdue && <span class="badge">Overdue</span>}

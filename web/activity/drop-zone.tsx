@@ -43,7 +43,7 @@ export function DropZone({ routines }: { routines?: RoutineList["routines"] }): 
         <h2>{takesUploads ? "Drop files here" : "No routine takes uploads"}</h2>
         <p class="muted">
           {takesUploads
-            ? "CSV and instrument exports, xlsx, TDMS, LVM or JSON."
+            ? "CSV and instrument exports, workbooks, TDMS, JSON, Parquet or test reports."
             : "To drop files on this page, set “upload: true” on a routine in tabledrop.yaml."}
           {folders.length > 0 && " Or save them in a watched folder:"}
         </p>

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Run } from "../../api/page/types.ts";
-import { counted, describeProblem, type Finding, quote } from "../../table/errors.ts";
+import { counted, describeProblem, type Fault, type Finding, quote } from "../../table/errors.ts";
 import { listRejects } from "../http/runs.ts";
 import { Button } from "../kit/button.tsx";
 import { Icon } from "../kit/icon.tsx";
@@ -41,6 +41,11 @@ function SourceLine({ line, text, value }: { line?: number; text: string; value?
   );
 }
 
+/** Without the file's name, which stands above it. */
+export function problemOf(fault: Fault): string {
+  return sentence(describeProblem({ ...fault, file: undefined }));
+}
+
 export function FaultNote({
   runId,
   draft,
@@ -53,7 +58,7 @@ export function FaultNote({
       {isRetrying && <p>The last try did not get through.</p>}
       {[fault, ...(fault.others ?? [])].map((problem) => (
         <div key={describeProblem(problem)}>
-          <p class="cause">{sentence(describeProblem({ ...problem, file: undefined }))}</p>
+          <p class="cause">{problemOf(problem)}</p>
           {problem.text !== undefined && <SourceLine {...problem} text={problem.text} />}
         </div>
       ))}

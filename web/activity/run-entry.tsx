@@ -5,6 +5,7 @@ import { counted } from "../../table/errors.ts";
 import { dismissRun, lossOfUndo, retryRun, undoRun } from "../http/runs.ts";
 import type { TableSummary } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
+import { RoutineFact } from "../kit/facts.tsx";
 import { Icon, type IconName } from "../kit/icon.tsx";
 import { useAction } from "../kit/load.ts";
 import { LossDialog } from "../kit/loss-dialog.tsx";
@@ -87,7 +88,7 @@ export function RunEntry({ run, tables, draft, isWhole = false }: Props): VNode 
           {hasRows && startedAt && finishedAt && (
             <span>{duration(Date.parse(finishedAt) - Date.parse(startedAt))}</span>
           )}
-          {run.routine !== "default" && <span>Routine {run.routine}</span>}
+          <RoutineFact name={run.routine} />
           <span>
             <When time={run.undoneAt ?? finishedAt ?? run.queuedAt} />
           </span>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { DatasetSummary } from "../../table/files.ts";
 import { listDatasets } from "../http/datasets.ts";
 import { Age } from "../kit/age.tsx";
+import { RoutineFact } from "../kit/facts.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, SearchBox } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
@@ -21,7 +22,9 @@ function DatasetRow({ dataset }: { dataset: DatasetSummary }): VNode {
     <tr>
       <th scope="row">
         <a href={href(["datasets", dataset.id])}>{dataset.name}</a>
-        <small>Routine {dataset.routine}</small>
+        <small>
+          <RoutineFact name={dataset.routine} />
+        </small>
       </th>
       <td class="number">{grouped(dataset.tableCount)}</td>
       <td class="number">{grouped(dataset.rowCount)}</td>

@@ -4,6 +4,7 @@ import { counted } from "../../table/errors.ts";
 import { Age } from "../kit/age.tsx";
 import { Button } from "../kit/button.tsx";
 import { DownloadMenu } from "../kit/download.tsx";
+import { RoutineFact } from "../kit/facts.tsx";
 import { Heading, Tabs } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
@@ -30,7 +31,7 @@ function About({ dataset }: { dataset: Dataset }): VNode {
     <>
       <span>{counted(dataset.tableCount, "file")}</span>
       <span>{counted(dataset.rowCount, "row")}</span>
-      <span>Routine {dataset.routine}</span>
+      <RoutineFact name={dataset.routine} />
       <span>
         Last rows <Age time={dataset.rowsModifiedAt} />
       </span>

@@ -15,3 +15,8 @@ export function FactList({ facts }: { facts: [name: string, value: ComponentChil
     </dl>
   );
 }
+
+/** With no config there is only the default routine, and its name would tell the reader nothing. */
+export function RoutineFact({ name }: { name: string }): VNode | null {
+  return name === "default" ? null : <span>Routine {name}</span>;
+}

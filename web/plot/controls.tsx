@@ -68,8 +68,11 @@ function changesForKind(kind: string, { plottable: { columns }, plot }: Props): 
     typeof limit === "number" ? `${limit}` : undefined,
   );
   const ownLimits = { low: numbers[0], high: numbers[1] };
-  if (kind === "curves")
-    return { ...common, ...ownLimits, ...(plot.kind === "trend" && { x: undefined, style: undefined }) };
+  if (kind === "curves") {
+    // A histogram keeps the x of the trend before it, for its time window.
+    const isXOfFiles = plot.kind === "trend" || columns.some((column) => column.name === plot.x && !isOwn(column));
+    return { ...common, ...ownLimits, ...(isXOfFiles && { x: undefined, style: undefined }) };
+  }
   const split = plot.split === originIn(columns)?.name ? undefined : plot.split;
   if (kind === "histogram") {
     // A test report's measurements have their limits beside them.

@@ -23,6 +23,15 @@ function asPinned(plot: Plot): Plot {
   return plot.zoom && plot.kind !== "histogram" && !plot.isAligned ? { ...plot, lastMs: undefined } : plot;
 }
 
+/** A panel that goes on in later files must not bear the name of the first. */
+function sharedName(search: string | undefined, dataset: string): string {
+  return search?.replace(/^[\s_.-]+|[\s_.-]+$/g, "") || dataset;
+}
+
+function titleOf(name: string, { y, kind = "curves" }: Plot): string {
+  return clip(`${name}: ${kind === "curves" ? "" : `${kind} of `}${y.join(", ")}`, LONGEST_TITLE);
+}
+
 function promiseOf({ plottable: { source }, plot }: Props): string {
   if (source.sql !== undefined) return "The panel runs its query again every half minute.";
   if (plot.zoom) return "The panel stays on this zoom. Reset it first if the panel is to follow new rows.";
@@ -34,10 +43,12 @@ function promiseOf({ plottable: { source }, plot }: Props): string {
 function PinDialog({ plottable, plot, onClose }: Props & { onClose: () => void }): VNode {
   const { source, name } = plottable;
   const table = datasetIn(source) === undefined ? source.tableId : undefined;
-  const [title, setTitle] = useState(clip(`${name}: ${plot.y.join(", ")}`, LONGEST_TITLE));
+  const [typedTitle, setTitle] = useState<string>();
   const [follows, setFollows] = useState(plot.lastMs !== undefined);
   const [search, setSearch] = useState<string>();
   const [dataset] = useLoad(async (signal) => (table ? listDatasets({ table }, signal) : []), table).data ?? [];
+  const title =
+    typedTitle ?? titleOf(dataset && follows ? sharedName(search ?? dataset.successors, dataset.name) : name, plot);
   async function pin(): Promise<void> {
     // Until it is known whether there is a dataset, the server's default is the box's.
     await pinPanel({

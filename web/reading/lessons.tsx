@@ -6,7 +6,7 @@ import { forgetLesson, type ReadOptions, teach } from "../http/lessons.ts";
 import { retryRun } from "../http/runs.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
-import { go, href } from "../kit/route.ts";
+import { go, href, route } from "../kit/route.ts";
 import { grouped } from "../kit/text.tsx";
 import type { Draft } from "./draft.ts";
 import { lineAmongRows } from "./marks.ts";
@@ -25,11 +25,12 @@ export function OptionList({ options }: { options: ReadOptions | LessonSummary["
   );
 }
 
-/** Goes to the file's new run. A lesson passes over a file that was undone or dismissed, so that one is retried. */
+/** Goes to the file's new run, on the same sheet. A lesson passes over a file that was undone or dismissed, so that one is retried. */
 async function showOutcome(run: Run, runs: Run[]): Promise<void> {
   const own = runs.find(({ fileId }) => fileId === run.fileId) ?? runs.findLast(({ file }) => file === run.file);
   const { id } = own ?? (await retryRun(run.id));
-  go(href(["runs", id], { saved: String(runs.length + Number(!own)) }));
+  const part = route.get().params.get("part") ?? undefined;
+  go(href(["runs", id], { saved: String(runs.length + Number(!own)), part }));
 }
 
 export function SaveDialog({

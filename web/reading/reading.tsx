@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Run, Trial } from "../../api/page/types.ts";
 import { counted } from "../../table/errors.ts";
-import { FaultNote, Findings } from "../activity/notes.tsx";
+import { FaultNote, Findings, problemOf } from "../activity/notes.tsx";
 import { ApiError } from "../http/client.ts";
 import { type ReadOptions, tryOptions } from "../http/lessons.ts";
 import { Button } from "../kit/button.tsx";
@@ -97,8 +97,13 @@ export function Reading({ run, onTaught }: { run: Run; onTaught(taught: ReadOpti
         <footer class={`card save-bar ${trial?.fault ? "bad" : ""}`}>
           <Icon name={loading.isPending ? "busy" : trial?.fault || loading.error ? "failed" : "info"} />
           <p class="clipped">
-            {trial?.fault && !loading.isPending ? "The file would fail. " : "Not saved: "}
-            <OptionList options={own} />
+            {trial?.fault && !loading.isPending ? (
+              `The file would fail. ${problemOf(trial.fault)}`
+            ) : (
+              <>
+                Not saved: <OptionList options={own} />
+              </>
+            )}
           </p>
           <Button onClick={() => setParams(draftParams({}))}>Discard</Button>
           <Button

@@ -30,9 +30,9 @@ function ResultTable({ results }: { results: TestResult[] }): VNode {
         <tr>
           <th>Status</th>
           <th>Serial number</th>
-          <th>Part number</th>
-          <th>Program</th>
-          <th>Host</th>
+          <th class="optional">Part number</th>
+          <th class="optional">Program</th>
+          <th class="optional">Host</th>
           <th class="number">Started</th>
         </tr>
       </thead>
@@ -45,9 +45,9 @@ function ResultTable({ results }: { results: TestResult[] }): VNode {
             <th scope="row">
               <a href={href(["results", id])}>{serialNumber || "No serial number"}</a>
             </th>
-            <td>{partNumber}</td>
-            <td>{programName}</td>
-            <td>{hostName}</td>
+            <td class="optional">{partNumber}</td>
+            <td class="optional">{programName}</td>
+            <td class="optional">{hostName}</td>
             <td class="number muted">
               <When time={startedAt} />
             </td>
@@ -61,8 +61,8 @@ function ResultTable({ results }: { results: TestResult[] }): VNode {
 const NONE_YET = (
   <Empty icon="result" title="No test results yet">
     <p>
-      A routine with a <code>result</code> makes one for each file. A script can post them to{" "}
-      <code>/nitestmonitor/v2/results</code>.
+      Each unit of a test report becomes one, as does each file of a routine with a <code>result</code>. A script can
+      post them to <code>/nitestmonitor/v2/results</code>.
     </p>
   </Empty>
 );

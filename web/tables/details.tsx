@@ -43,7 +43,7 @@ export function Details({ table, onChange }: { table: Table; onChange: () => voi
               <th>Column</th>
               <th>Type</th>
               <th>Unit</th>
-              <th>Other properties</th>
+              <th>Properties</th>
             </tr>
           </thead>
           <tbody>
@@ -75,7 +75,7 @@ export function Details({ table, onChange }: { table: Table; onChange: () => voi
             facts={[
               ["Id", <code key="id">{table.id}</code>],
               ["Created", <When key="created" time={table.createdAt} />],
-              ["Takes more rows", table.supportsAppend ? "Yes" : "No"],
+              ["Takes rows by the API", table.supportsAppend ? "Yes" : "No"],
             ]}
           />
         </section>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { counted } from "../../table/errors.ts";
 import type { Table } from "../../table/stored.ts";
 import { listRuns } from "../http/runs.ts";
+import { RoutineFact } from "../kit/facts.tsx";
 import { useLoad } from "../kit/load.ts";
 import { href } from "../kit/route.ts";
 import { Loaded } from "../kit/states.tsx";
@@ -26,7 +27,7 @@ export function Sources({ table }: { table: Table }): VNode {
                   <span>
                     <a href={href(["runs", id])}>Run {id}</a>
                   </span>
-                  <span>Routine {routine}</span>
+                  <RoutineFact name={routine} />
                   {findings.length > 0 && <span>{counted(findings.length, "finding")}</span>}
                   <span>
                     <When time={queuedAt} />

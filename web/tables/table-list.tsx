@@ -57,7 +57,7 @@ function TableRow({ table, keys }: { table: TableSummary; keys: readonly string[
         <a href={href(["tables", table.id])}>{shownName(table.name)}</a>
         {sourceFile && <small>{sourceFile}</small>}
       </th>
-      <td class="shrinking">
+      <td class="shrinking optional">
         <div class="chips">
           {properties.slice(0, PROPERTIES_SHOWN).map(([property, value]) => (
             <a key={property} class="chip" href={href(["tables"], { property, value })} title={`${property}: ${value}`}>
@@ -70,7 +70,7 @@ function TableRow({ table, keys }: { table: TableSummary; keys: readonly string[
         </div>
       </td>
       <td class="number">{grouped(table.rowCount)}</td>
-      <td class="number">{grouped(table.columnCount)}</td>
+      <td class="number optional">{grouped(table.columnCount)}</td>
       <td class="number muted">
         <When time={table.rowsModifiedAt} />
       </td>
@@ -129,9 +129,9 @@ export function TableList(): VNode {
                   <thead>
                     <tr>
                       <SortHeader by="NAME" title="Name" />
-                      <th>Properties</th>
+                      <th class="optional">Properties</th>
                       <SortHeader by="NUMBER_OF_ROWS" title="Rows" isNumber />
-                      <th class="number">Columns</th>
+                      <th class="number optional">Columns</th>
                       <SortHeader by={NEWEST} title="Updated" isNumber />
                     </tr>
                   </thead>

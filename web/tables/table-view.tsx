@@ -14,7 +14,7 @@ import { FilterBar, filtersIn } from "./filters.tsx";
 import { useLiveTable } from "./live-table.ts";
 import { orderIn, RowsPane } from "./rows-pane.tsx";
 
-const TABS = { overview: "Overview", rows: "Rows", plot: "Plot", details: "Columns and properties" };
+const TABS = { overview: "Overview", rows: "Rows", plot: "Plot", details: "Details" };
 
 const MISSING = (
   <Empty icon="table" title="There is no such table">
