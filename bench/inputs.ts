@@ -22,7 +22,7 @@ export interface BenchInput {
   /** How many rows its files hold together, at scale 1. */
   rows: number;
   /** What a peer must be told to read it. Tabledrop is told nothing. */
-  dialect?: { delimiter?: string; decimal?: string; encoding?: string; timeFormat?: string };
+  dialect?: { delimiter?: string; decimal?: string; encoding?: string; timeFormat?: string; linesAbove?: number };
   write(folder: string, rows: number, random: () => number): void | Promise<void>;
 }
 
@@ -98,6 +98,27 @@ function table(rows: number, header: string, cells: (row: number, random: () => 
   };
 }
 
+/** A thousand files, each under the header that is given for its first row. */
+function smallFiles(headerOf: (first: number) => string): BenchInput {
+  return {
+    rows: 1_000 * ROWS_IN_SMALL_FILE,
+    write(folder, rows, random) {
+      for (let first = 0; first < rows; first += ROWS_IN_SMALL_FILE) {
+        const line = (row: number): string => cellsOf(first + row, random).join(",");
+        writeLines(join(folder, `unit-${first}.csv`), headerOf(first), ROWS_IN_SMALL_FILE, line);
+      }
+    },
+  };
+}
+
+/** What a test station writes above its rows: a title, the unit's properties, the names and their units. */
+function stationHeader(first: number): string {
+  const unit = first / ROWS_IN_SMALL_FILE;
+  const started = new Date(START + first * 100).toISOString();
+  const properties = `Serial,SN${10_000 + unit}\nStation,EOL-${1 + (unit % 4)}\nStart Time,${started}\nFirmware,2.4.1`;
+  return `Cell test report\n${properties}\n\n${NAMES.join(",")}\n,V,A,degC,hPa,,,`;
+}
+
 /** A current as a meter shows it that switches its range. */
 function withPrefix(amperes: string): string {
   return Math.abs(Number(amperes)) < 1 ? `${(Number(amperes) * 1000).toFixed(2)} mA` : `${amperes} A`;
@@ -131,16 +152,8 @@ export const INPUTS: Record<string, BenchInput> = {
       writeLines(join(folder, "data.csv"), header, rows, line);
     },
   },
-  many: {
-    rows: 1_000 * ROWS_IN_SMALL_FILE,
-    write(folder, rows, random) {
-      for (let first = 0; first < rows; first += ROWS_IN_SMALL_FILE) {
-        writeLines(join(folder, `unit-${first}.csv`), NAMES.join(","), ROWS_IN_SMALL_FILE, (row) =>
-          cellsOf(first + row, random).join(","),
-        );
-      }
-    },
-  },
+  many: smallFiles(() => NAMES.join(",")),
+  stations: { ...smallFiles(stationHeader), dialect: { linesAbove: stationHeader(0).split("\n").length } },
   xlsx: {
     rows: 200_000,
     async write(folder, rows, random) {

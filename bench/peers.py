@@ -24,7 +24,11 @@ def with_pyarrow(path, out, dialect):
     else:
         table = csv.read_csv(
             path,
-            csv.ReadOptions(encoding=dialect.get("encoding", "utf8")),
+            csv.ReadOptions(
+                encoding=dialect.get("encoding", "utf8"),
+                skip_rows=dialect.get("linesAbove", 0),
+                autogenerate_column_names="linesAbove" in dialect,
+            ),
             csv.ParseOptions(delimiter=dialect.get("delimiter", ",")),
             csv.ConvertOptions(decimal_point=dialect.get("decimal", ".")),
         )
@@ -41,6 +45,8 @@ def with_polars(path, out, dialect):
             separator=dialect.get("delimiter", ","),
             decimal_comma=dialect.get("decimal") == ",",
             encoding=dialect.get("encoding", "utf8"),
+            skip_lines=dialect.get("linesAbove", 0),
+            has_header="linesAbove" not in dialect,
             try_parse_dates=True,
         )
     frame.write_parquet(out, compression="lz4")

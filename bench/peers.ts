@@ -30,13 +30,14 @@ export interface Peers {
 const PYTHON_PEERS = ["pyarrow", "polars", "calamine"];
 const isWorkbook = (path: string): boolean => path.endsWith(".xlsx");
 
-function duckDbReader(path: string, { delimiter, decimal, encoding, timeFormat }: Dialect): string {
+function duckDbReader(path: string, { delimiter, decimal, encoding, timeFormat, linesAbove }: Dialect): string {
   if (path.endsWith(".jsonl")) return `read_json(${sqlText(path)})`;
   const options = Object.entries({
     delim: delimiter,
     decimal_separator: decimal,
     encoding,
     timestampformat: timeFormat,
+    ...(linesAbove && { skip: String(linesAbove), header: "false" }),
   });
   return `read_csv(${[sqlText(path), ...options.flatMap(([key, value]) => (value ? `${key} = ${sqlText(value)}` : []))].join(", ")})`;
 }
