@@ -10,7 +10,7 @@ import { median, report, timeCommand } from "./timing.ts";
 const cache = join(tmpdir(), "tabledrop-bench");
 const GIGABYTE_SCALE = 7;
 const LEAST_THREADED_SCALE = 0.015;
-const THREADS_START_MS = 500;
+const WARM_UP_MS = 4_000;
 
 async function smallFile(folder: string): Promise<void> {
   const files = await inputFiles(cache, "many", 1, 1);
@@ -28,14 +28,17 @@ async function smallFile(folder: string): Promise<void> {
   report("`tables`, whole process (median of 9)", medianOf("tables"));
 }
 
-async function firstDrop(folder: string, files: readonly string[]): Promise<number> {
+/** The seconds of the first two drops into a `serve` that has been idle since its start. */
+async function firstDrops(folder: string, files: readonly string[]): Promise<number[]> {
   const service = await startService(folder);
-  // Its threads start after it says that it is ready.
-  await delay(THREADS_START_MS);
-  return (await service.drop(files).finally(service.stop)).seconds;
+  try {
+    await delay(WARM_UP_MS);
+    return [(await service.drop(files)).seconds, (await service.drop(files)).seconds];
+  } finally {
+    await service.stop();
+  }
 }
 
-/** A command starts with no compiled code, so it is held against the first files of a new `serve`. */
 async function coldIngest(folder: string): Promise<void> {
   const runs = [1, 2, 3];
   const bestIngest = (path: string, store: string): number =>
@@ -46,9 +49,10 @@ async function coldIngest(folder: string): Promise<void> {
   for (const input of ["long", "wide", "many", "xlsx"]) {
     const files = await inputFiles(cache, input, 1, 1);
     report(`\`ingest\` of ${input}, whole process (best of 3)`, bestIngest(dirname(files[0]), input));
-    const drops: number[] = [];
-    for (const run of runs) drops.push(await firstDrop(join(folder, `served-${input}-${run}`), files));
-    report(`The same as the first drop into a new \`serve\` (best of 3)`, Math.min(...drops));
+    const drops: number[][] = [];
+    for (const run of runs) drops.push(await firstDrops(join(folder, `served-${input}-${run}`), files));
+    report(`The same as the first drop into a new \`serve\` (best of 3)`, Math.min(...drops.map(([first]) => first)));
+    report("As its second drop (best of 3)", Math.min(...drops.map(([, second]) => second)));
   }
 }
 

@@ -77,7 +77,8 @@ export function serve(
   };
   const { redisUrl, routines } = config;
   const queue = redisUrl === undefined ? undefined : new QueueDispatcher(redisUrl, store, routines, report);
-  const pipeline = openPipeline(store, config, queue ?? localDispatcher(threads), null, report);
+  const dispatcher = queue ?? localDispatcher(threads, { isService: true });
+  const pipeline = openPipeline(store, config, dispatcher, null, report);
   const watcherFor = ({ routines }: Config): Watcher | undefined =>
     watchedFolders(routines).length === 0 ? undefined : new Watcher(store, routines, pipeline, timing, report);
   const served: Served = { scheduler: pipeline.scheduler, watcher: watcherFor(config), queue };

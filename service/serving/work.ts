@@ -31,7 +31,7 @@ export function work(
       fix: "Set TABLEDROP_REDIS_URL or redisUrl, for serve too. Without Redis, serve does the jobs itself.",
     });
   }
-  const dispatcher = localDispatcher(threads);
+  const dispatcher = localDispatcher(threads, { isService: true });
   const stop = new AbortController();
   let shift: Shift | undefined;
   let hasSaidWaiting = false;

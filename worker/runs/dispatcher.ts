@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
 import { createJobRunner, MOST_SHORT_BYTES } from "../../jobs/run/runner.ts";
+import { warmUp } from "../../jobs/run/warm-up.ts";
 import { BrokenBatch } from "../../runtime/batches.ts";
 import { Gate } from "../../runtime/gate.ts";
 import { QuickRoutines } from "./quick-routines.ts";
@@ -44,17 +45,27 @@ const LARGE_JOBS = 2;
 const LEAST_TIME_LIMIT_MS = 300_000;
 const BYTES_PER_FURTHER_MS = 1_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const IDLE_MS_BEFORE_WARMING = 2_000;
 
 function timeLimitOf({ timeoutMs }: Routine, { file, recipe }: JobRequest): number {
   const own = timeoutMs ?? LEAST_TIME_LIMIT_MS + statSync(file.path).size / BYTES_PER_FURTHER_MS;
   return Math.min(LONGEST_TIMER_MS, own + (recipe.command?.timeoutMs ?? 0));
 }
 
-/** Runs jobs on this process's threads, one for each core by default. With 0, they run in the calling thread. */
-export function localDispatcher(threads?: number): Dispatcher {
+/**
+ * Runs jobs on this process's threads, one for each core by default. With 0, they run in the calling thread.
+ * A service's threads are warmed up in their first pause.
+ */
+export function localDispatcher(threads?: number, { isService = false } = {}): Dispatcher {
   const runner = createJobRunner({ threads });
   const gates = new Map<string, Gate>();
   const quick = new QuickRoutines();
+  let running = 0;
+  let warming: Promise<void> | undefined;
+  const idle = setTimeout(() => {
+    // It only saves time, so its failure is nobody's concern.
+    if (isService && running === 0 && runner.threads > 0) warming ??= warmUp(runner, runner.threads).catch(() => {});
+  }, IDLE_MS_BEFORE_WARMING).unref();
 
   async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
     control.signal?.throwIfAborted();
@@ -65,9 +76,11 @@ export function localDispatcher(threads?: number): Dispatcher {
     const timer = setTimeout(() => {
       stop.abort(new Setback("timed-out", `The job did not finish in ${Math.round(limit / 100) / 10} s`));
     }, limit);
+    running++;
     try {
       return await runner.run(request, { ...control, signal: stop.signal });
     } finally {
+      if (--running === 0 && !warming) idle.refresh();
       clearTimeout(timer);
       control.signal?.removeEventListener("abort", passOn);
     }
@@ -100,6 +113,10 @@ export function localDispatcher(threads?: number): Dispatcher {
     isLocal: true,
     batchRoom: (routine) => (quick.has(routine) ? small : 0),
     run: (routine, request, control = {}) => (isSlow(routine) ? runSlow : runInTime)(routine, request, control),
-    close: () => runner.close(),
+    async close() {
+      clearTimeout(idle);
+      await warming;
+      await runner.close();
+    },
   };
 }

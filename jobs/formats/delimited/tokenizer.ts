@@ -210,8 +210,9 @@ export class Tokenizer {
 export function areEquallyCut(bytes: Buffer, start: number, end: number, delimiter: number): boolean {
   let usual = -1;
   for (let at = start, count = 0; at <= end; at++) {
-    if (bytes[at] === delimiter) count++;
-    if ((bytes[at] !== LF && bytes[at] !== CR) || bytes[at - 1] === LF || bytes[at - 1] === CR) continue;
+    const byte = bytes[at];
+    count += +(byte === delimiter);
+    if (byte > CR || (byte !== LF && byte !== CR) || bytes[at - 1] === LF || bytes[at - 1] === CR) continue;
     if (usual >= 0 && count !== usual) return false;
     usual = count;
     count = 0;

@@ -234,22 +234,23 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
       } else {
         const from = out;
         const stops = quoted ? QUOTES : delimiters;
-        for (let count = 4; count === 4; at += count, out += count) {
-          const word = view.getInt32(at, true);
-          textView.setInt32(out, word, true);
-          count = bytesBeforeStop(word, stops);
-        }
-        if (quoted) {
-          for (byte = bytes[at]; byte !== QUOTE || bytes[at + 1] === QUOTE; byte = bytes[++at]) {
-            if (byte === LF || byte === CR) {
-              // The general reader counts lines that end in a lone CR, and waits for a cell that passes the buffer.
-              if (at + 2 >= cursor.limit || (byte === CR && bytes[at + 1] !== LF) || spaced) break rows;
-              innerLines += +(byte === LF);
-            }
-            if (byte === QUOTE) at++;
-            text[out++] = byte;
+        for (;;) {
+          for (let count = 4; count === 4; at += count, out += count) {
+            const word = view.getInt32(at, true);
+            textView.setInt32(out, word, true);
+            count = bytesBeforeStop(word, stops);
           }
-        } else {
+          byte = bytes[at];
+          if (!quoted || (byte === QUOTE && bytes[at + 1] !== QUOTE)) break;
+          if (byte === LF || byte === CR) {
+            // The general reader counts lines that end in a lone CR, and waits for a cell that passes the buffer.
+            if (at + 2 >= cursor.limit || (byte === CR && bytes[at + 1] !== LF) || spaced) break rows;
+            innerLines += +(byte === LF);
+          }
+          text[out++] = byte;
+          at += byte === QUOTE ? 2 : 1;
+        }
+        if (!quoted) {
           if (out === from) break rows;
           while (text[out - 1] === SPACE) out--;
         }
