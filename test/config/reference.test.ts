@@ -56,11 +56,20 @@ routines:
     table: { append: true }
 \`\`\`
 
-- Paths are relative to the config file, and commands run in its folder.
-- Names are taken as written: \`007\` and \`1.50\` need no quotes. Text that begins with \`*\` or \`{\` does.
-- \`--data\`, \`--port\`, \`TABLEDROP_REDIS_URL\`, \`TABLEDROP_API_KEY\` and \`TABLEDROP_READ_KEY\` win over the file.
-- \`serve --watch DIR\` changes the folder of the only routine. Among several it changes the one named \`default\`, and adds it if need be.
-- For completion in an editor, begin the file with \`# yaml-language-server: $schema=\` and the path of [config.schema.json](config.schema.json).`;
+Under that config, a file with the lines \`time;ch1;ch2\` and \`14.03.2026 10:30;3,31;3,29\` adds these rows to the table \`bench\`:
+
+| row | time | channel | volts | source_file |
+|--:|---|---|--:|---|
+| 0 | 2026-03-14T09:30:00.000Z | ch1 | 3.31 | a.csv |
+| 1 | 2026-03-14T09:30:00.000Z | ch2 | 3.29 | a.csv |
+
+| | Rule |
+|---|---|
+| Paths | Are relative to the config file, and commands run in its folder. |
+| Quotes | Names are taken as written: \`007\` and \`1.50\` need none. Text that begins with \`*\` or \`{\` does. |
+| What wins over the file | \`--data\`, \`--port\`, \`TABLEDROP_REDIS_URL\`, \`TABLEDROP_API_KEY\` and \`TABLEDROP_READ_KEY\` |
+| \`serve --watch DIR\` | Changes the folder of the only routine. Among several it changes the one named \`default\`, and adds it if need be. |
+| Completion in an editor | Begin the file with \`# yaml-language-server: $schema=\` and the path of [config.schema.json](config.schema.json). |`;
 
 test("docs/config.md is current", async () => {
   const top = shapeOf(configSchema);

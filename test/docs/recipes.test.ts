@@ -14,26 +14,45 @@ function run(line, folder) {
   return execFileSync(process.execPath, [CLI, ...words], { cwd: folder, encoding: "utf8", stdio: "pipe" });
 }
 
-test.each(["yield", "logger", "monthly"])("the recipe %s prints what its page shows", (name) => {
+function copyOf(examples) {
   const folder = mkdtempSync(join(tmpdir(), "tabledrop-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(join("examples", name), folder, { recursive: true, filter: (path) => basename(path) !== "data" });
-  const page = readFileSync(`docs/recipes/${name}.md`, "utf8");
-  const config = join(folder, "tabledrop.yaml");
-  expect(/```yaml\n(.*?)```/s.exec(page)?.[1]).toBe(existsSync(config) ? readFileSync(config, "utf8") : undefined);
+  cpSync(examples, folder, { recursive: true, filter: (path) => basename(path) !== "data" });
+  return folder;
+}
+
+/** Runs the page's first console block. A command with nothing shown below it may print anything. */
+function expectShown(page, folder) {
   const steps = /```console\n\$ (.*?)```/s.exec(page)[1].split("\n$ ");
   for (const [line, ...shown] of steps.map((step) => step.trimEnd().split("\n"))) {
     const printed = run(line, folder);
     if (shown.length > 0) expect(printed.trimEnd()).toBe(shown.join("\n"));
   }
+}
+
+test.each(["yield", "logger", "monthly"])("the recipe %s prints what its page shows", (name) => {
+  const folder = copyOf(join("examples", name));
+  const page = readFileSync(`docs/recipes/${name}.md`, "utf8");
+  const config = join(folder, "tabledrop.yaml");
+  expect(/```yaml\n(.*?)```/s.exec(page)?.[1]).toBe(existsSync(config) ? readFileSync(config, "utf8") : undefined);
+  expectShown(page, folder);
+});
+
+test.each([
+  ["cli.md", "examples"],
+  ["exports.md", "examples"],
+  ["queries.md", "examples"],
+  ["formats/xlsx.md", "examples"],
+  ["steps.md", "examples/routines"],
+])("the example that opens %s prints what it shows", { tags: ["slow"] }, (page, examples) => {
+  expectShown(readFileSync(join("docs", page), "utf8"), copyOf(examples));
 });
 
 test("the README's file becomes the table that it shows", () => {
-  const folder = mkdtempSync(join(tmpdir(), "tabledrop-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = copyOf("examples");
   const page = readFileSync("README.md", "utf8");
   expect(page).toContain(readFileSync("examples/oven.csv", "utf8"));
-  run(`tabledrop ingest "${resolve("examples/oven.csv")}"`, folder);
+  run("tabledrop ingest oven.csv", folder);
   const [, line, shown] = /```console\n\$ npx (.*?)\n(.*?)```/s.exec(page);
   expect(run(line, folder)).toBe(shown);
 });
