@@ -2,7 +2,8 @@ import type { UserError } from "../../table/errors.ts";
 import { CONVERT, unreadKind } from "../formats/faults.ts";
 import { startsWith } from "../formats/signatures.ts";
 
-const MARKUP = /^\ufeff?\s*(?:<\?xml|<!doctype|\{\\rtf)/i;
+/** XML needs no declaration. A first tag with attributes, and then another tag, shows it too. */
+const MARKUP = /^\ufeff?\s*(?:<\?xml|<!doctype|\{\\rtf|<[\w:.-]+\s+[\w:.-]+=["'][^<>]*>\s*<)/i;
 /** Formats of measurements that a routine's command can convert. Some begin with enough text to pass for a text file. */
 const CONVERTIBLE: [signature: RegExp, name: string][] = [
   [/^MATLAB \d\.\d MAT-file.*\0/s, "a MATLAB MAT-file"],
@@ -47,6 +48,6 @@ export function refuseConvertible(head: Buffer): void {
 
 /** For a text that no format of markup has recognised. */
 export function refuseDocument(head: Buffer): void {
-  if (!MARKUP.test(head.toString("utf8", 0, 100))) return;
+  if (!MARKUP.test(head.toString("utf8", 0, 1_000))) return;
   throw unreadKind("The file is an XML or RTF document, and neither a spreadsheet nor a test report that can be read");
 }

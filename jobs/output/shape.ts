@@ -40,6 +40,10 @@ export function textColumnsOf({ target }: Shape): string[] {
   return (target?.fields ?? []).filter(isText).map(({ name }) => name);
 }
 
+export function floatColumnsOf({ target }: Shape): string[] {
+  return (target?.fields ?? []).filter(({ dataType }) => dataType === "FLOAT64").map(({ name }) => name);
+}
+
 function mapBatches({ batches }: TableStream, schema: Field[], map: (batch: Batch) => Batch): TableStream {
   async function* mapped(): AsyncIterable<Batch> {
     for await (const batch of batches) yield map(batch);

@@ -4,7 +4,7 @@ import type { TableStream } from "../../table/batch.ts";
 import { type Fault, type Finding, UserError } from "../../table/errors.ts";
 import type { GridPart, Position } from "../formats/format.ts";
 import { mostBadRows, TooManyBadRows } from "../output/bad-rows.ts";
-import { holdStream, type Shape, textColumnsOf } from "../output/shape.ts";
+import { floatColumnsOf, holdStream, type Shape, textColumnsOf } from "../output/shape.ts";
 import { type RangeOutput, type WrittenRange, writeRange } from "../output/write-range.ts";
 import type { HeldInput, HeldRange, StepContext } from "../steps/step.ts";
 import { fieldsOf } from "../values/output-columns.ts";
@@ -59,7 +59,7 @@ function contextOf({ shape, scratchDirectory, name }: WriteRequest, result: Writ
     },
     finding: (finding) => void result.findings.push(finding),
     variables: shape.variables,
-    append: shape.isNumbered ? { textColumns: textColumnsOf(shape) } : undefined,
+    append: shape.isNumbered ? { text: textColumnsOf(shape), floats: floatColumnsOf(shape) } : undefined,
   };
 }
 

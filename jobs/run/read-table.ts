@@ -7,7 +7,7 @@ import { type Assembled, assemble, risesThroughout } from "../output/assemble.ts
 import { settleBadRows } from "../output/bad-rows.ts";
 import { editedFields, editedName, nameInFile } from "../output/column-edits.ts";
 import { constantColumns } from "../output/constants.ts";
-import { type Shape, textColumnsOf } from "../output/shape.ts";
+import { floatColumnsOf, type Shape, textColumnsOf } from "../output/shape.ts";
 import { expectedFields } from "../output/target.ts";
 import { indexCandidates, type WrittenRange } from "../output/write-range.ts";
 import type { HeldRange } from "../steps/step.ts";
@@ -160,7 +160,7 @@ async function withPassedText({ pipeline }: JobContext, shape: Shape, plan: Plan
     inFile([...(await pipeline.sourcesOf(textColumnsOf(shape), schema)), ...(await pipeline.movedTextOf(schema))]),
   );
   // A file of one row may hold nothing but `OL`, and still belongs in a table of numbers.
-  const floats = (shape.target?.fields ?? []).filter(({ dataType }) => dataType === "FLOAT64").map(({ name }) => name);
+  const floats = floatColumnsOf(shape);
   const words = new Set(plan.columns.filter(({ kind }) => kind === "text").map(({ name }) => name));
   const numbers =
     words.size === 0 ? [] : inFile(await pipeline.sourcesOf(floats, schema)).filter((name) => words.has(name));

@@ -86,8 +86,8 @@ function labelStep(chosen: readonly ChosenStep[], at: number, job: StepContext, 
     context: {
       origins,
       append: job.append,
-      appendedAsText: async (outputs) =>
-        new Set(await sourcesThrough(chosen.slice(at + 1), outputs, job.append?.textColumns ?? [])),
+      appendedAs: async (kind, outputs) =>
+        new Set(await sourcesThrough(chosen.slice(at + 1), outputs, job.append?.[kind] ?? [])),
       badRow,
       scratchDirectory: () => job.scratchDirectory(),
       variables: job.variables,

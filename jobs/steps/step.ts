@@ -10,8 +10,8 @@ export interface StepContext {
   /** Reports a row that the step leaves out. Under `onBadRow: fail` the job fails, at once or at its end. */
   badRow(fault: Fault): void;
   finding(finding: Finding): void;
-  /** Present if the rows are appended to a table, with the columns that it has as text so far. */
-  append?: { textColumns: string[] };
+  /** Present if the rows are appended to a table, with the columns that it has as text, and as floats, so far. */
+  append?: Record<"text" | "floats", string[]>;
   /** The file's properties and path fields, as cell text. */
   variables?: { name: string; dataType: Field["dataType"]; text: string | null }[];
 }
@@ -29,8 +29,8 @@ export interface StreamOrigin<Column = Field> {
 export interface RunContext extends StepContext {
   /** The streams that are not yet tables again, the latest last. */
   origins: StreamOrigin[];
-  /** Of the step's output columns, those that end unchanged in a text column of the table that is appended to. */
-  appendedAsText(outputs: readonly string[]): Promise<Set<string>>;
+  /** Of the step's output columns, those that end unchanged in such a column of the table that is appended to. */
+  appendedAs(kind: "text" | "floats", outputs: readonly string[]): Promise<Set<string>>;
 }
 
 /** A column after some steps, with the columns before them whose values it holds unchanged. */

@@ -20,7 +20,14 @@ import { assemble } from "./stream-to-table/assemble.ts";
 import { FieldNumbers, numberRows } from "./stream-to-table/field-numbers.ts";
 import { PackedCells, type Runs } from "./stream-to-table/runs.ts";
 import { BlockWriter, readBlock, type StoredBlock, sortedRuns, unsortedRuns } from "./stream-to-table/sort-cells.ts";
-import { addTraits, inferFields, type SpelledField } from "./stream-to-table/spelling.ts";
+import {
+  addShown,
+  examine,
+  inferFields,
+  nothingShown,
+  type Shown,
+  type SpelledField,
+} from "./stream-to-table/spelling.ts";
 import { STREAM_COLUMNS, tableToStream, valuesMark } from "./table-to-stream.ts";
 
 export type WrittenColumns = OrderedMap<ColumnList[string]>;
@@ -67,8 +74,7 @@ const MOST_PARTITIONED_FIELDS = 500;
 /** One range of a stream. Its cells number their fields by `names`. */
 interface HeldCells {
   names: string[];
-  /** What each field's text spells. */
-  traits: number[];
+  shown: Shown[];
   blocks: StoredBlock[];
 }
 
@@ -82,16 +88,16 @@ async function hold(input: TableStream, options: Options, context: RunContext): 
   const [id, field, value] = inputsOf(input.schema, options, origin);
   const declared = declaredBy(options.schema, origin);
   const numbers = new FieldNumbers(declared?.map(({ name }) => name));
-  const traits: number[] = [];
+  const shown: Shown[] = [];
   const writer = new BlockWriter(options.sort, context);
   for await (const batch of input.batches) {
     if (batch.rowCount === 0) continue;
     const fields = numberRows(batch, field, options.field, numbers, context);
     const values = batch.vectors[value];
-    if (!declared && values.dataType === "STRING") addTraits(traits, fields, values);
+    if (!declared && values.dataType === "STRING") examine(shown, numbers.names, fields, values);
     writer.add(batch.vectors[id], fields, values, batch.lines);
   }
-  return { names: numbers.names, traits, blocks: writer.finish() };
+  return { names: numbers.names, shown, blocks: writer.finish() };
 }
 
 /** Gives the fields of all the ranges one numbering, and reads the cells back so that those of an ID come together. */
@@ -100,10 +106,11 @@ function arrange(
   sorts: boolean,
 ): Omit<HeldCells, "blocks"> & { runs: Iterable<Runs[]> } {
   const all = new FieldNumbers();
-  const traits: number[] = [];
+  const shown: Shown[] = [];
   const blocks = ranges.flatMap(({ held, lineShift }) => {
     const numbers = all.numbersOf(vectorOf("STRING", held.names) as StringVector);
-    for (const [own, number] of numbers.entries()) traits[number] |= held.traits[own];
+    while (shown.length < all.names.length) shown.push(nothingShown());
+    for (const [at, own] of held.shown.entries()) addShown(shown[numbers[at]], own);
     return held.blocks.map((block) => ({ ...block, numbers, lineShift }));
   });
   const read = (at: number): Runs => {
@@ -114,29 +121,30 @@ function arrange(
   };
   const count = all.names.length > MOST_PARTITIONED_FIELDS ? 1 : partition.count;
   const runs = sorts ? sortedRuns(blocks, read, { at: partition.at, count }) : unsortedRuns(blocks, read);
-  return { names: all.names, traits, runs };
+  return { names: all.names, shown, runs };
 }
 
 async function fieldsOf(
-  { names, traits }: Omit<HeldCells, "blocks">,
+  { names, shown }: Omit<HeldCells, "blocks">,
   value: Field,
   declared: Field[] | undefined,
   { spelling = {} }: Options,
   context: RunContext,
 ): Promise<SpelledField[]> {
   const given = { ...spelling, zone: spelling.timeZone ? Zone.named(spelling.timeZone) : undefined };
-  if (!declared && value.dataType === "STRING")
-    return inferFields(names, traits, given, await context.appendedAsText(names), context);
+  if (!declared && value.dataType === "STRING") return inferFields(names, shown, given, context);
   const fields = declared ?? names.map((name): Field => ({ name, dataType: value.dataType, properties: {} }));
   return fields.map((field) => ({ ...given, field }));
 }
 
-function zeroed(vector: Vector): Vector {
+/** An odd cell is not missing, and stays null. */
+function zeroed(vector: Vector, oddTexts: Vector | undefined): Vector {
   if (!vector.nulls || vector.dataType === "STRING" || !NUMERIC_TYPES.includes(vector.dataType)) return vector;
   const values = vector.values.slice();
   const zero = vector.dataType === "INT64" ? 0n : 0;
   for (let row = 0; row < values.length; row++) if (vector.nulls[row] !== 0) values[row] = zero;
-  return { dataType: vector.dataType, values } as Vector;
+  const nulls = oddTexts && vector.nulls.map((isNull, row) => (oddTexts.nulls?.[row] ? 0 : isNull));
+  return { dataType: vector.dataType, values, nulls } as Vector;
 }
 
 /** `idAt` is where the ID goes among the columns, or -1. */
@@ -147,9 +155,12 @@ async function* finished(
   zeroForMissing: boolean,
   context: StepContext,
 ): AsyncIterable<Batch> {
+  const fields = schema.filter((_, at) => at !== idAt);
   for await (const batch of records) {
     const [id, ...values] = batch.vectors;
-    const vectors = zeroForMissing ? values.map(zeroed) : values;
+    const vectors = zeroForMissing
+      ? values.map((vector, at) => zeroed(vector, fields[at + 1]?.properties.textOf ? values[at + 1] : undefined))
+      : values;
     if (idAt >= 0) vectors.splice(idAt, 0, id);
     yield conform({ ...batch, vectors }, schema, schema, context.badRow);
   }
@@ -178,7 +189,7 @@ async function release(input: HeldRows<HeldCells>, options: Options, context: Ru
   const [idField, , value] = inputsOf(input.schema, options, origin).map((position) => input.schema[position]);
   const arranged = arrange(input, options.sort);
   const spelled = await fieldsOf(arranged, value, declaredBy(options.schema, origin), options, context);
-  const fields = spelled.map(({ field }) => field);
+  const fields = spelled.flatMap(({ field, oddField }) => (oddField ? [field, oddField] : field));
   const id = placeId(idField, options, origin);
   const fieldNames = fields.map(({ name }) => name);
   if (id.at >= 0) checkIdName(id.field.name, fieldNames);

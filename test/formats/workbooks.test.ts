@@ -128,6 +128,7 @@ test.each([
     want: /more than 500 MB/,
   },
   { file: () => '<?xml version="1.0"?><settings/>', want: /XML or RTF document/ },
+  { file: () => '<suite name="s" tests="1"><case name="a"/></suite>', want: /XML or RTF/ },
 ])("refuses: $want", async ({ file, want }) => {
   await expect(read(file())).rejects.toThrow(want);
 });

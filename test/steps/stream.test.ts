@@ -157,3 +157,13 @@ test.each([
   expect(rows.flat()).toEqual(want);
   expect(bad).toMatchObject(problem ? [{ value: values.at(-1), problem: expect.stringContaining(problem) }] : []);
 });
+
+test("a field of numbers keeps its odd cells beside it, and they are never made 0", async () => {
+  const rows = "a,v,1.5 b,v,OL c,v,2.5 d,v,9.9E37 e,v,<0.1 e,w,x f,w,7 g,v,N/A g,w,y";
+  const result = await run([{ "stream-to-table": { zeroForMissing: true } }], stream(rows));
+  expect(result.schema.map(({ name, dataType }) => `${name}:${dataType}`).join()).toBe(
+    "ID:STRING,v:FLOAT64,v (text):STRING,w:STRING",
+  );
+  expect(result.rows.join(" ")).toBe("a,1.5,, b,,OL, c,2.5,, d,,9.9E37, e,,<0.1,x f,0,,7 g,0,,y");
+  expect(result.findings).toMatchObject([{ column: "v" }]);
+});

@@ -208,3 +208,10 @@ test("a file is not failed for the columns that its table lost before the failur
   };
   expect([await statusIfBegun(0), await statusIfBegun(Date.now() + 1)]).toEqual(["queued", "failed"]);
 });
+
+test("a unit whose only reading of a field is a word joins the table that stream-to-table fills", async () => {
+  const lab = await station({ table: { name: "log", append: true }, steps: [{ "stream-to-table": {} }] });
+  await lab.ingest("a.csv", "ID,FIELD,VALUE\nS1,v,1.5\nS1,r,10\n");
+  await lab.ingest("b.csv", "ID,FIELD,VALUE\nS2,v,OPEN\nS2,r,11\n");
+  expect(await lab.rows("log", ["ID", "v", "v (text)", "r"])).toEqual(["S1,1.5,,10", "S2,,OPEN,11"]);
+});

@@ -178,7 +178,10 @@ async function describe(selection: Selection, inputs: Map<string, Field>, contex
   const { columns } = selection;
   const sources = selection.sources.map((names) => names.map((name) => (name === null ? undefined : inputs.get(name))));
   const schema = columns.map((column, at) => fieldOf(column, sources[at], inputs));
-  const asText = await context.appendedAsText(schema.map(({ name }) => name));
+  const asText = await context.appendedAs(
+    "text",
+    schema.map(({ name }) => name),
+  );
   const narrowTypes = schema.map((field, at) => {
     if (!asText.has(field.name)) return columns[at].narrowType;
     return field.dataType === "STRING" || sources[at].some(Boolean) ? undefined : refuseRespelling(field);

@@ -1,4 +1,12 @@
-import { type Batch, dropRows, joinBatches, sliceBatch, takeVector, type Vector } from "../../../table/batch.ts";
+import {
+  type Batch,
+  dropRows,
+  joinBatches,
+  type StringVector,
+  sliceBatch,
+  takeVector,
+  type Vector,
+} from "../../../table/batch.ts";
 import { counted, type Fault } from "../../../table/errors.ts";
 import { formatCell } from "../../../table/format.ts";
 import type { DataType } from "../../../table/schema.ts";
@@ -6,7 +14,7 @@ import { compareCells } from "../compare.ts";
 import type { StepContext } from "../step.ts";
 import { orderOf } from "./id-order.ts";
 import { PackedCells, type Runs } from "./runs.ts";
-import { convertField, type SpelledField } from "./spelling.ts";
+import { convertField, type SpelledField, splitOffOddCells } from "./spelling.ts";
 
 /** Bounds a batch of records, which a sparse stream fills mostly with nulls. */
 const MOST_CELLS = 1 << 20;
@@ -141,7 +149,9 @@ class Assembler {
     if (!lastStaysOpen) return dropRows(batch, grid.empty);
 
     const last = rowCount - 1;
-    const counting = columns.map((_, field) => grid.places[field * rowCount + last]).filter((place) => place >= 0);
+    const counting = this.#assembly.fields
+      .map((_, field) => grid.places[field * rowCount + last])
+      .filter((place) => place >= 0);
     // The first cell gives the record its line, even if its value no longer counts.
     const first = runs.vectors[1].offsets[firstRuns[last]];
     if (!counting.includes(first)) cells.markBad(first);
@@ -154,12 +164,16 @@ class Assembler {
   #columnsOf({ places, replaced, lines }: Grid, cells: PackedCells, ids: Vector): Vector[] | undefined {
     const { fields, valueType } = this.#assembly;
     const faults = new Map<number, Fault>();
-    const convert = (spelled: SpelledField, own: Int32Array, records?: number[]): Vector =>
-      convertField(cells.valuesAt(own, valueType), spelled, (fault, row) => {
+    const convert = (spelled: SpelledField, own: Int32Array, records?: number[]): Vector[] => {
+      const all = cells.valuesAt(own, valueType);
+      const [values, ...texts] = spelled.oddField ? splitOffOddCells(all as StringVector, spelled) : [all];
+      const converted = convertField(values, spelled, (fault, row) => {
         const text = [formatCell(ids, records?.[row] ?? row), spelled.field.name, fault.value].join(",");
         faults.set(own[row], { ...fault, line: known(cells.lineAt(own[row])), text });
       });
-    const columns = fields.map((spelled, at) =>
+      return [converted, ...texts];
+    };
+    const columns = fields.flatMap((spelled, at) =>
       convert(spelled, places.subarray(at * lines.length, (at + 1) * lines.length)),
     );
     for (const [at, placed] of replaced) convert(fields[at], Int32Array.from(placed.places), placed.records);

@@ -7,17 +7,22 @@ import { formatCell, formatValue } from "../../../table/format.ts";
 import { parseVector } from "../../../table/parse.ts";
 import { readNumber } from "../../../table/read-number.ts";
 import { scanCell } from "../../../table/scan-number.ts";
-import { type Field, NUMERIC_TYPES } from "../../../table/schema.ts";
+import { type Field, freeName, NUMERIC_TYPES, textFieldOf } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { Zone } from "../../../table/zone.ts";
 import { CellReader } from "../../values/cell-reader.ts";
+import { type Census, type Sort, sortCell } from "../../values/types/census.ts";
+import { majorityOf } from "../../values/types/majority.ts";
 import {
   type Conventions,
   conventionsOf,
   inferConversion,
+  kindOfCell,
+  kindOfType,
+  traitsOfValues,
   withRoomForFractions,
 } from "../../values/types/type-rules.ts";
-import type { StepContext } from "../step.ts";
+import type { RunContext } from "../step.ts";
 
 /** A field, and how its values are written. */
 export interface SpelledField extends Conventions {
@@ -25,6 +30,8 @@ export interface SpelledField extends Conventions {
   zone?: Zone;
   /** Whether `N/A` and its like stand for null. */
   hasNullWords?: boolean;
+  /** The column that takes the text of its odd cells, if it has any. */
+  oddField?: Field;
 }
 
 const UNCLEAR_TIME = {
@@ -39,32 +46,63 @@ function bufferOf({ bytes }: StringVector): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** Adds what each value's spelling shows to the traits of its field. */
-export function addTraits(traits: number[], fieldNumbers: Int32Array, values: StringVector): void {
+/** What a field's values have shown. */
+export interface Shown {
+  traits: number;
+  census: Census;
+}
+
+export function nothingShown(): Shown {
+  return { traits: 0, census: {} };
+}
+
+export function addShown(to: Shown, { traits, census }: Shown): void {
+  to.traits |= traits;
+  for (const [sort, count] of Object.entries(census) as [Sort, number][])
+    to.census[sort] = (to.census[sort] ?? 0) + count;
+}
+
+/** Adds each value's spelling to what its field has shown. */
+export function examine(shown: Shown[], names: string[], fieldNumbers: Int32Array, values: StringVector): void {
   const bytes = bufferOf(values);
   const { offsets, nulls } = values;
+  while (shown.length < names.length) shown.push(nothingShown());
   for (let row = 0; row < fieldNumbers.length; row++) {
-    const field = fieldNumbers[row];
-    if (field < 0 || traits[field] & Trait.TEXT || nulls?.[row]) continue;
-    // In a field of numbers, a plain one need not be tried as a time first.
-    const plain = traits[field] & Trait.NUMBER && scanCell(bytes, offsets[row], offsets[row + 1], POINT, cells.value);
-    traits[field] |= plain || cells.readText(bytes, offsets[row], offsets[row + 1], ".", "DMY");
+    if (fieldNumbers[row] < 0 || nulls?.[row]) continue;
+    const own = shown[fieldNumbers[row]];
+    const plain = scanCell(bytes, offsets[row], offsets[row + 1], POINT, cells.value);
+    if (plain && !(plain & Trait.OVERLOAD)) {
+      own.traits |= plain;
+      own.census.number = (own.census.number ?? 0) + 1;
+      continue;
+    }
+    const cell = sortCell(cells, [bytes, offsets[row], offsets[row + 1]], names[fieldNumbers[row]], []);
+    if (!cell) continue;
+    // A quantity's traits are its number's, but here it stays text.
+    own.traits |= cell.unit === undefined ? cell.traits : Trait.TEXT;
+    own.census[cell.sort] = (own.census[cell.sort] ?? 0) + 1;
   }
 }
 
-export function inferFields(
+export async function inferFields(
   names: string[],
-  traits: number[],
+  shown: Shown[],
   given: Omit<SpelledField, "field">,
-  asText: ReadonlySet<string>,
-  context: StepContext,
-): SpelledField[] {
-  const shown = conventionsOf(traits);
+  context: RunContext,
+): Promise<SpelledField[]> {
+  const [asText, asFloats] = [await context.appendedAs("text", names), await context.appendedAs("floats", names)];
+  const contents = names.map((name, at): ReturnType<typeof majorityOf> => {
+    const content = asText.has(name) ? { kind: "text" as const } : majorityOf({ name, spellings: [], ...shown[at] });
+    // A file of one unit may hold nothing but `OL`, and still belongs in a table of numbers.
+    return content.kind === "text" && asFloats.has(name) ? { kind: "number", hasOddCells: true } : content;
+  });
+  const traits = contents.map(({ kind }, at) => traitsOfValues(shown[at].traits, kind));
+  const conventions = conventionsOf(traits);
+  const taken = new Set(names);
   return names.map((name, at) => {
-    const own = asText.has(name) ? Trait.TEXT : traits[at];
-    const inferred = inferConversion(own, { timeZone: given.zone?.name, ...given }, shown);
+    const inferred = inferConversion(traits[at], { timeZone: given.zone?.name, ...given }, conventions);
     const { dataType, decimal, dateOrder, companion, doubt } = context.append
-      ? withRoomForFractions(inferred, own)
+      ? withRoomForFractions(inferred, traits[at])
       : inferred;
     if (doubt) {
       const message = `The values of ${quote(name)} can be read in two ways, so they are text. Set read.${doubt}.`;
@@ -72,8 +110,28 @@ export function inferFields(
     }
     // A TIMESTAMP would lose the digits below the millisecond.
     const field: Field = { name, dataType: companion ? "STRING" : dataType, properties: {} };
-    return { field, decimal, dateOrder, zone: given.zone, hasNullWords: true };
+    const spelled = { field, decimal, dateOrder, zone: given.zone, hasNullWords: true };
+    if (field.dataType === "STRING" || !contents[at].hasOddCells) return spelled;
+    const texts = textFieldOf(name);
+    const oddField = { ...texts, name: freeName(texts.name, taken) };
+    const message = `Some values of ${quote(name)} are not like the others. They are null, and stand as written in ${quote(oddField.name)}.`;
+    context.finding({ column: name, message });
+    return { oddField, ...spelled };
   });
+}
+
+/** The values without the odd cells, and the text of those. */
+export function splitOffOddCells(values: StringVector, { field }: SpelledField): [StringVector, StringVector] {
+  const bytes = bufferOf(values);
+  const nulls = values.nulls?.slice() ?? new Uint8Array(vectorLength(values));
+  const texts = Array.from(nulls, (isNull, row) => {
+    const traits = isNull ? 0 : cells.readText(bytes, values.offsets[row], values.offsets[row + 1], ".", "DMY");
+    const isValue = kindOfCell(traits) === kindOfType(field.dataType) && !(traits & Trait.OVERLOAD);
+    if (isValue || traits === 0 || traits === Trait.NULL_WORD) return null;
+    nulls[row] = 1;
+    return valueAt(values, row) as string;
+  });
+  return [{ ...values, nulls }, vectorOf("STRING", texts) as StringVector];
 }
 
 /** Whether the strict parser would take some of the field's values, and for other values than they are. */
