@@ -54,13 +54,16 @@ function scanQuantity(
   if (digitsEnd < 0) return -1;
   let shift = 0;
   let end = digitsEnd;
+  const word = view.getInt32(digitsEnd, true);
+  const beforeStop = bytesBeforeStop(word, Math.imul(stop, 0x01010101));
   for (let tried = 0; tried < suffixes.length; tried++) {
     const suffix = suffixes[tried];
-    const { bytes } = suffix;
-    let at = 0;
-    while (at < bytes.length && view.getUint8(digitsEnd + at) === bytes[at] && bytes[at] !== stop) at++;
+    const { bytes, length } = suffix;
+    if ((word & suffix.mask) !== suffix.word) continue;
+    let at = Math.min(length, beforeStop);
+    while (at < length && view.getUint8(digitsEnd + at) === bytes[at] && bytes[at] !== stop) at++;
     const next = view.getUint8(digitsEnd + at);
-    if (at < bytes.length || !(mayEndAt(next, stop) || next === SPACE)) continue;
+    if (at < length || !(mayEndAt(next, stop) || next === SPACE)) continue;
     if (tried > 0) {
       suffixes[tried] = suffixes[0];
       suffixes[0] = suffix;
