@@ -181,6 +181,12 @@ export async function shapeStream(
   return shape.index === undefined ? stream : withIndex(stream, shape.index, context);
 }
 
+/** Whether an alias, or the table's own spelling or unit, gives any of these columns another name. */
+export function renamesAny(schema: readonly Field[], { target, aliases = {} }: Shape): boolean {
+  if (!target) return schema.some(({ name }) => currentName(name, aliases) !== name);
+  return fitToTarget(schema, target).renamed.some((field, at) => field && field.name !== schema[at].name);
+}
+
 /** The columns that `shapeStream` makes of these, where there are no steps. No row passes, so no context is used. */
 export async function schemaOf(schema: Field[], shape: Shape): Promise<Field[]> {
   async function* noBatches(): AsyncIterable<Batch> {}

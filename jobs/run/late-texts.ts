@@ -2,7 +2,7 @@
 // segment only gets the column `NAME (text)` added, and the file is not read again.
 import type { SparseColumn } from "../../storage/segments/amend.ts";
 import type { Field } from "../../table/schema.ts";
-import { type Shape, schemaOf } from "../output/shape.ts";
+import { renamesAny, type Shape, schemaOf } from "../output/shape.ts";
 import type { WrittenRange } from "../output/write-range.ts";
 import { outputColumnsOf } from "../values/output-columns.ts";
 import type { Plan } from "../values/plan.ts";
@@ -35,10 +35,10 @@ export async function withLateTexts(
   if (output.kind !== "segments" || shape.steps.length > 0 || shape.edits || !results.every(canBeAmended))
     return undefined;
   const outputs = outputColumnsOf(wanted);
-  const schema = await schemaOf(
-    outputs.map(({ field }) => field),
-    shape,
-  );
+  const fields = outputs.map(({ field }) => field);
+  // The texts are added under the names that the file has for its columns.
+  if (renamesAny(fields, shape)) return undefined;
+  const schema = await schemaOf(fields, shape);
   const names = schema.map(({ name }) => name);
   const late = outputs.filter(({ content, position }) => content === "oddCells" && !used.columns[position].hasOddCells);
   const amending = results.map(async (result): Promise<PlacedResult> => {
