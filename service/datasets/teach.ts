@@ -201,6 +201,7 @@ function relearn(service: Service, { lesson, withLesson, wanted, save }: Change,
   const bytes = candidatesFor(service, lesson).reduce((sum, { size }) => sum + size, 0);
   const { signal = new AbortController().signal, report } = options;
   const isForgotten = wanted !== withLesson;
+  const others = withLesson.filter((each) => each !== lesson);
   return inForeground(service, bytes, options, async ({ attempts, finish }) => {
     const isChosen = new Map<number, boolean>();
     let leftCount = 0;
@@ -212,7 +213,7 @@ function relearn(service: Service, { lesson, withLesson, wanted, save }: Change,
         return (
           hasRows &&
           !isForgotten &&
-          !((await tryOut(service, attempts, routine, source, { lessons: [], signal })) instanceof UserError)
+          !((await tryOut(service, attempts, routine, source, { lessons: others, signal })) instanceof UserError)
         );
       }
       if (taught && !taught.lessonIds?.includes(lesson.id)) return false;

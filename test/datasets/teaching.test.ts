@@ -124,6 +124,15 @@ test("a lesson that one file cannot take changes nothing", async () => {
   expect([listLessons(lab.service), lab.runs().length]).toEqual([[], 2]);
 });
 
+test("a lesson reaches a file that only an earlier lesson had mended", async () => {
+  const lab = await station({ table: { append: true } });
+  const runs = await drop(lab, { "u1.csv": "n,v\n1,2\n", "u2.csv": "n,v\n1,2.5\n2,3.5,4,5,6\n3,4.5\n4,5.5\n5,6.5\n" });
+  expect(runs[1].status).toBe("failed");
+  await teach(lab.service, { run: runs[1].id, options: { onBadRow: "reject" } });
+  await teach(lab.service, { run: runs[0].id, options: { columns: { v: "INT32" } } });
+  expect(await contents(lab, "bench")).toEqual(["n FLOAT64,v INT32", "1,2"]);
+});
+
 test("the routes preview, save and take back, in a running serve", async () => {
   const lab = await (await station()).serve();
   lab.service.config.http.port = 0;
