@@ -49,7 +49,8 @@ export async function inForeground<Result>(
   const ended = async (sourceId: number): Promise<Run[]> => {
     for (let isIdle = true; ; ) {
       const run = latestRunOf(catalog, sourceId);
-      if (!run || run.finished_at !== null) return run ? [runOf(run)] : [];
+      if (!run) return [];
+      if (run.finished_at !== null && !pipeline.scheduler.isExecuting(run.id)) return [runOf(run)];
       signal?.throwIfAborted();
       // A process that died may have left this run, or one before it, to nobody.
       if (isIdle && run.status === "queued") {

@@ -1,4 +1,5 @@
 // Reads a routine's files again, as after a change to its config, and swaps all their rows in one commit.
+import { setMaxListeners } from "node:events";
 import type { Routine } from "../../config/config.ts";
 import type { JobResult, Target } from "../../jobs/job.ts";
 import { Gate } from "../../runtime/gate.ts";
@@ -227,6 +228,8 @@ class Reread {
 
 /** If any file cannot be read, it throws a `UserError` and has changed nothing. */
 export async function reread(context: Rereading): Promise<Published[]> {
+  // Each of the jobs that run at once listens, which Node would report as a leak.
+  setMaxListeners(0, context.signal);
   const lease = context.store.lease();
   const work = new Reread(context);
   try {

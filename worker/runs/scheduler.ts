@@ -50,6 +50,8 @@ export class Scheduler {
   readonly #executor: Executor;
   readonly #report: Report;
   readonly #active = new Map<number, ActiveRun>();
+  /** The ids of the runs that the executor has. */
+  readonly #executing = new Set<number>();
   readonly #turns = new Turns((routine) => this.#dispatcher.batchRoom?.(routine) ?? 0);
   readonly #notifying = new Set<Promise<void>>();
   readonly #closed = new AbortController();
@@ -174,7 +176,9 @@ export class Scheduler {
     };
     const execute = async (): Promise<Published | undefined> =>
       this.#executor.execute({ run, routine: this.#routineOf(run), signal: stop.signal, headStart, onJobDone });
+    this.#executing.add(run.id);
     const done = execute()
+      .finally(() => this.#executing.delete(run.id))
       .catch((error) => (stop.signal.aborted ? undefined : this.#failed(run, error)))
       .then((published) => published && this.#announce(published))
       .catch((error) => this.#report({ kind: "trouble", message: `${run.file}: ${messageOf(error)}` }))
@@ -226,6 +230,11 @@ export class Scheduler {
         if (message !== undefined) this.#report({ kind: "trouble", message });
       });
     this.#notifying.add(notifying);
+  }
+
+  /** A run that has ended may still be having its table's earlier files read again. */
+  isExecuting(runId: number): boolean {
+    return this.#executing.has(runId);
   }
 
   /** Resolves when the `onFailure` commands that have been set off have ended. */
