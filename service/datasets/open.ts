@@ -22,12 +22,14 @@ function optionsOf({ config, store }: Service, name: string): UnionOptions {
 
 function optionsOfDataset(service: Service, { id, name, routine, aliases, kinds }: DatasetGroup): UnionOptions {
   const options = optionsOf(service, routine);
+  const present = kinds.filter(({ hasTables }) => hasTables);
   return {
     ...options,
     id: DATASET_PREFIX + id,
     name,
     aliases: { ...aliases, ...options.aliases },
-    shown: agreedSpelling(kinds.filter(({ hasTables }) => hasTables)),
+    shown: agreedSpelling(present),
+    hasOneDelimiter: new Set(present.flatMap(({ delimiter }) => delimiter ?? [])).size === 1,
     isNumbered: true,
   };
 }

@@ -22,6 +22,8 @@ export interface UnionOptions extends PropertyRules {
   aliases: Aliases;
   /** Whether one INDEX counts through all the rows, in place of each table's row numbers. */
   isNumbered: boolean;
+  /** Files with another delimiter come from another locale, so the decimal mark that is `shown` need not be theirs. */
+  hasOneDelimiter?: boolean;
 }
 
 /** The distinct lists of columns, and for each member the position of its own. */
@@ -188,7 +190,7 @@ export function unionOf(members: readonly Member[], options: UnionOptions, memor
     columns.unshift({ name: free("row"), dataType: "INT64", columnType: "INDEX", properties: { ...GENERATED } });
     sources.unshift({});
   }
-  const decimal = options.read.decimal ?? options.shown.decimal;
+  const decimal = options.read.decimal ?? (options.hasOneDelimiter ? options.shown.decimal : undefined);
   const union = { variants: variants.map((variant) => variant.columns), sources, decimal };
   return { table: tableOf(members, columns, options), directory, segments: segmentsOf(members, positions), union };
 }
