@@ -54,15 +54,19 @@ async function compare(): Promise<void> {
       return ((await response.json()) as { frame: { data: string[][] } }).frame.data.join();
     };
     let units = readdirSync(inbox).length;
-    console.log(`Peak memory before any query: ${megabytes(service.peakBytes())} MB`);
+    const printPeaks = (when: string): void => {
+      const [own, children] = [service.peakBytes(), service.childPeakBytes()].map(megabytes);
+      console.log(`Peak memory ${when}: ${own} MB in serve, and ${children} MB in its SQL process`);
+    };
+    printPeaks("before any query");
     await timed("Tabledrop, the first query after a start", 1, ask);
     await timed("Tabledrop", RUNS, ask);
     await timed("Tabledrop, filtered by two properties", RUNS, () => ask("Result = 'FAIL' AND Serial > 'SN1'"));
+    printPeaks("after these queries");
     const ours = await timed("Tabledrop, after a new file", RUNS, ask, () =>
       service.drop([writeUnit(root, units++)], ""),
     );
-    const [own, children] = [service.peakBytes(), service.childPeakBytes()].map(megabytes);
-    console.log(`Peak memory: ${own} MB in serve, and ${children} MB in its SQL process`);
+    printPeaks("with the new files");
     const connection = await (await DuckDBInstance.create()).connect();
     const layout =
       "skip = 5, header = false, auto_detect = false, columns = {step: 'INT', test: 'TEXT', value: 'DOUBLE'}";
