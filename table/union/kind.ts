@@ -36,6 +36,8 @@ export interface Kind extends SpellingEvidence {
   /** The words of its name, and of its folders' names, without serial numbers and dates. */
   stem: string[];
   folders: string[];
+  /** The words of its sheet's or group's name. */
+  part?: string[];
   /** Absent for text, and for what is packed. */
   format?: string;
 }

@@ -12,10 +12,12 @@ function sharedWords(lists: readonly (readonly string[])[]): string[] {
   return lists[0].filter((word) => word !== "" && lists.every((list) => list.includes(word)));
 }
 
+function sharedName(lists: readonly (readonly string[])[]): string {
+  return sharedWords(lists).slice(0, MOST_WORDS).join("_");
+}
+
 function wantedName(kinds: readonly Nameable[]): string {
-  const stem = sharedWords(kinds.map((kind) => kind.stem))
-    .slice(0, MOST_WORDS)
-    .join("_");
+  const stem = sharedName(kinds.map((kind) => kind.stem));
   if (stem.length >= SHORTEST_TELLING_STEM) return stem;
   const folder = sharedWords(kinds.map((kind) => kind.folders)).at(-1);
   const routine = kinds[0].routine === "default" ? "" : wordsOf(kinds[0].routine).join("_");
@@ -27,10 +29,11 @@ function columnWords(kinds: readonly Nameable[]): string[] {
 }
 
 function tellingWords(kinds: readonly Nameable[]): string[] {
-  return [...columnWords(kinds), kinds[0].format ?? "text"];
+  const part = sharedName(kinds.map((kind) => kind.part ?? []));
+  return [part, ...columnWords(kinds), kinds[0].format ?? "text"].filter((word) => word !== "");
 }
 
-/** A name for each group, none of them `taken`. Groups that want the same are told apart by a column, or their format. */
+/** A name for each group, none of them `taken`. Groups that want the same are told apart by sheet, column or format. */
 export function nameGroups(groups: readonly (readonly Nameable[])[], taken: Iterable<string>): string[] {
   const wanted = groups.map(wantedName);
   const rivals = new Map<string, Map<string, number>>();

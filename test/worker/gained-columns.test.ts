@@ -1,4 +1,3 @@
-import ExcelJS from "exceljs";
 import { expect, test } from "vitest";
 import { undoRun } from "../../service/runs/undo.ts";
 import { verifyStore } from "../../service/store/verify.ts";
@@ -7,14 +6,9 @@ import { mergeTable } from "../../storage/rows/merge.ts";
 import { formatRow } from "../../table/format.ts";
 import { lines } from "../support/read.ts";
 import { station } from "../support/station.ts";
+import { workbook } from "../support/workbook.ts";
 
 const namesOf = (lab) => lab.tables()[0].columns.map(({ name }) => name);
-
-async function workbook(sheets) {
-  const book = new ExcelJS.Workbook();
-  for (const [name, rows] of Object.entries(sheets)) book.addWorksheet(name).addRows(rows);
-  return Buffer.from(await book.xlsx.writeBuffer());
-}
 
 test("an appending table gains NAME (text), and keeps it through merging and undo", async () => {
   const lab = await station({ table: { append: true } });

@@ -5,7 +5,7 @@ import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { kindsInUse } from "../../storage/catalog/kinds.ts";
 import { UserError } from "../../table/errors.ts";
 import { groupKinds } from "../../table/union/grouping.ts";
-import { agreedSpelling, answersFor, type Kind, kindOf, type Spelling } from "../../table/union/kind.ts";
+import { agreedSpelling, answersFor, type Kind, kindOf, type Spelling, wordsOf } from "../../table/union/kind.ts";
 
 /** Reads one file, as often as it takes. A job knows nothing of the catalog, so each try has options of its own. */
 export interface FileReader {
@@ -18,8 +18,8 @@ export interface FileReader {
   discard(result: JobResult): Promise<void>;
 }
 
-export function kindOfTable({ columns, properties, spelling }: JobTable, file: string): Kind {
-  return { ...kindOf(columns, properties, file), ...spelling };
+export function kindOfTable({ columns, properties, part, spelling }: JobTable, file: string): Kind {
+  return { part: part === undefined ? undefined : wordsOf(part), ...kindOf(columns, properties, file), ...spelling };
 }
 
 /** A fault in the file is a result too, since other options may mend it. */
