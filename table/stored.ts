@@ -47,7 +47,7 @@ export interface RowsFile {
 export interface SegmentFile extends RowsFile {
   /** It has this many of its table's first columns. Any that the table gained later are null in its rows. */
   columnCount: number;
-  /** Its text columns that hold no value, and so fit any type that they get later. Unknown if 0.1.0 wrote it. */
+  /** Its text columns that hold only nulls and words like `N/A`, and so fit any type. Unknown if 0.1.0 wrote it. */
   emptyColumns?: string[];
 }
 

@@ -1,5 +1,6 @@
 import { formatValue } from "../../table/format.ts";
 import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
+import { isNullWord } from "../../table/null-words.ts";
 import { scanBool } from "../../table/parse.ts";
 import { type DecimalMark, readNumber } from "../../table/read-number.ts";
 import { scanCell } from "../../table/scan-number.ts";
@@ -8,12 +9,9 @@ import { machineTraits, Trait } from "../../table/traits.ts";
 import { Cell, type Row } from "../formats/row.ts";
 import type { ReadOptions } from "../options.ts";
 
-const NULL_WORDS =
-  /^(?:n\/?a|n\.a\.|<na>|null|nil|none|nat|\\n|[-–—−]+|#(?:n\/a|div\/0!|value!|ref!?|name\?|num!|null!|spill!|calc!|nv|wert!|zahl!|bezug!))$/i;
 /** Digits and signs as East Asian keyboards type them. */
 const FULL_WIDTH = /[＋－．０-９]/g;
 const DAY_MS = 86_400_000;
-const LONGEST_NULL_WORD = 8;
 const SHORTEST_TIME = "1/1/26".length;
 const LONGEST_TYPED_CELL = 1_200;
 
@@ -151,7 +149,7 @@ export class CellReader {
   private parse(spelled: string, decimal: DecimalMark): number {
     const text = spelled.trim().replace(FULL_WIDTH, (character) => character.normalize("NFKC"));
     if (text === "") return 0;
-    if (text.length <= LONGEST_NULL_WORD && NULL_WORDS.test(text)) return Trait.NULL_WORD;
+    if (isNullWord(text)) return Trait.NULL_WORD;
     const number = readNumber(text, decimal);
     if (!number) return Trait.TEXT;
     this.value[0] = Number(number.plain);

@@ -1,7 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { type Batch, batchBytes, copyOfBatch, joinBatches, sliceBatch } from "../../table/batch.ts";
+import { type Batch, batchBytes, copyOfBatch, joinBatches, type StringVector, sliceBatch } from "../../table/batch.ts";
+import { holdsNoValue } from "../../table/null-words.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { Checksum } from "../disk/checksum.ts";
 import { type ColumnHistory, freshHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
@@ -68,7 +69,7 @@ export class SegmentWriter {
       throw new Error(`A batch does not have the columns of segment ${this.#name}.`);
     }
     if (rowCount === 0) return;
-    this.#empty = this.#empty.filter((at) => vectors[at].nulls?.includes(0) === false);
+    this.#empty = this.#empty.filter((at) => holdsNoValue(vectors[at] as StringVector));
     const bytes = batchBytes(batch);
     const isLarge = rowCount >= LEAST_GROUP_ROWS || bytes >= LEAST_GROUP_BYTES;
     if (!isLarge) {

@@ -14,6 +14,7 @@ import { areAlike, familyOf } from "../../table/union/kind.ts";
 import { contents, drop, dropAtOnce, selected, sizes } from "../support/datasets.ts";
 import { station } from "../support/station.ts";
 import { tries } from "../support/tries.ts";
+import { workbook } from "../support/workbook.ts";
 
 const unit = (verdict, names, ...rows) => `Operator: Ann\nResult: ${verdict}\n\n${names}\n${rows.join("\n")}\n`;
 
@@ -35,6 +36,16 @@ test("files group by kind, through a firmware change, and are named by their ste
   await expect(queryPage(lab.service, "datasets.nothing", {})).rejects.toThrow('no dataset "nothing"');
 });
 
+test("the datasets of a workbook's sheets are named after them", async () => {
+  const lab = await station();
+  const sheet = (name) => [
+    ["t", name],
+    [0.5, 1.5],
+  ];
+  await lab.ingest("book1.xlsx", await workbook({ "Batch A": sheet("height"), Summary: sheet("mean") }));
+  expect(sizes(lab)).toEqual({ book_batch_a: 1, book_summary: 1 });
+});
+
 test("files with no header belong together only if they are named alike", async () => {
   const lab = await station();
   const spectrum = (value) => `100.5\t${value}\n101.5\t2.5\n102.5\t3.5\n`;
@@ -47,20 +58,27 @@ test("any order of arrival, with undo and retry between, gives the same datasets
     const datasets = listDatasets(lab.service);
     return [datasets, await Promise.all(datasets.map(({ name }) => contents(lab, `datasets.${name}`)))];
   };
+  // What these become depends on the other files of their dataset.
+  const texts = {
+    ...LAB,
+    "meter1.csv": "day;kWh;alarm\n03/04/2026;1,234;N/A\n",
+    "meter2.csv": "day;kWh;alarm\n13/04/2026;1,250;N/A\n",
+    "meter3.csv": "day;kWh;alarm\n05/04/2026;0,5;7\n",
+  };
   const plain = await station();
-  await drop(plain, LAB);
+  await drop(plain, texts);
   const want = await outcome(plain);
-  const names = Object.keys(LAB);
+  const names = Object.keys(texts);
   const order = fc.shuffledSubarray(names, { minLength: names.length });
   const property = fc.asyncProperty(
     order,
-    fc.array(fc.nat(5), { minLength: 6, maxLength: 6 }),
+    fc.array(fc.nat(names.length - 1), { minLength: names.length, maxLength: names.length }),
     async (files, picks) => {
       const lab = await station();
       const runs = [];
       const undone = new Set();
       for (const [at, name] of files.entries()) {
-        runs.push(await lab.ingest(name, LAB[name]));
+        runs.push(await lab.ingest(name, texts[name]));
         const run = runs[picks[at]];
         if (run && undone.delete(run)) await retryRun(lab.service, run.id);
         else if (run) await undoRun(lab.service, run.id).then(() => undone.add(run));

@@ -32,6 +32,29 @@ const CASES = [
     want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,9.5,", "0.5,,OPEN", "0.5,102.5,"],
   },
   {
+    why: "a word among the values of a column with another prefix",
+    files: ["t,I (A)\n0.5,1.5\n", "t,I (mA)\n0.5,2500\n1.5,OPEN\n"],
+    want: ["t FLOAT64,I (A) FLOAT64 A,I (A) (text) STRING", "0.5,1.5,", "0.5,2.5,", "1.5,,OPEN"],
+  },
+  {
+    why: "a word among the values of a column with an old name",
+    files: ["t,i,Vout\n0.5,1.5,2.5\n", "t,i,Uout\n0.5,1.5,3.5\n1.5,1.5,4.5\n2.5,1.5,OPEN\n"],
+    want: [
+      "t FLOAT64,i FLOAT64,Vout FLOAT64,Vout (text) STRING",
+      ...["0.5,1.5,2.5,", "0.5,1.5,3.5,", "1.5,1.5,4.5,", "2.5,1.5,,OPEN"],
+    ],
+  },
+  {
+    why: "a time that most files give as N/A",
+    files: ["t,due\n0.5,N/A\n", "t,due\n1.5,-\n2.5,\n3.5,n/a\n", "t,due\n4.5,2026-03-16\n"],
+    want: ["t FLOAT64,due TIMESTAMP", "0.5,", "1.5,", "2.5,", "3.5,", "4.5,2026-03-16T00:00:00.000Z"],
+  },
+  {
+    why: "such words in a column of text",
+    files: ["t,fault\n0.5,None\n", "t,fault\n1.5,Overtemp\n"],
+    want: ["t FLOAT64,fault STRING", "0.5,None", "1.5,Overtemp"],
+  },
+  {
     why: "a decimal comma among words",
     files: ["t;v\n0,5;9,5\n", "t;v\n0,5;OPEN\n1,5;102,5\n2,5;SHORT\n"],
     want: ["t FLOAT64,v FLOAT64,v (text) STRING", "0.5,9.5,", "0.5,,OPEN", "1.5,102.5,", "2.5,,SHORT"],
@@ -204,6 +227,14 @@ describe.each([
     expect([await contents(lab, "bench"), lab.tables().length]).toEqual([want, 1]);
     expect((await verifyStore(lab.service)).damage).toEqual([]);
   });
+});
+
+test("ingest waits until the files that its last one corrects are read again", { tags: ["slow"] }, async () => {
+  const lab = await station({ table: { append: true } });
+  const file = (day, at) => `day,v\n${`${day}/04/2026,${at}.5\n`.repeat(20_000)}`;
+  await dropAtOnce(lab, named(Array.from({ length: 60 }, (_, at) => file("03", at))));
+  await lab.ingest("last.csv", file("13", 60));
+  expect(findTable(lab.service, "bench").columns[1]).toMatchObject({ name: "day", dataType: "TIMESTAMP" });
 });
 
 test("a table whose earlier file is gone keeps its text, and says so", async () => {
