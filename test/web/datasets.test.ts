@@ -136,3 +136,14 @@ test("the figures of a split histogram leave it its height, and curves get their
   await page.getByLabel("Kind of plot").selectOption("Curves");
   await page.getByRole("img", { name: "I (mA) against V (V)" }).waitFor();
 });
+
+test("loops, whose x rises at first and turns back later, open as points", async () => {
+  const { open, table, page } = await visit();
+  for (const unit of [1, 2]) {
+    const loop = csvOf("E,j", 1600, (n) => `${(800 - Math.abs(800 - n)) / 8},${unit + (n < 800 ? 0.5 : -0.5)}`);
+    await table(`loop${unit}.csv`, loop);
+  }
+  await open("datasets/loop");
+  await page.getByRole("img", { name: "j against E" }).waitFor();
+  expect(await page.getByLabel("Style").inputValue()).toBe("points");
+});

@@ -97,6 +97,19 @@ test.for([
   expect(await page.locator(".chart-canvas").getAttribute("aria-label")).toBe(want);
 });
 
+test("sensors that take turns in the rows open as a line each, in a table, a dataset and a SELECT", async () => {
+  const { open, table, page } = await visit();
+  const timeOf = (n) => new Date(Date.UTC(2026, 2, 1, 0, Math.floor(n / 3))).toISOString();
+  const line = (n) => `${timeOf(n)},${n % 2 ? "ok" : "idle"},${"abc"[n % 3]},${(n % 3) * 10 + (n % 7) / 4}`;
+  const id = await table("rooms.csv", csvOf("time,state,sensor,reading", 900, line));
+  for (const view of [`tables/${id}`, "datasets/rooms", "sql?view=plot&q=SELECT time, sensor, reading FROM rooms"]) {
+    await page.goto("about:blank");
+    await open(view);
+    await page.getByRole("img", { name: "reading against time (UTC)" }).waitFor();
+    expect(await page.locator(".legend li").allTextContents()).toEqual(["a", "b", "c"]);
+  }
+});
+
 test("an x whose values differ only in their last bit is drawn", async () => {
   const { open, table, page } = await visit();
   await open(`tables/${await table("a.csv", "n,x\n1,1\n2,1.0000000000000002\n")}/plot?x=x&y=n`);

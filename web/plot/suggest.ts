@@ -1,5 +1,6 @@
 // The plot that a source opens with, chosen from a sample of its rows.
 import type { Plot } from "../../table/plot.ts";
+import type { Filter } from "../../table/query.ts";
 import { type Column, indexPosition, isDerived, isRowNumber } from "../../table/schema.ts";
 import type { Frame } from "../../table/stored.ts";
 import { readDecimated, readRows } from "../http/tables.ts";
@@ -8,6 +9,7 @@ import { datasetIn, type Plottable } from "./plottable.ts";
 import { coordinateOf, isNumeric, isOwn, isScaled, isTime, originIn } from "./terms.ts";
 
 const COLUMNS_SAMPLED = 32;
+const TEXTS_SAMPLED = 8;
 const ROWS_SAMPLED = 500;
 /** Up to this many rows, a sample from all over the table costs no time that anyone would notice. */
 const SMALL_TABLE = 200_000;
@@ -97,12 +99,31 @@ function suggestionFor(columns: readonly Column[], sample: Frame): Suggestion {
   return { x: x.name, y: ysOf(x, profiles), style: "lines", ordered };
 }
 
+function textsIn(columns: readonly Column[]): Column[] {
+  return columns.filter((column) => column.dataType === "STRING" && isOwn(column)).slice(0, TEXTS_SAMPLED);
+}
+
+/** The text that tells apart the rows of each x, as a sensor's name does. One line through them all would be a block. */
+function splitOf(columns: readonly Column[], x: string, head: Frame): string | undefined {
+  if (!head.columns.includes(x)) return undefined;
+  const xs = cellsOf(head, x);
+  if (new Set(xs).size > xs.length * 0.6) return undefined;
+  return textsIn(columns).find(({ name }) => {
+    const texts = cellsOf(head, name);
+    const pairs = new Set(texts.map((text, row) => `${xs[row]} ${text}`));
+    return pairs.size === xs.length && new Set(texts).size * SHORTEST_CURVE <= xs.length;
+  })?.name;
+}
+
 /** A SELECT that begins with text which tells its rows apart, as a GROUP BY does, has a bar for each. */
 function suggestionForResult(columns: readonly Column[], { columns: names, data }: Frame): Suggestion {
   const sample = { columns: names, data: data.slice(0, ROWS_SAMPLED) };
   const [, first, ...others] = columns;
   const labels = cellsOf(sample, first.name);
-  if (isScaled(first) || new Set(labels).size < labels.length) return suggestionFor(columns, sample);
+  if (isScaled(first) || new Set(labels).size < labels.length) {
+    const suggestion = suggestionFor(columns, sample);
+    return { ...suggestion, split: splitOf(columns, suggestion.x, sample) };
+  }
   const profiles = others.filter(isNumeric).map((column) => profileOf(column, cellsOf(sample, column.name)));
   return { x: first.name, y: ysOf(first, profiles).slice(0, 1), style: "bars", ordered: [] };
 }
@@ -126,27 +147,36 @@ export async function suggest(plottable: Plottable, signal: AbortSignal): Promis
 
   const isDataset = datasetIn(source) !== undefined;
   const origin = originIn(columns);
-  if (!isDataset && !origin && rowCount <= SMALL_TABLE) {
-    const decimation = { method: "LOSSY", intervals: ROWS_SAMPLED } as const;
-    return suggestionFor(columns, await readDecimated(id, { columns: names, decimation }, signal));
-  }
   // A dataset ends with `table_id` and `table_name`, and the filter spares opening its other files.
   const keys = [...(isDataset ? columns.slice(-2, -1) : []), ...(origin ? [origin] : [])];
   const index = columns[indexPosition(columns)];
   const filters = isDataset ? [{ column: index.name, operation: "LESS_THAN", value: `${ROWS_SAMPLED}` } as const] : [];
-  const query = { columns: [...names, ...keys.map(({ name }) => name)], filters, take: ROWS_SAMPLED };
-  const { frame } = await readRows(id, query, signal);
+  const others = [...textsIn(columns), ...keys].map(({ name }) => name);
+  const { frame } = await readRows(id, { columns: [...names, ...others], filters, take: ROWS_SAMPLED }, signal);
   const firstFile = firstFileOf(frame, keys);
-  const suggestion = suggestionFor(columns, firstFile ?? frame);
+  const head = firstFile ?? frame;
+  const hasMore = head.data.length === ROWS_SAMPLED;
+  const ofFile = keys.map(({ name }): Filter => ({ column: name, operation: "EQUALS", value: cellsOf(head, name)[0] }));
+  const decimation = { method: "LOSSY", intervals: ROWS_SAMPLED } as const;
+  const readSpread = (wanted: string[]): Promise<Frame> =>
+    readDecimated(id, { columns: wanted, filters: ofFile, decimation }, signal);
+
+  const isSmall = keys.length === 0 && rowCount <= SMALL_TABLE;
+  const suggestion = suggestionFor(columns, isSmall && hasMore ? await readSpread(names) : head);
   const x = columns.find(({ name }) => name === suggestion.x) as Column;
+  // What sweeps in the first rows may turn back later, as in a hysteresis loop, which a line would fill with a zigzag.
+  const isInDoubt = !isSmall && hasMore && x !== index && !isTime(x);
+  const turnsBack = isInDoubt && !profileOf(x, cellsOf(await readSpread([x.name]), x.name)).sweeps;
   // Files that each run through the same x, or that have none but the row's number, are laid over each other.
   const areOverlaid = firstFile !== undefined && keys.length > 0 && !isTime(x) && (x !== index || isRowNumber(x));
-  const most = areOverlaid ? 1 : isDataset || rowCount > SMALL_TABLE ? MOST_SERIES_OF_A_LARGE_TABLE : MOST_SERIES;
+  const split = (areOverlaid && x !== index ? origin?.name : undefined) ?? splitOf(columns, x.name, head);
+  const isLarge = isDataset || rowCount > SMALL_TABLE;
   return {
     ...suggestion,
-    y: suggestion.y.slice(0, most),
-    style: isDataset && !firstFile ? "points" : "lines",
-    split: areOverlaid && x !== index ? origin?.name : undefined,
+    y: suggestion.y.slice(0, areOverlaid || split ? 1 : isLarge ? MOST_SERIES_OF_A_LARGE_TABLE : MOST_SERIES),
+    style: turnsBack || (isDataset && !firstFile) ? "points" : "lines",
+    ordered: suggestion.ordered.filter((name) => !turnsBack || name !== x.name),
+    split,
     isAligned: areOverlaid && x === index && !origin,
   };
 }
