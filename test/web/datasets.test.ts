@@ -140,7 +140,7 @@ test("the figures of a split histogram leave it its height, and curves get their
 test("loops, whose x rises at first and turns back later, open as points", async () => {
   const { open, table, page } = await visit();
   for (const unit of [1, 2]) {
-    const loop = csvOf("E,j", 1600, (n) => `${(800 - Math.abs(800 - n)) / 8},${unit + (n < 800 ? 0.5 : -0.5)}`);
+    const loop = csvOf("E,j", 1600, (n) => `${(800 - Math.abs(800 - n)) / 8},${unit * Math.sin(n / 250)}`);
     await table(`loop${unit}.csv`, loop);
   }
   await open("datasets/loop");

@@ -72,7 +72,7 @@ test("a long list of columns does not squeeze the heading", async () => {
   const tab = link("Details");
   const before = await tab.boundingBox();
   await tab.click();
-  await sees("Other properties");
+  await sees("Takes rows by the API");
   expect(Math.abs((await tab.boundingBox()).y - before.y)).toBeLessThan(3);
 });
 
