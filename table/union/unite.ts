@@ -79,7 +79,8 @@ function typeOf(uses: readonly Use[], isConverted: boolean): DataType {
   const typed = uses.filter(({ column }) => column.dataType !== "STRING");
   const families = groupBy(typed, (use) => (isNumeric(use) ? "number" : use.column.dataType));
   const [winners] = families.sort((a, b) => weightOf(b) - weightOf(a));
-  if (!winners) return "STRING";
+  // As text, the numbers among the words would stand in one column with different units.
+  if (!winners) return isConverted ? "FLOAT64" : "STRING";
   const types = new Set(winners.map(({ column }) => column.dataType));
   const isMeasured = unitsOf(uses).length > 0 || types.has("FLOAT64") || types.has("FLOAT32");
   const isLabel = namesAnIdentifier(uses[0].column.name) && unitsOf(uses).length === 0;
