@@ -26,7 +26,10 @@ export interface Fit {
 }
 
 /** For each name, the table's columns that it may mean, the one of exactly that name first. */
-function namesakesOf(names: readonly string[], { fields, aliases }: TargetShape): Field[][] {
+export function namesakesOf(
+  names: readonly string[],
+  { fields, aliases }: Pick<TargetShape, "fields" | "aliases">,
+): Field[][] {
   const keyOf = keyMaker([names.map((name) => ({ name }))], aliases);
   const byKey = new Map<string, Field[]>();
   for (const field of fields) if (!byKey.get(keyOf(field.name))?.push(field)) byKey.set(keyOf(field.name), [field]);

@@ -10,6 +10,7 @@ import {
   SOURCE_COLUMN,
 } from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
+import type { Aliases } from "../../table/union/identity.ts";
 import { shownByAll } from "../../table/union/kind.ts";
 import { declaredFields } from "../declared.ts";
 import type { TypedPart } from "../formats/format.ts";
@@ -19,6 +20,7 @@ import type { ReadOptions } from "../options.ts";
 import { type Constant, typedConstant } from "../output/constants.ts";
 import { fileValues, fillTemplate, propertyOf } from "../output/naming.ts";
 import type { Shape } from "../output/shape.ts";
+import { namesakesOf } from "../output/target.ts";
 import { findingsOf } from "../values/findings.ts";
 import { unboundPlan } from "../values/outgrown.ts";
 import { typeProperty } from "../values/property.ts";
@@ -169,10 +171,16 @@ function evidenceOfAppended(
   input: Input | undefined,
   constants: readonly Constant[],
   columns: readonly Column[],
+  aliases: Aliases = {},
 ): Pick<JobTable, "spelling" | "outgrown"> {
-  const { plan, outgrown = [] } = table.plan ? unboundPlan(table.plan) : {};
+  const { plan, outgrown: ownOutgrown = [] } = table.plan ? unboundPlan(table.plan) : {};
   const spelling = plan && spellingOf(plan, input);
-  const doubted = plan?.columns.flatMap(({ name, conversion }) => (conversion.doubt ? name : [])) ?? [];
+  const nameInTable = (name: string): string => {
+    const names = plan?.columns.map((column) => column.name) ?? [];
+    return namesakesOf(names, { fields: columns.map(fieldOf), aliases })[names.indexOf(name)][0]?.name ?? name;
+  };
+  const outgrown = ownOutgrown.map((column) => ({ ...column, name: nameInTable(column.name) }));
+  const doubted = plan?.columns.flatMap(({ name, conversion }) => (conversion.doubt ? nameInTable(name) : [])) ?? [];
   const added = new Map(columns.filter(isGenerated).map((column) => [column.name, column]));
   for (const { name, typed } of constants) {
     if (typed?.doubt) doubted.push(name);
@@ -230,7 +238,7 @@ export async function addTable(
     succeeds,
     keptRows: table.keptRows,
     ...(options.append
-      ? evidenceOfAppended(table, input, constants, columns)
+      ? evidenceOfAppended(table, input, constants, columns, options.aliases)
       : { spelling: table.plan && spellingOf(table.plan, input) }),
     data: output.kind === "preview" ? table.data.slice(0, output.rows) : undefined,
   };

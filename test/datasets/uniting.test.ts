@@ -45,6 +45,11 @@ const CASES = [
     ],
   },
   {
+    why: "only a word in the first file, and then an old name",
+    files: ["t,i,Vout\n0.5,1.5,OPEN\n", "t,i,UOUT\n0.5,1.5,3.5\n"],
+    want: ["t FLOAT64,i FLOAT64,Vout FLOAT64,Vout (text) STRING", "0.5,1.5,,OPEN", "0.5,1.5,3.5,"],
+  },
+  {
     why: "a time that most files give as N/A",
     files: ["t,due\n0.5,N/A\n", "t,due\n1.5,-\n2.5,\n3.5,n/a\n", "t,due\n4.5,2026-03-16\n"],
     want: ["t FLOAT64,due TIMESTAMP", "0.5,", "1.5,", "2.5,", "3.5,", "4.5,2026-03-16T00:00:00.000Z"],
@@ -118,6 +123,12 @@ test("a routine's view converts units and types its properties and path fields",
   expect(await selected(lab, sql)).toEqual(["1.5,2026-03-17T08:00:00.000Z,3.3,10,007"]);
 });
 
+test("a dataset converts prefixes also where every file has mostly words", async () => {
+  const lab = await station();
+  await drop(lab, named(["t,I (A)\n0.5,OPEN\n1.5,1.5\n", "t,I (mA)\n0.5,OPEN\n1.5,2500\n"]));
+  expect(await lab.rows("datasets.unit", ["I (A)", "I (A) (text)"])).toEqual([",OPEN", "1.5,", ",OPEN", "2.5,"]);
+});
+
 test("a file with no rows counts among its dataset's files", async () => {
   const lab = await station();
   await drop(lab, named(["Result: PASS\n\nt,v\ns,V\n0.5,1.5\n", "Result: Aborted\n\nt,v\ns,V\n"]));
@@ -180,14 +191,6 @@ describe.each([
       want: ["day TIMESTAMP,v FLOAT64", ...["03", "04", "13", "05"].map((day) => `2026-04-${day}T00:00:00.000Z,0.5`)],
     },
     {
-      why: "such dates beside a time of day",
-      files: ["03/04", "13/04", "05/04"].map((day) => `Date,Time,v\n${day}/2026,10:30:00,0.5\n`),
-      want: [
-        "Date TIMESTAMP,Time STRING,v FLOAT64,timestamp TIMESTAMP",
-        ...["03", "13", "05"].map((day) => `2026-04-${day}T00:00:00.000Z,10:30:00,0.5,2026-04-${day}T10:30:00.000Z`),
-      ],
-    },
-    {
       why: "a comma that reads two ways",
       files: ["n;v\n1;1,234\n", "n;v\n2;1,235\n", "n;v\n3;0,5\n"],
       want: ["n FLOAT64,v FLOAT64", "1,1.234", "2,1.235", "3,0.5"],
@@ -225,8 +228,19 @@ describe.each([
     const lab = await station({ table: { append: true, propertyColumns } });
     await bring(lab, named(files));
     expect([await contents(lab, "bench"), lab.tables().length]).toEqual([want, 1]);
+    await retryRoutine(lab.service, "bench");
+    expect([await contents(lab, "bench"), lab.tables().length]).toEqual([want, 1]);
     expect((await verifyStore(lab.service)).damage).toEqual([]);
   });
+});
+
+test("an appending table joins dates and times of day once a file settles the dates", async () => {
+  const lab = await station({ table: { append: true } });
+  await drop(lab, named(["03/04", "13/04", "05/04"].map((day) => `Date,Time,v\n${day}/2026,10:30:00,0.5\n`)));
+  expect(await contents(lab, "bench")).toEqual([
+    "Date TIMESTAMP,Time STRING,v FLOAT64,timestamp TIMESTAMP",
+    ...["03", "13", "05"].map((day) => `2026-04-${day}T00:00:00.000Z,10:30:00,0.5,2026-04-${day}T10:30:00.000Z`),
+  ]);
 });
 
 test("ingest waits until the files that its last one corrects are read again", { tags: ["slow"] }, async () => {

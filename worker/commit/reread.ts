@@ -19,6 +19,7 @@ import { nothingKnown } from "../reconcile/reconcile.ts";
 import type { Attempts } from "../runs/attempts.ts";
 import { readWithin, toleranceFor } from "../runs/bad-lines.ts";
 import { refuseDamagedCopy } from "../runs/mending.ts";
+import { type History, typesWanted, withTypes } from "../runs/retyping.ts";
 import { holdsOnly, targetOf } from "../runs/targets.ts";
 import type { Published } from "./close-run.ts";
 import { type PlannedTable, WrongTargets } from "./destination.ts";
@@ -56,6 +57,7 @@ class TargetPlan {
   readonly vacant: TableRow[];
   /** By id, the oldest first. */
   readonly #targets = new Map<string, Target>();
+  readonly #histories = new Map<string, History>();
 
   constructor(store: Store, own: readonly Contribution[], recast: readonly Target[] = []) {
     const ownIds = new Set(own.map(({ tableId }) => tableId));
@@ -100,6 +102,22 @@ class TargetPlan {
       this.#targets.set(table.targetId, target);
     }
     return hasChanged;
+  }
+
+  /** Gives a type to the text columns that an added result outgrows. Says whether the files must then be read again. */
+  retype({ tables }: JobResult): boolean {
+    for (const table of tables) {
+      const tableId = table.targetId as string;
+      if (!this.planned.has(tableId)) continue;
+      const history = this.#histories.get(tableId) ?? { count: 0, doubted: table.spelling?.doubted };
+      this.#histories.set(tableId, { ...history, count: history.count + Number(table.rowCount > 0) });
+      const target = withTypes(this.#targets.get(tableId) as Target, typesWanted(table, history));
+      if (!target) continue;
+      this.#targets.set(tableId, target);
+      this.#histories.clear();
+      return true;
+    }
+    return false;
   }
 }
 
@@ -164,7 +182,13 @@ class Reread {
         onRead(source);
         if (result instanceof UserError) faults.push(result.fault);
         else this.#read.set(source.id, { source, result });
-        if (result instanceof UserError || !routine.recipe.table?.append || !this.#plan.add(result)) continue;
+        if (result instanceof UserError || !routine.recipe.table?.append) continue;
+        const hasChanged = this.#plan.add(result);
+        if (this.#plan.retype(result)) {
+          this.#read.clear();
+          return this.readAll();
+        }
+        if (!hasChanged) continue;
         width = 1;
         break;
       }
