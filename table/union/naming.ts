@@ -5,6 +5,8 @@ import { type Kind, wordsOf } from "./kind.ts";
 /** A shorter stem, such as `SN`, says less than a folder's name. */
 const SHORTEST_TELLING_STEM = 3;
 const MOST_WORDS = 4;
+/** What is left of the names of parts that nobody has named, such as `Sheet1` and `table2`. */
+const UNNAMED_PARTS = ["", "sheet", "table"];
 
 type Nameable = Kind & { routine: string };
 
@@ -30,7 +32,7 @@ function columnWords(kinds: readonly Nameable[]): string[] {
 
 function tellingWords(kinds: readonly Nameable[]): string[] {
   const part = sharedName(kinds.map((kind) => kind.part ?? []));
-  return [part, ...columnWords(kinds), kinds[0].format ?? "text"].filter((word) => word !== "");
+  return [...(UNNAMED_PARTS.includes(part) ? [] : [part]), ...columnWords(kinds), kinds[0].format ?? "text"];
 }
 
 /** A name for each group, none of them `taken`. Groups that want the same are told apart by sheet, column or format. */

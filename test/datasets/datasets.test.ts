@@ -36,14 +36,14 @@ test("files group by kind, through a firmware change, and are named by their ste
   await expect(queryPage(lab.service, "datasets.nothing", {})).rejects.toThrow('no dataset "nothing"');
 });
 
-test("the datasets of a workbook's sheets are named after them", async () => {
+test("the datasets of a workbook's sheets are named after them, or else after a column", async () => {
   const lab = await station();
   const sheet = (name) => [
     ["t", name],
     [0.5, 1.5],
   ];
-  await lab.ingest("book1.xlsx", await workbook({ "Batch A": sheet("height"), Summary: sheet("mean") }));
-  expect(sizes(lab)).toEqual({ book_batch_a: 1, book_summary: 1 });
+  await lab.ingest("book1.xlsx", await workbook({ "Batch A": sheet("height"), Sheet2: sheet("mean") }));
+  expect(sizes(lab)).toEqual({ book_batch_a: 1, book_mean: 1 });
 });
 
 test("files with no header belong together only if they are named alike", async () => {
