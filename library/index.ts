@@ -1,4 +1,4 @@
-import { type Dataset, listDatasets } from "../service/datasets/datasets.ts";
+import { listDatasets } from "../service/datasets/datasets.ts";
 import { ingest } from "../service/runs/ingest.ts";
 import { openService, type Service } from "../service/service.ts";
 import { querySql } from "../service/sql/query.ts";
@@ -9,7 +9,7 @@ import { type Vector, valueAt } from "../table/batch.ts";
 import { type Finding, UserError } from "../table/errors.ts";
 import { type HeldRows, MAX_PAGE_ROWS, type RowQuery } from "../table/query.ts";
 import { uniqueNames } from "../table/schema.ts";
-import type { Table } from "../table/stored.ts";
+import type { Dataset, Table } from "../table/stored.ts";
 
 export type { Fault, Finding } from "../table/errors.ts";
 export type { Filter, Ordering, RowQuery } from "../table/query.ts";

@@ -1,5 +1,6 @@
 import type { DecimalMark } from "./read-number.ts";
 import type { Column, Properties } from "./schema.ts";
+import type { Aliases } from "./union/identity.ts";
 import type { Feed } from "./union/unite.ts";
 
 /** A table's metadata, in the form that the CLI and the HTTP API print. Times are ISO 8601 in UTC. */
@@ -16,6 +17,18 @@ export interface Table {
   metadataModifiedAt: string;
   rowsModifiedAt: string;
   testResultId?: string;
+}
+
+/** The tables of one kind under one routine. */
+export interface Dataset {
+  id: string;
+  name: string;
+  routine: string;
+  tableCount: number;
+  rowCount: number;
+  columns: Column[];
+  /** Old column names, and the new ones that they mean. */
+  aliases: Aliases;
 }
 
 /** As much of a table, or of a dataset, as a reader of its rows must know. */

@@ -6,23 +6,11 @@ import {
   findDatasetGroup,
 } from "../../storage/catalog/datasets.ts";
 import { quote, UserError } from "../../table/errors.ts";
-import type { Column } from "../../table/schema.ts";
-import { type Aliases, bareName } from "../../table/union/identity.ts";
+import type { Dataset } from "../../table/stored.ts";
+import { bareName } from "../../table/union/identity.ts";
 import type { Service } from "../service.ts";
 import type { OpenUnion } from "./kept.ts";
 import { openDataset, unionOfDataset } from "./open.ts";
-
-/** The tables of one kind under one routine. */
-export interface Dataset {
-  id: string;
-  name: string;
-  routine: string;
-  tableCount: number;
-  rowCount: number;
-  columns: Column[];
-  /** Old column names, and the new ones that they mean. */
-  aliases: Aliases;
-}
 
 function datasetOf({ id, name, routine, aliases }: DatasetGroup, { snapshot, members }: OpenUnion): Dataset {
   const { rowCount, columns } = snapshot.table;
