@@ -1,4 +1,5 @@
 // Times files through an upload beside the same files through a watched folder, and watches memory in a huge upload.
+import { randomUUID } from "node:crypto";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
@@ -32,7 +33,9 @@ async function send(url: string, name: string, content: Iterable<Uint8Array>): P
 
 /** `seconds` run from the first byte sent to the last table committed, and `afterSending` from the last byte. */
 async function upload(url: string, files: readonly string[]): Promise<Conversion & { afterSending: number }> {
-  const queue = files.map((path) => ({ name: basename(path), bytes: readFileSync(path) }));
+  // The same name and bytes again would not be read.
+  const prefix = randomUUID();
+  const queue = files.map((path) => ({ name: `${prefix}-${basename(path)}`, bytes: readFileSync(path) }));
   let [rows, lastSentAt] = [0, 0];
   const connection = async (): Promise<void> => {
     for (let file = queue.pop(); file; file = queue.pop()) {
