@@ -29,7 +29,7 @@ function joinLevels(levels: readonly string[][], spreads: boolean): string[] {
     for (const [level, texts] of levels.entries())
       parts[level] = texts[at] || (spreads && levels.slice(level + 1).some((lower) => lower[at]) ? parts[level] : "");
     return [...new Set(parts)]
-      .filter((part) => part !== "")
+      .filter((part) => part !== "" && (levels.length === 1 || !/^-+$/.test(part)))
       .join(" ")
       .replace(/\s*[\r\n]\s*/g, " ");
   });
@@ -98,6 +98,15 @@ export function readHeader(steps: readonly Step[], shape: Shape, above: Line | u
   header.names = joinLevels(levels, shape.stretches === undefined);
   if (units) addUnits(header, ...units, shape, isLabelled);
   return header;
+}
+
+/** R writes a label in quotes before each row, and no name for it, so its header is one short. */
+export function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCount: number): boolean {
+  const labelled = rows.filter(
+    (row) => /^"[^"]*"(?![,;\t ]"[+-]?[\d.]+")/.test(row.text) && row.cells(dialect).extent === nameCount + 1,
+  );
+  const labels = labelled.map((row) => row.cells(dialect)).filter(({ looks }) => looks[0] !== Look.TIME);
+  return rows.length > 1 && new Set(labels.map(({ texts }) => texts[0])).size === rows.length;
 }
 
 /** The names that a preamble gives on a numbered line for each column, if it does. */

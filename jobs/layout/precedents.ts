@@ -76,7 +76,3 @@ export function stepsBy(precedent: Precedent, lines: readonly Line[], known: Dia
     isStart,
   }));
 }
-
-export function forgetPrecedents(): void {
-  precedents.length = 0;
-}

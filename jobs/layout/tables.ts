@@ -5,7 +5,7 @@ import { MAX_TABLES_IN_PART } from "../limits.ts";
 import type { ReadOptions } from "../options.ts";
 import { endsOf } from "./aligned.ts";
 import type { Block } from "./blocks.ts";
-import { type Header, namesInPreamble, namesInRow, readHeader } from "./header.ts";
+import { type Header, hasRowLabels, namesInPreamble, namesInRow, readHeader } from "./header.ts";
 import type { Layout, LineRun, Pair, Role, Span, Survey } from "./layout.ts";
 import { isValue, type Line, Look } from "./line.ts";
 import { isValuesOnly, pairsOf } from "./notes.ts";
@@ -52,7 +52,7 @@ function layoutOf(block: Block, rows: Line[], header: Header): Layout {
     const message = `The header has ${counted(namedCount, "name")}, but most rows have ${counted(usualCount, "cell")}. The missing cells are null.`;
     findings.push({ message, line: start.line });
   }
-  if (dialect && namedCount > 0 && pattern.looks.length > Math.max(namedCount + 1, names.length)) {
+  if (dialect && namedCount > 0 && fitting.length * 2 < rows.length) {
     const message = `The header has ${counted(namedCount, "name")}, but the rows have ${counted(pattern.looks.length, "cell")}. Check that each name stands over its column, or set read.delimiter.`;
     findings.push({ message, line: headerLine });
   }
@@ -170,6 +170,8 @@ export class Tables {
       header.names = shape.dialect?.isLabelled
         ? namesInRow(firstRows[0], shape)
         : namesInPreamble(preamble, shape.looks.length);
+    else if (header.unitsLine === undefined && hasRowLabels(firstRows, shape, header.names.length))
+      header.names.unshift("");
     return header;
   }
 

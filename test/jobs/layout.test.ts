@@ -249,6 +249,31 @@ test.each([
     "ship,kind,owner,code\nAda,boat,,\nBea,,,\nCyd,ferry,Port of Oslo,74EQ\nDot,,,7\nEve,boat,,\n",
     "ship|kind|owner|code / Ada|boat|∅|∅ / Bea|∅|∅|∅ / Cyd|ferry|Port of Oslo|74EQ / Dot|∅|∅|7 / Eve|boat|∅|∅",
   ],
+  [
+    "dashes for the units of some columns",
+    "t,v,state\n,-,\n1,2.5,run\n2,4.5,hold\n",
+    "t|v|state / 1|2.5|run / 2|4.5|hold",
+  ],
+  [
+    "one row that is nearly empty",
+    "a,b,c,d,e,f,g,h,kind\n,,,,250,,,,mean\n",
+    "a|b|c|d|e|f|g|h|kind / ∅|∅|∅|∅|250|∅|∅|∅|mean",
+  ],
+  [
+    "labels with no name, as R writes them",
+    '"a" "b"\n"1" 1 2.5\n"2" 3 4.5\n"3" 3 6.5\n',
+    "column_1|a|b / 1|1|2.5 / 2|3|4.5 / 3|3|6.5",
+  ],
+  [
+    "a mark that ends the preamble",
+    "#ID = 1,0,0\n#COUNT = 3\n#EOH =\n0.12 0.205\n0.14 0.199\n0.16 0.211\n",
+    "column_1|column_2 / 0.12|0.205 / 0.14|0.199 / 0.16|0.211",
+  ],
+  [
+    "names behind a word",
+    "#run 7\n#columns q r dr\n0.1 0.5 0.02\n0.2 0.4 0.03\n0.3 0.3 0.02\n",
+    "q|r|dr / 0.1|0.5|0.02 / 0.2|0.4|0.03 / 0.3|0.3|0.02",
+  ],
   ["a case called Nominal", "case,v,i\nNominal,1,2\nHot,3,4\n", "case|v|i / Nominal|1|2 / Hot|3|4"],
   [
     "statistics with names of their own",
@@ -394,6 +419,32 @@ test.each([
   expect(tables.map(sketch)).toEqual([want]);
 });
 
+test.each([
+  {
+    why: "settings beside the first rows",
+    text: "Record Length,2500,Points,0,-0.4\nSample Interval,0.004,s,0.004,-0.4\nTrigger Point,0,Samples,0.008,-0.2\n,,,0.012,0.2\n,,,0.016,0.4\n",
+    rowCount: 5,
+  },
+  {
+    why: "two odd first cells in a row",
+    text: `n,v\n${lines(9, (at) => `${at + 1},a${at + 1}`)}x,a\ny,b\n10,c\nz,c\n11,d\n`,
+    rowCount: 14,
+  },
+])("odd rows stay rows of one table: $why", async ({ text, rowCount }) => {
+  expect((await read(text)).tables).toMatchObject([{ rowCount }]);
+});
+
+test("a header that is one name short of every row is a finding", async () => {
+  const { findings } = await read("a\tb\nr1\t1\t2.5\nr2\t3\t4.5\nr3\t3\t6.5\n");
+  expect(findings).toEqual([{ line: 1, message: expect.stringContaining("2 names, but the rows have 3 cells") }]);
+});
+
+test("a few rows that are too long cast no doubt on the header", async () => {
+  const text = `t,v,i\n${lines(40, (at) => (at % 10 === 3 ? `${at},1,2,3,4,5` : `${at},1.5,2`))}`;
+  const { findings, rejects } = await read(text, { read: { onBadRow: "reject" } });
+  expect([rejects.length, findings.filter(({ message }) => message.includes("3 names"))]).toEqual([4, []]);
+});
+
 test("limits become the properties of their columns", async () => {
   const [table] = (await read("sn,v,i\nUSL,9,8\nLSL,0,\nA1,1,2\n")).tables;
   expect(table.columns.slice(-2).map(({ properties }) => properties)).toEqual([{ USL: "9", LSL: "0" }, { USL: "8" }]);
@@ -516,6 +567,14 @@ test("a growing file is read up to its last complete record", async () => {
   for (const tail of ["4,1", '4,1,"open\n']) {
     expect(sketch((await read(CLEAN + tail, {}, { growing: true })).tables[0])).toBe(TABLE);
   }
+});
+
+test("a growing file whose first lines looked like a table, and are a preamble, has no table yet", async () => {
+  const text =
+    "Date,3\nUnits,Ann\nTrigger,Bolt\nGain,v1.2.7\nSlit width,SN5457\nGain,1\nScan speed,96\nUnits,\nGain,470\n" +
+    "Comment,0.576\nScan speed,SN5400\nProbe,v1.2.7\nFile name,858.410\nChannel,on\n\n" +
+    "[Sample rate]\nOperator:,2026-01-13 08:15:00,Channel:,934\n";
+  expect((await read(text, {}, { growing: true })).tables).toEqual([]);
 });
 
 test.each([

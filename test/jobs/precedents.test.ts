@@ -2,20 +2,30 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { generate } from "../../bench/layout/generate.ts";
 import { LANGUAGES } from "../../bench/layout/words.ts";
 import { Lattice } from "../../jobs/layout/path.ts";
-import { forgetPrecedents } from "../../jobs/layout/precedents.ts";
 import { read } from "../support/read.ts";
 import { tries } from "../support/tries.ts";
 
+let stationCount = 0;
+
+/** Precedents hold only under the same options, so options for a sheet that no file has make a station with none. */
+function newStation() {
+  const byPart = { [`sheet ${stationCount++}`]: {} };
+  return async (text) => {
+    const result = await read(text, { read: { byPart } });
+    for (const { detected } of result.tables) delete detected.byPart;
+    return result;
+  };
+}
+
 /** What the file gives by itself, and after the other. Also whether the model was asked the second time. */
 async function bothWays(earlier, text) {
-  forgetPrecedents();
-  const alone = await read(text);
-  forgetPrecedents();
-  await read(earlier);
+  const alone = await newStation()(text);
+  const readAtStation = newStation();
+  await readAtStation(earlier);
   const search = vi.spyOn(Lattice.prototype, "cheapest");
   onTestFinished(() => search.mockRestore());
   search.mockClear();
-  const after = await read(text);
+  const after = await readAtStation(text);
   return { alone, after, isSearched: search.mock.calls.length > 0 };
 }
 
