@@ -81,7 +81,8 @@ function confirms({ layouts: [layout], main }: Survey, guess: Layout, rest: Rest
     const ofSpans = spans.map((span, at) => (at === spans.length - 1 ? { ...span, end: undefined } : span));
     return JSON.stringify([dialect?.delimiter, names, columnProperties, pairs, ofSpans]);
   };
-  return main === 0 && essenceOf(layout) === essenceOf(guess) && layout.spans.at(-1)?.end?.line === rest?.line;
+  if (layout === undefined || main !== 0) return false;
+  return essenceOf(layout) === essenceOf(guess) && layout.spans.at(-1)?.end?.line === rest?.line;
 }
 
 /**
