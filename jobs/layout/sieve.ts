@@ -59,10 +59,15 @@ export function sift(cells: Cells, pattern: RowPattern, afterBlank: boolean): "r
 }
 
 /**
- * Whether the last row may be a summary, where rows begin with words. `labels` are those of the last rows, from the end
- * up. One that is in the style of the first rows' is a row's, unless it is a plain word that no other row has.
+ * Whether a word that begins a line is a row's label, and no summary's or header's. It must have one of the `styles`
+ * of the first rows' labels, and a plain word must also be one that `recurs` in the rows above.
  */
-export function mayLabelSummary([last = "", ...others]: readonly string[], styles: readonly number[]): boolean {
-  const isNewWord = /^[\p{L} .]*$/u.test(last) && !others.includes(last);
-  return isNewWord || !styles.includes(styleOf(last)) || hasWord("summary", last);
+export function isRowLabel(label: string, styles: readonly number[], recurs: () => boolean): boolean {
+  return styles.includes(styleOf(label)) && !hasWord("summary", label) && (!/^[\p{L} .]*$/u.test(label) || recurs());
+}
+
+/** Whether a line is as full as the rows of a table that begin with words, and differs from them in one cell. */
+export function hasOneOddCell(cells: Cells, { looks, keyPosition, usualCount }: RowPattern): boolean {
+  const isFull = cells.first === keyPosition && cells.texts.length === usualCount;
+  return isFull && looks[keyPosition] === Look.WORD && fitOf(cells, looks).misfits === 1;
 }

@@ -3,9 +3,9 @@ import { clip, counted, type Fault } from "../../table/errors.ts";
 import type { GridPart, Position, RowCursor, TextLines } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
 import type { Rest } from "../layout/layout.ts";
-import { type Cells, isValue, Look } from "../layout/line.ts";
+import { type Cells, isValue, Look, styleOf } from "../layout/line.ts";
 import { currentCells, isBlank } from "../layout/line-source.ts";
-import { fitOf, kindOf, mayLabelSummary, sift } from "../layout/sieve.ts";
+import { fitOf, hasOneOddCell, isRowLabel, kindOf, sift } from "../layout/sieve.ts";
 import { CellReader } from "./cell-reader.ts";
 import { type Evidence, LINES_KEPT, NOTES_KEPT } from "./evidence.ts";
 import type { Plan } from "./plan.ts";
@@ -266,12 +266,32 @@ export class TableReader {
     const { guess, looks } = this.plan.layout;
     const position = looks.findIndex((look) => look !== Look.EMPTY);
     if (!guess || looks[position] !== Look.WORD || this.options.isProbe || !looks.includes(Look.NUMBER)) return false;
+    const label = this.writer.builder.rowCount > 0 ? this.labelAbove(position, 0) : "";
+    return !isRowLabel(label, guess.labelStyles, () => this.standsAbove(label, position, 1));
+  }
+
+  /** Whether a line is a row though its only value is odd, as `SN7,leak,OL` is. That spares the part a survey. */
+  private isOddRow(cells: Cells): boolean {
+    const { layout } = this.plan;
+    const label = cells.texts[cells.first];
+    if (!layout.guess || !hasOneOddCell(cells, layout)) return false;
+    const recurs = (): boolean => this.standsAbove(label, cells.first, 0);
+    // The header of a further block may begin with `Plate2`, above rows that begin with `A1`.
+    const isLikeHeader = layout.headerKeys.some((key) => styleOf(key.split(" ", 1)[0]) === styleOf(label));
+    return isRowLabel(label, layout.guess.labelStyles, recurs) && (!isLikeHeader || recurs());
+  }
+
+  /** The text at `position` of the row that stands `back` rows above the batch's last. */
+  private labelAbove(position: number, back: number): string {
     const { rowCount, capacity, nulls, spans, text } = this.writer.builder;
-    const labels = Array.from({ length: Math.min(rowCount, LABELS_COMPARED) }, (_, back) => {
-      const slot = position * capacity + rowCount - 1 - back;
-      return nulls[slot] ? "" : text.toString("utf8", spans[slot * 2], spans[slot * 2 + 1]);
-    });
-    return mayLabelSummary(labels, guess.labelStyles);
+    const slot = position * capacity + rowCount - 1 - back;
+    return nulls[slot] ? "" : text.toString("utf8", spans[slot * 2], spans[slot * 2 + 1]);
+  }
+
+  private standsAbove(label: string, position: number, skipped: number): boolean {
+    const most = Math.min(this.writer.builder.rowCount, LABELS_COMPARED);
+    for (let back = skipped; back < most; back++) if (this.labelAbove(position, back) === label) return true;
+    return false;
   }
 
   /** Lets the fast path take what it can. Returns whether that has filled the batch, or reached `stopOffset`. */
@@ -325,7 +345,7 @@ export class TableReader {
     if (torn !== undefined && this.setsAside(torn, cells, text ?? "")) return true;
     if (isBlank(cells, text)) return false;
     if (layout.kind && kindOf(cells, layout.kind.byIndent) !== layout.kind.key) return true;
-    const role = sift(cells, layout, afterBlank);
+    const role = sift(cells, layout, afterBlank) ?? (!afterBlank && this.isOddRow(cells) ? "row" : undefined);
     // Above a header that comes again, rows that begin with words may be summaries.
     if (layout.guess && (!role || (role === "names" && layout.looks[cells.first] === Look.WORD))) {
       this.stop(fitOf(cells, layout.looks).fits > 0);

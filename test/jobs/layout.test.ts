@@ -1,5 +1,6 @@
 import ExcelJS from "exceljs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { LineSource } from "../../jobs/layout/line-source.ts";
 import { lines, read, sketch } from "../support/read.ts";
 
 const DATA = "1,2.5,3.5\n2,4.5,5.5\n3,6.5,7.5\n";
@@ -432,6 +433,26 @@ test.each([
   },
 ])("odd rows stay rows of one table: $why", async ({ text, rowCount }) => {
   expect((await read(text)).tables).toMatchObject([{ rowCount }]);
+});
+
+test.each([
+  { why: "a code", labelOf: (at) => `SN${at}` },
+  { why: "a word that recurs", labelOf: (at) => ["leak", "torque", "gap"][at % 3] },
+])("an odd cell after $why costs no survey of the whole file", async ({ labelOf }) => {
+  const skim = vi.spyOn(LineSource.prototype, "skim");
+  onTestFinished(() => skim.mockRestore());
+  const text = `item,value\n${lines(900, (at) => `${labelOf(at)},${at === 700 ? "OL" : at + 0.5}`)}`;
+  const { tables } = await read(text);
+  expect(tables).toMatchObject([
+    { rowCount: 900, columns: [{}, {}, { dataType: "FLOAT64" }, { name: "value (text)" }] },
+  ]);
+  expect(skim).not.toHaveBeenCalled();
+});
+
+test("a header whose first name looks like the rows' labels is no odd row", async () => {
+  const block = (header) => `${header}\n${lines(40, (at) => `A${at},B7,${at + 0.5}`)}`;
+  const { tables } = await read(block("Plate1,Well,Voltage (V)") + block("Plate2,Position,Current (A)"));
+  expect(tables.map(({ rowCount }) => rowCount)).toEqual([40, 40]);
 });
 
 test("a header that is one name short of every row is a finding", async () => {
