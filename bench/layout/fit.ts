@@ -127,49 +127,20 @@ async function examplesOfText(
   return examplesOf(join(scratch, "file"), label, { name, kind });
 }
 
-/** Some lines with their letters. */
-type Piece = { line: Line; letter: Letter }[];
-
-function piecesOf({ lattice, letters }: Example): { preamble: Piece; header: Piece; rest: Piece } {
-  const all = lattice.lines.map((line, at) => ({ line, letter: letters[at] }));
-  const [start, firstRow] = [/[^.]/, /[rR]/].map((pattern) => letters.join("").search(pattern));
-  return { preamble: all.slice(0, start), header: all.slice(start, firstRow), rest: all.slice(firstRow) };
-}
-
-/**
- * Real files are few, so each table is also joined to pieces of others, of its own fold and delimiter: once below
- * another's preamble, and once more either so without its header, or below another's first rows.
- */
+/** Real files are few, so each table also gets the preamble of another file, of its own fold, delimiter and sort. */
 function crossed(real: readonly Example[]): Example[] {
-  const tables = real
-    .filter(({ letters }) => /^\.*(?:[GN][^?]*r|R)/.test(letters.join("")))
-    .map((example) => ({ example, sort: `${example.fold} ${example.label.delimiters?.[0]}`, ...piecesOf(example) }));
-  return tables.flatMap(({ example, sort, header, rest }) => {
-    const others = tables.filter((own) => own.example !== example && own.sort === sort);
-    const preamble = shuffled(others).find((own) => own.preamble.length > 0)?.preamble ?? [];
-    const notes = preamble.slice(-1 - Math.floor(random() * 20));
-    const [above] = shuffled(others);
-    const rows = rest.slice(
-      0,
-      Math.max(
-        0,
-        rest.findIndex(({ letter }, at) => at > 0 && letter !== "r"),
-      ) || undefined,
-    );
-    const { values, filled } = rows[0].line.cells(example.dialect);
-    const joined: Piece[] = [[...notes, ...header, ...rest]];
-    if (header.length > 0 && values === filled && rows.length > 5 && random() < 0.5)
-      joined.push([...notes, { ...rows[0], letter: "R" }, ...rows.slice(1)]);
-    else if (header.length > 0 && values * 2 > filled && above && random() < 0.5) {
-      const first = above.rest.slice(0, 3 + Math.floor(random() * 9));
-      if (first.every(({ letter }) => /[rR]/.test(letter)))
-        joined.push([...above.header, ...first, ...notes.slice(-3).filter(() => random() < 0.4), ...header, ...rows]);
-    }
-    return joined.map((piece): Example => {
-      const lines = piece.map(({ line }) => line);
-      const lattice = latticeOf(lines, example.dialect, {}, example.lattice.isLast);
-      return { ...example, kind: "crossed", letters: piece.map(({ letter }) => letter), lattice };
-    });
+  const startOf = ({ letters }: Example): number => letters.findIndex((letter) => letter !== ".");
+  const sortOf = (own: Example): string =>
+    JSON.stringify([own.fold, own.label.delimiters?.[0], own.letters[startOf(own)] === "R"]);
+  const tables = real.filter((own) => /[GNR]/.test(own.letters[startOf(own)] ?? ""));
+  return tables.flatMap((table) => {
+    const others = tables.filter((own) => own !== table && startOf(own) > 0 && sortOf(own) === sortOf(table));
+    const other = others[Math.floor(random() * others.length)];
+    if (!other) return [];
+    const notes = other.lattice.lines.slice(0, startOf(other)).slice(-1 - Math.floor(random() * 20));
+    const lines = [...notes, ...table.lattice.lines.slice(startOf(table))];
+    const letters = [...notes.map((): Letter => "."), ...table.letters.slice(startOf(table))];
+    return { ...table, kind: "crossed", letters, lattice: latticeOf(lines, table.dialect, {}, table.lattice.isLast) };
   });
 }
 

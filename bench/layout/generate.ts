@@ -121,7 +121,6 @@ class Writer {
         ).join(this.delimiter === " " ? "_" : [" ", ", ", "; ", " 2 "][(seed + row) % 4]);
         return text.includes(this.delimiter) ? `"${text}"` : text;
       },
-      unit: (row) => this.words.units[Math.floor(noise(row) * this.words.units.length)],
       well: (row) => `${"ABCDEFGH"[row % 8]}${pad(1 + (row >> 3))}`,
       empty: () => (this.delimiter === " " ? "-" : ""),
     };
@@ -285,7 +284,8 @@ class Writer {
       this.pick(["ERR", "OVER", "OPEN", "N/A", "n.d.", "---", "NaN", "<0.01", "####"]),
       this.pick(["# ", "", "* "]) + this.prose(1, 4),
     ];
-    const hasSettingsBeside = header.length === 0 && oddity === "none" && this.delimiter !== " " && this.chance(0.3);
+    const hasSettingsBeside =
+      header.length === 0 && oddity === "none" && count > 9 && this.delimiter !== " " && this.chance(0.15);
     const rows = times(count * this.growth, (row) => columns.map(({ cell }) => cell(row)));
     for (const [row, cells] of rows.entries()) {
       if (row === oddRow && oddity === "fault") cells[oddColumn] = oddColumn === 0 ? "OPEN" : fault;
@@ -300,10 +300,7 @@ class Writer {
       if (row === 2 && count > 3 && oddity === "blank") this.add(".", "");
       if (row === 2 && count > 3 && oddity === "comment") this.add(".", note);
       if (row === 2 && count > 3 && oddity === "header") this.drafts.push(...header);
-      const isSetting = hasSettingsBeside && (row < 3 || (row > 5 && row < 15));
-      const beside = isSetting
-        ? [this.pick(this.words.keys), this.value(), row < 3 && count % 2 === 0 ? this.pick(this.words.units) : ""]
-        : ["", "", ""];
+      const beside = row < 5 ? [this.pick(this.words.keys), this.value(), ""] : ["", "", ""];
       this.add(row === 0 && header.length === 0 ? "R" : "r", hasSettingsBeside ? [...beside, ...cells] : cells);
     }
     if (count < 4 || hasSettingsBeside || oddity === "fault" || oddity === "short" || !this.chance(0.16)) return;
@@ -345,11 +342,9 @@ class Writer {
 
   /** A list of parts, steps or samples: mostly words, with many cells empty, and some columns mixed. */
   register(): void {
-    const kinds = "thing thing remark state tag serial well empty count measure measure unit unit".split(" ");
+    const kinds = "thing thing remark state tag serial well empty count measure".split(" ");
     const [first, ...others] = times(this.between(2, 9), () => this.column(this.pick(kinds)));
-    const key = this.column(
-      this.pick(["thing", "thing", "serial", "counter", "state", "stamp", "tag", "tag", "empty"]),
-    );
+    const key = this.column(this.pick(["thing", "thing", "serial", "counter", "state", "stamp"]));
     const rare = this.column(this.pick(kinds));
     const columns = [key, first, ...others].slice(0, others.length + 1).map((column, at) => {
       const [gaps, strays] = [at === 0 ? 0 : this.pick([0, 0, 0.3, 0.8]), at === 0 ? 0 : this.pick([0, 0, 0, 0.3])];
@@ -363,7 +358,7 @@ class Writer {
       "N",
       columns.map(({ name }) => name),
     );
-    for (let row = 0, count = this.pick([1, 2, 4, 9, 20, 40]) * this.growth; row < count; row++)
+    for (let row = 0, count = this.pick([2, 4, 9, 20, 40]) * this.growth; row < count; row++)
       this.add(
         "r",
         columns.map(({ cell }) => cell(row)),
@@ -400,24 +395,17 @@ class Writer {
     const columns = this.columns();
     for (let count = this.pick([0, 0, 1, 1, 2, 3]); count > 0; count--) this.notes(columns.length, comment);
     if (!this.isAligned && this.chance(0.05)) this.log();
-    else if (this.delimiter !== " " && this.chance(0.16)) this.register();
+    else if (this.delimiter !== " " && this.chance(0.12)) this.register();
     else if (this.delimiter !== " " && this.chance(0.07)) this.plates();
     else this.tables(columns, comment);
-  }
-
-  /** A line that ends a preamble and names no column. */
-  lastNote(): string {
-    const key = this.pick(this.words.keys);
-    const word = this.pick(this.words.prose).toUpperCase();
-    const marks = [word, `[${word}]`, `${word} =`, `${word}:`, `${word} ---`, word + this.delimiter];
-    return this.chance(0.5) ? `${key}: ${this.between(1, 999)}` : this.pick(marks);
   }
 
   tables(columns: Column[], comment: string): void {
     const isNumeric = columns.filter(({ isNumber }) => isNumber).length * 2 > columns.length;
     const header = isNumeric && this.chance(0.25) ? [] : this.header(columns, comment);
     // Above rows with no header, a line with a word for each column would be one.
-    if (header.length === 0 && this.drafts.length > 0) this.add(".", comment + this.lastNote());
+    if (header.length === 0 && this.drafts.length > 0)
+      this.add(".", `${comment}${this.pick(this.words.keys)}: ${this.between(1, 999)}`);
     const other = (): void => {
       const own = this.columns();
       const names = this.header(own, "");

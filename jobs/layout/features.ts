@@ -62,7 +62,6 @@ function ofText(cells: Cells): Features {
     short: ofWords((word) => word.length < 4),
     long: ofWords((word) => word.length > 32),
     lowerCase: ofWords((word) => /^\p{Ll}{2,}[.,]?$/u.test(word)),
-    bareMarks: ofWords((word) => /^[=:*<>&/\\_-]+$/.test(word)),
     symbols: ofWords((word) => word.length < 12 && /[/%°µμ²³^]/.test(word)),
     digitsInWords: ofWords((word) => /\d{3}|\d[.,:]\d/.test(word)),
     uncut: words.some((word) => UNCUT.test(word.slice(0, 80))),
@@ -96,14 +95,6 @@ function breaks(cells: Cells, near: Cells | undefined, far: Cells | undefined): 
     if ((cells.styles[at] !== near.styles[at] && own !== 0) || isFar) count++;
   }
   return share(count, cells.filled);
-}
-
-/** Whether one of a line's numbers is the next step of a column that rises or falls evenly over two other lines. */
-function isNextStep({ numbers }: Cells, near: Cells | undefined, far: Cells | undefined): boolean {
-  if (!near || !far) return false;
-  return numbers.some(
-    (own, at) => Math.abs((own - near.numbers[at]) / (near.numbers[at] - far.numbers[at]) - 1) < 0.02,
-  );
 }
 
 /** 1 if a line's numbers rise or fall by even steps, as those of channels do; a half if by any steps. */
@@ -169,10 +160,6 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     other?.values === 0 && other.filled * 2 > used && other.extent <= count + 1;
   const hasGaps = (other?: Cells): boolean =>
     other?.values === 0 && other.filled > 1 && new Set(filledTexts(other)).size < used;
-  const isNamesLike = (at: number): boolean => {
-    const other = lines[at] && !kind ? headerCellsOf(lines[at], shape).cells : undefined;
-    return other?.values === 0 && other.extent <= count && new Set(filledTexts(other)).size >= Math.max(2, used);
-  };
   const recurs = (cell: string, at: number): boolean =>
     cells.looks[at] === Look.WORD && below.some((other) => other?.texts[at] === cell);
   const toRows = [...below.map((other) => (other ? isRow(other) : !isLast)), true].indexOf(true);
@@ -277,14 +264,6 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     gapsBelow: hasGaps(down),
     shorterThanAbove:
       values + (up?.values ?? 1) === 0 && shareOf(texts, (cell, at) => cell.length < (up?.texts[at] ?? "").length),
-    stepsToBelow: isNextStep(cells, down, farDown),
-    stepsFromAbove: isNextStep(cells, up, farUp),
-    valuesAsBelow: share(
-      texts.filter((cell, at) => isValue(cells.looks[at]) && cell === down?.texts[at]).length,
-      values,
-    ),
-    namesAbove: !line.afterBlank && isNamesLike(index - 1),
-    namesBelow: !lines[index + 1]?.afterBlank && isNamesLike(index + 1),
     series: Math.max(0, series),
     someSeries: series > 0,
     sums,

@@ -15,6 +15,7 @@ import type { Layout, Survey } from "./layout.ts";
 import { type Line, Look } from "./line.ts";
 import { LineSource } from "./line-source.ts";
 import { Lattice, STATES, type Step, type Surcharge } from "./path.ts";
+import { gridSurcharge } from "./plain-grid.ts";
 import { addPrecedent, precedentsFor, stepsBy } from "./precedents.ts";
 import { Replay } from "./replay.ts";
 import { innerLines, proposeShapes, shapeOf } from "./shapes.ts";
@@ -250,10 +251,14 @@ class Surveyor {
     const { given, context } = this;
     const isNames = isHeaderAlone(lines) && this.options.headerRow !== "none";
     const carried = this.cutter.current?.header.length ? "row" : "bareRow";
-    return (index, state) => {
+    const isEnough = (this.isDone && !this.source.isGrowing) || lines.length >= FIRST_WINDOW.whole;
+    const isFirstWindow = this.taken.length === 0 && given.bounds.length === 0 && this.options.headerRow !== "none";
+    const ofGrid = isFirstWindow ? gridSurcharge(lines, this.source.dialect, isEnough) : undefined;
+    return (index, state, shape) => {
       if (index < context.length) return state === carried ? 0 : Infinity;
       if (!given.allows(lines[index].start.line, state)) return Infinity;
-      return isForced && (isNames ? state !== "names" : STATES[state].role === "note") ? FORCE : 0;
+      const isAgainstForce = isForced && (isNames ? state !== "names" : STATES[state].role === "note");
+      return (isAgainstForce ? FORCE : 0) + (ofGrid?.(index, state, shape) ?? 0);
     };
   }
 

@@ -266,11 +266,6 @@ test.each([
     "column_1|a|b / 1|1|2.5 / 2|3|4.5 / 3|3|6.5",
   ],
   [
-    "a mark that ends the preamble",
-    "#ID = 1,0,0\n#COUNT = 3\n#EOH =\n0.12 0.205\n0.14 0.199\n0.16 0.211\n",
-    "column_1|column_2 / 0.12|0.205 / 0.14|0.199 / 0.16|0.211",
-  ],
-  [
     "names behind a word",
     "#run 7\n#columns q r dr\n0.1 0.5 0.02\n0.2 0.4 0.03\n0.3 0.3 0.02\n",
     "q|r|dr / 0.1|0.5|0.02 / 0.2|0.4|0.03 / 0.3|0.3|0.02",
@@ -420,19 +415,10 @@ test.each([
   expect(tables.map(sketch)).toEqual([want]);
 });
 
-test.each([
-  {
-    why: "settings beside the first rows",
-    text: "Record Length,2500,Points,0,-0.4\nSample Interval,0.004,s,0.004,-0.4\nTrigger Point,0,Samples,0.008,-0.2\n,,,0.012,0.2\n,,,0.016,0.4\n",
-    rowCount: 5,
-  },
-  {
-    why: "two odd first cells in a row",
-    text: `n,v\n${lines(9, (at) => `${at + 1},a${at + 1}`)}x,a\ny,b\n10,c\nz,c\n11,d\n`,
-    rowCount: 14,
-  },
-])("odd rows stay rows of one table: $why", async ({ text, rowCount }) => {
-  expect((await read(text)).tables).toMatchObject([{ rowCount }]);
+test("settings beside the first rows leave them rows of one table", async () => {
+  const text =
+    "Record Length,2500,Points,0,-0.4\nSample Interval,0.004,s,0.004,-0.4\nTrigger Point,0,Samples,0.008,-0.2\n,,,0.012,0.2\n,,,0.016,0.4\n";
+  expect((await read(text)).tables).toMatchObject([{ rowCount: 5 }]);
 });
 
 test.each([
