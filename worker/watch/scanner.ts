@@ -176,20 +176,7 @@ export class Scanner {
     const { user, system } = process.cpuUsage(cpuBefore);
     const took = Math.min(performance.now() - started, (user + system) / 1000);
     if (this.#stop.signal.aborted) return 0;
-    for (const folder of watchedFolders(this.#routines)) {
-      if (!seen.has(folder) || !(await this.#mounts.hasLeft(folder))) continue;
-      seen.delete(folder);
-      this.#trouble(
-        folder,
-        `The folder ${folder} seems unmounted: it is empty, and on another device. It is picked up again when it returns.`,
-      );
-    }
-    this.#hints.keepOnly((folder) => seen.has(folder));
-    for (const folder of watchedFolders(this.#routines)) {
-      if (seen.has(folder) && this.#troubles.delete(folder))
-        void this.#recorder.report({ kind: "notice", message: `The folder ${folder} is back.` });
-    }
-    await this.#recorder.noteFolders(watchedFolders(this.#routines).every((folder) => seen.has(folder)));
+    await this.#checkFolders(seen);
     await this.#endGone(seen).catch((error) =>
       this.#trouble("catalog", `The files that are gone cannot be noted: ${messageOf(error)}`),
     );
@@ -197,6 +184,26 @@ export class Scanner {
     // A busy process makes a scan look dearer than it is, so its size bounds the estimate.
     const cost = Math.min(took, seen.size * 0.02);
     return Math.min(LONGEST_PAUSE_MS, Math.max(this.#timing(0).scan, cost / SCAN_FRACTION));
+  }
+
+  /** Takes the watched folders that are unmounted out of `seen`, and reports those that have left or are back. */
+  async #checkFolders(seen: Set<string>): Promise<void> {
+    const folders = watchedFolders(this.#routines);
+    const unmounted: string[] = [];
+    for (const folder of folders) if (seen.has(folder) && (await this.#mounts.hasLeft(folder))) unmounted.push(folder);
+    for (const folder of unmounted) seen.delete(folder);
+    this.#hints.keepOnly((folder) => seen.has(folder));
+    // The health check changes first, so that it agrees with the log for whoever reads a line and then asks.
+    await this.#recorder.noteFolders(folders.every((folder) => seen.has(folder)));
+    for (const folder of unmounted)
+      this.#trouble(
+        folder,
+        `The folder ${folder} seems unmounted: it is empty, and on another device. It is picked up again when it returns.`,
+      );
+    for (const folder of folders) {
+      if (seen.has(folder) && this.#troubles.delete(folder))
+        void this.#recorder.report({ kind: "notice", message: `The folder ${folder} is back.` });
+    }
   }
 
   /** Missing from one scan may mean that it was being saved, or moved from a folder not yet listed to one that was. */
