@@ -267,6 +267,18 @@ describe("the same content again", () => {
   });
 
   test.each([
+    { name: "log.csv.1", pack: (text) => text },
+    { name: "log.csv.1.gz", pack: gzipSync },
+  ])("a log that was last seen in the middle of a line is stored once: $name", async ({ name, pack }) => {
+    const lab = await station();
+    await lab.ingest("log.csv", under("Rows: 20", `${csv(1, 20)}21,a`));
+    lab.write("log.csv", "");
+    await lab.ingest(name, pack(under("Rows: 40", csv(1, 40))));
+    expect(lab.tables()).toMatchObject([{ rowCount: 40 }]);
+    expect(await lab.rows(lab.tables()[0].id, ["n", "v"])).toEqual(csv(1, 40).trim().split("\n").slice(1));
+  });
+
+  test.each([
     { why: "the first is still there", name: "SN1_retest.csv", isGone: false },
     { why: "its name only begins alike", name: "SN10.csv", isGone: true },
     { why: "the first has left", name: "SN1_2.csv", isGone: true },

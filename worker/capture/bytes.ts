@@ -1,9 +1,16 @@
 // What the bytes of two copies of a file say of each other.
+import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
 import { setImmediate as breathe } from "node:timers/promises";
+import { createGunzip } from "node:zlib";
+import { MAX_UNPACK_RATIO } from "../../jobs/limits.ts";
 import { readBytes, withFile } from "../../storage/disk/digest.ts";
 
 const CHUNK_BYTES = 1 << 18;
 const LF = 0x0a;
+const GZIP_START = Buffer.from([0x1f, 0x8b]);
+/** As much of a file's end as is needed to know its last line again. */
+export const END_BYTES = 256;
 /** Any two files of one station end alike in a few bytes. */
 const LEAST_REMAINDER_BYTES = 32;
 /** As in UTF-32. */
@@ -87,17 +94,34 @@ export async function isHalfOverwritten(
   return middle.size - last > LEAST_REMAINDER_BYTES && between.includes(LF);
 }
 
+/** Which of `needles` a file's content has, and how that ends. It is unpacked if need be. */
+export async function searchContent(
+  { path, size }: Bytes,
+  needles: readonly Buffer[],
+): Promise<{ found: Set<Buffer>; end: Buffer }> {
+  const found = new Set<Buffer>();
+  let [end, contentSize] = [Buffer.alloc(0), 0];
+  if (size === 0) return { found, end };
+  const start = await withFile(path, (each) => bytesAt(each, 0, Math.min(size, GZIP_START.length)));
+  const file = createReadStream(path, { end: size - 1, highWaterMark: CHUNK_BYTES });
+  const content = start.equals(GZIP_START) ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+  const overlap = Math.max(END_BYTES, ...needles.map(({ length }) => length));
+  for await (const chunk of content) {
+    const bytes = Buffer.concat([end, chunk]);
+    for (const needle of needles) if (!found.has(needle) && bytes.includes(needle)) found.add(needle);
+    end = bytes.subarray(-overlap);
+    contentSize += chunk.length;
+    if (contentSize > file.bytesRead * MAX_UNPACK_RATIO) break;
+  }
+  return { found, end: end.subarray(-END_BYTES) };
+}
+
 /** Whether the file's last line has no line end, and `later` has a line that begins with it. */
 export async function endsInTornLine(file: Bytes, later: Bytes): Promise<boolean> {
   const end = await withFile(file.path, (each) => bytesAt(each, Math.max(0, file.size - CHUNK_BYTES / 2), file.size));
   const line = end.subarray(Math.max(0, end.lastIndexOf(LF)));
   if (line[0] !== LF || line.length === 1) return false;
-  return withFile(later.path, async (descriptor) => {
-    // The chunks overlap by more than the line is long.
-    for (let start = 0; start < later.size; start += CHUNK_BYTES / 2) {
-      if (bytesAt(descriptor, start, Math.min(later.size, start + CHUNK_BYTES)).includes(line)) return true;
-      await breathe();
-    }
-    return false;
-  });
+  // A damaged archive shows nothing here. Its own run reports the damage.
+  const content = await searchContent(later, [line]).catch(() => undefined);
+  return content?.found.has(line) ?? false;
 }

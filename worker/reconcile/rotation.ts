@@ -1,15 +1,11 @@
 // A log that is rotated or packed comes again under a longer name: log.csv as log.csv.1, log-monday.csv, 2026-03-14_log.csv or log.csv.gz.
-import { createReadStream } from "node:fs";
 import { posix } from "node:path";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
 import type { Routine } from "../../config/config.ts";
-import { MAX_UNPACK_RATIO } from "../../jobs/limits.ts";
 import { type Source, sourcesAtAnyOf } from "../../storage/catalog/sources.ts";
 import { withFile } from "../../storage/disk/digest.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
-import { type Bytes, bytesAt } from "../capture/bytes.ts";
+import { type Bytes, bytesAt, END_BYTES, searchContent } from "../capture/bytes.ts";
 import { keepsEndOf, withOriginal } from "../capture/capture.ts";
 import { statsAt } from "../capture/sighting.ts";
 import { pathOf } from "../intake/versions.ts";
@@ -18,8 +14,6 @@ const PACKED = /\.gz$/i;
 const BEFORE_SEPARATOR = /(?<=[^\s._(-])(?=[\s._(-])/g;
 const MOST_SHORTENINGS = 8;
 const MOST_CANDIDATES = 20;
-const CHUNK_BYTES = 1 << 20;
-const END_BYTES = 256;
 
 /** The paths that a file may have been rotated from: its own shortened, in its folder or the one above. */
 export function earlierPaths(path: string): string[] {
@@ -35,25 +29,6 @@ export function earlierPaths(path: string): string[] {
   if (log) names.push(`${log}.${Number(number) - 1}`);
   const folders = new Set([dir, posix.dirname(dir)]);
   return [...new Set([...folders].flatMap((folder) => names.map((name) => posix.join(folder, name))))];
-}
-
-/** Which of `needles` a file's content has, and how that ends. It is unpacked if need be. */
-async function search(
-  path: string,
-  isPacked: boolean,
-  needles: readonly Buffer[],
-): Promise<{ found: Set<Buffer>; end: Buffer }> {
-  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-  const found = new Set<Buffer>();
-  let [end, size] = [Buffer.alloc(0), 0];
-  for await (const chunk of isPacked ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file) {
-    const bytes = Buffer.concat([end, chunk]);
-    for (const needle of needles) if (!found.has(needle) && bytes.includes(needle)) found.add(needle);
-    end = bytes.subarray(-END_BYTES);
-    size += chunk.length;
-    if (size > file.bytesRead * MAX_UNPACK_RATIO) break;
-  }
-  return { found, end };
 }
 
 /** A preamble may change as the log grows, so no more than its last line is asked for. */
@@ -91,11 +66,11 @@ export async function likelyOrigins(store: Store, routine: Routine, source: Sour
   const endOf = ({ path, size }: Bytes): Promise<Buffer> =>
     withFile(path, (descriptor) => bytesAt(descriptor, Math.max(0, size - END_BYTES), size));
   const lastLines = (await Promise.all(others.map(({ copy }) => endOf(copy)))).map(lastLineOf);
-  const content = await search(file.path, PACKED.test(source.path), lastLines).catch(() => undefined);
+  const content = await searchContent(file, lastLines).catch(() => undefined);
   const likely = others.filter((_, at) => content?.found.has(lastLines[at])).map(({ from }) => from);
   // The log may have gone on for a moment after it was copied, which the latest two sources would show.
   for (const { from, copy } of content?.end.length && likely.length === 0 ? others.slice(0, 2) : []) {
-    if ((await search(copy.path, false, [lastLineOf(content?.end as Buffer)])).found.size > 0) likely.push(from);
+    if ((await searchContent(copy, [lastLineOf(content?.end as Buffer)])).found.size > 0) likely.push(from);
   }
   // Without its copy, only the rows can tell.
   const [latest] = candidates;
