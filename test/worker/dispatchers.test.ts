@@ -68,7 +68,8 @@ describe.each([
   });
 
   it("a job that hangs fails at its limit, and blocks no other", { tags: ["slow"] }, async () => {
-    const lab = await site(redis, { timeoutMs: 2500, steps: [{ sql: ENDLESS }] });
+    // The limit binds the good file too, whose process can take 3 s to start on a busy machine.
+    const lab = await site(redis, { timeoutMs: 7000, steps: [{ sql: ENDLESS }] });
     await lab.startAll();
     lab.save("hang.csv", csv(1, 1, "hang"));
     await eventually(() => expect(lab.runs()).toMatchObject([{ status: "running" }]));
@@ -77,7 +78,7 @@ describe.each([
     const [hung, other] = lab.runs();
     expect(hung).toMatchObject({
       status: "failed",
-      error: expect.stringMatching(/did not finish in 2.5 s.*timeoutMs/s),
+      error: expect.stringMatching(/did not finish in 7 s.*timeoutMs/s),
     });
     expect(other.finishedAt < hung.finishedAt).toBe(true);
   });
