@@ -3,14 +3,16 @@ import { createReadStream } from "node:fs";
 import { pipeline } from "node:stream";
 import { setImmediate as breathe } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
+import { isGzip } from "../../jobs/formats/signatures.ts";
 import { MAX_UNPACK_RATIO } from "../../jobs/limits.ts";
+import { codeOf } from "../../runtime/system-error.ts";
 import { readBytes, withFile } from "../../storage/disk/digest.ts";
 
 const CHUNK_BYTES = 1 << 18;
 const LF = 0x0a;
-const GZIP_START = Buffer.from([0x1f, 0x8b]);
+const SIGNATURE_BYTES = 2;
 /** As much of a file's end as is needed to know its last line again. */
-export const END_BYTES = 256;
+const END_BYTES = 256;
 /** Any two files of one station end alike in a few bytes. */
 const LEAST_REMAINDER_BYTES = 32;
 /** As in UTF-32. */
@@ -32,6 +34,10 @@ const changeOfWrittenByte: Finder = (earlier, later) =>
 
 export function bytesAt(descriptor: number, start: number, end: number): Buffer {
   return readBytes(descriptor, start, Buffer.allocUnsafe(end - start));
+}
+
+export function endOf({ path, size }: Bytes, byteCount = END_BYTES): Promise<Buffer> {
+  return withFile(path, (descriptor) => bytesAt(descriptor, Math.max(0, size - byteCount), size));
 }
 
 /** Compares the bytes that both files have. Undefined if `find` finds nothing. */
@@ -94,7 +100,7 @@ export async function isHalfOverwritten(
   return middle.size - last > LEAST_REMAINDER_BYTES && between.includes(LF);
 }
 
-/** Which of `needles` a file's content has, and how that ends. It is unpacked if need be. */
+/** Which of `needles` a file's content has and, if it lacks any, how it ends. It is unpacked if need be. */
 export async function searchContent(
   { path, size }: Bytes,
   needles: readonly Buffer[],
@@ -102,26 +108,30 @@ export async function searchContent(
   const found = new Set<Buffer>();
   let [end, contentSize] = [Buffer.alloc(0), 0];
   if (size === 0) return { found, end };
-  const start = await withFile(path, (each) => bytesAt(each, 0, Math.min(size, GZIP_START.length)));
+  const head = await withFile(path, (each) => bytesAt(each, 0, Math.min(size, SIGNATURE_BYTES)));
   const file = createReadStream(path, { end: size - 1, highWaterMark: CHUNK_BYTES });
-  const content = start.equals(GZIP_START) ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+  const content = isGzip(head) ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
   const overlap = Math.max(END_BYTES, ...needles.map(({ length }) => length));
   for await (const chunk of content) {
     const bytes = Buffer.concat([end, chunk]);
     for (const needle of needles) if (!found.has(needle) && bytes.includes(needle)) found.add(needle);
     end = bytes.subarray(-overlap);
     contentSize += chunk.length;
-    if (contentSize > file.bytesRead * MAX_UNPACK_RATIO) break;
+    if (found.size === needles.length || contentSize > file.bytesRead * MAX_UNPACK_RATIO) break;
   }
   return { found, end: end.subarray(-END_BYTES) };
 }
 
 /** Whether the file's last line has no line end, and `later` has a line that begins with it. */
 export async function endsInTornLine(file: Bytes, later: Bytes): Promise<boolean> {
-  const end = await withFile(file.path, (each) => bytesAt(each, Math.max(0, file.size - CHUNK_BYTES / 2), file.size));
+  const end = await endOf(file, CHUNK_BYTES / 2);
   const line = end.subarray(Math.max(0, end.lastIndexOf(LF)));
   if (line[0] !== LF || line.length === 1) return false;
-  // A damaged archive shows nothing here. Its own run reports the damage.
-  const content = await searchContent(later, [line]).catch(() => undefined);
-  return content?.found.has(line) ?? false;
+  try {
+    return (await searchContent(later, [line])).found.has(line);
+  } catch (error) {
+    // A damaged archive shows nothing here. Its own run reports the damage.
+    if (codeOf(error)?.startsWith("Z_")) return false;
+    throw error;
+  }
 }

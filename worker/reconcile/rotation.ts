@@ -2,10 +2,9 @@
 import { posix } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import { type Source, sourcesAtAnyOf } from "../../storage/catalog/sources.ts";
-import { withFile } from "../../storage/disk/digest.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
-import { type Bytes, bytesAt, END_BYTES, searchContent } from "../capture/bytes.ts";
+import { type Bytes, endOf, searchContent } from "../capture/bytes.ts";
 import { keepsEndOf, withOriginal } from "../capture/capture.ts";
 import { statsAt } from "../capture/sighting.ts";
 import { pathOf } from "../intake/versions.ts";
@@ -63,8 +62,6 @@ export async function likelyOrigins(store: Store, routine: Routine, source: Sour
     const copy = from.size > 0 && !same.includes(from) ? copyOf(store, from.file_id) : undefined;
     return copy ? [{ from, copy }] : [];
   });
-  const endOf = ({ path, size }: Bytes): Promise<Buffer> =>
-    withFile(path, (descriptor) => bytesAt(descriptor, Math.max(0, size - END_BYTES), size));
   const lastLines = (await Promise.all(others.map(({ copy }) => endOf(copy)))).map(lastLineOf);
   const content = await searchContent(file, lastLines).catch(() => undefined);
   const likely = others.filter((_, at) => content?.found.has(lastLines[at])).map(({ from }) => from);
