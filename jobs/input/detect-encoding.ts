@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import { detect } from "chardet";
 import iconv from "iconv-lite";
+import { isUnit } from "../../table/units.ts";
 
 /** What instruments and office programs save text in. Left to choose among all that it knows, the detector is often wrong. */
 const CANDIDATES = [
@@ -10,6 +11,12 @@ const CANDIDATES = [
 ];
 /** The second byte of a character may look like ASCII, from `@` up. */
 const WORD = /[@-\xff]{1,1000}/g;
+/** The rest of a word such as `Area[mm²]` or `I_µA`. */
+const AROUND_UNIT = /^[@-~]*[[{_]|[\]}]$/g;
+/** All but `°` and `±`, which the usual code pages have in the same places. */
+const BEYOND_ASCII = /[\x80-\xaf\xb2-\xff]/g;
+/** With fewer such bytes than this, the detector is often wrong. */
+const TELLING_BYTES = 40;
 const MOST_KEPT_STRINGS = 200;
 
 /** The byte order, if a text that starts so is UTF-16. jschardet takes UTF-16 rows of numbers for binary data. */
@@ -18,23 +25,25 @@ export function detectUtf16(head: Buffer): string | undefined {
   return name?.startsWith("utf-16") ? name : undefined;
 }
 
+/** A text's different words, byte for byte. Units such as `mm²` and `µA` are left out, since they are of no language. */
+function wordsOf(text: Buffer): string {
+  const words = [...new Set(text.toString("latin1").match(WORD))];
+  return words.filter((word) => !isUnit(word.replace(AROUND_UNIT, ""))).join(" ");
+}
+
 /** The encoding of a text that is not valid UTF-8. The detector knows languages, so it is shown words, not numbers. */
 export function detectEncoding(text: Buffer): string | undefined {
+  const words = wordsOf(text);
+  if (words.search(BEYOND_ASCII) < 0) return "windows-1252";
   // Its model is large, and most files never need it.
   const jschardet: typeof import("jschardet") = createRequire(import.meta.url)("jschardet");
-  const words = [...new Set(text.toString("latin1").match(WORD))].join(" ");
   return jschardet.detect(words, { detectEncodings: CANDIDATES }).encoding?.toLowerCase();
 }
 
-/** `°`, `±`, `²`, `³` and `µ`, which most code pages have in the same places. */
-const NO_LETTER = /[^\x80-\xaf\xb4\xb6-\xff]/g;
-/** With fewer bytes of other letters than this, the detector is often wrong. */
-const TELLING_BYTES = 40;
-
 /** Whether a text has enough letters beyond ASCII to show its encoding. Undefined if it has none. */
 export function showsEncoding(text: Buffer): boolean | undefined {
-  const { length } = [...new Set(text.toString("latin1").match(WORD))].join("").replace(NO_LETTER, "");
-  return length === 0 ? undefined : length >= TELLING_BYTES;
+  const letters = wordsOf(text).match(BEYOND_ASCII);
+  return letters ? letters.length >= TELLING_BYTES : undefined;
 }
 
 /** Decodes the strings of one binary file. The first that is not UTF-8 settles the encoding of all such strings. */
