@@ -1,10 +1,13 @@
 import * as longDecimals from "./long-decimals.ts";
+import type { Suffix } from "./suffix.ts";
+import * as suffixMatcher from "./suffix.ts";
 import { Trait } from "./traits.ts";
 
 // V8 folds a module's own constants into the code, but looks imports and exports up at each use. `| 0` spares
 // a sum its check for overflow.
 const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA, SUSPECT } = Trait;
 const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
+const { suffixAt, traitsWithUnit } = suffixMatcher;
 const lastTraits = new Int32Array(1);
 
 /** "-9.9" as four bytes. */
@@ -13,6 +16,7 @@ const EXACT_DIGITS = 15;
 /** Below this, four more digits leave an integer that a double holds. */
 const ROOM_FOR_FOUR_DIGITS = 9e11;
 const OVERLOAD_FLOOR = 9e37;
+const MARKS_IN_IP_ADDRESS = 3;
 
 /** How many bytes `scanNumbers` may look at past a number's end. */
 const LOOKAHEAD = 4;
@@ -45,9 +49,10 @@ export class NumberRun {
   readonly stride: number;
   /** For each column, the traits that may pass without a second look. */
   readonly plainTraits: Int32Array;
-
-  /** By how many places to move the decimal point. */
-  shift = 0;
+  /** For each column of quantities, what may follow its numbers. Absent if there is no such column. */
+  suffixes: (readonly Suffix[] | undefined)[] | undefined;
+  /** The byte that may part groups of three digits, or -1. */
+  groupMark = -1;
 
   constructor(delimiter: number, stride: number, plainTraits: Int32Array) {
     this.delimiter = delimiter;
@@ -69,11 +74,11 @@ export function scanNumbers(
   firstSlot: number,
   run: NumberRun,
 ): number {
-  const { last, delimiter, stride, plainTraits, shift } = run;
+  const { last, delimiter, stride, plainTraits, suffixes, groupMark } = run;
   let { position } = run;
   let start = from;
   let end = -1;
-  for (let slot = firstSlot; ; slot += stride) {
+  cells: for (let slot = firstSlot; ; slot += stride) {
     const sign = view.getUint8(start);
     // Signs of measured values are random, so a branch on them would be mispredicted half the time.
     const isNegative = +(sign === 45);
@@ -82,14 +87,30 @@ export function scanNumbers(
     let value = 0;
     for (let digit = view.getUint8(at) - 48; digit >>> 0 < 10; digit = view.getUint8(++at) - 48)
       value = value * 10 + digit;
-    const whole = at - first;
+    let whole = at - first;
     let traits: number = NUMBER;
+    let byte = view.getUint8(at);
+    if (byte === groupMark) {
+      if (whole === 0 || whole > 3 || view.getUint8(first) === 48) break;
+      let groups = 0;
+      // The group mark stands in for a leading zero.
+      for (; byte === groupMark; byte = view.getUint8(at), groups++) {
+        const word = (view.getInt32(at, true) ^ 0x30303030) & ~255;
+        if (!areDigits(word)) break cells;
+        value = value * 1000 + valueOfFour(word);
+        at = (at + 4) | 0;
+      }
+      whole += 3 * groups;
+      if (byte === mark || groups > 1) traits |= groupMark === 44 ? POINT : COMMA;
+      else traits |= groupMark === 44 ? LONE_COMMA : LONE_POINT;
+      if (groups === MARKS_IN_IP_ADDRESS && groupMark === 46 && byte !== mark) break;
+    }
+    const isGrouped = at - first > whole;
     // Comparing every finished number with -999 and -9999 would slow the scan by a tenth.
     if (whole > 2) {
       if (whole > EXACT_DIGITS) break;
       if ((value === 999 || value === 9999) && isNegative) traits |= SUSPECT;
     }
-    let byte = view.getUint8(at);
     let power = 0;
     let tail = 0;
     let tailDigits = 0;
@@ -131,6 +152,7 @@ export function scanNumbers(
     }
 
     if ((byte | 32) === 101) {
+      if (isGrouped) break;
       if (view.getInt32(start, true) === MINUS_NINE_POINT_NINE) traits |= SUSPECT;
       const exponentSign = view.getUint8(++at);
       const isSigned = +(exponentSign === 45) | +(exponentSign === 43);
@@ -144,7 +166,15 @@ export function scanNumbers(
       traits = traits === NUMBER && isSigned === 0 && first === start ? CODE | FRACTION : traits | FRACTION;
     }
 
-    power = (power + shift) | 0;
+    const known = suffixes?.[position];
+    if (known !== undefined) {
+      const suffix = suffixAt(view, at, known, delimiter);
+      if (suffix === undefined) break;
+      // The prefix moves the point before the number is rounded.
+      power = (power + suffix.shift) | 0;
+      at = (at + suffix.length) | 0;
+      if (suffix.length > 0) traits = traitsWithUnit(traits, suffix.shift);
+    }
     if (tailDigits === 0 && power >= -22 && power <= 0) value /= POWERS_OF_TEN[0 - power];
     else if (tailDigits === 0 && power > 0 && power <= 21) value *= POWERS_OF_TEN[power];
     else {
@@ -173,19 +203,22 @@ const copy = new Uint8Array(LONGEST_COPIED + 1 + LOOKAHEAD);
 const ALONE = new NumberRun(-1, 0, new Int32Array(1));
 const copyView = new DataView(copy.buffer);
 
-/** `scanNumbers` for a cell that anything may follow. Returns its traits, or 0 if the whole cell is no plain number. */
+/**
+ * `scanNumbers` for a cell that anything may follow. Returns its traits, or 0 if the whole cell is no plain number, with
+ * one of the `known` suffixes if those are given.
+ */
 export function scanCell(
   bytes: Uint8Array,
   start: number,
   end: number,
   mark: number,
   into: Float64Array,
-  shift = 0,
+  known?: readonly Suffix[],
 ): number {
   const length = end - start;
   if (length > LONGEST_COPIED) return 0;
   for (let at = 0; at < length; at++) copy[at] = bytes[start + at];
   copy[length] = 0;
-  ALONE.shift = shift;
+  ALONE.suffixes = known && [known];
   return scanNumbers(copyView, 0, mark, into, 0, ALONE) === length ? lastTraits[0] & ~SUSPECT : 0;
 }

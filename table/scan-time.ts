@@ -6,6 +6,7 @@ export type DateOrder = "DMY" | "MDY" | "YMD";
 
 const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_USUALLY_LAST, YEAR_LAST } = Trait;
 const { ZONED, TIME_OF_DAY } = Trait;
+const CR = 13;
 const SPACE = 32;
 const COMMA = 44;
 const DASH = 45;
@@ -56,7 +57,7 @@ export class TimeScanner extends ClockScanner {
     this.traits = TIME;
     this.nanoseconds = 0;
     this.offset = 0;
-    const end = start + 19 <= limit ? this.scanIso(bytes, start, limit, stop) : -1;
+    const end = start + 10 <= limit ? this.scanIso(bytes, start, limit, stop) : -1;
     if (end >= 0) return end;
     this.bytes = bytes;
     this.at = start;
@@ -79,24 +80,29 @@ export class TimeScanner extends ClockScanner {
     return this.at;
   }
 
-  /** The fast path, for `2026-01-02T03:04:05[.678][Z]` before a byte that cannot continue it. */
+  /** The fast path, for `2026-01-02[T03:04:05[.678][Z]]` before a byte that cannot continue it. */
   private scanIso(bytes: Uint8Array, start: number, limit: number, stop: number): number {
-    const between = bytes[start + 10];
-    if (bytes[start + 4] !== DASH || bytes[start + 7] !== DASH || bytes[start + 13] !== COLON) return -1;
-    if (bytes[start + 16] !== COLON || (between !== 84 && between !== SPACE) || between === stop) return -1;
+    if (bytes[start + 4] !== DASH || bytes[start + 7] !== DASH || stop === DASH) return -1;
     const century = pair(bytes, start);
     const year = pair(bytes, start + 2);
     const month = pair(bytes, start + 5);
     const day = pair(bytes, start + 8);
-    const hour = pair(bytes, start + 11);
-    const minute = pair(bytes, start + 14);
-    const second = pair(bytes, start + 17);
-    if ((century | year | month | day | hour | minute | second) < 0 || hour > 23 || minute > 59 || second > 59)
-      return -1;
+    if ((century | year | month | day) < 0) return -1;
     if (((century * 100 + year) * 100 + month) * 100 + day !== this.cachedDate) {
       if (!isDate(century * 100 + year, month, day)) return -1;
       this.daysSince1970(century * 100 + year, month, day);
     }
+    const between = bytes[start + 10];
+    if (start + 10 === limit || between === stop || between <= CR) {
+      this.milliseconds = this.cachedDays * DAY_MS;
+      return start + 10;
+    }
+    if (start + 19 > limit || (between !== 84 && between !== SPACE)) return -1;
+    if (bytes[start + 13] !== COLON || bytes[start + 16] !== COLON) return -1;
+    const hour = pair(bytes, start + 11);
+    const minute = pair(bytes, start + 14);
+    const second = pair(bytes, start + 17);
+    if ((hour | minute | second) < 0 || hour > 23 || minute > 59 || second > 59) return -1;
     let at = start + 19;
     let milliseconds = 0;
     if (at + 4 <= limit && bytes[at] === POINT) {
@@ -108,7 +114,7 @@ export class TimeScanner extends ClockScanner {
     }
     const zoned = at < limit && bytes[at] === 90;
     if (zoned) at++;
-    if (at < limit && bytes[at] !== stop && bytes[at] > 13 && bytes[at] !== 34) return -1;
+    if (at < limit && bytes[at] !== stop && bytes[at] > CR && bytes[at] !== 34) return -1;
     const inDay = ((hour * 60 + minute) * 60 + second) * 1000 + milliseconds;
     this.traits = TIME | (zoned ? ZONED : 0) | (inDay === 0 ? 0 : TIME_OF_DAY);
     this.milliseconds = this.cachedDays * DAY_MS + inDay;

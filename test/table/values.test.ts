@@ -6,10 +6,10 @@ import { formatValue } from "../../table/format.ts";
 import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
 import { parseValue } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
-import { scanGrouped } from "../../table/scan-grouped.ts";
-import { scanCell } from "../../table/scan-number.ts";
+import { NumberRun, scanCell, scanNumbers, scannedTraits } from "../../table/scan-number.ts";
 import { TimeScanner } from "../../table/scan-time.ts";
 import { checkColumns, uniqueNames } from "../../table/schema.ts";
+import { Trait } from "../../table/traits.ts";
 
 const digits = (maxLength) => fc.string({ unit: fc.constantFrom(..."0123456789"), maxLength, size: "max" });
 const spelledNumber = fc.oneof(
@@ -67,8 +67,10 @@ test("so does the fast path for thousands marks", () => {
   let taken = 0;
   fc.assert(
     fc.property(grouped, fc.constantFrom(".", ","), (text, mark) => {
-      const traits = scanGrouped(Buffer.from(text), 0, text.length, mark.charCodeAt(0), into, 0);
-      if (traits === 0) return;
+      const run = Object.assign(new NumberRun(-1, 0, new Int32Array(1)), { groupMark: mark === "." ? 44 : 46 });
+      const view = new DataView(new TextEncoder().encode(`${text}\n    `).buffer);
+      if (scanNumbers(view, 0, mark.charCodeAt(0), into, 0, run) !== text.length) return;
+      const traits = scannedTraits[0] & ~Trait.SUSPECT;
       taken++;
       const general = readNumber(text, mark);
       expect([text, traits, into[0]]).toEqual([text, general.traits, Number(general.plain)]);

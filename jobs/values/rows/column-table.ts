@@ -1,4 +1,5 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
+import { NO_SUFFIX, type Suffix } from "../../../table/suffix.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { Zone } from "../../../table/zone.ts";
 import type { Layout } from "../../layout/layout.ts";
@@ -12,13 +13,19 @@ export const Take = {
   NUMBER: 0,
   TIME: 1,
   BOOL: 2,
-  /** A number, and then its unit. */
-  QUANTITY: 3,
   /** As text, unexamined: nothing in it can change the row's standing. */
-  TEXT: 4,
+  TEXT: 3,
   /** As text, but its traits still count. */
-  EXAMINED_TEXT: 5,
+  EXAMINED_TEXT: 4,
 } as const;
+
+/** What the fast path needs to take neighbouring columns of numbers in one call. */
+interface NumberRuns {
+  /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
+  ends: Int32Array;
+  /** For each column, how many of those to its left hold values. */
+  valuesBefore: Int32Array;
+}
 
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
@@ -41,7 +48,9 @@ export class ColumnTable {
   readonly keepsOdd: Uint8Array;
   /** The one of the `USUAL_CODES` that a column has had, or 0. */
   readonly suspects: Int32Array;
-  private ends: Int32Array | undefined;
+  /** For each column of quantities, what may follow its numbers. Absent if there is no such column. */
+  suffixes: (Suffix[] | undefined)[] | undefined;
+  private knownRuns: NumberRuns | undefined;
   private readonly layout: Layout;
   private readonly headerLabels: Buffer[];
 
@@ -61,7 +70,8 @@ export class ColumnTable {
     this.headerLabels = layout.headerLabels.map((label) => Buffer.from(label));
   }
 
-  set(position: number, column: ColumnPlan, traits: number): void {
+  /** `met` are the units that its cells have had. */
+  set(position: number, column: ColumnPlan, traits: number, met: readonly Suffix[] = []): void {
     const { declared, conversion, kind } = column;
     const { dataType } = conversion;
     this.plans[position] = column;
@@ -84,32 +94,38 @@ export class ColumnTable {
     if (declared && dataType === "INT32") plain &= ~(Trait.WIDE | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
     if (declared && dataType === "INT64") plain &= ~(Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
     if (declared && dataType === "FLOAT64") plain &= ~Trait.UNSAFE;
-    this.ends = undefined;
+    this.knownRuns = undefined;
     this.plainTraits[position] = plain;
     this.staysText[position] = Number(isSettledText);
     this.marks[position] = conversion.decimal.charCodeAt(0);
     this.orders[position] = conversion.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
-    else if (kind === "number" && (column.needsUnit || column.hasUnitsInCells)) this.takes[position] = Take.QUANTITY;
     else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
+    if (this.suffixes) this.suffixes[position] = undefined;
+    if (this.takes[position] !== Take.NUMBER || !(column.needsUnit || column.hasUnitsInCells)) return;
+    // Only between quotes can a unit hold the delimiter, and the general reader knows where those stand.
+    const delimiter = this.layout.dialect?.delimiter.charCodeAt(0) ?? -1;
+    const plainUnits = met.filter(({ bytes }) => !bytes.includes(delimiter));
+    this.suffixes ??= Array.from({ length: this.width });
+    this.suffixes[position] = column.needsUnit ? plainUnits : [...plainUnits, NO_SUFFIX];
   }
 
-  /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
-  runEnds(): Int32Array {
-    if (this.ends) return this.ends;
-    const { takes, marks, holdsValues } = this;
-    const isNumbers = (at: number): boolean => takes[at] === Take.NUMBER && holdsValues[at] === 1;
-    const ends = new Int32Array(this.width);
-    for (let at = this.width - 1; at >= 0; at--)
-      ends[at] = isNumbers(at) && isNumbers(at + 1) && marks[at] === marks[at + 1] ? ends[at + 1] : at;
-    this.ends = ends;
-    return ends;
+  get runs(): NumberRuns {
+    if (this.knownRuns) return this.knownRuns;
+    const { takes, marks, holdsValues, width } = this;
+    const ends = new Int32Array(width);
+    const valuesBefore = new Int32Array(width + 1);
+    for (let at = width - 1; at >= 0; at--) {
+      const joinsNext = takes[at] === Take.NUMBER && takes[at + 1] === Take.NUMBER && marks[at] === marks[at + 1];
+      ends[at] = joinsNext ? ends[at + 1] : at;
+    }
+    for (let at = 0; at < width; at++) valuesBefore[at + 1] = valuesBefore[at] + holdsValues[at];
+    this.knownRuns = { ends, valuesBefore };
+    return this.knownRuns;
   }
 
   /** Whether the first filled cell of a row may begin a comment, or the header again. */
   mayBeLabel(bytes: Uint8Array, start: number, end: number): boolean {
-    if (this.hasValueColumns) return false;
-    // With no values to miss, a header or a comment among the rows shows only by its text.
     return (
       bytes[start] === 35 ||
       this.headerLabels.some((label) => label.length === end - start && (label[0] === bytes[start] || label[0] > 127))

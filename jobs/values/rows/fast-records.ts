@@ -55,7 +55,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         nulls[slot] = EMPTY;
         hasNulls[position] = 1;
         at += 4;
-      } else if (take === NUMBER) {
+      } else if (take === NUMBER && columns.suffixes?.[position] === undefined) {
         at = scanNumbers(view, start, POINT, numbers, slot, ALONE);
         // `scanNumbers` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON.
         if (at < 0 || numberEnd(bytes, start) !== at) break records;

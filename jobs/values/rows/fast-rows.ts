@@ -1,16 +1,12 @@
 import { longInteger, scanLongInteger } from "../../../table/long-integers.ts";
 import { scanBool } from "../../../table/parse.ts";
-import { scanGrouped } from "../../../table/scan-grouped.ts";
 import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd, areEquallyCut } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
-import { USUAL_CODES } from "../types/missing-codes.ts";
-import { traitsWithUnit } from "../types/quantities.ts";
 import { EMPTY, ODD } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
-import type { Suffix } from "./value-reader.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
@@ -18,12 +14,13 @@ const LF = 10;
 const CR = 13;
 const SPACE = 32;
 const QUOTE = 34;
+const COMMA = 44;
+const POINT = 46;
 const QUOTES = QUOTE * 0x01010101;
-const { NUMBER, TIME, BOOL, QUANTITY, EXAMINED_TEXT } = Take;
+const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
 const { WIDE, ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
 const NUMERIC = Trait.NUMBER | Trait.CODE;
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
-const NO_SUFFIXES: Suffix[] = [];
 
 /** How many of four bytes come before a control byte, or the one that `delimiters` holds four times. */
 const bytesBeforeStop = (word: number, delimiters: number): number => {
@@ -35,59 +32,13 @@ const bytesBeforeStop = (word: number, delimiters: number): number => {
 /** Whether a cell that `stop` closes can end before this byte. */
 const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte === LF || byte === CR;
 
-/**
- * Reads a number with one of the column's `suffixes`, or with none. Returns where it ends, or -1. The prefix moves the
- * point before the number is rounded, so a cell whose prefix is not the last cell's is scanned twice.
- */
-function scanQuantity(
-  view: DataView,
-  start: number,
-  mark: number,
-  stop: number,
-  into: Float64Array,
-  slot: number,
-  suffixes: Suffix[],
-  run: numberScanner.NumberRun,
-): number {
-  run.shift = suffixes.length > 0 ? suffixes[0].shift : 0;
-  const digitsEnd = scanNumbers(view, start, mark, into, slot, run);
-  if (digitsEnd < 0) return -1;
-  let shift = 0;
-  let end = digitsEnd;
-  const word = view.getInt32(digitsEnd, true);
-  const beforeStop = bytesBeforeStop(word, Math.imul(stop, 0x01010101));
-  for (let tried = 0; tried < suffixes.length; tried++) {
-    const suffix = suffixes[tried];
-    const { bytes, length } = suffix;
-    if ((word & suffix.mask) !== suffix.word) continue;
-    let at = Math.min(length, beforeStop);
-    while (at < length && view.getUint8(digitsEnd + at) === bytes[at] && bytes[at] !== stop) at++;
-    const next = view.getUint8(digitsEnd + at);
-    if (at < length || !(mayEndAt(next, stop) || next === SPACE)) continue;
-    if (tried > 0) {
-      suffixes[tried] = suffixes[0];
-      suffixes[0] = suffix;
-    }
-    shift = suffix.shift;
-    end += at;
-    break;
-  }
-  if (shift !== run.shift) {
-    run.shift = shift;
-    if (scanNumbers(view, start, mark, into, slot, run) < 0) return -1;
-  }
-  if (end > digitsEnd) scannedTraits[0] = traitsWithUnit(scannedTraits[0], shift);
-  run.start = digitsEnd;
-  return end;
-}
-
 /** `<0.005` */
 const isBound = (bytes: Buffer, start: number): boolean =>
   (bytes[start] === 60 || bytes[start] === 62) && (bytes[start + 1] - 48) >>> 0 < 10;
 
 /**
- * Takes a cell that is no plain value: a number with thousands marks, or a spelling that the general reader has met.
- * Returns where it ends, or -1. The text of an odd cell goes to `out`.
+ * Takes a cell that is no plain value, in a spelling that the general reader has met. Returns where it ends, or -1.
+ * The text of an odd cell goes to `out`.
  */
 function takeKnownCell(
   writer: RowWriter,
@@ -103,11 +54,6 @@ function takeKnownCell(
   while (!mayEndAt(bytes[end], stop)) end++;
   if (stop !== QUOTE) while (bytes[end - 1] === SPACE && end > start) end--;
   const { kind, needsUnit } = columns.plans[position];
-  if (kind === "number" && !needsUnit && writer.values.codes.length === 0 && writer.cells.nullWords.size === 0) {
-    const traits = scanGrouped(bytes, start, end, columns.marks[position], builder.numbers, slot);
-    const isPlain = traits !== 0 && (traits & ~columns.plainTraits[position]) === 0;
-    if (isPlain && !USUAL_CODES.includes(builder.numbers[slot])) return end;
-  }
   const known = writer.spellings.find(bytes, start, end, kind, columns.marks[position]);
   const isNewBound = !known && kind === "number" && isBound(bytes, start) && writer.cells.nullWords.size === 0;
   const mask = known ? known.mask : ODD;
@@ -137,8 +83,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const { builder, columns, cells } = writer;
   builder.reserveText(cursor.limit - cursor.at + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones, plans } = columns;
-  const { suffixes } = writer.values;
+  const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones } = columns;
   const { times } = cells;
   const hasUserNulls = cells.nullWords.size > 0;
   // A run of numbers does not look out for the codes of one file, so each is then scanned by itself.
@@ -147,8 +92,8 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const textView = new DataView(text.buffer, text.byteOffset, text.length);
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
   const run = new NumberRun(delimiter, capacity, plainTraits);
-  const alone = new NumberRun(-1, 0, plainTraits);
-  const runEnds = columns.runEnds();
+  run.suffixes = columns.suffixes;
+  const { ends: runEnds, valuesBefore } = columns.runs;
   let rowStart = cursor.at;
   let row = builder.rowCount;
   let line = cursor.line;
@@ -172,11 +117,11 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         if (spaced && !quoted) break rows;
         nulls[slot] = EMPTY;
         hasNulls[position] = 1;
-      } else if (take <= QUANTITY) {
+      } else if (take <= BOOL) {
         const closer = quoted ? QUOTE : delimiter;
         let traits = BOOL_TRAITS as number;
         const mayBeLong = take === NUMBER && (plainTraits[position] & WIDE) !== 0 && rests.length > 0;
-        at = mayBeLong ? scanLongInteger(bytes, start, cursor.limit) : -1;
+        at = mayBeLong && columns.suffixes?.[position] === undefined ? scanLongInteger(bytes, start, cursor.limit) : -1;
         if (at >= 0) {
           numbers[slot] = longInteger[0];
           rests[slot] = longInteger[1];
@@ -184,15 +129,11 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         } else if (take === NUMBER) {
           run.position = position;
           run.last = quoted || hasCodes ? position : runEnds[position];
-          at = scanNumbers(
-            view,
-            start,
-            quoted || marks[position] !== delimiter ? marks[position] : -1,
-            numbers,
-            slot,
-            run,
-          );
-          values += run.position - position;
+          const mark = marks[position];
+          const groupMark = POINT + COMMA - mark;
+          run.groupMark = quoted || groupMark !== delimiter ? groupMark : -1;
+          at = scanNumbers(view, start, quoted || mark !== delimiter ? mark : -1, numbers, slot, run);
+          values += valuesBefore[run.position] - valuesBefore[position];
           slot += (run.position - position) * capacity;
           if (at < 0 && run.position > position) {
             // The run stopped at a cell that may be empty, padded or quoted.
@@ -214,16 +155,11 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           if (Number.isNaN(numbers[slot])) break rows;
           if (rests.length > 0) rests[slot] = times.nanoseconds;
           if (hasUserNulls && at >= 0 && cells.isUserNull(bytes, start, at)) at = -1;
-        } else if (take === BOOL) {
+        } else {
           const truth = scanBool(bytes, start);
           numbers[slot] = truth;
           at =
             truth < 0 || (hasUserNulls && cells.isUserNull(bytes, start, start + 5 - truth)) ? -1 : start + 5 - truth;
-        } else {
-          const mark = quoted || marks[position] !== delimiter ? marks[position] : -1;
-          at = scanQuantity(view, start, mark, closer, numbers, slot, suffixes[position] ?? NO_SUFFIXES, alone);
-          traits = scannedTraits[0];
-          if (at === alone.start && plans[position].needsUnit && numbers[slot] !== 0) at = -1;
         }
         if ((hasCodes || traits & SUSPECT) && traits & NUMERIC) traits = writer.values.vetted(traits, numbers[slot]);
         if (at >= 0 && (traits & ~plainTraits[position]) === 0 && (bytes[at] === closer || bytes[at] <= SPACE))

@@ -110,10 +110,16 @@ export class RowWriter {
    */
   acceptsRow(row: number, cellCount: number, valueCount: number): boolean {
     const { columns } = this;
-    const { nulls, spans, text, capacity } = this.builder;
     const { keyPosition } = this.layout;
-    if (this.isShort(cellCount) || (columns.hasValueColumns && valueCount === 0)) return false;
-    if (keyPosition >= 0 && nulls[keyPosition * capacity + row] === EMPTY) return false;
+    if (this.isShort(cellCount)) return false;
+    if (keyPosition >= 0 && this.builder.nulls[keyPosition * this.builder.capacity + row] === EMPTY) return false;
+    return columns.hasValueColumns ? valueCount > 0 : this.startsAsRow(row);
+  }
+
+  /** With no values to miss, a header or a comment among the rows shows only by the text of its first filled cell. */
+  private startsAsRow(row: number): boolean {
+    const { columns } = this;
+    const { nulls, spans, text, capacity } = this.builder;
     for (let position = 0, slot = row; position < columns.width; position++, slot += capacity) {
       if (nulls[slot] === ODD) return !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
       if (nulls[slot] === 0)
@@ -153,7 +159,12 @@ export class RowWriter {
     const columns = new ColumnTable(this.layout, width);
     for (let position = 0; position < width; position++) {
       this.evidence.traits[position] ??= 0;
-      columns.set(position, plans[position] ?? NEW_COLUMN, this.evidence.traits[position]);
+      columns.set(
+        position,
+        plans[position] ?? NEW_COLUMN,
+        this.evidence.traits[position],
+        this.values.suffixes[position],
+      );
       columns.zones[position] = this.localTimes.zones[position];
     }
     return columns;
@@ -204,7 +215,7 @@ export class RowWriter {
     const isOverturned = !sameConversion(conversion, earlier.conversion);
     if (isOverturned || column.kind !== earlier.kind) this.examiner.examineColumn(this.builder, columns, position);
     this.stale ||= isOverturned || column.isDropped === true || column.isEmpty === true;
-    columns.set(position, { ...column, conversion }, this.evidence.traits[position]);
+    columns.set(position, { ...column, conversion }, this.evidence.traits[position], this.values.suffixes[position]);
   }
 
   private learn(row: Row, position: number): void {

@@ -1,5 +1,6 @@
 import type { DecimalMark } from "../../../table/read-number.ts";
 import { scanCell } from "../../../table/scan-number.ts";
+import { type Suffix, suffixOf, traitsWithUnit } from "../../../table/suffix.ts";
 import { Trait } from "../../../table/traits.ts";
 import { prefixShift, shiftPoint } from "../../../table/units.ts";
 import { Cell, type Row } from "../../formats/row.ts";
@@ -7,25 +8,8 @@ import type { CellReader } from "../cell-reader.ts";
 import type { ColumnPlan, Plan } from "../plan.ts";
 import { keepsOddCells } from "../types/column-type.ts";
 import { USUAL_CODES } from "../types/missing-codes.ts";
-import { readQuantity, traitsWithUnit } from "../types/quantities.ts";
+import { readQuantity } from "../types/quantities.ts";
 import { kindOfCell, NUMERIC } from "../types/type-rules.ts";
-
-/** What follows a number in a column of quantities, and by how many places that moves its point. */
-export interface Suffix {
-  bytes: Uint8Array;
-  unit: string;
-  shift: number;
-  length: number;
-  /** Its first four bytes, and which bits of them it fills. Comparing those at once saves an eighth of the time. */
-  word: number;
-  mask: number;
-}
-
-function suffixOf(bytes: Buffer, unit: string, shift: number): Suffix {
-  const wordOf = (some: Buffer): number => Buffer.concat([some], 4).readInt32LE();
-  const { length } = bytes;
-  return { bytes, unit, shift, length, word: wordOf(bytes), mask: wordOf(Buffer.alloc(length, 0xff)) };
-}
 
 /** Among times and booleans, `NaN` is one more word for no value. */
 function isNotANumber(traits: number, value: number): boolean {
@@ -37,7 +21,7 @@ export class ValueReader {
   /** The unit of the last cell, if that is the first in its column to write it so. */
   newSuffix: Suffix | undefined;
   hadUnit = false;
-  /** By position, the units that cells have had. The fast path keeps the one that it met last in front. */
+  /** By position, the units that cells have had. */
   readonly suffixes: (Suffix[] | undefined)[] = [];
   /** The last cell was odd only because its number is a code for no reading. */
   wasCode = false;
@@ -107,16 +91,9 @@ export class ValueReader {
     known: readonly Suffix[],
     decimal: DecimalMark,
   ): number {
-    for (const suffix of known) {
-      const digitsEnd = end - suffix.bytes.length;
-      let at = digitsEnd;
-      while (at > start && at < end && bytes[at] === suffix.bytes[at - digitsEnd]) at++;
-      const traits =
-        at === end ? scanCell(bytes, start, digitsEnd, decimal.charCodeAt(0), this.cells.value, suffix.shift) : 0;
-      this.cells.value[1] = 0;
-      if (traits & Trait.NUMBER) return traitsWithUnit(traits, suffix.shift);
-    }
-    return 0;
+    const traits = scanCell(bytes, start, end, decimal.charCodeAt(0), this.cells.value, known);
+    this.cells.value[1] = 0;
+    return traits & Trait.NUMBER ? traits : 0;
   }
 
   private readWithUnit(text: string, known: readonly Suffix[], columnUnit: string, decimal: DecimalMark): number {
@@ -126,7 +103,8 @@ export class ValueReader {
     this.cells.value[0] = quantity.plain === undefined ? Number.NaN : shiftPoint(quantity.plain, shift);
     this.hadUnit = true;
     const bytes = Buffer.from(quantity.suffix);
-    if (!known.some((suffix) => bytes.equals(suffix.bytes))) this.newSuffix = suffixOf(bytes, quantity.unit, shift);
+    if (!known.some((suffix) => bytes.equals(suffix.bytes)))
+      this.newSuffix = suffixOf(quantity.suffix, quantity.unit, shift);
     return traitsWithUnit(quantity.traits, shift);
   }
 }

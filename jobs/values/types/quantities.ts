@@ -1,4 +1,5 @@
 import { type DecimalMark, readNumber } from "../../../table/read-number.ts";
+import { traitsWithUnit } from "../../../table/suffix.ts";
 import { Trait } from "../../../table/traits.ts";
 import { unitInName } from "../../../table/unit-in-name.ts";
 import { parseUnit } from "../../../table/units.ts";
@@ -32,11 +33,6 @@ export function readQuantity(text: string, decimal: DecimalMark): Quantity | und
   const number = base === undefined ? undefined : readNumber(digits, decimal);
   if (base === undefined || !number || !(number.traits & Trait.NUMBER)) return undefined;
   return { traits: traitsWithUnit(number.traits, 0), plain: number.plain, unit, suffix, base };
-}
-
-/** The traits of a number that a unit follows, once its point has moved. The zeros of `05 ms` only fill a width. */
-export function traitsWithUnit(traits: number, shift: number): number {
-  return (traits & ~(Trait.PADDED | Trait.PADDED_DIGITS)) | (shift === 0 ? 0 : Trait.FRACTION);
 }
 
 /** Whether a quantity could as well be a code, for all that the cell and its column's name show. */
