@@ -79,7 +79,8 @@ export function constantVector(dataType: DataType, value: Value, length: number)
 }
 
 export function vectorLength(vector: Vector): number {
-  return vector.dataType === "STRING" ? vector.offsets.length - 1 : vector.values.length;
+  if (vector.dataType !== "STRING") return vector.values.length;
+  return codedOf(vector)?.codes.length ?? vector.offsets.length - 1;
 }
 
 export function batchBytes({ vectors }: Batch): number {
@@ -259,19 +260,46 @@ export function joinBatches(batches: readonly Batch[]): Batch {
   };
 }
 
-/** By a vector's `offsets`, which no slice or copy of it shares. */
-const knownCodes = new WeakMap<Int32Array, Int32Array>();
-
-/** Like `takeVector`, for a few texts that many rows repeat. A writer can then compare their codes in place of them. */
-export function takeFromDictionary(dictionary: StringVector, codes: Int32Array): StringVector {
-  const vector = takeVector(dictionary, codes) as StringVector;
-  knownCodes.set(vector.offsets, codes);
-  return vector;
+/** Text as positions in a dictionary. */
+export interface Coded {
+  dictionary: StringVector;
+  codes: Int32Array;
 }
 
-/** Numbers that are equal only for rows of equal text, if the vector was taken from a dictionary. */
-export function codesOf({ offsets }: StringVector): Int32Array | undefined {
-  return knownCodes.get(offsets);
+type CodedVector = StringVector & { coded: Coded & { text?: StringVector } };
+
+function spelledOut({ coded }: CodedVector): StringVector {
+  coded.text ??= takeVector(coded.dictionary, coded.codes) as StringVector;
+  return coded.text;
+}
+
+/** A copy made with `...` gets the text and not the codes, so whoever changes it cannot leave stale codes behind. */
+const CODED_FIELDS: PropertyDescriptorMap & ThisType<CodedVector> = {
+  bytes: {
+    enumerable: true,
+    get() {
+      return spelledOut(this).bytes;
+    },
+  },
+  offsets: {
+    enumerable: true,
+    get() {
+      return spelledOut(this).offsets;
+    },
+  },
+};
+
+/**
+ * Like `takeVector`, for a few texts that many rows repeat. The rows' text is put together only if it is asked for,
+ * which the writer of segments does not do.
+ */
+export function takeFromDictionary(dictionary: StringVector, codes: Int32Array, nulls?: Uint8Array): StringVector {
+  const fields = { coded: { value: { dictionary, codes } }, ...CODED_FIELDS };
+  return Object.defineProperties({ dataType: "STRING", nulls }, fields) as StringVector;
+}
+
+export function codedOf(vector: Vector): Coded | undefined {
+  return (vector as Partial<CodedVector>).coded;
 }
 
 /** The same rows in batches of at least this many bytes, but for the last. */

@@ -1,5 +1,13 @@
 import { compressSync } from "snappy";
-import { type FixedVector, type StringVector, takeVector, type Vector, vectorLength } from "../../table/batch.ts";
+import {
+  codedOf,
+  type FixedVector,
+  type StringVector,
+  takeFromDictionary,
+  takeVector,
+  type Vector,
+  vectorLength,
+} from "../../table/batch.ts";
 import { type Dictionary, dictionaryOfStrings, dictionaryOfWords } from "./dictionary.ts";
 import { type IntegerVector, plainIntegers, surveyIntegers } from "./integers.ts";
 import { type Chunk, Encoding, writeDataPageHeader, writeDictionaryPageHeader } from "./metadata.ts";
@@ -132,6 +140,11 @@ function gather(vector: Vector, rows: Int32Array): Vector {
 /** Starts a vector's page, and returns its rows that are not null. */
 function startPageOf(vector: Vector): Vector {
   const { nulls } = vector;
+  const coded = codedOf(vector);
+  if (coded) {
+    const { values } = startPageOf({ dataType: "INT32", values: coded.codes, nulls }) as FixedVector;
+    return takeFromDictionary(coded.dictionary, values as Int32Array);
+  }
   const runEnds = nulls && runEndsOf(nulls);
   if (runEnds) return startPageByRuns(vector, nulls, runEnds);
   const present = startPage(vectorLength(vector), nulls);
@@ -166,7 +179,11 @@ function appendBools(values: Uint8Array): void {
 /** Fills the dictionary page, and adds the codes to the data page. */
 function appendCodes(vector: Vector, { size, rows, codes }: Dictionary): void {
   dictionaryPage.length = 0;
-  if (vector.dataType === "STRING") {
+  const coded = codedOf(vector);
+  if (coded) {
+    const entries = rows.subarray(0, size).map((row) => coded.codes[row]);
+    appendStrings(dictionaryPage, coded.dictionary, size, entries);
+  } else if (vector.dataType === "STRING") {
     appendStrings(dictionaryPage, vector, size, rows);
   } else {
     const words = wordsOf(vector.values);

@@ -1,4 +1,4 @@
-import { codesOf, type StringVector } from "../../table/batch.ts";
+import { codedOf, type StringVector } from "../../table/batch.ts";
 import { PADDING } from "./packing.ts";
 import { Scratch } from "./sink.ts";
 
@@ -86,8 +86,8 @@ function wordNearEnd(bytes: Uint8Array, at: number): number {
 
 /** A string's first 8 bytes are handled as two words, with no loop. Undefined when too many values differ. */
 export function dictionaryOfStrings(vector: StringVector): Dictionary | undefined {
-  const known = codesOf(vector);
-  if (known) return dictionaryOfWords(known, 1);
+  const coded = codedOf(vector);
+  if (coded) return dictionaryOfWords(coded.codes, 1);
   const { bytes, offsets } = vector;
   const count = offsets.length - 1;
   const limit = entryLimit(count);

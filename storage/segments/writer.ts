@@ -70,12 +70,11 @@ export class SegmentWriter {
     }
     if (rowCount === 0) return;
     this.#empty = this.#empty.filter((at) => holdsNoValue(vectors[at] as StringVector));
-    const bytes = batchBytes(batch);
-    const isLarge = rowCount >= LEAST_GROUP_ROWS || bytes >= LEAST_GROUP_BYTES;
+    const isLarge = rowCount >= LEAST_GROUP_ROWS || batchBytes(batch) >= LEAST_GROUP_BYTES;
     if (!isLarge) {
       this.#gathered.push(copyOfBatch(batch));
       this.#gatheredRows += rowCount;
-      this.#gatheredBytes += bytes;
+      this.#gatheredBytes += batchBytes(batch);
       if (this.#gatheredRows < LEAST_GROUP_ROWS && this.#gatheredBytes < LEAST_GROUP_BYTES) return;
     }
     await this.#writeGathered();

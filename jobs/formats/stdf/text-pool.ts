@@ -1,11 +1,15 @@
-import { nullVector, takeFromDictionary, type Vector } from "../../../table/batch.ts";
+import { takeFromDictionary, type Vector } from "../../../table/batch.ts";
 
 /** The code that stands for null. */
 export const NO_TEXT = 0;
 
-function isAllNull(codes: Int32Array): boolean {
-  for (let row = 0; row < codes.length; row++) if (codes[row] !== NO_TEXT) return false;
-  return true;
+function nullsOf(codes: Int32Array): Uint8Array | undefined {
+  let row = 0;
+  while (row < codes.length && codes[row] !== NO_TEXT) row++;
+  if (row === codes.length) return undefined;
+  const nulls = new Uint8Array(codes.length);
+  for (; row < codes.length; row++) if (codes[row] === NO_TEXT) nulls[row] = 1;
+  return nulls;
 }
 
 /** Texts by number, so that millions of rows hold a code each until their batch is made. */
@@ -33,11 +37,6 @@ export class TextPool {
 
   /** The vector keeps `codes`. */
   vectorOf(codes: Int32Array): Vector {
-    if (isAllNull(codes)) return nullVector("STRING", codes.length);
-    const vector = takeFromDictionary({ dataType: "STRING", bytes: this.bytes, offsets: this.offsets }, codes);
-    if (!codes.includes(NO_TEXT)) return vector;
-    const nulls = new Uint8Array(codes.length);
-    for (let row = 0; row < codes.length; row++) if (codes[row] === NO_TEXT) nulls[row] = 1;
-    return { ...vector, nulls };
+    return takeFromDictionary({ dataType: "STRING", bytes: this.bytes, offsets: this.offsets }, codes, nullsOf(codes));
   }
 }
