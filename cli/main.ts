@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { optimiseLater } from "../runtime/compiling.ts";
+import { optimiseLater } from "../runtime/engine.ts";
 import { reportError } from "./errors.ts";
 
 optimiseLater();

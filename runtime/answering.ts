@@ -1,5 +1,5 @@
 // The far side of a thread pool or a child process.
-import { optimiseLater } from "./compiling.ts";
+import { optimiseLater } from "./engine.ts";
 import { Gate } from "./gate.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import type { Order } from "./threads.ts";
