@@ -33,7 +33,9 @@ export default defineConfig(({ mode }) => ({
   plugins: mode === "built" || mode === "thorough" ? [builtModules] : [],
   test: {
     include: ["test/**/*.test.ts"],
-    tags: [{ name: "slow", description: "Kills, hangs, outages and huge inputs, which `npm test` leaves out." }],
+    tags: [
+      { name: "slow", description: "Faults, huge inputs and long flows in a browser, which `npm test` leaves out." },
+    ],
     setupFiles: ["test/support/setup.ts"],
     server: { deps: { external: [/\/dist\//] } },
     // Test files share a process, so that libraries and built modules are loaded and compiled once. See the setup file.

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from "vitest";
 import { noteConfigError } from "../../service/serving/state.ts";
 import { csv, eventually } from "../support/station.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 // Plots that could mislead, and the ways to move about in one.
 import { test as anyTest, expect } from "vitest";
 import { shareAxes } from "../../web/plot/y-axes.ts";

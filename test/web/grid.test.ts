@@ -1,3 +1,4 @@
+// @module-tag slow
 import fc from "fast-check";
 import { test as anyTest, expect } from "vitest";
 import { rescale, TALLEST_ELEMENT } from "../../web/grid/viewport.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { test as anyTest, expect } from "vitest";
 import { fromLog, logTicks } from "../../web/plot/log-axis.ts";
 import { eventually } from "../support/station.ts";

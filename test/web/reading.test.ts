@@ -1,3 +1,4 @@
+// @module-tag slow
 import ExcelJS from "exceljs";
 import { expect } from "vitest";
 import { eventually } from "../support/station.ts";

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from "vitest";
 import { csv, eventually } from "../support/station.ts";
 import { saved, startsWithRows, test, visit } from "./browser.ts";

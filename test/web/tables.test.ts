@@ -1,3 +1,4 @@
+// @module-tag slow
 import ExcelJS from "exceljs";
 import { parquetReadObjects } from "hyparquet";
 import { expect } from "vitest";

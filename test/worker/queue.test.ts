@@ -1,3 +1,4 @@
+// @module-tag slow
 // What is particular to Redis and workers. The fault runs kill and freeze both at random.
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
