@@ -75,6 +75,8 @@ export interface Layout extends RowPattern {
 /** Where a table's reader has stopped. With `needsSums`, the line there may be a total of all the rows above. */
 export interface Rest extends Position {
   needsSums: boolean;
+  /** It has taken every line, and doubts only whether the last was a row. */
+  isAtEnd?: boolean;
 }
 
 export interface Survey {

@@ -103,7 +103,7 @@ async function readGuess(job: JobContext, part: SurveyedPart, name: PartName): P
   if (table instanceof UserError) {
     if (confirms(survey, guess, undefined)) throw table;
   } else if (confirms(survey, guess, rest)) return [survey, table];
-  else if (rest?.line === table.lastLine + 1 && confirms(survey, guess, undefined)) return [survey, table];
+  else if (rest?.isAtEnd && confirms(survey, guess, undefined)) return [survey, table];
   for (const [at, list] of [tables, findings, rejects].entries()) list.length = lengths[at];
   return [survey];
 }

@@ -203,7 +203,7 @@ export class TableReader {
       const { line = 0 } = this.cursor.lines ?? {};
       if (line > this.nextLine)
         this.writer.evidence.otherLines.push({ from: this.nextLine, to: line - 1, role: "blank" });
-      if (this.mayEndInSummary()) this.stop(true);
+      if (this.mayEndInSummary()) this.stop(true, true);
       this.isDone = true;
     }
     this.hasFailed = false;
@@ -256,8 +256,8 @@ export class TableReader {
     );
   }
 
-  private stop(needsSums: boolean): void {
-    this.rest = { line: this.nextLine, offset: this.nextOffset, needsSums };
+  private stop(needsSums: boolean, isAtEnd = false): void {
+    this.rest = { line: this.nextLine, offset: this.nextOffset, needsSums, isAtEnd };
     this.isDone = true;
   }
 
