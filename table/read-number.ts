@@ -16,10 +16,12 @@ const INFINITE = /^([+\-−]?)(?:inf|infinity|∞|1[.,]#inf0*)$/i;
 const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)(?:\.|$)){4}$/;
 const OVERLOADS = [9.9e37, 9.91e37];
 
+/** A number has one kind of group mark. Spaces may group its decimals too, as in `4.860 530`. */
 function digitsPattern(mark: string, group: string): RegExp {
-  const grouped = `[1-9]\\d{0,2}(?:[${group}'’ \\u00a0\\u202f\\u2009]\\d{3})+`;
-  const lakhs = `[1-9]\\d?(?:,\\d\\d)+,\\d{3}`;
-  return new RegExp(`^(\\d*|${grouped}${group === "," ? `|${lakhs}` : ""})(?:[${mark}](\\d*))?$`);
+  const space = "[ \\u00a0\\u202f\\u2009]";
+  const groups = [`[${group}]`, "['’]", space].map((each) => `(?:${each}\\d{3})+`).join("|");
+  const lakhs = group === "," ? `|[1-9]\\d?(?:,\\d\\d)+,\\d{3}` : "";
+  return new RegExp(`^(\\d*|[1-9]\\d{0,2}(?:${groups})${lakhs})(?:[${mark}](\\d*|\\d{3}(?:${space}\\d{3})+))?$`);
 }
 
 const DIGITS = { ".": digitsPattern(".", ","), ",": digitsPattern(",", ".") };
@@ -32,7 +34,7 @@ function plainDigits(digits: string, mark: DecimalMark, hasExponent: boolean): s
   if ((hasExponent && whole !== match[1]) || (whole === "" && !match[2])) return undefined;
   // `5.` is how some programs write a float; `5,` is a piece of a list.
   if (mark === "," && match[2] === "") return undefined;
-  return match[2] === undefined ? whole : `${whole}.${match[2]}`;
+  return match[2] === undefined ? whole : `${whole}.${match[2].replace(/\D/g, "")}`;
 }
 
 function integerTraits(plain: string): number {

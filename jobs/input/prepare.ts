@@ -104,7 +104,8 @@ async function encodingOf(
   { encoding: given, checksAllText }: Preparation,
 ): Promise<Pick<Input, "encoding" | "showsEncoding" | "findings">> {
   if (given !== undefined && !/^utf-?8$/i.test(given)) return { encoding: given, findings: [] };
-  const utf16 = (head.includes(0) || head[0] >= 0xfe) && (await import("./detect-encoding.ts")).detectUtf16(head);
+  const mayBeWide = head.includes(0) || head[0] >= 0xfe;
+  const utf16 = mayBeWide && (await (await import("./detect-encoding.ts")).detectUtf16(head));
   if (utf16) return { encoding: utf16, findings: [] };
   await refuseBinary(file.path, head);
   const isCheckedLater = format.checksUtf8 && !checksAllText && isUtf8(wholeCharacters(head));

@@ -31,6 +31,15 @@ export class JobContext {
     return new JobContext(request, this.pool, this.pipeline, this);
   }
 
+  /** Gives a function that takes back what is added to the result from now on. */
+  checkpoint(): () => void {
+    const { tables, findings, rejects } = this.result;
+    const lengths = [tables, findings, rejects].map(({ length }) => length);
+    return () => {
+      for (const [at, list] of [tables, findings, rejects].entries()) list.length = lengths[at];
+    };
+  }
+
   newOutput(shape: Shape): WriteRequest {
     const { output, scratchDirectory } = this.request;
     const name = `${output.kind === "segments" ? output.prefix : "preview"}-${this.names.length}.parquet`;

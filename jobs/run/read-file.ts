@@ -3,6 +3,7 @@ import type { Part, TypedPart } from "../formats/format.ts";
 import { locate } from "../input/locate.ts";
 import { type Input, openInput, partPath, prepareInputs } from "../input/prepare.ts";
 import type { JobRequest, JobResult } from "../job.ts";
+import { isValue } from "../layout/line.ts";
 import { MAX_TESTED_UNITS } from "../limits.ts";
 import { pipelineOf } from "../steps/load.ts";
 import { PartChoice } from "./choose-parts.ts";
@@ -54,6 +55,26 @@ function withoutNoteSheets(job: JobContext, parts: FilledPart[]): FilledPart[] {
   return tables;
 }
 
+/** Whether a part is lines of text in which no table has a column of values, as a script or a read-me is. */
+function isAllWords(part: FilledPart): boolean {
+  return part.kind === "cells" && part.survey.layouts.every(({ dialect, looks }) => dialect && !looks.some(isValue));
+}
+
+/** Words that do not even line up in columns are no table, and must not fail the archive that they came in. */
+async function unlessProse(job: JobContext, { part }: Input, read: () => Promise<void>): Promise<boolean> {
+  const undo = job.checkpoint();
+  try {
+    await read();
+    return true;
+  } catch (error) {
+    if (!(error instanceof UserError) || error.fault.line === undefined) throw error;
+    undo();
+    const { line } = error.fault;
+    job.result.findings.push({ message: `${part}: The file is words that make no table. It was left out.`, line });
+    return false;
+  }
+}
+
 /** Adds an input's tables to the job's result. Returns how many of its parts held any. */
 async function readInput(job: JobContext, input: Input, choice: PartChoice, isAlone: boolean): Promise<number> {
   const opened = await openInput(input);
@@ -61,6 +82,7 @@ async function readInput(job: JobContext, input: Input, choice: PartChoice, isAl
   try {
     const chosen = choice.of(input, opened.parts);
     const parts = await filledParts(job, input, chosen);
+    let partCount = parts.length;
     for (const part of parts) {
       const path = partPath(input.part, nameOf(part));
       const name = {
@@ -68,9 +90,12 @@ async function readInput(job: JobContext, input: Input, choice: PartChoice, isAl
         suffix: partPath(isAlone ? undefined : input.part, parts.length > 1 ? nameOf(part) : undefined),
       };
       const firstOfPart = job.result.findings.length;
-      await locate({ part: path }, () =>
-        part.kind === "typed" ? readTypedPart(job, part, name) : readCellPart(job.forPart(path), part, name),
-      );
+      const read = (): Promise<void> =>
+        locate({ part: path }, () =>
+          part.kind === "typed" ? readTypedPart(job, part, name) : readCellPart(job.forPart(path), part, name),
+        );
+      if (isAlone || job.request.recipe.read?.parts || !isAllWords(part)) await read();
+      else if (!(await unlessProse(job, input, read))) partCount--;
       // A doubt about one sheet's lines says nothing of the others'.
       for (const finding of name.suffix && path ? job.result.findings.slice(firstOfPart) : [])
         finding.options &&= { byPart: { [path as string]: finding.options } };
@@ -86,7 +111,7 @@ async function readInput(job: JobContext, input: Input, choice: PartChoice, isAl
     );
     if (opened.units && parts.length > 0)
       job.result.units = (job.result.units ?? []).concat(opened.units).slice(0, MAX_TESTED_UNITS);
-    return parts.length;
+    return partCount;
   } finally {
     await opened.close();
   }

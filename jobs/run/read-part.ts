@@ -90,8 +90,7 @@ function confirms({ layouts: [layout], main }: Survey, guess: Layout, rest: Rest
  * table is kept only if it is still the same.
  */
 async function readGuess(job: JobContext, part: SurveyedPart, name: PartName): Promise<[Survey, PartTable?]> {
-  const { tables, findings, rejects } = job.result;
-  const lengths = [tables, findings, rejects].map(({ length }) => length);
+  const undo = job.checkpoint();
   const [guess] = part.survey.layouts;
   const table = await readTable(job, part, name, 0).catch((error: unknown) => {
     if (error instanceof UserError && !guess.isRecords) return error;
@@ -104,7 +103,7 @@ async function readGuess(job: JobContext, part: SurveyedPart, name: PartName): P
     if (confirms(survey, guess, undefined)) throw table;
   } else if (confirms(survey, guess, rest)) return [survey, table];
   else if (rest?.isAtEnd && confirms(survey, guess, undefined)) return [survey, table];
-  for (const [at, list] of [tables, findings, rejects].entries()) list.length = lengths[at];
+  undo();
   return [survey];
 }
 

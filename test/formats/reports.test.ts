@@ -229,6 +229,7 @@ describe("OpenHTF", () => {
   test.each([
     { given: { outcome: "UNSET" }, want: ["∅|∅|∅|∅"] },
     { given: { measured_value: "1.10" }, want: ["∅|1.10|∅|true"] },
+    { given: { measured_value: "4.80", units: "V" }, want: ["4.8|∅|∅|true"] },
     { given: { measured_value: "<NaN>" }, want: ["NaN|∅|∅|true"] },
     { given: { measured_value: "<9007199254740993>" }, want: ["9007199254740992|9007199254740993|∅|true"] },
     {

@@ -61,6 +61,21 @@ test("members that hold no table are findings", async () => {
   );
 });
 
+test("a script beside the data is left out, where a table with a bad row fails the archive", async () => {
+  const script = "import os, sys\nfrom a import b, c\nprint(b, c)\nplot(x, y)\nsave(x, y, z, path)\nshow(x, y)\n";
+  await expect(read(script)).rejects.toThrow("has no column");
+  const result = await read(zipOf({ "plot.py": script, "a.csv": csv }));
+  expect(result.tables.map(sketch)).toEqual(["n|v / 1|2"]);
+  expect(messagesOf(result)).toMatch(/^plot: .*left out/);
+  const bad = "n,v\n1,2\n2,3\n3,4,5\n4,5\n5,6\n";
+  await expect(read(zipOf({ "b.csv": bad, "a.csv": csv }))).rejects.toThrow(/"b", line 4/);
+});
+
+test("a picture whose first bytes are half zeros is not taken for UTF-16 text", async () => {
+  const jpeg = Buffer.concat([Buffer.from("ffd8ffe000104a464946", "hex"), Buffer.from("\0A".repeat(200))]);
+  expect(messagesOf(await read(zipOf({ "a.csv": csv, "photo.jpg": jpeg })))).toMatch(/^photo: .*JPG/);
+});
+
 const nested = (depth: number): Buffer => zipOf(depth === 1 ? { "a.csv": csv } : { "in.zip": nested(depth - 1) });
 
 test.each([

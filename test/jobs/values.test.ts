@@ -29,6 +29,8 @@ test.each([
   ["decimal commas", ["1,5", "1,234", "2,5E-1"], "FLOAT64", ["1.5", "1.234", "0.25"]],
   ["thousands commas", ["1,234", "1,234,567"], "INT32", ["1234", "1234567"]],
   ["thousands points", ["1.234", "1.234,5"], "FLOAT64", ["1234", "1234.5"]],
+  ["decimals in groups", ["4.860 530", "1 234.567 891"], "FLOAT64", ["4.86053", "1234.567891"]],
+  ["two kinds of group mark", ["1'234 567", "7"], "STRING", ["1'234 567", "7"]],
   ["thousands spaces and apostrophes", ["1\u202f234", "1'234'567"], "INT32", ["1234", "1234567"]],
   ["a lone point", ["1.234", "2.000"], "FLOAT64", ["1.234", "2"]],
   ["codes among numbers", ["12E3", "1.5"], "FLOAT64", ["12000", "1.5"]],

@@ -42,12 +42,14 @@ const recordSchema = z.object({
   phases: z.array(z.object({ name: label, measurements: z.record(z.string(), measurementSchema).nullish() })),
 });
 
-function measuredOf(value: unknown): Measured {
+/** A station that passes on its instrument's answer records a number as text. It is one if `isQuantity`, unlike a version. */
+function measuredOf(value: unknown, isQuantity: boolean): Measured {
   if (typeof value === "number") return { value };
   if (value === null || value === undefined) return {};
   if (typeof value !== "string") return { text: JSON.stringify(value).replace(/"\\u0000([^"]*)"/g, "$1") };
   // With `allow_nan` off, OpenHTF writes such floats as Python prints them.
-  return value.startsWith(NUMBER_MARK) || /^(?:nan|-?inf)$/.test(value) ? measuredIn(unmarked(value)) : { text: value };
+  const isNumber = isQuantity || value.startsWith(NUMBER_MARK) || /^(?:nan|-?inf)$/.test(value);
+  return isNumber ? measuredIn(unmarked(value)) : { text: value };
 }
 
 /** Limits exist only as the text of validators, such as `4.5 <= x <= 5`. */
@@ -83,17 +85,18 @@ function measurementsOf(
   const { measured_value: value, units } = given;
   const unit = typeof units === "string" ? units : (units?.suffix ?? units?.name ?? undefined);
   const shared = { test, group, unit, status: given.outcome ?? undefined, ...limitsOf(given.validators ?? []) };
+  const isQuantity = (unit ?? shared.low ?? shared.high) !== undefined;
   const isList = Array.isArray(value) && value.length > 0;
   // Each point of a sweep is its coordinates, and then its value.
   if (isList && given.dimensions?.length && value.every(Array.isArray))
     return value.map((point) => ({
       point: JSON.stringify(point.slice(0, -1)),
       ...shared,
-      ...measuredOf(point.at(-1)),
+      ...measuredOf(point.at(-1), isQuantity),
     }));
-  if (isList && value.every((item) => measuredOf(item).value !== undefined))
-    return value.map((item, at) => ({ point: `[${at}]`, ...shared, ...measuredOf(item) }));
-  return [{ ...shared, ...measuredOf(value) }];
+  if (isList && value.every((item) => measuredOf(item, isQuantity).value !== undefined))
+    return value.map((item, at) => ({ point: `[${at}]`, ...shared, ...measuredOf(item, isQuantity) }));
+  return [{ ...shared, ...measuredOf(value, isQuantity) }];
 }
 
 function unitOf(record: z.infer<typeof recordSchema>): ReportedUnit {
