@@ -9,6 +9,7 @@ import type { Source } from "./derived/derivation.ts";
 import { type DerivedColumn, findDerived, isWatched } from "./derived/list.ts";
 import { censusOf, type Evidence } from "./evidence.ts";
 import { type Fold, settleFolds } from "./times/folds.ts";
+import { statedOrder } from "./times/stated-order.ts";
 import { steadyOrder } from "./times/steady-clock.ts";
 import { type ColumnType, contentOf, conversionOf, needsShift, type Rules } from "./types/column-type.ts";
 import { missingCodesOf } from "./types/missing-codes.ts";
@@ -147,6 +148,7 @@ function columnsOf(
       unit: content.unit,
       needsUnit: content.needsUnit,
       hasOddCells: content.hasOddCells || position in evidence.oddCells,
+      statedOrder: statedOrder(layout, position, traits),
       steadyOrder: evidence.clockSteps[position] && steadyOrder(evidence.clockSteps[position], traits),
       isWatched: isWatched(name) || (position === 0 && layout.pairs.length > 1),
       isEmpty: !declared && traits === 0 && rules.hasSteps,
@@ -159,9 +161,9 @@ function columnsOf(
 /** What the file's columns show of its decimal mark and its order of dates. */
 function conventionsShown(columns: readonly ColumnPlan[], traits: readonly number[]): Conventions {
   const shown = conventionsOf(columns.map(({ kind }, position) => traitsOfValues(traits[position], kind)));
-  const steady = new Set(columns.map((column) => column.steadyOrder));
-  steady.delete(undefined);
-  return steady.size === 1 && !steady.has("YMD") ? { ...shown, dateOrder: shown.dateOrder ?? [...steady][0] } : shown;
+  const orders = new Set(columns.map((column) => column.steadyOrder ?? column.statedOrder));
+  orders.delete(undefined);
+  return orders.size === 1 && !orders.has("YMD") ? { ...shown, dateOrder: shown.dateOrder ?? [...orders][0] } : shown;
 }
 
 function keepAsText(column: ColumnPlan): void {

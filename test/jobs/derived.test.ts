@@ -123,3 +123,22 @@ test("read.timeZone says which CST is meant", async () => {
     "",
   ]);
 });
+
+test.each([
+  ["in its name", "Date (MM/DD/YYYY),v\n03/04/2026,1\n03/04/2026,2\n", "2026-03-04"],
+  ["in its units", "Day,v\ndd/mm/yyyy,V\n03/04/2026,1\n03/04/2026,2\n", "2026-04-03"],
+  ["in German", "Datum TT-MM-JJ,v\n03-04-26,1\n03-04-26,2\n", "2026-04-03"],
+  ["with a short year first", "Date [YY/MM/DD],v\n26/04/03,1\n26/04/03,2\n", "2026-04-03"],
+  ["above the table", "Date format: M/d/yyyy\n\nDate,v\n3/4/2026,1\n3/4/2026,2\n", "2026-03-04"],
+  ["wrongly, as a later date shows", "Date (MM/DD/YYYY),v\n03/04/2026,1\n23/04/2026,2\n", "2026-04-03"],
+  ["for dates that were respelled since", "Date (yyyy-mm-dd),v\n03/04/26,1\n03/04/26,2\n", "03/04/26"],
+])("a file states its order of dates %s", async (_, text, want) => {
+  const [{ columns, data }] = (await read(text)).tables;
+  expect(data[0][columns.findIndex(({ name }) => name.startsWith("Da"))].slice(0, 10)).toBe(want);
+});
+
+test("a tab before a quoted date does not hide a steady clock", async () => {
+  const times = ["07/03/2023 22:21:51", "07/03/2023 23:27:01", "07/04/2023 00:32:12", "07/04/2023 01:37:24"];
+  const { tables } = await read(`t,v\n${times.map((time, at) => `"\t${time}",${at}\n`).join("")}`);
+  expect(columnOf(tables[0], "t").cells[2]).toBe("2023-07-04T00:32:12.000Z");
+});

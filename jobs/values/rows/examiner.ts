@@ -206,8 +206,7 @@ export class Examiner {
       if (nulls[row] !== 0) continue;
       let time = builder.numbers[position * builder.capacity + row];
       if (dataType === "STRING") {
-        const [bytes, start, end] = builder.spanAt(position, row);
-        if (times.scan(bytes, start, end, "DMY", -1) !== end) continue;
+        if (!(this.cells.readText(...builder.spanAt(position, row), ".", "DMY") & Trait.TIME)) continue;
         time = times.milliseconds + times.offset;
       } else if (traits[position] & Trait.ZONED) return;
       else time = columns.zones[position]?.toWall(time) ?? time;

@@ -40,6 +40,8 @@ export interface ColumnType extends Content {
   isStrict?: boolean;
   /** The order of dates under which its clock runs steadily. */
   steadyOrder?: DateOrder;
+  /** The order of dates that its header or the preamble names. */
+  statedOrder?: DateOrder;
 }
 
 /** Whether a cell that is no value of the column is kept beside it. If not, its row is bad. */
@@ -99,7 +101,7 @@ function conversionUnder(
 export function conversionOf(column: ColumnType, allTraits: number, rules: Rules, shown: Conventions): Conversion {
   const traits = traitsOfValues(allTraits, column.kind);
   const conversion = conversionUnder(column, traits, rules, rules.read, shown);
-  const dateOrder = rules.read.dateOrder ?? column.steadyOrder;
-  const isSettledByClock = conversion.doubt === "dateOrder" && dateOrder && traits & Trait.TIME;
-  return isSettledByClock ? conversionUnder(column, traits, rules, { ...rules.read, dateOrder }, shown) : conversion;
+  const dateOrder = rules.read.dateOrder ?? column.steadyOrder ?? column.statedOrder;
+  const isSettled = conversion.doubt === "dateOrder" && dateOrder && traits & Trait.TIME;
+  return isSettled ? conversionUnder(column, traits, rules, { ...rules.read, dateOrder }, shown) : conversion;
 }
