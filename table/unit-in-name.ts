@@ -14,6 +14,7 @@ const MEASURES: Record<string, RegExp> = {
   V: /volt|potential|spannung|batt|^[uv](?![a-z])/i,
   A: /curr|strom/i,
   W: /power|leistung/i,
+  MW: /power|leistung/i,
   N: /force|load|kraft|thrust/i,
   J: /energ/i,
   C: /temp/i,
@@ -43,8 +44,10 @@ function fitsAfterWord(head: string, unit: string): boolean {
   const lastWord = head.split(/[_ ]/).at(-1) as string;
   // The unit of `flow_l_per_min` or `dose_mg_kg` is more than its last word.
   if (lastWord === "per" || (lastWord !== head && lastWord.length > 1 && fitsAfterWord("", lastWord))) return false;
-  if (ORDINARY_WORD.test(unit) || !isUnit(unit) || /^[/.*]|^\d+ |^\p{L}+\d$/u.test(unit)) return false;
-  const isDoubtful = /^(?:[a-z]|in|min)$/i.test(unit);
+  if (ORDINARY_WORD.test(unit) || !isUnit(unit) || /^[/.*]|^\d+[ -]|^in |^\p{L}+\d$/iu.test(unit)) return false;
+  if (lastWord === "in" && head.endsWith(" in")) return true;
+  // In a name of capitals, `MV` and `MS` are milli more often than mega, and elsewhere they are initials.
+  const isDoubtful = /^(?:[a-z]|in|min)$/i.test(unit) || /^[MGT][A-Z]$/.test(unit);
   return !isDoubtful || (MEASURES[unit === "l" ? "L" : unit]?.test(head) ?? false);
 }
 
@@ -67,5 +70,5 @@ function findUnit(given: string): string | undefined {
   return undefined;
 }
 
-/** The unit that a column's name gives: `Voltage (V)`, `Voltage [V]`, `Ewe/V`, `Temp_degC`, `Speed m/s`. */
+/** The unit that a column's name gives: `Voltage (V)`, `Voltage [V]`, `Ewe/V`, `Temp_degC`, `Speed m/s`, `U in V`. */
 export const unitInName = remembered(findUnit);

@@ -27,7 +27,7 @@ const TAKE_RARE_PREFIXES = new Set(wordsOf("m L Pa bar mol N Gy"));
 
 /** The units that take a prefix. The second row is not in UCUM, but on every meter. */
 const METRIC = spellingsOf(`
-  m s=sec,secs g rad K C cd mol sr Hz N Pa J W A V F Ω=Ohm,ohm,Ohms,ohms,OHM S Wb T H lm lx Bq Gy Sv L=l bar=bars eV gf Oe
+  m s=sec,secs g rad K C cd mol=mole sr Hz N Pa J W A V F Ω=Ohm,ohm,Ohms,ohms,OHM S Wb T H lm lx Bq Gy Sv L=l bar=bars eV gf Oe
   cal bit Bd Ah Wh VA VAh var varh Nm M Torr=torr bps Sa Vpp Vpk Vrms Vdc=VDC Vac=VAC App Apk Arms Adc Aac`);
 const METRIC_WORDS = spellingsOf(`
   V=volt A=amp,ampere W=watt s=second,sec Ω=ohm Hz=hertz F=farad N=newton Pa=pascal J=joule g=gram m=meter,metre
@@ -35,7 +35,7 @@ const METRIC_WORDS = spellingsOf(`
 
 /** Units that take no prefix, in any letter case. A kilobyte may be 1,024 bytes, so each size is a unit of its own. */
 const OTHERS = spellingsOf(`
-  °C=°c,ºc,degc,deg_c,celsius °F=°f,ºf,degf,deg_f,fahrenheit K=°k,ºk,degk,deg_k °=º,deg,degree,degrees
+  °C=°c,ºc,degc,deg_c,degcelsius,celsius °F=°f,ºf,degf,deg_f,fahrenheit K=°k,ºk,degk,deg_k °=º,deg,degree,degrees
   min=mins,minute,minutes h=hr,hrs,hour,hours d=day,days yr=year,years %=percent,pct %RH=%rh,rh ‰ wt% vol% ppm ppb ppt
   $ € £ ¥ usd eur pcs rpm rps rev cps psi psia psig ksi barg decibar atm mmhg inhg mmh2o inh2o in=inch ft mil=mils å
   lb=lbs lbf kgf oz ozf hp mph kph knots gal gpm lpm slpm nlpm sccm cfm scfm cp psu ntu fnu ph emu gauss lux
@@ -73,8 +73,12 @@ function simpleUnit(text: string): Unit | undefined {
   const word = text.toLowerCase();
   const metric = METRIC.get(text);
   if (metric !== undefined) return { base: metric, power: 0 };
-  const other = OTHERS.get(word.replace(/^deg /, "deg").replace("% ", "%"));
-  return prefixedSymbol(text) ?? (other === undefined ? spelledOut(word) : { base: other, power: 0 });
+  // `Grad` is German for degree, and no gigaradian.
+  const other = OTHERS.get(word.replace(/^(?:deg |grad ?)/, "deg").replace("% ", "%"));
+  return (
+    (text === "Grad" ? undefined : prefixedSymbol(text)) ??
+    (other === undefined ? spelledOut(word) : { base: other, power: 0 })
+  );
 }
 
 /** The unit that a text spells, if any: `mV`, `°C`, `kg/m³`, `millivolts`. */

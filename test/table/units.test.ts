@@ -54,6 +54,11 @@ test.each([
   ["Speed m/s", "m/s"],
   ["Temp, °C", "°C"],
   ["Humidity %", "%"],
+  ["U in V", "V"],
+  ["x in µm", "µm"],
+  ["Temperatur in Grad Celsius", "Grad Celsius"],
+  ["Torque in-lb", "in-lb"],
+  ["Power_MW", "MW"],
 ])("the name %s gives the unit %s", (name, unit) => {
   expect(unitInName(name)).toBe(unit);
 });
@@ -61,4 +66,5 @@ test.each([
 test("other names give none", () => {
   const names = "ox/red|S/N|DUT P/N|dQ/dV|km/h|Date/Time|Phase A|ch_A|V_in|T_min|error_count|flow_l_per_min|dose_mg_kg";
   expect([...names.split("|"), "Response (Trigger)", "data[3]", "Viable cells/mL"].filter(unitInName)).toEqual([]);
+  expect(["AIR_MV", "TIME_MS", "PM-2.5 1-Hr MC", "nmole/L"].filter(unitInName)).toEqual([]);
 });
