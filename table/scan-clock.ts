@@ -9,6 +9,7 @@ const PLUS = 43;
 const COMMA = 44;
 const DASH = 45;
 const POINT = 46;
+const SLASH = 47;
 const COLON = 58;
 const UNDERSCORE = 95;
 const DAY_MS = 86_400_000;
@@ -94,9 +95,12 @@ export class ClockScanner {
   }
 
   protected gapBeforeClock(): boolean {
-    if (this.take(84) || this.take(116) || this.take(UNDERSCORE) || this.take(DASH) || this.take(COLON)) return true;
-    const comma = this.take(COMMA);
-    return this.spaces() || comma;
+    const gap = this.peek();
+    const isOneSign = (gap | 32) === 116 || gap === UNDERSCORE || gap === DASH || gap === COLON || gap === SLASH;
+    if (!isOneSign && gap !== SPACE && gap !== COMMA) return false;
+    this.at++;
+    if (!isOneSign) this.spaces();
+    return true;
   }
 
   protected clock(): boolean {
@@ -124,7 +128,7 @@ export class ClockScanner {
     // Loggers write the end of a day as 24:00.
     if (minute > 59 || second > 59 || this.milliseconds > DAY_MS) return false;
     if (this.milliseconds !== 0) this.traits |= Trait.TIME_OF_DAY;
-    if (goesOn) this.zone();
+    if (goesOn && this.peek() >= SPACE) this.zone();
     return true;
   }
 

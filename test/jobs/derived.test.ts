@@ -142,3 +142,7 @@ test("a tab before a quoted date does not hide a steady clock", async () => {
   const { tables } = await read(`t,v\n${times.map((time, at) => `"\t${time}",${at}\n`).join("")}`);
   expect(columnOf(tables[0], "t").cells[2]).toBe("2023-07-04T00:32:12.000Z");
 });
+
+test("a slash may part the date from the time", async () => {
+  expect((await lastTime(["28/02/2021/12:01:10", "28/02/2021/12:11:10"]))[0]).toBe("2021-02-28T12:11:10.000Z");
+});
