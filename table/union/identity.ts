@@ -14,10 +14,21 @@ export interface Named {
 
 const NAMES_AN_IDENTIFIER =
   /(?:(?<!\p{L})(?:id|s\/?n|p\/?n|part|lot|rev|fw|sku|zip|no|nr|#)|serial|batch|code|revision|version|firmware|model|number|nummer)\.?$/iu;
+const NAMES_A_VERSION = /(?:firmware|software|revision|(?<!con|in)version|(?<!\p{L})ver)[.:]?$/iu;
+
+/** `part No` for `partNo`. */
+function spaced(name: string): string {
+  return name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ");
+}
 
 /** Whether a column of this name holds labels, even where they look like numbers. */
 export function namesAnIdentifier(name: string): boolean {
-  return NAMES_AN_IDENTIFIER.test(name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " "));
+  return NAMES_AN_IDENTIFIER.test(spaced(name));
+}
+
+/** Whether a column of this name holds versions, of which `3.10` is another than `3.1`. */
+export function namesAVersion(name: string): boolean {
+  return NAMES_A_VERSION.test(spaced(name));
 }
 
 /** The name without its unit, in lower case: `current` for `Current (mA)`. */

@@ -146,3 +146,12 @@ test("a tab before a quoted date does not hide a steady clock", async () => {
 test("a slash may part the date from the time", async () => {
   expect((await lastTime(["28/02/2021/12:01:10", "28/02/2021/12:11:10"]))[0]).toBe("2021-02-28T12:11:10.000Z");
 });
+
+test("a version keeps its last zero, and a conversion is a number", async () => {
+  const [table] = (await read("t,SW Version,Firmware,Conversion\n1,3.9,2,0.9\n2,3.10,3,0.10\n")).tables;
+  expect(["SW Version", "Firmware", "Conversion"].map((name) => columnOf(table, name))).toMatchObject([
+    { dataType: "STRING", cells: ["3.9", "3.10"] },
+    { dataType: "INT32" },
+    { dataType: "FLOAT64", cells: ["0.9", "0.1"] },
+  ]);
+});

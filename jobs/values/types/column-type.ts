@@ -2,6 +2,7 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
 import type { Field } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
+import { namesAVersion } from "../../../table/union/identity.ts";
 import { isUnit, prefixShift } from "../../../table/units.ts";
 import type { ReadOptions } from "../../options.ts";
 import { type Ballot, type Content, majorityOf } from "./majority.ts";
@@ -90,7 +91,8 @@ function conversionUnder(
   // FLOAT32 is read as FLOAT64, and `conform` narrows it.
   if (dataType)
     return { ...numberConversion(traits, given, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
-  const conversion = inferConversion(traits, given, shown);
+  const isVersion = traits & (Trait.POINT | Trait.LONE_POINT) && namesAVersion(column.name);
+  const conversion = isVersion ? AS_TEXT : inferConversion(traits, given, shown);
   if (column.name !== rules.index) return rules.prefersFloats ? withRoomForFractions(conversion, traits) : conversion;
   // A counter that fits INT32 in an appending table's first file may not in a later one.
   const mayOutgrow = traits === 0 || (rules.prefersFloats && conversion.dataType === "INT32");
