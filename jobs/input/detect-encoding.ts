@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
 import { detect } from "chardet";
 import iconv from "iconv-lite";
+import { remembered } from "../../table/remembered.ts";
 import { isUnit } from "../../table/units.ts";
 
 /** What instruments and office programs save text in. Left to choose among all that it knows, the detector is often wrong. */
@@ -34,13 +35,19 @@ function wordsOf(text: Buffer): string {
   return words.filter((word) => !isUnit(word.replace(AROUND_UNIT, ""))).join(" ");
 }
 
-/** The encoding of a text that is not valid UTF-8. The detector knows languages, so it is shown words, not numbers. */
-export function detectEncoding(text: Buffer): string | undefined {
-  const words = wordsOf(text);
+function encodingOfWords(words: string): string | undefined {
   if (words.search(BEYOND_ASCII) < 0) return "windows-1252";
   // Its model is large, and most files never need it.
   const jschardet: typeof import("jschardet") = createRequire(import.meta.url)("jschardet");
   return jschardet.detect(words, { detectEncodings: CANDIDATES }).encoding?.toLowerCase();
+}
+
+/** A station's files have the same words, and detecting takes longer than reading one. */
+const encodingOfKnownWords = remembered(encodingOfWords);
+
+/** The encoding of a text that is not valid UTF-8. The detector knows languages, so it is shown words, not numbers. */
+export function detectEncoding(text: Buffer): string | undefined {
+  return encodingOfKnownWords(wordsOf(text));
 }
 
 /** Whether a text has enough letters beyond ASCII to show its encoding. Undefined if it has none. */

@@ -1,7 +1,10 @@
-import { createReadStream, createWriteStream } from "node:fs";
-import { pipeline } from "node:stream/promises";
+import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import iconv from "iconv-lite";
 import type { Finding } from "../../table/errors.ts";
+
+/** Larger chunks leave the processor's cache, and take a third longer. */
+const CHUNK_BYTES = 1 << 16;
 
 export function isEncoding(name: string): boolean {
   return iconv.encodingExists(name);
@@ -9,19 +12,24 @@ export function isEncoding(name: string): boolean {
 
 /** Writes the file again as UTF-8, and says if some of its bytes are no text in that encoding. */
 export async function convertToUtf8(from: string, encoding: string, to: string): Promise<Finding[]> {
+  // With streams, a small file would take longer to convert than to read.
+  const decoder = iconv.getDecoder(encoding);
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const descriptors: number[] = [];
   let isDamaged = false;
-  async function* watched(texts: AsyncIterable<string | Buffer>): AsyncIterable<string | Buffer> {
-    for await (const text of texts) {
+  try {
+    descriptors.push(openSync(from, "r"));
+    descriptors.push(openSync(to, "w"));
+    for (let count = 1; count > 0; ) {
+      count = readSync(descriptors[0], chunk);
+      const text = count > 0 ? decoder.write(chunk.subarray(0, count)) : (decoder.end() ?? "");
       isDamaged ||= text.includes("\ufffd");
-      yield text;
+      writeFileSync(descriptors[1], text);
+      if (count === CHUNK_BYTES) await setImmediate();
     }
+  } finally {
+    for (const descriptor of descriptors) closeSync(descriptor);
   }
-  await pipeline(
-    createReadStream(from, { highWaterMark: 1 << 20 }),
-    iconv.decodeStream(encoding),
-    watched,
-    createWriteStream(to, { highWaterMark: 4 << 20 }),
-  );
   const message = `Some bytes are not ${encoding} text, and stand as \ufffd. If that is the wrong encoding, set read.encoding.`;
   return isDamaged ? [{ message }] : [];
 }
