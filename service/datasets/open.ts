@@ -1,6 +1,7 @@
 // Opens a dataset, or all of a routine's tables, as one table.
 import { type DatasetGroup, findDatasetGroup } from "../../storage/catalog/datasets.ts";
-import { adoptOlderTables, kindsInUse } from "../../storage/catalog/kinds.ts";
+import { adoptOlderTables } from "../../storage/catalog/kinds.ts";
+import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { noSuchTable } from "../../storage/catalog/tables.ts";
 import { DATASET_PREFIX } from "../../table/files.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
@@ -60,7 +61,8 @@ export function prepareDataset(service: Service, reference: string): Promise<voi
 export async function openRoutine(service: Service, routine: string): Promise<TableSnapshot | undefined> {
   const { catalog } = service.store;
   adoptOlderTables(catalog);
-  const kindIds = (): string[] => kindsInUse(catalog).flatMap((kind) => (kind.routine === routine ? kind.id : []));
+  const kindIds = (): string[] =>
+    kindsInUse(catalog).kinds.flatMap((kind) => (kind.routine === routine ? kind.id : []));
   await keptBy(service).roster.prepare(kindIds());
   return keptBy(service).union(kindIds(), optionsOf(service, routine))?.snapshot;
 }

@@ -5,7 +5,8 @@ import { suggest } from "../../config/suggest.ts";
 import type { JobFile } from "../../jobs/job.ts";
 import { type ReadOptions, readOptions } from "../../jobs/options.ts";
 import { datasetGroups } from "../../storage/catalog/datasets.ts";
-import { kindIdsOfSource, kindsInUse, sourcesOfKinds } from "../../storage/catalog/kinds.ts";
+import { kindIdsOfSource, sourcesOfKinds } from "../../storage/catalog/kinds.ts";
+import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { addLesson, type Lesson, lessonsOf, removeLesson } from "../../storage/catalog/lessons.ts";
 import { findRun, type Run, runOf, standingFailures } from "../../storage/catalog/runs.ts";
 import { getSource, type Source } from "../../storage/catalog/sources.ts";
@@ -157,7 +158,7 @@ function distinct(kinds: readonly Kind[]): Kind[] {
 /** The files that a lesson may be for: those of its kinds, those that are named like its own, and those that failed. */
 function candidatesFor({ store: { catalog } }: Service, lesson: Lesson): Source[] {
   const families = new Set(lesson.after.map(familyOf));
-  const kinds = kindsInUse(catalog).filter(
+  const kinds = kindsInUse(catalog).kinds.filter(
     (kind) => families.has(familyOf(kind)) || overlap([kind], [...lesson.before, ...lesson.after]),
   );
   const failed = standingFailures(catalog).flatMap(({ source_id }) => getSource(catalog, source_id) ?? []);

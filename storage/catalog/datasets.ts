@@ -1,11 +1,11 @@
 // Datasets: the groups of alike kinds, and what users have said about them.
 import { quote, UserError } from "../../table/errors.ts";
 import { DATASET_PREFIX } from "../../table/files.ts";
-import { groupKinds } from "../../table/union/grouping.ts";
 import type { Aliases } from "../../table/union/identity.ts";
 import { nameGroups } from "../../table/union/naming.ts";
 import type { Catalog } from "./catalog.ts";
-import { adoptOlderTables, kindsInUse, type StoredKind } from "./kinds.ts";
+import { adoptOlderTables } from "./kinds.ts";
+import { type KindInUse, kindsInUse } from "./kinds-in-use.ts";
 
 /** What users have said about a dataset. */
 interface SettingsRow {
@@ -20,18 +20,13 @@ export interface DatasetGroup {
   name: string;
   routine: string;
   aliases: Aliases;
-  kinds: (StoredKind & { hasTables: boolean })[];
+  kinds: KindInUse[];
   /** Several, if a later file has linked datasets that users had named. The first counts. */
   settings: SettingsRow[];
 }
 
-/** Every dataset that has a table, by name. */
-export function datasetGroups(catalog: Catalog): DatasetGroup[] {
-  adoptOlderTables(catalog);
-  const [kinds, rows] = catalog.read(
-    () => [kindsInUse(catalog), catalog.all<SettingsRow>("SELECT * FROM datasets ORDER BY id")] as const,
-  );
-  const groups = groupKinds(kinds)
+function namedGroups(kindGroups: KindInUse[][], rows: readonly SettingsRow[]): DatasetGroup[] {
+  const groups = kindGroups
     .filter((group) => group.some(({ hasTables }) => hasTables))
     .map((group): DatasetGroup => {
       const pins = new Set(group.map(({ pinnedTo }) => pinnedTo));
@@ -41,13 +36,28 @@ export function datasetGroups(catalog: Catalog): DatasetGroup[] {
       const name = settings.find((row) => row.name !== null)?.name ?? "";
       return { id: sorted[0].id, name, routine: sorted[0].routine, aliases, kinds: sorted, settings };
     });
-  const unnamed = groups.filter(({ name }) => name === "");
+  const unnamed = groups.filter(({ name }) => name === "").sort((a, b) => (a.id < b.id ? -1 : 1));
   const names = nameGroups(
     unnamed.map((group) => group.kinds.filter(({ hasTables }) => hasTables)),
     rows.flatMap(({ name }) => name?.toLowerCase() ?? []),
   );
   for (const [at, group] of unnamed.entries()) group.name = names[at];
   return groups.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+const named = new WeakMap<Catalog, { basis: string; groups: DatasetGroup[] }>();
+
+/** Every dataset that has a table, by name. Nobody may change them. */
+export function datasetGroups(catalog: Catalog): readonly DatasetGroup[] {
+  adoptOlderTables(catalog);
+  const [{ listing, grouping }, rows] = catalog.read(
+    () => [kindsInUse(catalog), catalog.all<SettingsRow>("SELECT * FROM datasets ORDER BY id")] as const,
+  );
+  const basis = listing + JSON.stringify(rows);
+  const before = named.get(catalog);
+  const groups = before?.basis === basis ? before.groups : namedGroups(grouping.groups, rows);
+  named.set(catalog, { basis, groups });
+  return groups;
 }
 
 function isCalled({ name, settings }: DatasetGroup, wanted: string): boolean {

@@ -42,20 +42,6 @@ export function adoptOlderTables(catalog: Catalog): void {
   }
 }
 
-/** The kinds that have tables, or that users have put into a dataset, by id. */
-export function kindsInUse(catalog: Catalog): (StoredKind & { hasTables: boolean })[] {
-  const rows = catalog.all<{ id: string; routine: string; description: string; pinnedTo: number; hasTables: number }>(
-    `SELECT id, routine, description, dataset_id AS pinnedTo,
-       EXISTS (SELECT 1 FROM tables WHERE kind_id = kinds.id) AS hasTables
-     FROM kinds WHERE hasTables OR dataset_id IS NOT NULL ORDER BY id`,
-  );
-  return rows.map(({ description, hasTables, ...row }) => ({
-    hasTables: hasTables === 1,
-    ...row,
-    ...JSON.parse(description),
-  }));
-}
-
 export function kindOfStored(catalog: Catalog, tableId: string): Kind | undefined {
   const sql = "SELECT description FROM kinds WHERE id = (SELECT kind_id FROM tables WHERE id = ?)";
   const row = catalog.get<{ description: string }>(sql, tableId);

@@ -9,8 +9,10 @@ export interface Groupable extends Kind {
 
 /** The kinds that differ only in how their files are named or spelled. */
 interface Node<Each> {
-  kinds: Each[];
-  families: Set<string>;
+  first: Each;
+  kinds: Set<Each>;
+  /** How many of them each family has. */
+  families: Map<string, number>;
   parent?: Node<Each>;
 }
 
@@ -25,42 +27,74 @@ function link<Each>(a: Node<Each>, b: Node<Each>): void {
   if (rootOf(a) !== rootOf(b)) rootOf(b).parent = rootOf(a);
 }
 
-function nodesOf<Each extends Groupable>(kinds: readonly Each[]): Node<Each>[] {
-  const nodes = new Map<string, Node<Each>>();
-  const pinned = new Map<number, Node<Each>>();
-  for (const kind of kinds) {
-    const key = JSON.stringify([kind.routine, kind.names, kind.keys, kind.format]);
-    const node = nodes.get(key) ?? { kinds: [], families: new Set() };
-    nodes.set(key, node);
-    node.kinds.push(kind);
-    node.families.add(familyOf(kind));
-    if (kind.pinnedTo === null) continue;
-    link(pinned.get(kind.pinnedTo) ?? node, node);
-    pinned.set(kind.pinnedTo, node);
-  }
-  return [...nodes.values()];
+function keyOf({ routine, names, keys, format }: Groupable): string {
+  return JSON.stringify([routine, names, keys, format]);
 }
 
-export function groupKinds<Each extends Groupable>(kinds: readonly Each[]): Each[][] {
-  const nodes = nodesOf(kinds);
-  const counts = new Map<string, number>();
-  for (const node of nodes) for (const name of node.kinds[0].names) counts.set(name, (counts.get(name) ?? 0) + 1);
-  const byRarity = (a: string, b: string): number => Number(counts.get(a)) - Number(counts.get(b)) || (a < b ? -1 : 1);
-  const holders = new Map<string, Node<Each>[]>();
-  for (const node of nodes) {
-    const [own] = node.kinds;
-    // Alike kinds share a third of each one's names at least, and so one of the rarest two thirds.
-    for (const name of own.names.toSorted(byRarity).slice(0, Math.floor((2 * own.names.length) / 3) + 1)) {
-      const key = `${own.routine}\0${name}`;
-      for (const other of holders.get(key) ?? []) {
-        if (rootOf(other) === rootOf(node)) continue;
-        const isSameFamily = [...node.families].some((family) => other.families.has(family));
-        if (areAlike(own, other.kinds[0], isSameFamily)) link(other, node);
-      }
-      if (!holders.get(key)?.push(node)) holders.set(key, [node]);
-    }
+/** Takes kinds one by one, so that a folder of thousands of kinds is not sorted anew for each file. */
+export class Grouping<Each extends Groupable> {
+  readonly #nodes = new Map<string, Node<Each>>();
+  /** The nodes that have a column, by routine and name. */
+  readonly #holders = new Map<string, Node<Each>[]>();
+  readonly #pinned = new Map<number, Node<Each>>();
+
+  constructor(kinds: Iterable<Each> = []) {
+    for (const kind of kinds) this.add(kind);
   }
-  const groups = new Map<Node<Each>, Each[][]>();
-  for (const node of nodes) if (!groups.get(rootOf(node))?.push(node.kinds)) groups.set(rootOf(node), [node.kinds]);
-  return [...groups.values()].map((group) => group.flat());
+
+  add(kind: Each): void {
+    const node = this.#nodes.get(keyOf(kind)) ?? this.#newNode(kind);
+    const count = node.families.get(familyOf(kind)) ?? 0;
+    node.kinds.add(kind);
+    node.families.set(familyOf(kind), count + 1);
+    if (count === 0) for (const other of this.#alikeNodes(kind)) link(other, node);
+    if (kind.pinnedTo === null) return;
+    link(this.#pinned.get(kind.pinnedTo) ?? node, node);
+    this.#pinned.set(kind.pinnedTo, node);
+  }
+
+  /** False if a link may have rested on it. The grouping must then be made anew. */
+  remove(kind: Each): boolean {
+    const { kinds, families } = this.#nodes.get(keyOf(kind)) as Node<Each>;
+    const left = (families.get(familyOf(kind)) as number) - 1;
+    kinds.delete(kind);
+    families.set(familyOf(kind), left);
+    return left > 0 && kind.pinnedTo === null;
+  }
+
+  get groups(): Each[][] {
+    const groups = new Map<Node<Each>, Each[]>();
+    for (const node of this.#nodes.values()) {
+      const group = groups.get(rootOf(node)) ?? [];
+      for (const kind of node.kinds) group.push(kind);
+      groups.set(rootOf(node), group);
+    }
+    return [...groups.values()];
+  }
+
+  /** The kinds of all the groups that these would join. */
+  around(kinds: readonly Groupable[]): Each[] {
+    const roots = new Set(kinds.flatMap((kind) => this.#alikeNodes(kind)).map(rootOf));
+    return [...this.#nodes.values()].flatMap((node) => (roots.has(rootOf(node)) ? [...node.kinds] : []));
+  }
+
+  #newNode(first: Each): Node<Each> {
+    const node: Node<Each> = { first, kinds: new Set(), families: new Map() };
+    this.#nodes.set(keyOf(first), node);
+    for (const name of first.names) {
+      const key = `${first.routine}\0${name}`;
+      if (!this.#holders.get(key)?.push(node)) this.#holders.set(key, [node]);
+    }
+    return node;
+  }
+
+  #alikeNodes(kind: Groupable): Node<Each>[] {
+    const lists = kind.names.map((name) => this.#holders.get(`${kind.routine}\0${name}`) ?? []);
+    // Alike kinds share a third of each one's names at least, and so one of the rarest two thirds.
+    const rarest = lists.sort((a, b) => a.length - b.length).slice(0, Math.floor((2 * lists.length) / 3) + 1);
+    const family = familyOf(kind);
+    // A kind with no names is in none of those lists.
+    const candidates = new Set([...rarest, this.#nodes.get(keyOf(kind)) ?? []].flat());
+    return [...candidates].filter(({ first, families }) => areAlike(kind, first, families.has(family)));
+  }
 }

@@ -133,13 +133,21 @@ export function agreedSpelling(kinds: readonly SpellingEvidence[]): Spelling {
   return Object.fromEntries(Object.entries(shownByAll(kinds) ?? {}).filter(([, value]) => value !== "both"));
 }
 
-/** A dataset's answers to what one of its kinds leaves open. */
-export function answersFor(
-  { open, delimiter, guessedEncoding }: SpellingEvidence,
+/** Gives a function from one of a dataset's kinds to the dataset's answers to what that leaves open. */
+export function answererOf(
   dataset: readonly (SpellingEvidence & { hasTables: boolean })[],
-): SpellingEvidence["open"] {
-  const agreed = agreedSpelling(dataset.filter((kind) => kind.hasTables && kind.delimiter === delimiter));
-  // To hear its own guess is no reason to read a file again.
-  if (agreed.encoding === guessedEncoding) delete agreed.encoding;
-  return open && Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
+): (kind: SpellingEvidence) => SpellingEvidence["open"] {
+  const byDelimiter = new Map<string | undefined, Spelling>();
+  return ({ open, delimiter, guessedEncoding }) => {
+    if (!open) return undefined;
+    if (!byDelimiter.has(delimiter))
+      byDelimiter.set(
+        delimiter,
+        agreedSpelling(dataset.filter((kind) => kind.hasTables && kind.delimiter === delimiter)),
+      );
+    const agreed = { ...byDelimiter.get(delimiter) };
+    // To hear its own guess is no reason to read a file again.
+    if (agreed.encoding === guessedEncoding) delete agreed.encoding;
+    return Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
+  };
 }

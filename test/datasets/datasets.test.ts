@@ -8,8 +8,9 @@ import { retryRun } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { exportTable } from "../../service/tables/export.ts";
 import { queryPage } from "../../service/tables/query.ts";
+import { datasetGroups } from "../../storage/catalog/datasets.ts";
 import { formatRow } from "../../table/format.ts";
-import { groupKinds } from "../../table/union/grouping.ts";
+import { Grouping } from "../../table/union/grouping.ts";
 import { areAlike, familyOf } from "../../table/union/kind.ts";
 import { contents, drop, dropAtOnce, selected, sizes } from "../support/datasets.ts";
 import { station } from "../support/station.ts";
@@ -96,7 +97,7 @@ test("grouping finds every chain of alike kinds", () => {
     keys: fc.subarray([..."wxyz"]),
     stem: fc.subarray(["run"]),
   });
-  const property = fc.property(fc.array(kind, { maxLength: 10 }), (given) => {
+  const property = fc.property(fc.array(kind, { minLength: 1, maxLength: 10 }), (given) => {
     const kinds = given.map((each, id) => ({ id, routine: "r", folders: [], pinnedTo: null, ...each }));
     let groups = [];
     for (const a of kinds) {
@@ -104,9 +105,28 @@ test("grouping finds every chain of alike kinds", () => {
       groups = [...groups.filter((group) => !isLinked(group)), [a, ...groups.filter(isLinked).flat()]];
     }
     const ids = (all) => all.map((group) => group.map(({ id }) => id).sort()).sort();
-    expect(ids(groupKinds(kinds))).toEqual(ids(groups));
+    const grouping = new Grouping(kinds);
+    expect(ids(grouping.groups)).toEqual(ids(groups));
+    const [first, ...others] = kinds;
+    const own = groups.find((group) => group.includes(first));
+    expect(ids([[first, ...new Grouping(others).around([first])]])).toEqual(ids([own]));
+    if (grouping.remove(first)) expect(ids(grouping.groups)).toEqual(ids(new Grouping(others).groups));
   });
   fc.assert(property, { numRuns: 500 });
+});
+
+test("the datasets that are kept in memory follow a change that is rolled back", async () => {
+  const lab = await station();
+  await lab.ingest("oven.csv", "t,temp\n1,20.5\n");
+  const { catalog } = lab.service.store;
+  const names = () => datasetGroups(catalog).map(({ name }) => name);
+  const undone = () => {
+    catalog.run("UPDATE tables SET kind_id = 'none'");
+    expect(names()).toEqual([]);
+    throw new Error("rolled back");
+  };
+  expect(() => catalog.write(undone)).toThrow("rolled back");
+  expect(names()).toEqual(["oven"]);
 });
 
 test("a name, a merge and an alias hold for files that come later", async () => {

@@ -1,20 +1,21 @@
 // A file that settles the order of dates or the decimal mark settles it for those of its dataset that came earlier too.
 import { dropBookmark } from "../../storage/catalog/bookmarks.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
-import { kindsInUse, sourcesOfKinds } from "../../storage/catalog/kinds.ts";
+import { sourcesOfKinds } from "../../storage/catalog/kinds.ts";
+import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
 import { addVersion, latestVersion } from "../../storage/catalog/sources.ts";
-import { groupKinds } from "../../table/union/grouping.ts";
-import { answersFor } from "../../table/union/kind.ts";
+import { answererOf } from "../../table/union/kind.ts";
 
 /** Queues the files that were read under other answers than their datasets give now. Returns their sources' ids. */
 export function rereadOutdated(catalog: Catalog, owner: Owner): number[] {
   const mayBeOutdated = `SELECT 1 FROM kinds WHERE is_open AND EXISTS (SELECT 1 FROM tables WHERE kind_id = kinds.id)`;
   if (!catalog.get(mayBeOutdated)) return [];
-  const outdated = groupKinds(kindsInUse(catalog)).flatMap((group) =>
-    group.filter((kind) => kind.open && JSON.stringify(kind.open) !== JSON.stringify(answersFor(kind, group))),
-  );
+  const outdated = kindsInUse(catalog).grouping.groups.flatMap((group) => {
+    const answersFor = answererOf(group);
+    return group.filter((kind) => kind.open && JSON.stringify(kind.open) !== JSON.stringify(answersFor(kind)));
+  });
   const isStored = (fileId: string): boolean =>
     catalog.get("SELECT 1 FROM files WHERE id = ? AND NOT deleted", fileId) !== undefined;
   // A file whose last run has not ended will be looked at when it has. One that failed would fail again.

@@ -2,10 +2,10 @@
 import type { JobResult, JobTable } from "../../jobs/job.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
-import { kindsInUse } from "../../storage/catalog/kinds.ts";
+import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { UserError } from "../../table/errors.ts";
-import { groupKinds } from "../../table/union/grouping.ts";
-import { agreedSpelling, answersFor, type Kind, kindOf, type Spelling, wordsOf } from "../../table/union/kind.ts";
+import { Grouping } from "../../table/union/grouping.ts";
+import { agreedSpelling, answererOf, type Kind, kindOf, type Spelling, wordsOf } from "../../table/union/kind.ts";
 
 /** Reads one file, as often as it takes. A job knows nothing of the catalog, so each try has options of its own. */
 export interface FileReader {
@@ -40,7 +40,7 @@ async function readFailed(
   given: ReadOptions,
   error: UserError,
 ): Promise<JobResult> {
-  const kinds = reader.appends ? kindsInUse(catalog).filter(({ routine }) => routine === reader.routine) : [];
+  const kinds = reader.appends ? kindsInUse(catalog).kinds.filter(({ routine }) => routine === reader.routine) : [];
   const isAskedFor = ([key]: [string, unknown]): boolean => error.fault.fix?.includes(`read.${key}`) === true;
   const told: Spelling = Object.fromEntries(Object.entries(agreedSpelling(kinds)).filter(isAskedFor));
   if (Object.keys(told).every((key) => key in given)) throw error;
@@ -67,8 +67,8 @@ export async function withRemembered(
     pinnedTo: null,
     hasTables: true,
   }));
-  const groups = groupKinds([...kindsInUse(catalog), ...own]);
-  const answers = own.map((kind) => answersFor(kind, groups.find((group) => group.includes(kind)) ?? []));
+  const { groups } = new Grouping([...kindsInUse(catalog).grouping.around(own), ...own]);
+  const answers = own.map((kind) => answererOf(groups.find((group) => group.includes(kind)) ?? [])(kind));
   // Options hold for all of a file's tables, so none of those may show or be told something else.
   const agreed = agreedSpelling([...own, ...answers.map((shown) => ({ shown }))]);
   const isAnswer = ([key]: [string, unknown]): boolean => answers.some((each) => each?.[key as keyof Spelling]);
