@@ -21,12 +21,12 @@ const TELLING_BYTES = 40;
 const MOST_KEPT_STRINGS = 200;
 
 /** The byte order, if a text that starts so is UTF-16. jschardet takes UTF-16 rows of numbers for binary data. */
-export async function detectUtf16(head: Buffer): Promise<string | undefined> {
+export function detectUtf16(head: Buffer): string | undefined {
   const name = detect(head)?.toLowerCase();
   if (!name?.startsWith("utf-16")) return undefined;
-  // The tables at the start of a JPEG have as many zeros. `file-type` takes a byte order mark for the start of audio.
-  const type = await (await import("file-type")).fileTypeFromBuffer(head);
-  return type?.mime.startsWith("image/") ? undefined : name;
+  // Raw 32-bit samples have their zeros in the same places. A table is mostly digits and separators in any language.
+  const text = iconv.decode(head, name);
+  return head[0] >= 0xfe || text.replace(/[\s -~]/g, "").length < text.length / 2 ? name : undefined;
 }
 
 /** A text's different words, byte for byte. Units such as `mm²` and `µA` are left out, since they are of no language. */

@@ -8,7 +8,7 @@ import type { JobRequest } from "../job.ts";
 import { MAX_FILE_BYTES } from "../limits.ts";
 import { locate } from "./locate.ts";
 import { scratchFor } from "./scratch.ts";
-import { refuseBinary, refuseConvertible, refuseDocument } from "./unreadable.ts";
+import { refuseBinary, refuseConvertible, refuseDocument, refuseImage } from "./unreadable.ts";
 
 /** A file that is ready for its reader: unpacked, and in UTF-8 if it is text. Plain data. */
 export interface Input {
@@ -104,8 +104,8 @@ async function encodingOf(
   { encoding: given, checksAllText }: Preparation,
 ): Promise<Pick<Input, "encoding" | "showsEncoding" | "findings">> {
   if (given !== undefined && !/^utf-?8$/i.test(given)) return { encoding: given, findings: [] };
-  const mayBeWide = head.includes(0) || head[0] >= 0xfe;
-  const utf16 = mayBeWide && (await (await import("./detect-encoding.ts")).detectUtf16(head));
+  await refuseImage(file.path, head);
+  const utf16 = (head.includes(0) || head[0] >= 0xfe) && (await import("./detect-encoding.ts")).detectUtf16(head);
   if (utf16) return { encoding: utf16, findings: [] };
   await refuseBinary(file.path, head);
   const isCheckedLater = format.checksUtf8 && !checksAllText && isUtf8(wholeCharacters(head));

@@ -38,6 +38,13 @@ export async function refuseBinary(path: string, head: Buffer): Promise<void> {
   if (isBinary(head) || startsWith(head, "%PDF-")) throw await describeBinary(path);
 }
 
+/** Grey pixels pass for letters. No text has a picture's signature and a NUL so early. */
+export async function refuseImage(path: string, head: Buffer): Promise<void> {
+  if (!head.subarray(0, 16).includes(0)) return;
+  const type = await (await import("file-type")).fileTypeFromFile(path);
+  if (type?.mime.startsWith("image/")) throw await describeBinary(path);
+}
+
 export function refuseConvertible(head: Buffer): void {
   const text = head.includes(0) ? head.toString("latin1") : "";
   const name = CONVERTIBLE.find(([signature]) => signature.test(text))?.[1];

@@ -13,10 +13,10 @@ export const SQL_TYPES: Record<DataType, string> = {
   TIMESTAMP: "TIMESTAMPTZ",
 };
 
-// A NUL would end the statement, which reaches DuckDB as a C string.
+// A NUL would end the statement, which reaches DuckDB as a C string. A long chain of `||` would take it minutes.
 export function sqlText(text: string): string {
   const quoted = `'${text.replaceAll("'", "''")}'`;
-  return text.includes("\0") ? `(${quoted.replaceAll("\0", "' || chr(0) || '")})` : quoted;
+  return text.includes("\0") ? `concat_ws(chr(0), ${quoted.replaceAll("\0", "', '")})` : quoted;
 }
 
 export function sqlName(name: string): string {

@@ -71,9 +71,16 @@ test("a script beside the data is left out, where a table with a bad row fails t
   await expect(read(zipOf({ "b.csv": bad, "a.csv": csv }))).rejects.toThrow(/"b", line 4/);
 });
 
-test("a picture whose first bytes are half zeros is not taken for UTF-16 text", async () => {
+test("a picture whose bytes look like text is not taken for it", async () => {
   const jpeg = Buffer.concat([Buffer.from("ffd8ffe000104a464946", "hex"), Buffer.from("\0A".repeat(200))]);
-  expect(messagesOf(await read(zipOf({ "a.csv": csv, "photo.jpg": jpeg })))).toMatch(/^photo: .*JPG/);
+  const tiff = Buffer.concat([Buffer.from("49492a00080000000000", "hex"), Buffer.from("grey,pixels\n".repeat(200))]);
+  const result = await read(zipOf({ "a.csv": csv, "photo.jpg": jpeg, "scan.tif": tiff }));
+  expect(messagesOf(result)).toMatch(/^photo: .*JPG.*\nscan: .*TIF/);
+});
+
+test("raw samples are not taken for UTF-16 text", async () => {
+  const samples = Int32Array.from({ length: 4_000 }, (_, at) => 0x94100 + ((at * 7919) % 0x3000) + (at % 2) * 0x10000);
+  await expect(read(Buffer.from(samples.buffer))).rejects.toThrow("binary");
 });
 
 const nested = (depth: number): Buffer => zipOf(depth === 1 ? { "a.csv": csv } : { "in.zip": nested(depth - 1) });

@@ -44,7 +44,7 @@ test.each(DATA_TYPES)("a %s constant means its value", async (dataType) => {
     fc.asyncProperty(VALUES[dataType], async (value) => {
       expect(valueAt((await session.read(`SELECT ${sqlValue(value, dataType)}`)).vectors[0], 0)).toBe(value);
     }),
-    { examples: dataType === "STRING" ? [["it's \0 here"]] : [] },
+    { examples: dataType === "STRING" ? [["it's \0 here"], ["\0a\0".repeat(2_000)]] : [] },
   );
 });
 
