@@ -24,9 +24,11 @@ import {
   STATES,
   type State,
   type Step,
+  type Surcharge,
 } from "../../jobs/layout/path.ts";
+import { gridSurcharge } from "../../jobs/layout/plain-grid.ts";
 import { type Shape, shapeOf } from "../../jobs/layout/shapes.ts";
-import { latticeOf } from "../../jobs/layout/survey.ts";
+import { FORCE, latticeOf } from "../../jobs/layout/survey.ts";
 import { COLUMNS } from "../../jobs/layout/weights.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
 import { seeded } from "../random.ts";
@@ -37,16 +39,16 @@ import { linesOf, scratch } from "./read.ts";
 import { LANGUAGES, scrambled } from "./words.ts";
 
 const GENERATED = 1_500;
-const EPOCHS = 28;
+const EPOCHS = 60;
 const LAST_ROUNDS = 20;
 const BLEND_COUNT = 24;
 const NO_WEIGHTS = new Float64Array();
 /** The first step of each number. Its later ones shrink as it is moved more often, so rare features catch up. */
-const STEP = 0.13;
+const STEP = 0.2;
 /** How much of a number's earlier moves is remembered at each further one. */
 const MEMORY = 0.993;
 /** How hard each number is pulled towards zero when it is moved. */
-const DECAY = 0.02;
+const DECAY = 0.01;
 /** How often a feature is hidden from an example, so that no reading rests on one alone. */
 const WITHOUT_FEATURE = 0.04;
 /** How often an example is shown without the lexicon's features, so that structure alone learns to carry it. */
@@ -127,20 +129,49 @@ async function examplesOfText(
   return examplesOf(join(scratch, "file"), label, { name, kind });
 }
 
-/** Real files are few, so each table also gets the preamble of another file, of its own fold, delimiter and sort. */
+/** Some lines with their letters. */
+type Piece = { line: Line; letter: Letter }[];
+
+function piecesOf({ lattice, letters }: Example): { preamble: Piece; header: Piece; rest: Piece } {
+  const all = lattice.lines.map((line, at) => ({ line, letter: letters[at] }));
+  const [start, firstRow] = [/[^.]/, /[rR]/].map((pattern) => letters.join("").search(pattern));
+  return { preamble: all.slice(0, start), header: all.slice(start, firstRow), rest: all.slice(firstRow) };
+}
+
+/**
+ * Real files are few, so each table is also joined to pieces of others, of its own fold and delimiter: once below
+ * another's preamble, and once more either so without its header, or below another's first rows.
+ */
 function crossed(real: readonly Example[]): Example[] {
-  const startOf = ({ letters }: Example): number => letters.findIndex((letter) => letter !== ".");
-  const sortOf = (own: Example): string =>
-    JSON.stringify([own.fold, own.label.delimiters?.[0], own.letters[startOf(own)] === "R"]);
-  const tables = real.filter((own) => /[GNR]/.test(own.letters[startOf(own)] ?? ""));
-  return tables.flatMap((table) => {
-    const others = tables.filter((own) => own !== table && startOf(own) > 0 && sortOf(own) === sortOf(table));
-    const other = others[Math.floor(random() * others.length)];
-    if (!other) return [];
-    const notes = other.lattice.lines.slice(0, startOf(other)).slice(-1 - Math.floor(random() * 20));
-    const lines = [...notes, ...table.lattice.lines.slice(startOf(table))];
-    const letters = [...notes.map((): Letter => "."), ...table.letters.slice(startOf(table))];
-    return { ...table, kind: "crossed", letters, lattice: latticeOf(lines, table.dialect, {}, table.lattice.isLast) };
+  const tables = real
+    .filter(({ letters }) => /^\.*(?:[GN][^?]*r|R)/.test(letters.join("")))
+    .map((example) => ({ example, sort: `${example.fold} ${example.label.delimiters?.[0]}`, ...piecesOf(example) }));
+  return tables.flatMap(({ example, sort, header, rest }) => {
+    const others = tables.filter((own) => own.example !== example && own.sort === sort);
+    const preamble = shuffled(others).find((own) => own.preamble.length > 0)?.preamble ?? [];
+    const notes = preamble.slice(-1 - Math.floor(random() * 20));
+    const [above] = shuffled(others);
+    const rows = rest.slice(
+      0,
+      Math.max(
+        0,
+        rest.findIndex(({ letter }, at) => at > 0 && letter !== "r"),
+      ) || undefined,
+    );
+    const { values, filled } = rows[0].line.cells(example.dialect);
+    const joined: Piece[] = [[...notes, ...header, ...rest]];
+    if (header.length > 0 && values === filled && rows.length > 5 && random() < 0.5)
+      joined.push([...notes, { ...rows[0], letter: "R" }, ...rows.slice(1)]);
+    else if (header.length > 0 && values * 2 > filled && above && random() < 0.5) {
+      const first = above.rest.slice(0, 3 + Math.floor(random() * 9));
+      if (first.every(({ letter }) => /[rR]/.test(letter)))
+        joined.push([...above.header, ...first, ...notes.slice(-3).filter(() => random() < 0.4), ...header, ...rows]);
+    }
+    return joined.map((piece): Example => {
+      const lines = piece.map(({ line }) => line);
+      const lattice = latticeOf(lines, example.dialect, {}, example.lattice.isLast);
+      return { ...example, kind: "crossed", letters: piece.map(({ letter }) => letter), lattice };
+    });
   });
 }
 
@@ -325,7 +356,12 @@ interface Verdict {
 }
 
 function judge(example: Example): Verdict {
-  const steps = example.lattice.cheapest(() => 0) as Step[];
+  const { lattice, dialect } = example;
+  // As in a survey, a plain grid is held to one table, and notes cost extra where no table was found.
+  const ofGrid = gridSurcharge(lattice.lines, dialect, lattice.isLast) ?? (() => 0);
+  const isForced = /[^.?]/.test(example.letters.join("")) && !lattice.cheapest(ofGrid)?.some(({ shape }) => shape);
+  const surcharge: Surcharge = (...at) => ofGrid(...at) + (isForced && STATES[at[1]].role === "note" ? FORCE : 0);
+  const steps = lattice.cheapest(surcharge) as Step[];
   // A setting taken for a note, say, changes no table.
   const first = steps.findIndex(
     ({ state, shape }, index) =>
@@ -335,7 +371,7 @@ function judge(example: Example): Verdict {
     console.log(
       `  ${example.name}:${steps[first].line.start.line} ${example.letters[first]} as ${steps[first].state} ${JSON.stringify(steps[first].shape?.dialect?.delimiter)}: ${steps[first].line.text.slice(0, 70)}`,
     );
-  return { isRight: first < 0, isInDoubt: doubtOf(example.lattice, () => 0, steps) !== undefined };
+  return { isRight: first < 0, isInDoubt: doubtOf(lattice, surcharge, steps) !== undefined };
 }
 
 function report(title: string, verdicts: readonly Verdict[]): void {

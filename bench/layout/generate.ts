@@ -121,6 +121,7 @@ class Writer {
         ).join(this.delimiter === " " ? "_" : [" ", ", ", "; ", " 2 "][(seed + row) % 4]);
         return text.includes(this.delimiter) ? `"${text}"` : text;
       },
+      unit: (row) => this.words.units[Math.floor(noise(row) * this.words.units.length)],
       well: (row) => `${"ABCDEFGH"[row % 8]}${pad(1 + (row >> 3))}`,
       empty: () => (this.delimiter === " " ? "-" : ""),
     };
@@ -241,10 +242,16 @@ class Writer {
         "U",
         isAbove && comment && units[0] ? units.with(0, comment + units[0]) : units,
       ]);
-    if (delimiter !== " " && this.chance(0.1)) {
+    // Above rows that begin with words of any kind, nothing but its label would tell a setting from the first of them.
+    if (delimiter !== " " && !/^\p{L}\D*$/u.test(columns[0].cell(0)) && this.chance(0.12)) {
+      const digits = this.pick([0, 0, 1, 2]);
       const limit = (): string[] =>
         columns.map(({ isNumber }, at) =>
-          at === 0 ? this.pick(words.settings) : isNumber ? this.number(this.between(1, 90) * 5, 0) : "",
+          at === 0
+            ? this.pick(words.settings)
+            : isNumber
+              ? this.number((this.between(1, 90) * 5) / 7 ** digits, digits)
+              : "",
         );
       const same = this.pick(["Avg", "Smp", "float", "Analog"]);
       drafts.push(
@@ -275,17 +282,27 @@ class Writer {
   }
 
   rows(columns: Column[], header: Draft[], count: number): void {
-    const oddity = this.pick("none none none none none none fault fault short blank comment header".split(" "));
+    const oddity = this.pick("none none none none none fault fault fault short blank comment header".split(" "));
     const [oddRow, oddColumn] = [
       this.pick([0, 1, 2, count - 1]),
-      this.between(columns[0].isNumber && columns.length > 2 ? 0 : 1, columns.length - 1),
+      columns[0].isNumber && columns.length > 2 && this.chance(0.4) ? 0 : this.between(1, columns.length - 1),
     ];
     const [fault, note] = [
-      this.pick(["ERR", "OVER", "OPEN", "N/A", "n.d.", "---", "NaN", "<0.01", "####"]),
+      this.pick([
+        "ERR",
+        "OVER",
+        "OPEN",
+        "N/A",
+        "n.d.",
+        "---",
+        "NaN",
+        "<0.01",
+        "####",
+        this.delimiter === " " ? "NA" : "",
+      ]),
       this.pick(["# ", "", "* "]) + this.prose(1, 4),
     ];
-    const hasSettingsBeside =
-      header.length === 0 && oddity === "none" && count > 9 && this.delimiter !== " " && this.chance(0.15);
+    const hasSettingsBeside = header.length === 0 && oddity === "none" && this.delimiter !== " " && this.chance(0.3);
     const rows = times(count * this.growth, (row) => columns.map(({ cell }) => cell(row)));
     for (const [row, cells] of rows.entries()) {
       if (row === oddRow && oddity === "fault") cells[oddColumn] = oddColumn === 0 ? "OPEN" : fault;
@@ -300,7 +317,10 @@ class Writer {
       if (row === 2 && count > 3 && oddity === "blank") this.add(".", "");
       if (row === 2 && count > 3 && oddity === "comment") this.add(".", note);
       if (row === 2 && count > 3 && oddity === "header") this.drafts.push(...header);
-      const beside = row < 5 ? [this.pick(this.words.keys), this.value(), ""] : ["", "", ""];
+      const isSetting = hasSettingsBeside && (row < 3 || (row > 5 && row < 15));
+      const beside = isSetting
+        ? [this.pick(this.words.keys), this.value(), row < 3 && count % 2 === 0 ? this.pick(this.words.units) : ""]
+        : ["", "", ""];
       this.add(row === 0 && header.length === 0 ? "R" : "r", hasSettingsBeside ? [...beside, ...cells] : cells);
     }
     if (count < 4 || hasSettingsBeside || oddity === "fault" || oddity === "short" || !this.chance(0.16)) return;
@@ -342,9 +362,11 @@ class Writer {
 
   /** A list of parts, steps or samples: mostly words, with many cells empty, and some columns mixed. */
   register(): void {
-    const kinds = "thing thing remark state tag serial well empty count measure".split(" ");
+    const kinds = "thing thing remark state tag serial well empty count measure measure unit unit".split(" ");
     const [first, ...others] = times(this.between(2, 9), () => this.column(this.pick(kinds)));
-    const key = this.column(this.pick(["thing", "thing", "serial", "counter", "state", "stamp"]));
+    const key = this.column(
+      this.pick(["thing", "thing", "serial", "counter", "state", "stamp", "tag", "tag", "empty"]),
+    );
     const rare = this.column(this.pick(kinds));
     const columns = [key, first, ...others].slice(0, others.length + 1).map((column, at) => {
       const [gaps, strays] = [at === 0 ? 0 : this.pick([0, 0, 0.3, 0.8]), at === 0 ? 0 : this.pick([0, 0, 0, 0.3])];
@@ -358,7 +380,7 @@ class Writer {
       "N",
       columns.map(({ name }) => name),
     );
-    for (let row = 0, count = this.pick([2, 4, 9, 20, 40]) * this.growth; row < count; row++)
+    for (let row = 0, count = this.pick([1, 2, 4, 9, 20, 40]) * this.growth; row < count; row++)
       this.add(
         "r",
         columns.map(({ cell }) => cell(row)),
@@ -395,17 +417,24 @@ class Writer {
     const columns = this.columns();
     for (let count = this.pick([0, 0, 1, 1, 2, 3]); count > 0; count--) this.notes(columns.length, comment);
     if (!this.isAligned && this.chance(0.05)) this.log();
-    else if (this.delimiter !== " " && this.chance(0.12)) this.register();
+    else if (this.delimiter !== " " && this.chance(0.16)) this.register();
     else if (this.delimiter !== " " && this.chance(0.07)) this.plates();
     else this.tables(columns, comment);
+  }
+
+  /** A line that ends a preamble and names no column. */
+  lastNote(): string {
+    const key = this.pick(this.words.keys);
+    const word = this.pick(this.words.prose).toUpperCase();
+    const marks = [word, `[${word}]`, `${word} =`, `${word}:`, `${word} ---`, word + this.delimiter];
+    return this.chance(0.5) ? `${key}: ${this.between(1, 999)}` : this.pick(marks);
   }
 
   tables(columns: Column[], comment: string): void {
     const isNumeric = columns.filter(({ isNumber }) => isNumber).length * 2 > columns.length;
     const header = isNumeric && this.chance(0.25) ? [] : this.header(columns, comment);
     // Above rows with no header, a line with a word for each column would be one.
-    if (header.length === 0 && this.drafts.length > 0)
-      this.add(".", `${comment}${this.pick(this.words.keys)}: ${this.between(1, 999)}`);
+    if (header.length === 0 && this.drafts.length > 0) this.add(".", comment + this.lastNote());
     const other = (): void => {
       const own = this.columns();
       const names = this.header(own, "");

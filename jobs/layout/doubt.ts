@@ -4,7 +4,7 @@ import { type Lattice, STATES, type State, type Step, type Surcharge } from "./p
 import type { Shape } from "./shapes.ts";
 
 /** A reading that costs less than this more than the best, for each line that it changes, is worth a finding. */
-const MARGIN = 2.5;
+const MARGIN = 3.5;
 const MOST_NAMED_LINES = 12;
 const SAID: Record<GivenRole, string> = {
   note: "a note",

@@ -53,7 +53,6 @@ function ofText(cells: Cells): Features {
     allSame: filled > 2 && new Set(filledTexts(cells).slice(label === "" ? 0 : 1)).size === 1,
     merged: cells.hasMerged && (first > 0 || filled > 2),
     endsInColon: /[:=：>]$/.test(label) && !/[:=]$/.test(texts[cells.extent - 1]),
-    keysInCell: words.some((word) => /=.*[ ;,].*=/.test(word.slice(0, 80))),
     keyAndValue: ofWords((word) => KEY_AND_VALUE.test(word.slice(0, 80)) || /^[:=]|[:=]$/.test(word)),
     wordThenValue:
       filled < 4 && label !== "" && isValue(looks[looks.findIndex((look, at) => at > first && look !== Look.EMPTY)]),
@@ -62,6 +61,7 @@ function ofText(cells: Cells): Features {
     short: ofWords((word) => word.length < 4),
     long: ofWords((word) => word.length > 32),
     lowerCase: ofWords((word) => /^\p{Ll}{2,}[.,]?$/u.test(word)),
+    bareMarks: ofWords((word) => /^[=:*<>&/\\_-]+$/.test(word)),
     symbols: ofWords((word) => word.length < 12 && /[/%°µμ²³^]/.test(word)),
     digitsInWords: ofWords((word) => /\d{3}|\d[.,:]\d/.test(word)),
     uncut: words.some((word) => UNCUT.test(word.slice(0, 80))),
@@ -95,6 +95,14 @@ function breaks(cells: Cells, near: Cells | undefined, far: Cells | undefined): 
     if ((cells.styles[at] !== near.styles[at] && own !== 0) || isFar) count++;
   }
   return share(count, cells.filled);
+}
+
+/** Whether one of a line's numbers is the next step of a column that rises or falls evenly over two other lines. */
+function isNextStep({ numbers }: Cells, near: Cells | undefined, far: Cells | undefined): boolean {
+  if (!near || !far) return false;
+  return numbers.some(
+    (own, at) => Math.abs((own - near.numbers[at]) / (near.numbers[at] - far.numbers[at]) - 1) < 0.02,
+  );
 }
 
 /** 1 if a line's numbers rise or fall by even steps, as those of channels do; a half if by any steps. */
@@ -160,8 +168,10 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     other?.values === 0 && other.filled * 2 > used && other.extent <= count + 1;
   const hasGaps = (other?: Cells): boolean =>
     other?.values === 0 && other.filled > 1 && new Set(filledTexts(other)).size < used;
-  const recurs = (cell: string, at: number): boolean =>
-    cells.looks[at] === Look.WORD && below.some((other) => other?.texts[at] === cell);
+  const isNamesLike = (at: number): boolean => {
+    const other = lines[at] && !kind ? headerCellsOf(lines[at], shape).cells : undefined;
+    return other?.values === 0 && other.extent <= count && new Set(filledTexts(other)).size >= Math.max(2, used);
+  };
   const toRows = [...below.map((other) => (other ? isRow(other) : !isLast)), true].indexOf(true);
   const endsSoon = below.some((other, step) =>
     other ? !isRowOf(other, shape) || lines[index + step + 1]?.afterBlank : isLast,
@@ -196,12 +206,9 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     manyFits: misfits === 0 && share(fits, 6),
     misfits: share(misfits, valueColumns),
     manyMisfits: fits === 0 && misfits > 0 && share(misfits + 2, 8),
-    overEmpty: share(filled - covered, filled),
     keyFits: !hasLabel && !lacksKey && cells.looks[first] === looks[first],
     oddLabel: fits > 0 && hasLabel && !isKeyed && !lacksKey,
     lacksKey,
-    othersLackKey:
-      lacksKey && [up, farUp, near(-3), ...below].some((other) => other?.first === first && isRowOf(other, shape)),
     covers: share(covered, used),
     coversAll: covered === used && extent <= width,
     sameCount: (dialect ? texts.length : extent) === count,
@@ -215,7 +222,6 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     oneColumn: used === 1,
     twoColumns: used === 2,
     keyed: isKeyed,
-    wordColumns: share(used - valueColumns, used),
     noValueColumn: valueColumns === 0,
     spaced: isSpaced,
     spacedWords: isSpaced && share(filled - values, filled),
@@ -225,7 +231,6 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     labelled: dialect?.isLabelled ?? false,
     knownKind: kind !== undefined,
     cutOtherwise: way !== undefined && (way !== "marks" || !isSpaced),
-    cutByWords: way === "words",
     sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
     misplaced,
     pairInLine: words.length > 0 && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
@@ -242,16 +247,12 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
       up?.styles[first] === cells.styles[first] && Math.abs(up.texts[first].length - texts[first].length) < 2,
     breaksAbove: fits > 0 && breaks(cells, up, farUp),
     breaksBelow: (values > 0 || valueColumns === 0) && breaks(cells, down, farDown),
-    underCounter: (hasLabel || lacksKey) && up?.numbers[first] === (farUp?.numbers[first] ?? Number.NaN) + 1,
     asWideAsAbove: !line.afterBlank && up?.filled === own.filled && up.extent === own.extent && !isRow(up),
     gridAbove: gridReach(-1),
     gridBelow: gridReach(1),
     sameCutBelow: down?.texts.length === texts.length && texts.length > 1,
     fullerBelow: share(Math.max(...below.map((other) => other?.filled ?? 0)) - filled, used),
     sameTagAbove: hasLabel && up?.texts[first] === texts[first],
-    recurs: share(texts.filter(recurs).length, words.length),
-    comesAgain:
-      fits === 0 && filled > 1 && lines.slice(index + 1, index + 60).some((other) => other.text === line.text),
     rowAbove: isRow(up),
     rowsAbove: isRow(up) && isRow(farUp) && isRow(near(-3)),
     rowBelow: isRow(down),
@@ -264,13 +265,12 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     gapsBelow: hasGaps(down),
     shorterThanAbove:
       values + (up?.values ?? 1) === 0 && shareOf(texts, (cell, at) => cell.length < (up?.texts[at] ?? "").length),
+    stepsToBelow: isNextStep(cells, down, farDown),
+    namesAbove: !line.afterBlank && isNamesLike(index - 1),
+    namesBelow: !lines[index + 1]?.afterBlank && isNamesLike(index + 1),
     series: Math.max(0, series),
-    someSeries: series > 0,
     sums,
     extremes,
-    summaryWordsEnd:
-      Boolean(text.summaryWord) &&
-      below.slice(0, 3).some((other) => isRow(other) && !ofText(other as Cells).summaryWord),
     unitWordsBelow: textBelow.unitWords ?? 0,
     nameWordsBelow: textBelow.nameWords ?? 0,
   };

@@ -13,7 +13,7 @@ import type { Shape } from "./shapes.ts";
 
 const BRACKETED = /^(?:\((.*)\)|\[(.*)\]|<(.*)>|\{(.*)\})$/;
 /** `Columns:` or `Definition=`; behind a comment mark also the `L` of `#L`, or `columns` alone. */
-const KEY = /^[\p{L} ]{1,24}[:=]\s*(?=\S)/u;
+const KEY = /^[\p{L} ]{1,24}[:=]+\s*(?=\S)/u;
 const TAG_OR_KEY = new RegExp(`${KEY.source}|^(?:\\p{Lu}|[Cc]olumns|[Ff]ields)\\s+(?![[(])`, "u");
 
 /** A line as a header of some table would have it, and what it took to give it a cell for each column. */

@@ -47,7 +47,7 @@ function withoutPrefix(cells: Cells, above: Line | undefined): string[] {
     rest.length === 0 || rest.some((text) => /[:=]/.test(text))
       ? /^$/
       : isComment
-        ? /^[\p{L} ]+[:=]\s*/u
+        ? /^[\p{L} ]+[:=]+\s*/u
         : /^[\p{L} ]+(?:=\s*|:$)/u;
   return [(isComment ? withoutCommentMark(first) : first).replace(key, ""), ...rest];
 }

@@ -24,7 +24,7 @@ export const LEXICON = {
     gemiddelde итого всего среднее 合計 总计 合计 平均 平均值 最大 最小 最大值 最小值 합계 평균`),
   /** Label a line of the header that gives each column a setting. */
   setting: words(`
-    limit limits upper lower usl lsl ucl lcl spec tol tolerance nominal range offset scale channel tag type min max
+    limit limits upper lower usl lsl ucl lcl spec tol tolerance nominal channel tag type min max
     grenze toleranz sollwert limite 上限 下限`),
   unitsLabel: words("unit units einheit einheiten unité unités unidad unidades unità eenheid единицы 単位 单位 단위"),
   /** Stand in place of a reading, or of a sample's number. */

@@ -90,7 +90,7 @@ export class Lattice {
 
   constructor(lines: readonly Line[], starting: readonly Set<Shape>[], areInner: readonly boolean[], isLast: boolean) {
     [this.lines, this.starting, this.areInner, this.isLast] = [lines, starting, areInner, isLast];
-    this.areValues = valueRuns(lines);
+    this.areValues = valueRuns(lines, areInner);
     this.terms = lines.map(() => new Map());
   }
 

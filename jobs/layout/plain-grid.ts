@@ -12,10 +12,12 @@ const AGAINST_THE_GRID = 30;
 /** For a setting or a summary that looks like any row, and has no word for it. Being the rows' sum outweighs this. */
 const UNMARKED = 4;
 
+/** A few words that repeat or hold a colon may be a key and its values. Many are seldom as wide as the rows by chance. */
 function areNames({ texts, looks, extent }: Cells): boolean {
   const names = texts.slice(0, extent);
-  const isName = (text: string, at: number): boolean => looks[at] === Look.WORD && !/[:="]/.test(text);
-  return extent > 1 && names.every(isName) && new Set(names).size === extent;
+  const mark = extent > 3 ? /[="]|:$/ : /[:="]/;
+  const isName = (text: string, at: number): boolean => looks[at] === Look.WORD && !mark.test(text);
+  return extent > 1 && names.every(isName) && (extent > 3 || new Set(names).size === extent);
 }
 
 /** A line that has words where the others have values, or the reverse in its first cell, may begin another table. */
@@ -62,8 +64,9 @@ export function gridSurcharge(
   // `Time,1,2` may be the names, under a title.
   if (fitOf(rows[0], grid.looks).misfits > 0 || !rows.every((cells) => isEven(cells, grid))) return undefined;
   return (index, state, shape) => {
-    // A test that was aborted leaves names and units alone.
+    // A test that was aborted leaves names and units alone, but no settings.
     if (rows.length === 1 && state === "units" && rows[0].values === 0 && index > top) return 0;
+    if (state === "setting" && index === lines.length - 1) return AGAINST_THE_GRID;
     if (index !== top) return index < top ? 0 : costOfRow(all[index], state, grid);
     const isHeader = state === "names" || (top > 0 && (state === "moreNames" || state === "units"));
     return isHeader && shape?.dialect?.delimiter === dialect?.delimiter ? 0 : AGAINST_THE_GRID;

@@ -89,21 +89,26 @@ function areAlike(a: Cells, b: Cells, isText: boolean): boolean {
   return !isUnder && conflicts * 4 <= shared && shared * (isText ? 4 : 2) > Math.max(a.filled, b.filled);
 }
 
-/** How many values a line begins with, whatever parts them, or 0 if a word is among them. */
-function valueCountOf({ text }: Line): number {
+/** How many values a line begins with, whatever parts them, or 0 if they are less than the share `least` of its words. */
+function valueCountOf({ text }: Line, least = 1): number {
   const words =
     text
       .slice(0, 200)
       .match(/[^\s,;|]+/g)
       ?.slice(0, 12) ?? [];
-  return words.every((word) => /^"?[+-]?\.?\d[\d.:/eE+-]*"?$/.test(word)) ? words.length : 0;
+  const count = words.filter((word) => /^"?[+-]?\.?\d[\d.:/eE+-]*"?$/.test(word)).length;
+  return count >= words.length * least ? count : 0;
 }
 
-/** Which lines are of values only, three or more in a row. */
-export function valueRuns(lines: readonly Line[]): boolean[] {
-  const counts = lines.map(valueCountOf);
+/** Which lines are of values only, three or more in a row, or mostly of values and deep within a run. */
+export function valueRuns(lines: readonly Line[], areInner: readonly boolean[]): boolean[] {
+  const counts = lines.map((line) => valueCountOf(line));
   const goesOn = (at: number): boolean => counts[at] > 1 && counts[at] === counts[at - 1] && !lines[at].afterBlank;
-  return lines.map((_, at) => [at, at + 1, at + 2].some((last) => goesOn(last) && goesOn(last - 1)));
+  return lines.map(
+    (line, at) =>
+      [at, at + 1, at + 2].some((last) => goesOn(last) && goesOn(last - 1)) ||
+      (areInner[at] && valueCountOf(line, 2 / 3) > 2 && !COMMENT_MARK.test(line.text)),
+  );
 }
 
 /**
@@ -121,7 +126,7 @@ export function innerLines(lines: readonly Line[], dialect: Dialect | undefined,
     return (
       Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
       areAlike(lines[at - 1].cells(dialect), cells, dialect !== undefined) &&
-      (cells.values > 0 || valueCountOf(line) === valueCountOf(lines[at - 1]))
+      (cells.values > 0 || valueCountOf(line, 0.5) === valueCountOf(lines[at - 1], 0.5))
     );
   });
   const isWithin = (at: number): boolean => at >= JUDGED_LINES && at + JUDGED_LINES < lines.length;

@@ -36,7 +36,7 @@ const LINES_BEFORE_REPLAY = 3_000;
 /** The last lines of a window wait for the next, which shows what follows them. */
 const UNSETTLED_LINES = 50;
 /** What a note costs where the lines must hold a table. */
-const FORCE = 20;
+export const FORCE = 20;
 const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*$/i;
 
 /** Some lines with the tables that they may hold. The first `carried` are rows of a known table of `dialect`. */

@@ -266,6 +266,41 @@ test.each([
     "column_1|a|b / 1|1|2.5 / 2|3|4.5 / 3|3|6.5",
   ],
   [
+    "a mark that ends the preamble",
+    "#ID = 1,0,0\n#COUNT = 3\n#EOH =\n0.12 0.205\n0.14 0.199\n0.16 0.211\n",
+    "column_1|column_2 / 0.12|0.205 / 0.14|0.199 / 0.16|0.211",
+  ],
+  [
+    "a ruler above the rows",
+    "; bus log\n;---+--  ---+---  -+-  +\n     1)    175.4  Tx   8\n     2)    176.3  Rx   4\n     3)    177.9  Rx   8\n     4)    179.0  Tx   8\n",
+    "column_1|column_2|column_3|column_4 / 1)|175.4|Tx|8 / 2)|176.3|Rx|4 / 3)|177.9|Rx|8 / 4)|179|Tx|8",
+  ],
+  [
+    "names behind a key with :=",
+    "# Rate:= 100\n# Labels:= x\ty\tz\n0.28\t-0.88\t0.22\n0.29\t-0.87\t0.21\n0.27\t-0.89\t0.23\n",
+    "x|y|z / 0.28|-0.88|0.22 / 0.29|-0.87|0.21 / 0.27|-0.89|0.23",
+  ],
+  [
+    "commented names over unknown units",
+    "# x\tI\n# mm\tmuV\n\n10.0\t0.55\n10.5\t0.61\n11.0\t0.72\n11.5\t0.64\n",
+    "x{mm}|I{muV} / 10|0.55 / 10.5|0.61 / 11|0.72 / 11.5|0.64",
+  ],
+  [
+    "a first test called Offset",
+    "Test\tMin\tMax\nOffset\t-5\t5\nCH1 gain\t3.1\t3.5\nCH2 gain\t3.1\t3.5\nEnd of test\n",
+    "Test|Min|Max / Offset|-5|5 / CH1 gain|3.1|3.5 / CH2 gain|3.1|3.5",
+  ],
+  [
+    "one row of words below keys and values",
+    "Serial,SN12\nRig,4\n\nTest,Result\nLeak,PASS\n",
+    "Test|Result / Leak|PASS",
+  ],
+  [
+    "many names that repeat or hold a colon",
+    "Data: t,Data: v,Data: v,Data: v\n1,2,3,4\n2,3,4,5\n",
+    "Data: t|Data: v|Data: v_2|Data: v_3 / 1|2|3|4 / 2|3|4|5",
+  ],
+  [
     "names behind a word",
     "#run 7\n#columns q r dr\n0.1 0.5 0.02\n0.2 0.4 0.03\n0.3 0.3 0.02\n",
     "q|r|dr / 0.1|0.5|0.02 / 0.2|0.4|0.03 / 0.3|0.3|0.02",
@@ -415,10 +450,24 @@ test.each([
   expect(tables.map(sketch)).toEqual([want]);
 });
 
-test("settings beside the first rows leave them rows of one table", async () => {
-  const text =
-    "Record Length,2500,Points,0,-0.4\nSample Interval,0.004,s,0.004,-0.4\nTrigger Point,0,Samples,0.008,-0.2\n,,,0.012,0.2\n,,,0.016,0.4\n";
-  expect((await read(text)).tables).toMatchObject([{ rowCount: 5 }]);
+test.each([
+  {
+    why: "settings beside the first rows",
+    text: "Record Length,2500,Points,0,-0.4\nSample Interval,0.004,s,0.004,-0.4\nTrigger Point,0,Samples,0.008,-0.2\n,,,0.012,0.2\n,,,0.016,0.4\n",
+    rowCount: 5,
+  },
+  {
+    why: "codes among the values, below notes that are mostly digits",
+    text: `# Responses, rotated\n>  0.00\n>  -20.5 131.9\n>  17  28\n${lines(2500, (at) => `${at}.5E-02  Site${at % 28}  -19.010  136.010  Z${"XY"[at % 2]}  ${at % 7}.18E+00`)}`,
+    rowCount: 2500,
+  },
+  {
+    why: "two odd first cells in a row",
+    text: `n,v\n${lines(9, (at) => `${at + 1},a${at + 1}`)}x,a\ny,b\n10,c\nz,c\n11,d\n`,
+    rowCount: 14,
+  },
+])("odd rows stay rows of one table: $why", async ({ text, rowCount }) => {
+  expect((await read(text)).tables).toMatchObject([{ rowCount }]);
 });
 
 test.each([
