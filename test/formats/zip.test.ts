@@ -79,7 +79,10 @@ test("a picture whose bytes look like text is not taken for it", async () => {
 });
 
 test("raw samples are not taken for UTF-16 text", async () => {
-  const samples = Int32Array.from({ length: 4_000 }, (_, at) => 0x94100 + ((at * 7919) % 0x3000) + (at % 2) * 0x10000);
+  const samples = Int32Array.from(
+    { length: 4_000 },
+    (_, at) => (at % 9 === 8 ? -1 : 1) * (750_000 + 100_000 * Math.sin(at)),
+  );
   await expect(read(Buffer.from(samples.buffer))).rejects.toThrow("binary");
 });
 

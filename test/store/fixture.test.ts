@@ -131,7 +131,8 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))
   });
 
   // The migration updates `segments` when it is half done. `tables` get their kinds after it.
-  test.for(["segments", "tables"])("survives a kill while its %s are changed", { tags: ["slow"] }, async (table) => {
+  const migratedTables = name === "store-0.1.0" ? ["segments", "tables"] : [];
+  test.for(migratedTables)("survives a kill while its %s are changed", { tags: ["slow"] }, async (table) => {
     const whole = await openCopy(name);
     const { service, rows } = await openCopy(name, (root) => killWhileChanging(root, table));
     expect(listDatasets(service)).toEqual(listDatasets(whole.service));

@@ -140,11 +140,40 @@ async function fillOverHttp() {
   await call("POST", "/api/v1/panels", { tableId: id, title: "Pinned", plot });
 }
 
+/** Enough small files to be bundled and packed, and all that users can say of their dataset. */
+async function fillDataset() {
+  const folder = join(root, "inbox/plain/cells");
+  mkdirSync(folder);
+  for (let cell = 0; cell < 40; cell++) {
+    const rows = `1,${cell === 7 ? "OL" : "3.5"},ERR\n2,3.25,${cell}.5\n3,3,2.5\n`;
+    writeFileSync(
+      join(folder, `cell${cell}.csv`),
+      `Serial: C${cell}\n\nt,${cell < 39 ? "Vout" : "Uout"},amps\n${rows}`,
+    );
+  }
+  const from = serve.lines.length;
+  await until("the cells", () => serve.lines.slice(from).filter((line) => line.includes('"finished"')).length === 40);
+  const [{ id: run }] = (await call("GET", "/api/v1/runs")).runs.filter(({ file }) => file === "cells/cell7.csv");
+  await call("POST", "/api/v1/lessons", { run, options: { nulls: ["ERR"] }, only: true });
+  await call("PATCH", "/api/v1/datasets/cell", { name: "cells", aliases: { Uout: "Vout" } });
+  const sql = "SELECT t, avg(Vout) AS mean FROM datasets.cells GROUP BY t ORDER BY t";
+  await call("PUT", "/api/v1/views/means", { sql });
+  const plot = { x: "t", y: ["mean"], filters: [], method: "MAX_MIN", intervals: 100, style: "lines" };
+  await call("POST", "/api/v1/panels", { sql, title: "Means", plot });
+  const catalog = new Catalog(join(root, "data", "catalog.sqlite"));
+  await until("a bundle", () => catalog.get("SELECT 1 FROM bundles"));
+  await until("packed copies", () => catalog.get("SELECT 1 FROM packed_copies"), 120_000);
+  catalog.close();
+}
+
 /** Each GET, with its answer. The long file's rows and bytes are left to the test, which knows them. */
 async function answers() {
   const paths = [TABLES, `${FILES}/files`, RESULTS, "/api/v1/runs", "/api/v1/panels", "/niuser/v1/workspaces"];
   const [{ tables }, { availableFiles }, , { runs }] = await Promise.all(paths.map((path) => call("GET", path)));
   paths.push(
+    ...["datasets", "lessons", "views", "exports/datasets.cells.csv", "exports/views.means.csv"].map(
+      (path) => `/api/v1/${path}`,
+    ),
     ...tables.filter(({ name }) => name !== "long").map(({ id }) => `${TABLES}/${id}/data?take=10000`),
     ...availableFiles.filter(({ size }) => size < 1000).map(({ id }) => `${FILES}/files/${id}/data`),
     ...runs.filter(({ rejectCount }) => rejectCount > 0).map(({ id }) => `/api/v1/runs/${id}/rejects`),
@@ -155,6 +184,7 @@ async function answers() {
 await start();
 await fillFromFolders();
 await fillOverHttp();
+await fillDataset();
 await serve.stop("SIGTERM");
 // With no Redis to reach, a run stays queued.
 await start({ redisUrl: `redis://127.0.0.1:${await freePort()}` });
