@@ -106,7 +106,7 @@ export interface Union {
   /** The distinct lists of columns that the tables have. */
   variants: Column[][];
   /** For each united column: what feeds it in each variant, or each table's one value as cell text. The INDEX has neither. */
-  sources: { feeds?: Feed[][]; constants?: (string | null)[] }[];
+  sources: { feeds?: (readonly Feed[])[]; constants?: (string | null)[] }[];
   /** That of the numbers among a text column's words. Default: a point. */
   decimal?: DecimalMark;
 }

@@ -11,17 +11,25 @@ import { bareName } from "../../table/union/identity.ts";
 import type { Service } from "../service.ts";
 import type { OpenUnion } from "./kept.ts";
 import { openDataset, unionOfDataset } from "./open.ts";
+import { summarizeDatasets } from "./summaries.ts";
 
 function datasetOf({ id, name, routine, aliases }: DatasetGroup, { snapshot, members }: OpenUnion): Dataset {
   const { rowCount, columns } = snapshot.table;
   return { id, name, routine, tableCount: members.length, rowCount, columns: structuredClone(columns), aliases };
 }
 
-/** By name. */
+/** By name. One that is too large to unite is listed without its columns. */
 export function listDatasets(service: Service): Dataset[] {
   return datasetGroups(service.store.catalog).flatMap((group) => {
-    const union = unionOfDataset(service, group);
-    return union ? datasetOf(group, union) : [];
+    try {
+      const union = unionOfDataset(service, group);
+      return union ? datasetOf(group, union) : [];
+    } catch (error) {
+      if (!(error instanceof UserError) || error.fault.kind !== "too-large") throw error;
+      const { id, name, routine, aliases } = group;
+      const [{ tableCount, rowCount }] = summarizeDatasets(service, { dataset: id });
+      return { id, name, routine, tableCount, rowCount, columns: [], aliases };
+    }
   });
 }
 

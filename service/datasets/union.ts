@@ -12,8 +12,10 @@ import { type Column, freeName, GENERATED, isRowNumber, shapeOf, textFieldOf } f
 import type { StoredSegment, Table, TableSnapshot, Union } from "../../table/stored.ts";
 import { type Aliases, currentName, keyMaker } from "../../table/union/identity.ts";
 import { SOURCE_FILE } from "../../table/union/kind.ts";
-import { uniteColumns, type Variant } from "../../table/union/unite.ts";
+import { refuseOversized, uniteColumns, type Variant } from "../../table/union/unite.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
+
+const MOST_ENTRIES = 30_000_000;
 
 export interface UnionOptions extends PropertyRules {
   id: string;
@@ -160,6 +162,9 @@ function tableOf(members: readonly Member[], columns: Column[], { id, name }: Un
 export function unionOf(members: readonly Member[], options: UnionOptions, memory: PropertyMemory): TableSnapshot {
   const { aliases, isNumbered, directory } = options;
   const { variants, positions } = variantsOf(members);
+  const nameCount = new Set(variants.flatMap(({ columns }) => columns.map(({ name }) => name))).size;
+  const keyCount = new Set([...new Set(members.map(({ keys }) => keys))].flat()).size;
+  refuseOversized(options.name, nameCount * variants.length + keyCount * members.length, MOST_ENTRIES);
   const united = uniteColumns(variants, aliases, (column) => !(isNumbered && isRowNumber(column)));
   const columns: Column[] = united.map(({ feeds: _, ...column }) => column);
   const sources: Union["sources"] = united.map(({ feeds }) => ({ feeds }));

@@ -1,4 +1,5 @@
 // Unites the columns of many tables. It looks at no rows, so a union can be described without reading any.
+import { quote, UserError } from "../errors.ts";
 import { type Column, type DataType, freeName, isGenerated, NUMERIC_TYPES, textFieldOf } from "../schema.ts";
 import { unitInName } from "../unit-in-name.ts";
 import { commonUnit, parseUnit } from "../units.ts";
@@ -34,7 +35,7 @@ export interface Feed {
 
 export interface UnitedColumn extends Column {
   /** By variant. */
-  feeds: Feed[][];
+  feeds: (readonly Feed[])[];
 }
 
 interface Use {
@@ -43,6 +44,9 @@ interface Use {
   column: Column;
   filledCount: number;
 }
+
+/** Among unlike tables, most lack most columns. */
+const NO_FEEDS: readonly Feed[] = [];
 
 function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
   const groups = new Map<string, Item[]>();
@@ -123,8 +127,9 @@ class Uniter {
   #add(column: Omit<Column, "columnType">, feeds: [Use, Omit<Feed, "position">][]): string {
     const name = freeName(column.name, this.#taken);
     this.#taken.add(name);
-    const united: UnitedColumn = { ...column, name, columnType: "NULLABLE", feeds: this.#variants.map(() => []) };
-    for (const [{ variant, position }, feed] of feeds) united.feeds[variant].push({ position, ...feed });
+    const united: UnitedColumn = { ...column, name, columnType: "NULLABLE", feeds: this.#variants.map(() => NO_FEEDS) };
+    for (const [{ variant, position }, feed] of feeds)
+      united.feeds[variant] = [...united.feeds[variant], { position, ...feed }];
     this.columns.push(united);
     return name;
   }
@@ -156,7 +161,8 @@ class Uniter {
     const written = uses.flatMap((use) => this.#texts[use.variant].get(use.column.name) ?? []);
     if (dataType === "STRING") {
       const { feeds } = this.columns[this.columns.length - 1];
-      for (const { variant, position } of written) feeds[variant].unshift({ position, dataType, shift: 0 });
+      for (const { variant, position } of written)
+        feeds[variant] = [{ position, dataType, shift: 0 }, ...feeds[variant]];
       return;
     }
     const misfits = uses.filter(
@@ -169,6 +175,16 @@ class Uniter {
       ...misfits.map((use): [Use, Omit<Feed, "position">] => [use, { dataType, shift: 0, isRest: true }]),
     ]);
   }
+}
+
+/** A union has an entry for each column in each variant, so that of a whole mixed folder would fill any memory. */
+export function refuseOversized(name: string, entryCount: number, most: number): void {
+  if (entryCount <= most) return;
+  throw new UserError({
+    kind: "too-large",
+    problem: `The tables of ${quote(name)} have too many different columns and properties to be read as one`,
+    fix: "Query one of its datasets or tables. `tabledrop datasets` lists the datasets.",
+  });
 }
 
 /** The columns of all the variants as one list, in the order in which they first occur. */

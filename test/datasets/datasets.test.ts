@@ -115,6 +115,16 @@ test("grouping finds every chain of alike kinds", () => {
   fc.assert(property, { numRuns: 500 });
 });
 
+test("a routine of too many unlike tables is refused in SQL, and its datasets still answer", async () => {
+  const lab = await station();
+  const cells = (cell) => Array.from({ length: 210 }, (_, at) => cell(at)).join();
+  const textOf = (file) => `${cells((at) => `f${file}c${at}`)}\n${cells(() => 1)}\n${cells(() => 2)}\n`;
+  await dropAtOnce(lab, Object.fromEntries(Array.from({ length: 100 }, (_, file) => [`${file}.csv`, textOf(file)])));
+  const [{ name, routine }] = listDatasets(lab.service);
+  await expect(selected(lab, `SELECT count(*) FROM routines.${routine}`)).rejects.toThrow("too many different columns");
+  expect(await selected(lab, `SELECT count(*) FROM datasets.${name}`)).toEqual(["2"]);
+});
+
 test("the datasets that are kept in memory follow a change that is rolled back", async () => {
   const lab = await station();
   await lab.ingest("oven.csv", "t,temp\n1,20.5\n");

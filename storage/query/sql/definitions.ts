@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import type { Properties } from "../../../table/schema.ts";
 import { fileOfSegment, type TableSnapshot } from "../../../table/stored.ts";
+import { refuseOversized } from "../../../table/union/unite.ts";
 import { sqlName } from "../sql-text.ts";
 import { membersView, tableView } from "../view.ts";
 import type { Traced } from "./lineage.ts";
@@ -26,10 +27,15 @@ function defined({ table }: TableSnapshot, positions: number[], from: string, fi
   return { tableId: table.id, properties: table.properties, columns, sql, files };
 }
 
+/** The view spells out every column for each variant of a union. */
+const MOST_EXPRESSIONS = 2_000_000;
+
 const written = new WeakMap<TableSnapshot, Definition>();
 
 export function definitionOfRows(snapshot: TableSnapshot): Definition {
   if (!written.has(snapshot)) {
+    const { table, union } = snapshot;
+    refuseOversized(table.name, table.columns.length * (union?.variants.length ?? 1), MOST_EXPRESSIONS);
     const files = [...new Set(snapshot.segments.map((segment) => fileOfSegment(segment).name))];
     const paths = files.map((name) => join(snapshot.directory, name));
     written.set(snapshot, defined(snapshot, [...snapshot.table.columns.keys()], tableView(snapshot), paths));
