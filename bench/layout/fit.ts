@@ -73,7 +73,7 @@ const { values: flags, positionals } = parseArgs({
   options: { validate: { type: "boolean" }, misses: { type: "boolean" } },
   allowPositionals: true,
 });
-const random = seeded(1);
+const random = seeded(2);
 
 async function examplesOf(
   path: string,
@@ -151,13 +151,8 @@ function crossed(real: readonly Example[]): Example[] {
     const preamble = shuffled(others).find((own) => own.preamble.length > 0)?.preamble ?? [];
     const notes = preamble.slice(-1 - Math.floor(random() * 20));
     const [above] = shuffled(others);
-    const rows = rest.slice(
-      0,
-      Math.max(
-        0,
-        rest.findIndex(({ letter }, at) => at > 0 && letter !== "r"),
-      ) || undefined,
-    );
+    const end = rest.findIndex(({ letter }, at) => at > 0 && letter !== "r");
+    const rows = end < 0 ? rest : rest.slice(0, end);
     const { values, filled } = rows[0].line.cells(example.dialect);
     const joined: Piece[] = [[...notes, ...header, ...rest]];
     if (header.length > 0 && values === filled && rows.length > 5 && random() < 0.5)

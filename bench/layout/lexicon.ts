@@ -3,7 +3,7 @@ import { MODEL } from "../../jobs/layout/path.ts";
 
 /** Whether a feature rests on known words, units among them. */
 export function isWordFeature(name: string): boolean {
-  return /^(?:unit|name|type|reading|title|summary|setting)s?Word/.test(name);
+  return /^(?:unit|name|title|summary|setting)s?Word/.test(name);
 }
 
 /** From now on, this process finds tables without knowing any word. */

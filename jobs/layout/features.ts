@@ -3,7 +3,7 @@
 import { unitInName } from "../../table/unit-in-name.ts";
 import { isUnit } from "../../table/units.ts";
 import { bareUnit, headerCellsOf } from "./header-cells.ts";
-import { LEXICON, wordsOf } from "./lexicon.ts";
+import { hasWord, LEXICON, wordsOf } from "./lexicon.ts";
 import { type Cells, COMMENT_MARK, filledTexts, isValue, type Line, Look } from "./line.ts";
 import { continuesRows, type Shape } from "./shapes.ts";
 import { fitOf, kindOf } from "./sieve.ts";
@@ -38,10 +38,6 @@ function ofText(cells: Cells): Features {
   const { texts, looks, first, filled, values } = cells;
   const words = texts.filter((_, at) => looks[at] === Look.WORD);
   const label = looks[first] === Look.WORD ? texts[first] : "";
-  const tokens = words.map(wordsOf);
-  const labelTokens = label === "" ? [] : tokens[0];
-  const ofKind = (kind: keyof typeof LEXICON): number =>
-    share(tokens.filter((own) => own.some((word) => LEXICON[kind].has(word))).length, filled);
   const ofWords = (test: (word: string) => unknown): number => share(words.filter(test).length, filled);
   const distinct = words.length === 0 ? 1 : new Set(filledTexts(cells)).size / filled;
   const features = {
@@ -66,12 +62,13 @@ function ofText(cells: Cells): Features {
     digitsInWords: ofWords((word) => /\d{3}|\d[.,:]\d/.test(word)),
     uncut: words.some((word) => UNCUT.test(word.slice(0, 80))),
     unitWords: ofWords((word) => isUnit(bareUnit(word)) || TIME_FORMAT.test(bareUnit(word))),
-    nameWords: Math.max(ofKind("name"), ofWords(unitInName)),
-    typeWords: ofKind("type"),
-    readingWords: ofKind("reading"),
-    titleWord: labelTokens.some((word) => LEXICON.title.has(word)),
-    summaryWord: shareOf(labelTokens, (word) => LEXICON.summary.has(word)),
-    settingWord: labelTokens.some((word) => LEXICON.setting.has(word) || LEXICON.unitsLabel.has(word)),
+    nameWords: Math.max(
+      ofWords((word) => hasWord("name", word)),
+      ofWords(unitInName),
+    ),
+    titleWord: hasWord("title", label),
+    summaryWord: shareOf(wordsOf(label), (word) => LEXICON.summary.has(word)),
+    settingWord: hasWord("setting", label) || hasWord("unitsLabel", label),
   };
   textFeatures.set(cells, features);
   return features;
@@ -95,14 +92,6 @@ function breaks(cells: Cells, near: Cells | undefined, far: Cells | undefined): 
     if ((cells.styles[at] !== near.styles[at] && own !== 0) || isFar) count++;
   }
   return share(count, cells.filled);
-}
-
-/** Whether one of a line's numbers is the next step of a column that rises or falls evenly over two other lines. */
-function isNextStep({ numbers }: Cells, near: Cells | undefined, far: Cells | undefined): boolean {
-  if (!near || !far) return false;
-  return numbers.some(
-    (own, at) => Math.abs((own - near.numbers[at]) / (near.numbers[at] - far.numbers[at]) - 1) < 0.02,
-  );
 }
 
 /** 1 if a line's numbers rise or fall by even steps, as those of channels do; a half if by any steps. */
@@ -151,7 +140,7 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
   const kind = table.kinds?.shapes.get(kindOf(own, table.kinds.byIndent));
   const shape = kind ?? table;
   const { looks, valueColumns, used, count } = shape;
-  const { cells, way, misplaced = 0 } = headerCellsOf(line, shape);
+  const { cells, way } = headerCellsOf(line, shape);
   const { first, filled, extent, texts, values } = cells;
   const { fits, misfits } = fitOf(cells, looks);
   // Among lines of other kinds, a line's neighbours say nothing of it.
@@ -166,8 +155,6 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     other?.first === shape.first && (other.looks[other.first] === Look.WORD) === isKeyed && isRowOf(other, shape);
   const isWords = (other?: Cells): boolean =>
     other?.values === 0 && other.filled * 2 > used && other.extent <= count + 1;
-  const hasGaps = (other?: Cells): boolean =>
-    other?.values === 0 && other.filled > 1 && new Set(filledTexts(other)).size < used;
   const isNamesLike = (at: number): boolean => {
     const other = lines[at] && !kind ? headerCellsOf(lines[at], shape).cells : undefined;
     return other?.values === 0 && other.extent <= count && new Set(filledTexts(other)).size >= Math.max(2, used);
@@ -186,7 +173,6 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
   const width = Math.max(looks.length, count);
   const isSpaced = dialect?.delimiter.startsWith(" ") ?? false;
   const isMarked = COMMENT_MARK.test(own.texts[0]) && (isSpaced || own.texts[0] !== "#");
-  const words = texts.filter((_, at) => cells.looks[at] === Look.WORD);
   const [text, textBelow] = [ofText(cells), down?.values === 0 ? ofText(down) : {}];
 
   // How many lines in a row have as many cells, with no blank line between.
@@ -232,8 +218,7 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     knownKind: kind !== undefined,
     cutOtherwise: way !== undefined && (way !== "marks" || !isSpaced),
     sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
-    misplaced,
-    pairInLine: words.length > 0 && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
+    pairInLine: cells.looks.includes(Look.WORD) && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
     commentMark: isMarked,
     rule: values === 0 && line.text.length < 2_000 && RULE.test(line.text),
     // Against the lines around it.
@@ -254,18 +239,15 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     fullerBelow: share(Math.max(...below.map((other) => other?.filled ?? 0)) - filled, used),
     sameTagAbove: hasLabel && up?.texts[first] === texts[first],
     rowAbove: isRow(up),
-    rowsAbove: isRow(up) && isRow(farUp) && isRow(near(-3)),
     rowBelow: isRow(down),
     rowsBelow: shareOf(below, (other) => (other ? isRow(other) : !isLast)),
     pairAbove: up !== undefined && !isRow(up) && (ofText(up).keyAndValue || ofText(up).wordThenValue),
     farFromRows: share(toRows, 4),
     wordsAbove: isWords(up) && !line.afterBlank,
     wordsBelow: isWords(down),
-    gapsAbove: hasGaps(up),
-    gapsBelow: hasGaps(down),
+    gapsAbove: up?.values === 0 && up.filled > 1 && new Set(filledTexts(up)).size < used,
     shorterThanAbove:
       values + (up?.values ?? 1) === 0 && shareOf(texts, (cell, at) => cell.length < (up?.texts[at] ?? "").length),
-    stepsToBelow: isNextStep(cells, down, farDown),
     namesAbove: !line.afterBlank && isNamesLike(index - 1),
     namesBelow: !lines[index + 1]?.afterBlank && isNamesLike(index + 1),
     series: Math.max(0, series),

@@ -20,7 +20,6 @@ const TAG_OR_KEY = new RegExp(`${KEY.source}|^(?:\\p{Lu}|[Cc]olumns|[Ff]ields)\\
 export interface HeaderCells {
   cells: Cells;
   way?: "marks" | "words" | "label" | "places";
-  misplaced?: number;
 }
 
 /** The text inside the brackets of `(V)` or `[V]`; any other text as it is. */
@@ -67,9 +66,8 @@ export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
   if (!dialect || looks.length < 2 || shape.valueColumns === 0 || isRowLike) return { cells: own };
   if (hasOwnCells && !(isSpaced && (isMarked || dialect.hasPhrases || /[([]/.test(line.text)))) return { cells: own };
 
-  const found = (way: HeaderCells["way"], texts: string[], misplaced = 0): HeaderCells => ({
+  const found = (way: HeaderCells["way"], texts: string[]): HeaderCells => ({
     way,
-    misplaced,
     cells: cellsOfTexts(texts, line.reader),
   });
   const whole = own.filled === 1 ? own.texts[own.first] : line.text.trim();
@@ -100,5 +98,5 @@ export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
   if (isSpaced && clock > 0 && names.length === looks.length - 1)
     return found(undefined, names.toSpliced(clock, 0, ""));
   if (!placed) return isSpaced && text !== "" ? found(undefined, names) : { cells: own };
-  return text === "" ? { cells: own } : found("places", placed.texts, placed.misplaced);
+  return text === "" ? { cells: own } : found("places", placed.texts);
 }

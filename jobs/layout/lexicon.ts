@@ -27,11 +27,6 @@ export const LEXICON = {
     limit limits upper lower usl lsl ucl lcl spec tol tolerance nominal channel tag type min max
     grenze toleranz sollwert limite 上限 下限`),
   unitsLabel: words("unit units einheit einheiten unité unités unidad unidades unità eenheid единицы 単位 单位 단위"),
-  /** Stand in place of a reading, or of a sample's number. */
-  reading: words(`
-    err error over eover overflow overload overrange under underflow ovr ovf ovfl ovld ol open short fail failed fault
-    burnout invalid missing timeout bad pending skipped undetermined nd blank control standard reference unknown`),
-  type: words("int uint integer long float double real decimal numeric str string char bool boolean short word dword"),
 };
 
 /** Whether any word of the text is of that kind. */
