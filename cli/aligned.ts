@@ -12,10 +12,12 @@ export type TextRow = readonly (string | null)[];
 export const WIDEST_CELL = 60;
 const GAP = "  ";
 const ONE_WIDE = /^[ -\u00ac\u00ae-\u02ff\u0370-\u0482…]*$/;
+/** A longer text fits no column, and measuring it takes time by the square of its length. */
+const LONGEST_MEASURED = 1_000;
 let stringWidth: ((text: string) => number) | undefined;
 
 function widthOf(text: string): number {
-  if (ONE_WIDE.test(text)) return text.length;
+  if (text.length > LONGEST_MEASURED || ONE_WIDE.test(text)) return text.length;
   // Its Unicode tables are slow to load, and most output needs none of them.
   stringWidth ??= createRequire(import.meta.url)("string-width").default as (text: string) => number;
   return stringWidth(text);

@@ -99,7 +99,9 @@ class Surveyor {
       const isAlone = this.tables.count === 0 && !block?.shape.kinds && this.nextBound() === Infinity;
       if (mayGuess && (this.pending.length > 0 || !(isAlone || this.isDone))) return undefined;
       if (this.pending.length > 0) continue;
-      if (this.isDone || !block) break;
+      if (this.isDone) break;
+      if (!block?.isOpen && mayGuess) return undefined;
+      if (!block?.isOpen) continue;
       if (mayGuess) {
         guess = {
           labelStyles: [
