@@ -100,8 +100,11 @@ class Surveyor {
       if (mayGuess && (this.pending.length > 0 || !(isAlone || this.isDone))) return undefined;
       if (this.pending.length > 0) continue;
       if (this.isDone) break;
-      if (!block?.isOpen && mayGuess) return undefined;
-      if (!block?.isOpen) continue;
+      // With no table open, there are no rows to guess from or to pass over, so the model must see the next lines too.
+      if (!block?.isOpen) {
+        if (mayGuess) return undefined;
+        continue;
+      }
       if (mayGuess) {
         guess = {
           labelStyles: [

@@ -64,3 +64,13 @@ test.each(Object.keys(SAVERS))(
     await fc.assert(property, { numRuns: tries(kind === "text" ? 150 : 50) });
   },
 );
+
+test("the rows below a window that ends in summaries are stored", async () => {
+  const readings = Array.from({ length: 70 }, (_, row) => reading(row, 0));
+  const rows = readings.map((value, row) => `${row},${value},${row % 7}`);
+  const summaries = Array.from({ length: 13_000 }, (_, at) => `Mean,${at},2`);
+  const lines = ["time,volts,amps", ...rows.slice(0, 30), ...summaries, "time,volts,amps", ...rows.slice(30)];
+  const { tables } = await read(`${lines.join("\n")}\n`);
+  const stored = tables.flatMap(({ data }) => data.flat()).map(Number);
+  expect(stored.filter((value) => value >= readings[0])).toEqual(readings);
+});
