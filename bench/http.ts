@@ -104,6 +104,33 @@ async function benchAppends(
   return id;
 }
 
+/** Appends two rows at a time to a table of 1,000: after its rows, or with times that lie among theirs. */
+async function benchSmallAppends(bench: Bench): Promise<void> {
+  const [time, ...others] = benchColumns(4, bench.seed);
+  const bodyOf = (rowCount: number, timeOf: (row: number) => number): Uint8Array =>
+    jsonBody([{ ...time, value: timeOf }, ...others], rowCount);
+  const cases: [string, (run: number, row: number) => number][] = [
+    ["after the others", (run, row) => 1e6 + run * 2 + row],
+    ["among the others", (run, row) => 1 + run * 1000 + row * 1500],
+  ];
+  for (const [what, timeOf] of cases) {
+    const path = `/tables/${await create(bench, [time, ...others])}/data`;
+    await post(
+      bench,
+      path,
+      bodyOf(1000, (row) => row * 1000),
+    );
+    const append = (run: number): Promise<string> =>
+      post(
+        bench,
+        path,
+        bodyOf(2, (row) => timeOf(run, row)),
+      );
+    const all = await timings(bench.runs * QUICK_REPEATS, append);
+    report(`An append of two rows, ${what}`, `${all[all.length >> 1].toFixed(1)} ms`, "");
+  }
+}
+
 async function benchScans(bench: Bench, label: string, id: string): Promise<void> {
   const { table, directory, segments, release } = bench.store.snapshot(id);
   const rows = `read_parquet([${segments.map(({ name }) => sqlText(join(directory, name)))}])`;
@@ -214,6 +241,7 @@ async function benchHttp(options: HttpBenchOptions): Promise<void> {
   const scaled = (count: number): number => Math.ceil(count * options.scale);
   try {
     console.log("| HTTP | Measured | Target |\n|---|---|---|");
+    await benchSmallAppends(bench);
     await benchListing(bench, scaled(100_000));
     await benchTable(bench, 8, scaled(10_000_000), 500, 15);
     await benchTable(bench, 2_500, scaled(8_000), 100, 300);

@@ -8,7 +8,7 @@ import type { Staging } from "../processes/presence.ts";
 import type { Store } from "../store.ts";
 import { RowChange } from "./change.ts";
 
-/** Each comparison with stored rows opens a DuckDB of its own. */
+/** Comparisons with stored rows share one DuckDB, and its memory. */
 const comparisons = new Gate(2);
 
 export interface Appended {

@@ -16,7 +16,8 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { Checksum } from "../disk/checksum.ts";
 import type { Session } from "../query/database.ts";
 import type { Store } from "../store.ts";
-import { snapshotOf, storedRows, withSession } from "./reader.ts";
+import { snapshotOf, storedRows } from "./reader.ts";
+import { withSession } from "./sessions.ts";
 
 const SMALL_SEGMENT_BYTES = 256 << 10;
 /** A bundle of half this size or more is rewritten only when it has lost most of its rows. */

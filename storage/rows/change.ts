@@ -17,7 +17,8 @@ import { Stale } from "../commit.ts";
 import type { Staging } from "../processes/presence.ts";
 import type { Session } from "../query/database.ts";
 import type { Store } from "../store.ts";
-import { snapshotOf, withSession } from "./reader.ts";
+import { snapshotOf } from "./reader.ts";
+import { withSharedSession } from "./sessions.ts";
 
 /** Rows to add, whose INDEX values are unique among themselves. */
 export interface Addition {
@@ -112,7 +113,7 @@ export class RowChange {
       const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
       this.#plan = { rewritten: new Map(), compared: [] };
       if (!needsReading && this.#additions.length < 2) return;
-      await withSession(store, signal, (session) => this.#read(session, staging, holding, stored));
+      await withSharedSession(store, signal, (session) => this.#read(session, staging, holding, stored));
     } finally {
       lease.release();
     }

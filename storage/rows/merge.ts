@@ -1,7 +1,8 @@
 import type { Segment } from "../../table/stored.ts";
 import { hasSegment, rowsIn, sourcedSegmentsOf, swapSegments } from "../catalog/segments.ts";
 import type { Store } from "../store.ts";
-import { snapshotOf, withSession } from "./reader.ts";
+import { snapshotOf } from "./reader.ts";
+import { withSession } from "./sessions.ts";
 
 /** A larger segment costs a query nothing more for being a file of its own, and is dear to rewrite for an undo. */
 const SMALL_BYTES = 8 << 20;

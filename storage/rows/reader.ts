@@ -1,5 +1,3 @@
-import { mkdirSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import type { Batch } from "../../table/batch.ts";
 import type { Column } from "../../table/schema.ts";
 import type { StoredSegment, Table, TableSnapshot } from "../../table/stored.ts";
@@ -7,7 +5,6 @@ import { rowsIn } from "../catalog/segments.ts";
 import type { Session } from "../query/database.ts";
 import { slicesOf } from "../query/fetch.ts";
 import { tableView } from "../query/view.ts";
-import type { Store } from "../store.ts";
 
 const WINDOW_CELLS = 2_000_000;
 
@@ -20,28 +17,6 @@ export function snapshotOf<Each extends StoredSegment>(
   segments: Each[],
 ): Snapshot<Each> {
   return { table: { columns } as Table, directory, segments };
-}
-
-/** A DuckDB for one piece of work, because it would remember the footer of every short-lived segment that it read. */
-export async function withSession<Result>(
-  store: Store,
-  signal: AbortSignal | undefined,
-  work: (session: Session) => Promise<Result>,
-): Promise<Result> {
-  const { Database } = await import("../query/database.ts");
-  const { scratchDirectory, release } = store.staging();
-  mkdirSync(scratchDirectory);
-  const database = await Database.open({ scratchDirectory, directories: [store.directory] });
-  let session: Session | undefined;
-  try {
-    session = await database.session(signal);
-    return await work(session);
-  } finally {
-    session?.close();
-    database.close();
-    release();
-    await rm(scratchDirectory, { recursive: true, force: true });
-  }
 }
 
 /** The first `rowCount` rows in stored order, in batches whose sizes depend on nothing but the number of columns read. */
