@@ -1,3 +1,4 @@
+import * as digitWords from "./digit-words.ts";
 import * as longDecimals from "./long-decimals.ts";
 import type { Suffix } from "./suffix.ts";
 import * as suffixMatcher from "./suffix.ts";
@@ -6,6 +7,7 @@ import { Trait } from "./traits.ts";
 // V8 folds a module's own constants into the code, but looks imports and exports up at each use. `| 0` spares
 // a sum its check for overflow.
 const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COMMA, SUSPECT } = Trait;
+const { areDigits, digitCount, valueOfFour } = digitWords;
 const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
 const { suffixAt, traitsWithUnit } = suffixMatcher;
 const lastTraits = new Int32Array(1);
@@ -23,18 +25,6 @@ const LOOKAHEAD = 4;
 
 /** The traits of the number that `scanNumbers` last read. */
 export const scannedTraits = lastTraits;
-
-/** Whether four bytes, from each of which "0" has been taken, were all digits. */
-const areDigits = (word: number): boolean => (((word + 0x76767676) | word) & 0x80808080) === 0;
-
-/** How many such bytes were digits, before the first that was not. */
-const digitCount = (word: number): number => {
-  const others = ((word + 0x76767676) | word) & 0x80808080;
-  return (31 - Math.clz32(others & -others)) >> 3;
-};
-
-/** The number that four digits spell. */
-const valueOfFour = (word: number): number => Math.imul((Math.imul(word, 2561) >>> 8) & 0x00ff00ff, 6553601) >>> 16;
 
 /** Neighbouring columns of numbers. Taking them in one call is a fifth faster than a call for each. */
 export class NumberRun {

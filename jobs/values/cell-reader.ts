@@ -1,5 +1,5 @@
 import { formatValue } from "../../table/format.ts";
-import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
+import { isLongInteger, longInteger } from "../../table/long-integers.ts";
 import { isNullWord } from "../../table/null-words.ts";
 import { scanBool } from "../../table/parse.ts";
 import { type DecimalMark, readNumber } from "../../table/read-number.ts";
@@ -125,7 +125,7 @@ export class CellReader {
 
   private scanNumber(bytes: Buffer, start: number, end: number, decimal: DecimalMark): number {
     const traits = scanCell(bytes, start, end, decimal === "." ? 46 : 44, this.value);
-    if (traits !== 0 || scanLongInteger(bytes, start, end) !== end) return traits;
+    if (traits !== 0 || !isLongInteger(bytes, start, end)) return traits;
     this.value[0] = longInteger[0];
     this.value[1] = longInteger[1];
     return longInteger[2];

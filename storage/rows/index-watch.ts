@@ -1,7 +1,20 @@
 import type { Batch, FixedVector } from "../../table/batch.ts";
 import type { IndexBounds } from "../../table/stored.ts";
+import { wordsOf } from "../segments/sink.ts";
+
+/** Compares the two halves of each value, which makes no BigInt. */
+function longsRiseStrictly(values: BigInt64Array): boolean {
+  const words = wordsOf(values);
+  for (let at = 2; at < words.length; at += 2) {
+    const rises =
+      words[at + 1] === words[at - 1] ? words[at] >>> 0 > words[at - 2] >>> 0 : words[at + 1] > words[at - 1];
+    if (!rises) return false;
+  }
+  return true;
+}
 
 function risesStrictly(values: FixedVector["values"]): boolean {
+  if (values instanceof BigInt64Array) return longsRiseStrictly(values);
   for (let row = 1; row < values.length; row++) if (values[row] <= values[row - 1]) return false;
   return true;
 }

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { concatVectors, sliceVector, takeVector, valueAt, vectorOf } from "../../table/batch.ts";
 import { conform } from "../../table/conform.ts";
 import { formatValue } from "../../table/format.ts";
-import { longInteger, scanLongInteger } from "../../table/long-integers.ts";
+import { isLongInteger, longInteger } from "../../table/long-integers.ts";
 import { parseValue } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
 import { NumberRun, scanCell, scanNumbers, scannedTraits } from "../../table/scan-number.ts";
@@ -164,7 +164,7 @@ test("a long integer is read exactly, with the general parser's traits, or decli
   fc.assert(
     fc.property(fc.oneof(nearLimits, ofAnyLength), (value) => {
       const text = String(value);
-      if (scanLongInteger(Buffer.from(text), 0, text.length) !== text.length) return;
+      if (!isLongInteger(Buffer.from(text), 0, text.length)) return;
       taken++;
       const [nearest, rest, traits] = longInteger;
       expect([nearest, BigInt(nearest) + BigInt(rest), traits]).toEqual([

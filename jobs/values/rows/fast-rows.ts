@@ -32,6 +32,13 @@ const bytesBeforeStop = (word: number, delimiters: number): number => {
 /** Whether a cell that `stop` closes can end before this byte. */
 const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte === LF || byte === CR;
 
+/** Whether the line at `start` ends before a delimiter comes. A tab or another control byte leaves that unknown. */
+const isUncut = (view: DataView, start: number, delimiters: number): boolean => {
+  let at = start;
+  for (let count = 4; count === 4; at += count) count = bytesBeforeStop(view.getInt32(at, true), delimiters);
+  return view.getUint8(at) === LF || view.getUint8(at) === CR;
+};
+
 /** `<0.005` */
 const isBound = (bytes: Buffer, start: number): boolean =>
   (bytes[start] === 60 || bytes[start] === 62) && (bytes[start + 1] - 48) >>> 0 < 10;
@@ -106,6 +113,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     let values = 0;
     let byte = 0;
     let innerLines = 0;
+    let lastLineStart = at;
     for (let slot = row; position < width; slot += capacity) {
       byte = bytes[at];
       while (byte === SPACE) byte = bytes[++at];
@@ -121,7 +129,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         const closer = quoted ? QUOTE : delimiter;
         let traits = BOOL_TRAITS as number;
         const mayBeLong = take === NUMBER && (plainTraits[position] & WIDE) !== 0 && rests.length > 0;
-        at = mayBeLong && columns.suffixes?.[position] === undefined ? scanLongInteger(bytes, start, cursor.limit) : -1;
+        at = mayBeLong && columns.suffixes?.[position] === undefined ? scanLongInteger(view, start, cursor.limit) : -1;
         if (at >= 0) {
           numbers[slot] = longInteger[0];
           rests[slot] = longInteger[1];
@@ -185,6 +193,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
             // The general reader counts lines that end in a lone CR, and waits for a cell that passes the buffer.
             if (at + 2 >= cursor.limit || (byte === CR && bytes[at + 1] !== LF) || spaced) break rows;
             innerLines += +(byte === LF);
+            lastLineStart = at + 1;
           }
           text[out++] = byte;
           at += byte === QUOTE ? 2 : 1;
@@ -228,7 +237,9 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     }
     if (!writer.acceptsRow(row, cellCount, values)) break;
     // Such lines may be rows between two stray quotes.
-    if (innerLines > 0 && areEquallyCut(bytes, rowStart, at, delimiter)) break;
+    // Counting the delimiters on each is needless if the last has none, as the end of a note seldom does.
+    const mayBeRows = innerLines > 0 && (cellCount === 1 || !isUncut(view, lastLineStart, delimiters));
+    if (mayBeRows && areEquallyCut(bytes, rowStart, at, delimiter)) break;
     lines[row++] = line;
     line += 1 + innerLines;
     textEnd = out;

@@ -101,7 +101,7 @@ export class RowWriter {
 
   /** Whether a line of text ends before the columns that the others fill. */
   isShort(cellCount: number): boolean {
-    return this.layout.dialect !== undefined && cellCount < Math.min(this.layout.usualCount, this.columns.width);
+    return this.layout.dialect !== undefined && cellCount < this.layout.usualCount && cellCount < this.columns.width;
   }
 
   /**
