@@ -77,6 +77,17 @@ function trackHandlers(app: App, { onError }: ServerOptions): Set<Promise<unknow
   return working;
 }
 
+function addGroups(app: App, service: Service): void {
+  for (const [tag, groups] of Object.entries(ROUTE_GROUPS)) {
+    for (const group of groups) {
+      app.register(async (scope) => {
+        scope.addHook("onRoute", ({ schema }) => void (schema && Object.assign(schema, { tags: [tag] })));
+        await group(scope.withTypeProvider(), service);
+      });
+    }
+  }
+}
+
 async function listen(app: App, { host, port }: Config["http"]): Promise<string> {
   try {
     await app.listen({ host, port });
@@ -120,7 +131,7 @@ export async function startServer(service: Service, options: ServerOptions = {})
   app.addHook("onRoute", ({ method, url }) => void routes.push(...[method].flat().map((one) => `${one} ${url}`)));
   await describeRoutes(app);
   guard(app, http);
-  for (const group of ROUTE_GROUPS) app.register(async (scope) => group(scope.withTypeProvider(), service));
+  addGroups(app, service);
   const url = await listen(app, http);
   const withdrawAddress = noteListening(service, url);
 

@@ -9,10 +9,8 @@ const workspaces = z.object({
 /** Scripts ask NI's User service for the workspaces, and Grafana its Auth service. They need nothing else of either. */
 export const workspaceRoutes: RouteGroup = (app, service) => {
   for (const path of ["/niuser/v1/workspaces", "/niauth/v1/auth", "/niauth/v1/user"]) {
-    app.get(
-      path,
-      { schema: { summary: "List the workspaces", tags: ["Server"], response: { 200: workspaces } } },
-      () => ({ workspaces: listWorkspaces(service) }),
-    );
+    app.get(path, { schema: { summary: "List the workspaces", response: { 200: workspaces } } }, () => ({
+      workspaces: listWorkspaces(service),
+    }));
   }
 };

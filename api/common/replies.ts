@@ -1,6 +1,8 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import { pipeline } from "node:stream/promises";
 import type { FastifyReply } from "fastify";
+import { csvChunks, frameJsonChunks } from "../../service/tables/export.ts";
+import type { Rows } from "../../table/query.ts";
 
 export const JSON_TYPE = "application/json; charset=utf-8";
 export const CSV_TYPE = "text/csv; charset=utf-8";
@@ -41,6 +43,17 @@ export async function sendChunks(
   } finally {
     await chunks.return(undefined);
   }
+}
+
+/** Answers with `{frame, ...others}`. */
+export function sendFrame(reply: FastifyReply, rows: Rows, others?: Record<string, unknown>): Promise<void> {
+  return sendChunks(reply, { "content-type": JSON_TYPE }, frameJsonChunks(rows, others));
+}
+
+/** Answers with a CSV file for a person to save, and so guards against formulas. */
+export function sendCsvFile(reply: FastifyReply, rows: Rows, name: string): Promise<void> {
+  const headers = { "content-type": CSV_TYPE, "content-disposition": attachment(`${name}.csv`) };
+  return sendChunks(reply, headers, csvChunks(rows, { exact: false }));
 }
 
 /** A `Content-Disposition` that saves under this name, with a plain ASCII name for clients that read no other. */

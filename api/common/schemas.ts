@@ -28,6 +28,9 @@ export function nameAmong<Name extends string>(names: readonly Name[]): z.ZodTyp
 /** A name, or an id that belongs to another service. */
 export const label = z.string().max(1000);
 
+/** Clients send "" for one that they leave out. */
+export const labelOrNone = label.transform((text) => text || undefined);
+
 export const time = z.iso.datetime();
 
 export const continuationToken = z.string().nullable().describe("Fetches the next page. Null on the last.");

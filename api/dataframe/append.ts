@@ -37,7 +37,6 @@ export const appendRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Append rows, all or none",
-        tags: ["Rows"],
         params: tableParams,
         querystring: z.object({ endOfData: queryFlag.optional().describe("For Arrow only.") }),
         response: { 204: nothing },

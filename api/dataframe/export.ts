@@ -14,7 +14,6 @@ import { rowQuery } from "./schemas.ts";
 
 const LINK_LIFETIME_MS = 300_000;
 
-const tags = ["Rows"];
 const csv = { description: "The rows.", content: { "text/csv": { schema: z.string() } } };
 const exportRequest = rowQuery.extend({
   responseFormat: z.literal("CSV"),
@@ -22,7 +21,7 @@ const exportRequest = rowQuery.extend({
 });
 
 export const exportRoutes: RouteGroup = (app, service) => {
-  const described = { summary: "Download an export", tags, response: { 200: csv } };
+  const described = { summary: "Download an export", response: { 200: csv } };
   const offer = downloadLinks(app, `${BASE}/downloads`, LINK_LIFETIME_MS, described);
 
   app.post(
@@ -30,7 +29,6 @@ export const exportRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Export rows as CSV",
-        tags,
         params: tableParams,
         body: exportRequest,
         response: { 200: csv, 201: z.undefined().describe("The header Location holds a link that works once.") },

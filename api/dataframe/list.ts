@@ -121,14 +121,14 @@ export const listRoutes: RouteGroup = (app, service) => {
 
   app.get(
     `${BASE}/tables`,
-    { schema: { summary: "List tables", tags: ["Tables"], querystring: listQuery, response } },
+    { schema: { summary: "List tables", querystring: listQuery, response } },
     async ({ query: { id, workspace, ...query } }, reply) =>
       sendPage(reply, { ...query, ids: id?.map(wellFormedId), workspaces: workspace }),
   );
 
   app.post(
     `${BASE}/query-tables`,
-    { schema: { summary: "Find tables with a filter", tags: ["Tables"], body: tableQuery, response } },
+    { schema: { summary: "Find tables with a filter", body: tableQuery, response } },
     async ({ body: { projection, ...query } }, reply) => {
       const sortField = query.orderBy === "NUMBER_OF_ROWS" ? "ROW_COUNT" : query.orderBy;
       if (projection && sortField && !projection.includes(sortField)) {

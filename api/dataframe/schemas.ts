@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DECIMATION_METHODS, DISTRIBUTIONS, OPERATIONS } from "../../table/query.ts";
 import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
-import { optional, properties, time } from "../common/schemas.ts";
+import { continuationToken, optional, properties, time } from "../common/schemas.ts";
 
 export const tableSchema = z
   .object({
@@ -32,7 +32,7 @@ export const filterSchema = z.object({
   value: z.string().nullish(),
 });
 
-export const rowSelection = {
+const rowSelection = {
   columns: optional(z.array(z.string())),
   filters: optional(z.array(filterSchema)),
 };
@@ -50,3 +50,12 @@ export const decimationSchema = z.object({
   yColumns: optional(z.array(z.string())),
   distribution: optional(z.enum(DISTRIBUTIONS)),
 });
+
+export const pageQuery = rowQuery.extend({
+  continuationToken: optional(z.string()),
+  skip: optional(z.int().min(0)).describe("How many rows to leave out first. Not one of NI's."),
+});
+
+export const decimatedQuery = z.object({ ...rowSelection, decimation: optional(decimationSchema) });
+
+export const rowPage = z.object({ frame: frameSchema, totalRowCount: z.int(), continuationToken });

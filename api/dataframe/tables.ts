@@ -6,13 +6,12 @@ import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
 import { deleteMany, deleteOne } from "../common/deleting.ts";
 import { errorSchema, HttpError } from "../common/errors.ts";
 import type { RouteGroup } from "../common/routes.ts";
-import { label, nothing, optional, properties, propertyChanges } from "../common/schemas.ts";
+import { label, labelOrNone, nothing, optional, properties, propertyChanges } from "../common/schemas.ts";
 import { tryEach } from "../common/try-each.ts";
 import { BASE, existingId, tableParams as params } from "./ids.ts";
 import { tableSchema } from "./schemas.ts";
 
 const MOST_TABLES = 10_000;
-const tags = ["Tables"];
 
 const definition = z.object({
   columns: z.array(
@@ -23,10 +22,10 @@ const definition = z.object({
       properties: optional(properties),
     }),
   ),
-  name: optional(label),
+  name: optional(labelOrNone),
   properties: optional(properties),
-  testResultId: optional(label),
-  workspace: optional(label),
+  testResultId: optional(labelOrNone),
+  workspace: optional(labelOrNone),
 });
 
 const changes = {
@@ -46,27 +45,19 @@ const ids = z.array(z.string());
 export const tableRoutes: RouteGroup = (app, service) => {
   app.post(
     `${BASE}/tables`,
-    { schema: { summary: "Create a table", tags, body: definition, response: { 201: z.object({ id: z.string() }) } } },
-    async ({ body: { name, workspace, testResultId, ...rest } }, reply) => {
-      const id = await createTable(service, {
-        ...rest,
-        name: name || undefined,
-        workspace: workspace || undefined,
-        testResultId: testResultId || undefined,
-      });
-      return reply.code(201).send({ id });
-    },
+    { schema: { summary: "Create a table", body: definition, response: { 201: z.object({ id: z.string() }) } } },
+    async ({ body }, reply) => reply.code(201).send({ id: await createTable(service, body) }),
   );
 
   app.get(
     `${BASE}/tables/:id`,
-    { schema: { summary: "Get a table's metadata", tags, params, response: { 200: tableSchema } } },
+    { schema: { summary: "Get a table's metadata", params, response: { 200: tableSchema } } },
     async (request) => findTable(service, existingId(service, request.params.id)),
   );
 
   app.patch(
     `${BASE}/tables/:id`,
-    { schema: { summary: "Modify a table's metadata", tags, params, body: patch, response: { 204: nothing } } },
+    { schema: { summary: "Modify a table's metadata", params, body: patch, response: { 204: nothing } } },
     async ({ params, body: { name, workspace, testResultId, properties, columns, metadataRevision } }, reply) => {
       const id = existingId(service, params.id);
       await modifyTable(service, id, {
@@ -82,10 +73,9 @@ export const tableRoutes: RouteGroup = (app, service) => {
   );
 
   const remove = (id: string): Promise<void> => deleteTableUnswept(service, existingId(service, id));
-  deleteOne(app, `${BASE}/tables/:id`, { summary: "Delete a table", tags, remove });
+  deleteOne(app, `${BASE}/tables/:id`, { summary: "Delete a table", remove });
   deleteMany(app, `${BASE}/delete-tables`, {
     summary: "Delete tables",
-    tags,
     remove,
     resourceType: "DataTable",
     listedAs: ["deletedTableIds", "failedTableIds"],
@@ -96,7 +86,6 @@ export const tableRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Modify the metadata of several tables",
-        tags,
         body: z.object({ tables: z.array(modification).max(MOST_TABLES), replace: optional(z.boolean()) }),
         response: {
           204: nothing,

@@ -6,7 +6,6 @@ import type { RouteGroup } from "../common/routes.ts";
 import { label, nothing, optional, propertyChanges, queryFlag } from "../common/schemas.ts";
 
 export const BASE = "/nifile/v1/service-groups/Default";
-export const tags = ["Files"];
 
 export const params = z.object({ id: z.string() });
 
@@ -20,7 +19,7 @@ const metadataChanges = z.object({
 export const fileRoutes: RouteGroup = (app, service) => {
   app.get(
     `${BASE}/files/:id/data`,
-    { schema: { summary: "Download a file", tags, params, querystring: z.object({ inline: queryFlag.optional() }) } },
+    { schema: { summary: "Download a file", params, querystring: z.object({ inline: queryFlag.optional() }) } },
     (request, reply) =>
       readFile(service, request.params.id, ({ size, properties: { Name } }, chunks) => {
         // Never a type that a browser would run.
@@ -32,15 +31,7 @@ export const fileRoutes: RouteGroup = (app, service) => {
 
   app.post(
     `${BASE}/files/:id/update-metadata`,
-    {
-      schema: {
-        summary: "Change a file's properties",
-        tags,
-        params,
-        body: metadataChanges,
-        response: { 204: nothing },
-      },
-    },
+    { schema: { summary: "Change a file's properties", params, body: metadataChanges, response: { 204: nothing } } },
     async ({ params: { id }, body: { replaceExisting, ...changes } }, reply) => {
       await modifyFile(service, id, { ...changes, replace: replaceExisting });
       return reply.code(204).send();
@@ -48,6 +39,6 @@ export const fileRoutes: RouteGroup = (app, service) => {
   );
 
   const remove = (id: string): Promise<void> => deleteFile(service, id);
-  deleteOne(app, `${BASE}/files/:id`, { summary: "Delete a file, and keep its tables", tags, remove });
-  deleteMany(app, `${BASE}/delete-files`, { summary: "Delete files", tags, remove, resourceType: "File" });
+  deleteOne(app, `${BASE}/files/:id`, { summary: "Delete a file, and keep its tables", remove });
+  deleteMany(app, `${BASE}/delete-files`, { summary: "Delete files", remove, resourceType: "File" });
 };

@@ -3,7 +3,7 @@ import { getFile, type ListedFile, queryFiles } from "../../service/files/files.
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { optional, properties, queryCount, queryFlag, queryList, time } from "../common/schemas.ts";
-import { BASE, params, tags } from "./files.ts";
+import { BASE, params } from "./files.ts";
 
 const links = z.record(z.string(), z.object({ href: z.string() }));
 
@@ -67,7 +67,7 @@ function withLinks(file: ListedFile): z.infer<typeof linkedFile> {
 export const fileListRoutes: RouteGroup = (app, service) => {
   app.get(
     `${BASE}/files`,
-    { schema: { summary: "List files", tags, querystring: listQuery, response: { 200: fileList } } },
+    { schema: { summary: "List files", querystring: listQuery, response: { 200: fileList } } },
     async ({ query: { id, skip, take, orderBy, orderByDescending } }, reply) => {
       const order = orderBy === "lastUpdatedTimestamp" ? "updated" : orderBy;
       const query = { ids: id, skip, take, orderBy: order, descending: orderByDescending } as const;
@@ -78,13 +78,13 @@ export const fileListRoutes: RouteGroup = (app, service) => {
 
   app.get(
     `${BASE}/files/:id`,
-    { schema: { summary: "Get a file's metadata", tags, params, response: { 200: linkedFile } } },
+    { schema: { summary: "Get a file's metadata", params, response: { 200: linkedFile } } },
     (request) => withLinks(getFile(service, request.params.id)),
   );
 
   app.post(
     `${BASE}/query-files-linq`,
-    { schema: { summary: "Find files", tags, body: linqQuery, response: { 200: foundFiles } } },
+    { schema: { summary: "Find files", body: linqQuery, response: { 200: foundFiles } } },
     async ({ body: { orderBy = "updated", orderByDescending = true, skip = 0, ...rest } }, reply) => {
       const query = { ...rest, skip, orderBy, descending: orderByDescending };
       const { files, totalCount } = await queryFiles(service, query, signalOf(reply));

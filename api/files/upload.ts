@@ -2,11 +2,11 @@ import { z } from "zod";
 import { storeUpload, type Uploaded } from "../../service/files/upload.ts";
 import { uploadSessionsOf } from "../../service/files/upload-sessions.ts";
 import type { RouteGroup } from "../common/routes.ts";
-import { label, nothing, optional, properties, queryCount, queryFlag } from "../common/schemas.ts";
-import { BASE, tags } from "./files.ts";
+import { labelOrNone, nothing, optional, properties, queryCount, queryFlag, time } from "../common/schemas.ts";
+import { BASE } from "./files.ts";
 import { acceptForms, FILE_FORM, fileName, readForm, readUpload, UPLOAD_FORM } from "./form.ts";
 
-const inWorkspace = z.object({ workspace: label.optional().transform((id) => id || undefined) });
+const inWorkspace = z.object({ workspace: labelOrNone.optional() });
 const inSession = z.object({ sessionId: z.string() });
 const stored = { 201: z.object({ uri: z.string().describe("Ends in the file's id.") }) };
 
@@ -22,7 +22,7 @@ export const fileUploadRoutes: RouteGroup = async (app, service) => {
   app.post(
     `${BASE}/upload-files`,
     {
-      schema: { summary: "Upload a file, and start its routines", tags, querystring: inWorkspace, response: stored },
+      schema: { summary: "Upload a file, and start its routines", querystring: inWorkspace, response: stored },
       config: UPLOAD_FORM,
     },
     async (request, reply) => {
@@ -36,9 +36,8 @@ export const fileUploadRoutes: RouteGroup = async (app, service) => {
     {
       schema: {
         summary: "Start an upload in chunks",
-        tags,
         querystring: inWorkspace,
-        response: { 201: z.object({ id: z.string(), createdAt: z.iso.datetime() }) },
+        response: { 201: z.object({ id: z.string(), createdAt: time }) },
       },
     },
     async ({ query }, reply) =>
@@ -50,7 +49,6 @@ export const fileUploadRoutes: RouteGroup = async (app, service) => {
     {
       schema: {
         summary: "Send a chunk of 10 MiB, or the last one",
-        tags,
         querystring: inSession.extend({
           chunk: queryCount.pipe(z.int().min(1, "chunks count from 1")),
           close: queryFlag.default(false),
@@ -71,7 +69,6 @@ export const fileUploadRoutes: RouteGroup = async (app, service) => {
     {
       schema: {
         summary: "Make the chunks a file, and start its routines",
-        tags,
         querystring: inSession,
         body: z.object({ name: fileName, properties: optional(properties) }),
         response: stored,

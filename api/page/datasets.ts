@@ -7,8 +7,6 @@ import type { RouteGroup } from "../common/routes.ts";
 import { time } from "../common/schemas.ts";
 import { filterSchema, tableSchema } from "../dataframe/schemas.ts";
 
-const tags = ["Datasets"];
-
 const size = { id: z.string(), name: z.string(), rowCount: z.int(), rowsModifiedAt: time };
 const summary = z.object({
   ...size,
@@ -45,7 +43,6 @@ export const datasetViewRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "List the datasets' sizes and ages, without their columns",
-        tags,
         querystring: z.object({ dataset: z.string().optional(), table: z.string().optional() }),
         response: { 200: z.object({ datasets: z.array(summary) }) },
       },
@@ -58,7 +55,6 @@ export const datasetViewRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "List a dataset's files and their properties",
-        tags,
         params: z.object({ name: z.string() }),
         body: fileQuery,
         response: { 200: filePage },

@@ -6,7 +6,6 @@ import type { RouteGroup } from "../common/routes.ts";
 import { decimationSchema, rowQuery } from "../dataframe/schemas.ts";
 import { plotted } from "./plots.ts";
 
-const tags = ["Page"];
 const LIFETIME_MS = 60_000;
 
 const downloadRequest = z.object({
@@ -23,14 +22,13 @@ const downloadRequest = z.object({
 export type DownloadRequest = Omit<z.infer<typeof downloadRequest>, "source"> & { source: RowSource };
 
 export const downloadRoutes: RouteGroup = (app, service) => {
-  const offer = downloadLinks(app, "/api/v1/downloads", LIFETIME_MS, { summary: "Fetch a prepared download", tags });
+  const offer = downloadLinks(app, "/api/v1/downloads", LIFETIME_MS, { summary: "Fetch a prepared download" });
 
   app.post(
     "/api/v1/downloads",
     {
       schema: {
         summary: "Prepare rows as CSV, xlsx, Parquet or Arrow, and get a URL that answers once, within a minute",
-        tags,
         body: downloadRequest,
         response: { 201: z.object({ url: z.string() }) },
       },

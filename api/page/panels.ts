@@ -4,8 +4,6 @@ import { deleteOne } from "../common/deleting.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { plotted } from "./plots.ts";
 
-const tags = ["Page"];
-
 const title = z.string().min(1).max(200);
 const follows = z
   .boolean()
@@ -22,29 +20,22 @@ export const panelRoutes: RouteGroup = (app, service) => {
   const listed = z.object({ panels: z.array(panel) });
   app.get(
     "/api/v1/panels",
-    { schema: { summary: "List the dashboard's panels", tags, response: { 200: listed } } },
+    { schema: { summary: "List the dashboard's panels", response: { 200: listed } } },
     async () => ({ panels: listPanels(service) }),
   );
 
   app.post(
     "/api/v1/panels",
-    {
-      schema: {
-        summary: "Pin a plot to the dashboard",
-        tags,
-        body: plotted({ title, follows }),
-        response: { 201: panel },
-      },
-    },
+    { schema: { summary: "Pin a plot to the dashboard", body: plotted({ title, follows }), response: { 201: panel } } },
     async ({ body }, reply) => reply.code(201).send(pinPanel(service, body)),
   );
 
   const params = z.object({ id: z.string() });
   app.patch(
     "/api/v1/panels/:id",
-    { schema: { summary: "Rename, change or move a panel", tags, params, body: changes, response: { 200: panel } } },
+    { schema: { summary: "Rename, change or move a panel", params, body: changes, response: { 200: panel } } },
     async ({ params, body }) => modifyPanel(service, params.id, body),
   );
 
-  deleteOne(app, "/api/v1/panels/:id", { summary: "Remove a panel", tags, remove: (id) => removePanel(service, id) });
+  deleteOne(app, "/api/v1/panels/:id", { summary: "Remove a panel", remove: (id) => removePanel(service, id) });
 };

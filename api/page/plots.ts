@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { drawPlot } from "../../service/plots/draw.ts";
-import { frameJsonChunks } from "../../service/tables/export.ts";
 import { MOST_BINS, PLOT_KINDS, PLOT_STYLES, type Plot, type PlotSource, STATISTICS } from "../../table/plot.ts";
 import { DECIMATION_METHODS, MAX_INTERVALS } from "../../table/query.ts";
-import { JSON_TYPE, sendChunks, signalOf } from "../common/replies.ts";
+import { sendFrame, signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { filterSchema } from "../dataframe/schemas.ts";
 import { fileChoice } from "./datasets.ts";
@@ -52,10 +51,10 @@ export function plotted<Shape extends z.ZodRawShape>(others: Shape): z.ZodType<P
 export const plotRoutes: RouteGroup = (app, service) => {
   app.post(
     "/api/v1/plots",
-    { schema: { summary: "Read what draws a plot", tags: ["Page"], body: plotted({}) } },
+    { schema: { summary: "Read what draws a plot", body: plotted({}) } },
     async ({ body: { plot, ...source } }, reply) => {
       const { drawing, rows } = await drawPlot(service, source, plot, signalOf(reply));
-      await sendChunks(reply, { "content-type": JSON_TYPE }, frameJsonChunks(rows, { ...drawing }));
+      await sendFrame(reply, rows, { ...drawing });
     },
   );
 };

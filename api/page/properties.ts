@@ -7,7 +7,7 @@ export const propertyRoutes: RouteGroup = (app, service) => {
   const querystring = z.object({ name: z.string().optional(), value: z.string().optional() });
   app.get(
     "/api/v1/table-properties",
-    { schema: { summary: "Find the names and values of tables' properties by a part", tags: ["Page"], querystring } },
+    { schema: { summary: "Find the names and values of tables' properties by a part", querystring } },
     ({ query }, reply) => findProperties(service, query, signalOf(reply)),
   );
 };

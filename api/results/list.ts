@@ -4,7 +4,7 @@ import { RESULT_TEXTS } from "../../table/test-result.ts";
 import { signalOf } from "../common/replies.ts";
 import type { RouteGroup } from "../common/routes.ts";
 import { continuationToken, linqFilter, optional, queryCount, queryFlag } from "../common/schemas.ts";
-import { BASE, tags } from "./results.ts";
+import { BASE } from "./results.ts";
 import { fieldAmong, resultSchema } from "./schemas.ts";
 
 const response = {
@@ -34,13 +34,13 @@ const listQuery = z.object({
 export const resultListRoutes: RouteGroup = (app, service) => {
   app.get(
     `${BASE}/results`,
-    { schema: { summary: "List test results, oldest first", tags, querystring: listQuery, response } },
+    { schema: { summary: "List test results, oldest first", querystring: listQuery, response } },
     ({ query }, reply) => queryResults(service, query, signalOf(reply)),
   );
 
   app.post(
     `${BASE}/query-results`,
-    { schema: { summary: "Find test results", tags, body: resultQuery, response } },
+    { schema: { summary: "Find test results", body: resultQuery, response } },
     async ({ body: { projection = [], ...query } }, reply) => {
       const page = await queryResults(service, query, signalOf(reply));
       if (projection.length === 0) return page;
@@ -56,7 +56,6 @@ export const resultListRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "List the values that a field has among test results",
-        tags,
         body: linqFilter.extend({ field: fieldAmong(RESULT_SCALARS), startsWith: optional(z.string()) }),
         response: { 200: z.array(z.string()) },
       },
@@ -69,7 +68,6 @@ export const resultListRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "List the part numbers of the test results. No other field of a product has any value",
-        tags,
         body: linqFilter.extend({ field: fieldAmong(PRODUCT_FIELDS), startsWith: optional(z.string()) }),
         response: { 200: z.array(z.string()) },
       },

@@ -9,7 +9,6 @@ import { tryEach } from "../common/try-each.ts";
 import { newResult, resultChanges, resultSchema } from "./schemas.ts";
 
 export const BASE = "/nitestmonitor/v2";
-export const tags = ["Test results"];
 
 const MOST_RESULTS = 10_000;
 const params = z.object({ id: z.string() });
@@ -44,7 +43,6 @@ export const resultRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Create test results",
-        tags,
         body: z.object({ results: z.array(newResult).max(MOST_RESULTS) }),
         response: { 201: written, 200: written },
       },
@@ -57,7 +55,7 @@ export const resultRoutes: RouteGroup = (app, service) => {
 
   app.get(
     `${BASE}/results/:id`,
-    { schema: { summary: "Get a test result", tags, params, response: { 200: resultSchema } } },
+    { schema: { summary: "Get a test result", params, response: { 200: resultSchema } } },
     (request) => getResult(service, request.params.id),
   );
 
@@ -66,7 +64,6 @@ export const resultRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Change test results",
-        tags,
         body: z.object({ results: z.array(change).max(MOST_RESULTS), replace: optional(z.boolean()) }),
         response: { 200: written },
       },
@@ -77,10 +74,9 @@ export const resultRoutes: RouteGroup = (app, service) => {
 
   const remove = (id: string): Promise<void> => deleteResult(service, id);
   const summary = "Delete a test result, and keep its files and tables";
-  deleteOne(app, `${BASE}/results/:id`, { summary, tags, remove });
+  deleteOne(app, `${BASE}/results/:id`, { summary, remove });
   deleteMany(app, `${BASE}/delete-results`, {
     summary: "Delete test results",
-    tags,
     remove,
     resourceType: "Result",
     listedAs: ["ids", "failed"],

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseValue } from "../../table/parse.ts";
 import { STATUS_TYPES } from "../../table/test-result.ts";
-import { label, nameAmong, optional, properties, propertyChanges, time } from "../common/schemas.ts";
+import { label, labelOrNone, nameAmong, optional, properties, propertyChanges, time } from "../common/schemas.ts";
 
 const labels = z.array(label);
 const status = z.object({ statusType: z.enum(STATUS_TYPES), statusName: optional(label) });
@@ -50,7 +50,7 @@ export const resultChanges = z.object({
   properties: optional(propertyChanges),
   fileIds: optional(labels),
   dataTableIds: optional(labels),
-  workspace: optional(label.transform((id) => id || undefined)),
+  workspace: optional(labelOrNone),
 });
 
 export const newResult = resultChanges.extend({ programName: label.min(1), status });

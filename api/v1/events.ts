@@ -23,7 +23,7 @@ export const eventRoutes: RouteGroup = (app, service) => {
   app.get(
     "/api/v1/events",
     {
-      schema: { summary: "Hear of each change to a run or a table, as server-sent events", tags: ["Runs"] },
+      schema: { summary: "Hear of each change to a run or a table, as server-sent events" },
       config: { documented: { response } },
     },
     (_, reply) => sendChunks(reply, HEADERS, messages(liveEvents(service, signalOf(reply)))),

@@ -90,10 +90,9 @@ export const exportUrlRoutes: RouteGroup = (app, service) => {
     return [source, { format, timeZone, exact }];
   }
 
-  const described = { tags: ["Rows"], params, querystring };
   app.get(
     ROUTE,
-    { schema: { summary: "Get a table, a dataset or a view as CSV, xlsx, Parquet or Arrow", ...described } },
+    { schema: { summary: "Get a table, a dataset or a view as CSV, xlsx, Parquet or Arrow", params, querystring } },
     async (request, reply) => {
       // Without a held file, a range could be of other bytes than the client's earlier ones. HTTP lets us send all.
       const range = request.headers["if-range"] ? null : ONE_RANGE.exec(request.headers.range ?? "");
@@ -108,7 +107,11 @@ export const exportUrlRoutes: RouteGroup = (app, service) => {
   app.head(
     ROUTE,
     {
-      schema: { summary: "Make that file, give its size, and keep it for this client's Range requests", ...described },
+      schema: {
+        summary: "Make that file, give its size, and keep it for this client's Range requests",
+        params,
+        querystring,
+      },
     },
     async (request, reply) => {
       const written = await writtenAside(service, ...wanted(request), signalOf(reply));

@@ -3,14 +3,13 @@ import { healthOf } from "../../service/serving/health.ts";
 import { metricsOf } from "../../service/serving/metrics.ts";
 import type { RouteGroup } from "../common/routes.ts";
 
-const tags = ["Server"];
 const health = z.object({ status: z.enum(["ok", "degraded", "failing"]), checks: z.record(z.string(), z.boolean()) });
 
 export const healthRoutes: RouteGroup = (app, service) => {
   app.get(
     "/healthz",
     {
-      schema: { summary: "Say whether the server can do its work", tags, response: { 200: health, 503: health } },
+      schema: { summary: "Say whether the server can do its work", response: { 200: health, 503: health } },
       config: { public: true },
     },
     async (_, reply) => {
@@ -19,7 +18,7 @@ export const healthRoutes: RouteGroup = (app, service) => {
     },
   );
 
-  app.get("/metrics", { schema: { summary: "Give metrics in Prometheus's text format", tags } }, async (_, reply) => {
+  app.get("/metrics", { schema: { summary: "Give metrics in Prometheus's text format" } }, async (_, reply) => {
     const metrics = metricsOf(service);
     return reply.type(metrics.contentType).send(await metrics.text());
   });

@@ -9,7 +9,6 @@ const BASE = "/api/v1/lessons";
 const MOST_PREVIEW_ROWS = 1000;
 const MOST_LINES = 5000;
 const MOST_RANGES = 200;
-const tags = ["Datasets"];
 
 const teaching = z.object({
   run: z.string().describe("The run whose file shows the mistake."),
@@ -30,12 +29,12 @@ const wantedLines = teaching.extend({
 });
 
 export const lessonRoutes: RouteGroup = (app, service) => {
-  app.get(BASE, { schema: { summary: "List what has been taught", tags } }, () => ({ lessons: listLessons(service) }));
+  app.get(BASE, { schema: { summary: "List what has been taught" } }, () => ({ lessons: listLessons(service) }));
 
   const body = teaching.extend({ rows: optional(z.int().min(0).max(MOST_PREVIEW_ROWS)) });
   app.post(
     `${BASE}/preview`,
-    { schema: { summary: "Show what a run's file would become with these options", tags, body } },
+    { schema: { summary: "Show what a run's file would become with these options", body } },
     async ({ body }, reply) => {
       const { tables, ...rest } = await tryLesson(service, body, { rows: body.rows, signal: signalOf(reply) });
       return { tables: tables.map(({ segments: _, spelling: __, ...table }) => table), ...rest };
@@ -44,19 +43,19 @@ export const lessonRoutes: RouteGroup = (app, service) => {
 
   app.post(
     `${BASE}/lines`,
-    { schema: { summary: "Show a run's file's own lines, or a sheet's cells", tags, body: wantedLines } },
+    { schema: { summary: "Show a run's file's own lines, or a sheet's cells", body: wantedLines } },
     ({ body: { part, ranges, ...body } }, reply) => excerptOf(service, body, { part, ranges }, signalOf(reply)),
   );
 
   app.post(
     BASE,
-    { schema: { summary: "Teach options, and read the files of that kind again", tags, body: teaching } },
+    { schema: { summary: "Teach options, and read the files of that kind again", body: teaching } },
     ({ body }, reply) => teach(service, body, { signal: signalOf(reply) }),
   );
 
   app.delete(
     `${BASE}/:id`,
-    { schema: { summary: "Take a lesson back", tags, params: z.object({ id: z.string() }) } },
+    { schema: { summary: "Take a lesson back", params: z.object({ id: z.string() }) } },
     async ({ params }, reply) => ({ runs: await forgetLesson(service, params.id, { signal: signalOf(reply) }) }),
   );
 };

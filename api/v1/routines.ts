@@ -29,7 +29,7 @@ export const routineRoutes: RouteGroup = (app, service) => {
   app.get(
     "/api/v1/routines",
     {
-      schema: { summary: "List the routines, and the files held back", tags: ["Runs"], response: { 200: routineList } },
+      schema: { summary: "List the routines, and the files held back", response: { 200: routineList } },
     },
     ({ access }) => ({
       routines: service.config.routines.map(described),
@@ -39,7 +39,7 @@ export const routineRoutes: RouteGroup = (app, service) => {
   );
 
   const summary = "Say how long ago each growing file and each dataset last got rows";
-  app.get("/api/v1/arrivals", { schema: { summary, tags: ["Runs"], response: { 200: arrivalList } } }, () => ({
+  app.get("/api/v1/arrivals", { schema: { summary, response: { 200: arrivalList } } }, () => ({
     arrivals: listArrivals(service),
   }));
 };

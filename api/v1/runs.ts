@@ -9,7 +9,6 @@ import type { RouteGroup } from "../common/routes.ts";
 import { queryCount, queryFlag, queryList } from "../common/schemas.ts";
 import { findingList, loss, type Run, rejectPage, run, runList, runPage, runStatus, undone } from "./schemas.ts";
 
-const tags = ["Runs"];
 const params = z.object({ id: z.string() });
 const take = queryCount.pipe(z.int().max(1000)).default(100);
 
@@ -32,17 +31,17 @@ export const runRoutes: RouteGroup = (app, service) => {
   });
   app.get(
     "/api/v1/runs",
-    { schema: { summary: "List runs, newest first", tags, querystring, response: { 200: runPage } } },
+    { schema: { summary: "List runs, newest first", querystring, response: { 200: runPage } } },
     (request, reply) => pageOfRuns(service, request.query, signalOf(reply)),
   );
 
-  app.get("/api/v1/runs/:id", { schema: { summary: "Get a run", tags, params, response: { 200: run } } }, (request) =>
+  app.get("/api/v1/runs/:id", { schema: { summary: "Get a run", params, response: { 200: run } } }, (request) =>
     getListedRun(service, request.params.id),
   );
 
   app.get(
     "/api/v1/runs/:id/findings",
-    { schema: { summary: "List a run's findings", tags, params, response: { 200: findingList } } },
+    { schema: { summary: "List a run's findings", params, response: { 200: findingList } } },
     (request) => ({ findings: getRun(service, request.params.id).findings }),
   );
 
@@ -51,7 +50,6 @@ export const runRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "List the rows that a run set aside",
-        tags,
         params,
         querystring: z.object({ skip: queryCount.default(0), take }),
         response: { 200: rejectPage },
@@ -65,7 +63,7 @@ export const runRoutes: RouteGroup = (app, service) => {
 
   app.post(
     "/api/v1/runs/:id/retry",
-    { schema: { summary: "Queue a run's file again, and get the new run", tags, params, response: { 202: run } } },
+    { schema: { summary: "Queue a run's file again, and get the new run", params, response: { 202: run } } },
     async (request, reply) => reply.code(202).send(asLatest(await queueRetry(service, request.params.id))),
   );
 
@@ -74,7 +72,6 @@ export const runRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Queue every file whose latest run failed",
-        tags,
         querystring: querystring.pick({ file: true }),
         response: { 202: runList },
       },
@@ -84,20 +81,20 @@ export const runRoutes: RouteGroup = (app, service) => {
 
   app.post(
     "/api/v1/runs/:id/dismiss",
-    { schema: { summary: "Take a failed run off the list of failures", tags, params, response: { 200: run } } },
+    { schema: { summary: "Take a failed run off the list of failures", params, response: { 200: run } } },
     ({ params: { id } }) => getListedRun(service, dismissFailures(service, id)[0].id),
   );
 
   app.get(
     "/api/v1/runs/:id/loss",
-    { schema: { summary: "Count the rows that an undo would take back", tags, params, response: { 200: loss } } },
+    { schema: { summary: "Count the rows that an undo would take back", params, response: { 200: loss } } },
     (request) => lossOfUndo(service, request.params.id),
   );
 
   app.get(
     "/api/v1/tables/:id/loss",
     {
-      schema: { summary: "Count the rows of a table that could not come back", tags, params, response: { 200: loss } },
+      schema: { summary: "Count the rows of a table that could not come back", params, response: { 200: loss } },
     },
     (request) => lossOfDelete(service, request.params.id),
   );
@@ -107,7 +104,6 @@ export const runRoutes: RouteGroup = (app, service) => {
     {
       schema: {
         summary: "Take back the rows of a run's file",
-        tags,
         params,
         querystring: z.object({
           force: queryFlag.optional().describe("Go on although no retry could bring them back."),

@@ -10,7 +10,6 @@ import { acceptForms, FILE_FORM, readUpload, UPLOAD_FORM } from "../files/form.t
 import { asLatest } from "./runs.ts";
 import { fault, preview, uploaded } from "./schemas.ts";
 
-const tags = ["Uploads"];
 const MOST_PREVIEW_ROWS = 1000;
 const BAD_FILE = "Tabledrop.FileFailed";
 
@@ -22,7 +21,6 @@ export const uploadRoutes: RouteGroup = async (app, service) => {
     {
       schema: {
         summary: "Upload a file, and wait for its tables or its error",
-        tags,
         querystring: z.object({ wait: queryFlag.default(true) }),
         response: { 201: uploaded, 202: uploaded, 422: uploaded.extend({ error: errorSchema }) },
       },
@@ -51,7 +49,6 @@ export const uploadRoutes: RouteGroup = async (app, service) => {
     {
       schema: {
         summary: "Show what a file would become, and store nothing",
-        tags,
         querystring: z.object({
           routine: z.string().optional(),
           rows: queryCount.pipe(z.int().max(MOST_PREVIEW_ROWS)).default(DEFAULT_PREVIEW_ROWS),
