@@ -48,17 +48,12 @@ export function describeTally({ ended, unchangedCount, unreadableCount, seconds 
   const sum = (of: (run: Run) => number): number => stored.reduce((total, run) => total + of(run), 0);
   const some = (count: number, what: string): string[] =>
     count > 0 ? [`${count.toLocaleString("en-US")} ${what}`] : [];
+  const rowCount = sum((run) => run.rowCount ?? 0);
   const rejectCount = sum((run) => run.rejectCount);
   const details = [
-    counted(
-      sum(({ rowCount = 0 }) => rowCount),
-      "row",
-    ),
+    counted(rowCount, "row"),
     ...(rejectCount > 0 ? [counted(rejectCount, "rejected row")] : []),
-    ...some(
-      sum(({ findings }) => Number(findings.length > 0)),
-      "with findings",
-    ),
+    ...some(stored.filter(({ findings }) => findings.length > 0).length, "with findings"),
   ];
   const outcomes = [
     ...some(stored.length, `stored (${details.join(", ")})`),

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import { Piscina } from "piscina";
@@ -72,30 +73,24 @@ export class ThreadPool<Task, Result> {
     signal?.throwIfAborted();
     const cancelled = new Uint8Array(new SharedArrayBuffer(1));
     const cancel = (): void => void Atomics.store(cancelled, 0, 1);
-    signal?.addEventListener("abort", cancel);
+    using _listener = signal && addAbortListener(signal, cancel);
     const running = this.#pool.run([{ task, cancelled }]);
     this.#running.set(running, cancel);
-    const [outcome] = await running.finally(() => {
-      this.#running.delete(running);
-      signal?.removeEventListener("abort", cancel);
-    });
+    const [outcome] = await running.finally(() => this.#running.delete(running));
     signal?.throwIfAborted();
     return outcome;
   }
 
   async #runReplaceable(task: Task, signal: AbortSignal | undefined, isShort: boolean): Promise<Outcome<Result>> {
-    const stop = (): void => this.#replace();
     for (;;) {
       if (this.#replacing) await this.#replacing;
       signal?.throwIfAborted();
       const pool = this.#pool;
-      signal?.addEventListener("abort", stop);
+      using _listener = signal && addAbortListener(signal, () => this.#replace());
       try {
         return isShort ? await this.#runInGroup({ task }) : (await pool.run([{ task }]))[0];
       } catch (error) {
         if (this.#isClosed || (pool === this.#pool && !this.#replacing)) throw error;
-      } finally {
-        signal?.removeEventListener("abort", stop);
       }
     }
   }

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { listDatasets, modifyDataset } from "../../service/datasets/datasets.ts";
 import { counted } from "../../table/errors.ts";
 import { printAligned } from "../aligned.ts";
-import type { CommonOptions } from "../options.ts";
 import { print, printable, printJson } from "../output.ts";
 import { reading } from "../reading.ts";
 
@@ -13,9 +12,9 @@ Examples:
   tabledrop datasets alias final_test Vout "Output voltage"`;
 
 function list(command: Command): Promise<void> {
-  return reading(command, (service) => {
+  return reading(command, (service, _, json) => {
     const datasets = listDatasets(service);
-    if (command.optsWithGlobals<CommonOptions>().json) return printJson(datasets);
+    if (json) return printJson(datasets);
     if (datasets.length === 0) return print(`There are no datasets in ${service.config.dataDir} yet.`);
     const counts = ["TABLES", "ROWS", "COLUMNS"].map((title) => ({ title, align: "right" as const }));
     const rows = datasets.map(({ name, routine, tableCount, rowCount, columns }) => [
@@ -29,9 +28,9 @@ function list(command: Command): Promise<void> {
 
 export function define(command: Command): void {
   const change = (reference: string, changes: Parameters<typeof modifyDataset>[2]): Promise<void> =>
-    reading(command, (service) => {
+    reading(command, (service, _, json) => {
       const dataset = modifyDataset(service, reference, changes);
-      if (command.optsWithGlobals<CommonOptions>().json) return printJson(dataset);
+      if (json) return printJson(dataset);
       const { name, tableCount, columns } = dataset;
       print(
         `datasets.${printable(name)} has ${counted(tableCount, "table")} and ${counted(columns.length, "column")}.`,

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { forgetLesson, listLessons, teach } from "../../service/datasets/teach.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { printAligned } from "../aligned.ts";
-import type { CommonOptions } from "../options.ts";
 import { print, printJson, printNote } from "../output.ts";
 import { reading } from "../reading.ts";
 import { working } from "../working.ts";
@@ -39,9 +38,9 @@ export function optionsFrom(settings: readonly string[]): Record<string, unknown
 }
 
 function list(command: Command): Promise<void> {
-  return reading(command, (service) => {
+  return reading(command, (service, _, json) => {
     const lessons = listLessons(service);
-    if (command.optsWithGlobals<CommonOptions>().json) return printJson(lessons);
+    if (json) return printJson(lessons);
     if (lessons.length === 0) return print("Nothing has been taught.");
     const rows = lessons.map(({ id, routine, file, only, options }) => [
       String(id),

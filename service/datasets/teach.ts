@@ -1,4 +1,5 @@
 // Teaching: a user corrects how one file is read, and its whole dataset is read again that way.
+
 import { z } from "zod";
 import type { Routine } from "../../config/config.ts";
 import { suggest } from "../../config/suggest.ts";
@@ -15,7 +16,7 @@ import { counted, quote, UserError } from "../../table/errors.ts";
 import { familyOf, type Kind } from "../../table/union/kind.ts";
 import { reread } from "../../worker/commit/reread.ts";
 import { restoreCopy } from "../../worker/intake/originals.ts";
-import { type Attempts, discard } from "../../worker/runs/attempts.ts";
+import { discard } from "../../worker/runs/attempts.ts";
 import { kindOfTable } from "../../worker/runs/remembering.ts";
 import {
   firstLines,
@@ -25,12 +26,10 @@ import {
   withCompanions,
   withTaught,
 } from "../../worker/runs/teaching.ts";
-import { inForeground, type WorkOptions } from "../runs/foreground.ts";
+import { inForeground, threadsFor, type WorkOptions } from "../runs/foreground.ts";
 import { type Preview, type PreviewOptions, previewWith } from "../runs/preview.ts";
+import { throwNothingChanged } from "../runs/retry.ts";
 import type { Service } from "../service.ts";
-
-/** Starting threads takes longer than reading a smaller file. */
-const LEAST_THREADED_BYTES = 2 << 20;
 
 export type LessonSummary = Pick<Lesson, "id" | "routine" | "file" | "only" | "options">;
 
@@ -77,6 +76,19 @@ function checkOptions(options: Teaching["options"], routine: Routine): void {
   if (typeof options.columns === "string") throw new UserError({ problem: "columns must list the columns' types" });
 }
 
+/** The stored copy of a source's file, which is restored from the original if need be. Undefined if both are gone. */
+async function storedFileOf({ store, config }: Service, source: Source): Promise<JobFile | undefined> {
+  await restoreCopy(store, config.routines, source);
+  const path = copyOf(store, (getSource(store.catalog, source.id) ?? source).file_id)?.path;
+  return path === undefined ? undefined : { path, name: source.name, growing: source.growing === 1 };
+}
+
+/** For `catch`, where a file that fails is an outcome like any other. */
+export function keepUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  throw error;
+}
+
 /** A lesson that is not saved yet, and all that it takes to read its file with it. */
 export interface Draft {
   lesson: Lesson;
@@ -91,14 +103,14 @@ export interface Draft {
 }
 
 export async function draft(service: Service, { run, options, only = false }: Teaching): Promise<Draft> {
-  const { store, config } = service;
+  const { store } = service;
   const { source_id, routine: name } = findRun(store.catalog, run);
   const routine = routineNamed(service, name);
   checkOptions(options, routine);
-  await restoreCopy(store, config.routines, getSource(store.catalog, source_id) as Source);
   const source = getSource(store.catalog, source_id) as Source;
-  const path = copyOf(store, source.file_id)?.path;
-  if (path === undefined) throw new UserError({ file: source.name, problem: "The stored copy of the file is gone" });
+  const file = await storedFileOf(service, source);
+  if (!file) throw new UserError({ file: source.name, problem: "The stored copy of the file is gone" });
+  const { path } = file;
   const own = kindIdsOfSource(store.catalog, source.id);
   const datasets = datasetGroups(store.catalog).filter(({ kinds }) => kinds.some(({ id }) => own.includes(id)));
   const namesLine = typeof options.headerRow === "number" ? (await firstLines(path))[options.headerRow - 1] : undefined;
@@ -120,8 +132,8 @@ export async function draft(service: Service, { run, options, only = false }: Te
   return {
     lesson,
     routine: { ...routine, recipe },
-    file: { path, name: source.name, growing: source.growing === 1 },
-    threads: source.size < LEAST_THREADED_BYTES && !recipe.steps?.length ? 0 : undefined,
+    file,
+    threads: threadsFor(source.size, [routine]),
     earlier,
     taughtEarlier: await optionsOf(earlier, path),
     fixed: Object.entries(routine.recipe.read ?? {}).flatMap(([key, value]) => (value === undefined ? [] : [key])),
@@ -168,24 +180,6 @@ function candidatesFor({ store: { catalog } }: Service, lesson: Lesson): Source[
     .sort((a, b) => a.id - b.id);
 }
 
-/** Reads a file, and keeps nothing. Undefined if its copy is gone. */
-async function tryOut(
-  { store, config }: Service,
-  attempts: Attempts,
-  routine: Routine,
-  source: Source,
-  { lessons, signal }: { lessons: Lesson[]; signal: AbortSignal },
-): Promise<TaughtResult | UserError | undefined> {
-  await restoreCopy(store, config.routines, source);
-  const path = copyOf(store, (getSource(store.catalog, source.id) ?? source).file_id)?.path;
-  if (path === undefined) return undefined;
-  const file = { path, name: source.name, growing: source.growing === 1 };
-  const attempt = attempts.start(routine, file, { signal, lessons, targets: [], storesNothing: true });
-  return attempt.result
-    .catch((error) => (error instanceof UserError ? error : Promise.reject(error)))
-    .finally(() => discard(attempt));
-}
-
 interface Change {
   lesson: Lesson;
   /** The routine's lessons with that one among them, and as they will be. */
@@ -204,22 +198,24 @@ function relearn(service: Service, { lesson, withLesson, wanted, save }: Change,
   const isForgotten = wanted !== withLesson;
   const others = withLesson.filter((each) => each !== lesson);
   return inForeground(service, bytes, options, async ({ attempts, finish }) => {
+    /** Reads a file, and keeps nothing. Undefined if its copy is gone. */
+    const tryOut = async (source: Source, lessons: Lesson[]): Promise<TaughtResult | UserError | undefined> => {
+      const file = await storedFileOf(service, source);
+      if (!file) return undefined;
+      const attempt = attempts.start(routine, file, { signal, lessons, targets: [], storesNothing: true });
+      return attempt.result.catch(keepUserError).finally(() => discard(attempt));
+    };
     const isChosen = new Map<number, boolean>();
     let leftCount = 0;
     const choose = async (source: Source): Promise<boolean> => {
-      const taught = await tryOut(service, attempts, routine, source, { lessons: withLesson, signal });
+      const taught = await tryOut(source, withLesson);
       if (taught instanceof UserError) {
         const hasRows = kindIdsOfSource(store.catalog, source.id).length > 0;
         // One that has rows, and fails only with the lesson, must stop it.
-        return (
-          hasRows &&
-          !isForgotten &&
-          !((await tryOut(service, attempts, routine, source, { lessons: others, signal })) instanceof UserError)
-        );
+        return hasRows && !isForgotten && !((await tryOut(source, others)) instanceof UserError);
       }
       if (taught && !taught.lessonIds?.includes(lesson.id)) return false;
-      const result =
-        taught && isForgotten ? await tryOut(service, attempts, routine, source, { lessons: wanted, signal }) : taught;
+      const result = taught && isForgotten ? await tryOut(source, wanted) : taught;
       if (result && !(result instanceof UserError)) return true;
       leftCount++;
       return false;
@@ -236,10 +232,7 @@ function relearn(service: Service, { lesson, withLesson, wanted, save }: Change,
         .filter(({ withdrawn }) => !withdrawn);
     options.onFound?.(sources().length);
     const context = { store, attempts, routine, sources, signal, onRead: () => {}, lessons: wanted, onCommit: save };
-    const published = await reread(context).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-      throw new UserError({ ...error.fault, fix: `${error.fault.fix ?? ""} Nothing was changed.`.trim() });
-    });
+    const published = await reread(context).catch(throwNothingChanged);
     // Those that were stored while the others were being read have not had the change.
     const done = new Set(isChosen.keys());
     await chooseNew();

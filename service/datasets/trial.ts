@@ -1,4 +1,5 @@
 // What a user looks at while correcting how a file is read: its own lines, and what they would become.
+
 import type { Routine } from "../../config/config.ts";
 import type { JobResult } from "../../jobs/job.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
@@ -6,7 +7,7 @@ import type { Excerpt, WantedLines } from "../../jobs/run/excerpt.ts";
 import { type Fault, UserError } from "../../table/errors.ts";
 import { type PreviewOptions, withScratchRunner } from "../runs/preview.ts";
 import type { Service } from "../service.ts";
-import { type Draft, draft, type LessonSummary, previewDraft, summaryOf, type Teaching } from "./teach.ts";
+import { draft, keepUserError, type LessonSummary, previewDraft, summaryOf, type Teaching } from "./teach.ts";
 
 export type { Excerpt };
 
@@ -30,20 +31,14 @@ function rejecting(routine: Routine): Routine {
   return { ...routine, recipe: { ...routine.recipe, read: { ...routine.recipe.read, onBadRow: "reject" } } };
 }
 
-async function outcomeOf(service: Service, drafted: Draft, options: PreviewOptions): Promise<JobResult | UserError> {
-  return previewDraft(service, drafted, options).catch((error) =>
-    error instanceof UserError ? error : Promise.reject(error),
-  );
-}
-
 /** What the run's file would become with these options, also if it would fail. Nothing is stored. */
 export async function tryLesson(service: Service, teaching: Teaching, options: PreviewOptions = {}): Promise<Trial> {
   const drafted = await draft(service, teaching);
-  const first = await outcomeOf(service, drafted, options);
+  const first = await previewDraft(service, drafted, options).catch(keepUserError);
   const fault = first instanceof UserError ? first.fault : undefined;
   const hasBadRows = fault?.text !== undefined;
   const shown = hasBadRows
-    ? await outcomeOf(service, { ...drafted, routine: rejecting(drafted.routine) }, options)
+    ? await previewDraft(service, { ...drafted, routine: rejecting(drafted.routine) }, options).catch(keepUserError)
     : first;
   const { tables = [], findings = [], rejects = [], lines } = shown instanceof UserError ? {} : shown;
   return {

@@ -37,13 +37,12 @@ function variantsOf(members: readonly Member[]): { variants: Variant[]; position
     if (!byText.has(text)) {
       const columns: Column[] = JSON.parse(text);
       const shape = shapeOf(columns);
-      if (!byShape.has(shape))
-        byShape.set(
-          shape,
-          variants.push({ columns, filledCounts: columns.map(() => 0), areEmpty: columns.map(() => true) }) - 1,
-        );
-      byText.set(text, byShape.get(shape) as number);
-      keepSharedProperties(variants[byShape.get(shape) as number].columns, columns);
+      const known = byShape.get(shape);
+      const position = known ?? variants.length;
+      if (known !== undefined) keepSharedProperties(variants[known].columns, columns);
+      else variants.push({ columns, filledCounts: columns.map(() => 0), areEmpty: columns.map(() => true) });
+      byShape.set(shape, position);
+      byText.set(text, position);
     }
     const position = byText.get(text) as number;
     countValues(variants[position], segments);
@@ -106,32 +105,11 @@ function segmentsOf(members: readonly Member[], variantOf: readonly number[]): S
   let index = { min: "0", max: "", sorted: true };
   let first = 0;
   members.forEach((member, number) => {
-    for (const {
-      name,
-      rowCount,
-      columnCount,
-      bytes,
-      checksum,
-      emptyColumns,
-      base,
-      bundle,
-      firstRow,
-    } of member.segments) {
+    for (const segment of member.segments) {
+      const { rowCount, base } = segment;
       const origin = { member: number, variant: variantOf[number], base };
       if (rowCount !== segments.at(-1)?.rowCount) index = { min: "0", max: String(rowCount - 1), sorted: true };
-      segments.push({
-        name,
-        rowCount,
-        columnCount,
-        bytes,
-        checksum,
-        emptyColumns,
-        base: first,
-        index,
-        origin,
-        bundle,
-        firstRow,
-      });
+      segments.push({ index, origin, ...segment, base: first });
       first += rowCount;
     }
   });

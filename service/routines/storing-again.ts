@@ -36,61 +36,41 @@ function isTaken(catalog: Catalog, { id, committed_version }: Source): boolean {
   return committed_version > 0 || latestRunOf(catalog, id)?.finished_at === null;
 }
 
-/** Counts the files that are new to one routine, and that others have taken. */
-class Repeats {
-  readonly #catalog: Catalog;
-  readonly #routine: Routine;
-  readonly #others: string[];
-  readonly #holders = new Set<string>();
-  #fileCount = 0;
-  #rowCount = 0;
+/** The source under which one of `others` has taken a file that is new to the routine. */
+function takenBy(catalog: Catalog, others: string[], path: string, { routine, key, name }: Match): Source | undefined {
+  const own = [routine.name, routine.renamedFrom].filter((each) => each !== undefined);
+  if (own.some((owner) => sourceAt(catalog, owner, key))) return undefined;
+  const identity = identityAt(path);
+  const sourceUnder = (owner: string): Source | undefined =>
+    identity === null ? sourceAt(catalog, owner, key) : sourceWithIdentity(catalog, owner, identity);
+  if (own.some(sourceUnder)) return undefined;
+  return others
+    .map(sourceUnder)
+    .find((source) => source && posix.basename(source.name) === posix.basename(name) && isTaken(catalog, source));
+}
 
-  constructor(catalog: Catalog, routine: Routine, others: readonly string[]) {
-    this.#catalog = catalog;
-    this.#routine = routine;
-    this.#others = routine.storeAgain
-      ? []
-      : others.filter((name) => ![routine.name, routine.renamedFrom].includes(name));
-  }
+/** Those of the named routines whose files this one must not store again. */
+function rivalsOf(routine: Routine, names: readonly string[]): string[] {
+  return routine.storeAgain ? [] : names.filter((name) => ![routine.name, routine.renamedFrom].includes(name));
+}
 
-  get isPossible(): boolean {
-    return this.#others.length > 0;
-  }
-
-  add(path: string, { key, name }: Match): void {
-    const catalog = this.#catalog;
-    const own = [this.#routine.name, this.#routine.renamedFrom].filter((each) => each !== undefined);
-    if (own.some((routine) => sourceAt(catalog, routine, key))) return;
-    const identity = identityAt(path);
-    const sourceUnder = (routine: string): Source | undefined =>
-      identity === null ? sourceAt(catalog, routine, key) : sourceWithIdentity(catalog, routine, identity);
-    if (own.some(sourceUnder)) return;
-    const stored = this.#others
-      .map(sourceUnder)
-      .find((source) => source && posix.basename(source.name) === posix.basename(name) && isTaken(catalog, source));
-    if (!stored) return;
-    this.#holders.add(stored.routine);
-    this.#fileCount++;
-    for (const { rowCount } of contributionsOf(catalog, stored.id)) this.#rowCount += rowCount;
-  }
-
-  faultAmong(routines: readonly Routine[]): Fault | undefined {
-    if (this.#fileCount === 0) return undefined;
-    const { name, watch } = this.#routine;
-    const holders = [...this.#holders];
-    const gone = holders.find((holder) => !routines.some((each) => [each.name, each.renamedFrom].includes(holder)));
-    const by = holders.map(quote).join(" and ");
-    const taken =
-      this.#rowCount > 0 ? `with ${counted(this.#rowCount, "row")} that ${by} has stored` : `which ${by} has taken`;
-    const otherwise = gone
-      ? `If it is that routine under a new name, give it \`renamedFrom: ${quote(gone)}\`.`
-      : "Narrow its `files`, or watch another folder.";
-    return {
-      kind: "conflict",
-      problem: `The routine ${quote(name)} would store ${counted(this.#fileCount, "file")} in ${watch} again, ${taken}`,
-      fix: `${otherwise} To store them again, give it \`storeAgain: true\`.`,
-    };
-  }
+/** What would happen if the routine stored these sources' files again. `routines` are all that the config has. */
+function repeatFault(catalog: Catalog, routine: Routine, stored: Source[], routines: readonly Routine[]): Fault {
+  const holders = [...new Set(stored.map((source) => source.routine))];
+  const gone = holders.find((holder) => !routines.some((each) => [each.name, each.renamedFrom].includes(holder)));
+  const by = holders.map(quote).join(" and ");
+  const rowCount = stored
+    .flatMap(({ id }) => contributionsOf(catalog, id))
+    .reduce((sum, each) => sum + each.rowCount, 0);
+  const taken = rowCount > 0 ? `with ${counted(rowCount, "row")} that ${by} has stored` : `which ${by} has taken`;
+  const otherwise = gone
+    ? `If it is that routine under a new name, give it \`renamedFrom: ${quote(gone)}\`.`
+    : "Narrow its `files`, or watch another folder.";
+  return {
+    kind: "conflict",
+    problem: `The routine ${quote(routine.name)} would store ${counted(stored.length, "file")} in ${routine.watch} again, ${taken}`,
+    fix: `${otherwise} To store them again, give it \`storeAgain: true\`.`,
+  };
 }
 
 /** For each routine that would store files which another has, by name: what would happen. It lists their folders. */
@@ -98,14 +78,14 @@ export async function findRepeats(catalog: Catalog, routines: readonly Routine[]
   const [before, now, others] = [lastWatches(catalog), watchesOf(routines), routinesWithFiles(catalog)];
   const faults = new Map<string, Fault>();
   for (const routine of routines) {
-    const repeats = new Repeats(catalog, routine, others);
-    if (!routine.watch || before.get(routine.name) === now.get(routine.name) || !repeats.isPossible) continue;
+    const rivals = rivalsOf(routine, others);
+    if (!routine.watch || before.get(routine.name) === now.get(routine.name) || rivals.length === 0) continue;
+    const stored: Source[] = [];
     const file = (path: string): void => {
-      for (const match of watchersOf([routine], path)) repeats.add(path, match);
+      stored.push(...watchersOf([routine], path).flatMap((match) => takenBy(catalog, rivals, path, match) ?? []));
     };
     await walk(routine.watch, { file, error: () => {} });
-    const fault = repeats.faultAmong(routines);
-    if (fault) faults.set(routine.name, fault);
+    if (stored.length > 0) faults.set(routine.name, repeatFault(catalog, routine, stored, routines));
   }
   return faults;
 }
@@ -119,12 +99,12 @@ export function refuseRepeats(
   const gone = routinesWithFiles(catalog).filter((name) => !routines.some((each) => each.name === name));
   const watches = lastWatches(catalog);
   for (const routine of routines) {
-    const repeats = new Repeats(catalog, routine, gone);
-    if (!repeats.isPossible || watches.has(routine.name)) continue;
-    for (const { path, matches } of files) {
-      for (const match of matches) if (match.routine === routine && match.key !== path) repeats.add(path, match);
-    }
-    const fault = repeats.faultAmong(routines);
-    if (fault) throw new UserError(fault);
+    const rivals = rivalsOf(routine, gone);
+    if (rivals.length === 0 || watches.has(routine.name)) continue;
+    const stored = files.flatMap(({ path, matches }) => {
+      const watched = matches.filter((match) => match.routine === routine && match.key !== path);
+      return watched.flatMap((match) => takenBy(catalog, rivals, path, match) ?? []);
+    });
+    if (stored.length > 0) throw new UserError(repeatFault(catalog, routine, stored, routines));
   }
 }

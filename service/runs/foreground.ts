@@ -1,3 +1,4 @@
+import type { Routine } from "../../config/config.ts";
 import { adoptRuns, openSourceOf } from "../../storage/catalog/queue.ts";
 import { latestRunOf, type Run, runOf } from "../../storage/catalog/runs.ts";
 import type { Report } from "../../worker/events.ts";
@@ -27,6 +28,12 @@ export interface Foreground extends Pipeline {
   finish(sourceIds: readonly number[]): Promise<Run[]>;
 }
 
+/** 0 for work that is light enough for this thread. Undefined for the default, which is one for each core. */
+export function threadsFor(bytes: number, routines: readonly Routine[]): 0 | undefined {
+  // A step may run for any time, and only a thread or a process can be stopped.
+  return bytes < LEAST_THREADED_BYTES && routines.every(({ recipe }) => !recipe.steps?.length) ? 0 : undefined;
+}
+
 /** `bytes` is about how much there is to read. */
 export async function inForeground<Result>(
   { store, config }: Service,
@@ -40,10 +47,8 @@ export async function inForeground<Result>(
     report(event);
     if (event.kind === "finished") wake();
   };
-  // A step may run for any time, and only a thread or a process can be stopped.
-  const isLight = bytes < LEAST_THREADED_BYTES && config.routines.every(({ recipe }) => !recipe.steps?.length);
   const upkeep = new Upkeep(store, report, false, config.keepFilesDays);
-  const dispatcher = localDispatcher(threads ?? (isLight ? 0 : undefined));
+  const dispatcher = localDispatcher(threads ?? threadsFor(bytes, config.routines));
   const pipeline = openPipeline(store, config, dispatcher, presence.id, listen);
 
   const ended = async (sourceId: number): Promise<Run[]> => {

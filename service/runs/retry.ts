@@ -175,6 +175,12 @@ function reportLost(store: Store, lost: readonly Source[], { force, report }: Wo
   report?.({ kind: "trouble", message: `${files}. ${outcome}` });
 }
 
+/** For a failure to read many files again, whose rows are swapped all at once or not at all. */
+export function throwNothingChanged(error: unknown): never {
+  if (!(error instanceof UserError)) throw error;
+  throw new UserError({ ...error.fault, fix: `${error.fault.fix ?? ""} Nothing was changed.`.trim() });
+}
+
 /**
  * Reads a routine's files again, as after a change to its config. Those that have rows get their new ones all at once,
  * or, if one of them cannot be read, none does. Then those that had failed are tried again one by one.
@@ -203,10 +209,7 @@ export async function retryRoutine(
     const signal = options.signal ?? new AbortController().signal;
     let count = 0;
     const onRead = ({ name: file }: Source): void => options.report?.({ kind: "progress", file, fraction: ++count });
-    const published = await reread({ store, attempts, routine, sources, signal, onRead }).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-      throw new UserError({ ...error.fault, fix: `${error.fault.fix ?? ""} Nothing was changed.`.trim() });
-    });
+    const published = await reread({ store, attempts, routine, sources, signal, onRead }).catch(throwNothingChanged);
     for (const { run, landings } of published) options.report?.({ kind: "finished", run: runOf(run), landings });
     const retried = await retryEach(
       store,

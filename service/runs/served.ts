@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { latestRunOf, type Run, runOf } from "../../storage/catalog/runs.ts";
 import { perService } from "../per-service.ts";
 import type { Service } from "../service.ts";
@@ -32,18 +33,14 @@ class QueueWatch {
   /** Resolves when the source has no open run. */
   async idle(sourceId: number, signal?: AbortSignal): Promise<void> {
     signal?.throwIfAborted();
-    let leave = (): void => {};
-    await new Promise<void>((resolve, reject) => {
-      const waiter = { sourceId, resolve, reject };
-      const abort = (): void => reject(signal?.reason);
-      leave = () => {
-        this.#waiters.delete(waiter);
-        signal?.removeEventListener("abort", abort);
-      };
-      signal?.addEventListener("abort", abort);
-      this.#waiters.add(waiter);
-      this.#timer ??= setTimeout(() => this.#look(), POLL_MS);
-    }).finally(() => leave());
+    let waiter!: Waiter;
+    const ended = new Promise<void>((resolve, reject) => {
+      waiter = { sourceId, resolve, reject };
+    });
+    using _listener = signal && addAbortListener(signal, () => waiter.reject(signal.reason));
+    this.#waiters.add(waiter);
+    this.#timer ??= setTimeout(() => this.#look(), POLL_MS);
+    await ended.finally(() => this.#waiters.delete(waiter));
   }
 
   #look(): void {

@@ -46,7 +46,6 @@ export async function undoRun(
   if (rerunIds.length === 0) return { run, rowCount, tableIds, reruns: [] };
   if (isServing) return { run, rowCount, tableIds, reruns: await servedRuns(service, rerunIds, options.signal) };
   const { inForeground } = await import("./foreground.ts");
-  const bytes = rerunIds.length > 0 ? Number.POSITIVE_INFINITY : 0;
-  const reruns = await inForeground(service, bytes, options, ({ finish }) => finish(rerunIds));
+  const reruns = await inForeground(service, Number.POSITIVE_INFINITY, options, ({ finish }) => finish(rerunIds));
   return { run, rowCount, tableIds, reruns };
 }

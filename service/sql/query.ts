@@ -42,7 +42,7 @@ export async function querySql(
   }
   if (SHOW_TABLES.test(sql)) return showTables(service, take);
   return running.pass(async () => {
-    const lease = service.store.lease();
+    using _lease = service.store.lease();
     const { scratchDirectory, release } = service.store.staging();
     const timeLimit = new AbortController();
     const stop = AbortSignal.any(signal ? [signal, timeLimit.signal] : [timeLimit.signal]);
@@ -65,7 +65,6 @@ export async function querySql(
     } finally {
       clearTimeout(timer);
       release();
-      lease.release();
     }
   }, signal);
 }

@@ -3,7 +3,6 @@
 import { mkdir } from "node:fs/promises";
 import { setImmediate } from "node:timers/promises";
 import { type ResultRow, resultOf } from "../../storage/catalog/results.ts";
-import { snapshotOfFile } from "../../storage/query/view.ts";
 import type { Store } from "../../storage/store.ts";
 import { type Batch, type Value, vectorOf } from "../../table/batch.ts";
 import type { Column, DataType } from "../../table/schema.ts";
@@ -49,11 +48,7 @@ async function* batchesOf({ catalog }: Store): AsyncGenerator<Batch> {
 
 /** Writes the results into `directory`, which the caller removes. */
 export async function snapshotOfResults(store: Store, directory: string): Promise<TableSnapshot> {
-  const { writeSegment } = await import("../../storage/segments/writer.ts");
+  const { scratchTable } = await import("../../storage/query/scratch-table.ts");
   await mkdir(directory, { recursive: true });
-  return snapshotOfFile(
-    directory,
-    COLUMNS,
-    await writeSegment(directory, "results.parquet", COLUMNS, batchesOf(store)),
-  );
+  return scratchTable(directory, COLUMNS, batchesOf(store));
 }

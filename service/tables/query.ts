@@ -68,21 +68,15 @@ export async function withTable<Result>(
   const isDataset = namesDataset(service, reference);
   const { id } = isDataset ? findDatasetGroup(store.catalog, reference) : findTableRow(store.catalog, reference);
   if (isDataset) await prepareDataset(service, id);
-  const lease = store.lease();
-  let session: Session | undefined;
-  try {
-    const { snapshot, members } = isDataset
-      ? openDataset(service, id, lastSeq)
-      : { snapshot: store.catalog.read(() => store.unleasedSnapshot(id)), members: undefined };
-    session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
-    // Only the segments that a statement reads are checked, so that a page of a huge table stays quick.
-    const unchecked: StoredSegment[] = [];
-    session.beforeStatement = () => service.store.checks.require(new Set(unchecked.splice(0)), { signal });
-    return await work(session, { ...snapshot, onRead: (segment) => unchecked.push(segment) }, members);
-  } finally {
-    session?.close();
-    lease.release();
-  }
+  using _lease = store.lease();
+  const { snapshot, members } = isDataset
+    ? openDataset(service, id, lastSeq)
+    : { snapshot: store.catalog.read(() => store.unleasedSnapshot(id)), members: undefined };
+  using session = await (await databaseOf(service)).session(signal, isSmall(snapshot) ? "quick" : "long");
+  // Only the segments that a statement reads are checked, so that a page of a huge table stays quick.
+  const unchecked: StoredSegment[] = [];
+  session.beforeStatement = () => store.checks.require(new Set(unchecked.splice(0)), { signal });
+  return await work(session, { ...snapshot, onRead: (segment) => unchecked.push(segment) }, members);
 }
 
 /** Up to 10,000 rows of a table or a dataset. `skip` jumps to a row; a continuation token goes on from a page. */

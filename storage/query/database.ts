@@ -1,4 +1,5 @@
 // Importing this module loads DuckDB, which takes 70 ms: import it only when a query is about to run.
+import { type Value, valueAt } from "../../table/batch.ts";
 import "./allocator.ts";
 import { addAbortListener } from "node:events";
 import { availableParallelism } from "node:os";
@@ -127,6 +128,12 @@ export class Session {
     return { rowCount: 0, vectors: dataTypes.map((dataType) => vectorOf(dataType, [])) };
   }
 
+  /** The values in the first column of the result, which must be small enough to hold. */
+  async readColumn(sql: string, duration?: Duration): Promise<Value[]> {
+    const { rowCount, vectors } = await this.read(sql, duration);
+    return Array.from({ length: rowCount }, (_, row) => valueAt(vectors[0], row));
+  }
+
   /** The result in batches of up to 2,048 rows, computed as they are taken. It ends at its true end, or throws. */
   async *stream(sql: string): AsyncGenerator<Batch> {
     await this.beforeStatement?.();
@@ -148,6 +155,10 @@ export class Session {
     this.#closing.abort(new Error("The session is closed."));
     if (this.#running) void this.#running.then(() => this.connection.closeSync());
     else this.connection.closeSync();
+  }
+
+  [Symbol.dispose](): void {
+    this.close();
   }
 
   #call<Result>(duration: Duration, call: () => Promise<Result>): Promise<Result> {

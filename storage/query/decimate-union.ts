@@ -1,5 +1,5 @@
 // Decimates each table of a union by itself, so that every file keeps its own curve.
-import { type Batch, valueAt } from "../../table/batch.ts";
+import type { Batch } from "../../table/batch.ts";
 import { counted, UserError } from "../../table/errors.ts";
 import { type DecimatedQuery, type HeldRows, MAX_INTERVALS } from "../../table/query.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
@@ -17,12 +17,10 @@ function tooMany(problem: string): UserError {
 /** The segments of each table that has a row which passes the filters, in the union's order. */
 async function matchingTables(session: Session, all: TableSnapshot, query: DecimatedQuery): Promise<StoredSegment[][]> {
   const selection = await select(session, all, query.filters);
-  const found = await session.read(
-    `SELECT DISTINCT ${columnAt(SEGMENT_NUMBER)} ${fromSql(selection, [SEGMENT_NUMBER])}`,
-  );
+  const numberSql = `SELECT DISTINCT ${columnAt(SEGMENT_NUMBER)} ${fromSql(selection, [SEGMENT_NUMBER])}`;
   const tables = new Map<number | undefined, StoredSegment[]>();
-  for (let row = 0; row < found.rowCount; row++)
-    tables.set(selection.snapshot.segments[Number(valueAt(found.vectors[0], row))].origin?.member, []);
+  for (const number of await session.readColumn(numberSql))
+    tables.set(selection.snapshot.segments[Number(number)].origin?.member, []);
   if (tables.size > MOST_TABLES)
     throw tooMany(
       `${counted(tables.size, "file")} match, and ${counted(MOST_TABLES, "file")} can be decimated at once`,

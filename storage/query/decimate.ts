@@ -136,7 +136,7 @@ async function choose(
   for (const sql of await choices(session, series, decimation, ys)) {
     await session.run(`INSERT INTO chosen FROM (${sql}) EXCEPT FROM chosen`);
   }
-  const rowCount = Number(valueAt((await session.read("SELECT count(id) FROM chosen")).vectors[0], 0));
+  const rowCount = Number((await session.readColumn("SELECT count(id) FROM chosen"))[0]);
   const isChosen = { sql: `${columnAt(index.position)} IN (FROM chosen)`, positions: [index.position] };
   return { selection: joined(selection, isChosen), rowCount };
 }

@@ -1,14 +1,15 @@
 // Reads a selection's rows in a given order: a few at once, or any number as a stream.
+
 import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Batch, takeBatch, type Vector, valueAt } from "../../table/batch.ts";
 import { MAX_PAGE_ROWS } from "../../table/query.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
-import { writeSegment } from "../segments/writer.ts";
 import type { Session } from "./database.ts";
 import { afterCursor, type Cursor, orderSql, type SortKey } from "./order.ts";
+import { scratchTable } from "./scratch-table.ts";
 import { canLead, fromSql, isPlainRange, leading, type Selection, where, within } from "./selection.ts";
-import { columnAt, snapshotOfFile, tableView } from "./view.ts";
+import { columnAt, tableView } from "./view.ts";
 
 /** A selection, the order of its rows and the columns to read. */
 export interface Scan {
@@ -128,16 +129,6 @@ async function* windows(session: Session, scan: Scan, rowCount: number, windowRo
   }
 }
 
-async function writeSlice(session: Session, scan: Scan, sql: string, directory: string): Promise<TableSnapshot> {
-  const { table } = scan.selection.snapshot;
-  const columns = scan.positions.map((at, name) => ({ ...table.columns[at], name: columnAt(name) }));
-  return snapshotOfFile(
-    directory,
-    columns,
-    await writeSegment(directory, "slice.parquet", columns, session.stream(sql)),
-  );
-}
-
 /**
  * For a sorted table that is too wide for one statement: sorts each slice of its columns into a file, and reads the
  * files side by side. Reading it a window of rows at a time would sort the whole table again for each window.
@@ -149,12 +140,14 @@ async function* throughScratchFiles(
   windowRows: number,
   limit?: number,
 ): AsyncGenerator<Batch> {
+  const { table } = scan.selection.snapshot;
   const directory = await mkdtemp(join(session.scratchDirectory, "sorted-"));
   try {
     const slices: TableSnapshot[] = [];
     for (const positions of slicesOf(scan.positions)) {
-      const slice = { ...scan, positions };
-      slices.push(await writeSlice(session, slice, scanSql(slice, limit), await mkdtemp(join(directory, "slice-"))));
+      const columns = positions.map((at, place) => ({ ...table.columns[at], name: columnAt(place) }));
+      const sorted = session.stream(scanSql({ ...scan, positions }, limit));
+      slices.push(await scratchTable(await mkdtemp(join(directory, "slice-")), columns, sorted));
     }
     for (let start = 0; start < rowCount; start += windowRows) {
       const read: Batch[] = [];

@@ -1,5 +1,3 @@
-// The tables of a union, which users know as its files. Each has a number: its place in the union.
-import { valueAt } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
 import type { DatasetFile } from "../../table/files.ts";
 import type { Filter, Ordering } from "../../table/query.ts";
@@ -75,8 +73,7 @@ export async function passingFiles(
   const positions = [...conditions.flatMap((each) => each.positions), ...keys.map((key) => key.position)];
   const tests = conditions.map(({ sql }) => sql).join(" AND ") || "true";
   const sql = `SELECT ${columnAt(snapshot.file)} FROM ${filesView(snapshot, positions)} WHERE ${tests}`;
-  const { rowCount, vectors } = await session.read(`${sql} ORDER BY ${orderSql(keys)}`, "quick");
-  return Array.from({ length: rowCount }, (_, row) => valueAt(vectors[0], row) as number);
+  return (await session.readColumn(`${sql} ORDER BY ${orderSql(keys)}`, "quick")) as number[];
 }
 
 /** The union with the rows of these files only. */

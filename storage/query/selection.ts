@@ -1,4 +1,3 @@
-import { valueAt } from "../../table/batch.ts";
 import type { Filter } from "../../table/query.ts";
 import { indexPosition } from "../../table/schema.ts";
 import type { StoredSegment, TableSnapshot } from "../../table/stored.ts";
@@ -67,8 +66,11 @@ async function rowsBelow(session: Session, snapshot: TableSnapshot, value: bigin
       if (high - low + 1n === BigInt(segment.rowCount)) return start + Number(value - low);
       const { sql, positions } = indexTest(snapshot, ">=", value);
       const view = tableView(snapshot, [ROW_NUMBER, ...positions], { start, end: start + segment.rowCount });
-      const first = await session.read(`SELECT ${columnAt(ROW_NUMBER)} FROM ${view} WHERE ${sql} LIMIT 1`, "quick");
-      return Number(valueAt(first.vectors[0], 0));
+      const [first] = await session.readColumn(
+        `SELECT ${columnAt(ROW_NUMBER)} FROM ${view} WHERE ${sql} LIMIT 1`,
+        "quick",
+      );
+      return Number(first);
     }
     start += segment.rowCount;
   }
@@ -125,7 +127,7 @@ export async function countRows(session: Session, selection: Selection): Promise
   if (selection.conditions.length === 0 || start === end) return end - start;
   const sql = `SELECT count(*) ${fromSql(selection, [])}`;
   const key = new Checksum().update(Buffer.from(sql)).digest();
-  const count = counts.get(key) ?? Number(valueAt((await session.read(sql)).vectors[0], 0));
+  const count = counts.get(key) ?? Number((await session.readColumn(sql))[0]);
   counts.delete(key);
   counts.set(key, count);
   if (counts.size > REMEMBERED_COUNTS) counts.delete(counts.keys().next().value as string);

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
@@ -105,8 +106,7 @@ export class QueueDispatcher implements Dispatcher {
     const order = orderOf(this.#store.directory, routine, request);
     const pool = poolOf(routine, statSync(request.file.path).size > SMALL_FILE_BYTES);
     const jobId = `job-${this.#count++}`;
-    const abort = (): void => this.#sent.get(jobId)?.reject(signal?.reason);
-    signal?.addEventListener("abort", abort);
+    using _listener = signal && addAbortListener(signal, () => this.#sent.get(jobId)?.reject(signal.reason));
     const answer = await new Promise<Answer>((resolve, reject) => {
       const sent = { pool, isTaken: false, missedPolls: 0, resolve, reject };
       this.#sent.set(jobId, sent);
@@ -121,7 +121,6 @@ export class QueueDispatcher implements Dispatcher {
       })
       .finally(() => {
         this.#sent.delete(jobId);
-        signal?.removeEventListener("abort", abort);
         // A worker that was lost has left its temporary files. One that is still at work may be adding to them.
         return removeScratch(request).catch(() => {});
       });

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { Database, type Session } from "../../../storage/query/database.ts";
+import { Database } from "../../../storage/query/database.ts";
 import { LargeNumbers } from "../../../storage/query/sql/large-numbers.ts";
 import { traceQuery } from "../../../storage/query/sql/lineage.ts";
 import { mistakeIn } from "../../../storage/query/sql/mistakes.ts";
 import { distinctNames } from "../../../storage/query/sql/names.ts";
 import type { SelectedColumn } from "../../../storage/query/sql/select.ts";
 import { sqlText } from "../../../storage/query/sql-text.ts";
-import { type Batch, gathered, type TableStream, valueAt } from "../../../table/batch.ts";
+import { type Batch, gathered, type TableStream } from "../../../table/batch.ts";
 import { quote, UserError } from "../../../table/errors.ts";
 import { checkRowCount, type DataType, type Field, MAX_ROWS } from "../../../table/schema.ts";
 import { BATCH_BYTES } from "../blocks.ts";
@@ -67,16 +67,6 @@ function noteNumberedNames(inputs: Map<string, Field>, context: StepContext): vo
   }
 }
 
-/** Counting is far quicker than storing, so a join that has gone wrong is refused in seconds. */
-async function checkResultCount(session: Session, select: string): Promise<void> {
-  try {
-    const { vectors } = await session.read(`SELECT count(*) FROM (SELECT 1 FROM (${select}) LIMIT ${MAX_ROWS + 1})`);
-    checkRowCount(Number(valueAt(vectors[0], 0)));
-  } finally {
-    session.close();
-  }
-}
-
 /** Runs the query over scratch files, with a DuckDB that can reach nothing else. */
 async function runOnFiles(
   query: string,
@@ -100,6 +90,14 @@ async function runOnFiles(
     database.close();
   };
 
+  /** Counting is far quicker than storing, so a join that has gone wrong is refused in seconds. */
+  async function checkResultCount(select: string): Promise<void> {
+    using counting = await database.session();
+    await counting.run(setUp);
+    const [count] = await counting.readColumn(`SELECT count(*) FROM (SELECT 1 FROM (${select}) LIMIT ${MAX_ROWS + 1})`);
+    checkRowCount(Number(count));
+  }
+
   async function* batchesOf(select: string): AsyncIterable<Batch> {
     let rowsUntilCount = Math.max(
       MOST_ROWS_UNCOUNTED,
@@ -111,9 +109,7 @@ async function runOnFiles(
         rowsUntilCount -= batch.rowCount;
         if (rowsUntilCount < 0) {
           rowsUntilCount = Infinity;
-          const counting = await database.session();
-          await counting.run(setUp);
-          await checkResultCount(counting, select);
+          await checkResultCount(select);
         }
         yield batch;
       }

@@ -2,8 +2,7 @@ import { type Batch, vectorOf } from "../../../table/batch.ts";
 import { columnsOfResult } from "../../../table/plot.ts";
 import type { HeldRows } from "../../../table/query.ts";
 import type { TableSnapshot } from "../../../table/stored.ts";
-import { writeSegment } from "../../segments/writer.ts";
-import { snapshotOfFile } from "../view.ts";
+import { scratchTable } from "../scratch-table.ts";
 
 function* numberedBatches({ batches }: HeldRows): Generator<Batch> {
   let next = 1n;
@@ -17,9 +16,5 @@ function* numberedBatches({ batches }: HeldRows): Generator<Batch> {
 export async function snapshotOfRows(rows: HeldRows, directory: string): Promise<TableSnapshot> {
   const columns = columnsOfResult(rows.columns);
   if (rows.rowCount === 0) return { table: { columns } as TableSnapshot["table"], directory, segments: [] };
-  return snapshotOfFile(
-    directory,
-    columns,
-    await writeSegment(directory, "rows.parquet", columns, numberedBatches(rows)),
-  );
+  return scratchTable(directory, columns, numberedBatches(rows));
 }

@@ -1,6 +1,3 @@
-// DuckDB turns a PIVOT that does not list its columns into several statements, the first of which writes. Only a single
-// SELECT can be checked, so the lists are looked up first, and written into the text.
-import { valueAt } from "../../../table/batch.ts";
 import { counted, UserError } from "../../../table/errors.ts";
 import { MAX_COLUMNS } from "../../../table/schema.ts";
 import type { Session } from "../database.ts";
@@ -108,19 +105,15 @@ export async function withLists(
   let text = sql;
   for (let list = firstOpenList(text); list; list = firstOpenList(text)) {
     await check(list.valuesSql);
-    const { rowCount, vectors } = await session.read((await describeSelect(session, list.valuesSql)).sql);
-    if (rowCount > MAX_COLUMNS) {
+    const values = await session.readColumn((await describeSelect(session, list.valuesSql)).sql);
+    if (values.length > MAX_COLUMNS) {
       throw new UserError({
         kind: "too-large",
         problem: `The PIVOT would make more than ${counted(MAX_COLUMNS, "column")}`,
         fix: "List the values that are wanted: ON name IN ('a', 'b').",
       });
     }
-    text = withList(
-      text,
-      list,
-      Array.from({ length: rowCount }, (_, row) => valueAt(vectors[0], row) as string),
-    );
+    text = withList(text, list, values as string[]);
   }
   if (text !== sql) await check(text);
   return text;

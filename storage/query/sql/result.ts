@@ -1,4 +1,4 @@
-import { type Batch, batchBytes, sliceBatch, valueAt } from "../../../table/batch.ts";
+import { type Batch, batchBytes, sliceBatch } from "../../../table/batch.ts";
 import { UserError } from "../../../table/errors.ts";
 import type { Rows } from "../../../table/query.ts";
 import type { Session } from "../database.ts";
@@ -52,6 +52,6 @@ export async function sendRows(
     properties: properties[at],
     timeZone,
   }));
-  const count = seen > most ? valueAt((await session.read(`SELECT count(*) FROM (${sql})`)).vectors[0], 0) : seen;
+  const [count] = seen > most ? await session.readColumn(`SELECT count(*) FROM (${sql})`) : [seen];
   return { columns, rowCount: Math.min(seen, most), totalRowCount: Number(count) };
 }
