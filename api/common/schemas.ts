@@ -17,6 +17,11 @@ export function optional<Schema extends z.ZodType>(
     .optional() as never;
 }
 
+/** NI's name for a field: `PART_NUMBER` for `partNumber`. */
+export function niName(field: string): string {
+  return field.replace(/[A-Z]/g, "_$&").toUpperCase();
+}
+
 /** One of NI's names, such as `PART_NUMBER`. Its services also take `partNumber`, and its Grafana plugins send that. */
 export function nameAmong<Name extends string>(names: readonly Name[]): z.ZodType<Name> {
   const keyOf = (name: string): string => name.replaceAll("_", "").toUpperCase();

@@ -16,6 +16,7 @@ import {
   continuationToken,
   linqFilter,
   nameAmong,
+  niName,
   optional,
   queryCount,
   queryFlag,
@@ -26,28 +27,16 @@ import { tableSchema } from "./schemas.ts";
 
 const CHUNK_LENGTH = 1 << 17;
 
-const TABLE_FIELDS = {
-  NAME: "name",
-  WORKSPACE: "workspace",
-  PROPERTIES: "properties",
-  ROW_COUNT: "rowCount",
-  SUPPORTS_APPEND: "supportsAppend",
-  TEST_RESULT_ID: "testResultId",
-  CREATED_AT: "createdAt",
-  METADATA_MODIFIED_AT: "metadataModifiedAt",
-  METADATA_REVISION: "metadataRevision",
-  ROWS_MODIFIED_AT: "rowsModifiedAt",
-} as const;
-const COLUMN_FIELDS = {
-  COLUMN_NAME: "name",
-  COLUMN_DATA_TYPE: "dataType",
-  COLUMN_COLUMN_TYPE: "columnType",
-  COLUMN_PROPERTIES: "properties",
-} as const;
+const { columns: columnList, ...tableFields } = tableSchema.shape;
+/** The keys of a table and of a column, by their names in a projection. */
+const TABLE_FIELDS = Object.fromEntries(Object.keys(tableFields).map((key) => [niName(key), key]));
+const COLUMN_FIELDS = Object.fromEntries(
+  Object.keys(columnList.element.shape).map((key) => [`COLUMN_${niName(key)}`, key]),
+);
 
-function picker<Whole>(fields: Record<string, keyof Whole>, projection: readonly string[]): (whole: Whole) => object {
+function picker(fields: Record<string, string>, projection: readonly string[]): (whole: object) => object {
   const keys = Object.entries(fields).flatMap(([name, key]) => (projection.includes(name) ? [key] : []));
-  return (whole) => Object.fromEntries(keys.map((key) => [key, whole[key]]));
+  return (whole) => Object.fromEntries(keys.map((key) => [key, Reflect.get(whole, key)]));
 }
 
 function wholeJson({ columnsJson, ...table }: ListedTable): string {
@@ -55,8 +44,8 @@ function wholeJson({ columnsJson, ...table }: ListedTable): string {
 }
 
 function projector(projection: readonly string[]): (table: ListedTable) => string {
-  const ofTable = picker<ListedTable>(TABLE_FIELDS, projection);
-  const ofColumn = picker<Column>(COLUMN_FIELDS, projection);
+  const ofTable = picker(TABLE_FIELDS, projection);
+  const ofColumn = picker(COLUMN_FIELDS, projection);
   const hasColumns = projection.some((name) => name in COLUMN_FIELDS);
   const hasCount = projection.includes("COLUMN_COUNT");
   return (table) => {
@@ -100,7 +89,7 @@ const listQuery = z.object({
 const tableQuery = linqFilter.extend({
   referenceTime: optional(z.string()),
   projection: optional(
-    z.array(nameAmong(["ID", ...Object.keys(TABLE_FIELDS), "COLUMN_COUNT", ...Object.keys(COLUMN_FIELDS)])),
+    z.array(nameAmong([...Object.keys(TABLE_FIELDS), "COLUMN_COUNT", ...Object.keys(COLUMN_FIELDS)])),
   ).describe("Gives each table only its id and these fields."),
   take: optional(z.int().min(0)),
   orderBy: optional(nameAmong(TABLE_ORDERS)),

@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { parseValue } from "../../table/parse.ts";
 import { STATUS_TYPES } from "../../table/test-result.ts";
-import { label, labelOrNone, nameAmong, optional, properties, propertyChanges, time } from "../common/schemas.ts";
+import {
+  label,
+  labelOrNone,
+  nameAmong,
+  niName,
+  optional,
+  properties,
+  propertyChanges,
+  time,
+} from "../common/schemas.ts";
 
 const labels = z.array(label);
 const status = z.object({ statusType: z.enum(STATUS_TYPES), statusName: optional(label) });
@@ -55,8 +64,8 @@ export const resultChanges = z.object({
 
 export const newResult = resultChanges.extend({ programName: label.min(1), status });
 
-/** One of these fields, by NI's name for it: `PART_NUMBER` for `partNumber`. */
+/** One of these fields, by NI's name for it. */
 export function fieldAmong(fields: readonly string[]): z.ZodType<string> {
-  const names = fields.map((field) => field.replace(/[A-Z]/g, "_$&").toUpperCase());
+  const names = fields.map(niName);
   return nameAmong(names).transform((name) => fields[names.indexOf(name)]);
 }

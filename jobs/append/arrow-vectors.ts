@@ -12,6 +12,7 @@ import {
   vectorOf,
 } from "../../table/batch.ts";
 import { UserError } from "../../table/errors.ts";
+import { decimalText } from "../formats/decimal-text.ts";
 
 /** A column of one record batch, decoded with `useBigInt`, `useBigIntTimestamp` and `useDecimalInt`. */
 export type ArrowColumn = Batch<unknown>;
@@ -61,12 +62,6 @@ function unsigned(column: ArrowColumn): Vector {
 /** Keys and views repeat text without repeating its bytes, so a small batch may stand for a huge one. */
 function checkTextBytes(count: number): void {
   if (count > MOST_UNPACKED_BYTES) throw batchTooLarge();
-}
-
-function decimalText(unscaled: bigint, scale: number): string {
-  if (scale === 0) return String(unscaled);
-  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, "0");
-  return `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
 }
 
 /** Rounds down, and not towards zero, so that a time before 1970 also just loses its digits below the millisecond. */

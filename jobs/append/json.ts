@@ -191,13 +191,7 @@ export function* jsonBatches(
       saysSomething ||= flag === "true";
     } else json.skipWhole();
   }
-  if (
-    json.whole(
-      () => json.peek(),
-      () => undefined,
-    ) !== undefined
-  )
-    json.fail("the end");
+  if (json.unlessCutShort(() => json.peek()) !== undefined) json.fail("the end");
   if (!saysSomething)
     throw new UserError({ problem: "The body has no frame", fix: "Give a frame, or endOfData: true." });
 }

@@ -42,6 +42,11 @@ function isFoldedTouchstone(head: Buffer): boolean {
   return /^#\s*[kmg]?hz\s+[syz]\b/i.test(options) && first > 5 && first % 2 === 1 && second > 0 && second % 2 === 0;
 }
 
+// What the formats of one family have in common.
+const TEXT = { isText: true, whyUnfinished: whyTextUnfinished };
+const XML = { isText: true, isMarkup: true, whyUnfinished: whyXmlUnfinished };
+const ZIP = { isText: false, whyUnfinished: whyZipUnfinished };
+
 /** The first that recognises a file reads it. Readers are imported at first use, so that commands start quickly. */
 export const FORMATS: readonly Format[] = [
   {
@@ -53,30 +58,16 @@ export const FORMATS: readonly Format[] = [
   },
   {
     name: "xlsx",
-    isText: false,
+    ...ZIP,
     recognizes: isZipOf("xlsx"),
-    whyUnfinished: whyZipUnfinished,
     open: async (file) => (await import("./xlsx/index.ts")).openXlsx(file),
   },
-  {
-    name: "xlsb",
-    isText: false,
-    recognizes: isZipOf("xlsb"),
-    whyUnfinished: whyZipUnfinished,
-    open: workbookOpener("xlsb"),
-  },
-  {
-    name: "ods",
-    isText: false,
-    recognizes: isZipOf("opendocument"),
-    whyUnfinished: whyZipUnfinished,
-    open: workbookOpener("ods"),
-  },
+  { name: "xlsb", ...ZIP, recognizes: isZipOf("xlsb"), open: workbookOpener("xlsb") },
+  { name: "ods", ...ZIP, recognizes: isZipOf("opendocument"), open: workbookOpener("ods") },
   {
     name: "zip",
-    isText: false,
+    ...ZIP,
     recognizes: isZip,
-    whyUnfinished: whyZipUnfinished,
     unpack: async (file, scratch) => (await import("./zip/index.ts")).unpackZip(file, scratch),
   },
   {
@@ -108,76 +99,46 @@ export const FORMATS: readonly Format[] = [
     whyUnfinished: whyTdmsUnfinished,
     open: async (file) => (await import("./tdms/index.ts")).openTdms(file),
   },
-  {
-    name: "spreadsheetml",
-    isText: true,
-    isMarkup: true,
-    recognizes: isSpreadsheetMl,
-    whyUnfinished: whyXmlUnfinished,
-    open: workbookOpener("spreadsheetml"),
-  },
-  {
-    name: "html",
-    isText: true,
-    isMarkup: true,
-    recognizes: isHtml,
-    whyUnfinished: whyTextUnfinished,
-    open: workbookOpener("html"),
-  },
+  { name: "spreadsheetml", ...XML, recognizes: isSpreadsheetMl, open: workbookOpener("spreadsheetml") },
+  { name: "html", ...TEXT, isMarkup: true, recognizes: isHtml, open: workbookOpener("html") },
   {
     name: "teststand",
-    isText: true,
-    isMarkup: true,
+    ...XML,
     recognizes: isTestStand,
-    whyUnfinished: whyXmlUnfinished,
     open: async (file) => (await import("./reports/teststand.ts")).openTestStand(file),
   },
   {
     name: "atml",
-    isText: true,
-    isMarkup: true,
+    ...XML,
     recognizes: isAtml,
-    whyUnfinished: whyXmlUnfinished,
     open: async (file) => (await import("./reports/atml.ts")).openAtml(file),
   },
   {
     name: "openhtf",
-    isText: true,
+    ...TEXT,
     recognizes: isOpenHtf,
-    whyUnfinished: whyTextUnfinished,
     open: async (file) => (await import("./reports/openhtf.ts")).openOpenHtf(file),
   },
   {
     name: "json",
-    isText: true,
+    ...TEXT,
     recognizes: looksLikeJson,
-    whyUnfinished: whyTextUnfinished,
     hasLines: (head) => /^\{.*\}\r?\n\{/.test(head.toString("latin1")),
     open: async (file) => (await import("./json/index.ts")).openJson(file),
   },
   {
     name: "lvm",
-    isText: true,
+    ...TEXT,
     recognizes: (head) => /^\ufeff?LabVIEW Measurement\s*[\t,\r\n]/.test(head.toString("utf8", 0, 40)),
-    whyUnfinished: whyTextUnfinished,
     open: async (file) => (await import("./lvm.ts")).openLvm(file),
   },
   {
     name: "touchstone",
-    isText: true,
+    ...TEXT,
     recognizes: isFoldedTouchstone,
-    whyUnfinished: whyTextUnfinished,
     open: async (file) => (await import("./touchstone.ts")).openTouchstone(file),
   },
-  {
-    name: "delimited",
-    isText: true,
-    recognizes: () => true,
-    whyUnfinished: whyTextUnfinished,
-    hasLines: () => true,
-    checksUtf8: true,
-    open: openDelimited,
-  },
+  { name: "delimited", ...TEXT, recognizes: () => true, hasLines: () => true, checksUtf8: true, open: openDelimited },
 ];
 
 export async function formatOf(head: Buffer, file: InputFile): Promise<Format> {

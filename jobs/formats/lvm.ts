@@ -2,7 +2,7 @@ import { UserError } from "../../table/errors.ts";
 import { readNumber } from "../../table/read-number.ts";
 import { GENERATED, type Properties, uniqueNames } from "../../table/schema.ts";
 import { TextCursor } from "./delimited/text-cursor.ts";
-import type { InputFile, OpenFormat, RowCursor } from "./format.ts";
+import type { GridPart, InputFile, OpenFormat, RowCursor } from "./format.ts";
 import { Cell, type Row } from "./row.ts";
 
 const END_OF_HEADER = "***End_of_Header***";
@@ -184,18 +184,13 @@ export const openLvm: OpenFormat = async (file) => {
   const lines = new TextCursor(file, { delimiter: "" }, { line: 1, offset: 0 }, 4096);
   await lines.fill().finally(() => lines.close());
   const delimiter = /^Separator\W+Comma/m.test(lines.bytes.toString("latin1", 0, lines.limit)) ? "," : "\t";
-  const headers: Headers = { properties: {}, columnProperties: {} };
-  const part = {
-    kind: "grid" as const,
-    open: async () => new LvmCursor(file, delimiter, headers),
-    get properties() {
-      return headers.properties;
-    },
-    get columnProperties() {
-      return headers.columnProperties;
-    },
+  const part: GridPart & Headers = {
+    kind: "grid",
+    properties: {},
+    columnProperties: {},
+    open: async () => new LvmCursor(file, delimiter, part),
     get decimal() {
-      return headers.properties.Decimal_Separator === "," ? ("," as const) : undefined;
+      return part.properties.Decimal_Separator === "," ? "," : undefined;
     },
   };
   return { parts: [part], findings: [], close: async () => {} };

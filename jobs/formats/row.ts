@@ -1,3 +1,5 @@
+import { grown } from "./grown.ts";
+
 /** What a format knows about a cell. */
 export const Cell = {
   EMPTY: 0,
@@ -78,14 +80,9 @@ export class Row {
   }
 
   private grow(capacity: number): void {
-    const { kinds, starts, ends, times } = this;
-    this.kinds = new Uint8Array(capacity);
-    this.starts = new Int32Array(capacity);
-    this.ends = new Int32Array(capacity);
-    this.times = new Float64Array(capacity);
-    this.kinds.set(kinds);
-    this.starts.set(starts);
-    this.ends.set(ends);
-    this.times.set(times);
+    this.kinds = grown(this.kinds, capacity);
+    this.starts = grown(this.starts, capacity);
+    this.ends = grown(this.ends, capacity);
+    this.times = grown(this.times, capacity);
   }
 }

@@ -1,6 +1,8 @@
 import { type CellWriter, cellWriter } from "../../storage/exports/cell-bytes.ts";
 import { ByteSink } from "../../storage/segments/sink.ts";
 import type { StringVector, Vector } from "../../table/batch.ts";
+import { convertVector } from "../../table/conform.ts";
+import type { DataType } from "../../table/schema.ts";
 
 const sink = new ByteSink();
 
@@ -18,4 +20,12 @@ export function writtenText(rowCount: number, write: CellWriter, nulls?: Uint8Ar
 /** What `textVector` gives, made with no string per cell. */
 export function cellText(vector: Vector): StringVector {
   return vector.dataType === "STRING" ? vector : writtenText(vector.values.length, cellWriter(vector), vector.nulls);
+}
+
+/** The vector in a type that holds every value of its own. */
+export function widened(vector: Vector, dataType: DataType): Vector {
+  if (dataType === "STRING") return cellText(vector);
+  return convertVector(vector, dataType, () => {
+    throw new Error(`${dataType} does not hold every ${vector.dataType}.`);
+  });
 }

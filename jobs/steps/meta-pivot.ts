@@ -8,14 +8,13 @@ import {
   valueAt,
   vectorOf,
 } from "../../table/batch.ts";
-import { convertVector } from "../../table/conform.ts";
 import { quote } from "../../table/errors.ts";
 import { formatRow } from "../../table/format.ts";
 import { parseVector } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
 import { checkRowCount, type DataType, type Field, positionOf } from "../../table/schema.ts";
 import { blocksOf, byColumn, byRecord, countFrom, interleave } from "./blocks.ts";
-import { cellText } from "./cell-text.ts";
+import { cellText, widened } from "./cell-text.ts";
 import { ownCellsFirst } from "./generated.ts";
 import { columnName } from "./select-columns.ts";
 import { defineStep, type StepContext } from "./step.ts";
@@ -63,11 +62,7 @@ function hexText({ bytes, offsets, nulls }: StringVector): StringVector {
 }
 
 function valuesOf(vector: Vector, type: FieldType): Vector {
-  if (type === "byte") return hexText(cellText(vector));
-  if (type === "decimal") return cellText(vector);
-  return convertVector(vector, VALUE_TYPES[type], () => {
-    throw new Error(`A ${type} does not hold every ${vector.dataType}.`);
-  });
+  return type === "byte" ? hexText(cellText(vector)) : widened(vector, VALUE_TYPES[type]);
 }
 
 /** Reports the records that have a decimal which is no number, and returns their rows. */

@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { type Batch, type TableStream, type Vector, vectorOf } from "../../table/batch.ts";
-import { convertVector } from "../../table/conform.ts";
 import { counted, quote, UserError } from "../../table/errors.ts";
-import { checkRowCount, type DataType, type Field, isDerived, textFieldOf, widen } from "../../table/schema.ts";
+import { checkRowCount, type Field, isDerived, textFieldOf, widen } from "../../table/schema.ts";
 import { blocksOf, byColumn, byRecord, interleave } from "./blocks.ts";
-import { cellText } from "./cell-text.ts";
+import { widened } from "./cell-text.ts";
 import { textPositions } from "./generated.ts";
 import { entriesOf, type OrderedMap, orderedMap } from "./ordered-map.ts";
 import { columnName, columnPatterns, isGlob, matchingNames, selectColumns } from "./select-columns.ts";
@@ -50,14 +49,6 @@ function gatheredField(name: string, sources: Field[], context: StepContext): Fi
   if (sources.some(({ nullable }) => nullable)) field.nullable = true;
   else if (sources.every(({ nullable }) => nullable === false)) field.nullable = false;
   return field;
-}
-
-function widened(vector: Vector, dataType: DataType): Vector {
-  if (dataType === "STRING") return cellText(vector);
-
-  return convertVector(vector, dataType, () => {
-    throw new Error(`${dataType} does not hold every ${vector.dataType}.`);
-  });
 }
 
 async function* pivotBatches(

@@ -18,6 +18,8 @@ export interface Listener {
 
 /** `serve`'s side of the queues in Redis. A call rejects when Redis is away. */
 export class Link {
+  readonly address: string;
+  readonly database: number;
   readonly #id: string;
   readonly #closed = new AbortController();
   readonly #redis: Redis;
@@ -29,6 +31,8 @@ export class Link {
   constructor(url: string, id: string, listener: Listener) {
     this.#id = id;
     this.#redis = connect(url, this.#closed.signal, { commandTimeout: ANSWER_MS, enableOfflineQueue: false });
+    this.address = addressOf(this.#redis);
+    this.database = databaseOf(this.#redis);
     this.#redis.on("error", (error) => (this.#connectionError = error));
     this.#redis.on("ready", () => (this.#connectionError = undefined));
     const listening = connect(url, this.#closed.signal);
@@ -42,14 +46,6 @@ export class Link {
           listener.answered(jobId, returnvalue);
         });
     });
-  }
-
-  get address(): string {
-    return addressOf(this.#redis);
-  }
-
-  get database(): number {
-    return databaseOf(this.#redis);
   }
 
   describeRefusal(error: unknown): string {

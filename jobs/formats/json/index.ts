@@ -26,10 +26,7 @@ function columnsPart(file: InputFile, columns: Member[]): GridPart {
 function arrayText(file: InputFile, place: Position): string | undefined {
   const json = new JsonScanner(new ByteSource(file), place, SMALL_CHUNK_BYTES);
   try {
-    return json.whole(
-      () => json.value(1),
-      () => undefined,
-    );
+    return json.unlessCutShort(() => json.value(1));
   } finally {
     json.source.close();
   }

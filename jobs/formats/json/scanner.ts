@@ -1,4 +1,5 @@
 import { clip, quote, UserError } from "../../../table/errors.ts";
+import { ByteSource, type Content } from "../byte-source.ts";
 import { FileWindow, hexUnit, isSpace, surrogatePair } from "../byte-window.ts";
 import { Cell, type CellKind } from "../row.ts";
 import { ENDS_PLAIN_TEXT, numberEnd } from "./tokens.ts";
@@ -25,7 +26,7 @@ export class JsonScanner extends FileWindow {
   kind: CellKind = Cell.EMPTY;
   valueStart = 0;
   valueEnd = 0;
-  /** `whole` has met the end of the file. */
+  /** The last `whole` has met the end of the file. */
   hasRunOut = false;
   /** Refuses a comma before a closing bracket, and half a surrogate pair. Files are forgiven those. */
   protected isStrict = false;
@@ -45,8 +46,16 @@ export class JsonScanner extends FileWindow {
     this.line = this.markedLine;
   }
 
-  /** Calls `read`, and again with more of the file for as long as the window runs out. If the file does, `atEnd`. */
-  whole<T>(read: () => T, atEnd?: () => T): T {
+  /** Calls `read`, and again with more of the file for as long as the window runs out. */
+  whole<T>(read: () => T): T {
+    const result = this.unlessCutShort(read);
+    if (this.hasRunOut) throw this.cutShort();
+    return result as T;
+  }
+
+  /** Like `whole`, but gives undefined if the file ends first. */
+  unlessCutShort<T>(read: () => T): T | undefined {
+    this.hasRunOut = false;
     do {
       this.mark();
       try {
@@ -56,8 +65,12 @@ export class JsonScanner extends FileWindow {
       }
     } while (this.readMore());
     this.hasRunOut = true;
-    if (atEnd) return atEnd();
-    throw this.cutShort();
+    return undefined;
+  }
+
+  /** The first byte of the next top-level value, if there is one. */
+  nextTopLevel(): number | undefined {
+    return this.unlessCutShort(() => this.peekTopLevel());
   }
 
   /** Skips white space, and gives the byte after it. */
@@ -306,5 +319,17 @@ export class JsonScanner extends FileWindow {
       this.fail("valid Unicode text", end + 6 > this.end && bytes[end] !== QUOTE ? this.end : at);
     this.writeCharacter(Math.max(code, pair));
     return pair < 0 ? end : end + 6;
+  }
+}
+
+/** Lends a scanner of the file. If that is still growing, `read` just stops where its last value is cut short. */
+export function scanFile(file: Content & { growing: boolean }, read: (json: JsonScanner) => void): void {
+  const json = new JsonScanner(new ByteSource(file));
+  try {
+    read(json);
+  } catch (error) {
+    if (!(file.growing && json.hasRunOut)) throw error;
+  } finally {
+    json.source.close();
   }
 }

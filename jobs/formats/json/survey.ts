@@ -1,9 +1,7 @@
-import { ByteSource } from "../byte-source.ts";
 import type { InputFile, Position } from "../format.ts";
 import { MAX_CELLS } from "../row.ts";
-import { CLOSE_ARRAY, INCOMPLETE, JsonScanner, OPEN_ARRAY, OPEN_OBJECT } from "./scanner.ts";
+import { CLOSE_ARRAY, INCOMPLETE, type JsonScanner, OPEN_ARRAY, OPEN_OBJECT, scanFile } from "./scanner.ts";
 
-const END = -1;
 const [HASH, SLASH] = Buffer.from("#/");
 
 /** A value of a file's first object, or that file's first array. */
@@ -22,18 +20,11 @@ export interface Survey {
   /** The comment lines that the file begins with, and where its JSON starts. */
   comments: string[];
   start: Position;
-  /** The first byte there. */
-  opener: number;
+  /** The first byte there, unless the file ends. */
+  opener?: number;
   members: Member[];
   /** Another top-level value follows the first. */
   hasMore: boolean;
-}
-
-function nextTopLevel(json: JsonScanner): number {
-  return json.whole(
-    () => json.peekTopLevel(),
-    () => END,
-  );
 }
 
 function readComment(json: JsonScanner): string {
@@ -62,7 +53,7 @@ function readArray(json: JsonScanner, members: Member[], name: string, depth: nu
   const member: Member = { name, place: json.position, holds: "values", length: 0 };
   members.push(member);
   let more = json.whole(() => json.hasFirst(CLOSE_ARRAY, depth));
-  const first = more ? json.peek() : END;
+  const first = more ? json.peek() : undefined;
   if (first === OPEN_OBJECT || first === OPEN_ARRAY) member.holds = first === OPEN_OBJECT ? "records" : "arrays";
   if (depth === 1 && member.holds !== "values") return false;
   json.whole(() => {
@@ -76,23 +67,18 @@ function readArray(json: JsonScanner, members: Member[], name: string, depth: nu
 
 /** Reads a file's first value, to tell a table in a wrapper from the first of many records. */
 export function surveyOf(file: InputFile): Survey {
-  const json = new JsonScanner(new ByteSource(file));
-  const survey: Survey = { comments: [], start: json.position, opener: END, members: [], hasMore: false };
+  const survey: Survey = { comments: [], start: { line: 1, offset: 0 }, members: [], hasMore: false };
   const { comments, members } = survey;
-  try {
-    survey.opener = nextTopLevel(json);
+  scanFile(file, (json) => {
+    survey.opener = json.nextTopLevel();
     while (survey.opener === HASH || survey.opener === SLASH) {
       comments.push(json.whole(() => readComment(json)));
-      survey.opener = nextTopLevel(json);
+      survey.opener = json.nextTopLevel();
     }
     survey.start = json.position;
     if (survey.opener === OPEN_OBJECT) readObject(json, members, "", 1);
-    else if (survey.opener !== OPEN_ARRAY || !readArray(json, members, "", 1)) return survey;
-    survey.hasMore = members.length > MAX_CELLS || nextTopLevel(json) !== END;
-  } catch (error) {
-    if (!(file.growing && json.hasRunOut)) throw error;
-  } finally {
-    json.source.close();
-  }
+    else if (survey.opener !== OPEN_ARRAY || !readArray(json, members, "", 1)) return;
+    survey.hasMore = members.length > MAX_CELLS || json.nextTopLevel() !== undefined;
+  });
   return survey;
 }

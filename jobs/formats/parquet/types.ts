@@ -1,8 +1,10 @@
 // What a Parquet value means, by its annotation, and its exact text.
+
 import { isUtf8 } from "node:buffer";
 import type { SchemaElement, SchemaTree } from "hyparquet";
 import { isListLike, isMapLike } from "hyparquet/src/schema.js";
 import { isInCalendar } from "../calendar.ts";
+import { decimalText } from "../decimal-text.ts";
 
 const NANOSECONDS = { MILLIS: 1_000_000n, MICROS: 1000n, NANOS: 1n };
 const DAY_NANOSECONDS = 86_400_000_000_000n;
@@ -40,12 +42,6 @@ export function hexOf(bytes: unknown): string {
 export function unscaledOf(value: unknown): bigint {
   if (!(value instanceof Uint8Array)) return BigInt(value as number | bigint);
   return BigInt.asIntN(value.length * 8, BigInt(`0x0${hexOf(value)}`));
-}
-
-function decimalText(unscaled: bigint, scale: number): string {
-  if (scale <= 0) return String(unscaled);
-  const digits = String(unscaled < 0n ? -unscaled : unscaled).padStart(scale + 1, "0");
-  return `${unscaled < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
 }
 
 export function halfOf([low, high]: Uint8Array): number {

@@ -153,7 +153,7 @@ function unitOf(results: Element, toUtc: ToUtc): ReportedUnit {
 }
 
 export const openAtml: OpenFormat = async (file) => {
-  const toUtc = await clockIn(file.timeZone);
+  const toUtc = clockIn(file.timeZone);
   const units: ReportedUnit[] = [];
   await walkXml(file, (element) => {
     if (element.name === "TestResults") {

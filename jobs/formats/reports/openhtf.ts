@@ -1,11 +1,11 @@
 // The test records that OpenHTF's `OutputToJSON` writes: one in a file, one on each line, or an array of them.
+
 import { z } from "zod";
 import { UserError } from "../../../table/errors.ts";
 import { statusOf } from "../../../table/test-result.ts";
-import { ByteSource } from "../byte-source.ts";
 import { isInCalendar } from "../calendar.ts";
-import type { InputFile, OpenFormat } from "../format.ts";
-import { CLOSE_ARRAY, JsonScanner, OPEN_ARRAY } from "../json/scanner.ts";
+import type { OpenFormat } from "../format.ts";
+import { CLOSE_ARRAY, type JsonScanner, OPEN_ARRAY, scanFile } from "../json/scanner.ts";
 import { limitsAround, measuredIn, numberIn } from "./numbers.ts";
 import { type Limits, type Measured, type Measurement, openedReport, type ReportedUnit } from "./report.ts";
 import { propertiesOf } from "./tables.ts";
@@ -143,25 +143,13 @@ function readRecord(json: JsonScanner): ReportedUnit {
   return data ? unitOf(data) : fail(`${error.issues[0].path.join(".")}: ${error.issues[0].message}`);
 }
 
-function readUnits(file: InputFile): ReportedUnit[] {
-  const json = new JsonScanner(new ByteSource(file));
+export const openOpenHtf: OpenFormat = async (file) => {
   const units: ReportedUnit[] = [];
-  const nextOpener = (): number | undefined =>
-    json.whole<number | undefined>(
-      () => json.peekTopLevel(),
-      () => undefined,
-    );
-  try {
-    for (let opener = nextOpener(); opener !== undefined; opener = nextOpener()) {
+  scanFile(file, (json) => {
+    for (let opener = json.nextTopLevel(); opener !== undefined; opener = json.nextTopLevel()) {
       if (opener !== OPEN_ARRAY) units.push(readRecord(json));
       else for (const _ of json.members(CLOSE_ARRAY, 0)) units.push(readRecord(json));
     }
-  } catch (error) {
-    if (!(file.growing && json.hasRunOut)) throw error;
-  } finally {
-    json.source.close();
-  }
-  return units;
-}
-
-export const openOpenHtf: OpenFormat = async (file) => openedReport(readUnits(file));
+  });
+  return openedReport(units);
+};

@@ -1,20 +1,19 @@
 // Reports of a test executive, which are small enough to be held as objects: one for each unit.
+
 import type { Value } from "../../../table/batch.ts";
-import type { Finding } from "../../../table/errors.ts";
 import type { Properties } from "../../../table/schema.ts";
 import { RESULT_TEXTS, statusOf, type TestedUnit } from "../../../table/test-result.ts";
 import { MAX_TESTED_UNITS } from "../../limits.ts";
-import type { OpenedFile, TypedPart } from "../format.ts";
+import type { OpenedFile } from "../format.ts";
 import {
   field,
   findingsOnUnitCount,
-  MEASUREMENTS,
   measurementFields,
   PART_FIELDS,
-  PARTS,
   partCells,
   passedOf,
   propertiesOf,
+  reportParts,
   streamOfRows,
 } from "./tables.ts";
 
@@ -120,23 +119,15 @@ function sharedProperties(units: readonly ReportedUnit[]): Properties {
   );
 }
 
-export function openedReport(units: ReportedUnit[], findings: Finding[] = []): OpenedFile {
+export function openedReport(units: ReportedUnit[]): OpenedFile {
   for (const unit of units) for (const key of RESULT_TEXTS) unit[key] = unit[key]?.trim() || undefined;
-  const properties = sharedProperties(units);
-  const part = (name: string, open: TypedPart["open"]): TypedPart => ({
-    kind: "typed",
-    name,
-    properties,
-    findings: [],
-    open,
+  const parts = reportParts(sharedProperties(units), {
+    parts: () => streamOfRows(REPORT_PART_FIELDS, units.map(partRow)),
+    measurements: () => streamOfRows(REPORT_MEASUREMENT_FIELDS, measurementRows(units)),
   });
-  const parts = [
-    part(PARTS, () => streamOfRows(REPORT_PART_FIELDS, units.map(partRow))),
-    part(MEASUREMENTS, () => streamOfRows(REPORT_MEASUREMENT_FIELDS, measurementRows(units))),
-  ];
   return {
     parts: units.length > 0 ? parts : [],
-    findings: [...findings, ...findingsOnUnitCount(units.length)],
+    findings: findingsOnUnitCount(units.length),
     units: units.slice(0, MAX_TESTED_UNITS).map(({ measurements: _, ...unit }) => unit),
     close: async () => {},
   };

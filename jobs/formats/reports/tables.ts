@@ -1,12 +1,24 @@
 // What the two tables of every test report have in common, whatever its format.
+
 import { type Batch, batchRowsFor, type TableStream, type Value, vectorOf } from "../../../table/batch.ts";
 import { counted, type Finding } from "../../../table/errors.ts";
 import type { DataType, Field, Properties } from "../../../table/schema.ts";
 import type { Status, TestedUnit } from "../../../table/test-result.ts";
 import { Zone } from "../../../table/zone.ts";
 import { MAX_TESTED_UNITS } from "../../limits.ts";
+import type { TypedPart } from "../format.ts";
 
-export const [PARTS, MEASUREMENTS] = ["parts", "measurements"];
+/** The two tables as parts of the file. `findings` are those on the measurements. */
+export function reportParts(
+  properties: Properties,
+  open: Record<"parts" | "measurements", TypedPart["open"]>,
+  findings: Finding[] = [],
+): TypedPart[] {
+  return [
+    { kind: "typed", name: "parts", properties, findings: [], open: open.parts },
+    { kind: "typed", name: "measurements", properties, findings, open: open.measurements },
+  ];
+}
 
 export function field(name: string, dataType: DataType, unit?: string): Field {
   return { name, dataType, properties: unit === undefined ? {} : { unit } };
@@ -80,7 +92,7 @@ export function findingsOnUnitCount(count: number): Finding[] {
 export type ToUtc = (local: number) => number;
 
 /** In the hour that a change of clocks skips or repeats, the offset from before the change holds. */
-export async function clockIn(timeZone = "UTC"): Promise<ToUtc> {
+export function clockIn(timeZone = "UTC"): ToUtc {
   const zone = Zone.named(timeZone);
   return (local) => {
     const time = zone.toUtc(local);

@@ -124,7 +124,7 @@ function unitOf(report: Element, toUtc: ToUtc): ReportedUnit {
 }
 
 export const openTestStand: OpenFormat = async (file) => {
-  const toUtc = await clockIn(file.timeZone);
+  const toUtc = clockIn(file.timeZone);
   const units: ReportedUnit[] = [];
   await walkXml(file, (element) => {
     const { name, attributes, parent } = element;

@@ -1,8 +1,8 @@
 import { type Finding, UserError } from "../../../table/errors.ts";
 import { stringDecoder } from "../../input/detect-encoding.ts";
 import { ByteSource } from "../byte-source.ts";
-import type { InputFile, OpenFormat, TypedPart } from "../format.ts";
-import { clockIn, MEASUREMENTS, PARTS, streamOfRows } from "../reports/tables.ts";
+import type { InputFile, OpenFormat } from "../format.ts";
+import { clockIn, reportParts, streamOfRows } from "../reports/tables.ts";
 import { measurementBatches } from "./measurements.ts";
 import { type Part, partRows, partsIn, STDF_PART_FIELDS, unitOf } from "./parts.ts";
 import { Records, type StdfFile } from "./records.ts";
@@ -26,7 +26,7 @@ function fileOf(source: ByteSource, { growing, encoding }: InputFile): StdfFile 
 
 /** Opens STDF V4 as `parts` and `measurements`. One pass finds the lot and the parts, and a second reads the results. */
 export const openStdf: OpenFormat = async (input) => {
-  const toUtc = await clockIn(input.timeZone);
+  const toUtc = clockIn(input.timeZone);
   const source = new ByteSource(input);
   try {
     const file = fileOf(source, input);
@@ -34,22 +34,11 @@ export const openStdf: OpenFormat = async (input) => {
     const allParts = (): Iterable<Part> =>
       firstParts.length === partCount ? firstParts : partsIn(new Records(file, end), toUtc);
     const resultFindings: Finding[] = [];
-    const parts: TypedPart[] = [
-      {
-        kind: "typed",
-        name: PARTS,
-        properties,
-        findings: [],
-        open: () => streamOfRows(STDF_PART_FIELDS, partRows(allParts(), bins)),
-      },
-      {
-        kind: "typed",
-        name: MEASUREMENTS,
-        properties,
-        findings: resultFindings,
-        open: () => ({ schema: STDF_MEASUREMENT_FIELDS, batches: measurementBatches(file, end, resultFindings) }),
-      },
-    ];
+    const open = {
+      parts: () => streamOfRows(STDF_PART_FIELDS, partRows(allParts(), bins)),
+      measurements: () => ({ schema: STDF_MEASUREMENT_FIELDS, batches: measurementBatches(file, end, resultFindings) }),
+    };
+    const parts = reportParts(properties, open, resultFindings);
     return { parts, findings, units: firstParts.map(unitOf), close: async () => source.close() };
   } catch (error) {
     source.close();

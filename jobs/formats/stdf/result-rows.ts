@@ -1,5 +1,6 @@
 import type { Batch, Vector } from "../../../table/batch.ts";
 import type { Field } from "../../../table/schema.ts";
+import { grown } from "../grown.ts";
 import { field, measurementFields } from "../reports/tables.ts";
 import { TextPool } from "./text-pool.ts";
 
@@ -24,11 +25,7 @@ export class ResultRows {
   /** Makes room for a row, and gives the position of its first word. */
   add(): number {
     const start = this.count++ * ROW_WORDS;
-    if (start === this.words.length) {
-      const { words } = this;
-      this.words = new Int32Array(start * 2);
-      this.words.set(words);
-    }
+    if (start === this.words.length) this.words = grown(this.words, start * 2);
     return start;
   }
 }

@@ -45,7 +45,7 @@ function readBinName(records: Records, names: BinNames["hard"]): void {
   if (name !== "") names.set(bin, name);
 }
 
-export function atByte(offset: number): string {
+function atByte(offset: number): string {
   return `at byte ${offset.toLocaleString("en-US")}`;
 }
 

@@ -1,4 +1,5 @@
 import { takeFromDictionary, type Vector } from "../../../table/batch.ts";
+import { grown } from "../grown.ts";
 
 /** The code that stands for null. */
 export const NO_TEXT = 0;
@@ -25,11 +26,7 @@ export class TextPool {
     const start = this.offsets[code];
     if (start + text.length * 3 > this.bytes.length)
       this.bytes = Buffer.concat([this.bytes], (start + text.length * 3) * 2);
-    if (code + 2 > this.offsets.length) {
-      const { offsets } = this;
-      this.offsets = new Int32Array(offsets.length * 2);
-      this.offsets.set(offsets);
-    }
+    if (code + 2 > this.offsets.length) this.offsets = grown(this.offsets, this.offsets.length * 2);
     this.offsets[code + 1] = start + this.bytes.write(text, start);
     this.codes.set(text, code);
     return code;

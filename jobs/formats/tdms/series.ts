@@ -1,3 +1,4 @@
+import { grown } from "../grown.ts";
 import type { RawType } from "./types.ts";
 
 /** Evenly spaced blocks: `repeats` of them, `step` bytes apart. A block is a channel's `count` values in one chunk. */
@@ -34,7 +35,7 @@ export class Series {
       repeats = 1;
     }
     const encoding = offsets * 2 + Number(bigEndian);
-    let { runs } = this;
+    const { runs } = this;
     const last = (this.runCount - 1) * FIELDS;
     const isAlike = last >= 0 && runs[last + COUNT] === count && runs[last + STRIDE] === stride;
     if (isAlike && repeats === 1 && runs[last + ENCODING] === encoding) {
@@ -44,12 +45,8 @@ export class Series {
         return;
       }
     }
-    if (last + FIELDS === runs.length) {
-      this.runs = new Float64Array(runs.length * 2);
-      this.runs.set(runs);
-      runs = this.runs;
-    }
-    runs.set([position, count, repeats, step, stride, encoding], this.runCount++ * FIELDS);
+    if (last + FIELDS === runs.length) this.runs = grown(runs, runs.length * 2);
+    this.runs.set([position, count, repeats, step, stride, encoding], this.runCount++ * FIELDS);
   }
 
   run(index: number): Run {

@@ -1,4 +1,5 @@
 import type { Entry } from "yauzl";
+import { grown } from "../grown.ts";
 import type { Zip } from "../zip/archive.ts";
 import { xmlChunks } from "./xml-parts.ts";
 import { nameId, XmlScanner } from "./xml-scanner.ts";
@@ -25,11 +26,7 @@ export async function readSharedStrings(zip: Zip, entry: Entry | undefined): Pro
     for (; xml.nextTag(); resume = xml.at) {
       if (xml.name !== ITEM || xml.closing) continue;
       if (!xml.writeRichText()) break;
-      if (++count === offsets.length) {
-        const larger = new Int32Array(count * 2);
-        larger.set(offsets);
-        offsets = larger;
-      }
+      if (++count === offsets.length) offsets = grown(offsets, count * 2);
       offsets[count] = before + xml.out - start;
     }
     xml.at = resume;
