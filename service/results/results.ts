@@ -5,7 +5,7 @@ import type { TestResult } from "../../table/test-result.ts";
 import type { Service } from "../service.ts";
 import { scanning } from "../store/scanner.ts";
 
-export { RESULT_SCALARS } from "../../storage/catalog/result-pages.ts";
+export { RESULT_SCALARS, type ResultPage, type ResultQuery } from "../../storage/catalog/result-pages.ts";
 
 export function getResult({ store }: Service, id: string): TestResult {
   return results.resultOf(results.findResult(store.catalog, id));

@@ -4,6 +4,7 @@ import type { Panel } from "../../api/page/types.ts";
 import { mayChange } from "../http/client.ts";
 import { modifyPanel, removePanel } from "../http/panels.ts";
 import { Dialog } from "../kit/dialog.tsx";
+import { TextField } from "../kit/fields.tsx";
 import { useAction } from "../kit/load.ts";
 import { Popover } from "../kit/popover.tsx";
 import { go, href } from "../kit/route.ts";
@@ -51,10 +52,7 @@ function RenameDialog({ panel, onChange, onClose }: Pick<Props, "panel" | "onCha
   const save = (): Promise<void> => modifyPanel(panel.id, { title }).then(onChange);
   return (
     <Dialog title="Rename the panel" verb="Rename" onSubmit={save} onClose={onClose}>
-      <label class="field">
-        Title
-        <input required maxLength={LONGEST_TITLE} value={title} onInput={(e) => setTitle(e.currentTarget.value)} />
-      </label>
+      <TextField label="Title" required maxLength={LONGEST_TITLE} value={title} onInput={setTitle} />
     </Dialog>
   );
 }

@@ -4,6 +4,7 @@ import { counted } from "../../table/errors.ts";
 import type { DatasetSummary } from "../../table/files.ts";
 import { listDatasets, modifyDataset } from "../http/datasets.ts";
 import { Dialog } from "../kit/dialog.tsx";
+import { TextField } from "../kit/fields.tsx";
 import { useLoad } from "../kit/load.ts";
 import { Loaded } from "../kit/states.tsx";
 
@@ -18,10 +19,7 @@ export function RenameDialog({ dataset, onSaved, onClose }: Props): VNode {
   const save = (): Promise<void> => modifyDataset(dataset.id, { name: name.trim() }).then(onSaved);
   return (
     <Dialog title="Rename the dataset" verb="Rename" onSubmit={save} onClose={onClose}>
-      <label class="field">
-        Name
-        <input required value={name} onInput={({ currentTarget }) => setName(currentTarget.value)} />
-      </label>
+      <TextField label="Name" required value={name} onInput={setName} />
       <p class="muted">
         Panels and links go on working. SQL that reads <code>datasets.{dataset.name}</code> needs the new name.
       </p>

@@ -9,6 +9,7 @@ import { Button } from "../kit/button.tsx";
 import { labelOf, shownText } from "../kit/columns.ts";
 import { Icon } from "../kit/icon.tsx";
 import { useLoad, useOnChange } from "../kit/load.ts";
+import { SearchBox } from "../kit/page.tsx";
 import { href, route, setParams } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
 import { grouped, shownName } from "../kit/text.tsx";
@@ -160,13 +161,7 @@ export function FileList({ dataset }: { dataset: Dataset }): VNode {
   return (
     <section class="card pane" aria-label="Files">
       <div class="toolbar">
-        <input
-          type="search"
-          aria-label="File name contains"
-          placeholder="File name contains"
-          value={query.search}
-          onInput={({ currentTarget }) => setParams({ search: currentTarget.value, skip: undefined }, "replace")}
-        />
+        <SearchBox param="search" label="File name contains" />
         {tickCount > 0 ? (
           <Button onClick={() => setParams({ file: undefined })}>Untick {counted(tickCount, "file")}</Button>
         ) : (

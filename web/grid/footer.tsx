@@ -1,8 +1,7 @@
 import type { VNode } from "preact";
 import { counted } from "../../table/errors.ts";
-import { ColumnList } from "../kit/column-list.tsx";
+import { ColumnMenu } from "../kit/column-menu.tsx";
 import type { ShownColumn } from "../kit/columns.ts";
-import { Popover } from "../kit/popover.tsx";
 import type { Place } from "./layout.ts";
 
 const FEW_COLUMNS = 12;
@@ -30,17 +29,7 @@ export function GridFooter({ columns, rowCount, activeCell, onJump }: Props): VN
         )}
       </span>
       {columns.length > FEW_COLUMNS && (
-        <Popover label="Go to column">
-          {(close) => (
-            <ColumnList
-              columns={columns}
-              onPick={(column) => {
-                close();
-                onJump({ column: columns.indexOf(column) });
-              }}
-            />
-          )}
-        </Popover>
+        <ColumnMenu label="Go to column" columns={columns} onPick={(one) => onJump({ column: columns.indexOf(one) })} />
       )}
       <input inputMode="numeric" placeholder="Go to row" aria-label="Go to row" onKeyDown={jumpToRow} />
     </footer>

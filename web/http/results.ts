@@ -1,20 +1,11 @@
+import type { ResultPage, ResultQuery } from "../../api/page/types.ts";
 import type { TestResult } from "../../table/test-result.ts";
 import { get, post } from "./client.ts";
 
 const SERVICE = "/nitestmonitor/v2";
 
-export interface ResultSearch {
-  filter: string;
-  substitutions: string[];
-  take: number;
-  continuationToken?: string;
-}
-
 /** Newest first. */
-export function searchResults(
-  search: ResultSearch,
-  signal: AbortSignal,
-): Promise<{ results: TestResult[]; continuationToken: string | null }> {
+export function searchResults(search: ResultQuery, signal: AbortSignal): Promise<ResultPage> {
   return post(`${SERVICE}/query-results`, { ...search, orderBy: "STARTED_AT", descending: true }, signal);
 }
 

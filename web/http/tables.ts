@@ -1,4 +1,4 @@
-import type { PropertyMatches } from "../../api/page/types.ts";
+import type { PropertyMatches, TableQuery } from "../../api/page/types.ts";
 import { DATASET_PREFIX } from "../../table/files.ts";
 import type { DecimatedQuery, RowQuery } from "../../table/query.ts";
 import type { Frame, Table } from "../../table/stored.ts";
@@ -17,17 +17,8 @@ export type TableSummary = Pick<
   "id" | "name" | "properties" | "rowCount" | "rowsModifiedAt" | "metadataRevision"
 > & { columnCount: number };
 
-export interface TableSearch {
-  filter?: string;
-  substitutions?: string[];
-  orderBy?: string;
-  orderByDescending?: boolean;
-  take: number;
-  continuationToken?: string;
-}
-
 export function searchTables(
-  search: TableSearch,
+  search: TableQuery,
   signal: AbortSignal,
 ): Promise<{ tables: TableSummary[]; continuationToken: string | null }> {
   return post(`${SERVICE}/query-tables`, { orderBy: "ROWS_MODIFIED_AT", ...search, projection: SUMMARY }, signal);

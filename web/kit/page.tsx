@@ -83,6 +83,9 @@ export function Pager({ next }: { next: string | null }): VNode | null {
   );
 }
 
+/** A list's pages go by tokens, or by how many items they skip. */
+const FIRST_PAGE = { page: undefined, skip: undefined };
+
 interface SearchProps {
   param: string;
   label: string;
@@ -103,7 +106,7 @@ export function SearchBox({ param, label, suggestions, onFocus }: SearchProps): 
         aria-label={label}
         placeholder={label}
         value={route.use().params.get(param) ?? ""}
-        onInput={({ currentTarget }) => setParams({ [param]: currentTarget.value, page: undefined }, "replace")}
+        onInput={({ currentTarget }) => setParams({ [param]: currentTarget.value, ...FIRST_PAGE }, "replace")}
       />
       {suggestions && (
         <datalist id={listId}>

@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import type { Plot } from "../../table/plot.ts";
 import { type Column, indexPosition, isRowNumber } from "../../table/schema.ts";
-import { ColumnList } from "../kit/column-list.tsx";
+import { ColumnMenu } from "../kit/column-menu.tsx";
+import type { ShownColumn } from "../kit/columns.ts";
+import { Select } from "../kit/fields.tsx";
 import { Popover } from "../kit/popover.tsx";
 import { type Params, setParams } from "../kit/route.ts";
 import { datasetIn, type Plottable } from "./plottable.ts";
@@ -23,30 +25,6 @@ interface Props {
   plottable: Plottable;
   plot: Plot;
   suggestion: Suggestion;
-}
-
-interface SelectProps {
-  label: string;
-  value: string | undefined;
-  /** Titles by value. An object would put the values that are numbers first. */
-  choices: Record<string, string> | [string, string][];
-  changesFor(value: string): Params;
-}
-
-function Select({ label, value = "", choices, changesFor }: SelectProps): VNode {
-  return (
-    <select
-      aria-label={label}
-      value={value}
-      onChange={({ currentTarget }) => setParams(changesFor(currentTarget.value))}
-    >
-      {(Array.isArray(choices) ? choices : Object.entries(choices)).map(([choice, title]) => (
-        <option key={choice} value={choice}>
-          {title}
-        </option>
-      ))}
-    </select>
-  );
 }
 
 function labelled(role: string, text: string): VNode {
@@ -95,58 +73,42 @@ function XMenu({ plottable: { columns }, plot, suggestion }: Props): VNode {
   }
   const x = columns.find(({ name }) => name === plot.x);
   return (
-    <Popover label={labelled("X", x ? nameOf(x) : plot.x)}>
-      {(close) => (
-        <ColumnList
-          columns={[...byTitle].map(([name, column]) => ({ ...column, name }))}
-          onPick={({ name }) => {
-            close();
-            pick(byTitle.get(name) as Column);
-          }}
-        />
-      )}
-    </Popover>
+    <ColumnMenu
+      label={labelled("X", x ? nameOf(x) : plot.x)}
+      columns={[...byTitle].map(([name, column]) => ({ ...column, name }))}
+      onPick={({ name }) => pick(byTitle.get(name) as Column)}
+    />
   );
 }
 
 function YMenu({ plottable: { columns }, plot }: Props): VNode {
   const isHistogram = plot.kind === "histogram";
-  // Limits belong to the first column.
-  function choose(y: string[]): void {
+  function pick({ name }: ShownColumn): void {
+    const y = isHistogram ? [name] : plot.y.includes(name) ? plot.y.filter((own) => own !== name) : [...plot.y, name];
+    // Limits belong to the first column.
     const forgotten = y[0] !== plot.y[0] && { low: undefined, high: undefined };
     if (y.length > 0) setParams({ y, ...forgotten, ...(isHistogram && { zoom: undefined }) });
   }
   return (
-    <Popover label={isHistogram ? labelled("Of", plot.y[0]) : labelled("Y", plot.y.join(", "))}>
-      {(close) => (
-        <ColumnList
-          columns={columns.filter(isNumeric)}
-          chosen={isHistogram ? undefined : plot.y}
-          onPick={({ name }) => {
-            if (isHistogram) close();
-            choose(isHistogram ? [name] : plot.y.includes(name) ? plot.y.filter((y) => y !== name) : [...plot.y, name]);
-          }}
-        />
-      )}
-    </Popover>
+    <ColumnMenu
+      label={isHistogram ? labelled("Of", plot.y[0]) : labelled("Y", plot.y.join(", "))}
+      columns={columns.filter(isNumeric)}
+      chosen={isHistogram ? undefined : plot.y}
+      staysOpen={!isHistogram}
+      onPick={pick}
+    />
   );
 }
 
 /** A click on the chosen column takes the split back. */
 function SplitMenu({ plottable: { columns }, plot: { split } }: Props): VNode {
   return (
-    <Popover label={split === undefined ? "Split" : labelled("Split by", split)}>
-      {(close) => (
-        <ColumnList
-          columns={columns.filter(({ columnType }) => columnType !== "INDEX")}
-          chosen={split === undefined ? [] : [split]}
-          onPick={({ name }) => {
-            close();
-            setParams({ split: name === split ? undefined : name });
-          }}
-        />
-      )}
-    </Popover>
+    <ColumnMenu
+      label={split === undefined ? "Split" : labelled("Split by", split)}
+      columns={columns.filter(({ columnType }) => columnType !== "INDEX")}
+      chosen={split === undefined ? [] : [split]}
+      onPick={({ name }) => setParams({ split: name === split ? undefined : name })}
+    />
   );
 }
 
@@ -172,28 +134,28 @@ export function PlotControls(props: Props): VNode {
   return (
     <>
       <Select
-        label="Kind of plot"
+        aria-label="Kind of plot"
         value={kind}
         choices={hasFiles(plottable) ? KIND_TITLES : kindsOfOneFile}
-        changesFor={(value) => changesForKind(value, props)}
+        onChange={(value) => setParams(changesForKind(value, props))}
       />
       {kind !== "histogram" && <XMenu {...props} />}
       <YMenu {...props} />
       {kind !== "curves" && hasFiles(plottable) && !isOfProperties && (
         <Select
-          label="Value of each file"
+          aria-label="Value of each file"
           value={plot.statistic ?? (kind === "trend" ? "mean" : "")}
           choices={{ ...(kind === "histogram" && { "": "Every row" }), ...STATISTIC_TITLES }}
-          changesFor={(statistic) => ({ statistic, zoom: undefined })}
+          onChange={(statistic) => setParams({ statistic, zoom: undefined })}
         />
       )}
       <SplitMenu {...props} />
       {kind !== "histogram" && (
         <Select
-          label="Style"
+          aria-label="Style"
           value={plot.style}
           choices={{ lines: "Lines", points: "Points", bars: "Bars" }}
-          changesFor={(style) => ({ style })}
+          onChange={(style) => setParams({ style })}
         />
       )}
       {kind === "curves" && plot.style !== "points" && (
@@ -203,17 +165,17 @@ export function PlotControls(props: Props): VNode {
         {(close) => <LimitsForm plot={plot} columns={columns.filter(isNumeric)} onDone={close} />}
       </Popover>
       <Select
-        label="Scales"
+        aria-label="Scales"
         value={plot.log?.filter((axis) => canLogX || axis === "y").join("")}
         choices={{ "": "Linear", y: "Log Y", ...(canLogX && { x: "Log X", xy: "Log X and Y" }) }}
-        changesFor={(axes) => ({ log: [...axes] })}
+        onChange={(axes) => setParams({ log: [...axes] })}
       />
       {isTime(x) && (
         <Select
-          label="Time window"
+          aria-label="Time window"
           value={isZoomed ? "" : plot.lastMs?.toString()}
           choices={[["", isZoomed ? "Zoomed" : "All time"], ...windows]}
-          changesFor={(last) => ({ last, zoom: undefined })}
+          onChange={(last) => setParams({ last, zoom: undefined })}
         />
       )}
       {canAlign && (

@@ -6,6 +6,7 @@ import { listDatasets } from "../http/datasets.ts";
 import { modifyPanel, pinPanel } from "../http/panels.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
+import { TextField } from "../kit/fields.tsx";
 import { useAction, useLoad } from "../kit/load.ts";
 import { go, href, route } from "../kit/route.ts";
 import { Failure } from "../kit/states.tsx";
@@ -61,10 +62,7 @@ function PinDialog({ plottable, plot, onClose }: Props & { onClose: () => void }
   }
   return (
     <Dialog title="Pin to the dashboard" verb="Pin" onSubmit={pin} onClose={onClose}>
-      <label class="field">
-        Title
-        <input required maxLength={LONGEST_TITLE} value={title} onInput={(e) => setTitle(e.currentTarget.value)} />
-      </label>
+      <TextField label="Title" required maxLength={LONGEST_TITLE} value={title} onInput={setTitle} />
       {dataset && (
         <label class="choice">
           <input type="checkbox" checked={follows} onChange={() => setFollows(!follows)} />
@@ -75,10 +73,7 @@ function PinDialog({ plottable, plot, onClose }: Props & { onClose: () => void }
         </label>
       )}
       {dataset && follows && (
-        <label class="field">
-          Only files whose names contain
-          <input value={search ?? dataset.successors} onInput={({ currentTarget }) => setSearch(currentTarget.value)} />
-        </label>
+        <TextField label="Only files whose names contain" value={search ?? dataset.successors} onInput={setSearch} />
       )}
       <p class="muted">{promiseOf({ plottable, plot })} Everyone who opens the page sees it.</p>
     </Dialog>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { type Column, DATA_TYPES, type DataType } from "../../table/schema.ts";
 import type { ReadOptions } from "../http/lessons.ts";
-import { TextBox } from "../kit/text-box.tsx";
+import { Select, TextBox } from "../kit/fields.tsx";
 import type { Draft } from "./draft.ts";
 
 type Edit = NonNullable<ReadOptions["columnEdits"]>[string];
@@ -41,13 +41,7 @@ export function ColumnEditor({ columns, chosen, draft, onChoose }: Props): VNode
     <div class="column-editor">
       <label class="field">
         Column
-        <select value={chosen} onChange={({ currentTarget }) => onChoose(currentTarget.value)}>
-          {[...columns.keys()].map((own) => (
-            <option key={own} value={own}>
-              {own}
-            </option>
-          ))}
-        </select>
+        <Select value={chosen} choices={[...columns.keys()].map((own) => [own, own])} onChange={onChoose} />
       </label>
       <label class={`field ${edit.name ? "changed" : ""}`}>
         Name
@@ -59,17 +53,11 @@ export function ColumnEditor({ columns, chosen, draft, onChoose }: Props): VNode
       </label>
       <label class={`field ${edit.type ? "changed" : ""}`}>
         Type
-        <select
-          value={edit.type ?? ""}
-          onChange={({ currentTarget }) => change({ type: DATA_TYPES.find((type) => type === currentTarget.value) })}
-        >
-          <option value="">{edit.type || !column ? "Auto" : `Auto: ${TYPE_TITLES[column.dataType]}`}</option>
-          {Object.entries(TYPE_TITLES).map(([type, title]) => (
-            <option key={type} value={type}>
-              {title}
-            </option>
-          ))}
-        </select>
+        <Select
+          value={edit.type}
+          choices={{ "": edit.type || !column ? "Auto" : `Auto: ${TYPE_TITLES[column.dataType]}`, ...TYPE_TITLES }}
+          onChange={(value) => change({ type: DATA_TYPES.find((type) => type === value) })}
+        />
       </label>
       <label class={`field ${edit.unit === undefined ? "" : "changed"}`}>
         Unit

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Trial } from "../../api/page/types.ts";
 import type { LineRange } from "../../table/line-ranges.ts";
 import { readExcerpt } from "../http/lessons.ts";
+import { Select } from "../kit/fields.tsx";
 import { useLoad } from "../kit/load.ts";
 import { setParams } from "../kit/route.ts";
 import { Empty, Loaded } from "../kit/states.tsx";
@@ -78,17 +79,12 @@ export function LinesPane({ runId, draft, trial, part }: Props): VNode {
     <section class="card pane" aria-label="The file's lines">
       {parts.length > 1 && (
         <div class="toolbar">
-          <select
+          <Select
             aria-label="Sheet or file"
             value={shownPart}
-            onChange={({ currentTarget }) => setParams({ part: currentTarget.value }, "replace")}
-          >
-            {parts.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
-          </select>
+            choices={parts.map((name) => [name, name])}
+            onChange={(name) => setParams({ part: name }, "replace")}
+          />
           <label class="choice">
             <input type="checkbox" checked={isForAll} onChange={() => setForAll(!isForAll)} />
             Mark all {parts.length} alike

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import type { LineRange } from "../../table/line-ranges.ts";
 import { Button } from "../kit/button.tsx";
+import { TextBox } from "../kit/fields.tsx";
 import { Popover } from "../kit/popover.tsx";
-import { TextBox } from "../kit/text-box.tsx";
 import type { Mark } from "./marks.ts";
 
 const FIRST_MARKS: [Mark, string][] = [

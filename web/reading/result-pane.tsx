@@ -6,6 +6,7 @@ import { isGenerated } from "../../table/schema.ts";
 import { cellsOf } from "../grid/cells.ts";
 import { Grid } from "../grid/grid.tsx";
 import { FactList } from "../kit/facts.tsx";
+import { Select } from "../kit/fields.tsx";
 import { Popover } from "../kit/popover.tsx";
 import { setParams } from "../kit/route.ts";
 import { Empty } from "../kit/states.tsx";
@@ -40,17 +41,12 @@ function TableResult({ tables, shown, answered, draft, mayEdit, badRowCount }: P
     <>
       <div class="toolbar">
         {tables.length > 1 ? (
-          <select
+          <Select
             aria-label="Table"
             value={name}
-            onChange={({ currentTarget }) => setParams({ table: currentTarget.value }, "replace")}
-          >
-            {tables.map((table) => (
-              <option key={table.name} value={table.name}>
-                {table.name}
-              </option>
-            ))}
-          </select>
+            choices={tables.map((table) => [table.name, table.name])}
+            onChange={(table) => setParams({ table }, "replace")}
+          />
         ) : (
           <strong class="clipped">{name}</strong>
         )}

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Trial } from "../../api/page/types.ts";
 import type { ReadOptions } from "../http/lessons.ts";
-import { TextBox } from "../kit/text-box.tsx";
+import { Select, TextBox } from "../kit/fields.tsx";
 import type { Draft } from "./draft.ts";
 import { SETTINGS, type Setting } from "./setting-values.ts";
 
@@ -17,23 +17,18 @@ function SettingField({ setting: { key, label, values }, draft, trial, shown }: 
     trial.taught[key] ?? (own === undefined ? { ...shown?.detected, ...(trial.fault && FAILING) }[key] : undefined);
   const title = values.find(([value]) => value === current?.toLowerCase() || value === current)?.[1] ?? current;
   const origin = isFixed ? "Routine" : key in trial.taught ? "Taught" : "Auto";
+  const unchanged = title === undefined ? origin : `${origin}: ${title}`;
   const all = own === undefined || values.some(([value]) => value === own) ? values : [...values, [own, own]];
   return (
     <label class={`field ${own === undefined ? "" : "changed"}`} title={isFixed ? FIXED : undefined}>
       {label}
-      <select
+      <Select
         id={`read-${key}`}
         disabled={isFixed}
         value={all.findIndex(([value]) => value === own)}
-        onChange={({ currentTarget }) => draft.change({ [key]: all[currentTarget.selectedIndex - 1]?.[0] })}
-      >
-        <option value={-1}>{title === undefined ? origin : `${origin}: ${title}`}</option>
-        {all.map(([value, name], at) => (
-          <option key={value} value={at}>
-            {name}
-          </option>
-        ))}
-      </select>
+        choices={[[-1, unchanged], ...all.map(([, name], at): [number, string] => [at, name])]}
+        onChange={(at) => draft.change({ [key]: all[Number(at)]?.[0] })}
+      />
     </label>
   );
 }

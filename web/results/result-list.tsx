@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
+import type { ResultQuery } from "../../api/page/types.ts";
 import { STATUS_TYPES, type TestResult } from "../../table/test-result.ts";
-import { type ResultSearch, searchResults } from "../http/results.ts";
+import { searchResults } from "../http/results.ts";
+import { Select } from "../kit/fields.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, Pager, pageToken, SearchBox } from "../kit/page.tsx";
 import { href, route, setParams } from "../kit/route.ts";
@@ -17,7 +19,7 @@ const TESTS = {
   status: "status.statusType == @2",
 };
 
-function searchIn(params: URLSearchParams): ResultSearch {
+function searchIn(params: URLSearchParams): ResultQuery {
   const substitutions = Object.keys(TESTS).map((param) => params.get(param)?.trim() ?? "");
   const tests = Object.values(TESTS).filter((_, at) => substitutions[at] !== "");
   return { filter: tests.join(" and "), substitutions, take: PAGE_SIZE, continuationToken: pageToken(params) };
@@ -78,18 +80,12 @@ export function ResultList(): VNode {
         <search class="toolbar">
           <SearchBox param="serial" label="Serial number" />
           <SearchBox param="part" label="Part number" />
-          <select
+          <Select
             aria-label="Status"
             value={params.get("status") ?? ""}
-            onChange={({ currentTarget }) => setParams({ status: currentTarget.value, page: undefined })}
-          >
-            <option value="">Any status</option>
-            {STATUS_TYPES.map((type) => (
-              <option key={type} value={type}>
-                {titleOf(type)}
-              </option>
-            ))}
-          </select>
+            choices={{ "": "Any status", ...Object.fromEntries(STATUS_TYPES.map((type) => [type, titleOf(type)])) }}
+            onChange={(status) => setParams({ status, page: undefined })}
+          />
         </search>
       </Heading>
       <Loaded from={loading}>

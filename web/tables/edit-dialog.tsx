@@ -5,6 +5,7 @@ import type { Table } from "../../table/stored.ts";
 import { modifyTable } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { Dialog } from "../kit/dialog.tsx";
+import { TextField } from "../kit/fields.tsx";
 import { shownName } from "../kit/text.tsx";
 
 type Entry = [key: string, value: string];
@@ -33,10 +34,7 @@ export function EditDialog(props: { table: Table; onSaved: () => void; onClose: 
   }
   return (
     <Dialog title="Edit the name and properties" verb="Save" onSubmit={save} onClose={props.onClose}>
-      <label class="field">
-        Name
-        <input required value={name} onInput={(event) => setName(event.currentTarget.value)} />
-      </label>
+      <TextField label="Name" required value={name} onInput={setName} />
       <div class="entries">
         {entries.map(([key, value], at) => (
           <div key={at}>

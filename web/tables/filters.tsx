@@ -6,6 +6,7 @@ import type { Readable } from "../../table/stored.ts";
 import { readRows } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { labelOf } from "../kit/columns.ts";
+import { Select, TextField } from "../kit/fields.tsx";
 import { useAction } from "../kit/load.ts";
 import { Popover } from "../kit/popover.tsx";
 import { setParams } from "../kit/route.ts";
@@ -69,6 +70,10 @@ function FilterForm({ table, onAdd }: { table: Readable; onAdd: (filter: Filter)
   const action = useAction();
   const column = table.columns[position];
   const tests = testsFor(column);
+  function chooseColumn(at: string): void {
+    setPosition(Number(at));
+    setChoice(0);
+  }
   function submit(event: Event): void {
     event.preventDefault();
     const filter = {
@@ -84,35 +89,18 @@ function FilterForm({ table, onAdd }: { table: Readable; onAdd: (filter: Filter)
     <form class="form" onSubmit={submit}>
       <label class="field">
         Column
-        <select
-          value={position}
-          onChange={({ currentTarget }) => {
-            setPosition(currentTarget.selectedIndex);
-            setChoice(0);
-          }}
-        >
-          {table.columns.map((one, at) => (
-            <option key={one.name} value={at}>
-              {labelOf(one)}
-            </option>
-          ))}
-        </select>
+        <Select value={position} choices={table.columns.map((one, at) => [at, labelOf(one)])} onChange={chooseColumn} />
       </label>
       <label class="field">
         Test
-        <select value={choice} onChange={({ currentTarget }) => setChoice(currentTarget.selectedIndex)}>
-          {tests.map((test, at) => (
-            <option key={titleOf(test)} value={at}>
-              {titleOf(test)}
-            </option>
-          ))}
-        </select>
+        <Select
+          value={choice}
+          choices={tests.map((test, at) => [at, titleOf(test)])}
+          onChange={(at) => setChoice(Number(at))}
+        />
       </label>
       {tests[choice].value !== null && (
-        <label class="field">
-          Value
-          <input value={value} placeholder={HINTS[column.dataType]} onInput={(e) => setValue(e.currentTarget.value)} />
-        </label>
+        <TextField label="Value" value={value} placeholder={HINTS[column.dataType]} onInput={setValue} />
       )}
       {dropsEmptyCells(tests[choice], column) && (
         <small>This leaves out the empty cells too. “is null” finds those.</small>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { findProperties, NAME_CONTAINS, searchTables, type TableSearch, type TableSummary } from "../http/tables.ts";
+import type { TableQuery } from "../../api/page/types.ts";
+import { findProperties, NAME_CONTAINS, searchTables, type TableSummary } from "../http/tables.ts";
 import { Icon } from "../kit/icon.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, Pager, pageToken, SearchBox } from "../kit/page.tsx";
@@ -17,7 +18,7 @@ function wordsIn(params: URLSearchParams): string[] {
 }
 
 /** `keys` are the properties that the typed one stands for. */
-function searchIn(params: URLSearchParams, keys: readonly string[] = []): TableSearch {
+function searchIn(params: URLSearchParams, keys: readonly string[] = []): TableQuery {
   const [name, , value] = wordsIn(params);
   const ofKeys = keys.map((_, at) =>
     value ? `properties[@${at + 2}].ToLower().Contains(@1.ToLower())` : `properties.ContainsKey(@${at + 2})`,
@@ -26,7 +27,7 @@ function searchIn(params: URLSearchParams, keys: readonly string[] = []): TableS
   return {
     filter: tests.filter(Boolean).join(" and "),
     substitutions: [name, value, ...keys],
-    orderBy: params.get("sort") ?? NEWEST,
+    orderBy: (params.get("sort") ?? NEWEST) as TableQuery["orderBy"],
     orderByDescending: !params.has("ascending"),
     take: PAGE_SIZE,
     continuationToken: pageToken(params),

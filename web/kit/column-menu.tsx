@@ -1,7 +1,8 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { labelOf, type ShownColumn } from "./columns.ts";
 import { Icon } from "./icon.tsx";
+import { Popover } from "./popover.tsx";
 import { grouped } from "./text.tsx";
 
 const MOST_LISTED = 100;
@@ -14,7 +15,7 @@ interface Props {
 }
 
 /** Finds a column among thousands. Enter picks the best match. */
-export function ColumnList({ columns, chosen, onPick }: Props): VNode {
+function ColumnList({ columns, chosen, onPick }: Props): VNode {
   const [search, setSearch] = useState("");
   const [chosenAtFirst] = useState(new Set(chosen));
   const wanted = search.toLowerCase();
@@ -54,5 +55,16 @@ export function ColumnList({ columns, chosen, onPick }: Props): VNode {
         <p class="muted">Type to find the other {grouped(matches.length - MOST_LISTED)}.</p>
       )}
     </div>
+  );
+}
+
+/** A button that opens the list of columns. A pick closes it, unless it `staysOpen` for further ones. */
+export function ColumnMenu(props: Props & { label: ComponentChildren; staysOpen?: boolean }): VNode {
+  function pick(column: ShownColumn, close: () => void): void {
+    if (!props.staysOpen) close();
+    props.onPick(column);
+  }
+  return (
+    <Popover label={props.label}>{(close) => <ColumnList {...props} onPick={(one) => pick(one, close)} />}</Popover>
   );
 }
