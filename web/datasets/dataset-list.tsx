@@ -3,6 +3,7 @@ import type { DatasetSummary } from "../../table/files.ts";
 import { listDatasets } from "../http/datasets.ts";
 import { Age } from "../kit/age.tsx";
 import { RoutineFact } from "../kit/facts.tsx";
+import { type ListColumn, ListTable } from "../kit/list-table.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, SearchBox } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
@@ -17,45 +18,34 @@ const NO_DATASETS = (
   </Empty>
 );
 
-function DatasetRow({ dataset }: { dataset: DatasetSummary }): VNode {
+function nameCell({ id, name, routine }: DatasetSummary): VNode {
   return (
-    <tr>
-      <th scope="row">
-        <a href={href(["datasets", dataset.id])}>{dataset.name}</a>
-        <small>
-          <RoutineFact name={dataset.routine} />
-        </small>
-      </th>
-      <td class="number">{grouped(dataset.tableCount)}</td>
-      <td class="number">{grouped(dataset.rowCount)}</td>
-      <td class="number muted">
-        <Age time={dataset.rowsModifiedAt} />
-      </td>
-    </tr>
+    <>
+      <a href={href(["datasets", id])}>{name}</a>
+      <small>
+        <RoutineFact name={routine} />
+      </small>
+    </>
   );
 }
+
+const COLUMNS: ListColumn<DatasetSummary>[] = [
+  { title: "Name", isName: true, cell: nameCell },
+  { title: "Files", kind: "number", cell: ({ tableCount }) => grouped(tableCount) },
+  { title: "Rows", kind: "number", cell: ({ rowCount }) => grouped(rowCount) },
+  {
+    title: "Last rows",
+    kind: "number",
+    cellKind: "muted",
+    cell: ({ rowsModifiedAt }) => <Age time={rowsModifiedAt} />,
+  },
+];
 
 function Matches({ datasets }: { datasets: DatasetSummary[] }): VNode {
   const wanted = route.use().params.get("name")?.trim().toLowerCase() ?? "";
   const matches = datasets.filter(({ name, routine }) => `${name}\n${routine}`.toLowerCase().includes(wanted));
   if (matches.length === 0) return <Empty icon="search" title="No dataset matches" />;
-  return (
-    <table class="list">
-      <thead>
-        <tr>
-          <th>Name</th>
-          <th class="number">Files</th>
-          <th class="number">Rows</th>
-          <th class="number">Last rows</th>
-        </tr>
-      </thead>
-      <tbody>
-        {matches.map((dataset) => (
-          <DatasetRow key={dataset.id} dataset={dataset} />
-        ))}
-      </tbody>
-    </table>
-  );
+  return <ListTable columns={COLUMNS} rows={matches} />;
 }
 
 export function DatasetList(): VNode {

@@ -7,7 +7,7 @@ import { listFiles } from "../http/datasets.ts";
 import { Age } from "../kit/age.tsx";
 import { Button } from "../kit/button.tsx";
 import { labelOf, shownText } from "../kit/columns.ts";
-import { Icon } from "../kit/icon.tsx";
+import { type ListColumn, ListTable } from "../kit/list-table.tsx";
 import { useLoad, useOnChange } from "../kit/load.ts";
 import { SearchBox } from "../kit/page.tsx";
 import { href, route, setParams } from "../kit/route.ts";
@@ -30,98 +30,65 @@ function queryIn(params: URLSearchParams): FileQuery & { skip: number } {
   return { filters, search, orderBy, skip: Number(params.get("skip")) || 0, take: PAGE_SIZE };
 }
 
-function SortHeader({ order, title, isNumber }: { order: string; title: string; isNumber?: boolean }): VNode {
-  const { path, params } = route.use();
+type ListedFile = FilePage["files"][number];
+
+function sortBy(order: string): ListColumn<ListedFile>["sort"] {
+  const { path, params } = route.get();
   const isSorted = (params.get("order") ?? "name") === order;
   const direction = !isSorted ? undefined : params.has("reverse") ? "descending" : "ascending";
   const reverse = direction === "ascending" ? "1" : undefined;
-  return (
-    <th class={isNumber ? "number" : ""} aria-sort={direction}>
-      <a href={href(path, { order, reverse, skip: undefined }, params)}>
-        {title} {direction && <Icon name={direction} />}
-      </a>
-    </th>
-  );
+  return { direction, url: href(path, { order, reverse, skip: undefined }, params) };
 }
 
 /** A value leads to the files that have it. */
-function PropertyCell({ column, cell }: { column: Column; cell: string | null }): VNode {
+function PropertyLink({ column, cell }: { column: Column; cell: string | null }): VNode | null {
   const { path, params } = route.use();
+  if (cell === null) return null;
   const filters = [...filtersIn(params), { column: column.name, operation: "EQUALS", value: cell } as const];
   return (
-    <td class={NUMERIC_TYPES.includes(column.dataType) ? "number" : ""}>
-      {cell !== null && (
-        <a
-          class="property clipped"
-          href={href(path, { ...filterParams(filters), skip: undefined }, params)}
-          title={`Only the files whose ${column.name} is ${cell}`}
-        >
-          {shownText(cell, column)}
-        </a>
-      )}
-    </td>
+    <a
+      class="property clipped"
+      href={href(path, { ...filterParams(filters), skip: undefined }, params)}
+      title={`Only the files whose ${column.name} is ${cell}`}
+    >
+      {shownText(cell, column)}
+    </a>
   );
 }
 
-function FileTable({ page: { columns, files } }: { page: FilePage }): VNode {
+/** A box that ticks these files, or unticks them. */
+function Tick({ label, files }: { label: string; files: ListedFile[] }): VNode {
   const ticked = route.use().params.getAll("file");
-  const shown = [...columns.keys()].filter((at) => !BOOKKEEPING.includes(columns[at].name)).slice(0, MOST_PROPERTIES);
   const ids = files.map(({ id }) => id);
-  function tick(changed: string[], isTicked: boolean): void {
-    const others = ticked.filter((id) => !changed.includes(id));
-    setParams({ file: isTicked ? [...others, ...changed] : others });
-  }
+  const others = ticked.filter((id) => !ids.includes(id));
   return (
-    <table class="list files">
-      <thead>
-        <tr>
-          <th class="tick">
-            <input
-              type="checkbox"
-              aria-label="Tick the files of this page"
-              checked={ids.every((id) => ticked.includes(id))}
-              onChange={({ currentTarget }) => tick(ids, currentTarget.checked)}
-            />
-          </th>
-          <SortHeader order="name" title="File" />
-          {shown.map((at) => (
-            <SortHeader
-              key={columns[at].name}
-              order={`.${columns[at].name}`}
-              title={labelOf(columns[at])}
-              isNumber={NUMERIC_TYPES.includes(columns[at].dataType)}
-            />
-          ))}
-          <SortHeader order="rowCount" title="Rows" isNumber />
-          <SortHeader order="rowsModifiedAt" title="Last rows" isNumber />
-        </tr>
-      </thead>
-      <tbody>
-        {files.map(({ id, name, cells, rowCount, rowsModifiedAt }) => (
-          <tr key={id}>
-            <td class="tick">
-              <input
-                type="checkbox"
-                aria-label={`Plot ${name}`}
-                checked={ticked.includes(id)}
-                onChange={({ currentTarget }) => tick([id], currentTarget.checked)}
-              />
-            </td>
-            <th scope="row">
-              <a href={href(["tables", id])}>{shownName(name)}</a>
-            </th>
-            {shown.map((at) => (
-              <PropertyCell key={columns[at].name} column={columns[at]} cell={cells[at]} />
-            ))}
-            <td class="number">{grouped(rowCount)}</td>
-            <td class="number muted">
-              <Age time={rowsModifiedAt} />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    <input
+      type="checkbox"
+      aria-label={label}
+      checked={ids.every((id) => ticked.includes(id))}
+      onChange={({ currentTarget }) => setParams({ file: currentTarget.checked ? [...others, ...ids] : others })}
+    />
   );
+}
+
+function listColumns({ columns, files }: FilePage): ListColumn<ListedFile>[] {
+  const shown = [...columns.entries()].filter(([, { name }]) => !BOOKKEEPING.includes(name)).slice(0, MOST_PROPERTIES);
+  const properties = shown.map(([at, column]) => ({
+    title: labelOf(column),
+    sort: sortBy(`.${column.name}`),
+    kind: NUMERIC_TYPES.includes(column.dataType) ? "number" : "",
+    cell: ({ cells }: ListedFile) => <PropertyLink column={column} cell={cells[at]} />,
+  }));
+  const tick = (file: ListedFile): VNode => <Tick label={`Plot ${file.name}`} files={[file]} />;
+  const link = ({ id, name }: ListedFile): VNode => <a href={href(["tables", id])}>{shownName(name)}</a>;
+  const age = ({ rowsModifiedAt }: ListedFile): VNode => <Age time={rowsModifiedAt} />;
+  return [
+    { title: <Tick label="Tick the files of this page" files={files} />, kind: "tick", cell: tick },
+    { title: "File", sort: sortBy("name"), isName: true, cell: link },
+    ...properties,
+    { title: "Rows", sort: sortBy("rowCount"), kind: "number", cell: ({ rowCount }) => grouped(rowCount) },
+    { title: "Last rows", sort: sortBy("rowsModifiedAt"), kind: "number", cellKind: "muted", cell: age },
+  ];
 }
 
 function Pages({ skip, totalCount }: { skip: number; totalCount: number }): VNode {
@@ -175,7 +142,7 @@ export function FileList({ dataset }: { dataset: Dataset }): VNode {
             <Empty icon="search" title="No file matches" />
           ) : (
             <div key={query.skip} class="file-scroller">
-              <FileTable page={page} />
+              <ListTable kind="files" columns={listColumns(page)} rows={page.files} />
             </div>
           )
         }

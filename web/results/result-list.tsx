@@ -3,6 +3,7 @@ import type { ResultQuery } from "../../api/page/types.ts";
 import { STATUS_TYPES, type TestResult } from "../../table/test-result.ts";
 import { searchResults } from "../http/results.ts";
 import { Select } from "../kit/fields.tsx";
+import { type ListColumn, ListTable } from "../kit/list-table.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, Pager, pageToken, SearchBox } from "../kit/page.tsx";
 import { href, route, setParams } from "../kit/route.ts";
@@ -25,40 +26,18 @@ function searchIn(params: URLSearchParams): ResultQuery {
   return { filter: tests.join(" and "), substitutions, take: PAGE_SIZE, continuationToken: pageToken(params) };
 }
 
-function ResultTable({ results }: { results: TestResult[] }): VNode {
-  return (
-    <table class="list">
-      <thead>
-        <tr>
-          <th>Status</th>
-          <th>Serial number</th>
-          <th class="optional">Part number</th>
-          <th class="optional">Program</th>
-          <th class="optional">Host</th>
-          <th class="number">Started</th>
-        </tr>
-      </thead>
-      <tbody>
-        {results.map(({ id, status, serialNumber, partNumber, programName, hostName, startedAt }) => (
-          <tr key={id}>
-            <td>
-              <StatusBadge status={status} />
-            </td>
-            <th scope="row">
-              <a href={href(["results", id])}>{serialNumber || "No serial number"}</a>
-            </th>
-            <td class="optional">{partNumber}</td>
-            <td class="optional">{programName}</td>
-            <td class="optional">{hostName}</td>
-            <td class="number muted">
-              <When time={startedAt} />
-            </td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
-}
+const COLUMNS: ListColumn<TestResult>[] = [
+  { title: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    title: "Serial number",
+    isName: true,
+    cell: ({ id, serialNumber }) => <a href={href(["results", id])}>{serialNumber || "No serial number"}</a>,
+  },
+  { title: "Part number", kind: "optional", cell: ({ partNumber }) => partNumber },
+  { title: "Program", kind: "optional", cell: ({ programName }) => programName },
+  { title: "Host", kind: "optional", cell: ({ hostName }) => hostName },
+  { title: "Started", kind: "number", cellKind: "muted", cell: ({ startedAt }) => <When time={startedAt} /> },
+];
 
 const NONE_YET = (
   <Empty icon="result" title="No test results yet">
@@ -91,7 +70,9 @@ export function ResultList(): VNode {
       <Loaded from={loading}>
         {({ results, continuationToken }) => (
           <>
-            <section class="card scrolling">{results.length > 0 ? <ResultTable results={results} /> : none}</section>
+            <section class="card scrolling">
+              {results.length > 0 ? <ListTable columns={COLUMNS} rows={results} /> : none}
+            </section>
             <Pager next={continuationToken} />
           </>
         )}

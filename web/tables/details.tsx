@@ -6,29 +6,33 @@ import { lossOfDelete } from "../http/runs.ts";
 import { deleteTable } from "../http/tables.ts";
 import { Button } from "../kit/button.tsx";
 import { FactList } from "../kit/facts.tsx";
+import { type ListColumn, ListTable } from "../kit/list-table.tsx";
 import { LossDialog } from "../kit/loss-dialog.tsx";
 import { go, href } from "../kit/route.ts";
 import { When } from "../kit/text.tsx";
 import { EditDialog } from "./edit-dialog.tsx";
 import { Sources } from "./sources.tsx";
 
-function ColumnRow({ column }: { column: Column }): VNode {
-  const { unit, ...others } = column.properties;
+function typeCell({ dataType, columnType }: Column): VNode {
   return (
-    <tr>
-      <th scope="row">{column.name}</th>
-      <td>
-        <code>{column.dataType}</code> {column.columnType !== "NORMAL" && <span class="chip">{column.columnType}</span>}
-      </td>
-      <td>{unit}</td>
-      <td class="muted wrapped">
-        {Object.entries(others)
-          .map(([key, value]) => `${key}: ${value}`)
-          .join("\n")}
-      </td>
-    </tr>
+    <>
+      <code>{dataType}</code> {columnType !== "NORMAL" && <span class="chip">{columnType}</span>}
+    </>
   );
 }
+
+function propertiesCell({ properties: { unit: _, ...others } }: Column): string {
+  return Object.entries(others)
+    .map(([key, value]) => `${key}: ${value}`)
+    .join("\n");
+}
+
+const COLUMNS: ListColumn<Column>[] = [
+  { title: "Column", isName: true, cell: ({ name }) => name },
+  { title: "Type", cell: typeCell },
+  { title: "Unit", cell: ({ properties }) => properties.unit },
+  { title: "Properties", cellKind: "muted wrapped", cell: propertiesCell },
+];
 
 export function Details({ table, onChange }: { table: Table; onChange: () => void }): VNode {
   const [dialog, setDialog] = useState<"edit" | "delete">();
@@ -37,21 +41,7 @@ export function Details({ table, onChange }: { table: Table; onChange: () => voi
   return (
     <div class="details">
       <section class="card scrolling">
-        <table class="list" aria-label="Columns">
-          <thead>
-            <tr>
-              <th>Column</th>
-              <th>Type</th>
-              <th>Unit</th>
-              <th>Properties</th>
-            </tr>
-          </thead>
-          <tbody>
-            {table.columns.map((column) => (
-              <ColumnRow key={column.name} column={column} />
-            ))}
-          </tbody>
-        </table>
+        <ListTable label="Columns" columns={COLUMNS} rows={table.columns} />
       </section>
       <div class="stack">
         <section class="card padded" aria-label="Properties">

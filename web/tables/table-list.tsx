@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { TableQuery } from "../../api/page/types.ts";
 import { findProperties, NAME_CONTAINS, searchTables, type TableSummary } from "../http/tables.ts";
-import { Icon } from "../kit/icon.tsx";
+import { type ListColumn, ListTable } from "../kit/list-table.tsx";
 import { useLive } from "../kit/load.ts";
 import { Heading, Pager, pageToken, SearchBox } from "../kit/page.tsx";
 import { href, route } from "../kit/route.ts";
@@ -34,49 +34,50 @@ function searchIn(params: URLSearchParams, keys: readonly string[] = []): TableQ
   };
 }
 
-function SortHeader({ by, title, isNumber }: { by: string; title: string; isNumber?: boolean }): VNode {
-  const { path, params } = route.use();
+function sortBy(order: TableQuery["orderBy"]): ListColumn<TableSummary>["sort"] {
+  const { path, params } = route.get();
   const { orderBy, orderByDescending } = searchIn(params);
-  const direction = orderBy !== by ? undefined : orderByDescending ? "descending" : "ascending";
-  const ascends = direction ? orderByDescending : by === "NAME";
+  const direction = orderBy !== order ? undefined : orderByDescending ? "descending" : "ascending";
+  const ascends = direction ? orderByDescending : order === "NAME";
+  return { direction, url: href(path, { sort: order, ascending: ascends ? "1" : undefined, page: undefined }, params) };
+}
+
+function nameCell({ id, name, properties: { sourceFile } }: TableSummary): VNode {
   return (
-    <th class={isNumber ? "number" : ""} aria-sort={direction}>
-      <a href={href(path, { sort: by, ascending: ascends ? "1" : undefined, page: undefined }, params)}>
-        {title} {direction && <Icon name={direction} />}
-      </a>
-    </th>
+    <>
+      <a href={href(["tables", id])}>{shownName(name)}</a>
+      {sourceFile && <small>{sourceFile}</small>}
+    </>
   );
 }
 
 /** The properties that were searched for come first. */
-function TableRow({ table, keys }: { table: TableSummary; keys: readonly string[] }): VNode {
-  const { sourceFile, sourceRun: _, ...others } = table.properties;
+function propertiesCell(table: TableSummary, keys: readonly string[]): VNode {
+  const { sourceFile: _, sourceRun: __, ...others } = table.properties;
   const properties = Object.entries(others).sort(([a], [b]) => Number(keys.includes(b)) - Number(keys.includes(a)));
   return (
-    <tr>
-      <th scope="row">
-        <a href={href(["tables", table.id])}>{shownName(table.name)}</a>
-        {sourceFile && <small>{sourceFile}</small>}
-      </th>
-      <td class="shrinking optional">
-        <div class="chips">
-          {properties.slice(0, PROPERTIES_SHOWN).map(([property, value]) => (
-            <a key={property} class="chip" href={href(["tables"], { property, value })} title={`${property}: ${value}`}>
-              <span class="clipped">
-                <span class="muted">{property}</span> {value}
-              </span>
-            </a>
-          ))}
-          {properties.length > PROPERTIES_SHOWN && <small>+{properties.length - PROPERTIES_SHOWN}</small>}
-        </div>
-      </td>
-      <td class="number">{grouped(table.rowCount)}</td>
-      <td class="number optional">{grouped(table.columnCount)}</td>
-      <td class="number muted">
-        <When time={table.rowsModifiedAt} />
-      </td>
-    </tr>
+    <div class="chips">
+      {properties.slice(0, PROPERTIES_SHOWN).map(([property, value]) => (
+        <a key={property} class="chip" href={href(["tables"], { property, value })} title={`${property}: ${value}`}>
+          <span class="clipped">
+            <span class="muted">{property}</span> {value}
+          </span>
+        </a>
+      ))}
+      {properties.length > PROPERTIES_SHOWN && <small>+{properties.length - PROPERTIES_SHOWN}</small>}
+    </div>
   );
+}
+
+function listColumns(keys: readonly string[]): ListColumn<TableSummary>[] {
+  const updated = ({ rowsModifiedAt }: TableSummary): VNode => <When time={rowsModifiedAt} />;
+  return [
+    { title: "Name", sort: sortBy("NAME"), isName: true, cell: nameCell },
+    { title: "Properties", kind: "optional", cellKind: "shrinking", cell: (table) => propertiesCell(table, keys) },
+    { title: "Rows", sort: sortBy("NUMBER_OF_ROWS"), kind: "number", cell: ({ rowCount }) => grouped(rowCount) },
+    { title: "Columns", kind: "number optional", cell: ({ columnCount }) => grouped(columnCount) },
+    { title: "Updated", sort: sortBy(NEWEST), kind: "number", cellKind: "muted", cell: updated },
+  ];
 }
 
 function NoTables({ isSearch }: { isSearch: boolean }): VNode {
@@ -126,22 +127,7 @@ export function TableList(): VNode {
               {tables.length === 0 ? (
                 <NoTables isSearch={name + property !== ""} />
               ) : (
-                <table class="list">
-                  <thead>
-                    <tr>
-                      <SortHeader by="NAME" title="Name" />
-                      <th class="optional">Properties</th>
-                      <SortHeader by="NUMBER_OF_ROWS" title="Rows" isNumber />
-                      <th class="number optional">Columns</th>
-                      <SortHeader by={NEWEST} title="Updated" isNumber />
-                    </tr>
-                  </thead>
-                  <tbody>
-                    {tables.map((table) => (
-                      <TableRow key={table.id} table={table} keys={keys} />
-                    ))}
-                  </tbody>
-                </table>
+                <ListTable columns={listColumns(keys)} rows={tables} />
               )}
             </section>
             <Pager next={continuationToken} />
