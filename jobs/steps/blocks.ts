@@ -13,6 +13,8 @@ export const BATCH_BYTES = 4_000_000;
 
 const CELL_BYTES = 9;
 
+type Numbers = FixedVector["values"];
+
 /**
  * A rectangle of a batch's cells, each of which becomes one output row. It covers whole input rows, unless one of
  * those alone gives more than a batch.
@@ -55,7 +57,7 @@ export function* blocksOf(
 }
 
 /** Fills `values` with copies of its first `length` elements. */
-function tile(values: FixedVector["values"], length: number): void {
+function tile(values: Numbers, length: number): void {
   for (let filled = length; filled > 0 && filled < values.length; filled *= 2) values.copyWithin(filled, 0, filled);
 }
 
@@ -100,14 +102,8 @@ export function countFrom(first: number, length: number): Vector {
   return { dataType: "INT64", values };
 }
 
-type Numbers = Exclude<FixedVector["values"], BigInt64Array>;
-
 function scatter(from: Numbers, { startRow, endRow }: Block, into: Numbers, first: number, stride: number): void {
   for (let row = startRow, at = first; row < endRow; row++, at += stride) into[at] = from[row];
-}
-
-function scatterLongs(from: BigInt64Array, block: Block, into: BigInt64Array, first: number, stride: number): void {
-  for (let row = block.startRow, at = first; row < block.endRow; row++, at += stride) into[at] = from[row];
 }
 
 function interleaveText(columns: readonly (StringVector | undefined)[], block: Block): StringVector {
@@ -149,9 +145,7 @@ export function interleave(all: readonly (Vector | undefined)[], dataType: DataT
   if (dataType === "STRING") return { ...interleaveText(columns as (StringVector | undefined)[], block), nulls };
   const cells = fixedVector(dataType, block.cellCount);
   for (const [column, vector] of (columns as (FixedVector | undefined)[]).entries()) {
-    if (!vector) continue;
-    if (vector.dataType !== "INT64") scatter(vector.values, block, cells.values as Numbers, column, columns.length);
-    else scatterLongs(vector.values, block, cells.values as BigInt64Array, column, columns.length);
+    if (vector) scatter(vector.values, block, cells.values, column, columns.length);
   }
   return { ...cells, nulls };
 }

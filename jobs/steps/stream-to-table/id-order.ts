@@ -78,7 +78,7 @@ export function runStarts(ids: Vector): Int32Array {
   return starts.subarray(0, count);
 }
 
-export function isSorted(ids: Vector): boolean {
+function isSorted(ids: Vector): boolean {
   for (let row = vectorLength(ids) - 1; row > 0; row--) if (compareCells(ids, row - 1, ids, row) > 0) return false;
   return true;
 }

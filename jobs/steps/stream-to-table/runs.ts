@@ -144,14 +144,13 @@ export class RunPacker {
     return this.#sink.length + this.#idBytes;
   }
 
-  /** Takes one row or more, and returns the IDs of their runs. */
-  add(ids: Vector, fields: Int32Array, values: Vector, lines: Float64Array | undefined): Vector {
+  /** Takes one row or more. */
+  add(ids: Vector, fields: Int32Array, values: Vector, lines: Float64Array | undefined): void {
     const starts = runStarts(ids);
     const own = takeVector(ids, starts);
     this.#ids.push(own);
     this.#idBytes += batchBytes({ rowCount: starts.length, vectors: [own] });
     this.#ends.push({ dataType: "INT32", values: pack(this.#sink, starts, fields, values, lines) });
-    return own;
   }
 
   /** Empties it. The runs are valid only until the next `add`. */

@@ -9,7 +9,7 @@ import { readBytes } from "../../formats/byte-source.ts";
 import { BATCH_BYTES } from "../blocks.ts";
 import { compareCells } from "../compare.ts";
 import type { Partition, StepContext } from "../step.ts";
-import { isSorted, orderOf } from "./id-order.ts";
+import { orderOf } from "./id-order.ts";
 import { RunPacker, type Runs } from "./runs.ts";
 
 const SORTED_BYTES = 16_000_000;
@@ -48,13 +48,10 @@ export class BlockWriter {
     this.#sorts = sorts;
   }
 
-  /** Takes one row or more. Rows that are in ID order already are written at once, and others are gathered to be sorted. */
+  /** Takes one row or more. Rows that are to be sorted are gathered first. */
   add(ids: Vector, fields: Int32Array, values: Vector, lines: Float64Array | undefined): void {
-    const wasEmpty = this.#packer.byteLength === 0;
-    const runIds = this.#packer.add(ids, fields, values, lines);
-    const last = this.#blocks.at(-1)?.bounds;
-    const goesOn = wasEmpty && (!last || compareCells(last, 1, runIds, 0) <= 0) && isSorted(runIds);
-    if (!this.#sorts || goesOn || this.#packer.byteLength >= SORTED_BYTES) this.#flush();
+    this.#packer.add(ids, fields, values, lines);
+    if (!this.#sorts || this.#packer.byteLength >= SORTED_BYTES) this.#flush();
   }
 
   finish(): StoredBlock[] {
