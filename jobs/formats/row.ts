@@ -1,4 +1,4 @@
-import { grown } from "./grown.ts";
+import { grown } from "./typed-arrays.ts";
 
 /** What a format knows about a cell. */
 export const Cell = {

@@ -10,7 +10,7 @@ import { databaseOf, withTable } from "../tables/query.ts";
 
 async function drawResult(service: Service, sql: string, plot: Plot, signal?: AbortSignal): Promise<Drawn> {
   const { draw } = await import("../../storage/query/plot/draw.ts");
-  const { snapshotOfRows } = await import("../../storage/query/plot/held.ts");
+  const { snapshotOfRows } = await import("../../storage/query/scratch-table.ts");
   const rows = await querySql(service, sql, { take: Number.POSITIVE_INFINITY }, signal);
   const session = await (await databaseOf(service)).session(signal);
   let directory: string | undefined;

@@ -1,6 +1,7 @@
 import type { Value } from "../../../table/batch.ts";
 import type { Field, Properties } from "../../../table/schema.ts";
 import type { Status, TestedUnit } from "../../../table/test-result.ts";
+import { statusOf } from "../../../table/test-result.ts";
 import { field, PART_FIELDS, partCells, propertiesOf, type ToUtc } from "../reports/tables.ts";
 import { readMir, readTime } from "./lot.ts";
 import { Kind, type Records } from "./records.ts";
@@ -9,12 +10,7 @@ import { Kind, type Records } from "./records.ts";
 const [RETEST, ABNORMAL_END, FAILED, NO_VERDICT] = [0x03, 0x04, 0x08, 0x10];
 const [NO_BIN, NO_COORDINATE] = [0xffff, 0x8000];
 
-const STATUSES = {
-  passed: { statusType: "PASSED", statusName: "Passed" },
-  failed: { statusType: "FAILED", statusName: "Failed" },
-  aborted: { statusType: "TERMINATED", statusName: "Terminated" },
-  unjudged: { statusType: "DONE", statusName: "Done" },
-} as const;
+const [PASS, FAIL, ABORT, UNJUDGED] = ["Passed", "Failed", "Terminated", "Done"].map(statusOf);
 
 export const STDF_PART_FIELDS: Field[] = [
   ...PART_FIELDS,
@@ -115,16 +111,16 @@ export class PartReader {
   }
 }
 
-function statusOf({ flags }: Part): Status {
-  if (!(flags & (FAILED | NO_VERDICT))) return STATUSES.passed;
-  if (flags & ABNORMAL_END) return STATUSES.aborted;
-  return flags & NO_VERDICT ? STATUSES.unjudged : STATUSES.failed;
+function statusOfPart({ flags }: Part): Status {
+  if (!(flags & (FAILED | NO_VERDICT))) return PASS;
+  if (flags & ABNORMAL_END) return ABORT;
+  return flags & NO_VERDICT ? UNJUDGED : FAIL;
 }
 
 function rowOf(part: Part, index: number, bins: BinNames): Value[] {
   const { lot, wafer, x, y, head, site, hardBin, softBin } = part;
   return [
-    ...partCells({ serialNumber: part.id, status: statusOf(part) }, index),
+    ...partCells({ serialNumber: part.id, status: statusOfPart(part) }, index),
     ...[lot.LOT_ID ?? null, wafer?.id || null, x, y, head, site, hardBin, softBin],
     ...[bins.hard.get(hardBin) ?? null, bins.soft.get(softBin) ?? null],
     ...[part.testCount, part.seconds ?? null, (part.flags & RETEST) !== 0, part.text || null],
@@ -149,7 +145,7 @@ export function unitOf(part: Part): TestedUnit {
   const { lot, wafer, x, y, site } = part;
   return {
     serialNumber: part.id,
-    status: statusOf(part),
+    status: statusOfPart(part),
     startedAt: wafer?.startedAt ?? lot.START_T,
     totalTimeInSeconds: part.seconds,
     programName: lot.JOB_NAM,

@@ -1,7 +1,7 @@
 import type { Batch, Vector } from "../../../table/batch.ts";
 import type { Field } from "../../../table/schema.ts";
-import { grown } from "../grown.ts";
 import { field, measurementFields } from "../reports/tables.ts";
+import { grown, unsignedAsInt64 } from "../typed-arrays.ts";
 import { TextPool } from "./text-pool.ts";
 
 export const STDF_MEASUREMENT_FIELDS: Field[] = [
@@ -84,7 +84,8 @@ export class ResultBatch {
       text(Word.UNIT),
       { dataType: "BOOL", values: this.bitOf(Flag.PASSED), nulls: this.nullsBy(Flag.NO_VERDICT) },
       { dataType: "INT32", values: partIndexes, nulls: withoutPart },
-      { dataType: "INT64", values: this.testNumbers() },
+      // Some testers use all 32 bits of a test's number.
+      { dataType: "INT64", values: unsignedAsInt64(this.columns[Word.NUMBER].subarray(0, count)) },
       text(Word.PIN),
     ];
     this.count = 0;
@@ -103,13 +104,5 @@ export class ResultBatch {
   private nullsBy(flag: number): Uint8Array | undefined {
     const nulls = this.bitOf(flag);
     return Buffer.from(nulls.buffer).includes(1) ? nulls : undefined;
-  }
-
-  /** They are unsigned, and some testers use all 32 bits. */
-  private testNumbers(): BigInt64Array {
-    const numbers = this.columns[Word.NUMBER];
-    const halves = new Int32Array(this.count * 2);
-    for (let row = 0; row < this.count; row++) halves[row * 2] = numbers[row];
-    return new BigInt64Array(halves.buffer);
   }
 }

@@ -1,5 +1,5 @@
 import { takeFromDictionary, type Vector } from "../../../table/batch.ts";
-import { grown } from "../grown.ts";
+import { grown } from "../typed-arrays.ts";
 
 /** The code that stands for null. */
 export const NO_TEXT = 0;

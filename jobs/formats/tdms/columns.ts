@@ -2,6 +2,7 @@ import { type Vector, vectorOf } from "../../../table/batch.ts";
 import { formatValue } from "../../../table/format.ts";
 import type { DataType, Field, Properties } from "../../../table/schema.ts";
 import { isInCalendar, nanosecondField, timeVectors } from "../calendar.ts";
+import { unsignedAsInt64 } from "../typed-arrays.ts";
 import type { FileReader } from "./file-reader.ts";
 import { readFixed } from "./read-fixed.ts";
 import { Instant, readExtended } from "./scalars.ts";
@@ -45,13 +46,6 @@ function someValue(file: FileReader, series: Series, test: (view: DataView, at: 
     for (let at = 0; at < view.byteLength; at += series.type.size) if (test(view, at)) return true;
   }
   return false;
-}
-
-function widened(buffer: ArrayBuffer): BigInt64Array {
-  const narrow = new Uint32Array(buffer);
-  const halves = new Uint32Array(narrow.length * 2);
-  for (let row = 0; row < narrow.length; row++) halves[row * 2] = narrow[row];
-  return new BigInt64Array(halves.buffer);
 }
 
 function readTimes(buffer: ArrayBuffer, withNanoseconds: boolean): Vector[] {
@@ -119,7 +113,7 @@ export function plainColumns(file: FileReader, series: Series, name: string, pro
   }
   if (array === Float64Array) return fixed("FLOAT64", (buffer) => new Float64Array(buffer));
   if (array === Float32Array) return fixed("FLOAT32", (buffer) => new Float32Array(buffer));
-  if (array === Uint32Array) return fixed("INT64", widened);
+  if (array === Uint32Array) return fixed("INT64", (buffer) => unsignedAsInt64(new Int32Array(buffer)));
   if (size === 8) return fixed("INT64", (buffer) => new BigInt64Array(buffer));
   if (size === 4) return fixed("INT32", (buffer) => new Int32Array(buffer));
   return fixed("INT32", (buffer) => new Int32Array(new array(buffer) as ArrayLike<number>));

@@ -1,4 +1,4 @@
-import { grown } from "../grown.ts";
+import { grown } from "../typed-arrays.ts";
 import type { RawType } from "./types.ts";
 
 /** Evenly spaced blocks: `repeats` of them, `step` bytes apart. A block is a channel's `count` values in one chunk. */

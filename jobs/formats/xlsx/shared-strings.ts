@@ -1,5 +1,5 @@
 import type { Entry } from "yauzl";
-import { grown } from "../grown.ts";
+import { grown } from "../typed-arrays.ts";
 import type { Zip } from "../zip/archive.ts";
 import { xmlChunks } from "./xml-parts.ts";
 import { nameId, XmlScanner } from "./xml-scanner.ts";
