@@ -38,8 +38,8 @@ function valuesOf<Values extends ArrayLike<unknown>>({ values, length }: ArrowCo
   return values as unknown as Values;
 }
 
-function copied(dataType: FixedVector["dataType"], column: ArrowColumn, width = 1): FixedVector {
-  valuesOf(column, width);
+function copied(dataType: FixedVector["dataType"], column: ArrowColumn): FixedVector {
+  valuesOf(column);
   const vector = fixedVector(dataType, column.length);
   for (let row = 0; row < column.length; row++) vector.values[row] = column.value(row) as number;
   return vector;

@@ -46,8 +46,7 @@ export async function exportTable(
   service: Service,
   table: string,
   path: string,
-  { exact, timeZone, onProgress, ...query }: RowQuery & FileOptions = {},
-  signal?: AbortSignal,
+  query: RowQuery & FileOptions = {},
 ): Promise<number> {
-  return readRows(service, table, query, toFile(path, { exact, timeZone, onProgress }, signal), signal);
+  return readRows(service, table, query, toFile(path, query));
 }
