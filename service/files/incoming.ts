@@ -1,5 +1,6 @@
 // The bytes of an upload, on their way to disk.
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
+import { collectLater } from "../../runtime/engine.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
@@ -47,8 +48,10 @@ export async function writeChunks(
 ): Promise<number> {
   let total = 0;
   let writing: Promise<void> | undefined;
+  let transfer: Disposable | undefined;
   try {
     for await (const bytes of gathered(chunks)) {
+      if (bytes.length >= WRITE_BYTES) transfer ??= collectLater();
       await writing;
       writing = write(bytes, total);
       writing.catch(() => {});
@@ -56,6 +59,7 @@ export async function writeChunks(
     }
     return total;
   } finally {
+    transfer?.[Symbol.dispose]();
     await writing;
   }
 }
