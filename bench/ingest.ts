@@ -1,6 +1,7 @@
 import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { checksumFile } from "../storage/disk/checksum.ts";
+import { Floor } from "./floor.ts";
 import { INPUTS, inputFiles } from "./inputs.ts";
 import { type Conversion, type Peer, startPeers } from "./peers.ts";
 import { startService, syncFile } from "./service.ts";
@@ -24,6 +25,8 @@ interface Figure {
   peers: Map<string, number>;
   /** What it would add to a peer's time to copy, hash and sync as Tabledrop does. */
   choreSeconds: number;
+  /** The floor, without and with its scan. */
+  floorSeconds: [number, number];
   storedBytes: number;
   duckDbBytes?: number;
   peakBytes?: number;
@@ -51,6 +54,7 @@ async function timeChores(files: readonly [string, string][], hasOutput: boolean
 async function measure(
   input: string,
   peers: readonly Peer[],
+  floor: Floor,
   { cache, scale, seed, runs }: IngestOptions,
 ): Promise<Figure> {
   const files = await inputFiles(cache, input, scale, seed);
@@ -63,6 +67,7 @@ async function measure(
     seconds: Infinity,
     peers: new Map(),
     choreSeconds: Infinity,
+    floorSeconds: [Infinity, Infinity],
     storedBytes: 0,
   };
   const checked = (name: string, conversion: Conversion): number => {
@@ -76,6 +81,14 @@ async function measure(
       const seconds = checked("Tabledrop", await service.drop(files));
       if (run === 0) figure.storedBytes = sizeOf(filesIn(join(folder, "data", "segments")));
       else figure.seconds = Math.min(figure.seconds, seconds);
+      for (const [at, scans] of [false, true].entries()) {
+        const out = mkdtempSync(join(folder, "floor-"));
+        figure.floorSeconds[at] = Math.min(
+          figure.floorSeconds[at],
+          await floor.time(files, figure.storedBytes, scans, out),
+        );
+        rmSync(out, { recursive: true });
+      }
       for (const peer of able) {
         const out = join(folder, `${peer.name}-${run}`);
         mkdirSync(out);
@@ -101,7 +114,8 @@ async function measure(
   }
 }
 
-function rowOf({ input, bytes, seconds, peers, choreSeconds, storedBytes, duckDbBytes, peakBytes }: Figure): string {
+function rowOf(figure: Figure): string {
+  const { input, bytes, seconds, peers, choreSeconds, floorSeconds, storedBytes, duckDbBytes, peakBytes } = figure;
   const fastest = Math.min(...peers.values());
   const times = (ratio: number): string => (Number.isFinite(ratio) ? `${ratio.toFixed(2)}×` : "");
   const megabytes = (size: number | undefined): string => (size === undefined ? "" : `${Math.round(size / 1e6)} MB`);
@@ -113,6 +127,7 @@ function rowOf({ input, bytes, seconds, peers, choreSeconds, storedBytes, duckDb
     others.join(", "),
     times(fastest / seconds),
     times((fastest + choreSeconds) / seconds),
+    ...floorSeconds.map((least) => times(fastest / least)),
   ];
   return `| ${[...cells, times(storedBytes / (duckDbBytes ?? Number.NaN)), megabytes(peakBytes)].join(" | ")} |`;
 }
@@ -120,15 +135,17 @@ function rowOf({ input, bytes, seconds, peers, choreSeconds, storedBytes, duckDb
 /** Times each input from "complete in the watched folder" to "rows durable and queryable", beside the peers. */
 export async function benchIngest(options: IngestOptions): Promise<void> {
   const { peers, leftOut, close } = await startPeers(options.python);
+  const floor = new Floor();
   try {
     if (leftOut.length > 0) console.log(`Left out, because ${options.python} lacks them: ${leftOut.join(", ")}.\n`);
     console.log(
-      "| Input | Size | Seconds | Peers | Against the fastest | If it also copied, hashed and synced | Stored size against DuckDB's | Peak memory |",
+      "| Input | Size | Seconds | Peers | Against the fastest | If it also copied, hashed and synced | At best, storing alone | At best, with a bare scan | Stored size against DuckDB's | Peak memory |",
     );
-    console.log("|---|--:|--:|---|--:|--:|--:|--:|");
+    console.log("|---|--:|--:|---|--:|--:|--:|--:|--:|--:|");
     for (const input of options.inputs)
-      console.log(rowOf(await measure(input, options.withPeers ? peers : [], options)));
+      console.log(rowOf(await measure(input, options.withPeers ? peers : [], floor, options)));
   } finally {
     close();
+    await floor.close();
   }
 }
