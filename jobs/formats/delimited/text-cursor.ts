@@ -82,7 +82,8 @@ export class TextCursor extends FileWindow implements RowCursor, TextLines {
     let end = this.end;
     // A CR at the very end may be the first half of CR LF.
     if (!this.exhausted) while (end > this.end - 2 && bytes[end - 1] === CR) end--;
-    while (end > 0 && bytes[end - 1] !== LF && bytes[end - 1] !== CR) end--;
-    return end;
+    const read = bytes.subarray(0, Math.max(0, end));
+    const afterFeed = read.lastIndexOf(LF) + 1;
+    return afterFeed + read.subarray(afterFeed).lastIndexOf(CR) + 1;
   }
 }

@@ -250,5 +250,5 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   cursor.line = line;
   builder.rowCount = row;
   builder.textEnd = textEnd;
-  if (row < capacity) builder.forgetRow();
+  if (row < capacity && rowStart < stop) builder.forgetRow();
 }
