@@ -231,6 +231,15 @@ export const INPUTS: Record<string, BenchInput> = {
     `"${withThousands((random() * 1e6).toFixed(2))}"`,
     `"${withThousands((random() * 1e8).toFixed(0))}"`,
   ]),
+  "test-steps": table(2_000_000, "serial,step,value,result", (row, random) => [
+    `SN${100_000 + Math.floor(row / 40)}`,
+    `Step ${row % 40}`,
+    row % 4 === 3 ? "N/A" : (random() * 5).toFixed(4),
+    random() < 0.98 ? "PASS" : "FAIL",
+  ]),
+  "not-a-number": long((cells, _row, _rows, random) =>
+    cells.map((cell, at) => (at >= 1 && at <= 4 && random() < 0.2 ? "NaN" : cell)),
+  ),
   gzip: {
     rows: clean.rows,
     write(folder, rows, random) {

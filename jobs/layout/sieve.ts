@@ -28,7 +28,7 @@ export function lineStyleOf({ styles }: Cells): number {
 }
 
 /** Which kind of record a line is, where kinds are told by the first cell or by how far a line is indented. */
-export function kindOf({ texts, first }: Cells, byIndent: boolean): string {
+export function kindOf({ texts, first }: Pick<Cells, "texts" | "first">, byIndent: boolean): string {
   return byIndent ? `level${first + 1}` : texts[first];
 }
 
@@ -58,12 +58,16 @@ export function sift(cells: Cells, pattern: RowPattern, afterBlank: boolean): "r
   return pattern.noteStyles.includes(lineStyleOf(cells)) ? "note" : undefined;
 }
 
+/** Labels in more styles than these are random ids, and the next may have any. */
+const MOST_LABEL_STYLES = 5;
+
 /**
  * Whether a word that begins a line is a row's label, and no summary's or header's. It must have one of the `styles`
  * of the first rows' labels, and a plain word must also be one that `recurs` in the rows above.
  */
 export function isRowLabel(label: string, styles: readonly number[], recurs: () => boolean): boolean {
-  return styles.includes(styleOf(label)) && !hasWord("summary", label) && (!/^[\p{L} .]*$/u.test(label) || recurs());
+  const isAlike = styles.includes(styleOf(label)) || (styles.length > MOST_LABEL_STYLES && /^\S*\d\S*$/.test(label));
+  return isAlike && !hasWord("summary", label) && (!/^[\p{L} .]*$/u.test(label) || recurs());
 }
 
 /** Whether a line is as full as the rows of a table that begin with words, and differs from them in one cell. */

@@ -325,8 +325,11 @@ export class TableReader {
     const { row } = cursor;
     const { layout } = this.plan;
     const afterBlank = row.line > this.nextLine && !layout.isRecords;
-    const isCalm = !afterBlank && !this.localTimes.awaitsNext && !layout.kind && row.torn === undefined;
-    if (!(isCalm && !this.spans.span?.positions && writer.tryWrite(this.joined(row)))) {
+    const kind = layout.kind && row.torn === undefined ? kindOfRow(row, writer.cells, layout.kind.byIndent) : undefined;
+    const isOwn = kind === layout.kind?.key;
+    const isCalm = isOwn && !afterBlank && !this.localTimes.awaitsNext && row.torn === undefined;
+    const isForeign = !isOwn && kind !== undefined;
+    if (!isForeign && !(isCalm && !this.spans.span?.positions && writer.tryWrite(this.joined(row)))) {
       if (layout.isRecords) this.writeData(undefined);
       else if (!this.readOddLine(afterBlank)) return;
     }
@@ -394,6 +397,16 @@ export class TableReader {
       this.options.onBadRow({ ...fault, line: row.line, text });
     } else if (writer.isShort(row.count)) count(writer.evidence.shortRows, row.line);
   }
+}
+
+/** Which kind of record a line is, with no other cell decoded. Undefined if it is blank. */
+function kindOfRow(row: Row, reader: CellReader, byIndent: boolean): string | undefined {
+  const texts: string[] = [];
+  for (let first = 0; first < row.count; first++) {
+    texts.push(reader.text(row, first).trim());
+    if (texts[first] !== "") return kindOf({ texts, first }, byIndent);
+  }
+  return undefined;
 }
 
 /** Words past a last column of values cannot have come of a stray separator. They get a column with no name. */

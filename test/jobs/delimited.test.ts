@@ -77,6 +77,48 @@ test("the fast path and the general reader give the same table", async () => {
   );
 });
 
+test("short rows, rows with no value and rows below blank lines are all kept, and the short ones are counted", async () => {
+  const row = fc.record({
+    value: fc.constantFrom("1.5", "-2", "NaN", "N/A", ""),
+    isShort: fc.boolean(),
+    blanks: fc.nat(2),
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(row, { minLength: 30, maxLength: 30 }),
+      fc.constantFrom("\n", "\r\n"),
+      async (pattern, lineEnd) => {
+        // Enough blank lines to fill the list of them, after which the fast path passes over them by itself.
+        const rows = Array.from({ length: 3000 }, (_, at) => {
+          const { value, isShort, blanks } = at < 50 ? { value: "3.5", blanks: 0 } : pattern[at % pattern.length];
+          const isNumber = /\d/.test(value);
+          const cells = [`SN${at}`, value, "PASS"].slice(0, isNumber && isShort ? 2 : 3);
+          return { cells, blanks: isNumber && !isShort ? blanks : 0 };
+        });
+        const body = rows.map(({ cells, blanks }) => lineEnd.repeat(blanks) + cells.join() + lineEnd).join("");
+        const text = `Serial,Value,Result${lineEnd}${body}`;
+        const { tables, findings } = await read(text);
+        expect(tables.map(({ data }) => data.map((cells) => cells.slice(1)))).toEqual([
+          rows.map(({ cells: [serial, value, result = null] }) => [
+            serial,
+            /^(N\/A)?$/.test(value) ? null : value,
+            result,
+          ]),
+        ]);
+        const short = rows.filter(({ cells }) => cells.length === 2);
+        const lineOf = ({ cells }) => text.split(lineEnd).indexOf(cells.join()) + 1;
+        expect(findings.filter(({ message }) => /too few cells/.test(message))).toEqual(
+          short.slice(0, 1).map((first) => ({
+            line: lineOf(first),
+            message: expect.stringContaining(`${short.length.toLocaleString("en-US")} rows`),
+          })),
+        );
+      },
+    ),
+    { numRuns: tries(15) },
+  );
+});
+
 // Ranges are cut by bytes. Few long rows fill them at a small part of what as many bytes of short rows would cost.
 const LONG = 20_000;
 const WORDS = "some words here ".repeat(18).trim();

@@ -83,13 +83,9 @@ export class ColumnTable {
     const isJudged = this.holdsValues[position] === 1 && !this.layout.isRecords;
     const isSettledText = kind === "text";
     let plain = isSettledText ? -1 : traits & (traitsOfValues(-1, kind) | Trait.NULL_WORD);
-    if (isJudged && (dataType === "STRING" || !declared)) {
-      plain &=
-        ~Trait.TEXT &
-        ~(look === Look.NUMBER ? 0 : NUMERIC) &
-        ~(look === Look.TIME ? 0 : Trait.TIME) &
-        ~(look === Look.BOOL ? 0 : Trait.BOOL);
-    }
+    // As in `fitOf`, a time does not fit among other values, nor they among times.
+    if (isJudged && (dataType === "STRING" || !declared))
+      plain &= ~Trait.TEXT & ~(look === Look.TIME ? NUMERIC | Trait.BOOL : Trait.TIME);
     // Whether these fit a declared type depends on the value.
     if (declared && dataType === "INT32") plain &= ~(Trait.WIDE | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
     if (declared && dataType === "INT64") plain &= ~(Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);

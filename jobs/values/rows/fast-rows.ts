@@ -4,6 +4,7 @@ import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd, areEquallyCut } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
+import { LINES_KEPT } from "../evidence.ts";
 import { EMPTY, ODD } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
@@ -96,6 +97,8 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   // A run of numbers does not look out for the codes of one file, so each is then scanned by itself.
   const hasCodes = writer.values.codes.length > 0;
   const spaced = delimiter === SPACE;
+  // The general reader lists blank lines, for as long as the list has room.
+  const passesBlanks = writer.evidence.otherLines.length >= LINES_KEPT;
   const textView = new DataView(text.buffer, text.byteOffset, text.length);
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
   const run = new NumberRun(delimiter, capacity, plainTraits);
@@ -108,6 +111,11 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
 
   rows: while (rowStart < stop && row < capacity) {
     let at = rowStart;
+    let blankLines = 0;
+    if (passesBlanks) {
+      for (; bytes[at] === LF || bytes[at] === CR; blankLines++) at = afterLineEnd(bytes, at);
+      if (at >= stop) break;
+    }
     let out = textEnd;
     let position = 0;
     let values = 0;
@@ -231,17 +239,20 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     while (bytes[at] === delimiter) at++;
     if (bytes[at] !== LF && bytes[at] !== CR) break;
     const cellCount = position;
+    // Between spaces, only their places show which cells a short row lacks.
+    if (spaced && writer.isShort(cellCount)) break;
     for (; position < width; position++) {
       nulls[position * capacity + row] = EMPTY;
       hasNulls[position] = 1;
     }
-    if (!writer.acceptsRow(row, cellCount, values)) break;
     // Such lines may be rows between two stray quotes.
     // Counting the delimiters on each is needless if the last has none, as the end of a note seldom does.
     const mayBeRows = innerLines > 0 && (cellCount === 1 || !isUncut(view, lastLineStart, delimiters));
     if (mayBeRows && areEquallyCut(bytes, rowStart, at, delimiter)) break;
-    lines[row++] = line;
-    line += 1 + innerLines;
+    lines[row] = line + blankLines;
+    if (!writer.acceptsRow(row, cellCount, values, blankLines > 0)) break;
+    row++;
+    line += blankLines + 1 + innerLines;
     textEnd = out;
     rowStart = afterLineEnd(bytes, at);
   }

@@ -3,9 +3,11 @@ import { isDigit } from "../../../table/scan-clock.ts";
 import { Trait } from "../../../table/traits.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { Layout } from "../../layout/layout.ts";
+import { isValue, Look } from "../../layout/line.ts";
 import type { CellReader } from "../cell-reader.ts";
 import { addTraits, addUnit, type Evidence, startingEvidence } from "../evidence.ts";
 import type { ColumnPlan, Plan } from "../plan.ts";
+import { count } from "../tally.ts";
 import type { LocalTimes } from "../times/local-times.ts";
 import { conversionOf } from "../types/column-type.ts";
 import { readQuantity } from "../types/quantities.ts";
@@ -108,12 +110,37 @@ export class RowWriter {
    * Whether the cells that were just put into the batch at `row` are surely data. The fast path and the general reader
    * both ask this, and leave any other row to the judge. `valueCount` counts the filled cells in columns of values.
    */
-  acceptsRow(row: number, cellCount: number, valueCount: number): boolean {
-    const { columns } = this;
-    const { keyPosition } = this.layout;
-    if (this.isShort(cellCount)) return false;
-    if (keyPosition >= 0 && this.builder.nulls[keyPosition * this.builder.capacity + row] === EMPTY) return false;
-    return columns.hasValueColumns ? valueCount > 0 : this.startsAsRow(row);
+  acceptsRow(row: number, cellCount: number, valueCount: number, afterBlank = false): boolean {
+    const { columns, builder } = this;
+    const { keyPosition, headerKeys } = this.layout;
+    if (keyPosition >= 0 && builder.nulls[keyPosition * builder.capacity + row] === EMPTY) return false;
+    const isShort = this.isShort(cellCount);
+    if (!isShort && !afterBlank) {
+      if (!columns.hasValueColumns) return this.startsAsRow(row);
+      // A step of a test may have a verdict and no value.
+      return valueCount > 0 || (this.flawlessCells(row) > 1 && this.startsAsRow(row));
+    }
+    // Such a line may be a note, or begin another table, so more is asked of it.
+    if (valueCount === 0 || this.flawlessCells(row) === 0) return false;
+    if (isShort && (afterBlank || headerKeys.length === 0)) return false;
+    if (isShort) count(this.evidence.shortRows, builder.lines[row]);
+    return true;
+  }
+
+  /** How many of a row's cells are filled, or 0 if any may be unlike those above it. */
+  private flawlessCells(row: number): number {
+    const { nulls, capacity } = this.builder;
+    const { keyPosition, looks } = this.layout;
+    const { takes, width } = this.columns;
+    if (keyPosition !== 0 || (looks[0] !== Look.WORD && takes[0] >= Take.TEXT)) return 0;
+    let filled = 0;
+    for (let position = 0, slot = row; position < width; position++, slot += capacity) {
+      // Text in a column of values may not have been examined.
+      const mayBeWord = nulls[slot] === 0 && takes[position] >= Take.TEXT && isValue(looks[position]);
+      if (nulls[slot] === ODD || mayBeWord) return 0;
+      if (nulls[slot] !== EMPTY) filled++;
+    }
+    return filled;
   }
 
   /** With no values to miss, a header or a comment among the rows shows only by the text of its first filled cell. */
@@ -232,7 +259,7 @@ export class RowWriter {
       column = { ...column, kind, unit: kind === "number" ? column.statedUnit : undefined };
       traits = values.read(row, position, column);
     }
-    const { newSuffix, hadUnit } = values;
+    const { newSuffix } = values;
     if (newSuffix) {
       addUnit(evidence, position, newSuffix.unit);
       values.suffixes[position] = [newSuffix, ...(values.suffixes[position] ?? [])];
@@ -243,13 +270,16 @@ export class RowWriter {
     addTraits(evidence, position, shown, row.line, () => clip(this.cells.text(row, position)));
     if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column);
     if (columns.takes[position] >= Take.TEXT) return;
-    if (traits === Trait.NULL_WORD) this.remember(row, position, NULL_WORD, 0);
     // `3 A` and `12` are odd in some columns of numbers and values in others.
-    else if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))
+    if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))
       this.remember(row, position, ODD, 0);
-    else if (traits & Trait.NUMBER && !hadUnit && (traits & Trait.SUSPECT || !Number.isFinite(this.cells.value[0])))
-      if (column.conversion.decimal === columns.plans[position].conversion.decimal)
-        this.remember(row, position, 0, traits);
+  }
+
+  /** Teaches the fast path a cell such as `N/A`, `NaN` or `-9999`, which has just been read under its column's plan. */
+  private rememberSpecial(row: Row, position: number, traits: number): void {
+    const isSpecialNumber = traits & Trait.NUMBER && (traits & Trait.SUSPECT || !Number.isFinite(this.cells.value[0]));
+    if (traits === Trait.NULL_WORD) this.remember(row, position, NULL_WORD, 0);
+    else if (isSpecialNumber && !this.values.hadUnit) this.remember(row, position, 0, traits);
   }
 
   private mayBeValue(row: Row, position: number): boolean {
@@ -287,20 +317,21 @@ export class RowWriter {
     const { builder, cells, columns, layout } = this;
     const { numbers, rests, capacity } = builder;
     const { width, takes, plans } = columns;
-    const { kinds, count } = row;
+    const { kinds, count: cellCount } = row;
     const textStart = builder.textEnd;
     const isTrusted = isData || layout.isRecords;
     let values = 0;
-    let plain = isData || count <= width;
+    let plain = isData || cellCount <= width;
     for (let position = 0, slot = builder.rowCount; position < width && plain; position++, slot += capacity) {
       const take = takes[position];
-      const kind = position < count ? kinds[position] : Cell.EMPTY;
+      const kind = position < cellCount ? kinds[position] : Cell.EMPTY;
       let traits = 0;
       let mask = 0;
       if (take === Take.TEXT || (values > 0 && columns.staysText[position] === 1))
         traits = cells.isEmpty(row, position) ? 0 : Trait.TEXT;
       else if (kind !== Cell.EMPTY) {
         traits = this.values.read(row, position, plans[position]);
+        if (take < Take.TEXT && layout.dialect) this.rememberSpecial(row, position, traits);
         if (traits & Trait.TEXT && columns.staysText[position] === 0) mask = ODD;
         plain = (mask === ODD ? this.isKnownOddCell(row, position) : this.isPlain(position, traits)) || isData;
         plain &&= isData || !this.isVersion(row, position, traits);
@@ -320,11 +351,12 @@ export class RowWriter {
       }
       values += columns.holdsValues[position];
     }
-    if (!plain || !(isTrusted || this.acceptsRow(builder.rowCount, count, values))) {
+    builder.lines[builder.rowCount] = row.line;
+    if (!plain || !(isTrusted || this.acceptsRow(builder.rowCount, cellCount, values))) {
       builder.textEnd = textStart;
       return false;
     }
-    builder.lines[builder.rowCount++] = row.line;
+    builder.rowCount++;
     return true;
   }
 
