@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { MessageChannel, type MessagePort } from "node:worker_threads";
+import { isMainThread, MessageChannel, type MessagePort } from "node:worker_threads";
 import { constants, createGunzip, type Gunzip } from "node:zlib";
 import { codeOf, messageOf } from "../../runtime/system-error.ts";
 import { UserError } from "../../table/errors.ts";
@@ -27,7 +27,8 @@ export interface GunzipControl {
 
 /**
  * Frees a chunk's memory if nothing else lies after it there, by sending it nowhere. Left to the collector, a file's
- * worth of it sets off several full collections, which cost as much as the unpacking.
+ * worth of it sets off several full collections, which cost as much as the unpacking. Never call it in a job's thread:
+ * from then on, V8 would check each use of a typed array there, and every later file would take an eighth longer.
  */
 function free({ buffer, byteOffset, length }: Buffer, nowhere: MessagePort): void {
   if (buffer.byteLength >= CHUNK_BYTES && byteOffset + length === buffer.byteLength)
@@ -95,7 +96,7 @@ export async function gunzip(file: InputFile, to: string, { onWritten, signal }:
   async function store(chunk: Buffer): Promise<void> {
     await output.writeFile(chunk);
     written += chunk.length;
-    free(chunk, nowhere);
+    if (isMainThread) free(chunk, nowhere);
     onWritten?.(written);
   }
   try {
