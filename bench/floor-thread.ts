@@ -1,6 +1,6 @@
 // A thread of the floor: see floor.ts.
 import { parentPort } from "node:worker_threads";
-import { readBytes, withFile } from "../storage/disk/digest.ts";
+import { openFile, readBytes } from "../storage/disk/open-file.ts";
 import { Outflow } from "../storage/segments/outflow.ts";
 
 export interface Stretch {
@@ -41,14 +41,13 @@ async function work({ stretches, scans, out, outBytes }: FloorTask): Promise<voi
   const outflow = new Outflow(out, true);
   const outPerByte = outBytes / stretches.reduce((sum, { start, end }) => sum + end - start, 0);
   for (const { path, start, end } of stretches) {
-    await withFile(path, async (descriptor) => {
-      for (let at = start; at < end; at += CHUNK_BYTES) {
-        const length = Math.min(CHUNK_BYTES, end - at);
-        if (scans) scan(readBytes(descriptor, at, chunk.subarray(0, length)).length);
-        outflow.add(new Uint8Array(cells.buffer, 0, Math.round(length * outPerByte)));
-        if (outflow.isFull) await outflow.drain();
-      }
-    });
+    using file = openFile(path);
+    for (let at = start; at < end; at += CHUNK_BYTES) {
+      const length = Math.min(CHUNK_BYTES, end - at);
+      if (scans) scan(readBytes(file.descriptor, at, chunk.subarray(0, length)).length);
+      outflow.add(new Uint8Array(cells.buffer, 0, Math.round(length * outPerByte)));
+      if (outflow.isFull) await outflow.drain();
+    }
   }
   await outflow.finish();
 }

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { digest, withFile } from "../storage/disk/digest.ts";
+import { digestFile } from "../storage/disk/digest.ts";
 import { DurableFile } from "../storage/disk/durable-file.ts";
 import type { FloorTask, Stretch } from "./floor-thread.ts";
 
@@ -19,7 +19,7 @@ async function keepCopies(files: readonly string[], path: string): Promise<void>
   };
   for (const original of files) {
     const { size } = statSync(original);
-    await withFile(original, (descriptor) => digest(descriptor, size, { copy }));
+    await digestFile(original, size, { copy });
     start += size;
   }
   await file.finish();

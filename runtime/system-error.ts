@@ -13,3 +13,12 @@ export function isDiskFull(error: unknown): boolean {
     /ENOSPC|No space left/.test(messageOf(error))
   );
 }
+
+/** For an attempt whose failure only means that there is no answer. */
+export function orNothing<Result>(attempt: () => Result): Result | undefined {
+  try {
+    return attempt();
+  } catch {
+    return undefined;
+  }
+}

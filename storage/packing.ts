@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { orNothing } from "../runtime/system-error.ts";
 import type { Catalog } from "./catalog/catalog.ts";
 import type { StoredFile } from "./catalog/files.ts";
 import { packedBytesOf, packFile } from "./catalog/packed-copies.ts";
@@ -17,12 +18,8 @@ function isCopyOf({ checksum }: StoredFile, bytes: Uint8Array): boolean {
 
 /** A copy that is lost or damaged stays as it is, where `verify` names it and the original can take its place. */
 function soundBytesOf(store: Store, file: StoredFile): Buffer | undefined {
-  try {
-    const bytes = readFileSync(join(store.filesDirectory, file.storedName));
-    return isCopyOf(file, bytes) ? bytes : undefined;
-  } catch {
-    return undefined;
-  }
+  const bytes = orNothing(() => readFileSync(join(store.filesDirectory, file.storedName)));
+  return bytes && isCopyOf(file, bytes) ? bytes : undefined;
 }
 
 /** One commit takes the bytes and retires the files. */
@@ -41,10 +38,6 @@ export async function packCopies(store: Store, files: readonly StoredFile[]): Pr
 /** The bytes of a packed copy. Undefined if it is not packed, or they are damaged. */
 export function unpacked(catalog: Catalog, file: StoredFile): Buffer | undefined {
   const deflated = packedBytesOf(catalog, file.id);
-  try {
-    const bytes = deflated && inflateRawSync(deflated, { maxOutputLength: file.size + 1 });
-    return bytes && isCopyOf(file, bytes) ? bytes : undefined;
-  } catch {
-    return undefined;
-  }
+  const bytes = deflated && orNothing(() => inflateRawSync(deflated, { maxOutputLength: file.size + 1 }));
+  return bytes && isCopyOf(file, bytes) ? bytes : undefined;
 }

@@ -2,20 +2,13 @@
 import { realpathSync } from "node:fs";
 import { sep } from "node:path";
 import type { Routine } from "../config/config.ts";
+import { orNothing } from "../runtime/system-error.ts";
 import { quote, UserError } from "../table/errors.ts";
 import { readable } from "./capture/raw-names.ts";
 import { type Match, nameBelow, takesName } from "./match.ts";
 
 function namesOf(routines: readonly Routine[]): string {
   return routines.map(({ name }) => quote(name)).join(", ");
-}
-
-function realFolder({ watch }: Routine): string | undefined {
-  try {
-    return watch && realpathSync.native(watch);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Chooses routines for files that are given by their real paths. */
@@ -26,7 +19,7 @@ export class RoutineChooser {
   /** With `routineName`, only that routine is considered. */
   constructor(routines: readonly Routine[], routineName?: string) {
     this.#routines = routines.filter(({ name }) => name === (routineName ?? name));
-    this.#folders = this.#routines.map(realFolder);
+    this.#folders = this.#routines.map(({ watch }) => watch && orNothing(() => realpathSync.native(watch)));
     if (this.#routines.length > 0) return;
     throw new UserError({
       kind: "not-found",

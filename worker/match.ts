@@ -1,6 +1,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import type { Routine } from "../config/config.ts";
+import { orNothing } from "../runtime/system-error.ts";
 import { quote, UserError } from "../table/errors.ts";
 import type { Properties } from "../table/schema.ts";
 import { readable } from "./capture/raw-names.ts";
@@ -70,10 +71,5 @@ export function pathFieldsOf({ pathFields }: Routine, name: string): Properties 
 }
 
 export function fitsPathFields(routine: Routine, name: string): boolean {
-  try {
-    pathFieldsOf(routine, name);
-    return true;
-  } catch {
-    return false;
-  }
+  return routine.pathFields === undefined || orNothing(() => pathFieldsOf(routine, name)) !== undefined;
 }

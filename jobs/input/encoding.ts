@@ -1,6 +1,7 @@
-import { closeSync, openSync, readSync, writeFileSync } from "node:fs";
+import { readSync, writeFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import iconv from "iconv-lite";
+import { openFile } from "../../storage/disk/open-file.ts";
 import type { Finding } from "../../table/errors.ts";
 
 /** Larger chunks leave the processor's cache, and take a third longer. */
@@ -15,20 +16,15 @@ export async function convertToUtf8(from: string, encoding: string, to: string):
   // With streams, a small file would take longer to convert than to read.
   const decoder = iconv.getDecoder(encoding);
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  const descriptors: number[] = [];
+  using source = openFile(from);
+  using target = openFile(to, "w");
   let isDamaged = false;
-  try {
-    descriptors.push(openSync(from, "r"));
-    descriptors.push(openSync(to, "w"));
-    for (let count = 1; count > 0; ) {
-      count = readSync(descriptors[0], chunk);
-      const text = count > 0 ? decoder.write(chunk.subarray(0, count)) : (decoder.end() ?? "");
-      isDamaged ||= text.includes("\ufffd");
-      writeFileSync(descriptors[1], text);
-      if (count === CHUNK_BYTES) await setImmediate();
-    }
-  } finally {
-    for (const descriptor of descriptors) closeSync(descriptor);
+  for (let count = 1; count > 0; ) {
+    count = readSync(source.descriptor, chunk);
+    const text = count > 0 ? decoder.write(chunk.subarray(0, count)) : (decoder.end() ?? "");
+    isDamaged ||= text.includes("\ufffd");
+    writeFileSync(target.descriptor, text);
+    if (count === CHUNK_BYTES) await setImmediate();
   }
   const message = `Some bytes are not ${encoding} text, and stand as \ufffd. If that is the wrong encoding, set read.encoding.`;
   return isDamaged ? [{ message }] : [];

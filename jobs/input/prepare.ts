@@ -1,5 +1,6 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { closeSync, fstatSync, openSync, readSync, statSync } from "node:fs";
+import { fstatSync, readSync, statSync } from "node:fs";
+import { openFile } from "../../storage/disk/open-file.ts";
 import { type Finding, UserError } from "../../table/errors.ts";
 import type { InnerFile, InputFile, OpenedFile, Scratch, TableFormat } from "../formats/format.ts";
 import { FORMATS, formatOf } from "../formats/list.ts";
@@ -46,28 +47,24 @@ const CHECKED_BYTES = 1 << 18;
 const MOST_CONTAINER_DEPTH = 3;
 
 export function peek(path: string, growing: boolean): Peeked {
-  const descriptor = openSync(path, "r");
-  try {
-    const { size } = fstatSync(descriptor);
-    if (size > MAX_FILE_BYTES) {
-      throw new UserError({
-        kind: "too-large",
-        problem: `The file is larger than ${MAX_FILE_BYTES / 2 ** 30} GB`,
-        fix: "Split it into several files.",
-      });
-    }
-    const isSmall = size <= MOST_HELD_BYTES;
-    const length = isSmall ? size : HEAD_BYTES;
-    const bytes = Buffer.allocUnsafe(length);
-    if (readSync(descriptor, bytes, 0, length, 0) < length)
-      throw new Error(`${path} became shorter while it was read.`);
-    return {
-      file: { path, size, growing, bytes: isSmall ? bytes : undefined },
-      head: bytes.subarray(0, Math.min(length, HEAD_BYTES)),
-    };
-  } finally {
-    closeSync(descriptor);
+  using opened = openFile(path);
+  const { size } = fstatSync(opened.descriptor);
+  if (size > MAX_FILE_BYTES) {
+    throw new UserError({
+      kind: "too-large",
+      problem: `The file is larger than ${MAX_FILE_BYTES / 2 ** 30} GB`,
+      fix: "Split it into several files.",
+    });
   }
+  const isSmall = size <= MOST_HELD_BYTES;
+  const length = isSmall ? size : HEAD_BYTES;
+  const bytes = Buffer.allocUnsafe(length);
+  if (readSync(opened.descriptor, bytes, 0, length, 0) < length)
+    throw new Error(`${path} became shorter while it was read.`);
+  return {
+    file: { path, size, growing, bytes: isSmall ? bytes : undefined },
+    head: bytes.subarray(0, Math.min(length, HEAD_BYTES)),
+  };
 }
 
 /** The bytes up to a character that their end may have cut in two. */
@@ -80,21 +77,17 @@ function wholeCharacters(bytes: Buffer): Buffer {
 /** Undefined if the file is UTF-8 throughout. Otherwise the first block that is not, after an earlier one for context. */
 function sampleUnlessUtf8({ path, size, growing }: InputFile): Buffer | undefined {
   const buffer = Buffer.allocUnsafe(Math.min(size, CHECKED_BYTES));
-  const descriptor = openSync(path, "r");
-  try {
-    let context = Buffer.alloc(0);
-    for (let at = 0; at < size; ) {
-      const read = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, at));
-      const block = growing || at + read.length < size ? wholeCharacters(read) : read;
-      if (block.length === 0) break;
-      if (!isUtf8(block)) return Buffer.concat([context, block]);
-      if (at === 0 || (!isAscii(block) && isAscii(context))) context = Buffer.from(block);
-      at += block.length;
-    }
-    return undefined;
-  } finally {
-    closeSync(descriptor);
+  using opened = openFile(path);
+  let context = Buffer.alloc(0);
+  for (let at = 0; at < size; ) {
+    const read = buffer.subarray(0, readSync(opened.descriptor, buffer, 0, buffer.length, at));
+    const block = growing || at + read.length < size ? wholeCharacters(read) : read;
+    if (block.length === 0) break;
+    if (!isUtf8(block)) return Buffer.concat([context, block]);
+    if (at === 0 || (!isAscii(block) && isAscii(context))) context = Buffer.from(block);
+    at += block.length;
   }
+  return undefined;
 }
 
 /** The encoding that a text must be converted from, if it is not valid UTF-8. */

@@ -1,3 +1,4 @@
+import { orNothing } from "../../runtime/system-error.ts";
 import { changeMark } from "../../storage/catalog/changes.ts";
 import { hasRoom } from "../../storage/disk/reserve.ts";
 import type { Service } from "../service.ts";
@@ -10,11 +11,7 @@ export interface Health {
 }
 
 function holds(check: () => boolean): boolean {
-  try {
-    return check();
-  } catch {
-    return false;
-  }
+  return orNothing(check) ?? false;
 }
 
 /** It names no path and no file, so anybody may see it. */

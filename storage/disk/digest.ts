@@ -1,9 +1,10 @@
 // Reads a file once, to hash it and to copy it on the way.
-import { closeSync, openSync, read, readSync } from "node:fs";
+import { read } from "node:fs";
 import { promisify } from "node:util";
 import { SMALL_FILE_BYTES } from "../catalog/queue.ts";
 import { Checksum } from "./checksum.ts";
 import { CHUNK_BYTES, returnChunk, takeChunk } from "./direct-writes.ts";
+import { openFile, readBytes } from "./open-file.ts";
 
 const CHUNKS_IN_FLIGHT = 3;
 
@@ -75,23 +76,7 @@ export async function digest(descriptor: number, size: number, options: DigestOp
   }
 }
 
-/** Fills `buffer` from `position` on, and returns the part that the file had bytes for. */
-export function readBytes(descriptor: number, position: number, buffer: Buffer): Buffer {
-  let filled = 0;
-  for (let count = -1; count !== 0 && filled < buffer.length; filled += count) {
-    count = readSync(descriptor, buffer, filled, buffer.length - filled, position + filled);
-  }
-  return buffer.subarray(0, filled);
-}
-
-export async function withFile<Result>(
-  path: string,
-  use: (descriptor: number) => Result | Promise<Result>,
-): Promise<Result> {
-  const descriptor = openSync(path, "r");
-  try {
-    return await use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+export async function digestFile(path: string, size: number, options?: DigestOptions): Promise<Checksums> {
+  using file = openFile(path);
+  return await digest(file.descriptor, size, options);
 }

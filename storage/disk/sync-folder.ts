@@ -1,17 +1,16 @@
-import { closeSync, fsyncSync, openSync } from "node:fs";
+import { fsyncSync } from "node:fs";
 import { codeOf } from "../../runtime/system-error.ts";
+import { openFile } from "./open-file.ts";
 
 /** Makes the names in a folder survive a power cut. Syncing a file does not do that for its name. */
 export function syncFolder(path: string): void {
   // Windows cannot open a folder for this, and NTFS journals names by itself.
   if (process.platform === "win32") return;
-  const descriptor = openSync(path, "r");
+  using folder = openFile(path);
   try {
-    fsyncSync(descriptor);
+    fsyncSync(folder.descriptor);
   } catch (error) {
     // Some network file systems have no such operation.
     if (codeOf(error) !== "EINVAL") throw error;
-  } finally {
-    closeSync(descriptor);
   }
 }

@@ -1,6 +1,7 @@
 // Where the store's HTTP API listens, for a routine's `run` program, whichever process starts it.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { orNothing } from "../../runtime/system-error.ts";
 import type { Store } from "../store.ts";
 import { namesIn } from "./presence.ts";
 
@@ -16,12 +17,9 @@ export function announceAddress({ presence }: Store, url: string): () => void {
 export function addressOf({ presence }: Store): string | undefined {
   const processes = dirname(presence.enter());
   for (const owner of namesIn(processes)) {
-    try {
-      const url = readFileSync(join(processes, owner, NAME), "utf8");
-      if (url !== "" && presence.isAlive(owner)) return url;
-    } catch {
-      // That process does not listen.
-    }
+    // A process that does not listen has no such file.
+    const url = orNothing(() => readFileSync(join(processes, owner, NAME), "utf8"));
+    if (url && presence.isAlive(owner)) return url;
   }
   return undefined;
 }

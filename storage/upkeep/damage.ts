@@ -4,7 +4,8 @@ import { counted, type Fault, quote } from "../../table/errors.ts";
 import type { Segment } from "../../table/stored.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { rebuildingRun, tablesIn } from "../catalog/inventory.ts";
-import { digest, withFile } from "../disk/digest.ts";
+import { digest } from "../disk/digest.ts";
+import { openFile } from "../disk/open-file.ts";
 
 /** How a file differs from what the catalog recorded, as the end of a sentence. An I/O error is thrown. */
 export async function damageOf(
@@ -12,14 +13,16 @@ export async function damageOf(
   { bytes, checksum }: Pick<Segment, "bytes" | "checksum">,
   signal?: AbortSignal,
 ): Promise<string | undefined> {
-  return withFile(path, async (descriptor) => {
-    const { size } = fstatSync(descriptor);
+  try {
+    using file = openFile(path);
+    const { size } = fstatSync(file.descriptor);
     if (size !== bytes) return `has ${counted(size, "byte")}, not ${bytes.toLocaleString("en-US")}`;
-    return (await digest(descriptor, size, { signal })).get(size) === checksum ? undefined : "has a wrong checksum";
-  }).catch((error) => {
+    const checksums = await digest(file.descriptor, size, { signal });
+    return checksums.get(size) === checksum ? undefined : "has a wrong checksum";
+  } catch (error) {
     if (codeOf(error) === "ENOENT") return "is missing";
     throw error;
-  });
+  }
 }
 
 /** Names the table that a damaged segment belongs to, and how to get its rows back. */

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { deleteTable } from "../../service/tables/delete.ts";
 import { createTable } from "../../storage/catalog/tables.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
-import { digest, withFile } from "../../storage/disk/digest.ts";
+import { digestFile } from "../../storage/disk/digest.ts";
 import { mergeGroups } from "../../storage/rows/merge.ts";
 import { Store } from "../../storage/store.ts";
 import { sweepGarbage, sweepOrphans } from "../../storage/upkeep/sweep.ts";
@@ -99,9 +99,7 @@ test("one pass gives the checksum of any prefix", async () => {
   lab.write("a", bytes);
   const length = fc.oneof(fc.nat(bytes.length), fc.constantFrom(0, 1 << 20, 2 << 20, 4 << 20));
   const property = fc.asyncProperty(fc.array(length, { minLength: 1, maxLength: 4 }), async (lengths) => {
-    const checksums = await withFile(lab.path("a"), (file) =>
-      digest(file, Math.max(...lengths), { prefixes: lengths }),
-    );
+    const checksums = await digestFile(lab.path("a"), Math.max(...lengths), { prefixes: lengths });
     for (const count of lengths)
       expect(checksums.get(count)).toBe(new Checksum().update(bytes.subarray(0, count)).digest());
   });

@@ -6,7 +6,7 @@ import { createGunzip } from "node:zlib";
 import { isGzip } from "../../jobs/formats/signatures.ts";
 import { MAX_UNPACK_RATIO } from "../../jobs/limits.ts";
 import { codeOf } from "../../runtime/system-error.ts";
-import { readBytes, withFile } from "../../storage/disk/digest.ts";
+import { bytesAt, bytesOfFile, openFile } from "../../storage/disk/open-file.ts";
 
 const CHUNK_BYTES = 1 << 18;
 const LF = 0x0a;
@@ -32,30 +32,25 @@ const lastDifference: Finder = (earlier, later) => earlier.findLastIndex((byte, 
 const changeOfWrittenByte: Finder = (earlier, later) =>
   earlier.findIndex((byte, at) => byte !== 0 && byte !== later[at]);
 
-export function bytesAt(descriptor: number, start: number, end: number): Buffer {
-  return readBytes(descriptor, start, Buffer.allocUnsafe(end - start));
-}
-
-export function endOf({ path, size }: Bytes, byteCount = END_BYTES): Promise<Buffer> {
-  return withFile(path, (descriptor) => bytesAt(descriptor, Math.max(0, size - byteCount), size));
+export function endOf({ path, size }: Bytes, byteCount = END_BYTES): Buffer {
+  return bytesOfFile(path, Math.max(0, size - byteCount), size);
 }
 
 /** Compares the bytes that both files have. Undefined if `find` finds nothing. */
-function search(earlier: Bytes, later: Bytes, find: Finder, backwards = false): Promise<number | undefined> {
+async function search(earlier: Bytes, later: Bytes, find: Finder, backwards = false): Promise<number | undefined> {
   const size = Math.min(earlier.size, later.size);
   const chunkCount = Math.ceil(size / CHUNK_BYTES);
-  return withFile(earlier.path, (one) =>
-    withFile(later.path, async (other) => {
-      for (let chunk = 0; chunk < chunkCount; chunk++) {
-        if (chunk > 0) await breathe();
-        const start = (backwards ? chunkCount - 1 - chunk : chunk) * CHUNK_BYTES;
-        const [a, b] = [one, other].map((each) => bytesAt(each, start, Math.min(size, start + CHUNK_BYTES)));
-        const at = a.equals(b) ? -1 : find(a, b);
-        if (at >= 0) return start + at;
-      }
-      return undefined;
-    }),
-  );
+  using one = openFile(earlier.path);
+  using other = openFile(later.path);
+  for (let chunk = 0; chunk < chunkCount; chunk++) {
+    if (chunk > 0) await breathe();
+    const start = (backwards ? chunkCount - 1 - chunk : chunk) * CHUNK_BYTES;
+    const end = Math.min(size, start + CHUNK_BYTES);
+    const [a, b] = [one, other].map(({ descriptor }) => bytesAt(descriptor, start, end));
+    const at = a.equals(b) ? -1 : find(a, b);
+    if (at >= 0) return start + at;
+  }
+  return undefined;
 }
 
 /** Whether `later` is `earlier` with more written: at its end, or into the NULs of space that was reserved. */
@@ -64,19 +59,18 @@ export async function continues(earlier: Bytes, later: Bytes): Promise<boolean> 
 }
 
 /** How many NULs a file begins with. A writer leaves them when it goes on at its old offset in a truncated file. */
-export function blankStartOf({ path, size }: Bytes): Promise<number> {
-  return withFile(path, async (descriptor) => {
-    const blank = Buffer.alloc(Math.min(size, CHUNK_BYTES));
-    for (let start = 0; start < size; start += CHUNK_BYTES) {
-      const chunk = bytesAt(descriptor, start, Math.min(size, start + CHUNK_BYTES));
-      if (!chunk.equals(blank.subarray(0, chunk.length))) {
-        const count = start + chunk.findIndex((byte) => byte !== 0);
-        return count > MOST_NULS_IN_CHARACTER ? count : 0;
-      }
-      await breathe();
+export async function blankStartOf({ path, size }: Bytes): Promise<number> {
+  using file = openFile(path);
+  const blank = Buffer.alloc(Math.min(size, CHUNK_BYTES));
+  for (let start = 0; start < size; start += CHUNK_BYTES) {
+    const chunk = bytesAt(file.descriptor, start, Math.min(size, start + CHUNK_BYTES));
+    if (!chunk.equals(blank.subarray(0, chunk.length))) {
+      const count = start + chunk.findIndex((byte) => byte !== 0);
+      return count > MOST_NULS_IN_CHARACTER ? count : 0;
     }
-    return size;
-  });
+    await breathe();
+  }
+  return size;
 }
 
 /**
@@ -96,7 +90,7 @@ export async function isHalfOverwritten(
   if (first === undefined || last === undefined || next === undefined || next <= last) return false;
   if (isSecondStep) return true;
   // Serial numbers count up within one line.
-  const between = await withFile(middle.path, (each) => bytesAt(each, first, Math.min(next, first + CHUNK_BYTES)));
+  const between = bytesOfFile(middle.path, first, Math.min(next, first + CHUNK_BYTES));
   return middle.size - last > LEAST_REMAINDER_BYTES && between.includes(LF);
 }
 
@@ -108,7 +102,7 @@ export async function searchContent(
   const found = new Set<Buffer>();
   let [end, contentSize] = [Buffer.alloc(0), 0];
   if (size === 0) return { found, end };
-  const head = await withFile(path, (each) => bytesAt(each, 0, Math.min(size, SIGNATURE_BYTES)));
+  const head = bytesOfFile(path, 0, Math.min(size, SIGNATURE_BYTES));
   const file = createReadStream(path, { end: size - 1, highWaterMark: CHUNK_BYTES });
   const content = isGzip(head) ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
   const overlap = Math.max(END_BYTES, ...needles.map(({ length }) => length));
@@ -124,7 +118,7 @@ export async function searchContent(
 
 /** Whether the file's last line has no line end, and `later` has a line that begins with it. */
 export async function endsInTornLine(file: Bytes, later: Bytes): Promise<boolean> {
-  const end = await endOf(file, CHUNK_BYTES / 2);
+  const end = endOf(file, CHUNK_BYTES / 2);
   const line = end.subarray(Math.max(0, end.lastIndexOf(LF)));
   if (line[0] !== LF || line.length === 1) return false;
   try {

@@ -2,14 +2,15 @@
 import { closeSync, constants, fstatSync, openSync, truncateSync, writeSync } from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
-import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import { codeOf, messageOf, orNothing } from "../../runtime/system-error.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import type { Sighting } from "../../storage/catalog/sources.ts";
-import { type Checksums, digest, withFile } from "../../storage/disk/digest.ts";
+import { type Checksums, digest, digestFile } from "../../storage/disk/digest.ts";
+import { bytesAt, bytesOfFile, openFile } from "../../storage/disk/open-file.ts";
 import type { Store } from "../../storage/store.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
 import type { Content, Obstacle } from "../intake/arrival.ts";
-import { type Bytes, bytesAt } from "./bytes.ts";
+import { type Bytes, endOf } from "./bytes.ts";
 import { onDisk } from "./raw-names.ts";
 import { sightingOf, stampOf } from "./sighting.ts";
 
@@ -63,28 +64,25 @@ export function isUnchanged({ descriptor, sighting }: Original): boolean {
 }
 
 /** Whether the file still has the end of `earlier` in its place. `earlier` may lack its bytes before `from`. */
-export function keepsEndOf({ descriptor, size }: Original, earlier: Bytes, from = 0): Promise<boolean> {
+export function keepsEndOf({ descriptor, size }: Original, earlier: Bytes, from = 0): boolean {
   const start = Math.max(from, earlier.size - COMPARED_BYTES);
-  const endOf = (each: number): Buffer => bytesAt(each, start, earlier.size);
   // A file of the same size has not grown, so it must be compared whole.
-  if (size < earlier.size || (size === earlier.size && start > 0)) return Promise.resolve(false);
-  return withFile(earlier.path, (saved) => endOf(saved).equals(endOf(descriptor))).catch(() => false);
+  if (size < earlier.size || (size === earlier.size && start > 0)) return false;
+  const isSame = (): boolean =>
+    bytesOfFile(earlier.path, start, earlier.size).equals(bytesAt(descriptor, start, earlier.size));
+  return orNothing(isSame) ?? false;
 }
 
 /** Copies bytes to the same place in another file. Gives where it ended, which is early if the source has shrunk. */
 async function copyRange(source: number, path: string, start: number, end: number): Promise<number> {
-  const target = openSync(path, "r+");
-  try {
-    for (let at = start; at < end; ) {
-      if (at > start) await breathe();
-      const bytes = bytesAt(source, at, Math.min(end, at + COPIED_AT_ONCE));
-      if (bytes.length === 0) return at;
-      at += writeSync(target, bytes, 0, bytes.length, at);
-    }
-    return end;
-  } finally {
-    closeSync(target);
+  using target = openFile(path, "r+");
+  for (let at = start; at < end; ) {
+    if (at > start) await breathe();
+    const bytes = bytesAt(source, at, Math.min(end, at + COPIED_AT_ONCE));
+    if (bytes.length === 0) return at;
+    at += writeSync(target.descriptor, bytes, 0, bytes.length, at);
   }
+  return end;
 }
 
 export interface CaptureOptions {
@@ -169,16 +167,16 @@ export class Capture implements Bytes {
     }
   }
 
-  isKeptBy(original: Original): Promise<boolean> {
+  isKeptBy(original: Original): boolean {
     return keepsEndOf(original, this, this.#from);
   }
 
   /** Adds what the file has gained. False, with nothing done, if it has changed in another way. */
   async extend(original: Original): Promise<boolean> {
-    if (!(await this.isKeptBy(original))) return false;
+    if (!this.isKeptBy(original)) return false;
     const [size, sighting, checksums] = [this.size, this.sighting, this.#checksums];
     await this.#add(original);
-    if (isUnchanged(original) || (await keepsEndOf(original, { path: this.path, size }, this.#from))) return true;
+    if (isUnchanged(original) || keepsEndOf(original, { path: this.path, size }, this.#from)) return true;
     // The file was begun afresh between the comparison and the copy, so what was added belongs to another.
     truncateSync(this.path, size);
     [this.size, this.sighting, this.#checksums] = [size, sighting, checksums];
@@ -202,8 +200,9 @@ export class Capture implements Bytes {
 
   /** Takes the bytes that it lacks from the earlier copy. */
   async copyStart(): Promise<void> {
-    const { before } = this;
-    if (before && this.lacksStart) await withFile(before.path, (each) => copyRange(each, this.path, 0, this.#from));
+    if (!this.before || !this.lacksStart) return;
+    using earlier = openFile(this.before.path);
+    await copyRange(earlier.descriptor, this.path, 0, this.#from);
     this.#from = 0;
   }
 
@@ -215,13 +214,13 @@ export class Capture implements Bytes {
 
   #digest(signal?: AbortSignal): Promise<Checksums> {
     const prefixes = this.before && [this.before.size];
-    return withFile(this.path, (descriptor) => digest(descriptor, this.size, { prefixes, signal }));
+    return digestFile(this.path, this.size, { prefixes, signal });
   }
 
   /** What intake needs to know of a capture that is whole. */
-  async content(): Promise<Content> {
-    const { size, path, copy } = this;
-    const tail = await withFile(path, (descriptor) => bytesAt(descriptor, Math.max(0, size - TAIL_BYTES), size));
+  content(): Content {
+    const { size, copy } = this;
+    const tail = endOf(this, TAIL_BYTES);
     // UTF-16 puts a zero after the line feed.
     const last = tail.at(-1) === 0 ? tail.at(-2) : tail.at(-1);
     const ending = last === 0x0a || last === 0x0d ? "line-end" : tail.includes(0) ? "binary" : "open-line";

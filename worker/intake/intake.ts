@@ -2,7 +2,7 @@ import type { Routine } from "../../config/config.ts";
 import { newId } from "../../storage/catalog/catalog.ts";
 import { insertFile, type StoredFile } from "../../storage/catalog/files.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
-import { digest, withFile } from "../../storage/disk/digest.ts";
+import { digestFile } from "../../storage/disk/digest.ts";
 import { DurableFile } from "../../storage/disk/durable-file.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
@@ -118,7 +118,7 @@ export class Intake {
     const sizes = candidates.flatMap(({ atPath, elsewhere }) => [atPath?.size ?? [], elsewhere?.size ?? []].flat());
     const prefixes = sizes.filter((size) => size < content.size && !content.checksums.has(size));
     if (prefixes.length > 0) {
-      const checksums = await withFile(path, (descriptor) => digest(descriptor, Math.max(...prefixes), { prefixes }));
+      const checksums = await digestFile(path, Math.max(...prefixes), { prefixes });
       for (const [size, checksum] of checksums) content.checksums.set(size, checksum);
     }
     const keepsCopy = candidates.some(isNew);

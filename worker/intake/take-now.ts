@@ -44,7 +44,7 @@ async function takeOpen(
     if (!capture) return outcome;
     // A file that grows while it is read is still being written, and is taken as far as it goes.
     const stillness = isUnchanged(original) ? "final" : "writing";
-    outcome = await intake.take({ ...arrival, stillness, content: await capture.content() });
+    outcome = await intake.take({ ...arrival, stillness, content: capture.content() });
     return outcome;
   } finally {
     scheduler.dropHeadStart(copyPath);

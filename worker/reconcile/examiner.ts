@@ -9,7 +9,7 @@ import { lessonsOf } from "../../storage/catalog/lessons.ts";
 import { endedRunsOf } from "../../storage/catalog/runs.ts";
 import { segmentsHolding } from "../../storage/catalog/segments.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
-import { digest, withFile } from "../../storage/disk/digest.ts";
+import { digestFile } from "../../storage/disk/digest.ts";
 import type { Lease, Staging } from "../../storage/processes/presence.ts";
 import type { RowRange } from "../../storage/query/view.ts";
 import type { RowSet } from "../../storage/rows/fingerprints.ts";
@@ -205,7 +205,7 @@ export class Examiner {
   async continuesBytesOf({ file_id, slides, size, checksum }: Source): Promise<boolean> {
     // The copy of a truncated log has a header in place of the file's blank start.
     if (slides && (await blankStartOf(this.#later)) > 0)
-      return (await withFile(this.#later.path, (descriptor) => digest(descriptor, size))).get(size) === checksum;
+      return (await digestFile(this.#later.path, size)).get(size) === checksum;
     const copy = copyOf(this.#context.store, file_id);
     return copy !== undefined && continues(copy, this.#later);
   }

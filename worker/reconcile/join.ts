@@ -8,11 +8,11 @@ import { newId } from "../../storage/catalog/catalog.ts";
 import { insertFile } from "../../storage/catalog/files.ts";
 import { adoptJoinedCopy, getSource, type Source } from "../../storage/catalog/sources.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
-import { withFile } from "../../storage/disk/digest.ts";
+import { bytesOfFile } from "../../storage/disk/open-file.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
-import { type Bytes, bytesAt } from "../capture/bytes.ts";
+import type { Bytes } from "../capture/bytes.ts";
 import { matchLengths } from "./sequences.ts";
 
 /** A window is held in memory, five times over. */
@@ -34,7 +34,7 @@ function linesOf({ path }: Bytes): AsyncIterable<string> {
 export async function* atSeam(earlier: Bytes, window: Bytes): Chunks {
   const text = await readFile(window.path);
   const from = Math.max(0, earlier.size - text.length);
-  const backwards = (await withFile(earlier.path, (descriptor) => bytesAt(descriptor, from, earlier.size))).reverse();
+  const backwards = bytesOfFile(earlier.path, from, earlier.size).reverse();
   const windowBackwards = Buffer.from(text).reverse();
   // Both may close alike, as a JSON array does.
   const closing = Math.max(
@@ -65,7 +65,7 @@ export async function* withNewLines(earlier: Bytes, window: Bytes, count: number
 export async function* underHeader(earlier: Bytes, rowCount: number, later: Bytes, start: number): Chunks {
   let lineCount = 0;
   for await (const _ of linesOf(earlier)) lineCount++;
-  const head = await withFile(earlier.path, (file) => bytesAt(file, 0, Math.min(earlier.size, MOST_HEADER_BYTES)));
+  const head = bytesOfFile(earlier.path, 0, Math.min(earlier.size, MOST_HEADER_BYTES));
   const lines = head.toString("latin1").split(/(?<=\n)/, Math.max(0, lineCount - rowCount));
   yield Buffer.from(lines.join(""), "latin1");
   yield* chunksOf(later, later.size, start);

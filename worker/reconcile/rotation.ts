@@ -62,7 +62,7 @@ export async function likelyOrigins(store: Store, routine: Routine, source: Sour
     const copy = from.size > 0 && !same.includes(from) ? copyOf(store, from.file_id) : undefined;
     return copy ? [{ from, copy }] : [];
   });
-  const lastLines = (await Promise.all(others.map(({ copy }) => endOf(copy)))).map(lastLineOf);
+  const lastLines = others.map(({ copy }) => lastLineOf(endOf(copy)));
   const content = await searchContent(file, lastLines).catch(() => undefined);
   const likely = others.filter((_, at) => content?.found.has(lastLines[at])).map(({ from }) => from);
   // The log may have gone on for a moment after it was copied, which the latest two sources would show.

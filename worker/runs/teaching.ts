@@ -25,13 +25,9 @@ export function withTaught(recipe: Recipe, taught: ReadOptions): Recipe {
 
 /** A file's first lines, with a character for each byte. */
 export async function firstLines(path: string): Promise<string[]> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
-    return buffer.toString("latin1", 0, bytesRead).split(/\r\n|\n|\r/);
-  } finally {
-    await file.close();
-  }
+  await using file = await open(path);
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
+  return buffer.toString("latin1", 0, bytesRead).split(/\r\n|\n|\r/);
 }
 
 export function overlap(ours: readonly Kind[], theirs: readonly Kind[]): boolean {

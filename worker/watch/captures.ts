@@ -67,7 +67,7 @@ export class Captures {
       ? last.before
       : (last ?? (sources[0]?.slides === 0 ? copyOf(store, sources[0].file_id) : undefined));
     const isLarge = original.size > SMALL_FILE_BYTES;
-    if (isLarge && !isDue && before && (!last || last.isWhole) && (await keepsEndOf(original, before))) {
+    if (isLarge && !isDue && before && (!last || last.isWhole) && keepsEndOf(original, before)) {
       this.list.push(await Capture.ofGrowth(store, original, before));
       return true;
     }
@@ -78,7 +78,7 @@ export class Captures {
     if (!capture) return false;
     this.list.push(capture);
     // It had the file's end, but lacked its start or a change in its preamble.
-    if (hasGrown && (await last.isKeptBy({ ...original, size: Number.POSITIVE_INFINITY }))) await this.drop(last);
+    if (hasGrown && last.isKeptBy({ ...original, size: Number.POSITIVE_INFINITY })) await this.drop(last);
     return true;
   }
 

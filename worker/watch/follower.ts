@@ -287,7 +287,7 @@ export class Follower {
   /** Has the version recorded. Gives whether its last record was left for later, or undefined if it was not recorded. */
   async #take(capture: Capture | undefined, sighting: Sighting, stillness: Stillness): Promise<boolean | undefined> {
     const { path, matches, isMoved } = this.#file;
-    const content = await capture?.content();
+    const content = capture?.content();
     const details = { isUrgent: this.pace.hasChanged, followsMissed: this.#hasMissed, isMoved };
     const arrival = { path, matches: named(matches), sighting, content, stillness, ...details };
     const outcome = await this.#context.recorder.take(arrival);
@@ -331,7 +331,7 @@ export class Follower {
       if (capture.size > SMALL_FILE_BYTES || !pace.wasWrittenWithin(RECENT_MS)) return;
       await capture.complete();
       if (await captures.whyWait(capture, false)) return;
-      const { ending } = await capture.content();
+      const { ending } = capture.content();
       await this.#take(capture, capture.sighting, ending === "open-line" ? "writing" : "paused");
     } finally {
       if (captures.list[0] === capture) await captures.drop(capture);

@@ -1,6 +1,6 @@
 import { type FSWatcher, statSync, watch } from "node:fs";
 import { basename, join, sep } from "node:path";
-import { codeOf } from "../../runtime/system-error.ts";
+import { codeOf, orNothing } from "../../runtime/system-error.ts";
 import { hasRawBytes } from "../capture/raw-names.ts";
 import { SLICE_MS } from "./walk.ts";
 
@@ -13,13 +13,9 @@ export interface HintListener {
 
 /** A folder that is deleted and made again may get the same inode, but not the same time of birth. */
 function inodeAt(folder: string): string | undefined {
-  try {
-    const { ino, birthtimeNs } = statSync(folder, { bigint: true });
-    return `${ino}:${birthtimeNs}`;
-  } catch {
-    // The next scan reports it.
-    return undefined;
-  }
+  // The next scan reports a folder that cannot be looked at.
+  const stats = orNothing(() => statSync(folder, { bigint: true }));
+  return stats && `${stats.ino}:${stats.birthtimeNs}`;
 }
 
 /**

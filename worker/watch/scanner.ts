@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { Remote } from "../../runtime/remote.ts";
-import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import { codeOf, messageOf, orNothing } from "../../runtime/system-error.ts";
 import { presentSources } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
 import { isIgnoredFile, isIgnoredFolder } from "../../table/ignored-names.ts";
@@ -224,11 +224,7 @@ export class Scanner {
   #isGoneFrom(path: string, place: string | null, seen: ReadonlySet<string>): boolean {
     const folder = watchersOf(this.#routines, path)[0]?.routine.watch;
     if (folder === undefined || !seen.has(folder)) return false;
-    try {
-      return placeOf(deviceAt(path), folderInode(folder)) === place && !statsAt(path)?.isFile();
-    } catch {
-      return false;
-    }
+    return orNothing(() => placeOf(deviceAt(path), folderInode(folder)) === place && !statsAt(path)?.isFile()) ?? false;
   }
 
   async #moveAway(path: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { orNothing } from "../../../runtime/system-error.ts";
 import { quote } from "../../../table/errors.ts";
 import { parseValue } from "../../../table/parse.ts";
 import { type Expression, filterError, type Literal } from "./parse.ts";
@@ -25,11 +26,8 @@ function converted(text: string, type: Exclude<ScalarType, "text">): number | un
     const [, days = 0, hours, minutes, seconds] = TIME_SPAN.exec(text) ?? [];
     return hours === undefined ? undefined : (((+days * 24 + +hours) * 60 + +minutes) * 60 + +seconds) * 1000;
   }
-  try {
-    return Number(parseValue(text, ({ number: "FLOAT64", boolean: "BOOL", time: "TIMESTAMP" } as const)[type]));
-  } catch {
-    return undefined;
-  }
+  const dataType = ({ number: "FLOAT64", boolean: "BOOL", time: "TIMESTAMP" } as const)[type];
+  return orNothing(() => Number(parseValue(text, dataType)));
 }
 
 /** The literal as SQLite holds a value of this type. Grafana puts numbers, booleans and times in quotes. */
