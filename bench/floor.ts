@@ -14,7 +14,7 @@ async function keepCopies(files: readonly string[], path: string): Promise<void>
   file.bypassCache(path);
   let start = 0;
   const copy = {
-    writeWhole: (bytes: Uint8Array): void => file.writeNow(bytes, start),
+    writeNow: (bytes: Uint8Array): void => file.writeNow(bytes, start),
     write: (bytes: Uint8Array, position: number): Promise<void> => file.write(bytes, start + position),
   };
   for (const original of files) {

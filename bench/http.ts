@@ -132,7 +132,8 @@ async function benchSmallAppends(bench: Bench): Promise<void> {
 }
 
 async function benchScans(bench: Bench, label: string, id: string): Promise<void> {
-  const { table, directory, segments, release } = bench.store.snapshot(id);
+  using _lease = bench.store.lease();
+  const { table, directory, segments } = bench.store.unleasedSnapshot(id);
   const rows = `read_parquet([${segments.map(({ name }) => sqlText(join(directory, name)))}])`;
   const instance = await DuckDBInstance.create();
   const duck = await instance.connect();
@@ -182,7 +183,6 @@ async function benchScans(bench: Bench, label: string, id: string): Promise<void
   report(`${label}: peak memory before and after the exports`, `${peakBefore} MB, ${peak()} MB`, "flat");
   duck.closeSync();
   instance.closeSync();
-  release();
 }
 
 async function benchTable(

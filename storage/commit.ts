@@ -1,4 +1,4 @@
-import type { Gate } from "../runtime/gate.ts";
+import { Gate } from "../runtime/gate.ts";
 import type { Catalog } from "./catalog/catalog.ts";
 import { syncFolder } from "./disk/sync-folder.ts";
 import type { Staging } from "./processes/presence.ts";
@@ -23,12 +23,12 @@ export interface PlannedWrite<Result> {
 
 /**
  * Commits a write. Most need no plan, so it is first tried without. `prepare` makes it up from the catalog as that is,
- * for each try. Plans wait for each other at `gate`.
+ * for each try. Plans that share a `gate` wait for each other.
  */
 export async function commitPlanned<Result>(
   store: { commit<Each>(apply: () => Each): Promise<Each> },
   prepare: () => PlannedWrite<Result>,
-  { staging, gate, signal }: { staging: Staging; gate: Gate; signal?: AbortSignal },
+  { staging, gate = new Gate(1), signal }: { staging: Staging; gate?: Gate; signal?: AbortSignal },
 ): Promise<Result> {
   const attempt = async (isPlanned: boolean): Promise<Result> => {
     const write = prepare();

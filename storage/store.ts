@@ -7,7 +7,7 @@ import { Catalog } from "./catalog/catalog.ts";
 import { modifyTable, type TableChanges } from "./catalog/edits.ts";
 import { garbageMark } from "./catalog/garbage.ts";
 import { segmentsOf } from "./catalog/segments.ts";
-import { deleteTable, findTable, findTableRow, getTable, listTables } from "./catalog/tables.ts";
+import { deleteTable, findTableRow, listTables, tableOf, tableRow } from "./catalog/tables.ts";
 import { GroupCommit } from "./commit.ts";
 import { makePrivateFile, makePrivateFolder } from "./disk/private.ts";
 import { drawingOnReserve } from "./disk/reserve.ts";
@@ -19,8 +19,6 @@ export const CATALOG_FILE = "catalog.sqlite";
 
 /** Held by the one process that serves the store. */
 export const SERVE_LOCK = "serve.lock";
-
-export type LeasedSnapshot = TableSnapshot & Lease;
 
 export interface StoreOptions {
   /** With `false`, a folder that holds no store is left untouched and reads as an empty one. */
@@ -87,12 +85,13 @@ export class Store {
   }
 
   getTable(id: string): Table | undefined {
-    return getTable(this.catalog, id);
+    const row = tableRow(this.catalog, id);
+    return row && tableOf(row);
   }
 
   /** The table with this id, or the only one with this name. Otherwise a `UserError`. */
   findTable(reference: string): Table {
-    return findTable(this.catalog, reference);
+    return tableOf(findTableRow(this.catalog, reference));
   }
 
   /** Oldest first. */
@@ -115,19 +114,7 @@ export class Store {
     return this.presence.lease(garbageMark(this.catalog));
   }
 
-  /** A table, by id or name, as it is now. Release it when its rows have been read. */
-  snapshot(reference: string): LeasedSnapshot {
-    const { id } = findTableRow(this.catalog, reference);
-    const lease = this.lease();
-    try {
-      return { ...this.catalog.read(() => this.unleasedSnapshot(id)), ...lease };
-    } catch (error) {
-      lease.release();
-      throw error;
-    }
-  }
-
-  /** For a caller that holds a `lease` and is inside `catalog.read`, to see several tables at one moment. */
+  /** A table, by id or name, as it is now. The caller holds a `lease`, and is inside `catalog.read`. */
   unleasedSnapshot(reference: string): TableSnapshot {
     const table = this.findTable(reference);
     return { table, directory: this.segmentsDirectory, segments: segmentsOf(this.catalog, table.id) };

@@ -54,18 +54,20 @@ function plainExtension(name: string): string {
 }
 
 /** A stored file on its way in. Nothing of the user's name but a plain extension decides where it lies. */
-export class FileCopy {
+export class FileCopy implements AsyncDisposable {
   storedName: string;
   path: string;
+  /** Its `finish` does not make the name durable: sync the files folder before the catalog names the copy. */
+  readonly file: DurableFile;
   readonly #staging: Staging;
-  readonly #file: DurableFile;
+  #isKept = false;
 
   constructor(store: Store, name: string) {
     this.#staging = store.staging();
     this.storedName = this.#staging.prefix + plainExtension(name);
     this.path = storedPath(store, this);
     try {
-      this.#file = new DurableFile(this.path, "wx");
+      this.file = new DurableFile(this.path, "wx");
     } catch (error) {
       this.#staging.release();
       throw error;
@@ -81,41 +83,24 @@ export class FileCopy {
     [this.storedName, this.path] = [storedName, path];
   }
 
-  writeWhole(bytes: Uint8Array): void {
-    this.#file.writeNow(bytes, 0);
-  }
-
-  /** Says that nobody is about to read the copy. Chunks must then come from `takeChunk`. */
-  bypassCache(): void {
-    this.#file.bypassCache(this.path);
-  }
-
-  write(bytes: Uint8Array, position: number): Promise<void> {
-    return this.#file.write(bytes, position);
-  }
-
-  /** Makes the bytes durable, but not the name: sync the files folder before the catalog names the file. */
-  finish(): Promise<void> {
-    return this.#file.finish();
-  }
-
-  /** Gives up its descriptor, with no sync. */
-  close(): Promise<void> {
-    return this.#file.close();
-  }
-
   /** Ends the staging, once the catalog names the file. */
   keep(): void {
+    this.#isKept = true;
     this.#staging.release();
   }
 
   async discard(): Promise<void> {
-    await this.#file.close();
+    await this.file.close();
     this.#staging.release();
     try {
       rmSync(this.path, { force: true });
     } catch {
       // Windows refuses while a job still reads it. The sweep finds it later.
     }
+  }
+
+  /** Discards it, unless it was kept. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (!this.#isKept) await this.discard();
   }
 }

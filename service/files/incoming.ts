@@ -81,7 +81,7 @@ export async function receiveFile(
     const size = await writeChunks(chunks, async (bytes, offset) => {
       checkFileSize(offset + bytes.length);
       const isWhole = offset === 0 && bytes.length < WRITE_BYTES;
-      const written = isWhole ? copy.writeWhole(bytes) : copy.write(bytes, offset);
+      const written = isWhole ? copy.file.writeNow(bytes, 0) : copy.file.write(bytes, offset);
       checksum.update(bytes);
       await written;
     });

@@ -93,7 +93,7 @@ class UploadSessions {
     sizes.delete(chunk);
     const written = writeChunks(bytes, async (portion, offset) => {
       if (offset + portion.length > CHUNK_BYTES) throw wrongSize(chunk);
-      await copy.write(portion, start + offset);
+      await copy.file.write(portion, start + offset);
     });
     writing.set(chunk, written);
     try {
@@ -109,17 +109,13 @@ class UploadSessions {
   /** A session with a chunk missing stays open. */
   async finish(id: string, upload: Upload): Promise<Uploaded> {
     const session = this.#find(id);
-    const { copy, workspace } = session;
     const size = sizeOf(session);
     this.#forget(id);
+    await using copy = session.copy;
     // An earlier try at the last chunk may have been longer.
-    const checksum = await truncate(copy.path, size)
-      .then(() => checksumFile(copy.path))
-      .catch(async (error) => {
-        await copy.discard();
-        throw error;
-      });
-    return storeUpload(this.#service, { copy, size, checksum }, { ...upload, workspace });
+    await truncate(copy.path, size);
+    const checksum = await checksumFile(copy.path);
+    return await storeUpload(this.#service, { copy, size, checksum }, { ...upload, workspace: session.workspace });
   }
 
   async close(): Promise<void> {

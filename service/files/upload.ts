@@ -59,7 +59,7 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
     unsynced.add(copy);
     if (size > SMALL_FILE_BYTES && routines[0])
       hasHeadStart = scheduler?.headStart(routines[0], { path: copy.path, name }) ?? false;
-    await copy.finish();
+    await copy.file.finish();
     const file = { id, name, storedName: copy.storedName, size, checksum };
     const routineNames = routines.map((routine) => routine.name);
     sources = await store.commit(() => {
@@ -113,17 +113,14 @@ function routineForPreview(service: Service, name: string, chosen: string | unde
 /** Shows what an upload would become, and discards it. */
 export async function previewUpload(
   service: Service,
-  { copy }: Incoming,
+  incoming: Incoming,
   name: string,
   options: PreviewOptions,
 ): Promise<Preview> {
-  try {
-    const routine = routineForPreview(service, name, options.routine);
-    copy.takeExtensionOf(name);
-    // One thread, so that it holds up neither other requests nor the ingest.
-    const preview = (): Promise<Preview> => previewWith(service, routine, { path: copy.path, name }, 1, options);
-    return await previewing.pass(preview, options.signal);
-  } finally {
-    await copy.discard();
-  }
+  await using copy = incoming.copy;
+  const routine = routineForPreview(service, name, options.routine);
+  copy.takeExtensionOf(name);
+  // One thread, so that it holds up neither other requests nor the ingest.
+  const preview = (): Promise<Preview> => previewWith(service, routine, { path: copy.path, name }, 1, options);
+  return await previewing.pass(preview, options.signal);
 }

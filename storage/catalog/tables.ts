@@ -2,6 +2,7 @@ import { counted, quote, UserError } from "../../table/errors.ts";
 import { type Column, checkColumns, type Properties } from "../../table/schema.ts";
 import type { Table } from "../../table/stored.ts";
 import { type Catalog, newId } from "./catalog.ts";
+import { contributionsTo } from "./contributions.ts";
 import { isoTime } from "./fields.ts";
 import { rememberRemoved, takeRemoved } from "./removed.ts";
 import { DEFAULT_WORKSPACE } from "./schema.ts";
@@ -76,11 +77,6 @@ export function tableName(catalog: Catalog, id: string): string {
   return catalog.all<{ name: string }>("SELECT name FROM tables WHERE id = ?", id)[0].name;
 }
 
-export function getTable(catalog: Catalog, id: string): Table | undefined {
-  const row = tableRow(catalog, id);
-  return row && tableOf(row);
-}
-
 /** The table with this id, or the only one with this name. */
 export function findTableRow(catalog: Catalog, reference: string): TableRow {
   const byId = tableRow(catalog, reference);
@@ -98,10 +94,6 @@ export function findTableRow(catalog: Catalog, reference: string): TableRow {
     problem: `${counted(count, "table")} are named ${quote(reference)}`,
     fix: `Give the id of one. Newest first:\n${choices.join("\n")}`,
   });
-}
-
-export function findTable(catalog: Catalog, reference: string): Table {
-  return tableOf(findTableRow(catalog, reference));
 }
 
 /** Tables, oldest first: all of them, or those that one routine made. */
@@ -169,9 +161,8 @@ export function deleteTable(catalog: Catalog, id: string): void {
   catalog.write(() => {
     const row = catalog.get<TableRow>("DELETE FROM tables WHERE id = ? RETURNING *", id);
     if (!row) throw noSuchTable(id);
-    const sql = "SELECT source_id, part FROM contributions WHERE table_id = ?";
-    const [own] = row.target_name === null ? catalog.all<{ source_id: number; part: string }>(sql, id) : [];
-    if (own) rememberRemoved(catalog, own.source_id, own.part, { ...row, columns: "[]", properties: "{}" });
+    const [own] = row.target_name === null ? contributionsTo(catalog, id) : [];
+    if (own) rememberRemoved(catalog, own.sourceId, own.part, { ...row, columns: "[]", properties: "{}" });
     retireSegmentsOf(catalog, id);
     catalog.run(
       `UPDATE sources SET withdrawn = 1

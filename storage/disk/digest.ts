@@ -4,6 +4,7 @@ import { promisify } from "node:util";
 import { SMALL_FILE_BYTES } from "../catalog/queue.ts";
 import { Checksum } from "./checksum.ts";
 import { CHUNK_BYTES, returnChunk, takeChunk } from "./direct-writes.ts";
+import type { DurableFile } from "./durable-file.ts";
 import { openFile, readBytes } from "./open-file.ts";
 
 const CHUNKS_IN_FLIGHT = 3;
@@ -34,7 +35,7 @@ function hasher(lengths: readonly number[]): { checksums: Checksums; add(bytes: 
 export interface DigestOptions {
   /** Further lengths to give the checksum of. */
   prefixes?: readonly number[];
-  copy?: { writeWhole(bytes: Uint8Array): void; write(bytes: Uint8Array, position: number): Promise<void> };
+  copy?: Pick<DurableFile, "write" | "writeNow">;
   signal?: AbortSignal;
 }
 
@@ -45,7 +46,7 @@ export async function digest(descriptor: number, size: number, options: DigestOp
   if (size <= SMALL_FILE_BYTES) {
     const bytes = readBytes(descriptor, 0, smallBuffer.subarray(0, size));
     add(bytes, 0);
-    copy?.writeWhole(bytes);
+    copy?.writeNow(bytes, 0);
     return checksums;
   }
   const buffers = Array.from({ length: CHUNKS_IN_FLIGHT }, takeChunk);

@@ -12,12 +12,10 @@ const LEASE_NAME = /^lease-(\d+)-/;
 const STARTING_MS = 60_000;
 
 /** While it is held, no file that the catalog listed when it was taken is deleted. */
-export interface Lease extends Disposable {
-  release(): void;
-}
+export type Lease = Disposable;
 
 /** Names for files that are written before a commit lists them. Until it is released, the sweep leaves them alone. */
-export interface Staging {
+export interface Staging extends Disposable {
   prefix: string;
   /** A folder that does not exist yet, for temporary files. */
   scratchDirectory: string;
@@ -66,8 +64,7 @@ export class Presence {
   lease(garbageMark: number): Lease {
     const path = join(this.enter(), `lease-${garbageMark}-${this.#count++}`);
     writeFileSync(path, "");
-    const release = (): void => rmSync(path, { force: true });
-    return { release, [Symbol.dispose]: release };
+    return { [Symbol.dispose]: () => rmSync(path, { force: true }) };
   }
 
   staging(): Staging {
@@ -75,13 +72,9 @@ export class Presence {
     const scratchDirectory = join(this.enter(), prefix);
     this.#openPrefixes.add(prefix);
     const segmentName = (): string => `${prefix}-w${this.#count++}.parquet`;
-    return {
-      prefix,
-      scratchDirectory,
-      segmentName,
-      abandon: () => void this.#abandoned++,
-      release: () => void this.#openPrefixes.delete(prefix),
-    };
+    const abandon = (): void => void this.#abandoned++;
+    const release = (): void => void this.#openPrefixes.delete(prefix);
+    return { prefix, scratchDirectory, segmentName, abandon, release, [Symbol.dispose]: release };
   }
 
   /** How many stagings this process has abandoned. When it rises, a sweep for orphans is worth its cost. */

@@ -67,7 +67,7 @@ function filling(files: readonly Candidate[]): Candidate[][] {
 }
 
 /** The bundles that are worth writing now. */
-export function planBundles({ catalog, checks }: Store, least: number = LEAST_FILES): BundlePlan[] {
+export function planBundles({ catalog, checks }: Store, least: number): BundlePlan[] {
   const damaged = new Set(checks.damaged.map(({ segment }) => segment.name));
   const byShape = new Map<string, Candidate[]>();
   const add = (shape: string, file: Candidate): void => {
@@ -161,7 +161,7 @@ export async function writeBundle(store: Store, plan: BundlePlan, signal?: Abort
   const taken = new Set(columns.map(({ name }) => name.toLowerCase()));
   const fields = [...columns, { name: freeName("segment_first_row", taken), dataType: "INT32" as const }];
   const { writeSegment } = await import("../segments/writer.ts");
-  const staging = store.staging();
+  using staging = store.staging();
   let isKept = false;
   try {
     const file = await withSession(store, signal, (session) =>
@@ -176,6 +176,5 @@ export async function writeBundle(store: Store, plan: BundlePlan, signal?: Abort
     isKept = await store.commit(() => addBundle(catalog, file, plan.shape, segments));
   } finally {
     if (!isKept) staging.abandon();
-    staging.release();
   }
 }

@@ -47,7 +47,7 @@ export function hasGeneratedIndex(columns: readonly Column[]): boolean {
 }
 
 /** Segments that no commit has placed yet. */
-function unbased(segments: readonly Segment[]): StoredSegment[] {
+export function unbased(segments: readonly Segment[]): StoredSegment[] {
   return segments.map((segment) => ({ ...segment, base: 0 }));
 }
 
@@ -99,24 +99,20 @@ export class RowChange {
    */
   async plan(tableId: string | undefined, staging: Staging, signal?: AbortSignal): Promise<void> {
     const store = this.#store;
-    const lease = store.lease();
-    try {
-      const { holding, stored } = store.catalog.read(() => ({
-        holding: tableId === undefined ? [] : segmentsHolding(store.catalog, tableId, this.#without),
-        stored: this.#additions.map((addition) => (tableId === undefined ? [] : this.#storedRivals(tableId, addition))),
-      }));
-      // The table may have gained columns or types since this change was made up, and a rewritten segment must keep them.
-      const now = holding.length > 0 ? (store.getTable(tableId as string)?.columns ?? []) : [];
-      const isNewer = ({ dataType }: Column, at: number): boolean =>
-        at >= this.#columns.length || (dataType !== "STRING" && this.#columns[at].dataType === "STRING");
-      if (now.some(isNewer)) this.#columns = now;
-      const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
-      this.#plan = { rewritten: new Map(), compared: [] };
-      if (!needsReading && this.#additions.length < 2) return;
-      await withSharedSession(store, signal, (session) => this.#read(session, staging, holding, stored));
-    } finally {
-      lease.release();
-    }
+    using _lease = store.lease();
+    const { holding, stored } = store.catalog.read(() => ({
+      holding: tableId === undefined ? [] : segmentsHolding(store.catalog, tableId, this.#without),
+      stored: this.#additions.map((addition) => (tableId === undefined ? [] : this.#storedRivals(tableId, addition))),
+    }));
+    // The table may have gained columns or types since this change was made up, and a rewritten segment must keep them.
+    const now = holding.length > 0 ? (store.getTable(tableId as string)?.columns ?? []) : [];
+    const isNewer = ({ dataType }: Column, at: number): boolean =>
+      at >= this.#columns.length || (dataType !== "STRING" && this.#columns[at].dataType === "STRING");
+    if (now.some(isNewer)) this.#columns = now;
+    const needsReading = holding.some((segment) => this.#keepsRows(segment)) || stored.flat().length > 0;
+    this.#plan = { rewritten: new Map(), compared: [] };
+    if (!needsReading && this.#additions.length < 2) return;
+    await withSharedSession(store, signal, (session) => this.#read(session, staging, holding, stored));
   }
 
   async #read(session: Session, staging: Staging, holding: SourcedSegment[], stored: StoredSegment[][]): Promise<void> {

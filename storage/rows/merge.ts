@@ -39,8 +39,8 @@ export function mergeGroups<Each extends Segment>(segments: readonly Each[]): Ea
 /** Says whether there was anything to merge. */
 async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): Promise<boolean> {
   const { catalog } = store;
-  const lease = store.lease();
-  const staging = store.staging();
+  using _lease = store.lease();
+  using staging = store.staging();
   try {
     const [table, segments] = catalog.read(
       () => [store.getTable(tableId), sourcedSegmentsOf(catalog, tableId)] as const,
@@ -64,9 +64,6 @@ async function mergeOnce(store: Store, tableId: string, signal?: AbortSignal): P
   } catch (error) {
     staging.abandon();
     throw error;
-  } finally {
-    staging.release();
-    lease.release();
   }
 }
 

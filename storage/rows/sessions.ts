@@ -29,12 +29,10 @@ class Engine {
 
   async run<Result>(signal: AbortSignal | undefined, work: Work<Result>): Promise<Result> {
     this.#holds++;
-    let session: Session | undefined;
     try {
-      session = await (await this.#opening).session(signal);
+      using session = await (await this.#opening).session(signal);
       return await work(session);
     } finally {
-      session?.close();
       await this.letGo();
     }
   }

@@ -65,11 +65,12 @@ test("a deleted table's files stay for a reader who had them, and not for one wh
   const lab = await station();
   await lab.ingest("a.csv", csv(1, 2));
   const reader = new Store(lab.service.store.directory);
-  const snapshot = reader.snapshot("a");
+  const lease = reader.lease();
+  const snapshot = reader.unleasedSnapshot("a");
   await deleteTable(lab.service, "a");
   expect(lab.stored("segments")).toEqual([snapshot.segments[0].name]);
   reader.lease();
-  snapshot.release();
+  lease[Symbol.dispose]();
   await sweepGarbage(lab.service.store);
   expect(lab.stored("segments")).toEqual([]);
   reader.close();

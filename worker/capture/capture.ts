@@ -140,12 +140,12 @@ export class Capture implements Bytes {
     const { copy } = capture;
     try {
       if (size > SMALL_FILE_BYTES) await onCopy?.(copy);
-      const checksums = await digest(descriptor, size, { prefixes: before && [before.size], copy, signal });
+      const checksums = await digest(descriptor, size, { prefixes: before && [before.size], copy: copy.file, signal });
       const checksum = checksums.get(size);
       const isTrue = isUnchanged(original) || (await digest(descriptor, size, { signal })).get(size) === checksum;
       if (checksum === undefined || !isTrue) return undefined;
       // Thousands of small files may wait at once, so they are closed now, and synced together later.
-      await (size > SMALL_FILE_BYTES ? copy.finish() : copy.close());
+      await (size > SMALL_FILE_BYTES ? copy.file.finish() : copy.file.close());
       capture.#checksums = checksums;
       return capture;
     } finally {
@@ -158,7 +158,7 @@ export class Capture implements Bytes {
     const capture = new Capture(store, original, before);
     capture.#from = capture.size = Math.max(0, before.size - COMPARED_BYTES);
     try {
-      await capture.copy.close();
+      await capture.copy.file.close();
       await capture.#add(original);
       return capture;
     } catch (error) {

@@ -39,7 +39,7 @@ import { closeRun, type Published, passOver } from "./close-run.ts";
 import { continuedTable } from "./continued.ts";
 import { type Destination, ownTable, type Part, type Placing, type PlannedTable, sharedTables } from "./destination.ts";
 import { partKeys } from "./parts.ts";
-import { Removal } from "./removal.ts";
+import { removalOf } from "./removal.ts";
 import { rereadOutdated } from "./spelling.ts";
 import { withTeachCommand } from "./teach-command.ts";
 import { describeResults, publishResults } from "./test-result.ts";
@@ -73,7 +73,7 @@ export class Publication implements PlannedWrite<Published[]> {
   readonly #publishing: Publishing;
   readonly #entries: Entry[];
   readonly #destinations: Destination[];
-  readonly #removal: Removal;
+  readonly #removal: PlannedWrite<void>;
 
   constructor(publishing: Publishing, versions: readonly Version[]) {
     const { store, routine } = publishing;
@@ -93,7 +93,7 @@ export class Publication implements PlannedWrite<Published[]> {
         entry.parts.map((part) => ownTable(placingOf([entry]), part)),
       );
     const written = new Set(this.#destinations.map(({ tableId }) => tableId));
-    this.#removal = new Removal(
+    this.#removal = removalOf(
       store,
       placing.own.filter(({ tableId }) => !written.has(tableId as string)),
     );

@@ -2,7 +2,6 @@
 import { setMaxListeners } from "node:events";
 import type { Routine } from "../../config/config.ts";
 import type { JobResult, Target } from "../../jobs/job.ts";
-import { Gate } from "../../runtime/gate.ts";
 import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Lesson } from "../../storage/catalog/lessons.ts";
 import { claimRunOf } from "../../storage/catalog/queue.ts";
@@ -54,7 +53,7 @@ class Outdated extends Error {}
 class TargetPlan {
   readonly planned = new Map<string, PlannedTable>();
   /** The tables that hold only rows which are read again, and so may get other columns. The oldest first. */
-  readonly vacant: TableRow[];
+  vacant: TableRow[];
   /** By id, the oldest first. */
   readonly #targets = new Map<string, Target>();
   readonly #histories = new Map<string, History>();
@@ -67,12 +66,19 @@ class TargetPlan {
       this.#targets.set(table.id, targetOf(store.catalog, table));
     }
     for (const target of recast) {
-      const at = this.vacant.findIndex(({ id }) => id === target.tableId);
-      if (at < 0) throw new UserError({ kind: "conflict", problem: "The table has rows that no file brought" });
-      const tableId = `planned-${this.planned.size}`;
-      this.planned.set(tableId, { takesOver: this.vacant.splice(at, 1)[0].id });
+      const table = this.vacant.find(({ id }) => id === target.tableId);
+      if (!table) throw new UserError({ kind: "conflict", problem: "The table has rows that no file brought" });
+      const tableId = this.#planTable(table);
       this.#targets.set(tableId, { ...target, tableId });
     }
+  }
+
+  /** Plans a table, which takes over a vacant one if that is given. Gives the id that jobs know it by. */
+  #planTable(table: TableRow | undefined): string {
+    const tableId = `planned-${this.planned.size}`;
+    this.planned.set(tableId, { takesOver: table?.id });
+    this.vacant = this.vacant.filter((each) => each !== table);
+    return tableId;
   }
 
   get targets(): Target[] {
@@ -86,11 +92,7 @@ class TargetPlan {
     for (const table of tables) {
       const { name, columns } = table;
       if (table.targetId === undefined && !started.has(name)) {
-        const at = this.vacant.findIndex(({ target_name }) => target_name === name);
-        started.set(name, `planned-${this.planned.size}`);
-        this.planned.set(started.get(name) as string, {
-          takesOver: at < 0 ? undefined : this.vacant.splice(at, 1)[0].id,
-        });
+        started.set(name, this.#planTable(this.vacant.find(({ target_name }) => target_name === name)));
       }
       table.targetId ??= started.get(name) as string;
       const known = this.#targets.get(table.targetId);
@@ -121,7 +123,7 @@ class TargetPlan {
   }
 }
 
-class Reread {
+class Reread implements Disposable {
   readonly #context: Rereading;
   readonly #read = new Map<number, { source: Source; result: JobResult }>();
   readonly #stagings: Staging[] = [];
@@ -232,7 +234,7 @@ class Reread {
     const staging = store.staging();
     this.#stagings.push(staging);
     signal.throwIfAborted();
-    return commitPlanned(store, () => this.#prepare(), { staging, gate: new Gate(1), signal }).catch((error) => {
+    return commitPlanned(store, () => this.#prepare(), { staging, signal }).catch((error) => {
       if (error instanceof Outdated) return undefined;
       if (!(error instanceof WrongTargets)) throw error;
       throw new UserError({
@@ -244,7 +246,7 @@ class Reread {
   }
 
   /** The segments that no commit has named go at the next sweep. */
-  close(): void {
+  [Symbol.dispose](): void {
     this.#stagings[0]?.abandon();
     for (const staging of this.#stagings) staging.release();
   }
@@ -254,21 +256,16 @@ class Reread {
 export async function reread(context: Rereading): Promise<Published[]> {
   // Each of the jobs that run at once listens, which Node would report as a leak.
   setMaxListeners(0, context.signal);
-  const lease = context.store.lease();
-  const work = new Reread(context);
-  try {
-    for (let pass = 0; pass < MOST_PASSES; pass++) {
-      await work.readAll();
-      const published = await work.commit();
-      if (published) return published;
-    }
-    throw new UserError({
-      kind: "conflict",
-      problem: "The files change faster than they can be read",
-      fix: "Stop `serve`, and try again.",
-    });
-  } finally {
-    work.close();
-    lease.release();
+  using _lease = context.store.lease();
+  using work = new Reread(context);
+  for (let pass = 0; pass < MOST_PASSES; pass++) {
+    await work.readAll();
+    const published = await work.commit();
+    if (published) return published;
   }
+  throw new UserError({
+    kind: "conflict",
+    problem: "The files change faster than they can be read",
+    fix: "Stop `serve`, and try again.",
+  });
 }

@@ -1,4 +1,3 @@
-import { Gate } from "../../runtime/gate.ts";
 import { type Contribution, contributionsOf } from "../../storage/catalog/contributions.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
 import { hasResults, removeResultsOf } from "../../storage/catalog/results.ts";
@@ -6,7 +5,7 @@ import { markUndone } from "../../storage/catalog/runs.ts";
 import { rerunSource, sourcesRelyingOn, withdrawSource } from "../../storage/catalog/sources.ts";
 import { commitPlanned, type PlannedWrite, Stale } from "../../storage/commit.ts";
 import type { Store } from "../../storage/store.ts";
-import { Removal } from "./removal.ts";
+import { removalOf } from "./removal.ts";
 import { rereadOutdated } from "./spelling.ts";
 
 export interface Withdrawal {
@@ -32,7 +31,7 @@ function withdrawalOf(store: Store, how: Withdrawing, owner: Owner): PlannedWrit
   const sources = new Map(read());
   const ids = [...sources.keys()];
   const stored = [...sources.values()].flat().filter(({ tableId }) => tableId !== null);
-  const removal = new Removal(store, stored);
+  const removal = removalOf(store, stored);
   const apply = (): Withdrawal | undefined => {
     if (JSON.stringify(read()) !== JSON.stringify([...sources])) throw new Stale();
     if (stored.length === 0 && !ids.some(how.hasMore)) return undefined;
@@ -47,19 +46,18 @@ function withdrawalOf(store: Store, how: Withdrawing, owner: Owner): PlannedWrit
     const tableIds = [...new Set(stored.map(({ tableId }) => tableId as string))];
     return { rowCount, tableIds, rerunIds: [...relying.map(({ id }) => id), ...rereadOutdated(catalog, owner)] };
   };
-  return { plan: (staging, signal) => removal.plan(staging, signal), apply };
+  return { plan: removal.plan, apply };
 }
 
 /** Takes sources' rows back in one commit. Undefined if they have nothing published. */
-export function withdrawAll(
+export async function withdrawAll(
   store: Store,
   how: Withdrawing,
   owner: Owner,
   signal?: AbortSignal,
 ): Promise<Withdrawal | undefined> {
-  const staging = store.staging();
-  const prepare = (): PlannedWrite<Withdrawal | undefined> => withdrawalOf(store, how, owner);
-  return commitPlanned(store, prepare, { staging, gate: new Gate(1), signal }).finally(staging.release);
+  using staging = store.staging();
+  return await commitPlanned(store, () => withdrawalOf(store, how, owner), { staging, signal });
 }
 
 /** Takes a source's rows and test results back, and keeps its later versions out. */

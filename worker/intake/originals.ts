@@ -4,6 +4,7 @@ import { getFile, insertFile } from "../../storage/catalog/files.ts";
 import { replaceCopy } from "../../storage/catalog/packed-copies.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
 import { digest } from "../../storage/disk/digest.ts";
+import type { DurableFile } from "../../storage/disk/durable-file.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
 import { FileCopy, hasCopy } from "../../storage/stored-files.ts";
@@ -11,7 +12,7 @@ import { withOriginal } from "../capture/capture.ts";
 import { pathOf } from "./versions.ts";
 
 /** Whether the user's file begins with the source's latest bytes. They are written to `copy` on the way. */
-async function hasOriginal(source: Source, routines: readonly Routine[], copy?: FileCopy): Promise<boolean> {
+async function hasOriginal(source: Source, routines: readonly Routine[], copy?: DurableFile): Promise<boolean> {
   const routine = routines.find(({ name }) => name === source.routine);
   const path = source.slides ? undefined : pathOf(source, routine);
   if (path === undefined) return false;
@@ -30,21 +31,15 @@ export async function restoreCopy(store: Store, routines: readonly Routine[], so
   const { catalog } = store;
   const { file_id: id, name, size, checksum } = source;
   if (hasCopy(store, id)) return true;
-  const copy = new FileCopy(store, name);
-  let isKept = false;
-  try {
-    if (!(await hasOriginal(source, routines, copy))) return false;
-    await copy.finish();
-    syncFolder(store.filesDirectory);
-    catalog.write(() => {
-      // The catalog may still name a copy that has been lost from the disk.
-      if (getFile(catalog, id)) replaceCopy(catalog, id, copy.storedName);
-      else insertFile(catalog, { id, name, storedName: copy.storedName, size, checksum });
-    });
-    isKept = true;
-    return true;
-  } finally {
-    if (isKept) copy.keep();
-    else await copy.discard();
-  }
+  await using copy = new FileCopy(store, name);
+  if (!(await hasOriginal(source, routines, copy.file))) return false;
+  await copy.file.finish();
+  syncFolder(store.filesDirectory);
+  catalog.write(() => {
+    // The catalog may still name a copy that has been lost from the disk.
+    if (getFile(catalog, id)) replaceCopy(catalog, id, copy.storedName);
+    else insertFile(catalog, { id, name, storedName: copy.storedName, size, checksum });
+  });
+  copy.keep();
+  return true;
 }

@@ -35,7 +35,7 @@ async function takeOpen(
   const onCopy = async (copy: FileCopy): Promise<void> => {
     copyPath = copy.path;
     const file = { path: copyPath, name, original: { path, stamp: sighting.stamp } };
-    if (!sources[0] && scheduler.headStart(routine, file)) copy.bypassCache();
+    if (!sources[0] && scheduler.headStart(routine, file)) copy.file.bypassCache(copy.path);
   };
   let capture: Capture | undefined;
   let outcome: Taken | Obstacle = { kind: "changed" };

@@ -12,6 +12,7 @@ import type { Source } from "../../storage/catalog/sources.ts";
 import { digestFile } from "../../storage/disk/digest.ts";
 import type { Lease, Staging } from "../../storage/processes/presence.ts";
 import type { RowRange } from "../../storage/query/view.ts";
+import { unbased } from "../../storage/rows/change.ts";
 import type { RowSet } from "../../storage/rows/fingerprints.ts";
 import { snapshotOf } from "../../storage/rows/reader.ts";
 import { withSession } from "../../storage/rows/sessions.ts";
@@ -122,8 +123,7 @@ export class Examiner {
       const { tables, rejects } = await readAsTaught(store.catalog, reader, lessonsOf(store.catalog, routine.name));
       const parts = partKeys(tables).map((key, at): [string, PartRows] => {
         const { columns, segments, rowCount, properties } = tables[at];
-        const unbased = segments.map((segment) => ({ ...segment, base: 0 }));
-        const snapshot = snapshotOf(directory, columns, unbased);
+        const snapshot = snapshotOf(directory, columns, unbased(segments));
         return [key, { snapshot, ranges: [{ start: 0, end: rowCount }], rowCount, properties }];
       });
       const rowCount = tables.reduce((sum, table) => sum + table.rowCount, 0);
@@ -232,7 +232,7 @@ export class Examiner {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#readings.values());
-    this.#lease.release();
+    this.#lease[Symbol.dispose]();
     this.#scratch.release();
     await rm(this.#scratch.scratchDirectory, { recursive: true, force: true });
   }

@@ -78,29 +78,24 @@ export async function adoptIfRight(
   chunks: Chunks,
   isRight: (joined: Bytes) => Promise<boolean>,
 ): Promise<{ fileId: string } | "outdated" | undefined> {
-  const copy = new FileCopy(store, source.name);
-  let outcome: { fileId: string } | "outdated" | undefined;
-  try {
-    const checksum = new Checksum();
-    let size = 0;
-    for await (const bytes of chunks) {
-      checksum.update(bytes);
-      await copy.write(bytes, size);
-      size += bytes.length;
-    }
-    await copy.finish();
-    if (!(await isRight({ path: copy.path, size }))) return undefined;
-    syncFolder(store.filesDirectory);
-    outcome = await store.commit(() => {
-      if (getSource(store.catalog, source.id)?.file_id !== source.file_id) return "outdated";
-      const file = { id: newId(), name: source.name, storedName: copy.storedName, size, checksum: checksum.digest() };
-      insertFile(store.catalog, file);
-      adoptJoinedCopy(store.catalog, source, file.id);
-      return { fileId: file.id };
-    });
-    return outcome;
-  } finally {
-    if (typeof outcome === "object") copy.keep();
-    else await copy.discard();
+  await using copy = new FileCopy(store, source.name);
+  const checksum = new Checksum();
+  let size = 0;
+  for await (const bytes of chunks) {
+    checksum.update(bytes);
+    await copy.file.write(bytes, size);
+    size += bytes.length;
   }
+  await copy.file.finish();
+  if (!(await isRight({ path: copy.path, size }))) return undefined;
+  syncFolder(store.filesDirectory);
+  const outcome = await store.commit(() => {
+    if (getSource(store.catalog, source.id)?.file_id !== source.file_id) return "outdated" as const;
+    const file = { id: newId(), name: source.name, storedName: copy.storedName, size, checksum: checksum.digest() };
+    insertFile(store.catalog, file);
+    adoptJoinedCopy(store.catalog, source, file.id);
+    return { fileId: file.id };
+  });
+  if (outcome !== "outdated") copy.keep();
+  return outcome;
 }

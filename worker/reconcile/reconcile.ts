@@ -57,7 +57,7 @@ export function nothingKnown(): Reconciled {
   return { replaces: [], continues: false, corrects: [], isCovered: false, staysLinked: false, findings: [] };
 }
 
-class Reconciliation {
+class Reconciliation implements AsyncDisposable {
   readonly outcome = nothingKnown();
   readonly #context: Reconciling;
   readonly #source: Source;
@@ -273,7 +273,7 @@ class Reconciliation {
     this.#say(BORROWED_HEADER);
   }
 
-  async close(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     await this.#opened?.close();
   }
 }
@@ -282,11 +282,7 @@ class Reconciliation {
 export async function reconcile(context: Reconciling): Promise<Reconciled> {
   const source = getSource(context.store.catalog, context.run.source_id);
   if (!source) return nothingKnown();
-  const reconciliation = new Reconciliation(context, { ...source, file_id: context.run.file_id });
-  try {
-    await reconciliation.decide();
-    return reconciliation.outcome;
-  } finally {
-    await reconciliation.close();
-  }
+  await using reconciliation = new Reconciliation(context, { ...source, file_id: context.run.file_id });
+  await reconciliation.decide();
+  return reconciliation.outcome;
 }

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
@@ -68,11 +69,11 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
   }, IDLE_MS_BEFORE_WARMING).unref();
 
   async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
-    control.signal?.throwIfAborted();
+    const { signal } = control;
+    signal?.throwIfAborted();
     const limit = timeLimitOf(routine, request);
     const stop = new AbortController();
-    const passOn = (): void => stop.abort(control.signal?.reason);
-    control.signal?.addEventListener("abort", passOn);
+    using _listener = signal && addAbortListener(signal, () => stop.abort(signal.reason));
     const timer = setTimeout(() => {
       stop.abort(new Setback("timed-out", `The job did not finish in ${Math.round(limit / 100) / 10} s`));
     }, limit);
@@ -82,7 +83,6 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
     } finally {
       if (--running === 0 && !warming) idle.refresh();
       clearTimeout(timer);
-      control.signal?.removeEventListener("abort", passOn);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Command, Routine } from "../../config/config.ts";
-import type { Bookmark, JobResult, Outgrown } from "../../jobs/job.ts";
+import type { Bookmark, Outgrown } from "../../jobs/job.ts";
 import { Gate } from "../../runtime/gate.ts";
 import { messageOf } from "../../runtime/system-error.ts";
 import { getBookmark } from "../../storage/catalog/bookmarks.ts";
@@ -10,7 +10,7 @@ import { commitPlanned } from "../../storage/commit.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
 import type { Store } from "../../storage/store.ts";
 import { copyOf } from "../../storage/stored-files.ts";
-import { describeProblem, quote, UserError } from "../../table/errors.ts";
+import { describeProblem, type Finding, quote, UserError } from "../../table/errors.ts";
 import type { Published } from "../commit/close-run.ts";
 import { WrongTargets } from "../commit/destination.ts";
 import { publicationOfRun, type Version } from "../commit/publication.ts";
@@ -42,10 +42,6 @@ export interface Execution {
   onJobDone(): void;
 }
 
-function emptyResult(...messages: string[]): JobResult {
-  return { tables: [], findings: messages.map((message) => ({ message })), rejects: [] };
-}
-
 /** Takes a run from its stored file to its commit. */
 export class Executor {
   readonly #store: Store;
@@ -74,7 +70,7 @@ export class Executor {
       const context = { store: this.#store, dispatcher, routine, signal, owner: this.#owner };
       const reconciled = await reconcile({ run: given.run, file, ...context });
       const execution = { ...given, run: this.#asReconciled(given, reconciled) };
-      if (reconciled.isCovered) return await this.#publishNothing(execution, reconciled, emptyResult());
+      if (reconciled.isCovered) return await this.#publishNothing(execution, reconciled);
       if (routine.run) return await this.#launch(routine.run, execution, reconciled);
       return await this.#readAndPublish(execution, reconciled, place);
     } finally {
@@ -106,7 +102,8 @@ export class Executor {
         await place?.wait();
         throw error;
       });
-      const { staging, result, firstBadLine } = read;
+      const { result, firstBadLine } = read;
+      using staging = read.staging;
       try {
         if (execution.run.growing) result.findings.push({ message: GROWING });
         if (firstBadLine) result.findings.push({ message: `${describeProblem(firstBadLine)} ${SET_ASIDE}` });
@@ -122,8 +119,6 @@ export class Executor {
         staging.abandon();
         if (!(error instanceof WrongTargets) || redos >= MOST_REDOS) throw error;
         known.push(...error.names);
-      } finally {
-        staging.release();
       }
     }
   }
@@ -173,16 +168,22 @@ export class Executor {
     const store = this.#store;
     // A mistake in `result` shows before the program has loaded anything.
     describeResults(store.catalog, routine, run, { tables: [] });
-    if (run.growing) return this.#publishNothing(execution, reconciled, emptyResult(NOT_YET_RUN));
+    if (run.growing) return this.#publishNothing(execution, reconciled, { message: NOT_YET_RUN });
     const { runLoader } = await import("./program.ts");
     const isServing = this.#owner === null;
     await runLoader(command, { store, fileId: run.file_id, apiKey: this.#apiKey, isServing, signal });
-    return this.#publishNothing(execution, reconciled, emptyResult());
+    return this.#publishNothing(execution, reconciled);
   }
 
-  #publishNothing(execution: Execution, reconciled: Reconciled, result: JobResult): Promise<Published | undefined> {
-    const staging = this.#store.staging();
-    return this.#publish(execution, { run: execution.run, result, reconciled }, staging).finally(staging.release);
+  /** Ends a run that stores no rows, with these findings. */
+  async #publishNothing(
+    execution: Execution,
+    reconciled: Reconciled,
+    ...findings: Finding[]
+  ): Promise<Published | undefined> {
+    using staging = this.#store.staging();
+    const result = { tables: [], findings, rejects: [] };
+    return await this.#publish(execution, { run: execution.run, result, reconciled }, staging);
   }
 
   async #publish({ routine, signal }: Execution, version: Version, staging: Staging): Promise<Published | undefined> {

@@ -10,7 +10,7 @@ import { storedPath } from "../../storage/stored-files.ts";
 import { damageOf } from "../../storage/upkeep/damage.ts";
 import { UserError } from "../../table/errors.ts";
 
-export interface DamagedSegment {
+export interface TableSegment {
   tableId: string;
   segment: SourcedSegment;
 }
@@ -28,39 +28,32 @@ export async function refuseDamagedCopy(store: Store, run: RunRow, signal: Abort
   });
 }
 
+/** The segments that hold these sources' rows. One that holds rows of several is given for each. */
+function segmentsOfSources({ catalog }: Store, sourceIds: readonly number[]): TableSegment[] {
+  return sourceIds
+    .flatMap((id) => contributionsOf(catalog, id))
+    .flatMap(({ tableId, sourceId }) => {
+      if (tableId === null) return [];
+      return segmentsHolding(catalog, tableId, new Set([sourceId])).map((segment) => ({ tableId, segment }));
+    });
+}
+
 /** The damaged segments that these sources share with others. Replacing one source's rows would have to read them. */
-export async function damagedSharedSegments(store: Store, sourceIds: readonly number[]): Promise<DamagedSegment[]> {
-  const { catalog } = store;
-  const lease = store.lease();
-  try {
-    const holding = sourceIds.flatMap((id) =>
-      contributionsOf(catalog, id).flatMap(({ tableId }) =>
-        tableId === null
-          ? []
-          : segmentsHolding(catalog, tableId, new Set([id])).map((segment) => ({ tableId, segment })),
-      ),
-    );
-    const shared = holding.filter(({ segment }) => segment.spans.length > 1);
-    const damaged: DamagedSegment[] = [];
-    for (const each of new Map(shared.map((one) => [one.segment.name, one])).values()) {
-      if (await damageOf(join(store.segmentsDirectory, each.segment.name), each.segment)) damaged.push(each);
-    }
-    return damaged;
-  } finally {
-    lease.release();
+export async function damagedSharedSegments(store: Store, sourceIds: readonly number[]): Promise<TableSegment[]> {
+  using _lease = store.lease();
+  const shared = segmentsOfSources(store, sourceIds).filter(({ segment }) => segment.spans.length > 1);
+  const damaged: TableSegment[] = [];
+  for (const each of new Map(shared.map((one) => [one.segment.name, one])).values()) {
+    if (await damageOf(join(store.segmentsDirectory, each.segment.name), each.segment)) damaged.push(each);
   }
+  return damaged;
 }
 
 /** The sources with rows in a damaged bundle that one of these has rows in. Each is read again in place of its own table. */
 export async function sourcesOfDamagedBundles(store: Store, sourceIds: readonly number[]): Promise<number[]> {
   const { catalog, checks } = store;
   using _lease = store.lease();
-  const bundles = sourceIds
-    .flatMap((id) => contributionsOf(catalog, id))
-    .flatMap(({ tableId, sourceId }) =>
-      tableId === null ? [] : segmentsHolding(catalog, tableId, new Set([sourceId])),
-    )
-    .flatMap(({ bundle }) => bundle ?? []);
+  const bundles = segmentsOfSources(store, sourceIds).flatMap(({ segment }) => segment.bundle ?? []);
   const distinct = new Map(bundles.map((bundle) => [bundle.name, bundle]));
   const damaged = await checks.damagedAmong(distinct.values(), { afresh: true });
   const spans = damaged.flatMap(({ name }) => spansOf(catalog, name));
@@ -71,7 +64,7 @@ export async function sourcesOfDamagedBundles(store: Store, sourceIds: readonly 
  * Drops those of the segments whose rows can all be read again, and gives the sources that must be.
  * Queue their runs in the same transaction.
  */
-export function dropDamaged({ catalog }: Store, damaged: readonly DamagedSegment[]): number[] {
+export function dropDamaged({ catalog }: Store, damaged: readonly TableSegment[]): number[] {
   return damaged.flatMap(({ tableId, segment }) => {
     if (!hasSegment(catalog, segment.name) || !canRebuild(catalog, segment.spans)) return [];
     swapSegments(catalog, tableId, [segment], []);

@@ -181,7 +181,7 @@ export class Follower {
     const original = { path: this.path, stamp: this.pace.stamp ?? "" };
     if (!(await this.#context.recorder.headStart(match, { path: copy.path, name: match.name, original }))) return;
     this.#headStart = copy.path;
-    copy.bypassCache();
+    copy.file.bypassCache(copy.path);
   };
 
   #lookAgain(): void {
