@@ -18,81 +18,74 @@ const SOURCES_AT_ONCE = 500;
 const LATENESS = 0.01;
 const MOST_LATENESS_MS = 3_600_000;
 
-/** Lets go of the rows that are older than their routines' `keepRowsDays`. */
-export class Retention {
-  readonly #store: Store;
-  readonly #owner: Owner;
-  readonly #report: Report;
+export interface Retention {
+  store: Store;
+  /** Gets the runs of files that had skipped the expired rows as duplicates. */
+  owner: Owner;
+  report: Report;
+}
 
-  /** `owner` gets the runs of files that had skipped the expired rows as duplicates. */
-  constructor(store: Store, owner: Owner, report: Report) {
-    this.#store = store;
-    this.#owner = owner;
-    this.#report = report;
-  }
-
-  /** Never rejects. */
-  async expire(routine: Routine, signal?: AbortSignal): Promise<void> {
-    const { name, keepRowsDays: days } = routine;
-    if (days === undefined) return;
-    const before = Date.now() - days * DAY_MS;
-    let [fileCount, rowCount] = [0, 0];
-    try {
-      for (let afterId: number | undefined = 0; afterId !== undefined && !signal?.aborted; await breathe()) {
-        const { ids, lastId } = expiredSources(this.#store.catalog, {
-          routine: name,
-          before,
-          afterId,
-          most: SOURCES_AT_ONCE,
-        });
-        if (ids.length > 0) rowCount += await this.#withdraw(routine, ids, before, signal);
-        fileCount += ids.length;
-        afterId = lastId;
-      }
-    } catch (error) {
-      const message = `Letting old rows of ${quote(name)} go failed: ${messageOf(error)}`;
-      if (!signal?.aborted) this.#report({ kind: "trouble", message });
+/** Lets go of the rows that are older than the routine's `keepRowsDays`. Never rejects. */
+export async function expireRows(retention: Retention, routine: Routine, signal?: AbortSignal): Promise<void> {
+  const { store, report } = retention;
+  const { name, keepRowsDays: days } = routine;
+  if (days === undefined) return;
+  const before = Date.now() - days * DAY_MS;
+  let [fileCount, rowCount] = [0, 0];
+  try {
+    for (let afterId: number | undefined = 0; afterId !== undefined && !signal?.aborted; await breathe()) {
+      const { ids, lastId } = expiredSources(store.catalog, { routine: name, before, afterId, most: SOURCES_AT_ONCE });
+      if (ids.length > 0) rowCount += await withdrawExpired(retention, routine, ids, before, signal);
+      fileCount += ids.length;
+      afterId = lastId;
     }
-    if (fileCount === 0) return;
-    const what = `${counted(rowCount, "row")} of ${counted(fileCount, "file")}`;
-    this.#report({ kind: "notice", message: `Expired ${what}: the routine ${quote(name)} has keepRowsDays ${days}.` });
+  } catch (error) {
+    const message = `Letting old rows of ${quote(name)} go failed: ${messageOf(error)}`;
+    if (!signal?.aborted) report({ kind: "trouble", message });
   }
+  if (fileCount === 0) return;
+  const what = `${counted(rowCount, "row")} of ${counted(fileCount, "file")}`;
+  report({ kind: "notice", message: `Expired ${what}: the routine ${quote(name)} has keepRowsDays ${days}.` });
+}
 
-  /** A routine is looked at as soon as it is new or has changed. */
-  keepUp(routines: () => readonly Routine[], signal: AbortSignal): Promise<void> {
-    const dueAt = new WeakMap<Routine, number>();
-    const expireDue = async (): Promise<number> => {
-      for (const routine of routines()) {
-        if (routine.keepRowsDays === undefined || performance.now() < (dueAt.get(routine) ?? 0)) continue;
-        await this.expire(routine, signal);
-        dueAt.set(routine, performance.now() + Math.min(MOST_LATENESS_MS, routine.keepRowsDays * DAY_MS * LATENESS));
-      }
-      return POLL_MS;
-    };
-    return repeat(expireDue, POLL_MS, signal);
-  }
+/** A routine is looked at as soon as it is new or has changed. */
+export function keepExpiringRows(
+  retention: Retention,
+  routines: () => readonly Routine[],
+  signal: AbortSignal,
+): Promise<void> {
+  const dueAt = new WeakMap<Routine, number>();
+  const expireDue = async (): Promise<number> => {
+    for (const routine of routines()) {
+      if (routine.keepRowsDays === undefined || performance.now() < (dueAt.get(routine) ?? 0)) continue;
+      await expireRows(retention, routine, signal);
+      dueAt.set(routine, performance.now() + Math.min(MOST_LATENESS_MS, routine.keepRowsDays * DAY_MS * LATENESS));
+    }
+    return POLL_MS;
+  };
+  return repeat(expireDue, POLL_MS, signal);
+}
 
-  /** Gives the number of rows that went. */
-  async #withdraw(
-    { keepRowsDays, recipe }: Routine,
-    ids: number[],
-    before: number,
-    signal?: AbortSignal,
-  ): Promise<number> {
-    const store = this.#store;
-    const { catalog } = store;
-    const message = `Its rows have expired, because keepRowsDays is ${keepRowsDays}.`;
-    const how = {
-      // A file may have changed since it was found to be old.
-      sourceIds: () => ids.filter((id) => isExpired(catalog, id, before)),
-      hasMore: () => false,
-      conclude: (id: number, had: Contribution[]) => markExpired(catalog, id, had, message),
-    };
-    const { rowCount = 0, tableIds = [] } = (await withdrawAll(store, how, this.#owner, signal)) ?? {};
-    // A table for each day or lot would otherwise stay for ever, empty.
-    catalog.write(() => {
-      for (const id of tableIds) if (isSpentTable(catalog, id, recipe.table?.name ?? "")) store.deleteTable(id);
-    });
-    return rowCount;
-  }
+/** Gives the number of rows that went. */
+async function withdrawExpired(
+  { store, owner }: Retention,
+  { keepRowsDays, recipe }: Routine,
+  ids: number[],
+  before: number,
+  signal?: AbortSignal,
+): Promise<number> {
+  const { catalog } = store;
+  const message = `Its rows have expired, because keepRowsDays is ${keepRowsDays}.`;
+  const how = {
+    // A file may have changed since it was found to be old.
+    sourceIds: () => ids.filter((id) => isExpired(catalog, id, before)),
+    hasMore: () => false,
+    conclude: (id: number, had: Contribution[]) => markExpired(catalog, id, had, message),
+  };
+  const { rowCount = 0, tableIds = [] } = (await withdrawAll(store, how, owner, signal)) ?? {};
+  // A table for each day or lot would otherwise stay for ever, empty.
+  catalog.write(() => {
+    for (const id of tableIds) if (isSpentTable(catalog, id, recipe.table?.name ?? "")) store.deleteTable(id);
+  });
+  return rowCount;
 }

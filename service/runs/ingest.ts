@@ -12,7 +12,7 @@ import type { Obstacle } from "../../worker/intake/arrival.ts";
 import { restoreCopy } from "../../worker/intake/originals.ts";
 import { takeNow } from "../../worker/intake/take-now.ts";
 import type { Match } from "../../worker/match.ts";
-import { Retention } from "../../worker/retention.ts";
+import { expireRows } from "../../worker/retention.ts";
 import { walk } from "../../worker/watch/walk.ts";
 import { followRenames } from "../routines/renaming.ts";
 import { refuseRepeats } from "../routines/storing-again.ts";
@@ -153,8 +153,8 @@ export async function ingest(
     catalog.write(() => due.map((id) => rerunSource(catalog, getSource(catalog, id) as Source, presence.id)));
     const runs = await pipeline.finish(sourceIds);
     // A store that is only ever fed by this command has no `serve` to do it.
-    const retention = new Retention(service.store, presence.id, options.report ?? (() => {}));
-    for (const routine of service.config.routines) await retention.expire(routine, signal);
+    const retention = { store: service.store, owner: presence.id, report: options.report ?? (() => {}) };
+    for (const routine of service.config.routines) await expireRows(retention, routine, signal);
     await pipeline.finish([]);
     return { runs, faults };
   });

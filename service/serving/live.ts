@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Change, changeMark, changesAfter } from "../../storage/catalog/changes.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
+import type { Table } from "../../table/stored.ts";
 import { type ListedRun, listedRun } from "../runs/pages.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "./state.ts";
@@ -9,12 +10,7 @@ const POLL_MS = 100;
 /** Past this, a listener does better to load its lists again. */
 const MOST_CHANGES_AT_ONCE = 500;
 
-interface TableState {
-  id: string;
-  name: string;
-  rowCount: number;
-  metadataRevision: number;
-}
+type TableState = Pick<Table, "id" | "name" | "rowCount" | "metadataRevision">;
 
 export type LiveEvent =
   | { kind: "reset" }

@@ -9,7 +9,7 @@ import { UserError } from "../../table/errors.ts";
 import type { Report } from "../../worker/events.ts";
 import { openPipeline, type Pipeline } from "../../worker/pipeline.ts";
 import { QueueDispatcher } from "../../worker/queue/dispatcher.ts";
-import { Retention } from "../../worker/retention.ts";
+import { keepExpiringRows } from "../../worker/retention.ts";
 import { localDispatcher } from "../../worker/runs/dispatcher.ts";
 import { Upkeep } from "../../worker/upkeep.ts";
 import { watchedFolders } from "../../worker/watch/folders.ts";
@@ -91,13 +91,13 @@ export function serve(
       // Neither is worth leaving the folders unwatched for.
       if (!isDiskFull(error)) throw error;
     }
-    await served.watcher?.start();
+    await served.watcher?.scanner.start();
   };
   const stop = new AbortController();
   const upkeep = new Upkeep(store, report, true, config.keepFilesDays);
   const keepingUp = Promise.all([
     upkeep.keepUp(stop.signal),
-    new Retention(store, null, report).keepUp(() => service.config.routines, stop.signal),
+    keepExpiringRows({ store, owner: null, report }, () => service.config.routines, stop.signal),
     watchForSilence(service, report, stop.signal),
   ]);
   const scrubbing = new Scrubber(service, report).keepUp(stop.signal);
@@ -113,7 +113,7 @@ export function serve(
       makeFolders(next);
       const watcher = watcherFor(next);
       // The old one goes on while the new one's thread loads, so that files go unwatched for only a moment.
-      await watcher?.ready();
+      await watcher?.scanner.ready();
       await served.watcher?.close();
       served.watcher = watcher;
     }

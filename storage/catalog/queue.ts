@@ -49,10 +49,7 @@ export function dropQueuedRuns(catalog: Catalog, sourceId: number): { fileId: st
 }
 
 /** The queued runs of one routine, on small files or on large ones. */
-export interface Line {
-  routine: string;
-  large: number;
-}
+export type Line = Pick<RunRow, "routine" | "large">;
 
 /** The lines that have runs. Each is one search of the index, however long it is. */
 export function queuedLines(catalog: Catalog, owner: Owner): Line[] {

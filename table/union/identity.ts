@@ -1,16 +1,11 @@
 // When two files' columns are one column. Datasets, `routines.NAME` and appending tables all ask here.
 import { remembered } from "../remembered.ts";
-import type { Properties } from "../schema.ts";
+import type { Field } from "../schema.ts";
 import { unitInName } from "../unit-in-name.ts";
 import { prefixShift } from "../units.ts";
 
 /** Old column names, and the new ones that they mean. */
 export type Aliases = Readonly<Record<string, string>>;
-
-export interface Named {
-  name: string;
-  properties: Properties;
-}
 
 const NAMES_AN_IDENTIFIER =
   /(?:(?<!\p{L})(?:id|s\/?n|p\/?n|part|lot|rev|fw|sku|zip|no|nr|#)|serial|batch|code|revision|version|firmware|model|number|nummer)\.?$/iu;
@@ -40,7 +35,7 @@ export const bareName = remembered((name: string): string => {
 });
 
 /** Tables stored by 0.1.0 have some units in their columns' names only. */
-export function unitOf({ name, properties }: Named): string | undefined {
+export function unitOf({ name, properties }: Pick<Field, "name" | "properties">): string | undefined {
   return properties.unit ?? unitInName(name);
 }
 

@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
 import { retryRoutine, retryRun } from "../../service/runs/retry.ts";
 import { verifyStore } from "../../service/store/verify.ts";
-import { Retention } from "../../worker/retention.ts";
+import { expireRows } from "../../worker/retention.ts";
 import { site } from "../support/site.ts";
 import { csv, station } from "../support/station.ts";
 
 const passDays = (lab, days) =>
   lab.service.store.catalog.run("UPDATE runs SET finished_at = finished_at - ?", days * 86_400_000);
-const expire = (lab) => new Retention(lab.service.store, null, () => {}).expire(lab.service.config.routines[0]);
+const expire = (lab) =>
+  expireRows({ store: lab.service.store, owner: null, report: () => {} }, lab.service.config.routines[0]);
 
 test("serve expires a routine's old tables, and no other's, and does not take their files again", async () => {
   const lab = await station({ keepRowsDays: 30, files: "!kept*" }, { name: "other", files: "kept*" });

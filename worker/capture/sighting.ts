@@ -42,6 +42,11 @@ export function statsAt(path: string): BigIntStats | undefined {
   }
 }
 
+export function hasStamp(path: string, stamp: string): boolean {
+  const stats = statsAt(path);
+  return stats !== undefined && stampOf(stats) === stamp;
+}
+
 export function folderInode(folder: string): bigint | undefined {
   return statSync(onDisk(folder), { bigint: true, throwIfNoEntry: false })?.ino;
 }

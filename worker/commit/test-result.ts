@@ -22,6 +22,17 @@ import type { Properties } from "../../table/schema.ts";
 import { RESULT_TEXTS, statusOf, type TestedUnit } from "../../table/test-result.ts";
 import { agreedSpelling } from "../../table/union/kind.ts";
 import { pathFieldsOf } from "../match.ts";
+import { numbered } from "./parts.ts";
+
+/** A station writes its verdict last, so what a growing file does not give yet is left out. */
+function onceWritten<Value>(isGrowing: boolean, read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isGrowing && error instanceof UserError) return undefined;
+    throw error;
+  }
+}
 
 /** The fields that the routine's `result` sets. They win over a unit's own. */
 function fillResult(
@@ -29,15 +40,8 @@ function fillResult(
   values: Properties,
   isGrowing: boolean,
 ): Partial<NewResult> {
-  const fill = (text: string | undefined, option: string): string | undefined => {
-    try {
-      return text && fillTemplate(text, values, `result.${option}`);
-    } catch (error) {
-      // A station writes its verdict last.
-      if (isGrowing && error instanceof UserError) return undefined;
-      throw error;
-    }
-  };
+  const fill = (text: string | undefined, option: string): string | undefined =>
+    text && onceWritten(isGrowing, () => fillTemplate(text, values, `result.${option}`));
   const texts = RESULT_TEXTS.map((key) => [key, fill(template[key], key)]).filter(([, text]) => text !== undefined);
   const properties = Object.entries(template.properties ?? {}).map(([key, text]) => [
     key,
@@ -54,12 +58,7 @@ function fillResult(
 const NAMES_A_START = /^(?:test[ _]?)?start(?:ed)?(?:[ _]?(?:at|date|time|date[ _/]?time))?$/i;
 
 /** When the test began, read as a cell of the file would be. */
-function startOf(
-  routine: Routine,
-  values: Properties,
-  tables: readonly JobTable[],
-  isGrowing: boolean,
-): number | undefined {
+function startOf(routine: Routine, values: Properties, tables: readonly JobTable[]): number | undefined {
   const told = tables.map(({ spelling }) => ({ shown: spelling?.open }));
   const rules = {
     read: routine.recipe.read ?? {},
@@ -80,16 +79,11 @@ function startOf(
     // Of a start date and a start time, the later has the time of day.
     return starts.length > 0 ? Math.max(...starts) : undefined;
   }
-  try {
-    const value = fillTemplate(template, values, "result.startedAt");
-    const time = timeIn(value);
-    if (time !== undefined) return time;
-    const fix = "If its day and month could be swapped, set read.dateOrder.";
-    throw new UserError({ value, problem: "is not a date and time, which result.startedAt needs", fix });
-  } catch (error) {
-    if (isGrowing && error instanceof UserError) return undefined;
-    throw error;
-  }
+  const value = fillTemplate(template, values, "result.startedAt");
+  const time = timeIn(value);
+  if (time !== undefined) return time;
+  const fix = "If its day and month could be swapped, set read.dateOrder.";
+  throw new UserError({ value, problem: "is not a date and time, which result.startedAt needs", fix });
 }
 
 /** The results of a file that gave this, or undefined if it is not meant to have any. */
@@ -107,12 +101,13 @@ export function describeResults(
     ...Object.fromEntries(tables.toReversed().flatMap(({ properties }) => Object.entries(properties))),
   };
   const ofPath = { ...pathFieldsOf(routine, run.file), ...fileValues(run.file) };
-  const wholeFile: TestedUnit = { status: statusOf(run.growing ? "Running" : "Done"), properties: {} };
+  const isGrowing = run.growing === 1;
+  const wholeFile: TestedUnit = { status: statusOf(isGrowing ? "Running" : "Done"), properties: {} };
   return (units ?? [wholeFile]).map((unit) => {
     const ofUnit = template && units && { serial: unit.serialNumber ?? "", ...unit.properties };
     const values = { ...ofTables, ...ofUnit, ...ofPath };
     const hasOwnStart = unit.startedAt !== undefined && template?.startedAt === undefined;
-    const given = template ? fillResult(template, values, Boolean(run.growing)) : {};
+    const given = template ? fillResult(template, values, isGrowing) : {};
     return {
       ...unit,
       ...given,
@@ -120,21 +115,11 @@ export function describeResults(
       status: given.status ?? unit.status,
       startedAt: hasOwnStart
         ? Date.parse(unit.startedAt as string)
-        : template && startOf(routine, values, tables, Boolean(run.growing)),
+        : template && onceWritten(isGrowing, () => startOf(routine, values, tables)),
       properties: { ...unit.properties, ...given.properties },
       fileIds: [run.file_id],
       workspace: file?.workspace,
     };
-  });
-}
-
-/** A unit is known by its serial and by how often that has come before, so that its id stays if others come or go. */
-function unitKeysOf(results: readonly NewResult[]): string[] {
-  const counts = new Map<string, number>();
-  return results.map(({ serialNumber = "" }) => {
-    const count = counts.get(serialNumber) ?? 0;
-    counts.set(serialNumber, count + 1);
-    return `${count} ${serialNumber}`;
   });
 }
 
@@ -146,7 +131,9 @@ export function publishResults(catalog: Catalog, sourceIds: number[], results: N
   const [sourceId] = sourceIds;
   const stored = sourceIds.flatMap((id) => resultsOfSource(catalog, id));
   const earlier = stored.length > 0 ? stored : restoreResults(catalog, sourceId);
-  const keys = unitKeysOf(results);
+  // A unit is known by its serial and by how often that has come before, so that its id stays if others come or go.
+  const serials = results.map(({ serialNumber = "" }) => serialNumber);
+  const keys = numbered(serials, " ");
   const byKey = new Map(earlier.toReversed().map((row): [string, ResultRow] => [row.unit_key, row]));
   // A file of one unit keeps its result even if its serial comes late, or is corrected.
   const isOneUnit = results.length === 1 && new Set(earlier.map((row) => row.source_id)).size === earlier.length;

@@ -1,7 +1,7 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobFile } from "../../jobs/job.ts";
 import { hasRawBytes } from "../capture/raw-names.ts";
-import { deviceAt, stampOf, statsAt } from "../capture/sighting.ts";
+import { deviceAt, hasStamp } from "../capture/sighting.ts";
 import { type Attempt, type Attempts, discard } from "./attempts.ts";
 
 /** A copy that is not recorded yet. */
@@ -35,8 +35,7 @@ export class HeadStart {
     const attempt = this.#attempt;
     const { original } = this.file;
     await attempt?.result.catch(() => {});
-    const stats = original && statsAt(original.path);
-    if (original && (!stats || stampOf(stats) !== original.stamp)) return undefined;
+    if (original && !hasStamp(original.path, original.stamp)) return undefined;
     this.#attempt = undefined;
     return attempt;
   }

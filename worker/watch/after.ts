@@ -7,7 +7,7 @@ import { checksumFile } from "../../storage/disk/checksum.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
 import { onDisk } from "../capture/raw-names.ts";
-import { modifiedMsOf, stampOf, statsAt } from "../capture/sighting.ts";
+import { hasStamp, modifiedMsOf } from "../capture/sighting.ts";
 import type { Match } from "../match.ts";
 import { isOpenForWriting } from "./open-files.ts";
 
@@ -24,11 +24,6 @@ function reserve(wanted: string): string {
       if (codeOf(error) !== "EEXIST") throw error;
     }
   }
-}
-
-function hasStamp(path: string, stamp: string): boolean {
-  const stats = statsAt(path);
-  return stats !== undefined && stampOf(stats) === stamp;
 }
 
 /** Across devices, the original goes only once its copy is durable and it has not changed. */

@@ -32,7 +32,7 @@ const RECENT_MS = 60_000;
 export interface FollowContext extends CaptureContext {
   recorder: Remote<Recorder>;
   /** Files that were found together fall due together. They go a few at a time, with the changing ones between. */
-  backlog: Gate;
+  foundTogether: Gate;
   /** The captures that other followers have of one file, under its earlier or later names. */
   capturesElsewhere(follower: Follower, identity: string | null): Capture[];
   /** The followers that hold captures which are no longer on the disk. */
@@ -204,7 +204,7 @@ export class Follower {
 
   async #recordNext(): Promise<void> {
     try {
-      if (!this.pace.hasChanged) await this.#context.backlog.pass(breathe);
+      if (!this.pace.hasChanged) await this.#context.foundTogether.pass(breathe);
       if (!this.#hasDeparted) this.#lookAgain();
       if (this.#context.isBehind(this)) this.#retryAt = performance.now() + DEPARTURE_MS;
       else if (this.#hasDeparted || this.pace.isGone) await this.#recordDeparted();

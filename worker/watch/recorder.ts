@@ -1,7 +1,7 @@
 import { completeSource, endSource, sourcesEverAt } from "../../storage/catalog/sources.ts";
 import { clearWaiting, noteWaiting } from "../../storage/catalog/waiting.ts";
 import type { Store } from "../../storage/store.ts";
-import type { Report, WorkEvent } from "../events.ts";
+import type { Report } from "../events.ts";
 import type { Arrival, NamedMatch, Obstacle, Taken } from "../intake/arrival.ts";
 import type { Pipeline } from "../pipeline.ts";
 import type { EarlyFile } from "../runs/head-start.ts";
@@ -10,18 +10,14 @@ import { moveIfDone } from "./after.ts";
 /** What the watcher's thread asks of the main one, which alone writes to the catalog. */
 export class Recorder {
   hasAllFolders = true;
+  readonly report: Report;
   readonly #store: Store;
   readonly #pipeline: Pipeline;
-  readonly #report: Report;
 
   constructor(store: Store, pipeline: Pipeline, report: Report) {
     this.#store = store;
     this.#pipeline = pipeline;
-    this.#report = report;
-  }
-
-  report(event: WorkEvent): void {
-    this.#report(event);
+    this.report = report;
   }
 
   noteFolders(hasAll: boolean): void {
@@ -43,7 +39,7 @@ export class Recorder {
 
   /** Shows why a file is held back or, with no reason, that it no longer is. */
   noteWaiting(path: string, file: string, reason: string | undefined): void {
-    if (reason !== undefined) this.#report({ kind: "waiting", file, reason });
+    if (reason !== undefined) this.report({ kind: "waiting", file, reason });
     try {
       if (reason === undefined) clearWaiting(this.#store.catalog, path);
       else noteWaiting(this.#store.catalog, path, file, reason);

@@ -12,7 +12,7 @@ import { takesName, watchersOf } from "../match.ts";
 import { repeat } from "../repeat.ts";
 import { Mounts, watchedFolders } from "./folders.ts";
 import { Hints } from "./hints.ts";
-import { MovedFiles } from "./moved-files.ts";
+import { followMoved, lookAtMoved, recallMoved } from "./moved-files.ts";
 import type { Recorder } from "./recorder.ts";
 import type { TimingRule } from "./timing.ts";
 import { Tracker } from "./tracker.ts";
@@ -29,7 +29,6 @@ export class Scanner {
   readonly #timing: TimingRule;
   readonly #recorder: Remote<Recorder>;
   readonly #tracker: Tracker;
-  readonly #moved: MovedFiles;
   readonly #hints: Hints;
   readonly #stop = new AbortController();
   /** The known files that the last scan did not find. */
@@ -47,7 +46,6 @@ export class Scanner {
     this.#timing = timing;
     this.#recorder = recorder;
     this.#tracker = new Tracker(store, routines, recorder, timing, this.#stop.signal);
-    this.#moved = new MovedFiles(this.#tracker);
     this.#hints = new Hints({
       isFamiliar: (path) => this.#tracker.known.has(path) || this.#tracker.isFollowed(path),
       follow: (path) => this.#followHint(path),
@@ -62,7 +60,7 @@ export class Scanner {
   /** Resolves after the first scan. */
   async start(): Promise<void> {
     this.#recall();
-    this.#moved.recall(this.#store.catalog, this.#routines);
+    recallMoved(this.#tracker, this.#store.catalog, this.#routines);
     const first = this.#scan();
     const { scan: tick } = this.#timing(0);
     this.#scanning = first.then((firstPause) => {
@@ -172,7 +170,7 @@ export class Scanner {
     const started = performance.now();
     const cpuBefore = process.cpuUsage();
     for (const folder of watchedFolders(this.#routines)) await walk(folder, this.#visitor(seen, done));
-    await this.#moved.lookAtAll(seen);
+    await lookAtMoved(this.#tracker, seen);
     const { user, system } = process.cpuUsage(cpuBefore);
     const took = Math.min(performance.now() - started, (user + system) / 1000);
     if (this.#stop.signal.aborted) return 0;
@@ -237,7 +235,7 @@ export class Scanner {
       if (to === undefined) return;
       tracker.known.delete(path);
       this.#troubles.delete(path);
-      this.#moved.add(to, known, matches);
+      followMoved(tracker, to, known, matches);
       await this.#recorder.report({ kind: "moved", file: matches[0].name, to });
     } catch (error) {
       this.#trouble(path, `${matches[0].name} is stored, but cannot be moved (${codeOf(error) ?? messageOf(error)}).`);

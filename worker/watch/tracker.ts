@@ -33,7 +33,13 @@ export interface Known extends Sighting {
 }
 
 /** Gives each changed file a `Follower`, and keeps what they need to know of each other. */
-export class Tracker {
+export class Tracker implements FollowContext {
+  readonly store: Store;
+  readonly recorder: Remote<Recorder>;
+  readonly signal: AbortSignal;
+  readonly largeFiles = new Gate(1);
+  readonly foundTogether = new Gate(ADMITTED_AT_ONCE);
+  readonly departing = new Set<Follower>();
   readonly known = new Map<string, Known>();
   /** The files that `after` has moved and whose writers may yet go on, with the matches of their old places. */
   readonly moved = new Map<string, Match[]>();
@@ -47,7 +53,6 @@ export class Tracker {
   #admitting: NodeJS.Immediate | undefined;
   /** The least recently changed first. */
   readonly #polled = new Map<string, { matches: Match[]; until: number }>();
-  readonly #context: FollowContext;
   readonly #routines: readonly Routine[];
   readonly #timing: TimingRule;
   #poll: NodeJS.Timeout | undefined;
@@ -61,18 +66,9 @@ export class Tracker {
   ) {
     this.#routines = routines;
     this.#timing = timing;
-    this.#context = {
-      store,
-      recorder,
-      signal,
-      largeFiles: new Gate(1),
-      backlog: new Gate(ADMITTED_AT_ONCE),
-      capturesElsewhere: (follower, identity) => this.#capturesElsewhere(follower, identity),
-      departing: new Set(),
-      isBehind: (follower) => this.#isBehind(follower),
-      onJudged: (follower, sighting) => this.#onJudged(follower, sighting),
-      onDone: (follower) => this.#onDone(follower),
-    };
+    this.store = store;
+    this.recorder = recorder;
+    this.signal = signal;
   }
 
   get hasBacklog(): boolean {
@@ -95,7 +91,7 @@ export class Tracker {
 
   /** Takes in a look at a path. `stats` is undefined if no file is there. */
   observe(path: string, stats: BigIntStats | undefined, matches: Match[], wasHinted: boolean): void {
-    if (this.#context.signal.aborted) return;
+    if (this.signal.aborted) return;
     const follower = this.#followers.get(path) ?? (stats && this.#start(path, stats, matches, wasHinted));
     if (!follower) return;
     const { changedAt } = follower.pace;
@@ -124,7 +120,7 @@ export class Tracker {
       timing: this.timingOf(matches),
       isMoved: this.moved.has(path),
     };
-    const follower = new Follower(followed, this.#context);
+    const follower = new Follower(followed, this);
     this.#followers.set(path, follower);
     if (isSmall) this.#fresh.add(follower);
     return follower;
@@ -176,28 +172,28 @@ export class Tracker {
     this.#poll = this.#polled.size > 0 ? setTimeout(() => this.#pollAll(), pause) : undefined;
   }
 
-  #capturesElsewhere(follower: Follower, identity: string | null): Capture[] {
+  capturesElsewhere(follower: Follower, identity: string | null): Capture[] {
     const others = this.#byIdentity.get(identity)?.filter((each) => each !== follower) ?? [];
     return others.flatMap(({ captures }) => captures.list.filter(({ sighting }) => sighting.identity === identity));
   }
 
   /** The versions of a log must be recorded in their order, also when it has been renamed, copied or packed. */
-  #isBehind(follower: Follower): boolean {
+  isBehind(follower: Follower): boolean {
     const [own] = follower.captures.list;
     if (!own) return false;
     const name = basename(follower.path);
-    const rotated = [...this.#context.departing].filter(({ path }) => {
+    const rotated = [...this.departing].filter(({ path }) => {
       const other = basename(path);
       return other !== name && name.startsWith(other.split(".")[0]);
     });
     const others = [
-      ...this.#capturesElsewhere(follower, own.sighting.identity),
+      ...this.capturesElsewhere(follower, own.sighting.identity),
       ...rotated.map(({ captures }) => captures.list[0]),
     ];
     return others.some((other) => other?.madeAt < own.madeAt);
   }
 
-  #onJudged(follower: Follower, sighting: Sighting | undefined): void {
+  onJudged(follower: Follower, sighting?: Sighting): void {
     this.#fresh.delete(follower);
     this.#admitSoon();
     if (!sighting) return;
@@ -211,8 +207,8 @@ export class Tracker {
     });
   }
 
-  #onDone(follower: Follower): void {
-    this.#onJudged(follower, undefined);
+  onDone(follower: Follower): void {
+    this.onJudged(follower);
     this.#followers.delete(follower.path);
     for (const identity of follower.identities) {
       const others = this.#byIdentity.get(identity)?.filter((each) => each !== follower) ?? [];
@@ -231,7 +227,7 @@ export class Tracker {
     // The oldest capture of all is behind none, so each round records at least one.
     for (let left = followers; left.length > 0; left = left.filter(({ captures }) => captures.list.length > 0)) {
       await Promise.all(
-        left.filter((follower) => follower.captures.list.length > 0 && !this.#isBehind(follower)).map(flush),
+        left.filter((follower) => follower.captures.list.length > 0 && !this.isBehind(follower)).map(flush),
       );
     }
   }

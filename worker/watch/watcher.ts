@@ -15,6 +15,7 @@ import type { TimingRule, WatchSetup } from "./timing.ts";
 /** Its objects are small and many, and a larger heap for them is only more memory. */
 const YOUNG_HEAP_MB = 8;
 
+/** The thread's `Scanner`. `ready` resolves when the thread has loaded, and `start` would begin at once. */
 type WatchThread = Pick<Scanner, "start" | "close"> & { ready(): void };
 
 /** Whether a watcher of the one would do just what a watcher of the other does. */
@@ -29,9 +30,9 @@ export function watchAlike(one: readonly Routine[], other: readonly Routine[]): 
 
 /** Watches the routines' folders. An error in its thread ends the process, as one in this thread would. */
 export class Watcher {
+  readonly scanner: Remote<WatchThread>;
   readonly #thread: Worker;
   readonly #recorder: Recorder;
-  readonly #scanner: Remote<WatchThread>;
 
   constructor(store: Store, routines: readonly Routine[], pipeline: Pipeline, timing: TimingRule, report: Report) {
     const settles = [0, ...routines.map(({ settleMs }) => settleMs)];
@@ -41,17 +42,7 @@ export class Watcher {
       resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
     });
     this.#recorder = new Recorder(store, pipeline, report);
-    this.#scanner = connect<WatchThread>(this.#thread, this.#recorder);
-  }
-
-  /** Resolves when its thread has loaded, and `start` would begin at once. */
-  ready(): Promise<void> {
-    return this.#scanner.ready();
-  }
-
-  /** Resolves after the first scan. */
-  start(): Promise<void> {
-    return this.#scanner.start();
+    this.scanner = connect<WatchThread>(this.#thread, this.#recorder);
   }
 
   /** Whether every watched folder was there at the last scan. */
@@ -61,7 +52,7 @@ export class Watcher {
 
   /** Records the captures that may not be made again, so call it before the pipeline closes. */
   async close(): Promise<void> {
-    await Promise.race([this.#scanner.close(), once(this.#thread, "exit")]);
+    await Promise.race([this.scanner.close(), once(this.#thread, "exit")]);
     await this.#thread.terminate();
   }
 }

@@ -3,11 +3,11 @@ import { type Expression, filterError, type Literal, parseLinq } from "./parse.t
 import {
   checkMember,
   coerce,
-  describeType,
   memberKeySql,
   numberOrNullSql,
   referenceOf,
   type ScalarType,
+  TYPE_IN_WORDS,
 } from "./values.ts";
 
 interface Scalar {
@@ -94,7 +94,7 @@ class Translator {
     if (expression.kind === "literal") return { type, sql: this.#bind(coerce(expression.value, type, at), at) };
     const field = this.#resolve(expression, scope);
     if (field.type !== type)
-      throw filterError(at, `expected ${type === "boolean" ? "a condition" : describeType(type)}`);
+      throw filterError(at, `expected ${type === "boolean" ? "a condition" : TYPE_IN_WORDS[type]}`);
     return field;
   }
 

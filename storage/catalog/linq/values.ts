@@ -9,17 +9,13 @@ export type ScalarType = "text" | "number" | "boolean" | "time" | "span";
 const DAY_MS = 86_400_000;
 const TIME_SPAN = /^(?:(\d+)\.)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$/;
 
-const WANTED: Record<ScalarType, string> = {
+export const TYPE_IN_WORDS: Record<ScalarType, string> = {
   text: "text in quotes",
   number: "a number",
   boolean: "true or false",
   time: 'a time, such as "2026-03-04T12:00:00Z"',
   span: 'a span, such as RelativeTime.CurrentDay or "1.12:00:00"',
 };
-
-export function describeType(type: ScalarType): string {
-  return WANTED[type];
-}
 
 function converted(text: string, type: Exclude<ScalarType, "text">): number | undefined {
   if (type === "span") {
@@ -36,7 +32,7 @@ export function coerce(value: Literal, type: ScalarType, at: number): string | n
   if (typeof value === type) return Number(value);
   const result = typeof value !== "string" ? undefined : type === "text" ? value : converted(value, type);
   if (result !== undefined) return result;
-  throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${WANTED[type]}`);
+  throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${TYPE_IN_WORDS[type]}`);
 }
 
 /** A cast alone would read "12 mA" as 12 and "n/a" as 0. SQLite's comparison converts only text that is wholly a number. */
