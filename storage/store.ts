@@ -4,7 +4,6 @@ import { codeOf } from "../runtime/system-error.ts";
 import { UserError } from "../table/errors.ts";
 import type { Table, TableSnapshot } from "../table/stored.ts";
 import { Catalog } from "./catalog/catalog.ts";
-import { modifyTable, type TableChanges } from "./catalog/edits.ts";
 import { garbageMark } from "./catalog/garbage.ts";
 import { segmentsOf } from "./catalog/segments.ts";
 import { deleteTable, findTableRow, listTables, tableOf, tableRow } from "./catalog/tables.ts";
@@ -97,10 +96,6 @@ export class Store {
   /** Oldest first. */
   listTables(filter?: { routine?: string }): Table[] {
     return listTables(this.catalog, filter);
-  }
-
-  modifyTable(id: string, changes: TableChanges): Table {
-    return modifyTable(this.catalog, id, changes);
   }
 
   deleteTable(id: string): void {

@@ -1,3 +1,4 @@
+import type { DatasetSummary } from "./files.ts";
 import type { DecimalMark } from "./read-number.ts";
 import type { Column, Properties } from "./schema.ts";
 import type { Aliases } from "./union/identity.ts";
@@ -20,12 +21,7 @@ export interface Table {
 }
 
 /** The tables of one kind under one routine. */
-export interface Dataset {
-  id: string;
-  name: string;
-  routine: string;
-  tableCount: number;
-  rowCount: number;
+export interface Dataset extends Pick<DatasetSummary, "id" | "name" | "routine" | "tableCount" | "rowCount"> {
   columns: Column[];
   /** Old column names, and the new ones that they mean. */
   aliases: Aliases;

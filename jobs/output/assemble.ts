@@ -1,15 +1,11 @@
 import { rowNumberBounds } from "../../storage/rows/index-watch.ts";
 import { type Column, checkColumns, checkRowCount, GENERATED } from "../../table/schema.ts";
-import type { Frame, Segment, SegmentFile } from "../../table/stored.ts";
+import type { Segment, SegmentFile } from "../../table/stored.ts";
+import type { JobTable } from "../job.ts";
 import type { Shape } from "./shape.ts";
 import { indexCandidates, rowNumberName, type WrittenRange } from "./write-range.ts";
 
-export interface Assembled {
-  columns: Column[];
-  rowCount: number;
-  segments: Segment[];
-  data: Frame["data"];
-}
+export type Assembled = Required<Pick<JobTable, "columns" | "rowCount" | "segments" | "data">>;
 
 /** Whether a column rises strictly through all the ranges. */
 export function risesThroughout(ranges: readonly WrittenRange[], position: number): boolean {

@@ -1,6 +1,7 @@
 // Fits a file's columns to those of the table that it is appended to.
 import type { Vector } from "../../table/batch.ts";
 import { convertVector } from "../../table/conform.ts";
+import { groupBy } from "../../table/group-by.ts";
 import { type Field, isDerived, isGenerated, NUMERIC_TYPES, textFieldOf } from "../../table/schema.ts";
 import { type Aliases, currentName, keyMaker, nameWithUnit, shiftBetween, unitOf } from "../../table/union/identity.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
@@ -31,8 +32,7 @@ export function namesakesOf(
   { fields, aliases }: Pick<TargetShape, "fields" | "aliases">,
 ): Field[][] {
   const keyOf = keyMaker([names.map((name) => ({ name }))], aliases);
-  const byKey = new Map<string, Field[]>();
-  for (const field of fields) if (!byKey.get(keyOf(field.name))?.push(field)) byKey.set(keyOf(field.name), [field]);
+  const byKey = groupBy(fields, ({ name }) => keyOf(name));
   return names.map((name) => {
     const found = byKey.get(keyOf(name)) ?? [];
     return found.length < 2 ? found : found.toSorted((a, b) => Number(b.name === name) - Number(a.name === name));

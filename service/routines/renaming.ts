@@ -32,7 +32,7 @@ export function followRenames(service: Service, report: Report = () => {}): void
   if (service.config.routines.every(({ renamedFrom }) => renamedFrom === undefined)) return;
   const [pending] = pendingRenames(service.store, service.config);
   if (!pending) return;
-  const lock = tryLock(join(service.store.directory, SERVE_LOCK));
+  using lock = tryLock(join(service.store.directory, SERVE_LOCK));
   if (!lock) {
     throw new UserError({
       kind: "conflict",
@@ -40,9 +40,5 @@ export function followRenames(service: Service, report: Report = () => {}): void
       fix: "Try again when it has taken this config. Its log says if it cannot.",
     });
   }
-  try {
-    applyRenames(service, report);
-  } finally {
-    lock.release();
-  }
+  applyRenames(service, report);
 }

@@ -23,7 +23,6 @@ export interface Metrics {
   observe(event: WorkEvent): void;
   /** In Prometheus's text format. */
   text(): Promise<string>;
-  close(): void;
 }
 
 /** Gauges are read from the catalog at each scrape, so they hold for the whole store, and after a restart. */
@@ -103,7 +102,6 @@ function makeMetrics(service: Service): Metrics {
     addRoutines,
     contentType: registry.contentType,
     text: () => registry.metrics(),
-    close: () => registry.clear(),
     observe(event) {
       if (event.kind !== "finished") return;
       const { routine, status, rowCount = 0, fileId } = event.run;

@@ -67,7 +67,7 @@ export function serve(
       fix: "Stop that one, or give this one its own folder with --data. Every other command works beside it.",
     });
   }
-  service.onClose(lock.release);
+  service.onClose(lock[Symbol.dispose]);
   applyRenames(service, tell);
   makeFolders(config);
   const metrics = metricsOf(service);

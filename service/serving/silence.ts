@@ -24,18 +24,17 @@ function describeSilence(age: Age): string {
   return `Nothing has come for ${subjectOf(age)} in ${roughDuration(age.ageSeconds)}.${usual}`;
 }
 
-const silenceOf = perService((service) => {
-  const silence = new Silence(service.store.catalog, () => service.config.routines, Date.now());
-  return { silence, close: () => {} };
-});
+const silenceOf = perService(
+  (service) => new Silence(service.store.catalog, () => service.config.routines, Date.now()),
+);
 
 export function listArrivals(service: Service): Age[] {
-  return silenceOf(service).silence.ages(Date.now());
+  return silenceOf(service).ages(Date.now());
 }
 
 /** Tells the log and the routine's `onSilence` of each silence, until `signal` aborts. */
 export async function watchForSilence(service: Service, report: Report, signal: AbortSignal): Promise<void> {
-  const { silence } = silenceOf(service);
+  const silence = silenceOf(service);
   setMaxListeners(0, signal);
   const tell = async (silent: Age): Promise<void> => {
     const message = describeSilence(silent);

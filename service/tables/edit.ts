@@ -1,5 +1,5 @@
 import { isDiskFull } from "../../runtime/system-error.ts";
-import type { TableChanges } from "../../storage/catalog/edits.ts";
+import { modifyTable as applyChanges, type TableChanges } from "../../storage/catalog/edits.ts";
 import { createTable as insertTable } from "../../storage/catalog/tables.ts";
 import type { Column, Properties } from "../../table/schema.ts";
 import type { Service } from "../service.ts";
@@ -26,7 +26,7 @@ export function createTable({ store }: Service, { properties = {}, ...definition
 }
 
 export async function modifyTable({ store }: Service, id: string, changes: TableChanges): Promise<void> {
-  await store.commit(() => store.modifyTable(id, changes));
+  await store.commit(() => applyChanges(store.catalog, id, changes));
 }
 
 /** Unlike `deleteTable`, it shares its commit with others, and leaves the table's space to the next sweep. */

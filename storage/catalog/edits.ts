@@ -27,7 +27,7 @@ interface Edits {
   columns: [name: string, properties: PropertyChanges][];
 }
 
-type Metadata = Pick<Table, "name" | "columns" | "properties">;
+export type Metadata = Pick<Table, "name" | "columns" | "properties">;
 
 function editsOf(row: TableRow): Edits {
   return row.edits === null ? { properties: {}, columns: [] } : JSON.parse(row.edits);

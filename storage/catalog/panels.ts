@@ -70,11 +70,8 @@ export function updatePanel(catalog: Catalog, id: string, changes: Partial<Field
 
 /** The caller has found the panel, in the same transaction. */
 export function movePanel(catalog: Catalog, id: string, place: number): void {
-  const others = listPanels(catalog).filter((panel) => panel.id !== id);
-  for (const [at, each] of others
-    .map((panel) => panel.id)
-    .toSpliced(place, 0, id)
-    .entries())
+  const others = listPanels(catalog).flatMap((panel) => (panel.id === id ? [] : panel.id));
+  for (const [at, each] of others.toSpliced(place, 0, id).entries())
     catalog.run("UPDATE panels SET place = ? WHERE id = ?", at, each);
 }
 

@@ -1,6 +1,7 @@
 // Keeps the tables of the kinds that are being queried in memory. Reading 20,000 from the catalog takes longer than a
 // query of all their rows, and between two queries only a few change.
 import { setImmediate } from "node:timers/promises";
+import { groupBy } from "../../table/group-by.ts";
 import type { Catalog } from "./catalog.ts";
 import { changeMark, changesAfter } from "./changes.ts";
 import { garbageMark } from "./garbage.ts";
@@ -92,9 +93,7 @@ export class Roster {
 
   #reread(ids: ReadonlySet<string>): void {
     const seqs = "SELECT seq FROM tables WHERE id IN (SELECT value FROM json_each(?)) AND kind_id NOT NULL";
-    const fresh = new Map<string, Member[]>();
-    for (const member of this.#reader.read(seqs, JSON.stringify([...ids])))
-      if (!fresh.get(member.kindId)?.push(member)) fresh.set(member.kindId, [member]);
+    const fresh = groupBy(this.#reader.read(seqs, JSON.stringify([...ids])), ({ kindId }) => kindId);
     for (const [kindId, listing] of this.#kinds) {
       const { members, readUpTo = Number.POSITIVE_INFINITY } = listing;
       const kept = members.filter(({ id }) => !ids.has(id));

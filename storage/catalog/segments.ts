@@ -18,14 +18,8 @@ export interface IndexRange {
   high: bigint;
 }
 
-export interface SegmentRow {
-  name: string;
-  row_count: number;
-  column_count: number;
+interface SegmentRow extends Pick<StoredSegment, "name" | "rowCount" | "columnCount" | "bytes" | "checksum" | "base"> {
   empty_columns: string | null;
-  bytes: number;
-  checksum: string;
-  base: number;
   min: string;
   max: string;
   sorted: number;
@@ -35,13 +29,13 @@ export interface SegmentRow {
 }
 
 // An INT64 does not fit a JavaScript number, so bounds leave SQLite as text.
-export const SEGMENT_FIELDS = `name, row_count, column_count, empty_columns, bytes, checksum, base, sorted,
-  CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max, first_row,
+const SEGMENT_FIELDS = `name, row_count AS rowCount, column_count AS columnCount, bytes, checksum, base, sorted,
+  CAST(low - base AS TEXT) AS min, CAST(high - base AS TEXT) AS max, empty_columns, first_row,
   (SELECT json_object('name', name, 'rowCount', row_count, 'bytes', bytes, 'checksum', checksum)
     FROM bundles WHERE id = bundle_id) AS bundle`;
 
-export function segmentOf(row: SegmentRow): StoredSegment {
-  const { name, row_count: rowCount, column_count: columnCount, bytes, checksum, base, min, max, sorted } = row;
+function segmentOf(row: SegmentRow): StoredSegment {
+  const { name, rowCount, columnCount, bytes, checksum, base, min, max, sorted } = row;
   const emptyColumns = row.empty_columns === null ? undefined : JSON.parse(row.empty_columns);
   return {
     name,

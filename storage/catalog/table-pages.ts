@@ -2,7 +2,7 @@ import { COLUMN_TYPES, DATA_TYPES } from "../../table/schema.ts";
 import type { Table } from "../../table/stored.ts";
 import type { Catalog } from "./catalog.ts";
 import { type LinqFields, type LinqFilter, linqCondition } from "./linq/translate.ts";
-import { readListPage, type Scan } from "./page-token.ts";
+import { type Paging, readListPage, type Scan } from "./page-token.ts";
 import { type TableRow, tableOf } from "./tables.ts";
 
 /** Each has an index. Tables are numbered as they are created, which also breaks ties. */
@@ -47,14 +47,12 @@ const FIELDS: LinqFields = {
   },
 };
 
-export interface TableQuery extends LinqFilter {
+export interface TableQuery extends LinqFilter, Pick<Paging, "take" | "continuationToken"> {
   /** Only these. Absent or empty means any. */
   ids?: readonly string[];
   workspaces?: readonly string[];
   orderBy?: TableOrder;
   orderByDescending?: boolean;
-  take?: number;
-  continuationToken?: string | null;
 }
 
 /** The numbers of one page's tables. `scan` runs a query that may look at every table, and offers it `wanted()`. */

@@ -8,16 +8,12 @@ import { Database } from "../catalog/sqlite.ts";
 /** Long enough to outlast somebody's `isLocked`. */
 const PATIENCE_MS = 500;
 
-export interface Lock {
-  release(): void;
-}
-
-/** Takes the lock at `path`, unless it is held. */
-export function tryLock(path: string): Lock | undefined {
+/** Takes the lock at `path`, unless it is held. Disposing of it lets it go. */
+export function tryLock(path: string): Disposable | undefined {
   const database = new Database(path, { timeout: PATIENCE_MS });
   try {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
-    return { release: () => void database.close() };
+    return { [Symbol.dispose]: () => void database.close() };
   } catch (error) {
     database.close();
     if (codeOf(error) === "SQLITE_BUSY") return undefined;

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs
 import { dirname, join } from "node:path";
 import { codeOf } from "../../runtime/system-error.ts";
 import { makePrivateFolder } from "../disk/private.ts";
-import { isLocked, type Lock, tryLock } from "./lock.ts";
+import { isLocked, tryLock } from "./lock.ts";
 
 const OWNER_ID = /^[0-9a-f]{12}$/;
 const OWNED_NAME = /^(([0-9a-f]{12})-[0-9a-z]+)(?:[-.]|$)/;
@@ -39,7 +39,7 @@ export class Presence {
   readonly id = randomBytes(6).toString("hex");
   readonly #root: string;
   readonly #openPrefixes = new Set<string>();
-  #lock: Lock | undefined;
+  #lock: Disposable | undefined;
   #count = 0;
   #abandoned = 0;
 
@@ -122,7 +122,7 @@ export class Presence {
 
   leave(): void {
     if (!this.#lock) return;
-    this.#lock.release();
+    this.#lock[Symbol.dispose]();
     this.#lock = undefined;
     rmSync(join(this.#root, this.id), { recursive: true, force: true, maxRetries: 3 });
   }

@@ -141,17 +141,13 @@ async function* bundledRows(session: Session, store: Store, columns: Column[], i
   }
 }
 
-/** Damaged values that were written anew would get a checksum that is right, and never be found. */
-async function soundOnes(store: Store, files: readonly Candidate[], signal?: AbortSignal): Promise<Candidate[]> {
-  const damaged = await store.checks.damagedAmong(files, { afresh: true, signal });
-  return files.filter((file) => !damaged.includes(file));
-}
-
 /** Writes a planned bundle, of those files that are still there. Readers and writers go on, and see the same rows. */
 export async function writeBundle(store: Store, plan: BundlePlan, signal?: AbortSignal): Promise<void> {
   const { catalog } = store;
   using _lease = store.lease();
-  const files = await soundOnes(store, plan.files, signal);
+  // Damaged values that were written anew would get a checksum that is right, and never be found.
+  const damaged = await store.checks.damagedAmong(plan.files, { afresh: true, signal });
+  const files = plan.files.filter((file) => !damaged.includes(file));
   const [inputs, text] = catalog.read(() => {
     const found = inputsOf(catalog, files);
     return [found, found[0] && columnsOfSegment(catalog, found[0].segments[0].name)] as const;

@@ -1,5 +1,6 @@
 // The DuckDB sessions in which stored rows are compared, merged and rewritten.
 import { mkdirSync, rmSync } from "node:fs";
+import type { Staging } from "../processes/presence.ts";
 import type { Database, Session } from "../query/database.ts";
 import type { Store } from "../store.ts";
 
@@ -11,20 +12,17 @@ type Work<Result> = (session: Session) => Promise<Result>;
 /** A DuckDB and its scratch folder. It closes once it is retired and no work is left in it. */
 class Engine {
   readonly #opening: Promise<Database>;
-  readonly #free: () => void;
+  readonly #staging: Staging;
   /** Its running pieces of work, and one more until it is retired. */
   #holds = 1;
 
   constructor(store: Store) {
-    const { scratchDirectory, release } = store.staging();
+    this.#staging = store.staging();
+    const { scratchDirectory } = this.#staging;
     mkdirSync(scratchDirectory);
     this.#opening = import("../query/database.ts").then(({ Database }) =>
       Database.open({ scratchDirectory, directories: [store.directory] }),
     );
-    this.#free = () => {
-      release();
-      rmSync(scratchDirectory, { recursive: true, force: true });
-    };
   }
 
   async run<Result>(signal: AbortSignal | undefined, work: Work<Result>): Promise<Result> {
@@ -40,7 +38,8 @@ class Engine {
   async letGo(): Promise<void> {
     if (--this.#holds > 0) return;
     (await this.#opening.catch(() => undefined))?.close();
-    this.#free();
+    this.#staging.release();
+    rmSync(this.#staging.scratchDirectory, { recursive: true, force: true });
   }
 }
 

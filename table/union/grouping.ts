@@ -1,4 +1,6 @@
 // Sorts kinds into datasets. Two kinds are in one if a chain of alike kinds links them, which no order of arrival changes.
+
+import { groupsOf } from "../group-by.ts";
 import { areAlike, familyOf, type Kind } from "./kind.ts";
 
 export interface Groupable extends Kind {
@@ -63,13 +65,7 @@ export class Grouping<Each extends Groupable> {
   }
 
   get groups(): Each[][] {
-    const groups = new Map<Node<Each>, Each[]>();
-    for (const node of this.#nodes.values()) {
-      const group = groups.get(rootOf(node)) ?? [];
-      for (const kind of node.kinds) group.push(kind);
-      groups.set(rootOf(node), group);
-    }
-    return [...groups.values()];
+    return groupsOf(this.#nodes.values(), rootOf).map((nodes) => nodes.flatMap(({ kinds }) => [...kinds]));
   }
 
   /** The kinds of all the groups that these would join. */

@@ -1,5 +1,6 @@
 // Unites the columns of many tables. It looks at no rows, so a union can be described without reading any.
 import { quote, UserError } from "../errors.ts";
+import { groupsOf } from "../group-by.ts";
 import { type Column, type DataType, freeName, isGenerated, NUMERIC_TYPES, textFieldOf } from "../schema.ts";
 import { unitInName } from "../unit-in-name.ts";
 import { commonUnit, parseUnit } from "../units.ts";
@@ -48,12 +49,6 @@ interface Use {
 /** Among unlike tables, most lack most columns. */
 const NO_FEEDS: readonly Feed[] = [];
 
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
-  return [...groups.values()];
-}
-
 function weightOf(uses: readonly Use[]): number {
   return uses.reduce((sum, { filledCount }) => sum + filledCount, 0);
 }
@@ -71,7 +66,7 @@ function byUnit(uses: readonly Use[]): Use[][] {
   const units = unitsOf(uses);
   if (units.every((unit) => shiftBetween(unit, units[0]) === 0)) return [[...uses]];
   const baseOf = (unit: string): string => parseUnit(unit)?.base ?? unit;
-  return groupBy(uses, (use) => {
+  return groupsOf(uses, (use) => {
     const [unit] = unitsOf([use]);
     return unit === undefined && isNumeric(use) ? "" : baseOf(unit ?? units[0]);
   });
@@ -81,7 +76,7 @@ function byUnit(uses: readonly Use[]): Use[][] {
 function typeOf(uses: readonly Use[], isConverted: boolean): DataType {
   const texts = uses.filter(({ column }) => column.dataType === "STRING");
   const typed = uses.filter(({ column }) => column.dataType !== "STRING");
-  const families = groupBy(typed, (use) => (isNumeric(use) ? "number" : use.column.dataType));
+  const families = groupsOf(typed, (use) => (isNumeric(use) ? "number" : use.column.dataType));
   const [winners] = families.sort((a, b) => weightOf(b) - weightOf(a));
   // As text, the numbers among the words would stand in one column with different units.
   if (!winners) return isConverted ? "FLOAT64" : "STRING";
@@ -199,9 +194,9 @@ export function uniteColumns(
       columns.map((column, position): Use => ({ variant, position, column, filledCount: filledCounts[position] })),
     )
     .filter((use) => isWanted(use.column) && !uniter.setAside(use));
-  const tables = groupBy(uses, ({ variant }) => String(variant)).map((own) => own.map(({ column }) => column));
+  const tables = groupsOf(uses, ({ variant }) => variant).map((own) => own.map(({ column }) => column));
   const keyOf = keyMaker(tables, aliases);
-  for (const namesakes of groupBy(uses, ({ column }) => keyOf(column.name))) {
+  for (const namesakes of groupsOf(uses, ({ column }) => keyOf(column.name))) {
     const groups = byUnit(namesakes);
     for (const group of groups) uniter.unite(group, groups.length > 1);
   }

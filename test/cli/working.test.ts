@@ -5,6 +5,7 @@ import { ingest } from "../../service/runs/ingest.ts";
 import { retryFailed, retryRoutine, retryRun } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { deleteTable } from "../../service/tables/delete.ts";
+import { modifyTable } from "../../storage/catalog/edits.ts";
 import { site } from "../support/site.ts";
 import { csv, station } from "../support/station.ts";
 
@@ -78,7 +79,7 @@ test("a re-read leaves the files that would fail again alike, and goes on with t
 test("a retry tells a table by the name that it has now", async () => {
   const lab = await station();
   const { id, tableIds } = await lab.ingest("a.csv", csv(1, 1));
-  lab.service.store.modifyTable(tableIds[0], { name: "renamed" });
+  modifyTable(lab.service.store.catalog, tableIds[0], { name: "renamed" });
   const names = [];
   await retryRun(lab.service, id, { report: ({ landings = [] }) => names.push(...landings.map(({ name }) => name)) });
   expect(names).toEqual(["renamed"]);

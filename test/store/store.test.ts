@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deleteTable } from "../../service/tables/delete.ts";
+import { modifyTable } from "../../storage/catalog/edits.ts";
 import { createTable } from "../../storage/catalog/tables.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
 import { digestFile } from "../../storage/disk/digest.ts";
@@ -38,11 +39,13 @@ test("a name finds a table only while no other has it", async () => {
 test("properties merge, null deletes, any key is text, and a stale revision is refused", async () => {
   const { store } = (await station()).service;
   const id = createTable(store.catalog, { columns, properties: { a: "1", b: "2" }, supportsAppend: true });
-  const { properties } = store.modifyTable(id, { properties: JSON.parse('{"a":null,"__proto__":"3"}') });
+  const { properties } = modifyTable(store.catalog, id, { properties: JSON.parse('{"a":null,"__proto__":"3"}') });
   expect(JSON.stringify(properties)).toBe('{"b":"2","__proto__":"3"}');
-  expect(() => store.modifyTable(id, { name: "x", metadataRevision: 2 })).toThrow("next revision is 3");
-  expect(store.modifyTable(id, { properties: { c: "4" }, replaceProperties: true }).properties).toEqual({ c: "4" });
-  expect(() => store.modifyTable(id, { columns: [{ name: "n", properties: { generated: "true" } }] })).toThrow(
+  expect(() => modifyTable(store.catalog, id, { name: "x", metadataRevision: 2 })).toThrow("next revision is 3");
+  expect(modifyTable(store.catalog, id, { properties: { c: "4" }, replaceProperties: true }).properties).toEqual({
+    c: "4",
+  });
+  expect(() => modifyTable(store.catalog, id, { columns: [{ name: "n", properties: { generated: "true" } }] })).toThrow(
     "generated",
   );
 });

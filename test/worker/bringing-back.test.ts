@@ -9,6 +9,7 @@ import { retryRoutine, retryRun } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { verifyStore } from "../../service/store/verify.ts";
 import { deleteTable } from "../../service/tables/delete.ts";
+import { modifyTable } from "../../storage/catalog/edits.ts";
 import { Upkeep } from "../../worker/upkeep.ts";
 import { csv, station } from "../support/station.ts";
 
@@ -29,7 +30,10 @@ test("undo and retry keep the table's id, the user's edits and the test result",
   const lab = await withFiles({ result: { serialNumber: "{stem}" } }, 1);
   const results = async () => (await queryResults(lab.service, { take: 10 })).results;
   const [{ id }] = await results();
-  const table = lab.service.store.modifyTable(lab.tables()[0].id, { name: "mine", properties: { note: "kept" } });
+  const table = modifyTable(lab.service.store.catalog, lab.tables()[0].id, {
+    name: "mine",
+    properties: { note: "kept" },
+  });
   await undoRun(lab.service, "1");
   expect([lab.tables(), await results()]).toEqual([[], []]);
   await retryRun(lab.service, "1");

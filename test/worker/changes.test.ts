@@ -18,6 +18,7 @@ import { listWaitingFiles } from "../../service/runs/list.ts";
 import { retryRun } from "../../service/runs/retry.ts";
 import { undoRun } from "../../service/runs/undo.ts";
 import { deleteTable } from "../../service/tables/delete.ts";
+import { modifyTable } from "../../storage/catalog/edits.ts";
 import { sourceAt } from "../../storage/catalog/sources.ts";
 import { csv, eventually, station } from "../support/station.ts";
 
@@ -69,7 +70,7 @@ describe("grown", () => {
     const lab = await watching("n,v\n1,1\n2,2\n");
     const [{ id }] = lab.tables();
     const columns = [{ name: "v", properties: { unit: "V" } }];
-    lab.service.store.modifyTable(id, { name: "mine", properties: { note: "kept" }, columns });
+    modifyTable(lab.service.store.catalog, id, { name: "mine", properties: { note: "kept" }, columns });
     appendFileSync(lab.path("a.csv"), "3,2.5\n");
     await lab.holds(3);
     expect(lab.tables()[0]).toMatchObject({ id, name: "mine", properties: { note: "kept", sourceRun: "2" } });

@@ -2,7 +2,7 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobTable } from "../../jobs/job.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
-import { gainColumns, restartTable } from "../../storage/catalog/edits.ts";
+import { gainColumns, type Metadata, restartTable } from "../../storage/catalog/edits.ts";
 import { kindOfStored, setKind } from "../../storage/catalog/kinds.ts";
 import type { RunRow } from "../../storage/catalog/runs.ts";
 import { addSegments, emptyColumnsIn } from "../../storage/catalog/segments.ts";
@@ -12,6 +12,7 @@ import type { Staging } from "../../storage/processes/presence.ts";
 import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/change.ts";
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
+import { groupsOf } from "../../table/group-by.ts";
 import { extendsColumns, type Properties } from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
 import { kindOf, SOURCE_FILE, SOURCE_RUN, shownByAll } from "../../table/union/kind.ts";
@@ -69,10 +70,7 @@ export class WrongTargets extends Error {
   }
 }
 
-export function ownMetadata({
-  run,
-  table: { name, columns, properties },
-}: Part): Pick<JobTable, "name" | "columns" | "properties"> {
+export function ownMetadata({ run, table: { name, columns, properties } }: Part): Metadata {
   return { name, columns, properties: { ...properties, [SOURCE_FILE]: run.file, [SOURCE_RUN]: String(run.id) } };
 }
 
@@ -181,13 +179,7 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
 }
 
 export function sharedTables(placing: Placing, parts: Part[]): Destination[] {
-  const byTable = new Map<PlannedTable | string, Part[]>();
-  for (const part of parts) {
-    const key = part.planned ?? part.table.name;
-    if (!byTable.has(key)) byTable.set(key, []);
-    byTable.get(key)?.push(part);
-  }
-  const groups = [...byTable.values()];
+  const groups = groupsOf(parts, (part) => part.planned ?? part.table.name);
   const destinations = groups.map((group) => sharedTable(placing, group));
   const wrong = groups.filter((_, at) => destinations[at] === undefined).map(([{ table }]) => table.name);
   if (wrong.length > 0) throw new WrongTargets(wrong);

@@ -49,6 +49,10 @@ export interface Rereading {
 
 class Outdated extends Error {}
 
+function overtaken(problem: string): UserError {
+  return new UserError({ kind: "conflict", problem, fix: "Stop `serve`, and try again." });
+}
+
 /** The appending tables that the files are read for, before any of them exists. */
 class TargetPlan {
   readonly planned = new Map<string, PlannedTable>();
@@ -237,11 +241,7 @@ class Reread implements Disposable {
     return commitPlanned(store, () => this.#prepare(), { staging, signal }).catch((error) => {
       if (error instanceof Outdated) return undefined;
       if (!(error instanceof WrongTargets)) throw error;
-      throw new UserError({
-        kind: "conflict",
-        problem: "Other rows were added to the table meanwhile",
-        fix: "Stop `serve`, and try again.",
-      });
+      throw overtaken("Other rows were added to the table meanwhile");
     });
   }
 
@@ -263,9 +263,5 @@ export async function reread(context: Rereading): Promise<Published[]> {
     const published = await work.commit();
     if (published) return published;
   }
-  throw new UserError({
-    kind: "conflict",
-    problem: "The files change faster than they can be read",
-    fix: "Stop `serve`, and try again.",
-  });
+  throw overtaken("The files change faster than they can be read");
 }

@@ -37,19 +37,17 @@ async function takeOpen(
     const file = { path: copyPath, name, original: { path, stamp: sighting.stamp } };
     if (!sources[0] && scheduler.headStart(routine, file)) copy.file.bypassCache(copy.path);
   };
-  let capture: Capture | undefined;
-  let outcome: Taken | Obstacle = { kind: "changed" };
   try {
-    capture = await Capture.whole(store, original, { onCopy, signal });
-    if (!capture) return outcome;
+    const capture = await Capture.whole(store, original, { onCopy, signal });
+    if (!capture) return { kind: "changed" };
+    await using copy = capture.copy;
     // A file that grows while it is read is still being written, and is taken as far as it goes.
     const stillness = isUnchanged(original) ? "final" : "writing";
-    outcome = await intake.take({ ...arrival, stillness, content: capture.content() });
+    const outcome = await intake.take({ ...arrival, stillness, content: capture.content() });
+    if (outcome.kind === "taken" && outcome.keepsCopy) copy.keep();
     return outcome;
   } finally {
     scheduler.dropHeadStart(copyPath);
-    if (outcome.kind === "taken" && outcome.keepsCopy) capture?.copy.keep();
-    else await capture?.copy.discard();
   }
 }
 

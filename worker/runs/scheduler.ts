@@ -58,7 +58,7 @@ export class Scheduler {
   readonly #poll: NodeJS.Timeout;
   #headStart: HeadStart | undefined;
   readonly #startedAt = performance.now();
-  #isDue = false;
+  #dispatching: NodeJS.Immediate | undefined;
   #isClosing = false;
   #lastTrouble = "";
   #lastSetback = { problem: "", quietUntil: 0 };
@@ -121,10 +121,8 @@ export class Scheduler {
   }
 
   #dispatchSoon(): void {
-    if (this.#isDue) return;
-    this.#isDue = true;
-    setImmediate(() => {
-      this.#isDue = false;
+    this.#dispatching ??= setImmediate(() => {
+      this.#dispatching = undefined;
       this.dispatch();
     });
   }

@@ -60,11 +60,9 @@ export async function moveIfDone(
 ): Promise<string | undefined> {
   const { catalog } = store;
   const mover = matches.find(({ routine }) => routine.after);
-  const sourcesNow = (): (Source | undefined)[] =>
-    matches.map(({ routine, key }) => sourceAt(catalog, routine.name, key));
   const isDone = (source: Source | undefined): source is Source =>
     source?.stamp === stamp && source.committed_version === source.version && !source.growing && !source.withdrawn;
-  const sources = sourcesNow();
+  const sources = matches.map(({ routine, key }) => sourceAt(catalog, routine.name, key));
   if (!mover?.routine.after || !sources.every(isDone)) return undefined;
   if ((await checksumFile(onDisk(path))) !== sources[0].checksum) return undefined;
   const to = reserve(join(mover.routine.after.moveTo, mover.name));

@@ -1,7 +1,6 @@
 // Follows the files that `after` has moved. A writer that had only paused still has its file open, and goes on in it.
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Routine } from "../../config/config.ts";
-import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { movedSources, type Sighting } from "../../storage/catalog/sources.ts";
 import { identityOf, isSameWrite, modifiedMsOf, stampOf, statsAt } from "../capture/sighting.ts";
 import type { Match } from "../match.ts";
@@ -11,8 +10,8 @@ const MOST_FILES = 10_000;
 const FOLLOWED_FOR_MS = 86_400_000;
 const LOOKS_BETWEEN_BREATHS = 256;
 
-export function recallMoved(tracker: Tracker, catalog: Catalog, routines: readonly Routine[]): void {
-  for (const source of movedSources(catalog, MOST_FILES)) {
+export function recallMoved(tracker: Tracker, routines: readonly Routine[]): void {
+  for (const source of movedSources(tracker.store.catalog, MOST_FILES)) {
     const routine = routines.find(({ name }) => name === source.routine);
     if (!routine || source.moved_to === null || source.path === null) continue;
     const others = tracker.moved.get(source.moved_to)?.filter((match) => match.routine !== routine) ?? [];

@@ -24,7 +24,6 @@ const LONGEST_PAUSE_MS = 120_000;
 
 /** Finds the files in the routines' folders that are new, changed or gone. It runs in the watcher's thread. */
 export class Scanner {
-  readonly #store: Store;
   readonly #routines: readonly Routine[];
   readonly #timing: TimingRule;
   readonly #recorder: Remote<Recorder>;
@@ -41,7 +40,6 @@ export class Scanner {
   #mayLackHints = false;
 
   constructor(store: Store, routines: readonly Routine[], recorder: Remote<Recorder>, timing: TimingRule) {
-    this.#store = store;
     this.#routines = routines;
     this.#timing = timing;
     this.#recorder = recorder;
@@ -60,7 +58,7 @@ export class Scanner {
   /** Resolves after the first scan. */
   async start(): Promise<void> {
     this.#recall();
-    recallMoved(this.#tracker, this.#store.catalog, this.#routines);
+    recallMoved(this.#tracker, this.#routines);
     const first = this.#scan();
     const { scan: tick } = this.#timing(0);
     this.#scanning = first.then((firstPause) => {
@@ -84,12 +82,12 @@ export class Scanner {
 
   /** Loads the stamps from the catalog, so that a restart reads no file again. */
   #recall(): void {
-    const { known } = this.#tracker;
+    const { known, store } = this.#tracker;
     const since = performance.now();
     const counts = new Map<string, number>();
     for (const routine of this.#routines) {
       if (routine.watch === undefined) continue;
-      for (const { path: key, stamp, identity, place, growing } of presentSources(this.#store.catalog, routine.name)) {
+      for (const { path: key, stamp, identity, place, growing } of presentSources(store.catalog, routine.name)) {
         if (isAbsolute(key) || !takesName(routine, key)) continue;
         const path = join(routine.watch, key);
         this.#mounts.recall(routine.watch, place);
