@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { digest, withFile } from "../storage/disk/digest.ts";
+import { digestFile } from "../storage/disk/digest.ts";
 import { DurableFile } from "../storage/disk/durable-file.ts";
 import type { FloorTask, Stretch } from "./floor-thread.ts";
 
@@ -14,12 +14,12 @@ async function keepCopies(files: readonly string[], path: string): Promise<void>
   file.bypassCache(path);
   let start = 0;
   const copy = {
-    writeWhole: (bytes: Uint8Array): void => file.writeNow(bytes, start),
+    writeNow: (bytes: Uint8Array): void => file.writeNow(bytes, start),
     write: (bytes: Uint8Array, position: number): Promise<void> => file.write(bytes, start + position),
   };
   for (const original of files) {
     const { size } = statSync(original);
-    await withFile(original, (descriptor) => digest(descriptor, size, { copy }));
+    await digestFile(original, size, { copy });
     start += size;
   }
   await file.finish();

@@ -1,9 +1,11 @@
 // Reads a file once, to hash it and to copy it on the way.
-import { closeSync, openSync, read, readSync } from "node:fs";
+import { read } from "node:fs";
 import { promisify } from "node:util";
 import { SMALL_FILE_BYTES } from "../catalog/queue.ts";
 import { Checksum } from "./checksum.ts";
 import { CHUNK_BYTES, returnChunk, takeChunk } from "./direct-writes.ts";
+import type { DurableFile } from "./durable-file.ts";
+import { openFile, readBytes } from "./open-file.ts";
 
 const CHUNKS_IN_FLIGHT = 3;
 
@@ -33,7 +35,7 @@ function hasher(lengths: readonly number[]): { checksums: Checksums; add(bytes: 
 export interface DigestOptions {
   /** Further lengths to give the checksum of. */
   prefixes?: readonly number[];
-  copy?: { writeWhole(bytes: Uint8Array): void; write(bytes: Uint8Array, position: number): Promise<void> };
+  copy?: Pick<DurableFile, "write" | "writeNow">;
   signal?: AbortSignal;
 }
 
@@ -44,7 +46,7 @@ export async function digest(descriptor: number, size: number, options: DigestOp
   if (size <= SMALL_FILE_BYTES) {
     const bytes = readBytes(descriptor, 0, smallBuffer.subarray(0, size));
     add(bytes, 0);
-    copy?.writeWhole(bytes);
+    copy?.writeNow(bytes, 0);
     return checksums;
   }
   const buffers = Array.from({ length: CHUNKS_IN_FLIGHT }, takeChunk);
@@ -75,23 +77,7 @@ export async function digest(descriptor: number, size: number, options: DigestOp
   }
 }
 
-/** Fills `buffer` from `position` on, and returns the part that the file had bytes for. */
-export function readBytes(descriptor: number, position: number, buffer: Buffer): Buffer {
-  let filled = 0;
-  for (let count = -1; count !== 0 && filled < buffer.length; filled += count) {
-    count = readSync(descriptor, buffer, filled, buffer.length - filled, position + filled);
-  }
-  return buffer.subarray(0, filled);
-}
-
-export async function withFile<Result>(
-  path: string,
-  use: (descriptor: number) => Result | Promise<Result>,
-): Promise<Result> {
-  const descriptor = openSync(path, "r");
-  try {
-    return await use(descriptor);
-  } finally {
-    closeSync(descriptor);
-  }
+export async function digestFile(path: string, size: number, options?: DigestOptions): Promise<Checksums> {
+  using file = openFile(path);
+  return await digest(file.descriptor, size, options);
 }

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { deleteTable } from "../../service/tables/delete.ts";
+import { modifyTable } from "../../storage/catalog/edits.ts";
 import { createTable } from "../../storage/catalog/tables.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
-import { digest, withFile } from "../../storage/disk/digest.ts";
+import { digestFile } from "../../storage/disk/digest.ts";
 import { mergeGroups } from "../../storage/rows/merge.ts";
 import { Store } from "../../storage/store.ts";
 import { sweepGarbage, sweepOrphans } from "../../storage/upkeep/sweep.ts";
@@ -38,11 +39,13 @@ test("a name finds a table only while no other has it", async () => {
 test("properties merge, null deletes, any key is text, and a stale revision is refused", async () => {
   const { store } = (await station()).service;
   const id = createTable(store.catalog, { columns, properties: { a: "1", b: "2" }, supportsAppend: true });
-  const { properties } = store.modifyTable(id, { properties: JSON.parse('{"a":null,"__proto__":"3"}') });
+  const { properties } = modifyTable(store.catalog, id, { properties: JSON.parse('{"a":null,"__proto__":"3"}') });
   expect(JSON.stringify(properties)).toBe('{"b":"2","__proto__":"3"}');
-  expect(() => store.modifyTable(id, { name: "x", metadataRevision: 2 })).toThrow("next revision is 3");
-  expect(store.modifyTable(id, { properties: { c: "4" }, replaceProperties: true }).properties).toEqual({ c: "4" });
-  expect(() => store.modifyTable(id, { columns: [{ name: "n", properties: { generated: "true" } }] })).toThrow(
+  expect(() => modifyTable(store.catalog, id, { name: "x", metadataRevision: 2 })).toThrow("next revision is 3");
+  expect(modifyTable(store.catalog, id, { properties: { c: "4" }, replaceProperties: true }).properties).toEqual({
+    c: "4",
+  });
+  expect(() => modifyTable(store.catalog, id, { columns: [{ name: "n", properties: { generated: "true" } }] })).toThrow(
     "generated",
   );
 });
@@ -65,11 +68,12 @@ test("a deleted table's files stay for a reader who had them, and not for one wh
   const lab = await station();
   await lab.ingest("a.csv", csv(1, 2));
   const reader = new Store(lab.service.store.directory);
-  const snapshot = reader.snapshot("a");
+  const lease = reader.lease();
+  const snapshot = reader.unleasedSnapshot("a");
   await deleteTable(lab.service, "a");
   expect(lab.stored("segments")).toEqual([snapshot.segments[0].name]);
   reader.lease();
-  snapshot.release();
+  lease[Symbol.dispose]();
   await sweepGarbage(lab.service.store);
   expect(lab.stored("segments")).toEqual([]);
   reader.close();
@@ -99,9 +103,7 @@ test("one pass gives the checksum of any prefix", async () => {
   lab.write("a", bytes);
   const length = fc.oneof(fc.nat(bytes.length), fc.constantFrom(0, 1 << 20, 2 << 20, 4 << 20));
   const property = fc.asyncProperty(fc.array(length, { minLength: 1, maxLength: 4 }), async (lengths) => {
-    const checksums = await withFile(lab.path("a"), (file) =>
-      digest(file, Math.max(...lengths), { prefixes: lengths }),
-    );
+    const checksums = await digestFile(lab.path("a"), Math.max(...lengths), { prefixes: lengths });
     for (const count of lengths)
       expect(checksums.get(count)).toBe(new Checksum().update(bytes.subarray(0, count)).digest());
   });

@@ -9,9 +9,10 @@ import { lessonsOf } from "../../storage/catalog/lessons.ts";
 import { endedRunsOf } from "../../storage/catalog/runs.ts";
 import { segmentsHolding } from "../../storage/catalog/segments.ts";
 import type { Source } from "../../storage/catalog/sources.ts";
-import { digest, withFile } from "../../storage/disk/digest.ts";
+import { digestFile } from "../../storage/disk/digest.ts";
 import type { Lease, Staging } from "../../storage/processes/presence.ts";
 import type { RowRange } from "../../storage/query/view.ts";
+import { unbased } from "../../storage/rows/change.ts";
 import type { RowSet } from "../../storage/rows/fingerprints.ts";
 import { snapshotOf } from "../../storage/rows/reader.ts";
 import { withSession } from "../../storage/rows/sessions.ts";
@@ -122,8 +123,7 @@ export class Examiner {
       const { tables, rejects } = await readAsTaught(store.catalog, reader, lessonsOf(store.catalog, routine.name));
       const parts = partKeys(tables).map((key, at): [string, PartRows] => {
         const { columns, segments, rowCount, properties } = tables[at];
-        const unbased = segments.map((segment) => ({ ...segment, base: 0 }));
-        const snapshot = snapshotOf(directory, columns, unbased);
+        const snapshot = snapshotOf(directory, columns, unbased(segments));
         return [key, { snapshot, ranges: [{ start: 0, end: rowCount }], rowCount, properties }];
       });
       const rowCount = tables.reduce((sum, table) => sum + table.rowCount, 0);
@@ -205,7 +205,7 @@ export class Examiner {
   async continuesBytesOf({ file_id, slides, size, checksum }: Source): Promise<boolean> {
     // The copy of a truncated log has a header in place of the file's blank start.
     if (slides && (await blankStartOf(this.#later)) > 0)
-      return (await withFile(this.#later.path, (descriptor) => digest(descriptor, size))).get(size) === checksum;
+      return (await digestFile(this.#later.path, size)).get(size) === checksum;
     const copy = copyOf(this.#context.store, file_id);
     return copy !== undefined && continues(copy, this.#later);
   }
@@ -232,7 +232,7 @@ export class Examiner {
 
   async close(): Promise<void> {
     await Promise.allSettled(this.#readings.values());
-    this.#lease.release();
+    this.#lease[Symbol.dispose]();
     this.#scratch.release();
     await rm(this.#scratch.scratchDirectory, { recursive: true, force: true });
   }

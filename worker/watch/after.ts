@@ -7,7 +7,7 @@ import { checksumFile } from "../../storage/disk/checksum.ts";
 import { syncFolder } from "../../storage/disk/sync-folder.ts";
 import type { Store } from "../../storage/store.ts";
 import { onDisk } from "../capture/raw-names.ts";
-import { modifiedMsOf, stampOf, statsAt } from "../capture/sighting.ts";
+import { hasStamp, modifiedMsOf } from "../capture/sighting.ts";
 import type { Match } from "../match.ts";
 import { isOpenForWriting } from "./open-files.ts";
 
@@ -24,11 +24,6 @@ function reserve(wanted: string): string {
       if (codeOf(error) !== "EEXIST") throw error;
     }
   }
-}
-
-function hasStamp(path: string, stamp: string): boolean {
-  const stats = statsAt(path);
-  return stats !== undefined && stampOf(stats) === stamp;
 }
 
 /** Across devices, the original goes only once its copy is durable and it has not changed. */
@@ -65,11 +60,9 @@ export async function moveIfDone(
 ): Promise<string | undefined> {
   const { catalog } = store;
   const mover = matches.find(({ routine }) => routine.after);
-  const sourcesNow = (): (Source | undefined)[] =>
-    matches.map(({ routine, key }) => sourceAt(catalog, routine.name, key));
   const isDone = (source: Source | undefined): source is Source =>
     source?.stamp === stamp && source.committed_version === source.version && !source.growing && !source.withdrawn;
-  const sources = sourcesNow();
+  const sources = matches.map(({ routine, key }) => sourceAt(catalog, routine.name, key));
   if (!mover?.routine.after || !sources.every(isDone)) return undefined;
   if ((await checksumFile(onDisk(path))) !== sources[0].checksum) return undefined;
   const to = reserve(join(mover.routine.after.moveTo, mover.name));

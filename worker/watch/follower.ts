@@ -32,7 +32,7 @@ const RECENT_MS = 60_000;
 export interface FollowContext extends CaptureContext {
   recorder: Remote<Recorder>;
   /** Files that were found together fall due together. They go a few at a time, with the changing ones between. */
-  backlog: Gate;
+  foundTogether: Gate;
   /** The captures that other followers have of one file, under its earlier or later names. */
   capturesElsewhere(follower: Follower, identity: string | null): Capture[];
   /** The followers that hold captures which are no longer on the disk. */
@@ -181,7 +181,7 @@ export class Follower {
     const original = { path: this.path, stamp: this.pace.stamp ?? "" };
     if (!(await this.#context.recorder.headStart(match, { path: copy.path, name: match.name, original }))) return;
     this.#headStart = copy.path;
-    copy.bypassCache();
+    copy.file.bypassCache(copy.path);
   };
 
   #lookAgain(): void {
@@ -204,7 +204,7 @@ export class Follower {
 
   async #recordNext(): Promise<void> {
     try {
-      if (!this.pace.hasChanged) await this.#context.backlog.pass(breathe);
+      if (!this.pace.hasChanged) await this.#context.foundTogether.pass(breathe);
       if (!this.#hasDeparted) this.#lookAgain();
       if (this.#context.isBehind(this)) this.#retryAt = performance.now() + DEPARTURE_MS;
       else if (this.#hasDeparted || this.pace.isGone) await this.#recordDeparted();
@@ -287,7 +287,7 @@ export class Follower {
   /** Has the version recorded. Gives whether its last record was left for later, or undefined if it was not recorded. */
   async #take(capture: Capture | undefined, sighting: Sighting, stillness: Stillness): Promise<boolean | undefined> {
     const { path, matches, isMoved } = this.#file;
-    const content = await capture?.content();
+    const content = capture?.content();
     const details = { isUrgent: this.pace.hasChanged, followsMissed: this.#hasMissed, isMoved };
     const arrival = { path, matches: named(matches), sighting, content, stillness, ...details };
     const outcome = await this.#context.recorder.take(arrival);
@@ -331,7 +331,7 @@ export class Follower {
       if (capture.size > SMALL_FILE_BYTES || !pace.wasWrittenWithin(RECENT_MS)) return;
       await capture.complete();
       if (await captures.whyWait(capture, false)) return;
-      const { ending } = await capture.content();
+      const { ending } = capture.content();
       await this.#take(capture, capture.sighting, ending === "open-line" ? "writing" : "paused");
     } finally {
       if (captures.list[0] === capture) await captures.drop(capture);

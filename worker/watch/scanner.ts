@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { Remote } from "../../runtime/remote.ts";
-import { codeOf, messageOf } from "../../runtime/system-error.ts";
+import { codeOf, messageOf, orNothing } from "../../runtime/system-error.ts";
 import { presentSources } from "../../storage/catalog/sources.ts";
 import type { Store } from "../../storage/store.ts";
 import { isIgnoredFile, isIgnoredFolder } from "../../table/ignored-names.ts";
@@ -12,7 +12,7 @@ import { takesName, watchersOf } from "../match.ts";
 import { repeat } from "../repeat.ts";
 import { Mounts, watchedFolders } from "./folders.ts";
 import { Hints } from "./hints.ts";
-import { MovedFiles } from "./moved-files.ts";
+import { followMoved, lookAtMoved, recallMoved } from "./moved-files.ts";
 import type { Recorder } from "./recorder.ts";
 import type { TimingRule } from "./timing.ts";
 import { Tracker } from "./tracker.ts";
@@ -24,12 +24,10 @@ const LONGEST_PAUSE_MS = 120_000;
 
 /** Finds the files in the routines' folders that are new, changed or gone. It runs in the watcher's thread. */
 export class Scanner {
-  readonly #store: Store;
   readonly #routines: readonly Routine[];
   readonly #timing: TimingRule;
   readonly #recorder: Remote<Recorder>;
   readonly #tracker: Tracker;
-  readonly #moved: MovedFiles;
   readonly #hints: Hints;
   readonly #stop = new AbortController();
   /** The known files that the last scan did not find. */
@@ -42,12 +40,10 @@ export class Scanner {
   #mayLackHints = false;
 
   constructor(store: Store, routines: readonly Routine[], recorder: Remote<Recorder>, timing: TimingRule) {
-    this.#store = store;
     this.#routines = routines;
     this.#timing = timing;
     this.#recorder = recorder;
     this.#tracker = new Tracker(store, routines, recorder, timing, this.#stop.signal);
-    this.#moved = new MovedFiles(this.#tracker);
     this.#hints = new Hints({
       isFamiliar: (path) => this.#tracker.known.has(path) || this.#tracker.isFollowed(path),
       follow: (path) => this.#followHint(path),
@@ -62,7 +58,7 @@ export class Scanner {
   /** Resolves after the first scan. */
   async start(): Promise<void> {
     this.#recall();
-    this.#moved.recall(this.#store.catalog, this.#routines);
+    recallMoved(this.#tracker, this.#routines);
     const first = this.#scan();
     const { scan: tick } = this.#timing(0);
     this.#scanning = first.then((firstPause) => {
@@ -86,12 +82,12 @@ export class Scanner {
 
   /** Loads the stamps from the catalog, so that a restart reads no file again. */
   #recall(): void {
-    const { known } = this.#tracker;
+    const { known, store } = this.#tracker;
     const since = performance.now();
     const counts = new Map<string, number>();
     for (const routine of this.#routines) {
       if (routine.watch === undefined) continue;
-      for (const { path: key, stamp, identity, place, growing } of presentSources(this.#store.catalog, routine.name)) {
+      for (const { path: key, stamp, identity, place, growing } of presentSources(store.catalog, routine.name)) {
         if (isAbsolute(key) || !takesName(routine, key)) continue;
         const path = join(routine.watch, key);
         this.#mounts.recall(routine.watch, place);
@@ -172,7 +168,7 @@ export class Scanner {
     const started = performance.now();
     const cpuBefore = process.cpuUsage();
     for (const folder of watchedFolders(this.#routines)) await walk(folder, this.#visitor(seen, done));
-    await this.#moved.lookAtAll(seen);
+    await lookAtMoved(this.#tracker, seen);
     const { user, system } = process.cpuUsage(cpuBefore);
     const took = Math.min(performance.now() - started, (user + system) / 1000);
     if (this.#stop.signal.aborted) return 0;
@@ -224,11 +220,7 @@ export class Scanner {
   #isGoneFrom(path: string, place: string | null, seen: ReadonlySet<string>): boolean {
     const folder = watchersOf(this.#routines, path)[0]?.routine.watch;
     if (folder === undefined || !seen.has(folder)) return false;
-    try {
-      return placeOf(deviceAt(path), folderInode(folder)) === place && !statsAt(path)?.isFile();
-    } catch {
-      return false;
-    }
+    return orNothing(() => placeOf(deviceAt(path), folderInode(folder)) === place && !statsAt(path)?.isFile()) ?? false;
   }
 
   async #moveAway(path: string): Promise<void> {
@@ -241,7 +233,7 @@ export class Scanner {
       if (to === undefined) return;
       tracker.known.delete(path);
       this.#troubles.delete(path);
-      this.#moved.add(to, known, matches);
+      followMoved(tracker, to, known, matches);
       await this.#recorder.report({ kind: "moved", file: matches[0].name, to });
     } catch (error) {
       this.#trouble(path, `${matches[0].name} is stored, but cannot be moved (${codeOf(error) ?? messageOf(error)}).`);

@@ -1,3 +1,4 @@
+import { orNothing } from "../../../runtime/system-error.ts";
 import { quote } from "../../../table/errors.ts";
 import { parseValue } from "../../../table/parse.ts";
 import { type Expression, filterError, type Literal } from "./parse.ts";
@@ -8,7 +9,7 @@ export type ScalarType = "text" | "number" | "boolean" | "time" | "span";
 const DAY_MS = 86_400_000;
 const TIME_SPAN = /^(?:(\d+)\.)?(\d+):(\d\d):(\d\d(?:\.\d+)?)$/;
 
-const WANTED: Record<ScalarType, string> = {
+export const TYPE_IN_WORDS: Record<ScalarType, string> = {
   text: "text in quotes",
   number: "a number",
   boolean: "true or false",
@@ -16,20 +17,13 @@ const WANTED: Record<ScalarType, string> = {
   span: 'a span, such as RelativeTime.CurrentDay or "1.12:00:00"',
 };
 
-export function describeType(type: ScalarType): string {
-  return WANTED[type];
-}
-
 function converted(text: string, type: Exclude<ScalarType, "text">): number | undefined {
   if (type === "span") {
     const [, days = 0, hours, minutes, seconds] = TIME_SPAN.exec(text) ?? [];
     return hours === undefined ? undefined : (((+days * 24 + +hours) * 60 + +minutes) * 60 + +seconds) * 1000;
   }
-  try {
-    return Number(parseValue(text, ({ number: "FLOAT64", boolean: "BOOL", time: "TIMESTAMP" } as const)[type]));
-  } catch {
-    return undefined;
-  }
+  const dataType = ({ number: "FLOAT64", boolean: "BOOL", time: "TIMESTAMP" } as const)[type];
+  return orNothing(() => Number(parseValue(text, dataType)));
 }
 
 /** The literal as SQLite holds a value of this type. Grafana puts numbers, booleans and times in quotes. */
@@ -38,7 +32,7 @@ export function coerce(value: Literal, type: ScalarType, at: number): string | n
   if (typeof value === type) return Number(value);
   const result = typeof value !== "string" ? undefined : type === "text" ? value : converted(value, type);
   if (result !== undefined) return result;
-  throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${WANTED[type]}`);
+  throw filterError(at, `${typeof value === "string" ? quote(value) : value} is not ${TYPE_IN_WORDS[type]}`);
 }
 
 /** A cast alone would read "12 mA" as 12 and "n/a" as 0. SQLite's comparison converts only text that is wholly a number. */
