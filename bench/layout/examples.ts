@@ -14,7 +14,7 @@ import { type Label, type Letter, lettersOf, type RealLabel, readLabels } from "
 import { linesOf, scratch } from "./read.ts";
 import { LANGUAGES, scrambled } from "./words.ts";
 
-const GENERATED = 1_500;
+const GENERATED = { file: 1_500, checklist: 40 };
 /** A long stretch of lines with one role is cut to this many at each end. */
 const KEPT_OF_STRETCH = { row: 13, note: 26 };
 export const FOLDS = 3;
@@ -131,7 +131,7 @@ function crossed(real: readonly Example[]): Example[] {
 async function generatedExamples(): Promise<Example[]> {
   const examples: Example[] = [];
   const languages = Object.values(LANGUAGES);
-  for (let seed = 0; seed < GENERATED; seed++) {
+  for (let seed = 0; seed < GENERATED.file; seed++) {
     const words = [languages[0], languages[0], languages[seed % languages.length], scrambled(languages[0], seed)][
       (seed >> 3) % 4
     ];
@@ -143,6 +143,11 @@ async function generatedExamples(): Promise<Example[]> {
     const text = `${file.text.slice(0, -1).split("\n", kept).join("\n")}\n`;
     examples.push(...(await examplesOfText({ ...file, text }, `seed ${seed}`, "generated")));
   }
+  // These count as made-up, so that the last steps of a fit mend each one that is missed.
+  for (let seed = 0; seed < GENERATED.checklist; seed++)
+    examples.push(
+      ...(await examplesOfText(generate(seed, languages[0], 1, "checklist"), `checklist ${seed}`, "made-up")),
+    );
   return examples;
 }
 

@@ -1,9 +1,10 @@
 // Fits jobs/layout/weights.ts.
 //
-//   npm run bench:layout:fit -- FOLDER [--validate] [--misses]
+//   npm run bench:layout:fit -- FOLDER [--mend | --validate] [--misses]
 //
 // FOLDER holds the real files of real.jsonl, each as OWNER/REPOSITORY/PATH. With --validate, each third of the
-// repositories is first left out in turn, and scored.
+// repositories is first left out in turn, and scored. With --mend, the fit starts from the present weights and moves
+// them only as far as the made-up files need, so other files mostly keep their readings.
 
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -13,10 +14,10 @@ import { shapeOf } from "../../jobs/layout/shapes.ts";
 import { COLUMNS } from "../../jobs/layout/weights.ts";
 import { FOLDS, gatherExamples } from "./examples.ts";
 import { cheapestRight, judge, type Verdict } from "./judge.ts";
-import { reset, train } from "./train.ts";
+import { mend, reset, train } from "./train.ts";
 
 const { values: flags, positionals } = parseArgs({
-  options: { validate: { type: "boolean" }, misses: { type: "boolean" } },
+  options: { mend: { type: "boolean" }, validate: { type: "boolean" }, misses: { type: "boolean" } },
   allowPositionals: true,
 });
 
@@ -65,9 +66,10 @@ ${MODEL.blends.map((row) => `${" ".repeat(24)}[${[...row].map(cell).join(",")}],
 
 const examples = await gatherExamples(positionals[0] ?? ".");
 
+const present = { ...MODEL };
 // The features are those that the code has now, and every number starts at zero.
-const { lines } = examples[0].lattice;
-const names = featuresOf(lines, 0, shapeOf(lines, undefined), true).flatMap(Object.keys);
+const { lattice } = examples[0];
+const names = featuresOf(lattice, 0, shapeOf(lattice.lines, undefined)).flatMap(Object.keys);
 MODEL.features = new Map(names.map((name, at) => [name, at]));
 reset(0);
 
@@ -83,7 +85,11 @@ for (let fold = 0; flags.validate && fold < FOLDS; fold++) {
   unseen.push(...examples.filter((example) => example.fold === fold && example.kind === "real").map(judge));
 }
 if (flags.validate) report("real, from repositories that were left out", unseen);
-train(training);
+if (flags.mend) {
+  const weights = names.map((name, at) => present.weights[present.features.get(name) ?? -1] ?? MODEL.weights[at]);
+  Object.assign(MODEL, { weights, blends: present.blends, moves: present.moves });
+  mend(training);
+} else train(training);
 writeWeights();
 for (const kind of ["generated", "made-up", "real"])
   report(kind, examples.filter((example) => example.kind === kind).map(judge));

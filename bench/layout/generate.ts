@@ -2,7 +2,7 @@
 
 import { seeded } from "../random.ts";
 import type { Label, Letter } from "./labels.ts";
-import type { Language } from "./words.ts";
+import { CHECKLIST_NAMES, type Language, TITLES } from "./words.ts";
 
 /** A line as cells, or as text that no delimiter parts. */
 type Draft = [letter: Letter | ".", content: string[] | string];
@@ -27,9 +27,11 @@ class Writer {
   private readonly growth: number;
   private readonly mark: string;
 
-  constructor(seed: number, words: Language, growth: number) {
+  constructor(seed: number, words: Language, growth: number, isPlain: boolean) {
     [this.random, this.words, this.growth] = [seeded(seed), words, growth];
-    this.delimiter = this.pick([",", ",", ",", ";", ";", "\t", "\t", "\t", " ", " ", "|"]);
+    this.delimiter = this.pick(
+      isPlain ? [",", ",", ";", "\t"] : [",", ",", ",", ";", ";", "\t", "\t", "\t", " ", " ", "|"],
+    );
     this.isAligned = this.delimiter === " " && this.chance(0.65);
     this.mark = this.delimiter !== "," && this.chance(0.3) ? "," : ".";
   }
@@ -410,6 +412,23 @@ class Writer {
     }
   }
 
+  /** Keys and values right above a list of verdicts, which is as wide and has no value to tell it by. */
+  checklist(): void {
+    const code = (): string => this.column(this.pick(["count", "counter", "measure", "date", "serial"])).cell(11);
+    const values = [code(), ...times(this.between(0, 2), () => this.value() || "0"), String(this.between(1, 99))];
+    for (const value of values) this.add(".", [this.pick([...this.words.keys, ...TITLES]), value]);
+    const columns = [this.column("thing"), this.column("state")];
+    this.add(
+      "N",
+      CHECKLIST_NAMES.map((names) => this.pick(names)),
+    );
+    for (let row = 0, count = this.pick([1, 1, 2, 3, 6, 12]) * this.growth; row < count; row++)
+      this.add(
+        "r",
+        columns.map(({ cell }) => cell(row)),
+      );
+  }
+
   isLabelled = false;
 
   file(): void {
@@ -493,10 +512,15 @@ class Writer {
   }
 }
 
-/** One seed gives the same layout in any language. `growth` multiplies the rows. */
-export function generate(seed: number, words: Language, growth = 1): Label & { text: string } {
-  const writer = new Writer(seed, words, growth);
-  writer.file();
+/** One seed gives the same layout in any language. `growth` multiplies the rows. A `file` is of any other kind. */
+export function generate(
+  seed: number,
+  words: Language,
+  growth = 1,
+  kind: "file" | "checklist" = "file",
+): Label & { text: string } {
+  const writer = new Writer(seed, words, growth, kind === "checklist");
+  writer[kind]();
   const roles = writer.drafts.flatMap(([letter], at) => (letter === "." ? [] : [`${at + 1}${letter}`])).join(" ");
   return {
     text: `${writer.spell().join("\n")}\n`,

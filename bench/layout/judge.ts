@@ -54,7 +54,7 @@ export interface Verdict {
 
 export function judge(example: Example): Verdict {
   const { lattice, dialect } = example;
-  // As in a survey, a plain grid is held to one table, and notes cost extra where no table was found.
+  // As in a survey, a plain grid is held to its names, and notes cost extra where no table was found.
   const ofGrid = gridSurcharge(lattice.lines, dialect, lattice.isLast) ?? (() => 0);
   const isForced = /[^.?]/.test(example.letters.join("")) && !lattice.cheapest(ofGrid)?.some(({ shape }) => shape);
   const surcharge: Surcharge = (...at) => ofGrid(...at) + (isForced && STATES[at[1]].role === "note" ? FORCE : 0);

@@ -20,11 +20,11 @@ import { cheapestRight, lossOf } from "./judge.ts";
 import { isWordFeature } from "./lexicon.ts";
 
 const EPOCHS = 60;
+/** The first step of each number. Its later ones shrink as it is moved more often, so rare features catch up. */
+const STEP = 0.2;
 const LAST_ROUNDS = 20;
 const BLEND_COUNT = 24;
 const NO_WEIGHTS = new Float64Array();
-/** The first step of each number. Its later ones shrink as it is moved more often, so rare features catch up. */
-const STEP = 0.2;
 /** How much of a number's earlier moves is remembered at each further one. */
 const MEMORY = 0.993;
 /** How hard each number is pulled towards zero when it is moved. */
@@ -99,16 +99,26 @@ export function reset(spread: number): void {
   MODEL.moves = MODEL.moves.map((own) => own.map((cost) => (cost < Infinity ? 0 : cost)));
 }
 
-export function train(examples: readonly Example[]): void {
-  reset(0.5);
+interface Learner {
+  /** Moves the numbers, unless every wrong reading costs `margin` times its loss more. Returns whether it did. */
+  learn(example: Example, margin: number, pace: number, areHidden?: readonly boolean[], turn?: number): boolean;
+  numbers: (number[] | Float64Array)[];
+  /** Each number's steps, each times its turn, which give its mean over the turns. */
+  sums: (number[] | Float64Array)[];
+}
+
+function createLearner(): Learner {
   const { weights } = MODEL;
-  const areWords = [...MODEL.features.keys()].map(isWordFeature);
   const slopes = zeros();
   const [numbers, slopeRows, squares, sums] = [MODEL, slopes, zeros(), zeros()].map(rowsOf);
-  let turn = 0;
 
-  /** Moves the numbers, unless every wrong reading costs `margin` times its loss more. Returns whether it did. */
-  function learn(example: Example, margin: number, pace: number, areHidden: readonly boolean[] = []): boolean {
+  function learn(
+    example: Example,
+    margin: number,
+    pace: number,
+    areHidden: readonly boolean[] = [],
+    turn = 0,
+  ): boolean {
     const { lattice } = example;
     MODEL.weights = weights.map((row, at) => (areHidden[at] ? NO_WEIGHTS : row));
     const rival = lattice.cheapest((...at) => -judgedLossOf(example, ...at) * margin) as Step[];
@@ -136,6 +146,19 @@ export function train(examples: readonly Example[]): void {
     return true;
   }
 
+  return { learn, numbers, sums };
+}
+
+function roundNumbers(): void {
+  for (const row of rowsOf(MODEL))
+    for (const column of row.keys()) row[column] = Math.round(row[column] * 100) / 100 + 0;
+}
+
+export function train(examples: readonly Example[]): void {
+  reset(0.5);
+  const { learn, numbers, sums } = createLearner();
+  const areWords = [...MODEL.features.keys()].map(isWordFeature);
+  let turn = 0;
   const easy = new Set<Example>();
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     // There are far fewer real and made-up files than generated ones, and they count for more.
@@ -153,7 +176,7 @@ export function train(examples: readonly Example[]): void {
       const isMadeUp = example.kind === "made-up";
       const hidesWords = random() < WITHOUT_WORDS;
       const areHidden = isMadeUp ? [] : areWords.map((isWord) => (isWord && hidesWords) || random() < WITHOUT_FEATURE);
-      easy[learn(example, isMadeUp ? 1.3 : 1, STEP, areHidden) ? "delete" : "add"](example);
+      easy[learn(example, isMadeUp ? 1.3 : 1, STEP, areHidden, turn) ? "delete" : "add"](example);
     }
   }
   // The mean of the numbers over the second half of the steps is steadier than their last values.
@@ -165,5 +188,15 @@ export function train(examples: readonly Example[]): void {
       shuffled(shown, random).filter((example) => learn(example, example.kind === "real" ? 0.3 : 0.9, STEP / 5))
         .length > 0;
   }
-  for (const row of numbers) for (const column of row.keys()) row[column] = Math.round(row[column] * 100) / 100 + 0;
+  roundNumbers();
+}
+
+/** Takes small steps until the made-up files are right, and all others that were right still are. */
+export function mend(examples: readonly Example[]): void {
+  const { learn } = createLearner();
+  const isRight = (example: Example): boolean => pathLoss(example, example.lattice.cheapest(() => 0) as Step[]) === 0;
+  const held = examples.filter((example) => example.kind === "made-up" || isRight(example));
+  const moves = (example: Example): boolean => learn(example, example.kind === "made-up" ? 0.3 : 0.05, STEP / 20);
+  for (let round = 0; round < LAST_ROUNDS * 2; round++) if (shuffled(held, random).filter(moves).length === 0) break;
+  roundNumbers();
 }

@@ -16,6 +16,13 @@ const SYMBOLS = list(
   "V,mV,A,mA,uA,s,ms,min,Hz,kHz,°C,K,%,mm,µm,N,kN,MPa,bar,m/s,mg/l,ppm,nm,W,dB,rpm,g,Ohm,W/m2,counts,1/s,deg",
 );
 
+/** Words that begin a line about the whole file. */
+export const TITLES = list(
+  "Serial,Model,Station,Device,Site,Lot,Operator,User,Customer,Company,Instrument,Start,Started,Created,Version,Project,File,Count,Rig,Line",
+);
+/** Names for a column of things that were checked, and for a column of verdicts. */
+export const CHECKLIST_NAMES = [list("Test,Step,Item,Check,Name,Parameter"), list("Result,Status,Verdict,State,Value")];
+
 export const LANGUAGES: Record<string, Language> = {
   english: {
     names:

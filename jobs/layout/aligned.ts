@@ -77,23 +77,15 @@ export function phraseColumnEnds(lines: readonly Line[]): number[][] {
     .filter((ends) => ends !== undefined);
 }
 
-/**
- * The words of a line, each in the column that it overlaps most or stands nearest to. `misplaced` is the share of them
- * that touch no column, or run on from another column's word as prose does.
- */
-export function wordsByColumn(text: string, stretches: readonly Stretch[]): { texts: string[]; misplaced: number } {
+/** The words of a line, each in the column that it overlaps most or stands nearest to. */
+export function wordsByColumn(text: string, stretches: readonly Stretch[]): string[] {
   const texts = stretches.map(() => "");
-  const words = [...text.matchAll(/\S+/g)];
-  let [position, misplaced, lastEnd] = [0, 0, -2];
-  for (const { 0: word, index: start } of words) {
+  let position = 0;
+  for (const { 0: word, index: start } of text.matchAll(/\S+/g)) {
     const end = start + word.length;
     const overlap = (at: number): number => Math.min(end, stretches[at].end) - Math.max(start, stretches[at].start);
-    const before = position;
     while (position + 1 < stretches.length && overlap(position + 1) > overlap(position)) position++;
-    const runsOn = start === lastEnd + 1;
-    if (runsOn ? position !== before : overlap(position) < -2 || texts[position] !== "") misplaced++;
     texts[position] = `${texts[position]} ${word}`.trimStart();
-    lastEnd = end;
   }
-  return { texts, misplaced: misplaced / Math.max(1, words.length) };
+  return texts;
 }

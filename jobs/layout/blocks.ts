@@ -1,26 +1,30 @@
-// Cuts a path into blocks: each is a header with its rows, and the lines above it that belong to no table.
-
 import type { Position } from "../formats/format.ts";
-import type { Role, RowPattern, Span } from "./layout.ts";
+import type { RowPattern } from "./layout.ts";
 import { wordsOf } from "./lexicon.ts";
 import { type Line, Look, styleOf } from "./line.ts";
-import { STATES, type Step } from "./path.ts";
+import type { Step } from "./path.ts";
 import { type Shape, shapeOf } from "./shapes.ts";
 import { isPlainRow, keyOf, kindOf, lineStyleOf } from "./sieve.ts";
+import { Totals } from "./totals.ts";
 
-const ROWS_KEPT = 100;
+const FIRST_ROWS = 100;
+/** So many rows show the model which table the lines below them may continue. */
+export const LAST_ROWS = 8;
 const HEADING_LINES = 4;
 
+/** A header with its rows, and the lines above it that belong to no table. */
 export class Block {
   readonly shape: Shape;
   readonly preamble: Line[];
   readonly header: Step[] = [];
   /** The first rows. Where kinds are mixed, the first of each. */
   readonly rows = new Map<string, Line[]>();
-  rowCount = 0;
-  readonly spans: Required<Pick<Span, "start" | "end">>[] = [];
+  readonly lastRows: Line[] = [];
+  /** Of all rows but the last, to know a total when it comes. */
+  readonly totals = new Totals();
+  readonly spans: { start: Position; end: Position }[] = [];
   /** The lines among and below the rows that are none. */
-  readonly others: [Line, Role][] = [];
+  readonly others: Step[] = [];
   /** The styles of lines that the model took for rows, and the sieve would not. */
   readonly oddRowStyles = new Set<number>();
   /** Its last row is the last line so far. */
@@ -35,25 +39,14 @@ export class Block {
     return [...this.rows.values()].flat();
   }
 
+  get rowCount(): number {
+    return this.totals.rowCount + this.lastRows.length;
+  }
+
   add(step: Step): void {
-    const { role } = STATES[step.state];
-    if (role === "row") this.addRow(step.line);
-    else if (this.spans.length === 0) this.header.push(step);
-    else this.others.push([step.line, role]);
-    this.isOpen = role === "row";
-  }
-
-  /** Takes in rows that were passed over, which end at `end`. */
-  extend(rowCount: number, end: Position): void {
-    this.rowCount += rowCount;
-    this.spans[this.spans.length - 1].end = end;
-  }
-
-  keep(line: Line): void {
-    const { dialect, kinds } = this.shape;
-    const kind = kinds ? kindOf(line.cells(dialect), kinds.byIndent) : "";
-    const rows = this.rows.get(kind) ?? [];
-    if (rows.length < ROWS_KEPT) this.rows.set(kind, [...rows, line]);
+    if (step.role === "row") this.addRow(step.line);
+    else (this.spans.length === 0 ? this.header : this.others).push(step);
+    this.isOpen = step.role === "row";
   }
 
   /** Whether a line among the rows is like one just above the block, as `Sweep 2` is like `Sweep 1`. */
@@ -63,7 +56,7 @@ export class Block {
     return /\p{L}/u.test(text) && this.preamble.slice(-HEADING_LINES).some(isLike);
   }
 
-  patternOf(rows = this.firstRows): RowPattern {
+  patternOf(rows: readonly Line[]): RowPattern {
     const { dialect } = this.shape;
     const { looks, count, first } = shapeOf(rows, dialect);
     const pattern: RowPattern = {
@@ -74,47 +67,23 @@ export class Block {
       noteStyles: [],
     };
     // Only a line that begins with a word is passed over by its style, so that no line of values is lost.
-    const notes = this.others.flatMap(([line, role]) => (role === "note" ? [line.cells(dialect)] : []));
+    const notes = this.others.flatMap(({ line, role }) => (role === "note" ? [line.cells(dialect)] : []));
     const wordy = notes.filter((cells) => cells.looks[cells.first] === Look.WORD && !isPlainRow(cells, pattern, false));
     pattern.noteStyles = [...new Set(wordy.map(lineStyleOf))].filter((style) => !this.oddRowStyles.has(style));
     return pattern;
   }
 
   private addRow(line: Line): void {
-    if (!this.isOpen) this.spans.push({ start: line.start, end: line.end });
-    this.extend(1, line.end);
-    this.keep(line);
-    const cells = line.cells(this.shape.dialect);
-    if (cells.values < cells.filled || cells.texts.length !== this.shape.count)
-      this.oddRowStyles.add(lineStyleOf(cells));
-  }
-}
-
-/** Takes the steps of a path one by one, and hands on each block when it is whole. */
-export class BlockCutter {
-  /** The block that the last step belongs to. */
-  current?: Block;
-  /** The lines since the last block. */
-  outside: Line[] = [];
-  private readonly onBlock: (block: Block) => void;
-
-  constructor(onBlock: (block: Block) => void) {
-    this.onBlock = onBlock;
-  }
-
-  add(step: Step): void {
-    const { current } = this;
-    const isHeading = current?.isOpen && STATES[step.state].role === "note" && current.isLikeHeading(step.line);
-    if (step.isStart || isHeading) this.close();
-    if (!step.shape || (!this.current && STATES[step.state].role === "note")) this.outside.push(step.line);
-    else {
-      this.current ??= new Block(step.shape, this.outside.splice(0));
-      this.current.add(step);
-    }
-  }
-
-  close(): void {
-    if (this.current) this.onBlock(this.current);
-    this.current = undefined;
+    const { dialect, kinds, count } = this.shape;
+    const cells = line.cells(dialect);
+    if (this.isOpen) this.spans[this.spans.length - 1].end = line.end;
+    else this.spans.push({ start: line.start, end: line.end });
+    const kind = kinds ? kindOf(cells, kinds.byIndent) : "";
+    const rows = this.rows.get(kind) ?? [];
+    if (rows.length < FIRST_ROWS) this.rows.set(kind, [...rows, line]);
+    this.lastRows.push(line);
+    for (const earlier of this.lastRows.splice(0, this.lastRows.length - LAST_ROWS))
+      this.totals.addRow(earlier.cells(dialect));
+    if (cells.values < cells.filled || cells.texts.length !== count) this.oddRowStyles.add(lineStyleOf(cells));
   }
 }

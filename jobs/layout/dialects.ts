@@ -7,6 +7,13 @@ const WRAPPED = /^"(?:[^"]|"")+"$/;
 /** Two or more values, each behind its name: `T=20.5 H=40`. */
 const LABELLED = /^[^:=]{1,60}[:=]\s*[+-]?[\d.][^:=]{0,40}\p{L}[^:=]{0,20}[:=]\s*[+-]?[\d.]/u;
 
+const PLAIN_DIALECTS = new Map(MARKS.map((delimiter) => [delimiter, { delimiter }]));
+
+/** A line keeps its cells for each dialect object, so a precedent's must be the very one that has cut the line. */
+export function plainDialect(delimiter: string): Dialect {
+  return PLAIN_DIALECTS.get(delimiter) ?? { delimiter };
+}
+
 /** Whether three lines in a row name their values alike. */
 function hasLabelledRows(lines: readonly Line[]): boolean {
   const labels = lines.map(({ text }) => LABELLED.exec(text)?.[0].replace(/[\d\s.+-]+/g, ""));

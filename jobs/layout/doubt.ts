@@ -23,8 +23,8 @@ function isFull({ line, shape }: Step): boolean {
 /** A finding for the runner-up reading of the lines of `best`, if it comes close and changes their largest table. */
 export function doubtOf(lattice: Lattice, surcharge: Surcharge, best: readonly Step[]): Finding | undefined {
   const sizes = new Map<Shape | undefined, number>();
-  for (const { shape, state } of best)
-    if (STATES[state].role === "row") sizes.set(shape, (sizes.get(shape) ?? 0) + (shape?.used ?? 0));
+  for (const { shape, role } of best)
+    if (role === "row") sizes.set(shape, (sizes.get(shape) ?? 0) + (shape?.used ?? 0));
   const [largest] = [...sizes].sort((a, b) => b[1] - a[1])[0] ?? [];
   const isCutOtherwise = ({ line, shape }: Step, other?: Shape): boolean =>
     line.cells(shape?.dialect).filled !== line.cells(other?.dialect).filled;
@@ -51,12 +51,13 @@ export function doubtOf(lattice: Lattice, surcharge: Surcharge, best: readonly S
   const options: ReadOptions = {
     ...(delimiter !== undefined && { delimiter }),
     ...(roles.length > 0 && {
-      roles: Object.fromEntries(roles.map((own) => [own.step.line.start.line, STATES[own.step.state].role])),
+      roles: Object.fromEntries(roles.map((own) => [own.step.line.start.line, own.step.role])),
     }),
   };
-  const [role, otherRole] = [STATES[was.state].role, STATES[step.state].role];
   const doubt =
-    role === otherRole ? "may have another delimiter" : `was read as ${SAID[role]}, but may be ${SAID[otherRole]}`;
+    was.role === step.role
+      ? "may have another delimiter"
+      : `was read as ${SAID[was.role]}, but may be ${SAID[step.role]}`;
   const fix = Object.entries(options)
     .map(([key, value]) => `read.${key} to ${JSON.stringify(value)}`)
     .join(" and ");

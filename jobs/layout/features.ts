@@ -11,6 +11,15 @@ import { Totals } from "./totals.ts";
 
 export type Features = Record<string, number | boolean>;
 
+/** Some lines that are labelled together. */
+export interface Window {
+  lines: readonly Line[];
+  /** No lines follow them. */
+  isLast: boolean;
+  /** The first lines are rows of a table that began earlier, and these are the totals of its other rows. */
+  carried?: Totals;
+}
+
 /** How many lines below a line are searched for more rows. */
 const NEARBY = 8;
 const NO_MATCH = { sums: 0, extremes: 0 };
@@ -47,7 +56,7 @@ function ofText(cells: Cells): Features {
     fractions: share(texts.filter((text, at) => looks[at] === Look.NUMBER && /[.,e]/i.test(text)).length, filled),
     repeats: 1 - distinct,
     allSame: filled > 2 && new Set(filledTexts(cells).slice(label === "" ? 0 : 1)).size === 1,
-    merged: cells.hasMerged && (first > 0 || filled > 2),
+    merged: cells.merged !== undefined && (first > 0 || filled > 2),
     endsInColon: /[:=：>]$/.test(label) && !/[:=]$/.test(texts[cells.extent - 1]),
     keyAndValue: ofWords((word) => KEY_AND_VALUE.test(word.slice(0, 80)) || /^[:=]|[:=]$/.test(word)),
     wordThenValue:
@@ -110,9 +119,8 @@ function isRowOf(cells: Cells | undefined, { looks, valueColumns }: Shape): bool
 }
 
 /** How well a line agrees with the sums of the rows above it, with or without the nearest, which may be summaries too. */
-function summing(lines: readonly Line[], index: number, shape: Shape): { sums: number; extremes: number } {
+function summing({ lines, carried }: Window, index: number, shape: Shape): { sums: number; extremes: number } {
   const cellsAt = (at: number): Cells => lines[at].cells(shape.dialect);
-  const totals = new Totals();
   let top = index;
   // Blank lines far above end the search, or each paragraph of a long file would add up all those before it.
   const goesOn = (): boolean =>
@@ -120,11 +128,10 @@ function summing(lines: readonly Line[], index: number, shape: Shape): { sums: n
       ? index - top < 200 || !lines[top].afterBlank
       : top === index && RULE.test(lines[top - 1].text);
   while (top > 0 && goesOn()) top--;
+  const totals = new Totals(top === 0 ? carried : undefined);
   const best = { sums: 0, extremes: 0 };
   for (let at = top; at < index; at++) {
     totals.addRow(cellsAt(at));
-    const { passed } = lines[at + 1];
-    if (passed) totals.addAll(passed);
     if (index - at > NEARBY) continue;
     const { sums, extremes } = totals.match(cellsAt(index));
     Object.assign(best, { sums: Math.max(best.sums, sums), extremes: Math.max(best.extremes, extremes) });
@@ -132,8 +139,9 @@ function summing(lines: readonly Line[], index: number, shape: Shape): { sums: n
   return best;
 }
 
-/** The features of `lines[index]` as a line of `table`. `isLast` says that no lines follow `lines`. */
-export function featuresOf(lines: readonly Line[], index: number, table: Shape, isLast: boolean): Features[] {
+/** The features of a window's line as a line of `table`. */
+export function featuresOf(window: Window, index: number, table: Shape): Features[] {
+  const { lines, isLast } = window;
   const line = lines[index];
   const { dialect } = table;
   const own = line.cells(dialect);
@@ -164,7 +172,7 @@ export function featuresOf(lines: readonly Line[], index: number, table: Shape, 
     other ? !isRowOf(other, shape) || lines[index + step + 1]?.afterBlank : isLast,
   );
   const { sums, extremes } =
-    (hasLabel || lacksKey) && fits > 0 && endsSoon && !kind ? summing(lines, index, shape) : NO_MATCH;
+    (hasLabel || lacksKey) && fits > 0 && endsSoon && !kind ? summing(window, index, shape) : NO_MATCH;
   const series =
     values > 1 && (line.afterBlank || !isRow(farUp))
       ? seriesOf(cells) - Math.max(seriesOf(down), seriesOf(farDown))

@@ -34,8 +34,7 @@ function namesIn(text: string): string[] {
   const areUnits = words.every((word) => BRACKETED.test(word));
   const names: string[] = [];
   for (const word of words) {
-    const isTail =
-      !areUnits && names.length > 0 && (BRACKETED.test(word) || word === "/" || names[names.length - 1].endsWith(" /"));
+    const isTail = !areUnits && names.length > 0 && BRACKETED.test(word);
     names.push(isTail ? `${names.pop()} ${word}` : word.replace(/^"(.*)"$/, "$1"));
   }
   return names;
@@ -72,31 +71,23 @@ export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
   });
   const whole = own.filled === 1 ? own.texts[own.first] : line.text.trim();
   const text = withoutCommentMark(withoutCommentMark(whole)).replace(/^\((".*")\)$/, "$1");
-  const isCut = !isSpaced && own.filled > 1;
-  const placed =
-    stretches &&
-    wordsByColumn(
-      line.text.replace(COMMENT_MARK, (mark) => " ".repeat(mark.length)),
-      stretches,
-    );
-  // A line that begins right of the first column may have a word for each column only by chance.
-  const isIndented = placed?.texts[0] === "" && placed.misplaced < 0.15 && placed.texts.filter(Boolean).length > 2;
-  for (const rest of isCut || isIndented ? [] : new Set([text.replace(isMarked ? TAG_OR_KEY : KEY, ""), text])) {
+  if (!isSpaced && own.filled > 1) {
+    // Tabs are often doubled, to line the names up.
+    const isPadded = own.filled === looks.length && dialect.delimiter === "\t";
+    return isPadded ? found(undefined, filledTexts(own)) : { cells: own };
+  }
+  for (const rest of new Set([text.replace(isMarked ? TAG_OR_KEY : KEY, ""), text])) {
     for (const [way, texts] of cutsOf(rest))
       if (texts.length === looks.length)
         return found(rest !== text ? "label" : isSpaced && way === "words" ? undefined : way, texts);
-  }
-  if (isCut) {
-    const texts = filledTexts(own);
-    if (texts.length === looks.length && dialect.delimiter === "\t") return found(undefined, texts);
-    const isLabel = withoutCommentMark(texts[0]) === "" || (isMarked && /[:=]$/.test(texts[0]));
-    return isLabel && texts.length === looks.length + 1 ? found("label", texts.slice(1)) : { cells: own };
   }
   const names = namesIn(text);
   // Spaces part a date from its time of day, which have one name.
   const clock = looks.findIndex((look, at) => isValue(look) && look !== Look.NUMBER && looks[at - 1] === Look.TIME);
   if (isSpaced && clock > 0 && names.length === looks.length - 1)
     return found(undefined, names.toSpliced(clock, 0, ""));
-  if (!placed) return isSpaced && text !== "" ? found(undefined, names) : { cells: own };
-  return text === "" ? { cells: own } : found("places", placed.texts);
+  if (text === "") return { cells: own };
+  if (!stretches) return isSpaced ? found(undefined, names) : { cells: own };
+  const unmarked = line.text.replace(COMMENT_MARK, (mark) => " ".repeat(mark.length));
+  return found("places", wordsByColumn(unmarked, stretches));
 }

@@ -4,7 +4,7 @@ import { bareUnit, headerCellsOf } from "./header-cells.ts";
 import type { Pair } from "./layout.ts";
 import { hasWord } from "./lexicon.ts";
 import { type Cells, COMMENT_MARK, filledTexts, type Line, Look, withoutCommentMark } from "./line.ts";
-import { STATES, type Step } from "./path.ts";
+import type { Step } from "./path.ts";
 import type { Shape } from "./shapes.ts";
 
 /** What the lines of a header say. */
@@ -18,21 +18,43 @@ export interface Header {
   unitsLine?: number;
 }
 
+/** One line of names. */
+type Level = Pick<Cells, "texts" | "merged">;
+
 /** `# column 2: temperature`, `name 1 = depth`. */
 const NUMBERED_NAME = /^(\D{0,24}?)(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
 
-/** Joins the lines of names from the top down. With `spreads`, a label also stands over the empty cells to its right. */
-function joinLevels(levels: readonly string[][], spreads: boolean): string[] {
-  const width = Math.max(0, ...levels.map(({ length }) => length));
-  const parts = levels.map(() => "");
-  return Array.from({ length: width }, (_, at) => {
-    for (const [level, texts] of levels.entries())
-      parts[level] = texts[at] || (spreads && levels.slice(level + 1).some((lower) => lower[at]) ? parts[level] : "");
-    return [...new Set(parts)]
-      .filter((part) => part !== "" && (levels.length === 1 || !/^-+$/.test(part)))
-      .join(" ")
-      .replace(/\s*[\r\n]\s*/g, " ");
+/**
+ * Gives each column the label that heads it. Merged cells say which those are. Otherwise a label heads the names up to
+ * the next label, and the last heads no more than the widest group before it.
+ */
+function spreadLabels({ texts, merged }: Level, below: readonly string[]): string[] {
+  const places = [...texts.keys()].filter((at) => texts[at] !== "");
+  const widest = Math.max(1, ...places.slice(1).map((place, at) => place - places[at]));
+  const end = widest > 1 ? places[places.length - 1] + widest : Infinity;
+  let label = "";
+  return Array.from({ length: Math.max(texts.length, below.length) }, (_, at) => {
+    const goesOn = below[at] && (merged ? merged.includes(at) : at < end);
+    label = texts[at] || (goesOn ? label : "");
+    return label;
   });
+}
+
+/** Joins the lines of names from the top down. With `spreads`, a label may stand over several columns. */
+function joinLevels(levels: readonly Level[], spreads: boolean): string[] {
+  const columns: string[][] = [];
+  for (const level of levels.toReversed()) {
+    const below = columns.map((parts) => parts.join(""));
+    for (const [at, part] of (spreads ? spreadLabels(level, below) : level.texts).entries())
+      columns[at] = [part, ...(columns[at] ?? [])];
+  }
+  const isSaid = (part: string): boolean => part !== "" && (levels.length === 1 || !/^-+$/.test(part));
+  return columns.map((parts) =>
+    [...new Set(parts)]
+      .filter(isSaid)
+      .join(" ")
+      .replace(/\s*[\r\n]\s*/g, " "),
+  );
 }
 
 /** Takes a comment's mark, or a key, off the first name. `#` by itself, `# of runs` and `% done` are names. */
@@ -58,11 +80,11 @@ function addProperty({ columnProperties }: Header, key: string, texts: readonly 
 }
 
 /** Besides units, their line may hold its own label, a setting past the rows, or a name: `Timestamp,degC,bar`. */
-function addUnits(header: Header, texts: readonly string[], cells: Cells, { looks }: Shape, isLabelled: boolean): void {
+function addUnits(header: Header, texts: readonly string[], cells: Cells, { looks }: Shape): void {
   const units = texts.map((text, at) => {
     const [name, unit] = [header.names[at], bareUnit(text)];
     const isKnown = unit !== text || isUnit(unit);
-    if (/^[-*]*$/.test(unit) || (at === 0 && (hasWord("unitsLabel", text) || (isLabelled && !isKnown)))) return "";
+    if (/^[-*]*$/.test(unit) || (at === 0 && hasWord("unitsLabel", text))) return "";
     if (cells.looks[at] === Look.NUMBER && !looks[at] && name) header.pairs.push([name, text]);
     else if (!name && (!isKnown || hasWord("name", text)) && header.names.length > 0) header.names[at] = text;
     else return unit;
@@ -74,15 +96,13 @@ function addUnits(header: Header, texts: readonly string[], cells: Cells, { look
 /** Reads the steps of a header. `above` is the line before them. */
 export function readHeader(steps: readonly Step[], shape: Shape, above: Line | undefined): Header {
   const header: Header = { names: [], columnProperties: [], pairs: [] };
-  const levels: string[][] = [];
+  const levels: Level[] = [];
   let units: [string[], Cells] | undefined;
-  let isLabelled = false;
-  for (const [index, { line, state }] of steps.entries()) {
+  for (const [index, { line, state, role }] of steps.entries()) {
     const { cells } = headerCellsOf(line, shape);
     const texts = withoutPrefix(cells, steps[index - 1]?.line ?? above ?? steps[1]?.line);
-    const { role } = STATES[state];
     if (state === "names") header.headerLine = line.start.line;
-    if (role === "names") levels.push(texts);
+    if (role === "names") levels.push({ texts, merged: cells.merged });
     else if (role === "units" && !units) [units, header.unitsLine] = [[texts, cells], line.start.line];
     else if (role !== "note") {
       const label = cells.texts[cells.first];
@@ -90,13 +110,12 @@ export function readHeader(steps: readonly Step[], shape: Shape, above: Line | u
         cells.first <= shape.first &&
         cells.looks[cells.first] === Look.WORD &&
         (cells.values > 0 || /[:=>]$/.test(label) || hasWord("setting", label));
-      isLabelled ||= hasLabel;
       if (hasLabel) addProperty(header, label.replace(/ ?(?:[:=]|-+>)$/, ""), texts.with(cells.first, ""));
       else addProperty(header, `line ${line.start.line}`, texts);
     }
   }
   header.names = joinLevels(levels, shape.stretches === undefined);
-  if (units) addUnits(header, ...units, shape, isLabelled);
+  if (units) addUnits(header, ...units, shape);
   return header;
 }
 

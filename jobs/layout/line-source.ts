@@ -1,9 +1,9 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { GridPart, Position, RowCursor } from "../formats/format.ts";
 import type { CellReader } from "../values/cell-reader.ts";
-import { MARKS } from "./dialects.ts";
+import { MARKS, plainDialect } from "./dialects.ts";
 import { type Cells, cellsOf, Line, Look, lookOfTraits } from "./line.ts";
-import { Totals } from "./totals.ts";
+import type { Totals } from "./totals.ts";
 
 const BUFFER_BYTES = 1 << 16;
 const GUESSED_BYTES = 1 << 10;
@@ -25,7 +25,7 @@ export function isBlank({ filled }: Cells, text: string | undefined): boolean {
   return filled === 0 || (text !== undefined && BLANK.test(text));
 }
 
-type PlainTest = (cells: Pick<Cells, "looks" | "first" | "extent">, afterBlank: boolean) => boolean;
+export type PlainTest = (cells: Pick<Cells, "looks" | "first" | "extent">, afterBlank: boolean) => boolean;
 
 /** Gives the lines of a text or a sheet from the top down, and passes quickly over plain rows. */
 export class LineSource {
@@ -57,10 +57,8 @@ export class LineSource {
       const head = lines.bytes.toString("latin1", lines.at, Math.min(lines.limit, lines.at + GUESSED_BYTES));
       const unquoted = head.replace(/"[^"]*("|$)/g, "");
       const counts = MARKS.map((mark) => (unquoted.split(mark).length - 1) * (mark === "," ? 1 : 3));
-      await source.moveTo(
-        { line: 1, offset: 0 },
-        { delimiter: delimiter ?? MARKS[counts.indexOf(Math.max(...counts))] },
-      );
+      const dialect = plainDialect(delimiter ?? MARKS[counts.indexOf(Math.max(...counts))]);
+      await source.moveTo({ line: 1, offset: 0 }, dialect);
       return source;
     } catch (error) {
       await source.cursor.close();
@@ -95,15 +93,16 @@ export class LineSource {
   }
 
   /**
-   * Passes over a table's rows, up to line `lastLine`, and returns the first line that `isKnown` is not sure of. The
-   * last rows come before it if `keepsRows`. `isPlain` is asked first, and needs no strings.
+   * Passes over a table's rows, up to line `lastLine`, and adds them to `passed`. Returns the first line that `roleOf`
+   * is not sure of, and where the rows end. `isPlain` is asked first, and needs no strings. Without it, the last rows
+   * are returned too.
    */
   async skim(
     isPlain: PlainTest | undefined,
     roleOf: (line: Line) => string | undefined,
     lastLine: number,
-  ): Promise<{ lines: Line[]; passed: Totals; end: Position }> {
-    const passed = new Totals();
+    passed: Totals,
+  ): Promise<[Line[], Position]> {
     const lines: Line[] = [];
     while (this.step() || (await this.fill())) {
       const isWithin = this.cursor.row.line <= lastLine;
@@ -114,10 +113,10 @@ export class LineSource {
       const role = isWithin ? roleOf(line) : undefined;
       if (role === undefined || !isPlain) lines.push(line);
       else if (role === "row") passed.addRow(line.cells(this.dialect));
-      if (role === undefined) return { lines, passed, end: lines.length > 1 ? lines[0].start : end };
+      if (role === undefined) return [lines, lines.length > 1 ? lines[0].start : end];
       if (lines.length > LAST_ROWS) passed.addRow((lines.shift() as Line).cells(this.dialect));
     }
-    return { lines, passed, end: lines[0]?.start ?? { line: this.nextLine, offset: this.nextOffset } };
+    return [lines, lines[0]?.start ?? { line: this.nextLine, offset: this.nextOffset }];
   }
 
   private passesPlain(isPlain: PlainTest, passed: Totals): boolean {

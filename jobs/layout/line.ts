@@ -4,7 +4,6 @@ import type { Position } from "../formats/format.ts";
 import { Cell, Row } from "../formats/row.ts";
 import type { CellReader } from "../values/cell-reader.ts";
 import { NUMERIC } from "../values/types/type-rules.ts";
-import type { Totals } from "./totals.ts";
 
 /** What a cell looks like, as far as finding tables goes. */
 export const Look = {
@@ -36,7 +35,8 @@ export interface Cells {
   extent: number;
   /** How many are values. */
   values: number;
-  hasMerged: boolean;
+  /** In a sheet, the cells that are merged with the one to their left. */
+  merged?: number[];
 }
 
 export function isValue(look: number): boolean {
@@ -68,17 +68,7 @@ export function styleOf(text: string): number {
 
 /** Decoding each cell costs more than all else, so a row's `ascii` text, which starts at its byte `base`, is only cut. */
 export function cellsOf(row: Row, reader: CellReader, ascii?: string, base = 0): Cells {
-  const cells: Cells = {
-    texts: [],
-    looks: [],
-    styles: [],
-    numbers: [],
-    filled: 0,
-    first: 0,
-    extent: 0,
-    values: 0,
-    hasMerged: false,
-  };
+  const cells: Cells = { texts: [], looks: [], styles: [], numbers: [], filled: 0, first: 0, extent: 0, values: 0 };
   for (let at = 0; at < Math.max(1, row.count); at++) {
     const isCut = ascii !== undefined && at < row.count && row.kinds[at] === Cell.TEXT;
     const text = (isCut ? ascii.slice(row.starts[at] - base, row.ends[at] - base) : reader.text(row, at)).trim();
@@ -89,7 +79,7 @@ export function cellsOf(row: Row, reader: CellReader, ascii?: string, base = 0):
     cells.looks.push(look);
     cells.styles.push(styleOf(text));
     cells.numbers.push(look === Look.NUMBER ? reader.value[0] : Number.NaN);
-    cells.hasMerged ||= row.kinds[at] === Cell.SPANNED;
+    if (row.kinds[at] === Cell.SPANNED) cells.merged = [...(cells.merged ?? []), at];
     if (text === "") continue;
     if (cells.filled++ === 0) cells.first = at;
     cells.extent = at + 1;
@@ -128,8 +118,6 @@ export class Line {
   readonly text: string;
   readonly reader: CellReader;
   afterBlank: boolean;
-  /** The plain rows that were passed over between the line before and this one. */
-  passed?: Totals;
   private readonly splits: Map<Dialect | undefined, Cells>;
 
   constructor(

@@ -1,9 +1,10 @@
 // The model: every line takes one state, and the reading of a file is its cheapest path through them (Viterbi).
 
 import type { GivenRole } from "../options.ts";
-import { featuresOf } from "./features.ts";
+import { featuresOf, type Window } from "./features.ts";
 import { type Line, Look } from "./line.ts";
 import { type Shape, valueRuns } from "./shapes.ts";
+import type { Totals } from "./totals.ts";
 import { BLENDS, COLUMNS, MOVES, WEIGHTS } from "./weights.ts";
 
 /** Each state's role, and the columns of weights that add up to its cost. A line outside all tables costs nothing. */
@@ -34,6 +35,7 @@ export type State = keyof typeof STATES;
 export interface Step {
   line: Line;
   state: State;
+  role: GivenRole;
   shape?: Shape;
   /** It begins a table, or stands outside. */
   isStart: boolean;
@@ -74,22 +76,27 @@ const INCOMING = STATE_NAMES.map((_, to) => [...STATE_NAMES.keys()].filter((from
 const PLAIN_ROW = 0;
 const SUMS = new Float64Array(256);
 
-/** Some lines, with the tables that may begin at each. `isLast` says that no lines follow them. */
-export class Lattice {
+/** A window with the tables that may begin at each of its lines. */
+export class Lattice implements Window {
   readonly lines: readonly Line[];
   readonly isLast: boolean;
+  readonly carried?: Totals;
   /** These lines lie deep within a run of like ones, and take the state of the line above at no cost. */
   readonly areInner: readonly boolean[];
-  /** The first line is a row of a table that began before these lines. */
-  isCarried = false;
   /** What the cheapest path costs. */
   cost = 0;
   private readonly starting: readonly Set<Shape>[];
   private readonly areValues: readonly boolean[];
   private readonly terms: Map<Shape, number[]>[];
 
-  constructor(lines: readonly Line[], starting: readonly Set<Shape>[], areInner: readonly boolean[], isLast: boolean) {
-    [this.lines, this.starting, this.areInner, this.isLast] = [lines, starting, areInner, isLast];
+  constructor(lines: readonly Line[], starting: Set<Shape>[], areInner: boolean[], isLast: boolean, carried?: Totals) {
+    [this.lines, this.starting, this.areInner, this.isLast, this.carried] = [
+      lines,
+      starting,
+      areInner,
+      isLast,
+      carried,
+    ];
     this.areValues = valueRuns(lines, areInner);
     this.terms = lines.map(() => new Map());
   }
@@ -99,7 +106,7 @@ export class Lattice {
     let terms = this.terms[index].get(shape);
     if (terms) return terms;
     terms = [];
-    for (const features of featuresOf(this.lines, index, shape, this.isLast))
+    for (const features of featuresOf(this, index, shape))
       for (const name in features) if (features[name]) terms.push(MODEL.features.get(name) as number, +features[name]);
     this.terms[index].set(shape, terms);
     return terms;
@@ -119,8 +126,10 @@ export class Lattice {
       if (cost < this.cost) [this.cost, last] = [cost, node];
     }
     const steps: Step[] = [];
-    for (let node = last, at = this.lines.length - 1; node; node = node.previous, at--)
-      steps.push({ line: this.lines[at], state: STATE_NAMES[node.state], shape: node.shape, isStart: node.isStart });
+    for (let node = last, at = this.lines.length - 1; node; node = node.previous, at--) {
+      const { state, shape, isStart } = node;
+      steps.push({ line: this.lines[at], state: STATE_NAMES[state], role: ROLES[state], shape, isStart });
+    }
     return last && steps.reverse();
   }
 
@@ -151,7 +160,7 @@ export class Lattice {
       const opening = !shape || this.starting[index].has(shape) ? atEdge : Infinity;
       let costs: Float64Array | undefined;
       for (let state = shape ? 1 : 0; state < (shape ? EDGE : 1); state++) {
-        let cost = opening + (index === 0 && this.isCarried && ROLES[state] === "row" ? 0 : MODEL.moves[EDGE][state]);
+        let cost = opening + (index === 0 && this.carried && ROLES[state] === "row" ? 0 : MODEL.moves[EDGE][state]);
         let previous: Node | undefined;
         for (const from of INCOMING[state]) {
           const other = earlier[from] ? earlier[from].cost + this.moveCost(index, earlier[from], state) : Infinity;

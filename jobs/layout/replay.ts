@@ -1,6 +1,9 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { type Line, Look } from "./line.ts";
-import { STATES, type Step } from "./path.ts";
+import type { Step } from "./path.ts";
+
+/** The model labels at least this many lines of a file itself. */
+const LINES_BEFORE_REPLAY = 3_000;
 
 /**
  * Remembers how the model has labelled each kind of line after each other kind. A long file repeats itself, and
@@ -9,12 +12,18 @@ import { STATES, type Step } from "./path.ts";
 export class Replay {
   private readonly known = new Map<string, Step>();
   private readonly dialect: Dialect | undefined;
+  private learnedCount = 0;
 
   constructor(dialect: Dialect | undefined) {
     this.dialect = dialect;
   }
 
+  get isReady(): boolean {
+    return this.learnedCount >= LINES_BEFORE_REPLAY;
+  }
+
   learn(steps: readonly Step[]): void {
+    this.learnedCount += steps.length;
     for (let at = 1; at < steps.length; at++) this.known.set(this.keyOf(steps[at - 1], steps[at].line), steps[at]);
   }
 
@@ -26,14 +35,14 @@ export class Replay {
       if (!step) break;
       steps.push({ ...step, line });
     }
-    return steps.slice(0, steps.findLastIndex(({ state }) => STATES[state].role === "row") + 1);
+    return steps.slice(0, steps.findLastIndex(({ role }) => role === "row") + 1);
   }
 
-  private keyOf({ state, line: above }: Step, line: Line): string {
+  private keyOf({ role, line: above }: Step, line: Line): string {
     const kinds = [above, line].map((own) => {
       const { looks, styles, first, values } = own.cells(this.dialect);
       return `${looks.join("")} ${values === 0 || looks[first] === Look.WORD ? styles[first] : ""}`;
     });
-    return `${STATES[state].role} ${kinds} ${line.afterBlank}`;
+    return `${role} ${kinds} ${line.afterBlank}`;
   }
 }

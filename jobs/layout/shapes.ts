@@ -34,14 +34,11 @@ export interface Shape {
   kinds?: { byIndent: boolean; shapes: Map<string, Shape> };
 }
 
+/** Of numbers that are as common, the largest. */
 function mostCommon(numbers: readonly number[]): number {
   const counts = new Map<number, number>();
-  let best = numbers[0] ?? 0;
-  for (const number of numbers) {
-    counts.set(number, (counts.get(number) ?? 0) + 1);
-    if (((counts.get(number) ?? 0) - (counts.get(best) ?? 0) || number - best) > 0) best = number;
-  }
-  return best;
+  for (const number of numbers) counts.set(number, (counts.get(number) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 0;
 }
 
 export function shapeOf(lines: readonly Line[], dialect: Dialect | undefined): Shape {
@@ -90,7 +87,7 @@ function areAlike(a: Cells, b: Cells, isText: boolean): boolean {
 }
 
 /** How many values a line begins with, whatever parts them, or 0 if they are less than the share `least` of its words. */
-function valueCountOf({ text }: Line, least = 1): number {
+export function valueCountOf({ text }: Line, least = 1): number {
   const words =
     text
       .slice(0, 200)

@@ -1,15 +1,15 @@
-// Gathers blocks into tables.
+// Cuts a path into blocks, and gathers those into tables.
 
 import { clip, counted, type Finding, UserError } from "../../table/errors.ts";
 import { MAX_TABLES_IN_PART } from "../limits.ts";
 import type { ReadOptions } from "../options.ts";
 import { endsOf } from "./aligned.ts";
-import type { Block } from "./blocks.ts";
+import { Block } from "./blocks.ts";
 import { type Header, hasRowLabels, namesInPreamble, namesInRow, readHeader } from "./header.ts";
 import type { Layout, LineRun, Pair, Role, Span, Survey } from "./layout.ts";
 import { isValue, type Line, Look } from "./line.ts";
 import { isValuesOnly, pairsOf } from "./notes.ts";
-import { STATES } from "./path.ts";
+import type { Step } from "./path.ts";
 import { shapeOf } from "./shapes.ts";
 import { kindOf } from "./sieve.ts";
 
@@ -93,6 +93,9 @@ export class Tables {
   /** The pairs above the first table, which are every table's. */
   private top?: Pair[];
   private last?: Table;
+  /** The block that the last step belongs to, or else the lines since the last block. */
+  private block?: Block;
+  private readonly outside: Line[] = [];
 
   constructor(options: ReadOptions) {
     this.options = options;
@@ -102,7 +105,23 @@ export class Tables {
     return this.tables.length;
   }
 
-  add(block: Block): void {
+  /** The block whose last row is the last line so far. */
+  get open(): Block | undefined {
+    return this.block?.isOpen ? this.block : undefined;
+  }
+
+  take(step: Step): void {
+    const { line, role, shape, isStart } = step;
+    if (isStart || (role === "note" && this.open?.isLikeHeading(line))) this.closeBlock();
+    if (shape && role !== "note") this.block ??= new Block(shape, this.outside.splice(0));
+    if (this.block) this.block.add(step);
+    else this.outside.push(line);
+  }
+
+  private closeBlock(): void {
+    const { block } = this;
+    if (!block) return;
+    this.block = undefined;
     const { shape, preamble } = block;
     const headerNotes = block.header.filter(({ state }) => state === "gap").map(({ line }) => line);
     const table =
@@ -112,9 +131,9 @@ export class Tables {
     const pairs = this.noteLines([...preamble, ...headerNotes], table);
     if (this.top) this.addPairs(table.layout.pairs, pairs);
     this.top ??= pairs;
-    for (const { line, state } of block.header) if (state !== "gap") this.mark(line, STATES[state].role, table);
-    for (const { start, end } of block.spans) this.mark({ start, end }, "row", table);
-    for (const [line, role] of block.others) {
+    for (const { line, role } of block.header) if (role !== "note") this.mark(line, role, table);
+    for (const span of block.spans) this.mark(span, "row", table);
+    for (const { line, role } of block.others) {
       this.mark(line, role, table);
       if (role === "summary") this.addPairs(table.layout.footer, pairsOf(line, shape.dialect, false));
       const what =
@@ -126,12 +145,14 @@ export class Tables {
     this.last = table;
   }
 
-  /** `footer` holds the lines below the last table. With `reachesEnd`, that table's rows go on to the end of the part. */
-  finish(footer: readonly Line[], reachesEnd: boolean, mainLine: number | undefined): Survey {
-    const { tables, last, top = [] } = this;
+  /** With `mayGoOn`, the rows of an open block go on to the end of the part. */
+  finish(mayGoOn: boolean): Survey {
+    const reachesEnd = mayGoOn && this.open !== undefined;
+    this.closeBlock();
+    const { tables, last, top = [], outside: footer } = this;
     if (!last) return { layouts: [], main: 0, lines: [] };
     const sizeOf = ({ layout, rowCount }: Table): number =>
-      layout.headerLine === mainLine && mainLine
+      layout.headerLine && layout.headerLine === this.options.headerRow
         ? Infinity
         : rowCount * layout.looks.reduce((sum, look) => sum + (isValue(look) ? 1 : look ? 0.25 : 0), 0);
     const main = tables.reduce((largest, table) => (sizeOf(table) > sizeOf(largest) ? table : largest));
@@ -179,14 +200,14 @@ export class Tables {
   private addKinds(block: Block): Table {
     const { dialect, kinds } = block.shape;
     const byIndent = kinds?.byIndent ?? false;
-    const wordy = [...block.preamble, ...block.header.map(({ line }) => line), ...block.others.map(([line]) => line)];
+    const wordy = [...block.preamble, ...[...block.header, ...block.others].map(({ line }) => line)];
     const tables = [...block.rows].map(([key, rows]) => {
       const shape = shapeOf(rows, dialect);
       const line = wordy.findLast((other) => {
         const cells = other.cells(dialect);
         return cells.values === 0 && cells.extent === shape.looks.length && kindOf(cells, byIndent) === key;
       });
-      const header = readHeader(line ? [{ line, state: "names", isStart: true }] : [], shape, undefined);
+      const header = readHeader(line ? [{ line, state: "names", role: "names", isStart: true }] : [], shape, undefined);
       return this.place(block, rows, header, { key, byIndent });
     });
     return tables[0];

@@ -1,8 +1,4 @@
-/** A line's cells. */
-interface Cells {
-  texts: readonly string[];
-  numbers: readonly number[];
-}
+import type { Cells } from "./line.ts";
 
 interface ColumnTotals {
   count: number;
@@ -20,12 +16,19 @@ function toleranceOf(text: string, number: number): number {
 
 /** The sums of some rows' columns, to know a line that summarises them whatever its label. */
 export class Totals {
-  rowCount = 0;
-  private readonly columns: (ColumnTotals | undefined)[] = [];
+  rowCount: number;
+  private readonly columns: (ColumnTotals | undefined)[];
+
+  /** Starts from those of `earlier`, if there are any. */
+  constructor(earlier?: Totals) {
+    this.rowCount = earlier?.rowCount ?? 0;
+    this.columns = earlier?.columns.map((column) => column && { ...column }) ?? [];
+  }
 
   add(position: number, number: number): void {
     if (!Number.isFinite(number)) return;
-    const column = this.columnAt(position);
+    this.columns[position] ??= { count: 0, sum: 0, squares: 0, least: number, most: number };
+    const column = this.columns[position];
     column.count++;
     column.sum += number;
     column.squares += number * number;
@@ -36,21 +39,6 @@ export class Totals {
   addRow({ numbers }: Cells): void {
     this.rowCount++;
     for (const [position, number] of numbers.entries()) this.add(position, number);
-  }
-
-  addAll(other: Totals): void {
-    this.rowCount += other.rowCount;
-    for (const [position, more] of other.columns.entries()) {
-      if (!more) continue;
-      const { count, sum, squares, least, most } = this.columnAt(position);
-      const extremes = { least: Math.min(least, more.least), most: Math.max(most, more.most) };
-      this.columns[position] = {
-        count: count + more.count,
-        sum: sum + more.sum,
-        squares: squares + more.squares,
-        ...extremes,
-      };
-    }
   }
 
   /** The shares of a line's numbers that are a sum, mean or spread of their columns, and that are an extreme. */
@@ -75,10 +63,5 @@ export class Totals {
     // One number may agree by chance.
     const chance = judged === 1 && this.rowCount < 4 ? 2 : Math.max(1, judged);
     return { sums: sums / chance, extremes: extremes / chance };
-  }
-
-  private columnAt(position: number): ColumnTotals {
-    this.columns[position] ??= { count: 0, sum: 0, squares: 0, least: Infinity, most: -Infinity };
-    return this.columns[position];
   }
 }

@@ -199,6 +199,11 @@ test.each([
   ["names that are units too", `Operator,Ann\n\ns,V,A\n${DATA}`, `s|V|A / ${ROWS}`],
   ["a header of two rows", `time,Motor,\n,speed,load\n${DATA}`, `time|Motor speed|Motor load / ${ROWS}`],
   ["groups above repeated names", "A,,B,\nx,y,x,y\n1,2,3,5\n2,7,1,8\n", "A x|A y|B x|B y / 1|2|3|5 / 2|7|1|8"],
+  [
+    "a column past the last group",
+    ",A,,B,,\nt,x,y,x,y,heat\n1,2,3,5,8,20\n2,7,1,8,4,21\n",
+    "t|A x|A y|B x|B y|heat / 1|2|3|5|8|20 / 2|7|1|8|4|21",
+  ],
   ["limits below the header", `t,v,i\nUpper limit,9,9\nLower limit,0,0\n${DATA}`, TABLE],
   ["limits above rows that begin with words", "sn,v,i\nUSL,9,9\nLSL,0,0\nA1,1,2\nA2,3,4\n", "sn|v|i / A1|1|2 / A2|3|4"],
   [
@@ -294,6 +299,12 @@ test.each([
     "one row of words below keys and values",
     "Serial,SN12\nRig,4\n\nTest,Result\nLeak,PASS\n",
     "Test|Result / Leak|PASS",
+  ],
+  ["words right below keys and values", "Serial,SN12\nRig,4\nTest,Result\nLeak,PASS\n", "Test|Result / Leak|PASS"],
+  [
+    "more words right below keys and values",
+    "Lot;2291\nOperator;Kim\nFixture;2\nStep;Status\nBoot;ok\nFuse;ok\nDisplay;failed\n",
+    "Step|Status / Boot|ok / Fuse|ok / Display|failed",
   ],
   [
     "many names that repeat or hold a colon",
@@ -516,6 +527,34 @@ test.each([
   sheet.mergeCells("B1:C1");
   const { tables } = await read(Buffer.from(await workbook.xlsx.writeBuffer()));
   expect(tables.map(sketch)).toEqual([`${names} / ${ROWS}`]);
+});
+
+test("a merged label heads only the columns that it is merged over", async () => {
+  const workbook = new ExcelJS.Workbook();
+  const sheet = workbook.addWorksheet("Data");
+  sheet.addRows([
+    [null, "Motor"],
+    ["t", "v", "i", "heat"],
+    [1, 2.5, 3.5, 20],
+    [2, 4.5, 5.5, 21],
+    [3, 6.5, 7.5, 22],
+  ]);
+  sheet.mergeCells("B1:C1");
+  const { tables } = await read(Buffer.from(await workbook.xlsx.writeBuffer()));
+  expect(sketch(tables[0]).split(" / ")[0]).toBe("t|Motor v|Motor i|heat");
+});
+
+const WORDS = ["alpha", "beta", "gamma", "delta"];
+
+// A window of the model ends at line 10,800, so the header stands just above, at and below that end.
+test.each([
+  { why: "settings", count: 12_000, line: (at) => `Key${at}: ${WORDS[at % 4]}` },
+  { why: "keys and mixed values", count: 12_000, line: (at) => `Key${at},${at % 5 ? WORDS[at % 4] : at}` },
+  ...[10_796, 10_799, 10_800].map((count) => ({ why: "notes", count, line: (at) => `[${WORDS[at % 4]}]` })),
+])("a table keeps its header and first rows below $count lines of $why", async ({ count, line }) => {
+  const { tables } = await read(`${lines(count, line)}t,v\n${lines(50, (at) => `${at},${at}.5`)}`);
+  const want = ["t|v", ...Array.from({ length: 50 }, (_, at) => `${at}|${at}.5`)].join(" / ");
+  expect(tables.map(sketch).filter((table) => table.startsWith("t|"))).toEqual([want]);
 });
 
 test("the lines around the table become its properties", async () => {
