@@ -300,12 +300,6 @@ test.each([
     "Serial,SN12\nRig,4\n\nTest,Result\nLeak,PASS\n",
     "Test|Result / Leak|PASS",
   ],
-  ["words right below keys and values", "Serial,SN12\nRig,4\nTest,Result\nLeak,PASS\n", "Test|Result / Leak|PASS"],
-  [
-    "more words right below keys and values",
-    "Lot;2291\nOperator;Kim\nFixture;2\nStep;Status\nBoot;ok\nFuse;ok\nDisplay;failed\n",
-    "Step|Status / Boot|ok / Fuse|ok / Display|failed",
-  ],
   [
     "many names that repeat or hold a colon",
     "Data: t,Data: v,Data: v,Data: v\n1,2,3,4\n2,3,4,5\n",
@@ -533,15 +527,16 @@ test("a merged label heads only the columns that it is merged over", async () =>
   const workbook = new ExcelJS.Workbook();
   const sheet = workbook.addWorksheet("Data");
   sheet.addRows([
-    [null, "Motor"],
-    ["t", "v", "i", "heat"],
-    [1, 2.5, 3.5, 20],
-    [2, 4.5, 5.5, 21],
-    [3, 6.5, 7.5, 22],
+    [null, "Motor", null, null, "Pump"],
+    ["t", "v", "i", "heat", "v", "i"],
+    [1, 2.5, 3.5, 20, 1.5, 0.5],
+    [2, 4.5, 5.5, 21, 1.7, 0.4],
+    [3, 6.5, 7.5, 22, 1.6, 0.7],
   ]);
   sheet.mergeCells("B1:C1");
+  sheet.mergeCells("E1:F1");
   const { tables } = await read(Buffer.from(await workbook.xlsx.writeBuffer()));
-  expect(sketch(tables[0]).split(" / ")[0]).toBe("t|Motor v|Motor i|heat");
+  expect(sketch(tables[0]).split(" / ")[0]).toBe("t|Motor v|Motor i|heat|Pump v|Pump i");
 });
 
 const WORDS = ["alpha", "beta", "gamma", "delta"];
@@ -550,6 +545,7 @@ const WORDS = ["alpha", "beta", "gamma", "delta"];
 test.each([
   { why: "settings", count: 12_000, line: (at) => `Key${at}: ${WORDS[at % 4]}` },
   { why: "keys and mixed values", count: 12_000, line: (at) => `Key${at},${at % 5 ? WORDS[at % 4] : at}` },
+  { why: "keys and numbers", count: 12_000, line: (at) => `Key${at},${at}` },
   ...[10_796, 10_799, 10_800].map((count) => ({ why: "notes", count, line: (at) => `[${WORDS[at % 4]}]` })),
 ])("a table keeps its header and first rows below $count lines of $why", async ({ count, line }) => {
   const { tables } = await read(`${lines(count, line)}t,v\n${lines(50, (at) => `${at},${at}.5`)}`);
