@@ -34,7 +34,10 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: ["test/**/*.test.ts"],
     tags: [
-      { name: "slow", description: "Faults, huge inputs and long flows in a browser, which `npm test` leaves out." },
+      {
+        name: "slow",
+        description: "Faults, huge inputs and long flows through other programs, which `npm test` leaves out.",
+      },
     ],
     setupFiles: ["test/support/setup.ts"],
     server: { deps: { external: [/\/dist\//] } },

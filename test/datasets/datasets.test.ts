@@ -115,7 +115,9 @@ test("grouping finds every chain of alike kinds", () => {
   fc.assert(property, { numRuns: 500 });
 });
 
-test("a routine of too many unlike tables is refused in SQL, and its datasets still answer", async () => {
+test("a routine of too many unlike tables is refused in SQL, and its datasets still answer", {
+  tags: ["slow"],
+}, async () => {
   const lab = await station();
   const cells = (cell) => Array.from({ length: 210 }, (_, at) => cell(at)).join();
   const textOf = (file) => `${cells((at) => `f${file}c${at}`)}\n${cells(() => 1)}\n${cells(() => 2)}\n`;

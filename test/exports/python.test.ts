@@ -1,3 +1,4 @@
+// @module-tag slow
 // What real pandas, polars, pyarrow, openpyxl and DuckDB make of the exports.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";

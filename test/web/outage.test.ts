@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from "vitest";
 import { csv } from "../support/station.ts";
 import { csvOf, startsWithRows, test, visit } from "./browser.ts";
@@ -19,7 +20,7 @@ test("after an outage, a plot and a grid that had failed load by themselves", as
   expect(await page.getByRole("alert").count()).toBe(0);
 });
 
-test("a server that hangs is shown as such, and its lost requests are made again", { tags: "slow" }, async () => {
+test("a server that hangs is shown as such, and its lost requests are made again", async () => {
   const { server, open, table, sees, link, page } = await visit();
   await table("a.csv", csv(1, 2));
   await open("tables");

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect } from "vitest";
 import { eventually } from "../support/station.ts";
 import { csvOf, startsWithRows, test, visit } from "./browser.ts";

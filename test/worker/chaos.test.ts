@@ -1,3 +1,4 @@
+// @module-tag slow
 // One round of the generated writers. `npm run chaos` runs many, and the other faults.
 import { join } from "node:path";
 import { expect, test } from "vitest";

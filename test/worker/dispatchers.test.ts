@@ -1,3 +1,4 @@
+// @module-tag slow
 // What must hold whether `serve` does the jobs itself or sends them through Redis.
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

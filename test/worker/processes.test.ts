@@ -1,3 +1,4 @@
+// @module-tag slow
 // The built command, as real processes.
 import { appendFileSync, closeSync, openSync, readdirSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";

@@ -79,7 +79,7 @@ test("a run that was in many crashes waits until the process has lived a while, 
   expect(unlucky.startedAt > other.startedAt).toBe(true);
 });
 
-test("a file that keeps crashing the process fails in the end, and the others go on", async () => {
+test("a file that keeps crashing the process fails in the end, and the others go on", { tags: ["slow"] }, async () => {
   const lab = await station();
   const take = pipelineOf(lab, untilAborted);
   await take("crash.csv", csv(1, 2));

@@ -119,7 +119,7 @@ test("a second serve on one store is refused", async () => {
   await second.close();
 });
 
-test("a large file is stored whole, and grows like a small one", async () => {
+test("a large file is stored whole, and grows like a small one", { tags: ["slow"] }, async () => {
   const lab = await (await station()).serve();
   lab.save("a.csv", csv(1, 400_000));
   await lab.holds(400_000);
