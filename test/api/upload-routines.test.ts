@@ -68,7 +68,7 @@ test("a program can fetch a file that was deleted while it waited", async () => 
   await eventually(() => expect(server.stored("files")).toEqual([]));
 });
 
-test("a program that a stop cuts off runs again", { tags: ["slow"] }, async () => {
+test("a program that a stop cuts off runs again", async () => {
   const server = await (await served(LOADS)).start();
   await server.upload("a.csv", "one\n");
   await started(server, 1);

@@ -45,7 +45,7 @@ test.each([
   ["queries.md", "examples"],
   ["formats/xlsx.md", "examples"],
   ["steps.md", "examples/routines"],
-])("the example that opens %s prints what it shows", { tags: ["slow"] }, (page, examples) => {
+])("the example that opens %s prints what it shows", (page, examples) => {
   expectShown(readFileSync(join("docs", page), "utf8"), copyOf(examples));
 });
 

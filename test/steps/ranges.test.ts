@@ -112,9 +112,7 @@ test("there, through sql and back, in ranges, with a declared INDEX that repeats
   expect(rejects).toMatchObject([{ reason: expect.stringContaining("in the INDEX already") }]);
 });
 
-test("a record that spans many batches counts each bad and each replaced value once, and keeps its first line", {
-  tags: ["slow"],
-}, async () => {
+test("a record that spans many batches counts each bad and each replaced value once, and keeps its first line", async () => {
   const field = `n${PADDING.slice(0, 14)}`;
   const cells = Array.from({ length: 240_000 }, (_, at) => `7,${field},${at % 50_000 === 49_999 ? "oops" : at}`);
   const schema = { [field]: "INT32", never: { type: "INT32", nullable: false } };

@@ -133,26 +133,22 @@ test("deleting frees the segments, and keepFilesDays lets old originals go unles
   await lab.holds(3, 2);
 });
 
-test.each([{ append: false }, { append: true }])(
-  "a growing file piles up nothing: %o",
-  { tags: ["slow"] },
-  async (table) => {
-    const lab = await station({ table, settleMs: 0 });
-    await lab.serve();
-    lab.write("log.csv", csv(1, 1));
-    await lab.holds(1);
-    for (let n = 2; n <= 25; n++) {
-      appendFileSync(lab.path("log.csv"), `${n},a${n}\n`);
-      await lab.holds(n);
-    }
-    expect(lab.runs().length).toBeLessThanOrEqual(3);
-    await eventually(() => {
-      expect(lab.stored("files")).toHaveLength(1);
-      expect(lab.stored("segments").length).toBeLessThanOrEqual(8);
-    });
-    expect(await damageIn(lab)).toEqual([]);
-  },
-);
+test.each([{ append: false }, { append: true }])("a growing file piles up nothing: %o", async (table) => {
+  const lab = await station({ table, settleMs: 0 });
+  await lab.serve();
+  lab.write("log.csv", csv(1, 1));
+  await lab.holds(1);
+  for (let n = 2; n <= 25; n++) {
+    appendFileSync(lab.path("log.csv"), `${n},a${n}\n`);
+    await lab.holds(n);
+  }
+  expect(lab.runs().length).toBeLessThanOrEqual(3);
+  await eventually(() => {
+    expect(lab.stored("files")).toHaveLength(1);
+    expect(lab.stored("segments").length).toBeLessThanOrEqual(8);
+  });
+  expect(await damageIn(lab)).toEqual([]);
+});
 
 test("a growing file rests ten times as long as its last run took, until its writer stops", async () => {
   const lab = await station();

@@ -68,7 +68,7 @@ describe.each([
     expect([...serve.errorLines, ...doer.errorLines]).toEqual([]);
   });
 
-  it("a job that hangs fails at its limit, and blocks no other", { tags: ["slow"] }, async () => {
+  it("a job that hangs fails at its limit, and blocks no other", async () => {
     // The limit binds the good file too, whose process can take 3 s to start on a busy machine.
     const lab = await site(redis, { timeoutMs: 7000, steps: [{ sql: ENDLESS }] });
     await lab.startAll();
@@ -84,7 +84,7 @@ describe.each([
     expect(other.finishedAt < hung.finishedAt).toBe(true);
   });
 
-  it("a file that kills what runs it fails in the end, and the others are stored", { tags: ["slow"] }, async () => {
+  it("a file that kills what runs it fails in the end, and the others are stored", async () => {
     const lab = await site(redis, { command: program('if (text.includes("kill")) process.kill(process.ppid, 9)') });
     let { doer } = await lab.startAll();
     lab.save("kill.csv", csv(1, 1, "kill"));
@@ -101,7 +101,7 @@ describe.each([
     expect(lab.runs().find(({ file }) => file === "kill.csv").error).toContain("crashed 10 times");
   });
 
-  it("backlogs on a command and a query that never end delay no other routine", { tags: ["slow"] }, async () => {
+  it("backlogs on a command and a query that never end delay no other routine", async () => {
     const lab = await site(
       redis,
       { name: "stuck", files: "stuck*", command: program("setInterval(() => {}, 1000)") },
@@ -133,7 +133,7 @@ describe.each([
       how: "exits with 0 and half its rows",
       handler: 'process.on("SIGINT", () => process.exit(console.log("n\\n1")));',
     },
-  ])("a command that gets the signal to stop too, and $how, is run again", { tags: ["slow"] }, async ({ handler }) => {
+  ])("a command that gets the signal to stop too, and $how, is run again", async ({ handler }) => {
     const code = `const fs = require("fs"); ${handler}
       if (fs.existsSync("pid")) console.log("n\\n1\\n2");
       else setInterval(() => {}, 1000), fs.writeFileSync("pid", String(process.pid))`;
@@ -185,7 +185,7 @@ describe.each([
     expect([...serve.errorLines, ...doer.errorLines]).toEqual([]);
   });
 
-  it("a small file does not wait behind large ones", { tags: ["slow"] }, async () => {
+  it("a small file does not wait behind large ones", async () => {
     const wait = 'while (!fs.existsSync("go")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20)';
     const lab = await site(
       redis,

@@ -53,7 +53,7 @@ test("serve says what each file became, and the other commands work beside it", 
   if (process.platform !== "win32") expect(await serve.stop("SIGTERM")).toBe(0);
 });
 
-test("kill -9, SIGTERM and a second process lose and duplicate nothing", { tags: ["slow"] }, async () => {
+test("kill -9, SIGTERM and a second process lose and duplicate nothing", async () => {
   const lab = await site(
     undefined,
     { name: "each", settleMs: 0 },
@@ -93,7 +93,7 @@ test("kill -9, SIGTERM and a second process lose and duplicate nothing", { tags:
   expect([...lab.stored("files"), ...lab.stored("segments")].sort()).toEqual(named.sort());
 });
 
-test("a file that is rewritten while it is copied is never stored torn", { tags: ["slow"] }, async () => {
+test("a file that is rewritten while it is copied is never stored torn", async () => {
   const lab = await station();
   const versions = ["a", "b"].map((v) => Buffer.from(csv(1, 500_000, v)));
   lab.write("a.csv", versions[0]);
