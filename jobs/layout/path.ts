@@ -90,13 +90,11 @@ export class Lattice implements Window {
   private readonly terms: Map<Shape, number[]>[];
 
   constructor(lines: readonly Line[], starting: Set<Shape>[], areInner: boolean[], isLast: boolean, carried?: Totals) {
-    [this.lines, this.starting, this.areInner, this.isLast, this.carried] = [
-      lines,
-      starting,
-      areInner,
-      isLast,
-      carried,
-    ];
+    this.lines = lines;
+    this.starting = starting;
+    this.areInner = areInner;
+    this.isLast = isLast;
+    this.carried = carried;
     this.areValues = valueRuns(lines, areInner);
     this.terms = lines.map(() => new Map());
   }

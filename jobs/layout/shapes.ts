@@ -1,5 +1,6 @@
 // The tables that some lines may hold: each run of like lines, under each dialect, proposes one.
 
+import { groupBy } from "../../table/group-by.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { columnStretches, type Stretch } from "./aligned.ts";
 import { type Cells, COMMENT_MARK, isValue, type Line, Look } from "./line.ts";
@@ -148,12 +149,8 @@ export function continuesRows(cells: Cells, { looks, count, first, dialect }: Sh
 
 /** The shape of lines whose first cell tells their kind, if kinds of different widths take turns. */
 function mixedShape(lines: readonly Line[], dialect: Dialect | undefined, byIndent: boolean): Shape | undefined {
-  const byKind = new Map<string, Line[]>();
   const rows = lines.filter((line) => line.cells(dialect).values > 0 && line.cells(dialect).filled > 1);
-  for (const line of rows) {
-    const kind = kindOf(line.cells(dialect), byIndent);
-    if (!byKind.get(kind)?.push(line)) byKind.set(kind, [line]);
-  }
+  const byKind = groupBy(rows, (line) => kindOf(line.cells(dialect), byIndent));
   const widthOf = (line: Line): number =>
     byIndent || !dialect ? line.cells(dialect).extent : line.cells(dialect).texts.length;
   const shapes = new Map<string, Shape>();

@@ -69,7 +69,10 @@ class Surveyor {
   private lastStep?: Step;
 
   constructor(source: LineSource, options: ReadOptions, mayGuess: boolean, first: Line[]) {
-    [this.source, this.options, this.mayGuess, this.pending] = [source, options, mayGuess, first];
+    this.source = source;
+    this.options = options;
+    this.mayGuess = mayGuess;
+    this.pending = first;
     this.replay = new Replay(source.dialect);
     this.given = new Given(options);
     this.tables = new Tables(options);

@@ -1,15 +1,11 @@
 import type { Batch, FixedVector } from "../../table/batch.ts";
 import type { IndexBounds } from "../../table/stored.ts";
+import { isLongBelow } from "../segments/integers.ts";
 import { wordsOf } from "../segments/sink.ts";
 
-/** Compares the two halves of each value, which makes no BigInt. */
 function longsRiseStrictly(values: BigInt64Array): boolean {
   const words = wordsOf(values);
-  for (let at = 2; at < words.length; at += 2) {
-    const rises =
-      words[at + 1] === words[at - 1] ? words[at] >>> 0 > words[at - 2] >>> 0 : words[at + 1] > words[at - 1];
-    if (!rises) return false;
-  }
+  for (let at = 2; at < words.length; at += 2) if (!isLongBelow(words, at - 2, at)) return false;
   return true;
 }
 

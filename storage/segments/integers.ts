@@ -33,6 +33,11 @@ function surveyNumbers(values: Int32Array | Float64Array): IntegerSurvey {
   return { min, max, deltas: small && Math.abs(values[0]) < 2 ** 51 ? deltas : undefined };
 }
 
+/** Compares the INT64 values whose two halves begin at the words `a` and `b`, which makes no BigInt. */
+export function isLongBelow(words: Int32Array, a: number, b: number): boolean {
+  return words[a + 1] === words[b + 1] ? words[a] >>> 0 < words[b] >>> 0 : words[a + 1] < words[b + 1];
+}
+
 /** Works on the two halves of each value, which makes no BigInt per cell. */
 function surveyInt64(values: BigInt64Array): IntegerSurvey {
   const words = wordsOf(values);
@@ -44,13 +49,11 @@ function surveyInt64(values: BigInt64Array): IntegerSurvey {
     numbers[row] = high * WORD + (words[row * 2] >>> 0);
   }
   if (exact) return surveyNumbers(numbers);
-  const isBelow = (a: number, b: number): boolean =>
-    words[a + 1] === words[b + 1] ? words[a] >>> 0 < words[b] >>> 0 : words[a + 1] < words[b + 1];
   let least = 0;
   let most = 0;
   for (let at = 2; at < words.length; at += 2) {
-    if (isBelow(at, least)) least = at;
-    if (isBelow(most, at)) most = at;
+    if (isLongBelow(words, at, least)) least = at;
+    if (isLongBelow(words, most, at)) most = at;
   }
   return { min: values[least / 2], max: values[most / 2] };
 }

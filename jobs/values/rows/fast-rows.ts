@@ -245,8 +245,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
       nulls[position * capacity + row] = EMPTY;
       hasNulls[position] = 1;
     }
-    // Such lines may be rows between two stray quotes.
-    // Counting the delimiters on each is needless if the last has none, as the end of a note seldom does.
+    // Such lines may be rows between two stray quotes. A note's last line seldom has a delimiter, which spares the count.
     const mayBeRows = innerLines > 0 && (cellCount === 1 || !isUncut(view, lastLineStart, delimiters));
     if (mayBeRows && areEquallyCut(bytes, rowStart, at, delimiter)) break;
     lines[row] = line + blankLines;

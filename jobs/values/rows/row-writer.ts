@@ -109,6 +109,7 @@ export class RowWriter {
   /**
    * Whether the cells that were just put into the batch at `row` are surely data. The fast path and the general reader
    * both ask this, and leave any other row to the judge. `valueCount` counts the filled cells in columns of values.
+   * A short row that it accepts is tallied, so the caller must keep that row.
    */
   acceptsRow(row: number, cellCount: number, valueCount: number, afterBlank = false): boolean {
     const { columns, builder } = this;
