@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
-import { optimiseLater } from "../runtime/engine.ts";
+import { tuneEngine } from "../runtime/engine.ts";
 import { reportError } from "./errors.ts";
 
-optimiseLater();
+tuneEngine();
 
 /** A command's module adds its arguments, options and action. */
 type Load = () => Promise<{ define(command: Command): void }>;

@@ -1,5 +1,5 @@
 // The far side of a thread pool or a child process.
-import { optimiseLater } from "./engine.ts";
+import { tuneEngine } from "./engine.ts";
 import { Gate } from "./gate.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 import type { Order } from "./threads.ts";
@@ -27,7 +27,7 @@ export function die(): void {
 
 /** Makes this process answer each list of tasks that its parent sends with a list of outcomes. */
 export function answerParent<Task>(work: (task: Task) => unknown): void {
-  optimiseLater();
+  tuneEngine();
   const gate = new Gate(TASKS_AT_ONCE);
   const answer = (task: Task): Promise<Outcome<unknown>> => gate.pass(() => outcomeOf(() => work(task)));
   process.on("message", async (tasks: Task[]) => process.send?.(await Promise.all(tasks.map(answer))));

@@ -1,11 +1,20 @@
 import { setFlagsFromString } from "node:v8";
 
-/**
- * Node 20 optimises a function so early that, over a thousand small files, compiling costs more than all the jobs.
- * Later versions wait longer by themselves, and have no such flag. It holds for all the threads of a process.
- */
-export function optimiseLater(): void {
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=400000");
+/** V8's flags, each with the last version of Node that is known to have it. It would complain of one that it lacks. */
+const FLAGS: [flag: string, lastNode: number][] = [
+  // Node 20 optimises a function so early that, over a thousand small files, compiling costs more than all the jobs.
+  ["--interrupt-budget=400000", 20],
+  // Jobs that run side by side outlive a minor collection. V8 would conclude that their objects last, and make them
+  // in the old heap. Each full collection that follows also discards the compiled code of short-lived closures.
+  ["--no-allocation-site-pretenuring", 24],
+  // The cores are busy with jobs, so waking further threads for a minor collection only adds to its cost.
+  ["--no-parallel-scavenge", 24],
+];
+
+/** Suits V8 to many short jobs. It holds for all the threads of a process. */
+export function tuneEngine(): void {
+  const node = Number.parseInt(process.versions.node, 10);
+  for (const [flag, lastNode] of FLAGS) if (node <= lastNode) setFlagsFromString(flag);
 }
 
 let savesMemory = false;

@@ -3,7 +3,6 @@ import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { releaseFile } from "../../storage/catalog/files.ts";
 import { retire } from "../../storage/catalog/garbage.ts";
 import { finishRun, pruneRuns, type RunOutcome, type RunRow, settleFailures } from "../../storage/catalog/runs.ts";
-import { getSource } from "../../storage/catalog/sources.ts";
 import type { Fault } from "../../table/errors.ts";
 import type { Landing } from "../events.ts";
 
@@ -21,7 +20,7 @@ export interface Published {
 export function closeRun(catalog: Catalog, run: RunRow, outcome: RunOutcome): RunRow {
   settleFailures(catalog, run.source_id, "superseded");
   const ended = finishRun(catalog, run, outcome);
-  if (getSource(catalog, run.source_id)?.file_id !== run.file_id) releaseFile(catalog, run.file_id);
+  releaseFile(catalog, run.file_id);
   if (run.version > 1 || "fault" in outcome) pruneRuns(catalog, run.source_id);
   return ended;
 }
