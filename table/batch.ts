@@ -109,7 +109,8 @@ export function valueAt(vector: Vector, row: number): Value {
 
 /** Builds a vector from values that already have the type's form. */
 export function vectorOf(dataType: DataType, values: readonly Value[]): Vector {
-  const nulls = values.includes(null) ? Uint8Array.from(values, (value) => (value === null ? 1 : 0)) : undefined;
+  const nulls = values.includes(null) ? new Uint8Array(values.length) : undefined;
+  for (let row = 0; nulls && row < values.length; row++) if (values[row] === null) nulls[row] = 1;
   if (dataType === "STRING") return { ...encodeStrings(values as readonly (string | null)[]), nulls };
   const vector = fixedVector(dataType, values.length);
   for (let row = 0; row < values.length; row++) {

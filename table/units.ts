@@ -1,5 +1,6 @@
 // Units as instruments and people write them. The prefixes and the metric units are those of UCUM, the Unified Code
 // for Units of Measure, less the ones that no instrument writes and that spell codes and words, as `at` and `da` do.
+import { remembered } from "./remembered.ts";
 
 /** A unit, split so that two which differ only in prefix have the same `base`. */
 export interface Unit {
@@ -82,7 +83,7 @@ function simpleUnit(text: string): Unit | undefined {
 }
 
 /** The unit that a text spells, if any: `mV`, `°C`, `kg/m³`, `millivolts`. */
-export function parseUnit(given: string): Unit | undefined {
+export const parseUnit = remembered((given: string): Unit | undefined => {
   // `V1` and `T2` name channels.
   if (given.length > LONGEST_UNIT || /^[A-Z]\d$/.test(given)) return undefined;
   const text = normalized(given);
@@ -96,7 +97,7 @@ export function parseUnit(given: string): Unit | undefined {
   // The prefix of `mm²` is squared too, so such a unit is left whole.
   const lead = simpleUnit(first);
   return lead ? { base: lead.base + rest.join(""), power: lead.power } : { base: text, power: 0 };
-}
+});
 
 export function isUnit(text: string): boolean {
   return parseUnit(text) !== undefined;

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { UserError } from "../../../table/errors.ts";
+import { remembered } from "../../../table/remembered.ts";
 import { statusOf } from "../../../table/test-result.ts";
 import { isInCalendar } from "../calendar.ts";
 import type { OpenFormat } from "../format.ts";
@@ -53,7 +54,7 @@ function measuredOf(value: unknown, isQuantity: boolean): Measured {
 }
 
 /** Limits exist only as the text of validators, such as `4.5 <= x <= 5`. */
-function limitsOfValidator(text: string): Limits | undefined {
+const limitsOfValidator = remembered((text: string): Limits | undefined => {
   const [, lowText, highText] = RANGE.exec(text) ?? [];
   const [low, high] = [numberIn(lowText), numberIn(highText)];
   if (low !== undefined || high !== undefined) return { low, high };
@@ -61,7 +62,7 @@ function limitsOfValidator(text: string): Limits | undefined {
   if (percent !== undefined && nominal !== undefined) return limitsAround(nominal, percent, percent, "PERCENTAGE");
   const exact = numberIn(EQUAL.exec(text)?.[1]);
   return exact === undefined ? undefined : { low: exact, high: exact };
-}
+});
 
 function limitsOf(validators: readonly string[]): Limits {
   const limits: Limits = {};
@@ -84,19 +85,20 @@ function measurementsOf(
 ): Measurement[] {
   const { measured_value: value, units } = given;
   const unit = typeof units === "string" ? units : (units?.suffix ?? units?.name ?? undefined);
-  const shared = { test, group, unit, status: given.outcome ?? undefined, ...limitsOf(given.validators ?? []) };
-  const isQuantity = (unit ?? shared.low ?? shared.high) !== undefined;
+  const status = given.outcome ?? undefined;
+  const { low, high, comparison, expected } = limitsOf(given.validators ?? []);
+  const isQuantity = (unit ?? low ?? high) !== undefined;
+  const measurementOf = (item: unknown, point?: string): Measurement => {
+    const { value, text } = measuredOf(item, isQuantity);
+    return { test, group, unit, status, low, high, comparison, expected, point, value, text };
+  };
   const isList = Array.isArray(value) && value.length > 0;
   // Each point of a sweep is its coordinates, and then its value.
   if (isList && given.dimensions?.length && value.every(Array.isArray))
-    return value.map((point) => ({
-      point: JSON.stringify(point.slice(0, -1)),
-      ...shared,
-      ...measuredOf(point.at(-1), isQuantity),
-    }));
+    return value.map((point) => measurementOf(point.at(-1), JSON.stringify(point.slice(0, -1))));
   if (isList && value.every((item) => measuredOf(item, isQuantity).value !== undefined))
-    return value.map((item, at) => ({ point: `[${at}]`, ...shared, ...measuredOf(item, isQuantity) }));
-  return [{ ...shared, ...measuredOf(value, isQuantity) }];
+    return value.map((item, at) => measurementOf(item, `[${at}]`));
+  return [measurementOf(value)];
 }
 
 function unitOf(record: z.infer<typeof recordSchema>): ReportedUnit {
