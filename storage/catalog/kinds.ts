@@ -1,5 +1,5 @@
 // The kinds of the tables that routines made. Datasets are worked out from these, and are not stored themselves.
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Groupable } from "../../table/union/grouping.ts";
 import { type Kind, kindOf, SOURCE_FILE } from "../../table/union/kind.ts";
 import type { Catalog } from "./catalog.ts";
@@ -14,7 +14,7 @@ export interface StoredKind extends Groupable {
 
 /** The same files give the same ids, in any store and any order. */
 function kindId(routine: string, description: string): string {
-  return createHash("sha256").update(`${routine}\0${description}`).digest("hex").slice(0, 24);
+  return hash("sha256", `${routine}\0${description}`).slice(0, 24);
 }
 
 /** Records a table's kind. Says whether it is the only table of that kind. */
