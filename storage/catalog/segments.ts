@@ -95,8 +95,8 @@ export function hasSegment(catalog: Catalog, name: string): boolean {
   return catalog.get("SELECT 1 FROM segments WHERE name = ?", name) !== undefined;
 }
 
-function insertSegment(catalog: Catalog, tableId: string, segment: SourcedSegment): void {
-  const { name, rowCount, columnCount, emptyColumns, bytes, checksum, base, index, spans } = segment;
+function insertSegment(catalog: Catalog, tableId: string, segment: Segment, base: number, spans: Span[]): void {
+  const { name, rowCount, columnCount, emptyColumns, bytes, checksum, index } = segment;
   catalog.run(
     `INSERT INTO segments (name, table_id, row_count, column_count, bytes, checksum, base, low, high, sorted, spans,
        empty_columns)
@@ -146,8 +146,7 @@ export function addSegments(
   checkRowCount(row_count);
   let base = next_index - numbered;
   for (const segment of segments) {
-    const spans: Span[] = [[sourceId, segment.rowCount]];
-    insertSegment(catalog, tableId, { ...segment, base: generatedIndex ? base : 0, spans });
+    insertSegment(catalog, tableId, segment, generatedIndex ? base : 0, [[sourceId, segment.rowCount]]);
     base += generatedIndex ? Number(segment.index.max) + 1 : 0;
   }
 }
@@ -160,7 +159,7 @@ export function swapSegments(
   after: readonly SourcedSegment[],
 ): void {
   for (const { name } of before) retireSegments(catalog, "name", name);
-  for (const segment of after) insertSegment(catalog, tableId, segment);
+  for (const segment of after) insertSegment(catalog, tableId, segment, segment.base, segment.spans);
   const lost = rowsIn(before) - rowsIn(after);
   if (lost === 0) return;
   catalog.run(

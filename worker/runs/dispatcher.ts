@@ -69,7 +69,7 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
   }, IDLE_MS_BEFORE_WARMING).unref();
 
   async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
-    const { signal } = control;
+    const { signal, inBatch, onProgress } = control;
     signal?.throwIfAborted();
     const limit = timeLimitOf(routine, request);
     const stop = new AbortController();
@@ -79,7 +79,7 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
     }, limit);
     running++;
     try {
-      return await runner.run(request, { ...control, signal: stop.signal });
+      return await runner.run(request, { inBatch, onProgress, signal: stop.signal });
     } finally {
       if (--running === 0 && !warming) idle.refresh();
       clearTimeout(timer);

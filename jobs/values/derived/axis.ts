@@ -1,4 +1,5 @@
 import { readNumber } from "../../../table/read-number.ts";
+import { remembered } from "../../../table/remembered.ts";
 import { parseUnit, shiftPoint } from "../../../table/units.ts";
 import type { Pair } from "../../layout/layout.ts";
 import { readQuantity } from "../types/quantities.ts";
@@ -29,9 +30,7 @@ const SPEAKS_OF_TIME = /time|^t0|^d(?:elta)?t|^h|^sampl|^signal/;
 const AXIS_NAME = /\b(?:time|zeit|seconds?|t|x|freq(?:uency)?|wavelength)\b/;
 const MOST_EXACT_PLACES = 22;
 
-function keyOf(key: string): string {
-  return wordsOf(key.replace(/[([].*/, "")).replaceAll(" ", "");
-}
+const keyOf = remembered((key: string): string => wordsOf(key.replace(/[([].*/, "")).replaceAll(" ", ""));
 
 function settingOf(pairs: readonly Pair[], keys: RegExp): Setting | undefined {
   for (const pair of pairs) {
