@@ -16,14 +16,13 @@ export interface Suffix {
   mask: number;
 }
 
-export function suffixOf(text: string, unit: string, shift: number): Suffix {
-  const bytes = new TextEncoder().encode(text);
+export function suffixOf(bytes: Uint8Array, unit: string, shift: number): Suffix {
   const wordOf = (some: Uint8Array): number => some[0] | (some[1] << 8) | (some[2] << 16) | (some[3] << 24);
   return { bytes, unit, shift, length: bytes.length, word: wordOf(bytes), mask: wordOf(bytes.map(() => 255)) };
 }
 
 /** For a column whose numbers may also stand alone. */
-export const NO_SUFFIX = suffixOf("", "", 0);
+export const NO_SUFFIX = suffixOf(new Uint8Array(0), "", 0);
 
 /** The first of the `known` that stands at `at`, before a byte that may end a cell. */
 export function suffixAt(view: DataView, at: number, known: readonly Suffix[], delimiter: number): Suffix | undefined {

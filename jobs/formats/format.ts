@@ -2,12 +2,13 @@ import type { TableStream } from "../../table/batch.ts";
 import type { Finding } from "../../table/errors.ts";
 import type { Properties } from "../../table/schema.ts";
 import type { TestedUnit } from "../../table/test-result.ts";
+import type { CodePage } from "./delimited/code-page.ts";
 import type { Dialect } from "./delimited/tokenizer.ts";
 import type { RecordPattern } from "./json/pattern.ts";
 import type { Position } from "./position.ts";
 import type { Row } from "./row.ts";
 
-/** A file as a format gets it: unpacked, and for a text format in UTF-8. */
+/** A file as a format gets it: unpacked, and for a text format in UTF-8 unless it has a `codePage`. */
 export interface InputFile {
   path: string;
   size: number;
@@ -17,6 +18,8 @@ export interface InputFile {
   growing: boolean;
   /** For a binary format, the encoding that `read.encoding` gives to its strings that are not UTF-8. */
   encoding?: string;
+  /** The encoding of a text that is read in place, though it is not UTF-8. */
+  codePage?: string;
   /** From `read.timeZone`, for a format that states its types and gives local times. */
   timeZone?: string;
 }
@@ -26,6 +29,8 @@ export type { Position };
 /** The buffer of a cursor whose rows are lines of text. The fast path reads from `at` to `limit`, and moves `at`. */
 export interface TextLines {
   readonly bytes: Buffer;
+  /** Present if `bytes` are not UTF-8. The cursor's rows always are. */
+  readonly codePage?: CodePage;
   at: number;
   /** Where the whole lines in `bytes` end. */
   readonly limit: number;
@@ -149,6 +154,8 @@ export interface TableFormat extends FormatBase {
   hasLines?(head: Buffer): boolean;
   /** Its cursors throw `NOT_UTF8` by themselves, which spares a large file a pass to check its text first. */
   checksUtf8?: boolean;
+  /** It heeds `codePage`, which spares a large file its conversion on one core. */
+  readsCodePages?: boolean;
   /** It is XML or HTML, and so may name its own encoding. */
   isMarkup?: boolean;
   open: OpenFormat;

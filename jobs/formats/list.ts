@@ -138,7 +138,15 @@ export const FORMATS: readonly Format[] = [
     recognizes: isFoldedTouchstone,
     open: async (file) => (await import("./touchstone.ts")).openTouchstone(file),
   },
-  { name: "delimited", ...TEXT, recognizes: () => true, hasLines: () => true, checksUtf8: true, open: openDelimited },
+  {
+    name: "delimited",
+    ...TEXT,
+    recognizes: () => true,
+    hasLines: () => true,
+    checksUtf8: true,
+    readsCodePages: true,
+    open: openDelimited,
+  },
 ];
 
 export async function formatOf(head: Buffer, file: InputFile): Promise<Format> {

@@ -3,12 +3,32 @@ import { setImmediate } from "node:timers/promises";
 import iconv from "iconv-lite";
 import { openFile } from "../../storage/disk/open-file.ts";
 import type { Finding } from "../../table/errors.ts";
+import { ByteSource } from "../formats/byte-source.ts";
+import { codePageOf } from "../formats/delimited/code-page.ts";
+import type { InputFile } from "../formats/format.ts";
 
 /** Larger chunks leave the processor's cache, and take a third longer. */
 const CHUNK_BYTES = 1 << 16;
 
 export function isEncoding(name: string): boolean {
   return iconv.encodingExists(name);
+}
+
+/** Whether each of the file's bytes is a character in this encoding, and ASCII is what it always is. */
+export function isInCodePage(file: InputFile, encoding: string): boolean {
+  const codePage = codePageOf(encoding);
+  const source = new ByteSource(file);
+  const chunk = Buffer.allocUnsafe(Math.min(file.size, CHUNK_BYTES));
+  try {
+    for (let at = 0; at < file.size; at += CHUNK_BYTES) {
+      const length = Math.min(CHUNK_BYTES, file.size - at);
+      source.readInto(chunk, 0, length, at);
+      if (!codePage.covers(chunk.subarray(0, length))) return false;
+    }
+    return true;
+  } finally {
+    source.close();
+  }
 }
 
 /** Writes the file again as UTF-8, and says if some of its bytes are no text in that encoding. */

@@ -11,7 +11,7 @@ import { locate } from "./locate.ts";
 import { scratchFor } from "./scratch.ts";
 import { refuseBinary, refuseConvertible, refuseDocument, refuseImage } from "./unreadable.ts";
 
-/** A file that is ready for its reader: unpacked, and in UTF-8 if it is text. Plain data. */
+/** A file that is ready for its reader: unpacked, and converted if it is text that needs that. Plain data. */
 export interface Input {
   file: InputFile;
   /** Absent for a file in an archive that is of no kind that can be read. */
@@ -20,7 +20,7 @@ export interface Input {
   part?: string;
   /** Whether it can be cut into ranges of lines. */
   hasLines: boolean;
-  /** The encoding that it was converted from. */
+  /** The encoding of a text that is not valid UTF-8. */
   encoding?: string;
   /** Of a detected encoding: whether the text has enough letters to be sure of it. Absent if it hardly matters. */
   showsEncoding?: boolean;
@@ -130,8 +130,14 @@ async function textInput(given: Peeked, format: TableFormat, preparation: Prepar
   refuseConvertible(given.head);
   const { encoding, showsEncoding, findings } = await encodingOf(given, format, preparation);
   if (encoding === undefined) return inputOf(given, format, preparation);
+  const { convertToUtf8, isInCodePage } = await import("./encoding.ts");
+  if (format.readsCodePages && isInCodePage(given.file, encoding)) {
+    await refuseBinary(given.file.path, given.head);
+    const file = { codePage: encoding, ...given.file };
+    return { ...inputOf({ file, head: given.head }, format, preparation), encoding, showsEncoding, findings };
+  }
   const path = preparation.scratch.newPath();
-  findings.push(...(await (await import("./encoding.ts")).convertToUtf8(given.file.path, encoding, path)));
+  findings.push(...(await convertToUtf8(given.file.path, encoding, path)));
   const converted = peek(path, preparation.growing);
   await refuseBinary(given.file.path, converted.head);
   const shown = await formatOf(converted.head, converted.file);

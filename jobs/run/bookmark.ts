@@ -9,8 +9,9 @@ import type { Plan } from "../values/plan.ts";
 
 /** Where a job left a text file, so that the next one can go on from there if the file only grows. Plain JSON. */
 export interface TextBookmark extends Bookmark {
-  /** `end` counts bytes of the text as UTF-8, so it holds only under the same encoding. */
+  /** `end` counts the bytes that were read, so it holds only under the same encoding, converted or in place as then. */
   encoding: string | undefined;
+  codePage: string | undefined;
   shape: Shape;
   plan: Plan;
   end: Position;
@@ -63,12 +64,12 @@ export function bookmarkOf(
 /** The bookmark, if the file would be read now as it was then. */
 export function usableBookmark(
   given: Bookmark | undefined,
-  now: Pick<TextBookmark, "encoding" | "shape" | "plan">,
+  now: Pick<TextBookmark, "encoding" | "codePage" | "shape" | "plan">,
 ): TextBookmark | undefined {
   if (given?.format !== FORMAT) return undefined;
   const bookmark = given as TextBookmark;
-  const settingsOf = ({ encoding, shape, plan }: typeof now): string =>
-    JSON.stringify([encoding, shape, plan.layout, plan.rules]);
+  const settingsOf = ({ encoding, codePage, shape, plan }: typeof now): string =>
+    JSON.stringify([encoding, codePage, shape, plan.layout, plan.rules]);
   return settingsOf(bookmark) === settingsOf(now) ? bookmark : undefined;
 }
 

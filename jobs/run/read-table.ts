@@ -101,7 +101,10 @@ async function cellTableOf(
   const isLong = hasLines && file.size >= LEAST_BOOKMARKED_BYTES && job.request.output.kind === "segments";
   const canGoOn = isLong && end && endsCleanly && !rest && table.rejects.length === 0 && !stepsNeedAllRows(job, shape);
   const bookmark = canGoOn
-    ? bookmarkOf({ encoding, shape, plan, end, columns: table.columns }, rangesOrFault(all, shape).ranges)
+    ? bookmarkOf(
+        { encoding, codePage: file.codePage, shape, plan, end, columns: table.columns },
+        rangesOrFault(all, shape).ranges,
+      )
     : undefined;
   return { plan, rest, bookmark, lastLine: (end?.line ?? 1) - 1, ...table };
 }
@@ -228,7 +231,8 @@ export async function readTable(
   const proposed = await job.pool.tasks.probePlan(source, withNamedProperties(layout, grid), rules);
   const plan = await withPassedText(job, shape, proposed);
 
-  const bookmark = usableBookmark(job.request.bookmark, { encoding: source.input.encoding, shape, plan });
+  const { encoding, file } = source.input;
+  const bookmark = usableBookmark(job.request.bookmark, { encoding, codePage: file.codePage, shape, plan });
   const continued = bookmark && (await readFromBookmark(job, shape, source, bookmark));
   if (continued) return continued;
 

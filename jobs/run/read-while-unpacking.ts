@@ -44,7 +44,7 @@ async function readAhead(request: JobRequest, pool: TaskPool, size: number): Pro
   await pool.untilWritten?.(LEAD_BYTES);
   const [input] = await pool.tasks.prepareInputs(request, false);
   // Other formats and encodings are judged by the whole file.
-  if (input.format !== "delimited" || input.file.path !== request.file.path) return undefined;
+  if (input.format !== "delimited" || input.encoding || input.file.path !== request.file.path) return undefined;
   return readFile(request, [{ ...input, file: { ...input.file, size } }], pool);
 }
 

@@ -115,6 +115,7 @@ export class TableReader {
       localTimes,
       Math.min(this.mostRows, rows),
       options.reusesMemory,
+      cursor.lines?.codePage,
     );
     // Rows are counted only where the table is one range, so a later start is that of a file which has grown.
     const rowsBefore = range.start.line > plan.layout.start.line ? plan.evidence.rowCount : 0;

@@ -187,6 +187,58 @@ test.each([
   }
 });
 
+test("text in a code page gives what the same text in UTF-8 gives", async () => {
+  const spellings = [
+    fc.integer({ min: -99, max: 99 }).map(String),
+    fc.constantFrom("23,5 °C", "7 °C", "8 Â°C"),
+    fc.constantFrom("5 µA", "6 mA", "7µA"),
+    fc.constantFrom("1\u00a0234", "–5", "12"),
+    fc.constantFrom("3. Mär 2026", "4. Jan 2026", "5. MÃ¤r 2026"),
+    fc.constantFrom("Überlast", "Ãœberlast", "–", "<5 µg", "ok"),
+    fc.constantFrom('"zwei\nZeilen für 5 €"', '"ä;""ö"""', "€".repeat(70), " Maß ", '"5" groß'),
+    fc.string({ unit: fc.constantFrom("a", "é", "€", "ÿ", "\u00a0"), maxLength: 5 }),
+  ];
+  const column = fc.constantFrom(...spellings).chain((usual) => {
+    const cell = fc.oneof({ weight: 15, arbitrary: usual }, { weight: 1, arbitrary: fc.oneof(...spellings) });
+    return fc.array(cell, { minLength: 70, maxLength: 70 });
+  });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(column, { minLength: 1, maxLength: 4 }),
+      fc.constantFrom(";", "\t", "  "),
+      fc.constantFrom([], ["überlast"]),
+      async (columns, delimiter, nulls) => {
+        const rowAt = (row) => [row, ...columns.map((cells) => cells[row])].join(delimiter);
+        const header = ["Nº", ...columns.map((_, at) => `Größe ${at}`)].join(delimiter);
+        const text = `Prüfstand: Süd\n\n${header}\n${lines(70, rowAt)}`;
+        const readIn = async (encoding) => {
+          const options = { encoding, delimiter, headerRow: 3, nulls, onBadRow: "reject" };
+          const { tables, findings, rejects } = await read(iconv.encode(text, encoding), { read: options });
+          return { findings, rejects, tables: tables.map(({ detected: _, ...table }) => table) };
+        };
+        expect(await readIn("windows-1252")).toEqual(await readIn("utf-8"));
+      },
+    ),
+    { numRuns: tries(150) },
+  );
+});
+
+test("a large file in a code page is read in ranges, and a byte that it lacks is told", async () => {
+  const line = (at) => `${at},1,2,${at % 3 ? WORDS : `"Δοκιμή ${at}\n${WORDS} €"`}`;
+  const text = longFile("1,2,3,4,Ω\n", line);
+  const recipe = { read: { encoding: "windows-1253", onBadRow: "reject" } };
+  const bytes = iconv.encode(text, "windows-1253");
+  const [got, want] = [
+    await read(bytes, recipe, { runner: pooled }),
+    await read(text, { read: { onBadRow: "reject" } }),
+  ];
+  expect(JSON.stringify(got.tables[0].data) === JSON.stringify(want.tables[0].data)).toBe(true);
+  expect([got.rejects, want.rejects.length]).toEqual([want.rejects, 1]);
+  const damaged = await read(Buffer.concat([bytes, Buffer.from("1,2,3,\xaa\n", "latin1")]), recipe, { runner: pooled });
+  expect(damaged.tables[0].data.at(-1).at(-1)).toBe("\ufffd");
+  expect(damaged.findings).toContainEqual({ message: expect.stringContaining("are not windows-1253 text") });
+});
+
 test.each([
   ["a last character cut in two", Buffer.from("a,b\n1,é\n2,é").subarray(0, -1)],
   ["a stray byte behind a byte order mark", Buffer.concat([Buffer.from("\ufeffa,b\n1,é\n2,"), Buffer.of(0xb5, 10)])],

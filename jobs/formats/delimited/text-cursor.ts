@@ -4,6 +4,7 @@ import { ByteSource } from "../byte-source.ts";
 import { FileWindow } from "../byte-window.ts";
 import type { InputFile, Position, RowCursor, TextLines } from "../format.ts";
 import { Row } from "../row.ts";
+import type { CodePage } from "./code-page.ts";
 import { CR, type Dialect, LF, NEEDS_MORE, Tokenizer } from "./tokenizer.ts";
 
 /** The `code` of the error thrown where text that was taken for UTF-8 turns out to be something else. */
@@ -15,6 +16,7 @@ const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 export class TextCursor extends FileWindow implements RowCursor, TextLines {
   readonly lines: TextLines = this;
   readonly row = new Row();
+  readonly codePage: CodePage | undefined;
   limit = 0;
   endsCleanly = true;
   rowStart = 0;
@@ -22,8 +24,9 @@ export class TextCursor extends FileWindow implements RowCursor, TextLines {
   private readonly growing: boolean;
   private readonly tokenizer: Tokenizer;
 
-  constructor(file: InputFile, dialect: Dialect, from: Position, bufferBytes: number) {
+  constructor(file: InputFile, dialect: Dialect, from: Position, bufferBytes: number, codePage?: CodePage) {
     super(new ByteSource(file), from, bufferBytes);
+    this.codePage = codePage;
     this.growing = file.growing;
     this.tokenizer = new Tokenizer(dialect);
   }
@@ -39,7 +42,9 @@ export class TextCursor extends FileWindow implements RowCursor, TextLines {
   }
 
   rowText(): string {
-    return this.bytes.toString("utf8", this.rowStart, this.rowStart + this.rowLength);
+    const { bytes, rowStart, codePage } = this;
+    const end = rowStart + this.rowLength;
+    return codePage ? codePage.decode(bytes.subarray(rowStart, end)) : bytes.toString("utf8", rowStart, end);
   }
 
   next(): boolean {
@@ -50,6 +55,11 @@ export class TextCursor extends FileWindow implements RowCursor, TextLines {
       if ((!this.exhausted || this.growing) && this.end - this.at < MAX_RECORD_BYTES) return false;
       next = this.tokenizer.read(this.bytes, this.at, this.limit, true, this.row);
       this.endsCleanly = false;
+    }
+    if (this.codePage && !this.codePage.leaves(this.bytes, this.at, next)) {
+      const record = Buffer.from(this.codePage.decode(this.bytes.subarray(this.at, next)));
+      this.row.reset(this.line);
+      this.tokenizer.read(record, 0, record.length, true, this.row);
     }
     this.rowStart = this.at;
     this.at = next;
@@ -67,6 +77,7 @@ export class TextCursor extends FileWindow implements RowCursor, TextLines {
       this.endsCleanly = false;
     }
     this.limit = this.wholeLinesEnd();
+    if (this.codePage) return true;
     if (this.offset === 0 && BYTE_ORDER_MARK.equals(this.bytes.subarray(0, 3))) this.at = BYTE_ORDER_MARK.length;
     if (!isUtf8(this.bytes.subarray(0, this.limit)))
       throw Object.assign(new Error("The text is not UTF-8."), { code: NOT_UTF8 });

@@ -1,7 +1,8 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
-import { NO_SUFFIX, type Suffix } from "../../../table/suffix.ts";
+import { NO_SUFFIX, type Suffix, suffixOf } from "../../../table/suffix.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { Zone } from "../../../table/zone.ts";
+import type { CodePage } from "../../formats/delimited/code-page.ts";
 import type { Layout } from "../../layout/layout.ts";
 import { Look } from "../../layout/line.ts";
 import type { ColumnPlan } from "../plan.ts";
@@ -48,13 +49,15 @@ export class ColumnTable {
   readonly keepsOdd: Uint8Array;
   /** The one of the `USUAL_CODES` that a column has had, or 0. */
   readonly suspects: Int32Array;
-  /** For each column of quantities, what may follow its numbers. Absent if there is no such column. */
+  /** For each column of quantities, what may follow its numbers in the file. Absent if there is no such column. */
   suffixes: (Suffix[] | undefined)[] | undefined;
   private knownRuns: NumberRuns | undefined;
   private readonly layout: Layout;
+  private readonly codePage: CodePage | undefined;
   private readonly headerLabels: Buffer[];
 
-  constructor(layout: Layout, width: number) {
+  constructor(layout: Layout, width: number, codePage: CodePage | undefined) {
+    this.codePage = codePage;
     this.layout = layout;
     this.width = width;
     this.takes = new Uint8Array(width);
@@ -101,9 +104,14 @@ export class ColumnTable {
     if (this.takes[position] !== Take.NUMBER || !(column.needsUnit || column.hasUnitsInCells)) return;
     // Only between quotes can a unit hold the delimiter, and the general reader knows where those stand.
     const delimiter = this.layout.dialect?.delimiter.charCodeAt(0) ?? -1;
-    const plainUnits = met.filter(({ bytes }) => !bytes.includes(delimiter));
+    const plainUnits = met.filter(({ bytes }) => !bytes.includes(delimiter)).map((suffix) => this.asInFile(suffix));
     this.suffixes ??= Array.from({ length: this.width });
     this.suffixes[position] = column.needsUnit ? plainUnits : [...plainUnits, NO_SUFFIX];
+  }
+
+  private asInFile(suffix: Suffix): Suffix {
+    const bytes = this.codePage?.encode(Buffer.from(suffix.bytes).toString());
+    return bytes ? suffixOf(new Uint8Array(bytes), suffix.unit, suffix.shift) : suffix;
   }
 
   get runs(): NumberRuns {

@@ -18,6 +18,8 @@ const QUOTE = 34;
 const COMMA = 44;
 const POINT = 46;
 const QUOTES = QUOTE * 0x01010101;
+/** How many bytes of UTF-8 one byte of a code page may become. */
+const LONGEST_CHARACTER = 3;
 const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
 const { WIDE, ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
 const NUMERIC = Trait.NUMBER | Trait.CODE;
@@ -50,7 +52,7 @@ const isBound = (bytes: Buffer, start: number): boolean =>
  */
 function takeKnownCell(
   writer: RowWriter,
-  bytes: Buffer,
+  { bytes, codePage }: TextLines,
   start: number,
   stop: number,
   position: number,
@@ -61,8 +63,12 @@ function takeKnownCell(
   let end = start;
   while (!mayEndAt(bytes[end], stop)) end++;
   if (stop !== QUOTE) while (bytes[end - 1] === SPACE && end > start) end--;
+  const { text } = builder;
+  let textEnd = out;
+  for (let at = start; at < end; at++) text[textEnd++] = bytes[at];
+  if (codePage) textEnd = codePage.convert(text, out, textEnd);
   const { kind, needsUnit } = columns.plans[position];
-  const known = writer.spellings.find(bytes, start, end, kind, columns.marks[position]);
+  const known = writer.spellings.find(text, out, textEnd, kind, columns.marks[position]);
   const isNewBound = !known && kind === "number" && isBound(bytes, start) && writer.cells.nullWords.size === 0;
   const mask = known ? known.mask : ODD;
   if ((!known && !isNewBound) || (mask === ODD && columns.keepsOdd[position] === 0)) return -1;
@@ -76,8 +82,7 @@ function takeKnownCell(
   builder.hasNulls[position] = 1;
   if (mask !== ODD) return end;
   builder.spans[slot * 2] = out;
-  builder.spans[slot * 2 + 1] = out + end - start;
-  for (let at = start; at < end; at++) builder.text[out + at - start] = bytes[at];
+  builder.spans[slot * 2 + 1] = textEnd;
   return end;
 }
 
@@ -86,10 +91,10 @@ function takeKnownCell(
  * that holds anything new or odd, with nothing of that row kept, and the general reader takes that one.
  */
 export function takePlainRows(cursor: TextLines, stop: number, delimiter: number, writer: RowWriter): void {
-  const { bytes } = cursor;
+  const { bytes, codePage } = cursor;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const { builder, columns, cells } = writer;
-  builder.reserveText(cursor.limit - cursor.at + 4);
+  builder.reserveText((cursor.limit - cursor.at) * (codePage ? LONGEST_CHARACTER : 1) + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
   const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones } = columns;
   const { times } = cells;
@@ -163,6 +168,8 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           traits = scannedTraits[0];
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], closer);
+          // The scanner knows the names of months only in UTF-8.
+          if (codePage && !codePage.leaves(bytes, start, at)) break rows;
           traits = times.traits;
           if (traits & DOUBTFUL_YEAR && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
@@ -181,9 +188,9 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         if (at >= 0 && (traits & ~plainTraits[position]) === 0 && (bytes[at] === closer || bytes[at] <= SPACE))
           values += holdsValues[position];
         else {
-          at = takeKnownCell(writer, bytes, start, closer, position, slot, out);
+          at = takeKnownCell(writer, cursor, start, closer, position, slot, out);
           if (at < 0) break rows;
-          if (nulls[slot] === ODD) out += at - start;
+          if (nulls[slot] === ODD) out = spans[slot * 2 + 1];
           if (nulls[slot] === ODD || nulls[slot] === 0) values += holdsValues[position];
         }
       } else {
@@ -210,6 +217,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           if (out === from) break rows;
           while (text[out - 1] === SPACE) out--;
         }
+        if (codePage) out = codePage.convert(text, from, out);
         spans[slot * 2] = from;
         spans[slot * 2 + 1] = out;
         if (

@@ -1,6 +1,7 @@
 import { clip, type Fault } from "../../../table/errors.ts";
 import { isDigit } from "../../../table/scan-clock.ts";
 import { Trait } from "../../../table/traits.ts";
+import type { CodePage } from "../../formats/delimited/code-page.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { Layout } from "../../layout/layout.ts";
 import { isValue, Look } from "../../layout/line.ts";
@@ -42,12 +43,21 @@ export class RowWriter {
   /** The plan has been overturned: rows are still examined, but what is written is of no use. */
   stale = false;
   private readonly plan: Plan;
+  private readonly codePage: CodePage | undefined;
   private readonly localTimes: LocalTimes;
   private readonly examiner: Examiner;
   /** Only a sheet tells text cells from numbers, and so can show that `1.10` was meant as text. */
   private readonly versions: Versions | undefined;
 
-  constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number, reusesMemory: boolean) {
+  constructor(
+    plan: Plan,
+    cells: CellReader,
+    localTimes: LocalTimes,
+    rows: number,
+    reusesMemory: boolean,
+    codePage?: CodePage,
+  ) {
+    this.codePage = codePage;
     this.plan = plan;
     this.layout = plan.layout;
     this.cells = cells;
@@ -184,7 +194,7 @@ export class RowWriter {
   }
 
   private tabulate(plans: readonly ColumnPlan[], width: number): ColumnTable {
-    const columns = new ColumnTable(this.layout, width);
+    const columns = new ColumnTable(this.layout, width, this.codePage);
     for (let position = 0; position < width; position++) {
       this.evidence.traits[position] ??= 0;
       columns.set(

@@ -104,7 +104,7 @@ export class ValueReader {
     this.hadUnit = true;
     const bytes = Buffer.from(quantity.suffix);
     if (!known.some((suffix) => bytes.equals(suffix.bytes)))
-      this.newSuffix = suffixOf(quantity.suffix, quantity.unit, shift);
+      this.newSuffix = suffixOf(new Uint8Array(bytes), quantity.unit, shift);
     return traitsWithUnit(quantity.traits, shift);
   }
 }
