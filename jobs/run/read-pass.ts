@@ -4,14 +4,17 @@ import { needsMuchMemory } from "../output/write-range.ts";
 import { comparePlans, needsRowOrder, type Plan } from "../values/plan.ts";
 import { revisePlan } from "../values/probe.ts";
 import type { Range } from "../values/table-reader.ts";
+import { amendRanges, isAmendable } from "./amend-ranges.ts";
 import type { JobContext } from "./context.ts";
-import { withLateTexts } from "./late-texts.ts";
 import { type PlacedResult, rangesOf, readRanges } from "./ranges.ts";
 import type { RangeResult } from "./read-range.ts";
 import type { GridSource } from "./tasks.ts";
 
 /** Each thread would hold hundreds of megabytes for a wider file, so its ranges are read one by one. */
 const MOST_PARALLEL_COLUMNS = 10_000;
+
+/** A smaller file is read again faster than its segment could be written again. */
+const LEAST_WIDENED_BYTES = 2 << 20;
 
 export interface Pass {
   results: PlacedResult[];
@@ -53,9 +56,13 @@ export async function readPass(
   const holds = stepsHoldRows(job, shape);
   const needsOrder = shape.repeats !== undefined || (stepsNeedAllRows(job, shape) && !holds) || needsRowOrder(plan);
   const file = source.input.hasLines ? source.input.file : undefined;
+  const goesOn = start.offset > plan.layout.start.offset;
+  const mayAmend = !goesOn && isAmendable(job, shape);
+  // An appending table has its types already.
+  const keepsFractions = mayAmend && !shape.target && source.input.file.size >= LEAST_WIDENED_BYTES;
   let readBytes = 0;
   const read = async (range: Range): Promise<RangeResult> => {
-    const result = await pool.tasks.readRange(source, { plan, range, holds, ...job.newOutput(shape) });
+    const result = await pool.tasks.readRange(source, { plan, range, holds, keepsFractions, ...job.newOutput(shape) });
     readBytes += (range.stop?.offset ?? file?.size ?? 0) - range.start.offset;
     pool.onProgress?.(file && readBytes > 0 ? Math.min(1, readBytes / (file.size - start.offset)) : 1);
     return result;
@@ -69,9 +76,12 @@ export async function readPass(
   if (wasCut && plan.layout.isRecords && !results.every(knowsNames)) return { results, plan, outcome: "disagrees" };
   const summaries = results.flatMap(({ summary, lineShift }) => (summary ? [{ lineShift, ...summary }] : []));
   if (summaries.length < results.length) return { results, plan, outcome: "stopped" };
-  const goesOn = start.offset > plan.layout.start.offset;
   const revised = revisePlan(plan, summaries, goesOn);
   const change = summaries.some(({ stale }) => stale) ? "different" : comparePlans(plan, revised);
-  const mended = change === "lacksTexts" && !goesOn && (await withLateTexts(job, shape, results, [plan, revised]));
-  return { results: mended || results, plan: revised, outcome: change === "same" || mended ? "settled" : "revised" };
+  // A range may have taken `1,234` for a fraction, and the whole file show that it is none.
+  if (change === "same" && results.every(({ fractions }) => Object.keys(fractions).length === 0))
+    return { results, plan: revised, outcome: "settled" };
+  const amended =
+    change === "amendable" && mayAmend && (await amendRanges(job, shape, results, [plan, revised], keepsFractions));
+  return { results: amended || results, plan: revised, outcome: amended ? "settled" : "revised" };
 }

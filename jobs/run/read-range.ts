@@ -1,5 +1,6 @@
-import { mkdirSync } from "node:fs";
+import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Fractions } from "../../storage/segments/widen.ts";
 import type { TableStream } from "../../table/batch.ts";
 import { type Fault, type Finding, UserError } from "../../table/errors.ts";
 import type { GridPart, Position } from "../formats/format.ts";
@@ -21,6 +22,8 @@ export interface RangeRequest extends WriteRequest {
   range: Range;
   /** The rows stop at a step that needs all of them, which keeps them in scratch files. */
   holds: boolean;
+  /** A column of integers that turns out to have fractions is read to the end, and its segment amended afterwards. */
+  keepsFractions: boolean;
 }
 
 export interface HeldRequest extends WriteRequest {
@@ -40,6 +43,8 @@ export interface RangeResult extends WriteResult {
   /** Absent if the range could not be read to its end. */
   summary?: RangeSummary;
   held?: HeldRange;
+  /** By cell position: the true numbers of INT32 columns that had fractions. The segment has them cut off. */
+  fractions: Record<number, Fractions>;
 }
 
 /** Large batches make large row groups, which a wide table needs. Steps keep batches, so theirs are smaller. */
@@ -108,12 +113,19 @@ export async function readHeld(source: GridPart, request: HeldRequest): Promise<
 /** One pass over one range of cells. */
 export async function readRange(source: GridPart, request: RangeRequest): Promise<RangeResult> {
   const { plan, range, shape, holds } = request;
-  const result: RangeResult = { badRows: [], findings: [] };
+  const result: RangeResult = { badRows: [], findings: [], fractions: {} };
   const context = contextOf(request, result);
   const ofReader = new Set<Fault>();
   const onBadRow = (fault: Fault): void => {
     ofReader.add(fault);
     context.badRow(fault);
+  };
+  const onFractions = (position: number, firstRow: number, values: Float64Array): void => {
+    result.fractions[position] ??= { path: join(context.scratchDirectory(), `${position}.fractions`), firstRow };
+    appendFileSync(
+      result.fractions[position].path,
+      new Uint8Array(values.buffer, values.byteOffset, values.byteLength),
+    );
   };
   const hasSteps = shape.steps.length > 0;
   const batchCells = hasSteps ? BATCH_CELLS.steps : BATCH_CELLS.direct;
@@ -121,6 +133,7 @@ export async function readRange(source: GridPart, request: RangeRequest): Promis
     batchCells,
     reusesMemory: !hasSteps || holds,
     onBadRow,
+    onFractions: request.keepsFractions ? onFractions : undefined,
   });
 
   try {

@@ -1,4 +1,5 @@
 import type { SparseColumn } from "../../storage/segments/amend.ts";
+import type { WidenedColumn } from "../../storage/segments/widen.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import type { GridPart } from "../formats/format.ts";
 import { type Input, openInput, prepareInputs } from "../input/prepare.ts";
@@ -38,6 +39,14 @@ export const TASKS = {
     added: SparseColumn[],
   ): Promise<SegmentFile> {
     return (await import("../../storage/segments/amend.ts")).putTextColumns(directory, segment, names, added);
+  },
+  async widenColumns(
+    directory: string,
+    segment: SegmentFile,
+    name: string,
+    widened: WidenedColumn[],
+  ): Promise<SegmentFile> {
+    return (await import("../../storage/segments/widen.ts")).widenColumns(directory, segment, name, widened);
   },
 };
 

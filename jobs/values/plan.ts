@@ -18,6 +18,7 @@ import {
   type Conventions,
   type Conversion,
   conventionsOf,
+  gainsFractions,
   sameConversion,
   traitsOfValues,
 } from "./types/type-rules.ts";
@@ -263,19 +264,21 @@ export function needsRowOrder({ columns, derived }: Plan): boolean {
 }
 
 /**
- * How the rows that were written under one plan compare with what the other would give. `lacksTexts`: they are right,
- * but some columns have turned out to need a `NAME (text)`.
+ * How the rows that were written under one plan compare with what the other would give. `amendable`: they differ only
+ * in columns that have turned out to need a `NAME (text)`, or to have fractions.
  */
-export function comparePlans(written: Plan, wanted: Plan): "same" | "lacksTexts" | "different" {
+export function comparePlans(written: Plan, wanted: Plan): "same" | "amendable" | "different" {
   const [ours, theirs] = [written, wanted].map(({ columns }) => columns.filter(({ isDropped }) => !isDropped));
   const isAlike = (column: ColumnPlan, other: ColumnPlan): boolean =>
     column.name === other.name &&
     column.isEmpty === other.isEmpty &&
-    sameConversion(column.conversion, other.conversion) &&
+    (sameConversion(column.conversion, other.conversion) || gainsFractions(column.conversion, other.conversion)) &&
     (column.conversion.dataType === "STRING" || (column.unit === other.unit && column.needsUnit === other.needsUnit)) &&
     (!column.hasOddCells || other.hasOddCells === true);
   const restOf = ({ folds, derived }: Plan): string => JSON.stringify([folds, derived]);
   if (ours.length !== theirs.length || restOf(written) !== restOf(wanted)) return "different";
   if (!ours.every((column, at) => isAlike(column, theirs[at]))) return "different";
-  return ours.some((column, at) => theirs[at].hasOddCells && !column.hasOddCells) ? "lacksTexts" : "same";
+  const lacks = (column: ColumnPlan, other: ColumnPlan): boolean =>
+    (other.hasOddCells && !column.hasOddCells) || gainsFractions(column.conversion, other.conversion);
+  return ours.some((column, at) => lacks(column, theirs[at])) ? "amendable" : "same";
 }

@@ -17,6 +17,7 @@ import { SpanWalker } from "./span-walker.ts";
 import { count } from "./tally.ts";
 import { joinCells } from "./times/join-cells.ts";
 import { LocalTimes } from "./times/local-times.ts";
+import { gainsFractions } from "./types/type-rules.ts";
 
 /** A stretch of a table. It ends with the first row that starts at or past `stop`. */
 export interface Range {
@@ -29,6 +30,8 @@ export interface RangeSummary {
   evidence: Evidence;
   /** Absent if there were too many to keep. */
   lateTexts?: LateTexts;
+  /** The positions of the INT32 columns that have had `-0`, which only FLOAT64 tells from 0. */
+  negativeZeros: number[];
   stale: boolean;
   /** Where the next range must start. */
   end: Position;
@@ -46,6 +49,11 @@ export interface ReaderOptions {
   /** Gathers evidence only. */
   isProbe?: boolean;
   onBadRow(fault: Fault): void;
+  /**
+   * Takes the numbers of an INT32 column, batch by batch from its first fraction on, since the batches cannot hold
+   * them. Without it, that fraction overturns the plan.
+   */
+  onFractions?(position: number, firstRow: number, values: Float64Array): void;
 }
 
 /** Thrown at the end of batches whose plan the evidence has overturned. */
@@ -72,6 +80,7 @@ export class TableReader {
   private readonly maker: BatchMaker;
   private readonly spans: SpanWalker;
   private readonly mostRows: number;
+  private readonly negativeZeros = new Set<number>();
   /** Where the last line that was not blank ends. */
   private nextLine: number;
   private nextOffset: number;
@@ -121,6 +130,7 @@ export class TableReader {
     const rowsBefore = range.start.line > plan.layout.start.line ? plan.evidence.rowCount : 0;
     this.maker = new BatchMaker(plan, localTimes, rowsBefore);
     this.writer.stale = options.isProbe ?? false;
+    this.writer.keepsFractions = options.onFractions !== undefined;
     this.spans = new SpanWalker(plan.layout, range.start);
   }
 
@@ -149,6 +159,7 @@ export class TableReader {
         this.spans.endBatch();
         continue;
       }
+      this.setFractionsAside();
       const batch = this.maker.batchOf(builder);
       const isKept = this.options.reusesMemory && (builder.capacity >= this.mostRows || this.isDone);
       if (isKept) builder.isSpent = true;
@@ -173,6 +184,7 @@ export class TableReader {
     return {
       evidence: { ...writer.evidence, names: cursor.names && [...cursor.names], folds },
       lateTexts: this.maker.lateTexts,
+      negativeZeros: [...this.negativeZeros],
       stale: writer.stale || cursor.stale === true,
       end: cursor.position ?? { line: this.nextLine, offset: 0 },
       endsCleanly: cursor.lines?.endsCleanly ?? true,
@@ -183,6 +195,17 @@ export class TableReader {
   close(): Promise<void> {
     this.releaseMemory();
     return this.cursor.close();
+  }
+
+  private setFractionsAside(): void {
+    const { onFractions } = this.options;
+    if (!onFractions) return;
+    const { builder, columns } = this.writer;
+    for (const [position, { conversion }] of this.plan.columns.entries()) {
+      if (gainsFractions(conversion, columns.plans[position].conversion))
+        onFractions(position, this.maker.rowCount, builder.numbersOf(position, false));
+      else if (conversion.dataType === "INT32" && builder.hasNegativeZero(position)) this.negativeZeros.add(position);
+    }
   }
 
   private releaseMemory(): void {

@@ -1,19 +1,12 @@
 // Adds columns to a finished segment, in place and without reading its rows. It must not be committed yet.
 import { open } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  asyncBufferFromFile,
-  type ColumnChunk,
-  type ColumnMetaData,
-  parquetMetadataAsync,
-  type SchemaElement,
-} from "hyparquet";
 import { sparseStrings } from "../../table/batch.ts";
-import type { DataType } from "../../table/schema.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { checksumFile } from "../disk/checksum.ts";
 import { freshHistory, writeChunk, writeRowNumberChunk } from "./chunk.ts";
-import { type Chunk, Encoding, MAGIC, type RowGroup, type SegmentField, writeFooter } from "./metadata.ts";
+import { type Chunk, MAGIC, type RowGroup, writeFooter } from "./metadata.ts";
+import { type Footer, readFooter } from "./read-footer.ts";
 import { ByteSink } from "./sink.ts";
 
 /** A column of text that is null but in a few rows, which rise. */
@@ -21,42 +14,6 @@ export interface SparseColumn {
   name: string;
   rows: number[];
   texts: string[];
-}
-
-interface Footer {
-  fields: SegmentField[];
-  groups: RowGroup[];
-}
-
-/** The Parquet types that have another name here. */
-const RENAMED_TYPES: Record<string, DataType> = {
-  BOOLEAN: "BOOL",
-  FLOAT: "FLOAT32",
-  DOUBLE: "FLOAT64",
-  UTF8: "STRING",
-  TIMESTAMP_MILLIS: "TIMESTAMP",
-};
-
-/** The bounds of a time column go back into the footer as the integers that they are. */
-const RAW_TIMES = { parsers: { timestampFromMilliseconds: (milliseconds: bigint) => milliseconds } };
-
-function fieldOf({ name, type, converted_type }: SchemaElement): SegmentField {
-  return { name, dataType: RENAMED_TYPES[String(converted_type ?? type)] ?? type };
-}
-
-function chunkOf({ meta_data }: ColumnChunk): Chunk {
-  const { statistics = {}, ...metadata } = meta_data as ColumnMetaData;
-  return {
-    offset: Number(metadata.dictionary_page_offset ?? metadata.data_page_offset),
-    dataOffset: Number(metadata.data_page_offset),
-    size: Number(metadata.total_compressed_size),
-    uncompressedSize: Number(metadata.total_uncompressed_size),
-    compressed: metadata.codec !== "UNCOMPRESSED",
-    encoding: Encoding[metadata.encodings[0] as keyof typeof Encoding],
-    nullCount: Number(statistics.null_count),
-    min: statistics.min_value as Chunk["min"],
-    max: statistics.max_value as Chunk["max"],
-  };
 }
 
 /** Replaces the footer. `change` may first add chunks to `sink`, whose bytes go into the file at `start`. */
@@ -67,16 +24,8 @@ async function amend(
 ): Promise<SegmentFile> {
   const path = join(directory, segment.name);
   await using file = await open(path, "r+");
-  const metadata = await parquetMetadataAsync(await asyncBufferFromFile(path), RAW_TIMES);
-  // The footer is followed by its length, in four bytes.
-  const start = segment.bytes - MAGIC.length - 4 - metadata.metadata_length;
-  const footer = {
-    fields: metadata.schema.slice(1).map(fieldOf),
-    groups: metadata.row_groups.map((group) => ({
-      rowCount: Number(group.num_rows),
-      chunks: group.columns.map(chunkOf),
-    })),
-  };
+  const footer = await readFooter(path);
+  const { start } = footer;
   const sink = new ByteSink();
   const { fields, groups } = change(footer, sink, start);
   writeFooter(sink, fields, groups);

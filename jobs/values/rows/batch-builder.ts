@@ -155,6 +155,14 @@ export class BatchBuilder {
     return numbers;
   }
 
+  /** Whether a column of integers has a `-0`. */
+  hasNegativeZero(position: number): boolean {
+    const from = position * this.capacity;
+    const { numbers } = this;
+    for (let slot = from; slot < from + this.rowCount; slot++) if (Object.is(numbers[slot], -0)) return true;
+    return false;
+  }
+
   /** Like the vectors below, it may share the builder's memory, and is valid until that is cleared. */
   valuesOf(position: number, dataType: DataType): Vector {
     const from = position * this.capacity;

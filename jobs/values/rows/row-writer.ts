@@ -12,7 +12,14 @@ import { count } from "../tally.ts";
 import type { LocalTimes } from "../times/local-times.ts";
 import { conversionOf } from "../types/column-type.ts";
 import { readQuantity } from "../types/quantities.ts";
-import { AS_TEXT, kindOfCell, sameConversion, traitsOfValues } from "../types/type-rules.ts";
+import {
+  AS_TEXT,
+  gainsFractions,
+  kindOfCell,
+  readsAlike,
+  sameConversion,
+  traitsOfValues,
+} from "../types/type-rules.ts";
 import { BatchBuilder, EMPTY, NULL_WORD, ODD } from "./batch-builder.ts";
 import { ColumnTable, Take } from "./column-table.ts";
 import { misfitOf } from "./declared-cells.ts";
@@ -42,6 +49,8 @@ export class RowWriter {
   builder: BatchBuilder;
   /** The plan has been overturned: rows are still examined, but what is written is of no use. */
   stale = false;
+  /** Whether fractions among a column's integers are kept aside, and so do not make the rows stale. */
+  keepsFractions = false;
   private readonly plan: Plan;
   private readonly codePage: CodePage | undefined;
   private readonly localTimes: LocalTimes;
@@ -242,17 +251,22 @@ export class RowWriter {
     const isOpen = column.kind === "number" && !column.isStrict && !column.declared?.properties.unit;
     const isFirst = isOpen && !(this.evidence.traits[position] & Trait.NUMBER);
     const unit = isFirst ? readQuantity(this.cells.text(row, position).trim(), ".")?.unit : undefined;
-    if (unit !== undefined) this.change(position, { ...column, unit, needsUnit: true });
+    if (unit !== undefined) this.change(position, { ...column, unit, needsUnit: true }, this.evidence.traits[position]);
     return unit !== undefined;
   }
 
-  private change(position: number, column: ColumnPlan): void {
+  /** `known` are the traits of the cells that have been written. */
+  private change(position: number, column: ColumnPlan, known: number): void {
     const { columns } = this;
     const earlier = columns.plans[position];
     const conversion = conversionOf(column, this.evidence.traits[position], this.plan.rules, this.plan.shown);
     const isOverturned = !sameConversion(conversion, earlier.conversion);
     if (isOverturned || column.kind !== earlier.kind) this.examiner.examineColumn(this.builder, columns, position);
-    this.stale ||= isOverturned || column.isDropped === true || column.isEmpty === true;
+    const staysRight =
+      this.keepsFractions &&
+      gainsFractions(earlier.conversion, conversion) &&
+      readsAlike(earlier.conversion, conversion, known);
+    this.stale ||= (isOverturned && !staysRight) || column.isDropped === true || column.isEmpty === true;
     columns.set(position, { ...column, conversion }, this.evidence.traits[position], this.values.suffixes[position]);
   }
 
@@ -279,7 +293,7 @@ export class RowWriter {
     const known = evidence.traits[position];
     const shown = (traits & ~Trait.SUSPECT) | (this.isVersion(row, position, traits) ? Trait.VERSION : 0);
     addTraits(evidence, position, shown, row.line, () => clip(this.cells.text(row, position)));
-    if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column);
+    if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column, known);
     if (columns.takes[position] >= Take.TEXT) return;
     // `3 A` and `12` are odd in some columns of numbers and values in others.
     if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))

@@ -116,6 +116,15 @@ export function withRoomForFractions(conversion: Conversion, traits: number): Co
   return isInteger ? { ...conversion, dataType: "FLOAT64" } : conversion;
 }
 
+export function gainsFractions(from: Conversion, to: Conversion): boolean {
+  return from.dataType === "INT32" && to.dataType === "FLOAT64";
+}
+
+/** Whether numbers with these traits are the same under both conversions. `1,234` is not, if their marks differ. */
+export function readsAlike(a: Conversion, b: Conversion, traits: number): boolean {
+  return a.decimal === b.decimal || !(traits & (Trait.LONE_POINT | Trait.LONE_COMMA));
+}
+
 export function sameConversion(a: Conversion, b: Conversion): boolean {
   return (
     a.dataType === b.dataType && a.decimal === b.decimal && a.dateOrder === b.dateOrder && a.companion === b.companion
