@@ -77,6 +77,37 @@ test("the fast path and the general reader give the same table", async () => {
   );
 });
 
+test("so they do among many columns of integers", async () => {
+  const stray = fc.constantFrom(
+    "",
+    " 5",
+    '"6"',
+    "-0",
+    "007",
+    "+1",
+    "-999",
+    "1.5",
+    "NA",
+    "OL",
+    "123456789",
+    "3000000000",
+  );
+  const cell = fc.oneof({ weight: 60, arbitrary: fc.integer({ min: -99_999, max: 99_999 }).map(String) }, stray);
+  const rows = fc.array(fc.array(cell, { minLength: 7, maxLength: 7 }), { minLength: 40, maxLength: 40 });
+  await fc.assert(
+    fc.asyncProperty(rows, async (cells) => {
+      const readWith = async (delimiter) => {
+        const filled = cells.map((row) => row.map((text) => text || '""').join(delimiter));
+        const text = [[..."abcdefg"].join(delimiter), ...filled].join("\n");
+        const { tables, findings } = await read(text, { read: { delimiter, headerRow: 1 } });
+        return { findings, tables: tables.map(({ columns, data }) => ({ columns, data })) };
+      };
+      expect(await readWith(";")).toEqual(await readWith("  "));
+    }),
+    { numRuns: tries(60) },
+  );
+});
+
 test("short rows, rows with no value and rows below blank lines are all kept, and the short ones are counted", async () => {
   const row = fc.record({
     value: fc.constantFrom("1.5", "-2", "NaN", "N/A", ""),

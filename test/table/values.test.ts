@@ -6,6 +6,7 @@ import { formatValue } from "../../table/format.ts";
 import { isLongInteger, longInteger } from "../../table/long-integers.ts";
 import { parseValue } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
+import { scanIntegers } from "../../table/scan-integers.ts";
 import { NumberRun, scanCell, scanNumbers, scannedTraits } from "../../table/scan-number.ts";
 import { TimeScanner } from "../../table/scan-time.ts";
 import { checkColumns, uniqueNames } from "../../table/schema.ts";
@@ -76,6 +77,38 @@ test("so does the fast path for thousands marks", () => {
       expect([text, traits, into[0]]).toEqual([text, general.traits, Number(general.plain)]);
     }),
     { numRuns: 10_000 },
+  );
+  expect(taken).toBeGreaterThan(1_000);
+});
+
+test("the fast path for integers takes only those that show nothing but a number", () => {
+  const cell = fc.oneof(
+    { weight: 6, arbitrary: fc.tuple(fc.constantFrom("", "-"), digits(9)).map((parts) => parts.join("")) },
+    fc.constantFrom("0", "-0", "-999", "-9999", "999"),
+    spelledNumber,
+  );
+  let taken = 0;
+  fc.assert(
+    fc.property(fc.array(cell, { minLength: 1, maxLength: 6 }), (cells) => {
+      const [run, into] = [new NumberRun(59, 1, new Int32Array(0)), new Float64Array(cells.length)];
+      scanIntegers(
+        new DataView(new TextEncoder().encode(`${cells.join(";")};    `).buffer),
+        0,
+        cells.length,
+        into,
+        0,
+        run,
+      );
+      const read = cells.slice(0, run.position);
+      taken += read.length;
+      expect([run.start, ...into.subarray(0, read.length)]).toEqual([
+        read.join("").length + read.length,
+        ...read.map(Number),
+      ]);
+      for (const text of read)
+        expect([readNumber(text, ".").traits, /^-9999?$/.test(text)]).toEqual([Trait.NUMBER, false]);
+    }),
+    { numRuns: 5_000 },
   );
   expect(taken).toBeGreaterThan(1_000);
 });

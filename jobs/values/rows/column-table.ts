@@ -24,9 +24,15 @@ export const Take = {
 interface NumberRuns {
   /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
   ends: Int32Array;
+  /** For each column that starts a stretch of integers, the column past it. Otherwise 0. */
+  integerEnds: Int32Array;
   /** For each column, how many of those to its left hold values. */
   valuesBefore: Int32Array;
 }
+
+/** A call of their own pays from this many integers on. */
+const LEAST_INTEGER_RUN = 3;
+const NO_SMALL_INTEGER = Trait.FRACTION | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.WIDE;
 
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
@@ -119,13 +125,22 @@ export class ColumnTable {
     const { takes, marks, holdsValues, width } = this;
     const ends = new Int32Array(width);
     const valuesBefore = new Int32Array(width + 1);
-    for (let at = width - 1; at >= 0; at--) {
-      const joinsNext = takes[at] === Take.NUMBER && takes[at + 1] === Take.NUMBER && marks[at] === marks[at + 1];
-      ends[at] = joinsNext ? ends[at + 1] : at;
+    const integerEnds = new Int32Array(width + 1);
+    for (let at = width - 1, end = width; at >= 0; at--) {
+      if (!this.holdsSmallIntegers(at)) end = at;
+      if (end - at >= LEAST_INTEGER_RUN) integerEnds[at] = end;
+      const isAlike = takes[at] === Take.NUMBER && takes[at + 1] === Take.NUMBER && marks[at] === marks[at + 1];
+      ends[at] = isAlike && integerEnds[at + 1] <= integerEnds[at] ? ends[at + 1] : at;
     }
     for (let at = 0; at < width; at++) valuesBefore[at + 1] = valuesBefore[at] + holdsValues[at];
-    this.knownRuns = { ends, valuesBefore };
+    this.knownRuns = { ends, integerEnds, valuesBefore };
     return this.knownRuns;
+  }
+
+  /** Whether a column has had numbers, and only such as INT32 holds. Its type may be FLOAT64, to fit later files. */
+  private holdsSmallIntegers(position: number): boolean {
+    const isNumber = this.takes[position] === Take.NUMBER && !this.suffixes?.[position];
+    return isNumber && (this.plainTraits[position] & (Trait.NUMBER | NO_SMALL_INTEGER)) === Trait.NUMBER;
   }
 
   /** Whether the first filled cell of a row may begin a comment, or the header again. */

@@ -1,5 +1,6 @@
 import { longInteger, scanLongInteger } from "../../../table/long-integers.ts";
 import { scanBool } from "../../../table/parse.ts";
+import * as integerScanner from "../../../table/scan-integers.ts";
 import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd, areEquallyCut } from "../../formats/delimited/tokenizer.ts";
@@ -11,6 +12,7 @@ import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
+const { scanIntegers } = integerScanner;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
@@ -108,7 +110,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
   const run = new NumberRun(delimiter, capacity, plainTraits);
   run.suffixes = columns.suffixes;
-  const { ends: runEnds, valuesBefore } = columns.runs;
+  const { ends: runEnds, integerEnds, valuesBefore } = columns.runs;
   let rowStart = cursor.at;
   let row = builder.rowCount;
   let line = cursor.line;
@@ -153,7 +155,10 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           const mark = marks[position];
           const groupMark = POINT + COMMA - mark;
           run.groupMark = quoted || groupMark !== delimiter ? groupMark : -1;
-          at = scanNumbers(view, start, quoted || mark !== delimiter ? mark : -1, numbers, slot, run);
+          if (integerEnds[position] > 0 && !quoted && !hasCodes)
+            scanIntegers(view, start, integerEnds[position], numbers, slot, run);
+          if (run.position === position)
+            at = scanNumbers(view, start, quoted || mark !== delimiter ? mark : -1, numbers, slot, run);
           values += valuesBefore[run.position] - valuesBefore[position];
           slot += (run.position - position) * capacity;
           if (at < 0 && run.position > position) {
