@@ -215,7 +215,7 @@ function appendIntegers(vector: IntegerVector, chunk: Chunk): Uint8Array {
   // Deltas are padded to a whole block, which outweighs a few plain values.
   if (deltas === undefined || vector.values.length < 64) return plainIntegers(vector);
   chunk.encoding = Encoding.DELTA_BINARY_PACKED;
-  writeDeltas(page, Number(vector.values[0]), deltas, vector.values.length);
+  writeDeltas(page, vector.values[0], deltas, vector.values.length);
   return NOTHING;
 }
 

@@ -41,7 +41,8 @@ function emptySlots(shift: number): Int32Array {
   return slotSpace.words(count).fill(-1, 0, count);
 }
 
-// The two loops below are alike on purpose: sharing one would cost a call for each value.
+// The two loops below are alike on purpose: sharing one would cost a call for each value. They shift with `>>`,
+// because V8 would keep the result of `>>>` in a double.
 
 /** Values of `stride` words (1 or 2), compared bit for bit. Undefined when too many differ. */
 export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary | undefined {
@@ -49,14 +50,14 @@ export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary
   const limit = entryLimit(count);
   if (limit === 0) return undefined;
   const shift = shiftFor(limit);
-  const mask = -1 >>> shift;
+  const mask = (-1 >>> shift) | 0;
   const slots = emptySlots(shift);
   const codes = codeSpace.words(count + PADDING);
   let size = 0;
   for (let row = 0, at = 0; row < count; row++, at += stride) {
     const low = words[at];
     const high = words[at + stride - 1];
-    let slot = Math.imul(low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b), GOLDEN) >>> shift;
+    let slot = (Math.imul(low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b), GOLDEN) >> shift) & mask;
     let code = slots[slot];
     while (code >= 0 && (lowWords[code] !== low || highWords[code] !== high)) {
       slot = (slot + 1) & mask;
@@ -93,7 +94,7 @@ export function dictionaryOfStrings(vector: StringVector): Dictionary | undefine
   const limit = entryLimit(count);
   if (limit === 0) return undefined;
   const shift = shiftFor(limit);
-  const mask = -1 >>> shift;
+  const mask = (-1 >>> shift) | 0;
   const slots = emptySlots(shift);
   const codes = codeSpace.words(count + PADDING);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -108,7 +109,7 @@ export function dictionaryOfStrings(vector: StringVector): Dictionary | undefine
       (start <= lastWhole ? view.getInt32(start + 4, true) : wordNearEnd(bytes, start + 4)) & HIGH_MASKS[head];
     let hash = low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b);
     for (let at = 8; at < length; at++) hash = (Math.imul(hash, 31) + bytes[start + at]) | 0;
-    let slot = Math.imul(hash + length, GOLDEN) >>> shift;
+    let slot = (Math.imul(hash + length, GOLDEN) >> shift) & mask;
     let code = slots[slot];
     while (code >= 0) {
       const isAlike = lowWords[code] === low && highWords[code] === high && lengths[code] === length;

@@ -15,22 +15,37 @@ const WORD = 2 ** 32;
 const deltaSpace = new Scratch();
 const wordSpace = new Scratch();
 
-function surveyNumbers(values: Int32Array | Float64Array): IntegerSurvey {
+// The two loops below are alike on purpose: one that saw both kinds of array would take twice as long.
+
+function surveyWords(values: Int32Array): IntegerSurvey {
   const deltas = deltaSpace.words(values.length + PADDING);
   let min = values[0];
   let max = min;
   let previous = min;
-  let small = true;
   for (let row = 1; row < values.length; row++) {
     const value = values[row];
     if (value < min) min = value;
     if (value > max) max = value;
-    const delta = value - previous;
-    if (delta > LARGEST_DELTA || delta < -LARGEST_DELTA) small = false;
-    deltas[row - 1] = delta;
+    deltas[row - 1] = value - previous;
     previous = value;
   }
-  return { min, max, deltas: small && Math.abs(values[0]) < 2 ** 51 ? deltas : undefined };
+  return max - min <= LARGEST_DELTA ? { min, max, deltas } : surveyDoubles(new Float64Array(values));
+}
+
+function surveyDoubles(values: Float64Array): IntegerSurvey {
+  const deltas = deltaSpace.words(values.length + PADDING);
+  let min = values[0];
+  let max = min;
+  let longestStep = 0;
+  for (let row = 1; row < values.length; row++) {
+    const value = values[row];
+    const delta = value - values[row - 1];
+    min = Math.min(min, value);
+    max = Math.max(max, value);
+    longestStep = Math.max(longestStep, Math.abs(delta));
+    deltas[row - 1] = delta;
+  }
+  return { min, max, deltas: longestStep <= LARGEST_DELTA ? deltas : undefined };
 }
 
 /** Compares the INT64 values whose two halves begin at the words `a` and `b`, which makes no BigInt. */
@@ -41,14 +56,15 @@ export function isLongBelow(words: Int32Array, a: number, b: number): boolean {
 /** Works on the two halves of each value, which makes no BigInt per cell. */
 function surveyInt64(values: BigInt64Array): IntegerSurvey {
   const words = wordsOf(values);
-  const numbers = new Float64Array(wordSpace.words(words.length).buffer, 0, values.length);
-  let exact = true;
-  for (let row = 0; row < values.length; row++) {
-    const high = words[row * 2 + 1];
-    if (high >= 2 ** 20 || high < -(2 ** 20)) exact = false;
-    numbers[row] = high * WORD + (words[row * 2] >>> 0);
-  }
-  if (exact) return surveyNumbers(numbers);
+  // Nanoseconds since 1970 are too large for a double, but their distances from the first one are not.
+  const distances = new Float64Array(wordSpace.words(words.length).buffer, 0, values.length);
+  const firstHigh = words[1];
+  for (let row = 0; row < distances.length; row++)
+    distances[row] = (words[row * 2 + 1] - firstHigh) * WORD + (words[row * 2] >>> 0);
+  const { min, max, deltas } = surveyDoubles(distances);
+  const base = BigInt(firstHigh) << 32n;
+  if (Number.isSafeInteger(min) && Number.isSafeInteger(max))
+    return { min: base + BigInt(min), max: base + BigInt(max), deltas };
   let least = 0;
   let most = 0;
   for (let at = 2; at < words.length; at += 2) {
@@ -60,7 +76,8 @@ function surveyInt64(values: BigInt64Array): IntegerSurvey {
 
 /** The bounds and steps of one value or more, none of them null. */
 export function surveyIntegers(vector: IntegerVector): IntegerSurvey {
-  return vector.dataType === "INT64" ? surveyInt64(vector.values) : surveyNumbers(vector.values);
+  if (vector.dataType === "INT64") return surveyInt64(vector.values);
+  return vector.dataType === "INT32" ? surveyWords(vector.values) : surveyDoubles(vector.values);
 }
 
 /** The values as Parquet stores them plainly. Good until the next survey. */

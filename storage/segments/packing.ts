@@ -2,12 +2,10 @@
 import type { ByteSink } from "./sink.ts";
 
 const HYBRID_BLOCK = 256;
-const DELTA_BLOCK = 2048;
-const MINIBLOCKS = 8;
-const MINIBLOCK = DELTA_BLOCK / MINIBLOCKS;
+const DELTA_BLOCK = 256;
 
 /** How many words past its last value an array needs, because the encoders pad it to a whole block. */
-export const PADDING = MINIBLOCK;
+export const PADDING = DELTA_BLOCK;
 
 /** Packs `values[start..end] - base` in `width` bits each, up to 31. */
 export function packBits(
@@ -32,7 +30,7 @@ export function packBits(
       view.setInt32(out, word, true);
       out += 4;
       used -= 32;
-      word = value >>> (width - used);
+      word = value >> (width - used);
     }
   }
   view.setInt32(out, word, true);
@@ -66,24 +64,23 @@ export function writeHybrid(sink: ByteSink, values: Int32Array, count: number, w
 export const LARGEST_DELTA = 2 ** 30 - 1;
 
 /** DELTA_BINARY_PACKED for `count` values, of which `deltas[i]` leads from value `i` to the next. */
-export function writeDeltas(sink: ByteSink, first: number, deltas: Int32Array, count: number): void {
-  for (const number of [DELTA_BLOCK, MINIBLOCKS, count]) sink.varint(number);
-  sink.zigzag(first);
+export function writeDeltas(sink: ByteSink, first: number | bigint, deltas: Int32Array, count: number): void {
+  // With one miniblock to a block, a single look at the deltas gives both their base and their width.
+  for (const number of [DELTA_BLOCK, 1, count]) sink.varint(number);
+  sink.longZigzag(BigInt(first));
   for (let start = 0; start < count - 1; start += DELTA_BLOCK) {
     const end = Math.min(start + DELTA_BLOCK, count - 1);
     let least = deltas[start];
-    for (let at = start; at < end; at++) if (deltas[at] < least) least = deltas[at];
-    deltas.fill(least, end, start + Math.ceil((end - start) / MINIBLOCK) * MINIBLOCK);
-    sink.zigzag(least);
-    const widthsAt = sink.length;
-    for (let block = 0; block < MINIBLOCKS; block++) sink.byte(0);
-    for (let from = start, block = 0; from < end; from += MINIBLOCK, block++) {
-      let bits = 0;
-      for (let at = from; at < from + MINIBLOCK; at++) bits |= deltas[at] - least;
-      if (bits === 0) continue;
-      const width = 32 - Math.clz32(bits);
-      sink.bytes[widthsAt + block] = width;
-      packBits(sink, deltas, from, from + MINIBLOCK, least, width);
+    let greatest = least;
+    for (let at = start; at < end; at++) {
+      const delta = deltas[at];
+      if (delta < least) least = delta;
+      if (delta > greatest) greatest = delta;
     }
+    const width = 32 - Math.clz32(greatest - least);
+    sink.zigzag(least);
+    sink.byte(width);
+    if (width > 0)
+      packBits(sink, deltas.fill(least, end, start + DELTA_BLOCK), start, start + DELTA_BLOCK, least, width);
   }
 }

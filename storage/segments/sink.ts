@@ -41,6 +41,12 @@ export class ByteSink {
     this.varint(value < 0 ? -2 * value - 1 : 2 * value);
   }
 
+  longZigzag(value: bigint): void {
+    let rest = (value << 1n) ^ (value >> 63n);
+    for (; rest > 127n; rest >>= 7n) this.byte(Number(rest & 127n) | 128);
+    this.byte(Number(rest));
+  }
+
   append(bytes: Uint8Array): void {
     this.reserve(bytes.length);
     this.bytes.set(bytes, this.length);

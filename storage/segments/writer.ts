@@ -135,7 +135,7 @@ export class SegmentWriter {
   async #writeGroup({ rowCount, vectors }: Batch): Promise<void> {
     const outflow = this.#begin();
     // Whether the table needs row numbers is known only at its end, but Spark finds a row group by where its first
-    // column lies. So every group starts with them, at 9 bytes for 2,048 rows, and the footer may leave them out.
+    // column lies. So every group starts with them, at 2 bytes for 256 rows, and the footer may leave them out.
     this.#rowNumberChunks.push(writeRowNumberChunk(out, outflow.length + out.length, this.#rowCount, rowCount));
     const chunks: Chunk[] = [];
     for (let at = 0; at < vectors.length; at++) {
