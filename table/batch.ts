@@ -80,19 +80,25 @@ export function constantVector(dataType: DataType, value: Value, length: number)
 
 export function vectorLength(vector: Vector): number {
   if (vector.dataType !== "STRING") return vector.values.length;
-  return codedOf(vector)?.codes.length ?? vector.offsets.length - 1;
+  return codedOf(vector)?.codes.length ?? spansOf(vector).length;
 }
 
 export function batchBytes({ vectors }: Batch): number {
   let total = 0;
   for (const vector of vectors) {
-    total += vector.dataType === "STRING" ? textBytes(vector) + vector.offsets.byteLength : vector.values.byteLength;
+    total +=
+      vector.dataType === "STRING" ? textBytes(vector) + (vectorLength(vector) + 1) * 4 : vector.values.byteLength;
   }
   return total;
 }
 
-function textBytes({ offsets }: StringVector): number {
-  return offsets[offsets.length - 1] - offsets[0];
+function textBytes(vector: StringVector): number {
+  const { bounds, stride, length } = spansOf(vector);
+  if (stride === 1) return bounds[length] - bounds[0];
+  const { nulls } = vector;
+  let total = 0;
+  for (let row = 0; row < length; row++) if (!nulls?.[row]) total += bounds[row * 2 + 1] - bounds[row * 2];
+  return total;
 }
 
 export function isNull(vector: Vector, row: number): boolean {
@@ -266,15 +272,44 @@ export interface Coded {
   codes: Int32Array;
 }
 
-type CodedVector = StringVector & { coded: Coded & { text?: StringVector } };
-
-function spelledOut({ coded }: CodedVector): StringVector {
-  coded.text ??= takeVector(coded.dictionary, coded.codes) as StringVector;
-  return coded.text;
+/** Where a column's texts are. Row `i` is `bytes[bounds[i * stride] .. bounds[i * stride + 1]]`, unless it is null. */
+export interface Spans {
+  bytes: Uint8Array;
+  bounds: Int32Array;
+  stride: 1 | 2;
+  length: number;
 }
 
-/** A copy made with `...` gets the text and not the codes, so whoever changes it cannot leave stale codes behind. */
-const CODED_FIELDS: PropertyDescriptorMap & ThisType<CodedVector> = {
+/** What a vector holds whose text is put end to end only if it is asked for, which the writer of segments does not do. */
+interface Deferred {
+  coded?: Coded;
+  spans?: Spans;
+  text?: StringVector;
+}
+
+type DeferredVector = StringVector & { deferred: Deferred };
+
+function joinSpans({ bytes, bounds, length }: Spans, nulls: Uint8Array | undefined): StringVector {
+  const offsets = new Int32Array(length + 1);
+  const starts = new Int32Array(length);
+  for (let row = 0, end = 0; row < length; row++) {
+    starts[row] = bounds[row * 2];
+    if (nulls === undefined || nulls[row] === 0) end += bounds[row * 2 + 1] - starts[row];
+    offsets[row + 1] = end;
+  }
+  return { dataType: "STRING", bytes: gatherText(bytes, starts, offsets), offsets };
+}
+
+function spelledOut({ deferred, nulls }: DeferredVector): StringVector {
+  const { coded, spans } = deferred;
+  deferred.text ??= coded
+    ? (takeVector(coded.dictionary, coded.codes) as StringVector)
+    : joinSpans(spans as Spans, nulls);
+  return deferred.text;
+}
+
+/** A copy made with `...` gets the text and not its source, so whoever changes it cannot leave stale codes behind. */
+const DEFERRED_FIELDS: PropertyDescriptorMap & ThisType<DeferredVector> = {
   bytes: {
     enumerable: true,
     get() {
@@ -289,17 +324,28 @@ const CODED_FIELDS: PropertyDescriptorMap & ThisType<CodedVector> = {
   },
 };
 
-/**
- * Like `takeVector`, for a few texts that many rows repeat. The rows' text is put together only if it is asked for,
- * which the writer of segments does not do.
- */
-export function takeFromDictionary(dictionary: StringVector, codes: Int32Array, nulls?: Uint8Array): StringVector {
-  const fields = { coded: { value: { dictionary, codes } }, ...CODED_FIELDS };
+function deferredVector(deferred: Deferred, nulls: Uint8Array | undefined): StringVector {
+  const fields = { deferred: { value: deferred }, ...DEFERRED_FIELDS };
   return Object.defineProperties({ dataType: "STRING", nulls }, fields) as StringVector;
 }
 
+/** Like `takeVector`, for a few texts that many rows repeat. */
+export function takeFromDictionary(dictionary: StringVector, codes: Int32Array, nulls?: Uint8Array): StringVector {
+  return deferredVector({ coded: { dictionary, codes } }, nulls);
+}
+
+/** Texts that lie among others in `bytes`, given by a start and an end for each row. It shares their memory. */
+export function takeSpans(bytes: Uint8Array, bounds: Int32Array, nulls?: Uint8Array): StringVector {
+  return deferredVector({ spans: { bytes, bounds, stride: 2, length: bounds.length / 2 } }, nulls);
+}
+
 export function codedOf(vector: Vector): Coded | undefined {
-  return (vector as Partial<CodedVector>).coded;
+  return (vector as Partial<DeferredVector>).deferred?.coded;
+}
+
+export function spansOf(vector: StringVector): Spans {
+  const spans = (vector as Partial<DeferredVector>).deferred?.spans;
+  return spans ?? { bytes: vector.bytes, bounds: vector.offsets, stride: 1, length: vector.offsets.length - 1 };
 }
 
 /** The same rows in batches of at least this many bytes, but for the last. */

@@ -3,7 +3,9 @@ import {
   codedOf,
   type FixedVector,
   type StringVector,
+  spansOf,
   takeFromDictionary,
+  takeSpans,
   takeVector,
   type Vector,
   vectorLength,
@@ -145,6 +147,13 @@ function startPageOf(vector: Vector): Vector {
     const { values } = startPageOf({ dataType: "INT32", values: coded.codes, nulls }) as FixedVector;
     return takeFromDictionary(coded.dictionary, values as Int32Array);
   }
+  const spans = nulls && vector.dataType === "STRING" ? spansOf(vector) : undefined;
+  if (spans?.stride === 2) {
+    // A start and an end move together, as one value of eight bytes.
+    const pairs = new BigInt64Array(spans.bounds.buffer, spans.bounds.byteOffset, spans.length);
+    const { values } = startPageOf({ dataType: "INT64", values: pairs, nulls }) as FixedVector;
+    return takeSpans(spans.bytes, wordsOf(values));
+  }
   const runEnds = nulls && runEndsOf(nulls);
   if (runEnds) return startPageByRuns(vector, nulls, runEnds);
   const present = startPage(vectorLength(vector), nulls);
@@ -152,13 +161,14 @@ function startPageOf(vector: Vector): Vector {
 }
 
 /** Writes the first `count` strings, or those of the given rows, each after its length. */
-function appendStrings(sink: ByteSink, { bytes, offsets }: StringVector, count: number, rows?: Int32Array): void {
+function appendStrings(sink: ByteSink, vector: StringVector, count: number, rows?: Int32Array): void {
+  const { bytes, bounds, stride } = spansOf(vector);
   const from = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const lastWord = bytes.length - 4;
   for (let entry = 0; entry < count; entry++) {
     const row = rows === undefined ? entry : rows[entry];
-    const end = offsets[row + 1];
-    let at = offsets[row];
+    const end = bounds[row * stride + 1];
+    let at = bounds[row * stride];
     sink.reserve(end - at + 8);
     const { view } = sink;
     view.setInt32(sink.length, end - at, true);

@@ -1,4 +1,4 @@
-import { codedOf, type StringVector } from "../../table/batch.ts";
+import { codedOf, type StringVector, spansOf } from "../../table/batch.ts";
 import { PADDING } from "./packing.ts";
 import { Scratch } from "./sink.ts";
 
@@ -89,8 +89,7 @@ function wordNearEnd(bytes: Uint8Array, at: number): number {
 export function dictionaryOfStrings(vector: StringVector): Dictionary | undefined {
   const coded = codedOf(vector);
   if (coded) return dictionaryOfWords(coded.codes, 1);
-  const { bytes, offsets } = vector;
-  const count = offsets.length - 1;
+  const { bytes, bounds, stride, length: count } = spansOf(vector);
   const limit = entryLimit(count);
   if (limit === 0) return undefined;
   const shift = shiftFor(limit);
@@ -101,8 +100,8 @@ export function dictionaryOfStrings(vector: StringVector): Dictionary | undefine
   const lastWhole = bytes.length - 8;
   let size = 0;
   for (let row = 0; row < count; row++) {
-    const start = offsets[row];
-    const length = offsets[row + 1] - start;
+    const start = bounds[row * stride];
+    const length = bounds[row * stride + 1] - start;
     const head = Math.min(length, 8);
     const low = (start <= lastWhole ? view.getInt32(start, true) : wordNearEnd(bytes, start)) & LOW_MASKS[head];
     const high =
@@ -113,7 +112,7 @@ export function dictionaryOfStrings(vector: StringVector): Dictionary | undefine
     let code = slots[slot];
     while (code >= 0) {
       const isAlike = lowWords[code] === low && highWords[code] === high && lengths[code] === length;
-      if (isAlike && (length <= 8 || sameBytes(bytes, offsets[rows[code]] + 8, start + 8, length - 8))) break;
+      if (isAlike && (length <= 8 || sameBytes(bytes, bounds[rows[code] * stride] + 8, start + 8, length - 8))) break;
       slot = (slot + 1) & mask;
       code = slots[slot];
     }

@@ -1,5 +1,4 @@
-import { type StringVector, sparseStrings, type Vector } from "../../../table/batch.ts";
-import { gatherText } from "../../../table/gather-text.ts";
+import { type StringVector, sparseStrings, takeSpans, type Vector } from "../../../table/batch.ts";
 import type { DataType } from "../../../table/schema.ts";
 
 /** What the null mask holds: for an empty cell, for a word like `N/A`, and for an odd cell, whose slot spans its text. */
@@ -168,7 +167,8 @@ export class BatchBuilder {
     const from = position * this.capacity;
     const values = this.numbers.subarray(from, from + this.rowCount);
     const nulls = this.nullsOf(position);
-    if (dataType === "STRING") return this.stringsOf(from, nulls);
+    if (dataType === "STRING")
+      return takeSpans(this.text, this.spans.subarray(from * 2, (from + this.rowCount) * 2), nulls);
     if (dataType === "BOOL") return { dataType, values: flagsOf(values), nulls };
     if (dataType === "INT32") return { dataType, values: integersOf(values), nulls };
     if (dataType === "INT64") return { dataType, values: this.longsOf(values, from), nulls };
@@ -194,23 +194,6 @@ export class BatchBuilder {
     if (!this.hasNulls[position]) return undefined;
     const nulls = this.maskOf(position);
     return nulls.includes(EMPTY) || nulls.includes(NULL_WORD) || nulls.includes(ODD) ? nulls : undefined;
-  }
-
-  private stringsOf(from: number, nulls: Uint8Array | undefined): StringVector {
-    const { spans, text, rowCount } = this;
-    const offsets = new Int32Array(rowCount + 1);
-    const starts = new Int32Array(rowCount);
-    for (let row = 0, span = from * 2, end = 0; row < rowCount; row++, span += 2) {
-      starts[row] = spans[span];
-      if (nulls === undefined || nulls[row] === 0) end += spans[span + 1] - spans[span];
-      offsets[row + 1] = end;
-    }
-    // The cells of a table's only text column lie end to end already.
-    const bytes =
-      offsets[rowCount] === this.textEnd
-        ? new Uint8Array(text.subarray(0, this.textEnd))
-        : gatherText(text, starts, offsets);
-    return { dataType: "STRING", bytes, offsets, nulls };
   }
 
   private longsOf(values: Float64Array, from: number): BigInt64Array {

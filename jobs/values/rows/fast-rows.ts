@@ -27,12 +27,14 @@ const { WIDE, ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
 const NUMERIC = Trait.NUMBER | Trait.CODE;
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 
-/** How many of four bytes come before a control byte, or the one that `delimiters` holds four times. */
-const bytesBeforeStop = (word: number, delimiters: number): number => {
+/** Marks the first of four bytes that is a control byte, or the one that `delimiters` holds four times. 0 if none is. */
+const stopsIn = (word: number, delimiters: number): number => {
   const other = word ^ delimiters;
-  const stops = (((other - 0x01010101) & ~other) | ((word - 0x20202020) & ~word)) & 0x80808080;
-  return (32 - Math.clz32(~stops & (stops - 1))) >> 3;
+  return (((other - 0x01010101) & ~other) | ((word - 0x20202020) & ~word)) & 0x80808080;
 };
+
+/** How many bytes come before that mark. */
+const bytesBefore = (stops: number): number => (31 - Math.clz32(stops & -stops)) >> 3;
 
 /** Whether a cell that `stop` closes can end before this byte. */
 const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte === LF || byte === CR;
@@ -40,7 +42,8 @@ const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte 
 /** Whether the line at `start` ends before a delimiter comes. A tab or another control byte leaves that unknown. */
 const isUncut = (view: DataView, start: number, delimiters: number): boolean => {
   let at = start;
-  for (let count = 4; count === 4; at += count) count = bytesBeforeStop(view.getInt32(at, true), delimiters);
+  while (stopsIn(view.getInt32(at, true), delimiters) === 0) at += 4;
+  at += bytesBefore(stopsIn(view.getInt32(at, true), delimiters));
   return view.getUint8(at) === LF || view.getUint8(at) === CR;
 };
 
@@ -202,11 +205,16 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         const from = out;
         const stops = quoted ? QUOTES : delimiters;
         for (;;) {
-          for (let count = 4; count === 4; at += count, out += count) {
+          // Each step is a whole word, so that the next load need not wait for this one's result.
+          let found = 0;
+          for (; found === 0; at = (at + 4) | 0, out = (out + 4) | 0) {
             const word = view.getInt32(at, true);
             textView.setInt32(out, word, true);
-            count = bytesBeforeStop(word, stops);
+            found = stopsIn(word, stops);
           }
+          const excess = 4 - bytesBefore(found);
+          at -= excess;
+          out -= excess;
           byte = bytes[at];
           if (!quoted || (byte === QUOTE && bytes[at + 1] !== QUOTE)) break;
           if (byte === LF || byte === CR) {
