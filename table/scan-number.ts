@@ -23,6 +23,10 @@ const MARKS_IN_IP_ADDRESS = 3;
 /** How many bytes `scanNumbers` may look at past a number's end. */
 const LOOKAHEAD = 4;
 
+/** `e`, or Fortran's `D` before a sign. Without one, that may begin a unit such as `dB`. */
+const startsExponent = (view: DataView, at: number, byte: number): boolean =>
+  (byte | 33) === 101 && ((byte & 1) === 1 || ((view.getUint8(at + 1) - 43) & ~2) === 0);
+
 /** The traits of the number that `scanNumbers` last read. */
 export const scannedTraits = lastTraits;
 
@@ -132,16 +136,16 @@ export function scanNumbers(
       power = afterMark - at;
       byte = view.getUint8(at);
       if (power === 0 && (whole === 0 || mark === 44)) break;
-      if (power === -3 && whole > 0 && whole <= 3 && view.getUint8(first) !== 48 && (byte | 32) !== 101) {
+      if (power === -3 && whole > 0 && whole <= 3 && view.getUint8(first) !== 48 && !startsExponent(view, at, byte)) {
         traits |= mark === 46 ? LONE_POINT : LONE_COMMA;
       } else traits |= FRACTION | (mark === 46 ? POINT : COMMA);
     } else if (whole === 0) break;
-    else if ((byte | 32) !== 101) {
+    else if (!startsExponent(view, at, byte)) {
       if (sign === 48 && whole > 1) traits |= value === 0 ? PADDED : PADDED | Trait.PADDED_DIGITS;
       if (value > 2147483647 + isNegative) traits |= WIDE;
     }
 
-    if ((byte | 32) === 101) {
+    if (startsExponent(view, at, byte)) {
       if (isGrouped) break;
       if (view.getInt32(start, true) === MINUS_NINE_POINT_NINE) traits |= SUSPECT;
       const exponentSign = view.getUint8(++at);

@@ -26,7 +26,7 @@ const spelledNumber = fc.oneof(
       digits(12),
       fc.constantFrom("", ".", ","),
       digits(12),
-      fc.constantFrom("", "e", "E-", "e+"),
+      fc.constantFrom("", "e", "E-", "e+", "D+", "d-", "D"),
       digits(3),
     )
     .map((parts) => parts.join("")),
@@ -40,7 +40,7 @@ test("the fast path gives the general parser's traits, and Number()'s value, or 
       const traits = scanCell(Buffer.from(text), 0, text.length, mark.charCodeAt(0), into);
       if (traits === 0) return;
       taken++;
-      expect(into[0]).toBe(Number(text.replace(",", ".")));
+      expect(into[0]).toBe(Number(text.replace(",", ".").replace(/d/i, "e")));
       const general = readNumber(text, mark);
       expect([traits, into[0]]).toEqual([general.traits, Number(general.plain)]);
     }),
