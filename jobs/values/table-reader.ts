@@ -9,6 +9,7 @@ import { fitOf, hasOneOddCell, isRowLabel, kindOf, sift } from "../layout/sieve.
 import { CellReader } from "./cell-reader.ts";
 import { type Evidence, LINES_KEPT, NOTES_KEPT } from "./evidence.ts";
 import type { Plan } from "./plan.ts";
+import { isShort } from "./rows/accept-row.ts";
 import { BatchMaker, type LateTexts } from "./rows/batch-maker.ts";
 import { takePlainRecords } from "./rows/fast-records.ts";
 import { takePlainRows } from "./rows/fast-rows.ts";
@@ -419,7 +420,7 @@ export class TableReader {
     if (fault) {
       const text = textOf(cells ?? currentCells(cursor, writer.cells), cursor.lines?.rowText());
       this.options.onBadRow({ ...fault, line: row.line, text });
-    } else if (writer.isShort(row.count)) count(writer.evidence.shortRows, row.line);
+    } else if (isShort(writer, row.count)) count(writer.evidence.shortRows, row.line);
   }
 }
 

@@ -6,6 +6,7 @@ import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd, areEquallyCut } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
 import { LINES_KEPT } from "../evidence.ts";
+import { acceptsRow, isShort } from "./accept-row.ts";
 import { EMPTY, ODD } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
@@ -261,7 +262,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     if (bytes[at] !== LF && bytes[at] !== CR) break;
     const cellCount = position;
     // Between spaces, only their places show which cells a short row lacks.
-    if (spaced && writer.isShort(cellCount)) break;
+    if (spaced && isShort(writer, cellCount)) break;
     for (; position < width; position++) {
       nulls[position * capacity + row] = EMPTY;
       hasNulls[position] = 1;
@@ -270,7 +271,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     const mayBeRows = innerLines > 0 && (cellCount === 1 || !isUncut(view, lastLineStart, delimiters));
     if (mayBeRows && areEquallyCut(bytes, rowStart, at, delimiter)) break;
     lines[row] = line + blankLines;
-    if (!writer.acceptsRow(row, cellCount, values, blankLines > 0)) break;
+    if (!acceptsRow(writer, row, cellCount, values, blankLines > 0)) break;
     row++;
     line += blankLines + 1 + innerLines;
     textEnd = out;

@@ -4,11 +4,9 @@ import { Trait } from "../../../table/traits.ts";
 import type { CodePage } from "../../formats/delimited/code-page.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { Layout } from "../../layout/layout.ts";
-import { isValue, Look } from "../../layout/line.ts";
 import type { CellReader } from "../cell-reader.ts";
 import { addTraits, addUnit, type Evidence, startingEvidence } from "../evidence.ts";
 import type { ColumnPlan, Plan } from "../plan.ts";
-import { count } from "../tally.ts";
 import type { LocalTimes } from "../times/local-times.ts";
 import { conversionOf } from "../types/column-type.ts";
 import { readQuantity } from "../types/quantities.ts";
@@ -20,6 +18,7 @@ import {
   sameConversion,
   traitsOfValues,
 } from "../types/type-rules.ts";
+import { acceptsRow } from "./accept-row.ts";
 import { BatchBuilder, EMPTY, NULL_WORD, ODD } from "./batch-builder.ts";
 import { ColumnTable, Take } from "./column-table.ts";
 import { misfitOf } from "./declared-cells.ts";
@@ -118,61 +117,6 @@ export class RowWriter {
       this.builder.forgetRow();
     }
     return fault;
-  }
-
-  /** Whether a line of text ends before the columns that the others fill. */
-  isShort(cellCount: number): boolean {
-    return this.layout.dialect !== undefined && cellCount < this.layout.usualCount && cellCount < this.columns.width;
-  }
-
-  /**
-   * Whether the cells that were just put into the batch at `row` are surely data. The fast path and the general reader
-   * both ask this, and leave any other row to the judge. `valueCount` counts the filled cells in columns of values.
-   * A short row that it accepts is tallied, so the caller must keep that row.
-   */
-  acceptsRow(row: number, cellCount: number, valueCount: number, afterBlank = false): boolean {
-    const { columns, builder } = this;
-    const { keyPosition, headerKeys } = this.layout;
-    if (keyPosition >= 0 && builder.nulls[keyPosition * builder.capacity + row] === EMPTY) return false;
-    const isShort = this.isShort(cellCount);
-    if (!isShort && !afterBlank) {
-      if (!columns.hasValueColumns) return this.startsAsRow(row);
-      // A step of a test may have a verdict and no value.
-      return valueCount > 0 || (this.flawlessCells(row) > 1 && this.startsAsRow(row));
-    }
-    // Such a line may be a note, or begin another table, so more is asked of it.
-    if (valueCount === 0 || this.flawlessCells(row) === 0) return false;
-    if (isShort && (afterBlank || headerKeys.length === 0)) return false;
-    if (isShort) count(this.evidence.shortRows, builder.lines[row]);
-    return true;
-  }
-
-  /** How many of a row's cells are filled, or 0 if any may be unlike those above it. */
-  private flawlessCells(row: number): number {
-    const { nulls, capacity } = this.builder;
-    const { keyPosition, looks } = this.layout;
-    const { takes, width } = this.columns;
-    if (keyPosition !== 0 || (looks[0] !== Look.WORD && takes[0] >= Take.TEXT)) return 0;
-    let filled = 0;
-    for (let position = 0, slot = row; position < width; position++, slot += capacity) {
-      // Text in a column of values may not have been examined.
-      const mayBeWord = nulls[slot] === 0 && takes[position] >= Take.TEXT && isValue(looks[position]);
-      if (nulls[slot] === ODD || mayBeWord) return 0;
-      if (nulls[slot] !== EMPTY) filled++;
-    }
-    return filled;
-  }
-
-  /** With no values to miss, a header or a comment among the rows shows only by the text of its first filled cell. */
-  private startsAsRow(row: number): boolean {
-    const { columns } = this;
-    const { nulls, spans, text, capacity } = this.builder;
-    for (let position = 0, slot = row; position < columns.width; position++, slot += capacity) {
-      if (nulls[slot] === ODD) return !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
-      if (nulls[slot] === 0)
-        return columns.takes[position] < Take.TEXT || !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
-    }
-    return false;
   }
 
   /** For the fast path: whether text that it has put into the batch shows nothing new, and is no null. */
@@ -377,7 +321,7 @@ export class RowWriter {
       values += columns.holdsValues[position];
     }
     builder.lines[builder.rowCount] = row.line;
-    if (!plain || !(isTrusted || this.acceptsRow(builder.rowCount, cellCount, values))) {
+    if (!plain || !(isTrusted || acceptsRow(this, builder.rowCount, cellCount, values))) {
       builder.textEnd = textStart;
       return false;
     }
