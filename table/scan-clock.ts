@@ -104,9 +104,24 @@ export class ClockScanner {
   }
 
   protected clock(): boolean {
+    const { bytes, at } = this;
+    // The usual `h:mm:ss` is read in place, which takes half the time of moving over its bytes.
+    const colon = bytes[at + 1] === COLON ? at + 1 : at + 2;
+    if (colon + 6 > this.limit || bytes[colon] !== COLON || bytes[colon + 3] !== COLON || this.stop === COLON)
+      return this.anyClock();
+    const hour = colon > at + 1 ? pair(bytes, at) : isDigit(bytes[at]) ? bytes[at] - 48 : -1;
+    const minute = pair(bytes, colon + 1);
+    const second = pair(bytes, colon + 4);
+    if ((hour | minute | second) < 0) return this.anyClock();
+    this.at = colon + 6;
+    if (bytes[colon + 6] > SPACE) this.fraction();
+    return this.endClock(hour, minute, second);
+  }
+
+  private anyClock(): boolean {
     // Four digits after a dash or a space are as likely a serial number.
     const isAnnounced = this.bytes[this.at - 1] === 84 || this.bytes[this.at - 1] === COLON;
-    let hour = this.number(2);
+    const hour = this.number(2);
     if (this.digits === 0) return false;
     const next = this.peek();
     const separator = next === COLON || next === POINT || next === DASH ? next : 0;
@@ -119,11 +134,16 @@ export class ClockScanner {
       if (this.digits < (separator === COLON ? 1 : 2)) return false;
       this.fraction();
     } else if (separator === DASH) return false;
+    return this.endClock(hour, minute, second);
+  }
+
+  /** Reads what may follow the seconds and their fraction, and adds all that up. */
+  private endClock(shownHour: number, minute: number, second: number): boolean {
     // Most times end here, and need not be searched for more.
     const goesOn = this.peek() >= SPACE;
     const half = goesOn ? this.halfOfDay() : -1;
-    if (half >= 0 && hour > 12) return false;
-    if (half >= 0) hour = (hour % 12) + half;
+    if (half >= 0 && shownHour > 12) return false;
+    const hour = half < 0 ? shownHour : (shownHour % 12) + half;
     this.milliseconds += ((hour * 60 + minute) * 60 + second) * 1000;
     // Loggers write the end of a day as 24:00.
     if (minute > 59 || second > 59 || this.milliseconds > DAY_MS) return false;
@@ -218,6 +238,13 @@ export class ClockScanner {
     return undefined;
   }
 }
+
+/** Two digits as a number, or -1. */
+export const pair = (bytes: Uint8Array, at: number): number => {
+  const tens = bytes[at] - 48;
+  const ones = bytes[at + 1] - 48;
+  return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
+};
 
 export function isDigit(byte: number): boolean {
   return byte >= 48 && byte <= 57;

@@ -1,9 +1,12 @@
 import { isWeekdayName, monthNamed } from "./calendar-names.ts";
-import { ClockScanner, isDigit, isLetter } from "./scan-clock.ts";
+import * as clockScanner from "./scan-clock.ts";
+import { ClockScanner } from "./scan-clock.ts";
 import { Trait } from "./traits.ts";
 
 export type DateOrder = "DMY" | "MDY" | "YMD";
 
+// V8 folds a module's own constants into the code, but looks imports up at each use.
+const { isDigit, isLetter, pair } = clockScanner;
 const { TIME, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, YEAR_EITHER_END, YEAR_USUALLY_LAST, YEAR_LAST } = Trait;
 const { ZONED, TIME_OF_DAY } = Trait;
 const CR = 13;
@@ -307,13 +310,6 @@ export class TimeScanner extends ClockScanner {
 
 /** Whether the byte is a letter, or part of a character beyond ASCII. */
 const startsWord = (byte: number): boolean => isLetter(byte) || byte > 127;
-
-/** Two digits as a number, or -1. */
-const pair = (bytes: Uint8Array, at: number): number => {
-  const tens = bytes[at] - 48;
-  const ones = bytes[at + 1] - 48;
-  return tens >>> 0 > 9 || ones >>> 0 > 9 ? -1 : tens * 10 + ones;
-};
 
 export function fullYear(shortYear: number): number {
   return shortYear + (shortYear < FIRST_SHORT_YEAR_OF_1900S ? 2000 : 1900);
