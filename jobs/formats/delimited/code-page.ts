@@ -44,14 +44,16 @@ export class CodePage {
   }
 
   /** Whether the bytes are the same in UTF-8. */
-  leaves(bytes: Uint8Array, start: number, end: number): boolean {
-    for (let at = start; at < end; at++) if (bytes[at] > 127) return false;
-    return true;
+  leaves(view: DataView, start: number, end: number): boolean {
+    let bits = 0;
+    let at = start;
+    for (; at + 4 <= end; at += 4) bits |= view.getInt32(at, true);
+    for (; at < end; at++) bits |= view.getUint8(at);
+    return (bits & 0x80808080) === 0;
   }
 
   /** Makes a cell UTF-8 where it stands, and returns its new end. It may grow to three times its length. */
   convert(bytes: Buffer, start: number, end: number): number {
-    if (this.leaves(bytes, start, end)) return end;
     if (end - start > LONGEST_KNOWN_CELL) return start + bytes.write(this.decode(bytes.subarray(start, end)), start);
     const { utf8 } = this.recall(bytes, start, end);
     for (let at = 0; at < utf8.length; at++) bytes[start + at] = utf8[at];

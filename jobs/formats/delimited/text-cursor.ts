@@ -56,7 +56,7 @@ export class TextCursor extends FileWindow implements RowCursor, TextLines {
       next = this.tokenizer.read(this.bytes, this.at, this.limit, true, this.row);
       this.endsCleanly = false;
     }
-    if (this.codePage && !this.codePage.leaves(this.bytes, this.at, next)) {
+    if (this.codePage && !this.codePage.leaves(this.view, this.at, next)) {
       const record = Buffer.from(this.codePage.decode(this.bytes.subarray(this.at, next)));
       this.row.reset(this.line);
       this.tokenizer.read(record, 0, record.length, true, this.row);

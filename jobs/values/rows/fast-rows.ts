@@ -178,7 +178,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], closer);
           // The scanner knows the names of months only in UTF-8.
-          if (codePage && !codePage.leaves(bytes, start, at)) break rows;
+          if (codePage && !codePage.leaves(view, start, at)) break rows;
           traits = times.traits;
           if (traits & DOUBTFUL_YEAR && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
@@ -231,7 +231,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           if (out === from) break rows;
           while (text[out - 1] === SPACE) out--;
         }
-        if (codePage) out = codePage.convert(text, from, out);
+        if (codePage && !codePage.leaves(textView, from, out)) out = codePage.convert(text, from, out);
         spans[slot * 2] = from;
         spans[slot * 2 + 1] = out;
         if (
