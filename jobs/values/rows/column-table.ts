@@ -1,7 +1,8 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
-import { NO_SUFFIX, type Suffix } from "../../../table/suffix.ts";
+import { NO_SUFFIX, type Suffix, suffixOf } from "../../../table/suffix.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { Zone } from "../../../table/zone.ts";
+import type { CodePage } from "../../formats/delimited/code-page.ts";
 import type { Layout } from "../../layout/layout.ts";
 import { Look } from "../../layout/line.ts";
 import type { ColumnPlan } from "../plan.ts";
@@ -23,9 +24,15 @@ export const Take = {
 interface NumberRuns {
   /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
   ends: Int32Array;
+  /** For each column that starts a stretch of integers, the column past it. Otherwise 0. */
+  integerEnds: Int32Array;
   /** For each column, how many of those to its left hold values. */
   valuesBefore: Int32Array;
 }
+
+/** A call of their own pays from this many integers on. */
+const LEAST_INTEGER_RUN = 3;
+const NO_SMALL_INTEGER = Trait.FRACTION | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.WIDE;
 
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
@@ -48,13 +55,15 @@ export class ColumnTable {
   readonly keepsOdd: Uint8Array;
   /** The one of the `USUAL_CODES` that a column has had, or 0. */
   readonly suspects: Int32Array;
-  /** For each column of quantities, what may follow its numbers. Absent if there is no such column. */
+  /** For each column of quantities, what may follow its numbers in the file. Absent if there is no such column. */
   suffixes: (Suffix[] | undefined)[] | undefined;
   private knownRuns: NumberRuns | undefined;
   private readonly layout: Layout;
+  private readonly codePage: CodePage | undefined;
   private readonly headerLabels: Buffer[];
 
-  constructor(layout: Layout, width: number) {
+  constructor(layout: Layout, width: number, codePage: CodePage | undefined) {
+    this.codePage = codePage;
     this.layout = layout;
     this.width = width;
     this.takes = new Uint8Array(width);
@@ -101,9 +110,14 @@ export class ColumnTable {
     if (this.takes[position] !== Take.NUMBER || !(column.needsUnit || column.hasUnitsInCells)) return;
     // Only between quotes can a unit hold the delimiter, and the general reader knows where those stand.
     const delimiter = this.layout.dialect?.delimiter.charCodeAt(0) ?? -1;
-    const plainUnits = met.filter(({ bytes }) => !bytes.includes(delimiter));
+    const plainUnits = met.filter(({ bytes }) => !bytes.includes(delimiter)).map((suffix) => this.asInFile(suffix));
     this.suffixes ??= Array.from({ length: this.width });
     this.suffixes[position] = column.needsUnit ? plainUnits : [...plainUnits, NO_SUFFIX];
+  }
+
+  private asInFile(suffix: Suffix): Suffix {
+    const bytes = this.codePage?.encode(Buffer.from(suffix.bytes).toString());
+    return bytes ? suffixOf(new Uint8Array(bytes), suffix.unit, suffix.shift) : suffix;
   }
 
   get runs(): NumberRuns {
@@ -111,13 +125,22 @@ export class ColumnTable {
     const { takes, marks, holdsValues, width } = this;
     const ends = new Int32Array(width);
     const valuesBefore = new Int32Array(width + 1);
-    for (let at = width - 1; at >= 0; at--) {
-      const joinsNext = takes[at] === Take.NUMBER && takes[at + 1] === Take.NUMBER && marks[at] === marks[at + 1];
-      ends[at] = joinsNext ? ends[at + 1] : at;
+    const integerEnds = new Int32Array(width + 1);
+    for (let at = width - 1, end = width; at >= 0; at--) {
+      if (!this.holdsSmallIntegers(at)) end = at;
+      if (end - at >= LEAST_INTEGER_RUN) integerEnds[at] = end;
+      const isAlike = takes[at] === Take.NUMBER && takes[at + 1] === Take.NUMBER && marks[at] === marks[at + 1];
+      ends[at] = isAlike && integerEnds[at + 1] <= integerEnds[at] ? ends[at + 1] : at;
     }
     for (let at = 0; at < width; at++) valuesBefore[at + 1] = valuesBefore[at] + holdsValues[at];
-    this.knownRuns = { ends, valuesBefore };
+    this.knownRuns = { ends, integerEnds, valuesBefore };
     return this.knownRuns;
+  }
+
+  /** Whether a column has had numbers, and only such as INT32 holds. Its type may be FLOAT64, to fit later files. */
+  private holdsSmallIntegers(position: number): boolean {
+    const isNumber = this.takes[position] === Take.NUMBER && !this.suffixes?.[position];
+    return isNumber && (this.plainTraits[position] & (Trait.NUMBER | NO_SMALL_INTEGER)) === Trait.NUMBER;
   }
 
   /** Whether the first filled cell of a row may begin a comment, or the header again. */

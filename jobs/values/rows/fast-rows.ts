@@ -1,16 +1,19 @@
 import { longInteger, scanLongInteger } from "../../../table/long-integers.ts";
 import { scanBool } from "../../../table/parse.ts";
+import * as integerScanner from "../../../table/scan-integers.ts";
 import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
 import { afterLineEnd, areEquallyCut } from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
 import { LINES_KEPT } from "../evidence.ts";
+import { acceptsRow, isShort } from "./accept-row.ts";
 import { EMPTY, ODD } from "./batch-builder.ts";
 import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
+const { scanIntegers } = integerScanner;
 const LF = 10;
 const CR = 13;
 const SPACE = 32;
@@ -18,17 +21,21 @@ const QUOTE = 34;
 const COMMA = 44;
 const POINT = 46;
 const QUOTES = QUOTE * 0x01010101;
+/** How many bytes of UTF-8 one byte of a code page may become. */
+const LONGEST_CHARACTER = 3;
 const { NUMBER, TIME, BOOL, EXAMINED_TEXT } = Take;
 const { WIDE, ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
 const NUMERIC = Trait.NUMBER | Trait.CODE;
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
 
-/** How many of four bytes come before a control byte, or the one that `delimiters` holds four times. */
-const bytesBeforeStop = (word: number, delimiters: number): number => {
+/** Marks the first of four bytes that is a control byte, or the one that `delimiters` holds four times. 0 if none is. */
+const stopsIn = (word: number, delimiters: number): number => {
   const other = word ^ delimiters;
-  const stops = (((other - 0x01010101) & ~other) | ((word - 0x20202020) & ~word)) & 0x80808080;
-  return (32 - Math.clz32(~stops & (stops - 1))) >> 3;
+  return (((other - 0x01010101) & ~other) | ((word - 0x20202020) & ~word)) & 0x80808080;
 };
+
+/** How many bytes come before that mark. */
+const bytesBefore = (stops: number): number => (31 - Math.clz32(stops & -stops)) >> 3;
 
 /** Whether a cell that `stop` closes can end before this byte. */
 const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte === LF || byte === CR;
@@ -36,7 +43,8 @@ const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte 
 /** Whether the line at `start` ends before a delimiter comes. A tab or another control byte leaves that unknown. */
 const isUncut = (view: DataView, start: number, delimiters: number): boolean => {
   let at = start;
-  for (let count = 4; count === 4; at += count) count = bytesBeforeStop(view.getInt32(at, true), delimiters);
+  while (stopsIn(view.getInt32(at, true), delimiters) === 0) at += 4;
+  at += bytesBefore(stopsIn(view.getInt32(at, true), delimiters));
   return view.getUint8(at) === LF || view.getUint8(at) === CR;
 };
 
@@ -50,7 +58,7 @@ const isBound = (bytes: Buffer, start: number): boolean =>
  */
 function takeKnownCell(
   writer: RowWriter,
-  bytes: Buffer,
+  { bytes, codePage }: TextLines,
   start: number,
   stop: number,
   position: number,
@@ -61,8 +69,12 @@ function takeKnownCell(
   let end = start;
   while (!mayEndAt(bytes[end], stop)) end++;
   if (stop !== QUOTE) while (bytes[end - 1] === SPACE && end > start) end--;
+  const { text } = builder;
+  let textEnd = out;
+  for (let at = start; at < end; at++) text[textEnd++] = bytes[at];
+  if (codePage) textEnd = codePage.convert(text, out, textEnd);
   const { kind, needsUnit } = columns.plans[position];
-  const known = writer.spellings.find(bytes, start, end, kind, columns.marks[position]);
+  const known = writer.spellings.find(text, out, textEnd, kind, columns.marks[position]);
   const isNewBound = !known && kind === "number" && isBound(bytes, start) && writer.cells.nullWords.size === 0;
   const mask = known ? known.mask : ODD;
   if ((!known && !isNewBound) || (mask === ODD && columns.keepsOdd[position] === 0)) return -1;
@@ -76,8 +88,7 @@ function takeKnownCell(
   builder.hasNulls[position] = 1;
   if (mask !== ODD) return end;
   builder.spans[slot * 2] = out;
-  builder.spans[slot * 2 + 1] = out + end - start;
-  for (let at = start; at < end; at++) builder.text[out + at - start] = bytes[at];
+  builder.spans[slot * 2 + 1] = textEnd;
   return end;
 }
 
@@ -86,10 +97,10 @@ function takeKnownCell(
  * that holds anything new or odd, with nothing of that row kept, and the general reader takes that one.
  */
 export function takePlainRows(cursor: TextLines, stop: number, delimiter: number, writer: RowWriter): void {
-  const { bytes } = cursor;
+  const { bytes, codePage } = cursor;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const { builder, columns, cells } = writer;
-  builder.reserveText(cursor.limit - cursor.at + 4);
+  builder.reserveText((cursor.limit - cursor.at) * (codePage ? LONGEST_CHARACTER : 1) + 4);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
   const { width, takes, marks, plainTraits, holdsValues, staysText, orders, zones } = columns;
   const { times } = cells;
@@ -103,7 +114,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
   const delimiters = Math.imul(Math.max(0, delimiter), 0x01010101);
   const run = new NumberRun(delimiter, capacity, plainTraits);
   run.suffixes = columns.suffixes;
-  const { ends: runEnds, valuesBefore } = columns.runs;
+  const { ends: runEnds, integerEnds, valuesBefore } = columns.runs;
   let rowStart = cursor.at;
   let row = builder.rowCount;
   let line = cursor.line;
@@ -148,7 +159,10 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           const mark = marks[position];
           const groupMark = POINT + COMMA - mark;
           run.groupMark = quoted || groupMark !== delimiter ? groupMark : -1;
-          at = scanNumbers(view, start, quoted || mark !== delimiter ? mark : -1, numbers, slot, run);
+          if (integerEnds[position] > 0 && !quoted && !hasCodes)
+            scanIntegers(view, start, integerEnds[position], numbers, slot, run);
+          if (run.position === position)
+            at = scanNumbers(view, start, quoted || mark !== delimiter ? mark : -1, numbers, slot, run);
           values += valuesBefore[run.position] - valuesBefore[position];
           slot += (run.position - position) * capacity;
           if (at < 0 && run.position > position) {
@@ -163,6 +177,8 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           traits = scannedTraits[0];
         } else if (take === TIME) {
           at = times.scan(bytes, start, cursor.limit, orders[position], closer);
+          // The scanner knows the names of months only in UTF-8.
+          if (codePage && !codePage.leaves(view, start, at)) break rows;
           traits = times.traits;
           if (traits & DOUBTFUL_YEAR && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
@@ -181,20 +197,25 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
         if (at >= 0 && (traits & ~plainTraits[position]) === 0 && (bytes[at] === closer || bytes[at] <= SPACE))
           values += holdsValues[position];
         else {
-          at = takeKnownCell(writer, bytes, start, closer, position, slot, out);
+          at = takeKnownCell(writer, cursor, start, closer, position, slot, out);
           if (at < 0) break rows;
-          if (nulls[slot] === ODD) out += at - start;
+          if (nulls[slot] === ODD) out = spans[slot * 2 + 1];
           if (nulls[slot] === ODD || nulls[slot] === 0) values += holdsValues[position];
         }
       } else {
         const from = out;
         const stops = quoted ? QUOTES : delimiters;
         for (;;) {
-          for (let count = 4; count === 4; at += count, out += count) {
+          // Each step is a whole word, so that the next load need not wait for this one's result.
+          let found = 0;
+          for (; found === 0; at = (at + 4) | 0, out = (out + 4) | 0) {
             const word = view.getInt32(at, true);
             textView.setInt32(out, word, true);
-            count = bytesBeforeStop(word, stops);
+            found = stopsIn(word, stops);
           }
+          const excess = 4 - bytesBefore(found);
+          at -= excess;
+          out -= excess;
           byte = bytes[at];
           if (!quoted || (byte === QUOTE && bytes[at + 1] !== QUOTE)) break;
           if (byte === LF || byte === CR) {
@@ -210,6 +231,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           if (out === from) break rows;
           while (text[out - 1] === SPACE) out--;
         }
+        if (codePage && !codePage.leaves(textView, from, out)) out = codePage.convert(text, from, out);
         spans[slot * 2] = from;
         spans[slot * 2 + 1] = out;
         if (
@@ -240,7 +262,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     if (bytes[at] !== LF && bytes[at] !== CR) break;
     const cellCount = position;
     // Between spaces, only their places show which cells a short row lacks.
-    if (spaced && writer.isShort(cellCount)) break;
+    if (spaced && isShort(writer, cellCount)) break;
     for (; position < width; position++) {
       nulls[position * capacity + row] = EMPTY;
       hasNulls[position] = 1;
@@ -249,7 +271,7 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
     const mayBeRows = innerLines > 0 && (cellCount === 1 || !isUncut(view, lastLineStart, delimiters));
     if (mayBeRows && areEquallyCut(bytes, rowStart, at, delimiter)) break;
     lines[row] = line + blankLines;
-    if (!writer.acceptsRow(row, cellCount, values, blankLines > 0)) break;
+    if (!acceptsRow(writer, row, cellCount, values, blankLines > 0)) break;
     row++;
     line += blankLines + 1 + innerLines;
     textEnd = out;

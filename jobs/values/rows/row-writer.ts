@@ -1,17 +1,24 @@
 import { clip, type Fault } from "../../../table/errors.ts";
 import { isDigit } from "../../../table/scan-clock.ts";
 import { Trait } from "../../../table/traits.ts";
+import type { CodePage } from "../../formats/delimited/code-page.ts";
 import { Cell, type Row } from "../../formats/row.ts";
 import type { Layout } from "../../layout/layout.ts";
-import { isValue, Look } from "../../layout/line.ts";
 import type { CellReader } from "../cell-reader.ts";
 import { addTraits, addUnit, type Evidence, startingEvidence } from "../evidence.ts";
 import type { ColumnPlan, Plan } from "../plan.ts";
-import { count } from "../tally.ts";
 import type { LocalTimes } from "../times/local-times.ts";
 import { conversionOf } from "../types/column-type.ts";
 import { readQuantity } from "../types/quantities.ts";
-import { AS_TEXT, kindOfCell, sameConversion, traitsOfValues } from "../types/type-rules.ts";
+import {
+  AS_TEXT,
+  gainsFractions,
+  kindOfCell,
+  readsAlike,
+  sameConversion,
+  traitsOfValues,
+} from "../types/type-rules.ts";
+import { acceptsRow } from "./accept-row.ts";
 import { BatchBuilder, EMPTY, NULL_WORD, ODD } from "./batch-builder.ts";
 import { ColumnTable, Take } from "./column-table.ts";
 import { misfitOf } from "./declared-cells.ts";
@@ -41,13 +48,24 @@ export class RowWriter {
   builder: BatchBuilder;
   /** The plan has been overturned: rows are still examined, but what is written is of no use. */
   stale = false;
+  /** Whether fractions among a column's integers are kept aside, and so do not make the rows stale. */
+  keepsFractions = false;
   private readonly plan: Plan;
+  private readonly codePage: CodePage | undefined;
   private readonly localTimes: LocalTimes;
   private readonly examiner: Examiner;
   /** Only a sheet tells text cells from numbers, and so can show that `1.10` was meant as text. */
   private readonly versions: Versions | undefined;
 
-  constructor(plan: Plan, cells: CellReader, localTimes: LocalTimes, rows: number, reusesMemory: boolean) {
+  constructor(
+    plan: Plan,
+    cells: CellReader,
+    localTimes: LocalTimes,
+    rows: number,
+    reusesMemory: boolean,
+    codePage?: CodePage,
+  ) {
+    this.codePage = codePage;
     this.plan = plan;
     this.layout = plan.layout;
     this.cells = cells;
@@ -101,61 +119,6 @@ export class RowWriter {
     return fault;
   }
 
-  /** Whether a line of text ends before the columns that the others fill. */
-  isShort(cellCount: number): boolean {
-    return this.layout.dialect !== undefined && cellCount < this.layout.usualCount && cellCount < this.columns.width;
-  }
-
-  /**
-   * Whether the cells that were just put into the batch at `row` are surely data. The fast path and the general reader
-   * both ask this, and leave any other row to the judge. `valueCount` counts the filled cells in columns of values.
-   * A short row that it accepts is tallied, so the caller must keep that row.
-   */
-  acceptsRow(row: number, cellCount: number, valueCount: number, afterBlank = false): boolean {
-    const { columns, builder } = this;
-    const { keyPosition, headerKeys } = this.layout;
-    if (keyPosition >= 0 && builder.nulls[keyPosition * builder.capacity + row] === EMPTY) return false;
-    const isShort = this.isShort(cellCount);
-    if (!isShort && !afterBlank) {
-      if (!columns.hasValueColumns) return this.startsAsRow(row);
-      // A step of a test may have a verdict and no value.
-      return valueCount > 0 || (this.flawlessCells(row) > 1 && this.startsAsRow(row));
-    }
-    // Such a line may be a note, or begin another table, so more is asked of it.
-    if (valueCount === 0 || this.flawlessCells(row) === 0) return false;
-    if (isShort && (afterBlank || headerKeys.length === 0)) return false;
-    if (isShort) count(this.evidence.shortRows, builder.lines[row]);
-    return true;
-  }
-
-  /** How many of a row's cells are filled, or 0 if any may be unlike those above it. */
-  private flawlessCells(row: number): number {
-    const { nulls, capacity } = this.builder;
-    const { keyPosition, looks } = this.layout;
-    const { takes, width } = this.columns;
-    if (keyPosition !== 0 || (looks[0] !== Look.WORD && takes[0] >= Take.TEXT)) return 0;
-    let filled = 0;
-    for (let position = 0, slot = row; position < width; position++, slot += capacity) {
-      // Text in a column of values may not have been examined.
-      const mayBeWord = nulls[slot] === 0 && takes[position] >= Take.TEXT && isValue(looks[position]);
-      if (nulls[slot] === ODD || mayBeWord) return 0;
-      if (nulls[slot] !== EMPTY) filled++;
-    }
-    return filled;
-  }
-
-  /** With no values to miss, a header or a comment among the rows shows only by the text of its first filled cell. */
-  private startsAsRow(row: number): boolean {
-    const { columns } = this;
-    const { nulls, spans, text, capacity } = this.builder;
-    for (let position = 0, slot = row; position < columns.width; position++, slot += capacity) {
-      if (nulls[slot] === ODD) return !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
-      if (nulls[slot] === 0)
-        return columns.takes[position] < Take.TEXT || !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
-    }
-    return false;
-  }
-
   /** For the fast path: whether text that it has put into the batch shows nothing new, and is no null. */
   isPlainText(position: number, start: number, end: number): boolean {
     const { text } = this.builder;
@@ -184,7 +147,7 @@ export class RowWriter {
   }
 
   private tabulate(plans: readonly ColumnPlan[], width: number): ColumnTable {
-    const columns = new ColumnTable(this.layout, width);
+    const columns = new ColumnTable(this.layout, width, this.codePage);
     for (let position = 0; position < width; position++) {
       this.evidence.traits[position] ??= 0;
       columns.set(
@@ -232,17 +195,22 @@ export class RowWriter {
     const isOpen = column.kind === "number" && !column.isStrict && !column.declared?.properties.unit;
     const isFirst = isOpen && !(this.evidence.traits[position] & Trait.NUMBER);
     const unit = isFirst ? readQuantity(this.cells.text(row, position).trim(), ".")?.unit : undefined;
-    if (unit !== undefined) this.change(position, { ...column, unit, needsUnit: true });
+    if (unit !== undefined) this.change(position, { ...column, unit, needsUnit: true }, this.evidence.traits[position]);
     return unit !== undefined;
   }
 
-  private change(position: number, column: ColumnPlan): void {
+  /** `known` are the traits of the cells that have been written. */
+  private change(position: number, column: ColumnPlan, known: number): void {
     const { columns } = this;
     const earlier = columns.plans[position];
     const conversion = conversionOf(column, this.evidence.traits[position], this.plan.rules, this.plan.shown);
     const isOverturned = !sameConversion(conversion, earlier.conversion);
     if (isOverturned || column.kind !== earlier.kind) this.examiner.examineColumn(this.builder, columns, position);
-    this.stale ||= isOverturned || column.isDropped === true || column.isEmpty === true;
+    const staysRight =
+      this.keepsFractions &&
+      gainsFractions(earlier.conversion, conversion) &&
+      readsAlike(earlier.conversion, conversion, known);
+    this.stale ||= (isOverturned && !staysRight) || column.isDropped === true || column.isEmpty === true;
     columns.set(position, { ...column, conversion }, this.evidence.traits[position], this.values.suffixes[position]);
   }
 
@@ -269,7 +237,7 @@ export class RowWriter {
     const known = evidence.traits[position];
     const shown = (traits & ~Trait.SUSPECT) | (this.isVersion(row, position, traits) ? Trait.VERSION : 0);
     addTraits(evidence, position, shown, row.line, () => clip(this.cells.text(row, position)));
-    if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column);
+    if (evidence.traits[position] !== known || column !== columns.plans[position]) this.change(position, column, known);
     if (columns.takes[position] >= Take.TEXT) return;
     // `3 A` and `12` are odd in some columns of numbers and values in others.
     if (traits === Trait.TEXT && (values.wasCode || !this.mayBeValue(row, position)))
@@ -353,7 +321,7 @@ export class RowWriter {
       values += columns.holdsValues[position];
     }
     builder.lines[builder.rowCount] = row.line;
-    if (!plain || !(isTrusted || this.acceptsRow(builder.rowCount, cellCount, values))) {
+    if (!plain || !(isTrusted || acceptsRow(this, builder.rowCount, cellCount, values))) {
       builder.textEnd = textStart;
       return false;
     }
