@@ -17,13 +17,17 @@ const BOUNDARY = "------------------------d74496d66958873e";
 const CONNECTIONS = 32;
 const cache = join(tmpdir(), "tabledrop-bench");
 
-async function send(url: string, name: string, content: Iterable<Uint8Array>): Promise<Uploaded & { sentAt: number }> {
-  function* body(): Generator<Uint8Array | string> {
-    yield `--${BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="${name}"\r\n\r\n`;
-    yield* content;
-    yield `\r\n--${BOUNDARY}--\r\n`;
-  }
-  const headers = { "content-type": `multipart/form-data; boundary=${BOUNDARY}` };
+async function send(url: string, name: string, content: Uint8Array[]): Promise<Uploaded & { sentAt: number }> {
+  const body = [
+    Buffer.from(`--${BOUNDARY}\r\nContent-Disposition: form-data; name="file"; filename="${name}"\r\n\r\n`),
+    ...content,
+    Buffer.from(`\r\n--${BOUNDARY}--\r\n`),
+  ];
+  // Browsers, curl and Python state the length too.
+  const headers = {
+    "content-type": `multipart/form-data; boundary=${BOUNDARY}`,
+    "content-length": body.reduce((sum, { length }) => sum + length, 0),
+  };
   const sending = request(url, { method: "POST", headers });
   const answer = new Promise((resolve) => sending.on("response", (response) => resolve(json(response))));
   await pipeline(body, sending);

@@ -1,3 +1,4 @@
+import type { Inflow } from "../runtime/inflow.ts";
 import type { Program } from "../runtime/program.ts";
 import type { Finding, Reject } from "../table/errors.ts";
 import type { Column, DataType, Properties } from "../table/schema.ts";
@@ -118,6 +119,8 @@ export interface JobResult {
 export interface JobControl {
   /** Lets a job that needs a process share one with others. It may then fail with a `BrokenBatch`. */
   inBatch?: boolean;
+  /** Given while the file is still being written, by this process. Not for a recipe with a command. */
+  inflow?: Inflow;
   signal?: AbortSignal;
   /** Called with the fraction of the file that has been read, from 0 to 1. */
   onProgress?: (fraction: number) => void;

@@ -2,7 +2,7 @@
 import multipart from "@fastify/multipart";
 import type { FastifyContextConfig, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { type Incoming, receiveFile } from "../../service/files/incoming.ts";
+import { discardIncoming, type Incoming, receiveFile } from "../../service/files/incoming.ts";
 import type { Upload } from "../../service/files/upload.ts";
 import type { Service } from "../../service/service.ts";
 import { HttpError } from "../common/errors.ts";
@@ -105,15 +105,20 @@ function withoutRoot(filename: string): string {
   return parts.filter((part) => !["", ".", ".."].includes(part)).join("/");
 }
 
-/** Streams an upload to disk. The caller stores or discards it. */
-export async function readUpload(service: Service, request: FastifyRequest): Promise<[Incoming, Upload]> {
+/** Streams an upload to disk. The caller stores or discards it. Its job may begin meanwhile, unless `isPreview`. */
+export async function readUpload(
+  service: Service,
+  request: FastifyRequest,
+  { isPreview = false } = {},
+): Promise<[Incoming, Upload]> {
+  const bodyBytes = Number(request.headers["content-length"]) || undefined;
   let incoming: Incoming | undefined;
   let sentName = "";
   try {
     const texts = await readForm(request, async (chunks, filename) => {
       // Browsers, curl and Python escape a quotation mark so, and nothing else that a name can hold.
       sentName = withoutRoot(filename.replaceAll("%22", '"'));
-      incoming = await receiveFile(service, sentName, chunks);
+      incoming = await receiveFile(service, sentName, chunks, isPreview ? undefined : bodyBytes);
     });
     const { Name = sentName, ...others } = checked("metadata", properties, parsedMetadata(texts.get("metadata")));
     if (Name === "") throw new HttpError(400, `The file has no name. ${HOW_TO_SEND}`);
@@ -123,7 +128,7 @@ export async function readUpload(service: Service, request: FastifyRequest): Pro
       { name: checked("The file's name", fileName, Name), properties: others, id: chosenId },
     ];
   } catch (error) {
-    await incoming?.copy.discard();
+    if (incoming) await discardIncoming(service, incoming);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { previewUpload, routinesForUpload, storeUpload } from "../../service/files/upload.ts";
+import { discardIncoming, routinesForUpload } from "../../service/files/incoming.ts";
+import { previewUpload, storeUpload } from "../../service/files/upload.ts";
 import { DEFAULT_PREVIEW_ROWS } from "../../service/runs/preview.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { errorSchema, HttpError } from "../common/errors.ts";
@@ -29,7 +30,7 @@ export const uploadRoutes: RouteGroup = async (app, service) => {
     async (request, reply) => {
       const [incoming, upload] = await readUpload(service, request);
       if (routinesForUpload(service, upload.name).length === 0) {
-        await incoming.copy.discard();
+        await discardIncoming(service, incoming);
         const fix = "Give a routine `upload: true`, and `files` that match this name.";
         throw new HttpError(400, `No routine takes an upload named ${quote(upload.name)}. ${fix}`);
       }
@@ -58,7 +59,7 @@ export const uploadRoutes: RouteGroup = async (app, service) => {
       config: FILE_FORM,
     },
     async (request, reply) => {
-      const [incoming, { name }] = await readUpload(service, request);
+      const [incoming, { name }] = await readUpload(service, request, { isPreview: true });
       try {
         const options = { ...request.query, signal: signalOf(reply) };
         const { tables, ...rest } = await previewUpload(service, incoming, name, options);

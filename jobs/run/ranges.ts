@@ -12,7 +12,7 @@ export interface PlacedResult extends RangeResult {
 
 const LEAST_RANGE_BYTES = 2 << 20;
 const MOST_RANGE_BYTES = 48 << 20;
-/** The last range of a file that is being unpacked is read after the unpacking, so it should be short. */
+/** The last range of a file that is still being written is read after that, so it should be short. */
 const MOST_AWAITED_RANGE_BYTES = 16 << 20;
 
 /** A range may read this far past its stop, to end its last row. */

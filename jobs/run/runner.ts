@@ -66,12 +66,14 @@ export function createJobRunner({ threads = availableParallelism() }: { threads?
   /** Text is taken for UTF-8 until a reader meets other bytes. The second attempt checks all of it beforehand. */
   async function attempt(
     given: JobRequest,
-    { signal, onProgress, inBatch }: JobControl,
+    { signal, onProgress, inBatch, inflow }: JobControl,
     isSecond: boolean,
   ): Promise<JobResult> {
-    if (!threadPool) return readFile(given, await prepareInputs(given, isSecond));
     const pipeline = await pipelineOf(given.recipe);
-    const { size } = statSync(given.file.path);
+    const size = inflow?.mostBytes ?? statSync(given.file.path).size;
+    const maySpread = size >= LEAST_PARALLEL_BYTES && (!pipeline?.needsProcess || pipeline.hold !== undefined);
+    if (inflow && !(threadPool && maySpread)) await inflow.reach(Number.POSITIVE_INFINITY, signal);
+    if (!threadPool) return readFile(given, await prepareInputs(given, isSecond));
     const tasks = remote(async (call) => {
       const runsSteps = call.name === "readFile" || call.name === "readHeld";
       if (!runsSteps || !pipeline?.needsProcess)
@@ -79,14 +81,15 @@ export function createJobRunner({ threads = availableParallelism() }: { threads?
       processPool ??= startProcesses();
       return (await processPool).run(call, signal, inBatch);
     });
-    const maySpread = size >= LEAST_PARALLEL_BYTES && (!pipeline?.needsProcess || pipeline.hold !== undefined);
     if (!maySpread) return tasks.readFile(given, isSecond ? await tasks.prepareInputs(given, true) : undefined);
 
     const pool = { tasks, threads, onProgress };
+    const early = inflow && (await (await import("./read-ahead.ts")).readAhead(given, pool, inflow, signal));
+    if (early) return early;
     const { file, head } = peek(given.file.path, given.file.growing ?? false);
     const { unpacked: request, result } =
       isGzip(head) && !file.growing && !isSecond
-        ? await (await import("./read-while-unpacking.ts")).readWhileUnpacking(given, file, pool, signal)
+        ? await (await import("./read-ahead.ts")).readWhileUnpacking(given, file, pool, signal)
         : { unpacked: given, result: undefined };
     if (result) return result;
     const inputs = await tasks.prepareInputs(request, isSecond);

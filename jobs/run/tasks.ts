@@ -56,7 +56,7 @@ export interface TaskPool {
   /** How many can work on one file at once. */
   threads: number;
   onProgress?: (fraction: number) => void;
-  /** For a file that is still being unpacked: resolves once the bytes before `offset` can be read. */
+  /** For a file that is still being uploaded or unpacked: resolves once the bytes before `offset` can be read. */
   untilWritten?: (offset: number) => Promise<void>;
 }
 

@@ -1,17 +1,24 @@
 // The bytes of an upload, on their way to disk.
+import type { Routine } from "../../config/config.ts";
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
 import { collectLater } from "../../runtime/engine.ts";
+import { Inflow } from "../../runtime/inflow.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
+import { takesName } from "../../worker/match.ts";
+import type { EarlyFile } from "../../worker/runs/head-start.ts";
 import type { Service } from "../service.ts";
+import { servingOf } from "../serving/state.ts";
 
 /** A socket gives 64 KiB at a time, and each write costs a trip to another thread. */
 const WRITE_BYTES = 1 << 20;
 
-/** All the bytes of a file that the catalog does not know yet. Hand it on, or discard its copy. */
+/** All the bytes of a file that the catalog does not know yet. Hand it on, or call `discardIncoming`. */
 export interface Incoming {
   copy: FileCopy;
+  /** The name that came with its bytes. */
+  name?: string;
   size: number;
   checksum: string;
 }
@@ -69,25 +76,49 @@ export function checkFileSize(size: number): void {
   throw new UserError({ kind: "too-large", problem: `A file may have at most ${MAX_FILE_BYTES / 2 ** 30} GiB` });
 }
 
-/** Streams a file into the store. If the stream fails, nothing is left. */
+/** The routines that an upload of this name starts. */
+export function routinesForUpload({ config }: Service, name: string): Routine[] {
+  return config.routines.filter((routine) => routine.upload && takesName(routine, name));
+}
+
+/** Begins the job of the first routine that takes a large upload, if nothing is in its way. */
+export function startJob(service: Service, file: EarlyFile): void {
+  const [routine] = routinesForUpload(service, file.name);
+  if (routine) servingOf(service)?.scheduler.headStart(routine, file);
+}
+
+export async function discardIncoming(service: Service, { copy }: Pick<Incoming, "copy">): Promise<void> {
+  servingOf(service)?.scheduler.dropHeadStart(copy.path);
+  await copy.discard();
+}
+
+/**
+ * Streams a file into the store. If the stream fails, nothing is left. With `mostBytes`, which is the most that the
+ * file can have, its job reads it while it arrives.
+ */
 export async function receiveFile(
   service: Service,
   name: string,
   chunks: AsyncIterable<Uint8Array>,
+  mostBytes?: number,
 ): Promise<Incoming> {
   const copy = new FileCopy(service.store, name);
   const checksum = new Checksum();
+  const inflow = mostBytes === undefined || mostBytes <= WRITE_BYTES ? undefined : new Inflow(mostBytes);
   try {
-    const size = await writeChunks(chunks, async (bytes, offset) => {
+    const writing = writeChunks(chunks, async (bytes, offset) => {
       checkFileSize(offset + bytes.length);
       const isWhole = offset === 0 && bytes.length < WRITE_BYTES;
       const written = isWhole ? copy.file.writeNow(bytes, 0) : copy.file.write(bytes, offset);
       checksum.update(bytes);
       await written;
+      inflow?.advance(offset + bytes.length);
+      if (inflow && offset === 0 && !isWhole) startJob(service, { path: copy.path, name, inflow });
     });
-    return { copy, size, checksum: checksum.digest() };
+    const size = await (inflow?.endWith(writing) ?? writing);
+    return { copy, name, size, checksum: checksum.digest() };
   } catch (error) {
-    await copy.discard();
+    await discardIncoming(service, { copy });
     throw error;
   }
 }

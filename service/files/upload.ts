@@ -15,7 +15,7 @@ import { type Preview, type PreviewOptions, previewWith } from "../runs/preview.
 import { dispatchSoon, servedRuns } from "../runs/served.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
-import type { Incoming } from "./incoming.ts";
+import { discardIncoming, type Incoming, routinesForUpload, startJob } from "./incoming.ts";
 
 export interface Upload extends UploadDetails {
   name: string;
@@ -37,11 +37,6 @@ const previewing = new Gate(2);
 /** The uploads whose files were created or renamed since their folder was last synced. One sync serves them all. */
 const unsyncedNames = new WeakMap<Service, Set<FileCopy>>();
 
-/** The routines that an upload of this name starts. */
-export function routinesForUpload({ config }: Service, name: string): Routine[] {
-  return config.routines.filter((routine) => routine.upload && takesName(routine, name));
-}
-
 /** Makes an upload durable and queues its runs, in one commit. If that fails, the copy is discarded. */
 export async function storeUpload(service: Service, incoming: Incoming, upload: Upload): Promise<Uploaded> {
   const { store } = service;
@@ -52,13 +47,14 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
   const scheduler = servingOf(service)?.scheduler;
   const unsynced = unsyncedNames.get(service) ?? new Set();
   unsyncedNames.set(service, unsynced);
-  let hasHeadStart = false;
+  const isLarge = size > SMALL_FILE_BYTES;
   let sources: UploadedSource[];
   try {
+    // A job may have begun under the name that came with the bytes.
+    if (incoming.name !== name) scheduler?.dropHeadStart(copy.path);
     copy.takeExtensionOf(name);
     unsynced.add(copy);
-    if (size > SMALL_FILE_BYTES && routines[0])
-      hasHeadStart = scheduler?.headStart(routines[0], { path: copy.path, name }) ?? false;
+    if (isLarge) startJob(service, { path: copy.path, name });
     await copy.file.finish();
     const file = { id, name, storedName: copy.storedName, size, checksum };
     const routineNames = routines.map((routine) => routine.name);
@@ -72,12 +68,11 @@ export async function storeUpload(service: Service, incoming: Incoming, upload: 
     });
   } catch (error) {
     unsynced.delete(copy);
-    scheduler?.dropHeadStart(copy.path);
-    await copy.discard();
+    await discardIncoming(service, incoming);
     throw error;
   }
   copy.keep();
-  if (hasHeadStart) scheduler?.dispatch();
+  if (isLarge) scheduler?.dispatch();
   else dispatchSoon(service);
   scheduler?.dropHeadStart(copy.path);
   const sourceIds = sources.map((source) => source.id);

@@ -28,10 +28,10 @@ export async function served(...routines) {
     url: "",
     routes: [] as string[],
     /** Only with `watches` do the routines keep their folders, since the watcher's thread costs more than most tests. */
-    async start({ works = true, watches = false, apiKey = undefined, ...http } = {}) {
+    async start({ works = true, watches = false, threads = 0, apiKey = undefined, ...http } = {}) {
       if (!watches) for (const routine of place.service.config.routines) routine.watch = undefined;
       Object.assign(place.service.config.http, { port: 0, apiKey, ...http });
-      if (works) await place.serve();
+      if (works) await place.serve({}, threads);
       const { url, routes } = await startServer(place.service, { onError: (error) => errors.push(error) });
       Object.assign(self, { url, routes });
       return self;
@@ -70,8 +70,11 @@ export async function served(...routines) {
     /** Uploads, and waits for the runs. */
     load: (name: string, content: string) => self.call("POST", "/api/v1/uploads", formOf({ file: [name, content] })),
     /** Sends the start of a form and no more. */
-    begin(path: string, start: Uint8Array) {
-      const sending = request(self.url + path, { method: "POST", headers: FORM_TYPE }).on("error", () => {});
+    begin(path: string, start: Uint8Array, headers = {}) {
+      const sending = request(self.url + path, { method: "POST", headers: { ...FORM_TYPE, ...headers } }).on(
+        "error",
+        () => {},
+      );
       sending.write(start);
       return sending;
     },

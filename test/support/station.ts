@@ -49,9 +49,9 @@ export async function station(...routines) {
       return self;
     },
 
-    async serve(timing = {}) {
+    async serve(timing = {}, threads = 0) {
       const report = (event) => self.events.push(event);
-      await serve(self.service, { report, threads: 0, timing: (settle) => ({ settle, ...QUICK, ...timing }) }).scanned;
+      await serve(self.service, { report, threads, timing: (settle) => ({ settle, ...QUICK, ...timing }) }).scanned;
       return self;
     },
 

@@ -4,6 +4,7 @@ import type { Routine } from "../../config/config.ts";
 import { resolveStoredSchemas } from "../../config/stored-schemas.ts";
 import type { Bookmark, JobFile, JobOutput, JobResult, Target } from "../../jobs/job.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
+import type { Inflow } from "../../runtime/inflow.ts";
 import type { Contribution } from "../../storage/catalog/contributions.ts";
 import { type Lesson, lessonsOf } from "../../storage/catalog/lessons.ts";
 import type { Staging } from "../../storage/processes/presence.ts";
@@ -22,6 +23,8 @@ export interface Attempt {
 
 export interface AttemptOptions {
   signal: AbortSignal;
+  /** Given while the file is still being uploaded. */
+  inflow?: Inflow;
   /** The rows that the file's will replace. */
   own?: readonly Contribution[];
   /** Names of appending tables that an earlier attempt turned out to need. */
@@ -63,9 +66,14 @@ export class Attempts {
     return { staging, result: this.#run(routine, file, staging, options) };
   }
 
+  /** Changes whenever the routine would read a file in another way. */
+  settingOf({ name, revision }: Routine): string {
+    return [revision, ...lessonsOf(this.#store.catalog, name).map(({ id }) => id)].join();
+  }
+
   async #run(routine: Routine, file: JobFile, staging: Staging, options: AttemptOptions): Promise<TaughtResult> {
     const store = this.#store;
-    const { signal, own = [], known = [], bookmark, setsAside } = options;
+    const { signal, inflow, own = [], known = [], bookmark, setsAside } = options;
     const pathFields = pathFieldsOf(routine, file.name);
     let recipe = resolveStoredSchemas(routine.recipe, (table) => store.findTable(table).columns);
     const appends = recipe.table?.append;
@@ -91,7 +99,7 @@ export class Attempts {
         output,
         scratchDirectory,
       };
-      return this.dispatcher.run(routine, request, { signal, onProgress });
+      return this.dispatcher.run(routine, request, { signal, inflow, onProgress });
     };
     const discard = async ({ tables }: JobResult): Promise<void> => {
       for (const { name } of tables.flatMap(({ segments }) => segments))

@@ -6,6 +6,7 @@ import { createJobRunner, MOST_SHORT_BYTES } from "../../jobs/run/runner.ts";
 import { warmUp } from "../../jobs/run/warm-up.ts";
 import { BrokenBatch } from "../../runtime/batches.ts";
 import { Gate } from "../../runtime/gate.ts";
+import type { Inflow } from "../../runtime/inflow.ts";
 import { QuickRoutines } from "./quick-routines.ts";
 import { Setback } from "./setback.ts";
 
@@ -48,8 +49,8 @@ const BYTES_PER_FURTHER_MS = 1_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const IDLE_MS_BEFORE_WARMING = 2_000;
 
-function timeLimitOf({ timeoutMs }: Routine, { file, recipe }: JobRequest): number {
-  const own = timeoutMs ?? LEAST_TIME_LIMIT_MS + statSync(file.path).size / BYTES_PER_FURTHER_MS;
+function timeLimitOf({ timeoutMs }: Routine, { file, recipe }: JobRequest, inflow: Inflow | undefined): number {
+  const own = timeoutMs ?? LEAST_TIME_LIMIT_MS + (inflow?.mostBytes ?? statSync(file.path).size) / BYTES_PER_FURTHER_MS;
   return Math.min(LONGEST_TIMER_MS, own + (recipe.command?.timeoutMs ?? 0));
 }
 
@@ -69,9 +70,9 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
   }, IDLE_MS_BEFORE_WARMING).unref();
 
   async function runInTime(routine: Routine, request: JobRequest, control: JobControl): Promise<JobResult> {
-    const { signal, inBatch, onProgress } = control;
+    const { signal, inBatch, inflow, onProgress } = control;
     signal?.throwIfAborted();
-    const limit = timeLimitOf(routine, request);
+    const limit = timeLimitOf(routine, request, inflow);
     const stop = new AbortController();
     using _listener = signal && addAbortListener(signal, () => stop.abort(signal.reason));
     const timer = setTimeout(() => {
@@ -79,7 +80,7 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
     }, limit);
     running++;
     try {
-      return await runner.run(request, { inBatch, onProgress, signal: stop.signal });
+      return await runner.run(request, { inBatch, inflow, onProgress, signal: stop.signal });
     } finally {
       if (--running === 0 && !warming) idle.refresh();
       clearTimeout(timer);

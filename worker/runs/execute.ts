@@ -155,7 +155,7 @@ export class Executor {
     const bookmark = mayGoOn ? getBookmark<Bookmark>(catalog, run.source_id, routine.revision) : undefined;
     const tolerance = toleranceFor(catalog, routine, run, continues ? replaces[0].id : run.source_id);
     const isAsBegun = replaces.length === 0 && !tolerance && headStart?.file.path === file.path;
-    const begun: Attempt | undefined = isAsBegun ? await headStart.use() : undefined;
+    const begun: Attempt | undefined = isAsBegun ? await headStart.use(routine) : undefined;
     return readWithin(
       tolerance,
       (setsAside) => begun ?? this.#attempts.start(routine, file, { signal, own, known, bookmark, setsAside }),

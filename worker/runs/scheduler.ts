@@ -20,7 +20,7 @@ import type { Published } from "../commit/close-run.ts";
 import type { Report } from "../events.ts";
 import { notify } from "../notify.ts";
 import type { Attempts } from "./attempts.ts";
-import type { Dispatcher } from "./dispatcher.ts";
+import { type Dispatcher, isSlow } from "./dispatcher.ts";
 import { Executor } from "./execute.ts";
 import { failRun, isSuspect, refuseCrasher, setbackLimit, verdictOn } from "./failure.ts";
 import { canReadInPlace, type EarlyFile, HeadStart } from "./head-start.ts";
@@ -143,6 +143,7 @@ export class Scheduler {
     const isBusy = this.#isClosing || this.#headStart || this.#turns.hasLargeJobs || capacity.large === 0;
     if (isBusy || routine.recipe.command || routine.run) return false;
     if (file.original && !(isLocal && canReadInPlace(file.original.path, file.path))) return false;
+    if (file.inflow && (!isLocal || isSlow(routine))) return false;
     this.#headStart = new HeadStart(this.#attempts, routine, file);
     return true;
   }
