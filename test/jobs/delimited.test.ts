@@ -1,8 +1,11 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import iconv from "iconv-lite";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { createJobRunner } from "../../jobs/run/runner.ts";
 import { columnOf, lines, read, sketch } from "../support/read.ts";
 import { tries } from "../support/tries.ts";
@@ -268,6 +271,32 @@ test("a large file in a code page is read in ranges, and a byte that it lacks is
   const damaged = await read(Buffer.concat([bytes, Buffer.from("1,2,3,\xaa\n", "latin1")]), recipe, { runner: pooled });
   expect(damaged.tables[0].data.at(-1).at(-1)).toBe("\ufffd");
   expect(damaged.findings).toContainEqual({ message: expect.stringContaining("are not windows-1253 text") });
+});
+
+test("a log in a code page goes on from its bookmark, unless it must now be converted", async () => {
+  const directory = mkdtempSync(join(tmpdir(), "tabledrop-"));
+  onTestFinished(() => rmSync(directory, { recursive: true }));
+  const log = iconv.encode(
+    longFile("", (at) => `${at},1,2,Ω ${WORDS}`),
+    "windows-1253",
+  );
+  const storeWith = async (added, prefix, bookmark) => {
+    const content = Buffer.concat([log, Buffer.from(added, "latin1")]);
+    const output = { kind: "segments", directory, prefix };
+    const result = await read(content, { read: { encoding: "windows-1253" } }, { output, bookmark });
+    return { bookmark: result.bookmark, ...result.tables[0] };
+  };
+  const { bookmark } = await storeWith("", "a", undefined);
+  const [grown, damaged] = [
+    await storeWith(`${LONG},1,2,\xd9\n`, "b", bookmark),
+    await storeWith(`${LONG},1,2,\xaa\n`, "c", bookmark),
+  ];
+  expect([grown.keptRows, grown.rowCount, damaged.keptRows, damaged.rowCount]).toEqual([
+    LONG,
+    LONG + 1,
+    undefined,
+    LONG + 1,
+  ]);
 });
 
 test.each([
