@@ -228,6 +228,7 @@ test("text in a code page gives what the same text in UTF-8 gives", async () => 
     fc.constantFrom("5 µA", "6 mA", "7µA"),
     fc.constantFrom("1\u00a0234", "–5", "12"),
     fc.constantFrom("3. Mär 2026", "4. Jan 2026", "5. MÃ¤r 2026"),
+    fc.constantFrom("3. Mär 2026 10:00:01", '"3 févr. 2026"', "3. Mär 2026 ", "2026-01-02 10:00:00"),
     fc.constantFrom("Überlast", "Ãœberlast", "–", "<5 µg", "ok"),
     fc.constantFrom('"zwei\nZeilen für 5 €"', '"ä;""ö"""', "€".repeat(70), " Maß ", '"5" groß'),
     fc.string({ unit: fc.constantFrom("a", "é", "€", "ÿ", "\u00a0"), maxLength: 5 }),

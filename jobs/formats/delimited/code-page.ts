@@ -7,9 +7,10 @@ import { remembered } from "../../../table/remembered.ts";
 const KNOWN_CELLS = 1 << 12;
 const LONGEST_KNOWN_CELL = 64;
 
-interface KnownCell {
-  spelled: Uint8Array;
-  utf8: Uint8Array;
+function spells(known: Uint8Array, bytes: Uint8Array, start: number, end: number): boolean {
+  if (known.length !== end - start) return false;
+  for (let at = start; at < end; at++) if (bytes[at] !== known[at - start]) return false;
+  return true;
 }
 
 /** An encoding, as far as it takes one byte for each character. */
@@ -17,13 +18,18 @@ export class CodePage {
   private readonly encoding: string;
   /** The bytes that are no character by themselves, or that swap places with ASCII. */
   private readonly strayBytes: number[] = [];
+  /** It has no state to carry from one call to the next, since no character spans two bytes. */
+  private readonly decoder: ReturnType<typeof iconv.getDecoder>;
   /** By hash. A column's few words come again and again, and comparing one is far quicker than decoding it. */
-  private readonly known: (KnownCell | undefined)[] = new Array(KNOWN_CELLS);
+  private readonly known: ({ spelled: Uint8Array; utf8: Uint8Array } | undefined)[] = new Array(KNOWN_CELLS);
+  /** The last whole hash in each place. A cell is kept when it comes a second time, since most that differ never do. */
+  private readonly hashes = new Int32Array(KNOWN_CELLS);
 
   constructor(encoding: string) {
     this.encoding = encoding;
+    this.decoder = iconv.getDecoder(encoding);
     for (let byte = 0; byte < 256; byte++) {
-      const text = this.decode(Buffer.of(byte));
+      const text = iconv.decode(Buffer.of(byte), encoding);
       const fits = byte < 128 ? text === String.fromCharCode(byte) : /^[\x80-\ufffc]$/.test(text);
       if (!fits) this.strayBytes.push(byte);
     }
@@ -36,7 +42,7 @@ export class CodePage {
   }
 
   decode(bytes: Uint8Array): string {
-    return iconv.decode(bytes, this.encoding);
+    return this.decoder.write(bytes);
   }
 
   encode(text: string): Buffer {
@@ -54,26 +60,22 @@ export class CodePage {
 
   /** Makes a cell UTF-8 where it stands, and returns its new end. It may grow to three times its length. */
   convert(bytes: Buffer, start: number, end: number): number {
-    if (end - start > LONGEST_KNOWN_CELL) return start + bytes.write(this.decode(bytes.subarray(start, end)), start);
-    const { utf8 } = this.recall(bytes, start, end);
-    for (let at = 0; at < utf8.length; at++) bytes[start + at] = utf8[at];
-    return start + utf8.length;
-  }
-
-  private recall(bytes: Buffer, start: number, end: number): KnownCell {
     let hash = 0;
-    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + bytes[at]) & (KNOWN_CELLS - 1);
-    const known = this.known[hash];
-    if (known?.spelled.length === end - start) {
-      let at = start;
-      while (at < end && bytes[at] === known.spelled[at - start]) at++;
-      if (at === end) return known;
+    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + bytes[at]) | 0;
+    const place = hash & (KNOWN_CELLS - 1);
+    const known = this.known[place];
+    if (known && spells(known.spelled, bytes, start, end)) {
+      const { utf8 } = known;
+      for (let at = 0; at < utf8.length; at++) bytes[start + at] = utf8[at];
+      return start + utf8.length;
     }
+    const cell = bytes.subarray(start, end);
     // A small Buffer would keep the whole pool alive that it was cut from.
-    const spelled = new Uint8Array(bytes.subarray(start, end));
-    const cell = { spelled, utf8: new Uint8Array(Buffer.from(this.decode(spelled))) };
-    this.known[hash] = cell;
-    return cell;
+    const spelled = this.hashes[place] === hash && cell.length <= LONGEST_KNOWN_CELL && new Uint8Array(cell);
+    const newEnd = start + bytes.write(this.decode(cell), start);
+    this.hashes[place] = hash;
+    if (spelled) this.known[place] = { spelled, utf8: new Uint8Array(bytes.subarray(start, newEnd)) };
+    return newEnd;
   }
 }
 

@@ -40,13 +40,24 @@ const bytesBefore = (stops: number): number => (31 - Math.clz32(stops & -stops))
 /** Whether a cell that `stop` closes can end before this byte. */
 const mayEndAt = (byte: number, stop: number): boolean => byte === stop || byte === LF || byte === CR;
 
-/** Whether the line at `start` ends before a delimiter comes. A tab or another control byte leaves that unknown. */
-const isUncut = (view: DataView, start: number, delimiters: number): boolean => {
+/** Where the next control byte is, or the one that `delimiters` holds four times. */
+const nextStop = (view: DataView, start: number, delimiters: number): number => {
   let at = start;
   while (stopsIn(view.getInt32(at, true), delimiters) === 0) at += 4;
-  at += bytesBefore(stopsIn(view.getInt32(at, true), delimiters));
-  return view.getUint8(at) === LF || view.getUint8(at) === CR;
+  return at + bytesBefore(stopsIn(view.getInt32(at, true), delimiters));
 };
+
+/** Whether the line at `start` ends before a delimiter comes. A tab or another control byte leaves that unknown. */
+const isUncut = (view: DataView, start: number, delimiters: number): boolean => {
+  const stop = view.getUint8(nextStop(view, start, delimiters));
+  return stop === LF || stop === CR;
+};
+
+/** Copies a cell to `out` in `text` as UTF-8, and returns where it ends there. */
+function copyCell({ bytes, codePage }: TextLines, start: number, end: number, text: Buffer, out: number): number {
+  for (let at = start; at < end; at++) text[out + at - start] = bytes[at];
+  return codePage ? codePage.convert(text, out, out + end - start) : out + end - start;
+}
 
 /** `<0.005` */
 const isBound = (bytes: Buffer, start: number): boolean =>
@@ -58,7 +69,7 @@ const isBound = (bytes: Buffer, start: number): boolean =>
  */
 function takeKnownCell(
   writer: RowWriter,
-  { bytes, codePage }: TextLines,
+  cursor: TextLines,
   start: number,
   stop: number,
   position: number,
@@ -66,13 +77,12 @@ function takeKnownCell(
   out: number,
 ): number {
   const { builder, columns } = writer;
+  const { bytes } = cursor;
   let end = start;
   while (!mayEndAt(bytes[end], stop)) end++;
   if (stop !== QUOTE) while (bytes[end - 1] === SPACE && end > start) end--;
   const { text } = builder;
-  let textEnd = out;
-  for (let at = start; at < end; at++) text[textEnd++] = bytes[at];
-  if (codePage) textEnd = codePage.convert(text, out, textEnd);
+  const textEnd = copyCell(cursor, start, end, text, out);
   const { kind, needsUnit } = columns.plans[position];
   const known = writer.spellings.find(text, out, textEnd, kind, columns.marks[position]);
   const isNewBound = !known && kind === "number" && isBound(bytes, start) && writer.cells.nullWords.size === 0;
@@ -176,9 +186,12 @@ export function takePlainRows(cursor: TextLines, stop: number, delimiter: number
           start = run.start;
           traits = scannedTraits[0];
         } else if (take === TIME) {
-          at = times.scan(bytes, start, cursor.limit, orders[position], closer);
-          // The scanner knows the names of months only in UTF-8.
-          if (codePage && !codePage.leaves(view, start, at)) break rows;
+          const end = codePage ? nextStop(view, start, quoted ? QUOTES : delimiters) : start;
+          if (codePage && !codePage.leaves(view, start, end)) {
+            // The scanner knows the names of months only in UTF-8. So does the check for the user's nulls below.
+            const copyEnd = copyCell(cursor, start, end, text, out);
+            at = !hasUserNulls && times.scan(text, out, copyEnd, orders[position], closer) === copyEnd ? end : -1;
+          } else at = times.scan(bytes, start, cursor.limit, orders[position], closer);
           traits = times.traits;
           if (traits & DOUBTFUL_YEAR && at >= 0) writer.noteOuterNumbers(position);
           const zone = zones[position];
