@@ -1,3 +1,5 @@
+import { remembered } from "./remembered.ts";
+
 /** Croatian is left out, because its months have the names of other months in Czech and Polish. */
 const LANGUAGES = "de de-AT fr es it pt nl sv da nb fi pl cs sk hu ro tr ru uk el id".split(" ");
 const SHORTEST_NAME = 3;
@@ -41,13 +43,13 @@ function namesOf(field: "month" | "weekday", dates: readonly number[]): Numbered
 }
 
 /** The month, from 1, that has this name in one of the common languages, or 0. The first call loads them all. */
-export function monthNamed(name: string): number {
+export const monthNamed = remembered((name: string): number => {
   if (name.length < SHORTEST_NAME || /\P{L}/u.test(keyOf(name))) return 0;
   months ??= new Map([...namesOf("month", MONTH_STARTS), ...OTHER_MONTHS]);
   return months.get(keyOf(name)) ?? 0;
-}
+});
 
-export function isWeekdayName(name: string): boolean {
+export const isWeekdayName = remembered((name: string): boolean => {
   weekdays ??= namesOf("weekday", WEEK);
   return weekdays.has(keyOf(name));
-}
+});

@@ -301,7 +301,7 @@ describe("unfinished", () => {
     lab.write("a.csv", content);
     await lab.holds(300);
     await eventually(() => expect(listWaitingFiles(lab.service)).toEqual([]));
-    expect(lab.stored("files")).toHaveLength(1);
+    await eventually(() => expect(lab.stored("files")).toHaveLength(1));
   });
 
   test("a file that is being copied in again waits, and then is nothing new", async () => {

@@ -4,15 +4,6 @@ import { isAscii } from "node:buffer";
 import iconv from "iconv-lite";
 import { remembered } from "../../../table/remembered.ts";
 
-const KNOWN_CELLS = 1 << 12;
-const LONGEST_KNOWN_CELL = 64;
-
-function spells(known: Uint8Array, bytes: Uint8Array, start: number, end: number): boolean {
-  if (known.length !== end - start) return false;
-  for (let at = start; at < end; at++) if (bytes[at] !== known[at - start]) return false;
-  return true;
-}
-
 /** An encoding, as far as it takes one byte for each character. */
 export class CodePage {
   private readonly encoding: string;
@@ -20,10 +11,8 @@ export class CodePage {
   private readonly strayBytes: number[] = [];
   /** It has no state to carry from one call to the next, since no character spans two bytes. */
   private readonly decoder: ReturnType<typeof iconv.getDecoder>;
-  /** By hash. A column's few words come again and again, and comparing one is far quicker than decoding it. */
-  private readonly known: ({ spelled: Uint8Array; utf8: Uint8Array } | undefined)[] = new Array(KNOWN_CELLS);
-  /** The last whole hash in each place. A cell is kept when it comes a second time, since most that differ never do. */
-  private readonly hashes = new Int32Array(KNOWN_CELLS);
+  /** For each byte, its character in UTF-8. Calling the decoder for each short cell would take several times as long. */
+  private readonly utf8: Buffer[] = [];
 
   constructor(encoding: string) {
     this.encoding = encoding;
@@ -32,6 +21,7 @@ export class CodePage {
       const text = iconv.decode(Buffer.of(byte), encoding);
       const fits = byte < 128 ? text === String.fromCharCode(byte) : /^[\x80-\ufffc]$/.test(text);
       if (!fits) this.strayBytes.push(byte);
+      this.utf8.push(Buffer.from(text));
     }
   }
 
@@ -60,21 +50,13 @@ export class CodePage {
 
   /** Makes a cell UTF-8 where it stands, and returns its new end. It may grow to three times its length. */
   convert(bytes: Buffer, start: number, end: number): number {
-    let hash = 0;
-    for (let at = start; at < end; at++) hash = (Math.imul(hash, 31) + bytes[at]) | 0;
-    const place = hash & (KNOWN_CELLS - 1);
-    const known = this.known[place];
-    if (known && spells(known.spelled, bytes, start, end)) {
-      const { utf8 } = known;
-      for (let at = 0; at < utf8.length; at++) bytes[start + at] = utf8[at];
-      return start + utf8.length;
+    let newEnd = start;
+    for (let at = start; at < end; at++) newEnd += this.utf8[bytes[at]].length;
+    // From the end, so that no byte is overwritten before it is read. Once the two meet, the rest is ASCII.
+    for (let at = end, out = newEnd; out > at; ) {
+      const character = this.utf8[bytes[--at]];
+      for (let place = character.length; place > 0; ) bytes[--out] = character[--place];
     }
-    const cell = bytes.subarray(start, end);
-    // A small Buffer would keep the whole pool alive that it was cut from.
-    const spelled = this.hashes[place] === hash && cell.length <= LONGEST_KNOWN_CELL && new Uint8Array(cell);
-    const newEnd = start + bytes.write(this.decode(cell), start);
-    this.hashes[place] = hash;
-    if (spelled) this.known[place] = { spelled, utf8: new Uint8Array(bytes.subarray(start, newEnd)) };
     return newEnd;
   }
 }
