@@ -7,7 +7,6 @@ import type { JobResult } from "../../jobs/job.ts";
 import type { Line } from "../../jobs/layout/line.ts";
 import { LineSource } from "../../jobs/layout/line-source.ts";
 import { createJobRunner } from "../../jobs/run/runner.ts";
-import { CellReader } from "../../jobs/values/cell-reader.ts";
 import { UserError } from "../../table/errors.ts";
 
 const runner = createJobRunner({ threads: 0 });
@@ -37,7 +36,7 @@ export async function linesOf(path: string, count: number): Promise<PartLines[]>
   const opened = await openInput((await prepareInputs(request, true))[0]);
   const parts: PartLines[] = [];
   for (const part of opened.parts.filter((own) => own.kind === "grid")) {
-    const source = await LineSource.open(part, new CellReader({}), undefined);
+    const source = await LineSource.open(part, {});
     parts.push({ name: part.name, lines: await source.read(count), dialect: source.dialect, isWhole: source.isDone });
     await source.cursor.close();
   }

@@ -1,16 +1,28 @@
 import type { Position } from "../formats/format.ts";
+import type { GivenRole } from "../options.ts";
 import type { RowPattern } from "./layout.ts";
 import { wordsOf } from "./lexicon.ts";
-import { type Line, Look, styleOf } from "./line.ts";
+import { type Cells, type Glance, isValue, type Line, Look, styleOf } from "./line.ts";
 import type { Step } from "./path.ts";
-import { type Shape, shapeOf } from "./shapes.ts";
-import { isPlainRow, keyOf, kindOf, lineStyleOf } from "./sieve.ts";
+import { type Shape, shapeOf, valueCountOf } from "./shapes.ts";
+import { isPlainRow, keyOf, kindOf, lineStyleOf, sift } from "./sieve.ts";
 import { Totals } from "./totals.ts";
 
 const FIRST_ROWS = 100;
 /** So many rows show the model which table the lines below them may continue. */
 export const LAST_ROWS = 8;
 const HEADING_LINES = 4;
+/** How many rows before a table's end the model sees where rows begin with words, since the last may be summaries. */
+const HELD_ROWS = 12;
+
+/** Tells the further lines of a block without the model. */
+export interface Sieve {
+  /** This is asked first, and needs no strings. */
+  isPlain(glance: Glance, afterBlank: boolean): boolean;
+  /** Undefined if it takes the model to tell. */
+  roleOf(line: Line): GivenRole | undefined;
+  heldCount: number;
+}
 
 /** A header with its rows, and the lines above it that belong to no table. */
 export class Block {
@@ -73,17 +85,43 @@ export class Block {
     return pattern;
   }
 
+  get sieve(): Sieve {
+    const { dialect, first } = this.shape;
+    const patterns = new Map([...this.rows].map(([kind, rows]) => [kind, this.patternOf(rows)]));
+    const pattern = patterns.get("");
+    const heldCount = pattern && pattern.looks[first] !== Look.WORD ? 0 : HELD_ROWS;
+    // Among rows that begin with words, only its text tells a header that looks like them.
+    const needsTexts =
+      !pattern?.looks.some(isValue) || this.header.some(({ line }) => isPlainRow(line.cells(dialect), pattern, false));
+    const roleOf = (line: Line): GivenRole | undefined => {
+      const cells = line.cells(dialect);
+      const own = patterns.get(this.kindOf(cells));
+      // Any line fits columns of words, also the rows of a table that has other separators.
+      const mayFit = own && (own.looks.some(isValue) || valueCountOf(line, 0.5) === 0);
+      const role = mayFit ? sift(cells, own, line.afterBlank) : undefined;
+      // Where rows begin with words, the lines above a header that comes again may be summaries.
+      if (role === "names" && heldCount > 0) return undefined;
+      return role ?? (!line.afterBlank && this.oddRowStyles.has(lineStyleOf(cells)) ? "row" : undefined);
+    };
+    const isPlain: Sieve["isPlain"] = (glance, afterBlank) =>
+      pattern !== undefined && !(heldCount > 0 && needsTexts) && isPlainRow(glance, pattern, afterBlank);
+    return { isPlain, roleOf, heldCount };
+  }
+
+  private kindOf(cells: Cells): string {
+    return this.shape.kinds ? kindOf(cells, this.shape.kinds.byIndent) : "";
+  }
+
   private addRow(line: Line): void {
-    const { dialect, kinds, count } = this.shape;
+    const { dialect, count } = this.shape;
     const cells = line.cells(dialect);
     if (this.isOpen) this.spans[this.spans.length - 1].end = line.end;
     else this.spans.push({ start: line.start, end: line.end });
-    const kind = kinds ? kindOf(cells, kinds.byIndent) : "";
-    const rows = this.rows.get(kind) ?? [];
-    if (rows.length < FIRST_ROWS) this.rows.set(kind, [...rows, line]);
+    const rows = this.rows.get(this.kindOf(cells)) ?? [];
+    if (rows.length < FIRST_ROWS) this.rows.set(this.kindOf(cells), [...rows, line]);
     this.lastRows.push(line);
     for (const earlier of this.lastRows.splice(0, this.lastRows.length - LAST_ROWS))
-      this.totals.addRow(earlier.cells(dialect));
+      this.totals.add(earlier.cells(dialect));
     if (cells.values < cells.filled || cells.texts.length !== count) this.oddRowStyles.add(lineStyleOf(cells));
   }
 }

@@ -1,16 +1,22 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
+import type { TextLines } from "../formats/format.ts";
 import { phraseColumnEnds } from "./aligned.ts";
 import type { Line } from "./line.ts";
 
-export const MARKS = [",", ";", "\t", "|", "~"];
+const GUESSED_BYTES = 1 << 10;
+const MARKS = [",", ";", "\t", "|", "~"];
 const WRAPPED = /^"(?:[^"]|"")+"$/;
 /** Two or more values, each behind its name: `T=20.5 H=40`. */
 const LABELLED = /^[^:=]{1,60}[:=]\s*[+-]?[\d.][^:=]{0,40}\p{L}[^:=]{0,20}[:=]\s*[+-]?[\d.]/u;
 
+/** A line keeps its cells for each dialect object, so a precedent's must be the very one that has cut the line. */
 const PLAIN_DIALECTS = new Map(MARKS.map((delimiter) => [delimiter, { delimiter }]));
 
-/** A line keeps its cells for each dialect object, so a precedent's must be the very one that has cut the line. */
-export function plainDialect(delimiter: string): Dialect {
+/** The dialect that a text is cut by at first: the given one, or that of the commonest mark at its top. */
+export function firstDialect({ bytes, at, limit }: TextLines, given: string | undefined): Dialect {
+  const unquoted = bytes.toString("latin1", at, Math.min(limit, at + GUESSED_BYTES)).replace(/"[^"]*("|$)/g, "");
+  const counts = MARKS.map((mark) => (unquoted.split(mark).length - 1) * (mark === "," ? 1 : 3));
+  const delimiter = given ?? MARKS[counts.indexOf(Math.max(...counts))];
   return PLAIN_DIALECTS.get(delimiter) ?? { delimiter };
 }
 

@@ -131,7 +131,7 @@ function summing({ lines, carried }: Window, index: number, shape: Shape): { sum
   const totals = new Totals(top === 0 ? carried : undefined);
   const best = { sums: 0, extremes: 0 };
   for (let at = top; at < index; at++) {
-    totals.addRow(cellsAt(at));
+    totals.add(cellsAt(at));
     if (index - at > NEARBY) continue;
     const { sums, extremes } = totals.match(cellsAt(index));
     Object.assign(best, { sums: Math.max(best.sums, sums), extremes: Math.max(best.extremes, extremes) });

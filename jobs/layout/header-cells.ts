@@ -2,7 +2,7 @@ import { wordsByColumn } from "./aligned.ts";
 import {
   type Cells,
   COMMENT_MARK,
-  cellsOfTexts,
+  cellsOfText,
   filledTexts,
   isValue,
   type Line,
@@ -15,6 +15,8 @@ const BRACKETED = /^(?:\((.*)\)|\[(.*)\]|<(.*)>|\{(.*)\})$/;
 /** `Columns:` or `Definition=`; behind a comment mark also the `L` of `#L`, or `columns` alone. */
 const KEY = /^[\p{L} ]{1,24}[:=]+\s*(?=\S)/u;
 const TAG_OR_KEY = new RegExp(`${KEY.source}|^(?:\\p{Lu}|[Cc]olumns|[Ff]ields)\\s+(?![[(])`, "u");
+/** Joins cells that have been cut otherwise, by a mark that no text holds. */
+const RECUT = { delimiter: "\x1f" };
 
 /** A line as a header of some table would have it, and what it took to give it a cell for each column. */
 export interface HeaderCells {
@@ -67,7 +69,7 @@ export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
 
   const found = (way: HeaderCells["way"], texts: string[]): HeaderCells => ({
     way,
-    cells: cellsOfTexts(texts, line.reader),
+    cells: cellsOfText(texts.join(RECUT.delimiter), RECUT, line.reader),
   });
   const whole = own.filled === 1 ? own.texts[own.first] : line.text.trim();
   const text = withoutCommentMark(withoutCommentMark(whole)).replace(/^\((".*")\)$/, "$1");

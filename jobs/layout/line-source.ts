@@ -1,19 +1,20 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { GridPart, Position, RowCursor } from "../formats/format.ts";
-import type { CellReader } from "../values/cell-reader.ts";
-import { MARKS, plainDialect } from "./dialects.ts";
-import { type Cells, cellsOf, Line, Look, lookOfTraits } from "./line.ts";
+import type { Row } from "../formats/row.ts";
+import type { ReadOptions } from "../options.ts";
+import { CellReader } from "../values/cell-reader.ts";
+import type { Sieve } from "./blocks.ts";
+import { firstDialect } from "./dialects.ts";
+import { Given } from "./given.ts";
+import { type Cells, cellsOf, cellsOfText, type Glance, type Line, Look, lookOfTraits } from "./line.ts";
 import type { Totals } from "./totals.ts";
 
 const BUFFER_BYTES = 1 << 16;
-const GUESSED_BYTES = 1 << 10;
 /** Lines of nothing but separators are blank whichever is the delimiter. */
 const BLANK = /^[\0- ,;|"]*$/;
 /** A few very wide lines show as much as many narrow ones, so reading stops at this many bytes for each line asked for. */
 const BYTES_PER_LINE = 1 << 10;
 const LEAST_LINES = 12;
-/** How many rows before a table's end the model sees, since the last may be summaries. */
-const LAST_ROWS = 12;
 
 /** The cells of the cursor's row. */
 export function currentCells({ row, lines }: RowCursor, reader: CellReader, text = lines?.rowText()): Cells {
@@ -25,40 +26,45 @@ export function isBlank({ filled }: Cells, text: string | undefined): boolean {
   return filled === 0 || (text !== undefined && BLANK.test(text));
 }
 
-export type PlainTest = (cells: Pick<Cells, "looks" | "first" | "extent">, afterBlank: boolean) => boolean;
+function glanceAt(row: Row, reader: CellReader): Glance {
+  const glance: Glance = { looks: [], numbers: [], first: 0, extent: 0 };
+  for (let at = 0; at < row.count; at++) {
+    const look = lookOfTraits(reader.read(row, at, ".", "DMY"));
+    glance.looks.push(look);
+    glance.numbers.push(look === Look.NUMBER ? reader.value[0] : Number.NaN);
+    if (look === Look.EMPTY) continue;
+    if (glance.extent === 0) glance.first = at;
+    glance.extent = at + 1;
+  }
+  return glance;
+}
 
 /** Gives the lines of a text or a sheet from the top down, and passes quickly over plain rows. */
 export class LineSource {
-  isDone = false;
   /** Lines are first split by this. It decides only where a quoted cell goes on over a line's end. */
   dialect: Dialect | undefined;
+  /** It stands one row ahead, since a table's last lines are judged by whether more follows. */
   cursor: RowCursor;
+  private hasRow = false;
+  /** Where the last line that was not blank ends. */
+  private end: Position = { line: 1, offset: 0 };
   private readonly grid: GridPart;
   private readonly reader: CellReader;
-  private readonly numbers: number[] = [];
-  /** Where the last line that was not blank ends. */
-  private nextLine = 1;
-  private nextOffset = 0;
-  /** The cursor's row has not been given yet. */
-  private isHeld = false;
+  private readonly lastLine: number;
 
-  private constructor(grid: GridPart, reader: CellReader, cursor: RowCursor) {
+  private constructor(grid: GridPart, cursor: RowCursor, options: ReadOptions) {
     this.grid = grid;
-    this.reader = reader;
     this.cursor = cursor;
+    this.reader = new CellReader(options);
+    this.lastLine = new Given(options).lastLine;
   }
 
-  static async open(grid: GridPart, reader: CellReader, delimiter: string | undefined): Promise<LineSource> {
-    const source = new LineSource(grid, reader, await grid.open(undefined, undefined, BUFFER_BYTES));
-    const { lines } = source.cursor;
-    if (!lines) return source;
+  static async open(grid: GridPart, options: ReadOptions): Promise<LineSource> {
+    const source = new LineSource(grid, await grid.open(undefined, undefined, BUFFER_BYTES), options);
     try {
-      await source.cursor.fill();
-      const head = lines.bytes.toString("latin1", lines.at, Math.min(lines.limit, lines.at + GUESSED_BYTES));
-      const unquoted = head.replace(/"[^"]*("|$)/g, "");
-      const counts = MARKS.map((mark) => (unquoted.split(mark).length - 1) * (mark === "," ? 1 : 3));
-      const dialect = plainDialect(delimiter ?? MARKS[counts.indexOf(Math.max(...counts))]);
-      await source.moveTo({ line: 1, offset: 0 }, dialect);
+      const { lines } = source.cursor;
+      if (lines) await source.cursor.fill();
+      await (lines ? source.moveTo(source.end, firstDialect(lines, options.delimiter)) : source.advance());
       return source;
     } catch (error) {
       await source.cursor.close();
@@ -66,103 +72,92 @@ export class LineSource {
     }
   }
 
+  get isDone(): boolean {
+    return !this.hasRow || this.cursor.row.line > this.lastLine;
+  }
+
   get isGrowing(): boolean {
     return this.grid.file?.growing ?? false;
   }
 
   /** In text, goes on from another place or under another dialect. */
-  async moveTo(position: Position, dialect: Dialect | undefined): Promise<void> {
+  async moveTo(position: Position, dialect: Dialect): Promise<void> {
     const old = this.cursor;
     this.cursor = await this.grid.open(position, dialect, BUFFER_BYTES);
-    [this.nextLine, this.nextOffset] = [position.line, position.offset];
-    [this.dialect, this.isHeld, this.isDone] = [dialect, false, false];
+    [this.end, this.dialect] = [position, dialect];
     await old.close();
+    await this.advance();
   }
 
   async read(count: number): Promise<Line[]> {
     const lines: Line[] = [];
-    for (let room = count * BYTES_PER_LINE; lines.length < count && (room > 0 || lines.length < LEAST_LINES); ) {
-      if (!this.step() && !(await this.fill())) break;
-      const line = this.takeLine();
+    let room = count * BYTES_PER_LINE;
+    while (!this.isDone && lines.length < count && (room > 0 || lines.length < LEAST_LINES)) {
+      const line = this.currentLine();
       if (line) lines.push(line);
       room -= line?.text.length ?? 0;
+      if (!this.step(line !== undefined)) await this.advance();
     }
-    // Whether more follows must be known, since a table's last lines are judged by it.
-    this.isHeld = this.step() || (await this.fill());
     return lines;
   }
 
   /**
-   * Passes over a table's rows, up to line `lastLine`, and adds them to `passed`. Returns the first line that `roleOf`
-   * is not sure of, and where the rows end. `isPlain` is asked first, and needs no strings. Without it, the last rows
-   * are returned too.
+   * Passes over a table's rows, up to the first line that the sieve is not sure of, and adds them to `passed`. Returns
+   * the last rows, if the model must see them, and where the others end.
    */
-  async skim(
-    isPlain: PlainTest | undefined,
-    roleOf: (line: Line) => string | undefined,
-    lastLine: number,
-    passed: Totals,
-  ): Promise<[Line[], Position]> {
-    const lines: Line[] = [];
-    while (this.step() || (await this.fill())) {
-      const isWithin = this.cursor.row.line <= lastLine;
-      if (isPlain && isWithin && this.passesPlain(isPlain, passed)) continue;
-      const end = { line: this.nextLine, offset: this.nextOffset };
-      const line = this.takeLine();
-      if (!line) continue;
-      const role = isWithin ? roleOf(line) : undefined;
-      if (role === undefined || !isPlain) lines.push(line);
-      else if (role === "row") passed.addRow(line.cells(this.dialect));
-      if (role === undefined) return [lines, lines.length > 1 ? lines[0].start : end];
-      if (lines.length > LAST_ROWS) passed.addRow((lines.shift() as Line).cells(this.dialect));
+  async skim({ isPlain, roleOf, heldCount }: Sieve, lastLine: number, passed: Totals): Promise<[Line[], Position]> {
+    const held: { line: Line; row?: Glance }[] = [];
+    while (this.hasRow && this.cursor.row.line <= lastLine) {
+      const glance = glanceAt(this.cursor.row, this.reader);
+      const isRow = glance.extent > 0 && isPlain(glance, this.cursor.row.line > this.end.line);
+      const line = isRow && heldCount === 0 ? undefined : this.currentLine(isRow);
+      if (line) {
+        const role = isRow ? "row" : roleOf(line);
+        if (!role) break;
+        held.push({ line, row: role === "row" ? glance : undefined });
+        const oldest = held.length > heldCount ? held.shift() : undefined;
+        if (oldest?.row) passed.add(oldest.row);
+      } else if (isRow) passed.add(glance);
+      if (!this.step(isRow || line !== undefined)) await this.advance();
     }
-    return [lines, lines[0]?.start ?? { line: this.nextLine, offset: this.nextOffset }];
+    return [held.map(({ line }) => line), held[0]?.line.start ?? this.end];
   }
 
-  private passesPlain(isPlain: PlainTest, passed: Totals): boolean {
-    const { reader, numbers, cursor } = this;
-    const { row } = cursor;
-    const cells = { looks: [] as number[], first: -1, extent: 0 };
-    for (let at = 0; at < row.count; at++) {
-      const look = lookOfTraits(reader.read(row, at, ".", "DMY"));
-      cells.looks.push(look);
-      numbers[at] = look === Look.NUMBER ? reader.value[0] : Number.NaN;
-      if (look === Look.EMPTY) continue;
-      if (cells.first < 0) cells.first = at;
-      cells.extent = at + 1;
-    }
-    if (cells.first < 0 || !isPlain(cells, row.line > this.nextLine)) return false;
-    passed.rowCount++;
-    for (let at = 0; at < row.count; at++) passed.add(at, numbers[at]);
-    this.nextLine = cursor.lines?.line ?? row.line + 1;
-    this.nextOffset = cursor.lines?.offset ?? 0;
-    return true;
+  /** Leaves the cursor's row behind. Returns false if the next takes `advance`. */
+  private step(wasLine: boolean): boolean {
+    if (wasLine || this.cursor.row.torn !== undefined) this.end = this.rowEnd;
+    return this.cursor.next();
   }
 
-  private step(): boolean {
-    const { isHeld } = this;
-    this.isHeld = false;
-    return isHeld || this.cursor.next();
+  private get rowEnd(): Position {
+    return this.cursor.position ?? { line: this.cursor.row.line + 1, offset: 0 };
   }
 
   /** Reads on until there is a row. */
-  private async fill(): Promise<boolean> {
-    while (await this.cursor.fill()) if (this.cursor.next()) return true;
-    this.isDone = true;
-    return false;
+  private async advance(): Promise<void> {
+    do this.hasRow = this.cursor.next();
+    while (!this.hasRow && (await this.cursor.fill()));
   }
 
-  private takeLine(): Line | undefined {
-    const { row, lines, position = { line: row.line + 1, offset: 0 } } = this.cursor;
+  /** The cursor's row, unless it is blank. A plain row of text is cut into cells only when they are asked for. */
+  private currentLine(isPlain = false): Line | undefined {
+    const { cursor, reader, dialect } = this;
+    const { row, lines } = cursor;
     const own = lines?.rowText();
-    const cells = currentCells(this.cursor, this.reader, own);
-    if (isBlank(cells, own)) return undefined;
-    const afterBlank = row.line > this.nextLine;
-    [this.nextLine, this.nextOffset] = [position.line, position.offset];
+    const cells = isPlain && lines ? undefined : currentCells(cursor, reader, own);
+    if (cells && isBlank(cells, own)) return undefined;
+    const afterBlank = row.line > this.end.line;
     // The table's reader sets a torn line aside.
-    if (row.torn !== undefined && (row.torn !== "" || cells.values > 0)) return undefined;
+    if (row.torn !== undefined && (row.torn !== "" || cells?.values !== 0)) return undefined;
+    const text = own ?? (cells as Cells).texts.slice(cells?.first, cells?.extent).join("\t");
+    let splits: Map<Dialect | undefined, Cells> | undefined;
+    const cellsBy = (other: Dialect | undefined): Cells => {
+      if (cells && other === dialect) return cells;
+      splits ??= new Map();
+      if (!splits.has(other)) splits.set(other, cellsOfText(text, other as Dialect, reader));
+      return splits.get(other) as Cells;
+    };
     const start = { line: row.line, offset: lines?.rowOffset ?? 0 };
-    const text = own ?? cells.texts.slice(cells.first, cells.extent).join("\t");
-    return new Line(start, position, text, afterBlank, this.reader, [this.dialect, cells]);
+    return { start, end: this.rowEnd, text, afterBlank, reader, cells: cellsBy };
   }
 }

@@ -39,6 +39,9 @@ export interface Cells {
   merged?: number[];
 }
 
+/** What can be told of a row without making a string of any cell. */
+export type Glance = Pick<Cells, "looks" | "numbers" | "first" | "extent">;
+
 export function isValue(look: number): boolean {
   return look >= Look.NUMBER && look <= Look.QUANTITY;
 }
@@ -90,16 +93,12 @@ export function cellsOf(row: Row, reader: CellReader, ascii?: string, base = 0):
 
 const scratch = new Row();
 
-export function cellsOfTexts(texts: readonly string[], reader: CellReader): Cells {
+export function cellsOfText(text: string, dialect: Dialect, reader: CellReader): Cells {
+  const bytes = Buffer.from(`${text}\n\0\0\0\0\0\0\0\0`);
   scratch.reset(0);
-  scratch.bytes = Buffer.from(`${texts.join("\n")}\n\0\0\0\0\0\0\0\0`);
-  let start = 0;
-  for (const [at, text] of texts.entries()) {
-    const end = start + Buffer.byteLength(text);
-    scratch.set(at, text === "" ? Cell.EMPTY : Cell.TEXT, start, end);
-    start = end + 1;
-  }
-  return cellsOf(scratch, reader);
+  new Tokenizer(dialect).read(bytes, 0, bytes.length - 8, true, scratch);
+  const isAscii = scratch.bytes === bytes && bytes.length === text.length + 9;
+  return cellsOf(scratch, reader, isAscii ? text : undefined);
 }
 
 export function filledTexts({ texts }: Cells): string[] {
@@ -111,41 +110,13 @@ export function withoutCommentMark(text: string): string {
 }
 
 /** A line that is not blank, or a record that a quoted cell spreads over several. */
-export class Line {
-  readonly start: Position;
-  readonly end: Position;
+export interface Line {
+  start: Position;
+  end: Position;
   /** As the file has it. A sheet's cells are parted by tabs. */
-  readonly text: string;
-  readonly reader: CellReader;
+  text: string;
   afterBlank: boolean;
-  private readonly splits: Map<Dialect | undefined, Cells>;
-
-  constructor(
-    start: Position,
-    end: Position,
-    text: string,
-    afterBlank: boolean,
-    reader: CellReader,
-    split: [Dialect | undefined, Cells],
-  ) {
-    this.start = start;
-    this.end = end;
-    this.text = text;
-    this.afterBlank = afterBlank;
-    this.reader = reader;
-    this.splits = new Map([split]);
-  }
-
+  reader: CellReader;
   /** A sheet has no dialect. */
-  cells(dialect: Dialect | undefined): Cells {
-    let cells = this.splits.get(dialect);
-    if (cells) return cells;
-    const bytes = Buffer.from(`${this.text}\n\0\0\0\0\0\0\0\0`);
-    scratch.reset(this.start.line);
-    new Tokenizer(dialect ?? { delimiter: "\t" }).read(bytes, 0, bytes.length - 8, true, scratch);
-    const isAscii = scratch.bytes === bytes && bytes.length === this.text.length + 9;
-    cells = cellsOf(scratch, this.reader, isAscii ? this.text : undefined);
-    this.splits.set(dialect, cells);
-    return cells;
-  }
+  cells(dialect: Dialect | undefined): Cells;
 }

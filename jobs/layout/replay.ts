@@ -18,24 +18,21 @@ export class Replay {
     this.dialect = dialect;
   }
 
-  get isReady(): boolean {
-    return this.learnedCount >= LINES_BEFORE_REPLAY;
-  }
-
   learn(steps: readonly Step[]): void {
     this.learnedCount += steps.length;
     for (let at = 1; at < steps.length; at++) this.known.set(this.keyOf(steps[at - 1], steps[at].line), steps[at]);
   }
 
-  /** The steps of as many of these lines as are known, up to the last row among them. */
-  after(last: Step, lines: readonly Line[]): Step[] {
+  /** The steps of as many of these lines as are known, up to the last row among them. "longer" if a row may follow. */
+  after(last: Step, lines: readonly Line[], mayGrow: boolean): Step[] | "longer" | undefined {
     const steps: Step[] = [];
-    for (const line of lines) {
+    for (const line of this.learnedCount < LINES_BEFORE_REPLAY ? [] : lines) {
       const step = this.known.get(this.keyOf(steps.at(-1) ?? last, line));
       if (!step) break;
       steps.push({ ...step, line });
     }
-    return steps.slice(0, steps.findLastIndex(({ role }) => role === "row") + 1);
+    const end = steps.findLastIndex(({ role }) => role === "row") + 1;
+    return end > 0 ? steps.slice(0, end) : mayGrow && steps.length === lines.length ? "longer" : undefined;
   }
 
   private keyOf({ role, line: above }: Step, line: Line): string {

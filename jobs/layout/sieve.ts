@@ -3,13 +3,10 @@
 
 import type { RowPattern } from "./layout.ts";
 import { hasWord } from "./lexicon.ts";
-import { type Cells, filledTexts, isValue, Look, styleOf } from "./line.ts";
+import { type Cells, filledTexts, type Glance, isValue, Look, styleOf } from "./line.ts";
 
 /** How a line's cells compare with a table's columns of values. */
-export function fitOf(
-  { looks, first, extent }: Pick<Cells, "looks" | "first" | "extent">,
-  columns: readonly number[],
-): { fits: number; misfits: number } {
+export function fitOf({ looks, first, extent }: Glance, columns: readonly number[]): { fits: number; misfits: number } {
   let [fits, misfits] = [0, 0];
   for (let at = first; at < extent && at < columns.length; at++) {
     if (!isValue(columns[at])) continue;
@@ -32,11 +29,7 @@ export function kindOf({ texts, first }: Pick<Cells, "texts" | "first">, byInden
   return byIndent ? `level${first + 1}` : texts[first];
 }
 
-export function isPlainRow(
-  cells: Pick<Cells, "looks" | "first" | "extent">,
-  pattern: RowPattern,
-  afterBlank: boolean,
-): boolean {
+export function isPlainRow(cells: Glance, pattern: RowPattern, afterBlank: boolean): boolean {
   const { looks, first, extent } = cells;
   const column = pattern.looks[first];
   const hasOddLabel = looks[first] === Look.WORD && column !== Look.WORD && column !== Look.QUANTITY;

@@ -6,20 +6,19 @@ import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { GridPart, Position } from "../formats/format.ts";
 import { publishedLayout } from "../formats/toa5.ts";
 import type { ReadOptions } from "../options.ts";
-import { CellReader } from "../values/cell-reader.ts";
 import { type Block, LAST_ROWS } from "./blocks.ts";
 import { dialectsOf } from "./dialects.ts";
 import { doubtOf } from "./doubt.ts";
 import { Given } from "./given.ts";
 import type { Layout, Survey } from "./layout.ts";
-import { isValue, type Line, Look } from "./line.ts";
-import { LineSource, type PlainTest } from "./line-source.ts";
+import { type Line, Look } from "./line.ts";
+import { LineSource } from "./line-source.ts";
 import { Lattice, STATES, type Step, type Surcharge } from "./path.ts";
 import { gridSurcharge } from "./plain-grid.ts";
 import { addPrecedent, stepsByPrecedent } from "./precedents.ts";
 import { Replay } from "./replay.ts";
-import { innerLines, proposeShapes, shapeOf, valueCountOf } from "./shapes.ts";
-import { isPlainRow, isRowLabel, kindOf, lineStyleOf, sift } from "./sieve.ts";
+import { innerLines, proposeShapes, shapeOf } from "./shapes.ts";
+import { isRowLabel } from "./sieve.ts";
 import { Tables } from "./tables.ts";
 
 /** How many lines a window has at first: for a guess, for a whole survey, and at a line that the sieve has stopped at. */
@@ -81,17 +80,14 @@ class Surveyor {
   async run(plainUntil?: Position): Promise<Survey | undefined> {
     const { source, tables, mayGuess } = this;
     await this.settleWindow(mayGuess ? FIRST_WINDOW.guess : FIRST_WINDOW.whole);
-    const guess = mayGuess && !this.isDone ? this.guess() : undefined;
-    if (mayGuess && (this.pending.length > 0 || !(guess || this.isDone))) return undefined;
-    while (!guess && (this.pending.length > 0 || !this.isDone)) {
+    const guess = mayGuess && !source.isDone ? this.guess() : undefined;
+    if (mayGuess && !guess && !this.isDone) return undefined;
+    while (!guess && !this.isDone) {
       // With no table open, there are no rows to pass over, so the model must see the next lines too.
-      if (this.pending.length === 0 && tables.open) {
-        await this.skim(tables.open, this.isAlone ? plainUntil : undefined);
-        if (this.pending.length === 0) break;
-      }
-      if (!(await this.replayed())) await this.settleWindow(FIRST_WINDOW.further);
+      if (this.pending.length === 0 && tables.open) await this.skim(tables.open, this.isAlone ? plainUntil : undefined);
+      if (!this.isDone) await this.settleWindow(FIRST_WINDOW.further);
     }
-    const survey = tables.finish((guess !== undefined || source.isDone) && this.given.lastLine === Infinity);
+    const survey = tables.finish(this.given.lastLine === Infinity);
     const main = survey.layouts[survey.main];
     // Keys and values are all that a file has while its table is yet to be written.
     const isPreamble = main?.names.length === 0 && main.looks[0] === Look.WORD && main.looks.length < 3 && !guess;
@@ -101,7 +97,7 @@ class Surveyor {
   }
 
   private get isDone(): boolean {
-    return this.source.isDone || (this.source.cursor.row.line ?? 0) > this.given.lastLine;
+    return this.source.isDone && this.pending.length === 0;
   }
 
   /** Whether the open table is the first, and may go on to the end as it is. */
@@ -110,7 +106,7 @@ class Surveyor {
   }
 
   private guess(): Layout["guess"] {
-    if (!this.tables.open || !this.isAlone) return undefined;
+    if (!this.tables.open || !this.isAlone || this.pending.length > 0) return undefined;
     const {
       header,
       firstRows,
@@ -134,11 +130,6 @@ class Surveyor {
     );
   }
 
-  private async readUpTo(size: number): Promise<void> {
-    if (!this.isDone && this.pending.length < size)
-      this.pending = this.pending.concat(await this.source.read(size - this.pending.length));
-  }
-
   /** Labels a window, which grows until it ends within a table, and hands on the steps that are sure. */
   private async settleWindow(firstSize: number): Promise<void> {
     const { source, given, mayGuess } = this;
@@ -147,31 +138,30 @@ class Surveyor {
     const hasPrecedents = !this.lastStep && !source.isGrowing && given.bounds.length === 0;
     const setting = hasPrecedents ? JSON.stringify([mayGuess, source.dialect, this.options]) : undefined;
     for (let size = firstSize; ; size *= 3) {
-      await this.readUpTo(size);
-      const known = setting && stepsByPrecedent(setting, this.pending, this.isDone);
+      this.pending = this.pending.concat(await source.read(size - this.pending.length));
+      const known = setting ? stepsByPrecedent(setting, this.pending, source.isDone) : this.replayed(size);
       if (known === "longer") continue;
       if (known) return this.take(known);
 
-      const lines = [...context, ...this.pending.filter(({ start }) => start.line <= given.lastLine)];
-      if (lines.length === 0) return void this.pending.splice(0);
-      const lattice = latticeOf(lines, source.dialect, this.options, this.isDone, open);
+      const lines = [...context, ...this.pending];
+      if (lines.length === 0) return;
+      const lattice = latticeOf(lines, source.dialect, this.options, this.source.isDone, open);
       let [steps, surcharge] = this.label(lattice, false);
       let end = this.sureEnd(steps, size);
       // In a file that is still being written, the table may be yet to come.
       const hasNoTable = this.tables.count === 0 && !source.isGrowing && steps.every(({ shape }) => !shape);
-      if (this.isDone ? hasNoTable : end <= context.length && size >= LARGEST_WINDOW) {
+      if (this.source.isDone ? hasNoTable : end <= context.length && size >= LARGEST_WINDOW) {
         [steps, surcharge] = this.label(lattice, true);
-        end = this.isDone ? steps.length : Math.max(context.length + 1, steps.length - UNSETTLED_LINES);
+        end = this.source.isDone ? steps.length : Math.max(context.length + 1, steps.length - UNSETTLED_LINES);
       }
       if (mayGuess && end === 0 && size * 3 >= LARGE_WINDOW) return;
-      if (end <= context.length && !this.isDone) continue;
+      if (end <= context.length && !this.source.isDone) continue;
 
       const sure = steps.slice(0, end);
       const doubt = this.doubts.length < 3 && doubtOf(lattice, surcharge, sure);
       if (doubt) this.doubts.push(doubt);
-      else if (setting && end === lines.length) addPrecedent(setting, sure, this.isDone);
+      else if (setting && end === lines.length) addPrecedent(setting, sure, this.source.isDone);
       this.replay.learn(sure);
-      this.pending = lines.slice(context.length);
       return this.take(sure.slice(context.length));
     }
   }
@@ -184,17 +174,15 @@ class Surveyor {
     const isSettled = steps
       .slice(-LAST_ROWS)
       .every((step, at) => step.role === "row" && (at === 0 || !step.isStart) && !isList(step));
-    if (this.isDone || isSettled) return steps.length;
+    if (this.source.isDone || isSettled) return steps.length;
     return size < LARGE_WINDOW ? 0 : steps.slice(0, -UNSETTLED_LINES).findLastIndex(({ role }) => role === "row") + 1;
   }
 
-  private async replayed(): Promise<boolean> {
-    if (!this.replay.isReady || !this.lastStep || this.given.bounds.length > 0) return false;
-    await this.readUpTo(FIRST_WINDOW.whole);
+  private replayed(size: number): Step[] | "longer" | undefined {
+    if (!this.lastStep || this.given.bounds.length > 0) return undefined;
     // The model sees the part's last lines, which may be summaries.
-    const steps = this.replay.after(this.lastStep, this.pending.slice(0, -LAST_ROWS));
-    this.take(steps);
-    return steps.length > 0;
+    const lines = this.source.isDone ? this.pending.slice(0, -LAST_ROWS) : this.pending;
+    return this.replay.after(this.lastStep, lines, !this.source.isDone && size < LARGE_WINDOW);
   }
 
   /** Hands on the steps of the first pending lines. */
@@ -210,7 +198,7 @@ class Surveyor {
     const { open } = this.tables;
     const mayHaveHeader = this.options.headerRow !== "none";
     const isNames = mayHaveHeader && isHeaderAlone(lines);
-    const isEnough = (this.isDone && !this.source.isGrowing) || lines.length >= FIRST_WINDOW.whole;
+    const isEnough = (this.source.isDone && !this.source.isGrowing) || lines.length >= FIRST_WINDOW.whole;
     const isTop = mayHaveHeader && !this.lastStep && this.given.bounds.length === 0;
     const ofGrid = isTop ? gridSurcharge(lines, this.source.dialect, isEnough) : undefined;
     const surcharge: Surcharge = (index, state, shape) => {
@@ -232,30 +220,13 @@ class Surveyor {
   /** Passes over the rows of a block, up to the next line that needs the model. */
   private async skim(block: Block, plainUntil: Position | undefined): Promise<void> {
     const { source } = this;
-    const { dialect, kinds, first } = block.shape;
-    const span = block.spans[block.spans.length - 1];
-    const patterns = new Map([...block.rows].map(([kind, rows]) => [kind, block.patternOf(rows)]));
-    const pattern = patterns.get("");
-    const isPlain: PlainTest | undefined =
-      pattern && pattern.looks[first] !== Look.WORD
-        ? (cells, afterBlank) => isPlainRow(cells, pattern, afterBlank)
-        : undefined;
-    const roleOf = (line: Line): string | undefined => {
-      const cells = line.cells(dialect);
-      const own = kinds ? patterns.get(kindOf(cells, kinds.byIndent)) : pattern;
-      // Any line fits columns of words, also the rows of a table that has other separators.
-      const role =
-        own && (own.looks.some(isValue) || valueCountOf(line, 0.5) === 0)
-          ? sift(cells, own, line.afterBlank)
-          : undefined;
-      // Where rows begin with words, the lines above a header that comes again may be summaries.
-      if (role === "names" && !isPlain) return undefined;
-      return role ?? (!line.afterBlank && block.oddRowStyles.has(lineStyleOf(cells)) ? "row" : undefined);
-    };
-    const from = isPlain && plainUntil && plainUntil.offset > span.end.offset ? plainUntil : span.end;
-    if (dialect && (dialect !== source.dialect || from !== span.end)) await source.moveTo(from, dialect);
-    block.totals.rowCount += from.line - span.end.line;
-    [this.pending, span.end] = await source.skim(isPlain, roleOf, this.nextBound() - 1, block.totals);
+    const { sieve, spans, totals, shape } = block;
+    const span = spans[spans.length - 1];
+    const from = sieve.heldCount === 0 && plainUntil && plainUntil.offset > span.end.offset ? plainUntil : span.end;
+    if (shape.dialect && (shape.dialect !== source.dialect || from !== span.end))
+      await source.moveTo(from, shape.dialect);
+    totals.rowCount += from.line - span.end.line;
+    [this.pending, span.end] = await source.skim(sieve, this.nextBound() - 1, totals);
   }
 }
 
@@ -277,7 +248,7 @@ export async function surveyPart(
   mayGuess: boolean,
   plainUntil?: Position,
 ): Promise<Survey | undefined> {
-  const source = await LineSource.open(grid, new CellReader(given), given.delimiter);
+  const source = await LineSource.open(grid, given);
   try {
     const first = await source.read(FIRST_WINDOW.guess);
     const { names } = source.cursor;

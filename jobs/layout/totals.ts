@@ -1,4 +1,4 @@
-import type { Cells } from "./line.ts";
+import type { Cells, Glance } from "./line.ts";
 
 interface ColumnTotals {
   count: number;
@@ -25,20 +25,19 @@ export class Totals {
     this.columns = earlier?.columns.map((column) => column && { ...column }) ?? [];
   }
 
-  add(position: number, number: number): void {
-    if (!Number.isFinite(number)) return;
-    this.columns[position] ??= { count: 0, sum: 0, squares: 0, least: number, most: number };
-    const column = this.columns[position];
-    column.count++;
-    column.sum += number;
-    column.squares += number * number;
-    if (number < column.least) column.least = number;
-    if (number > column.most) column.most = number;
-  }
-
-  addRow({ numbers }: Cells): void {
+  add({ numbers }: Glance): void {
     this.rowCount++;
-    for (const [position, number] of numbers.entries()) this.add(position, number);
+    for (let position = 0; position < numbers.length; position++) {
+      const number = numbers[position];
+      if (!Number.isFinite(number)) continue;
+      this.columns[position] ??= { count: 0, sum: 0, squares: 0, least: number, most: number };
+      const column = this.columns[position] as ColumnTotals;
+      column.count++;
+      column.sum += number;
+      column.squares += number * number;
+      if (number < column.least) column.least = number;
+      if (number > column.most) column.most = number;
+    }
   }
 
   /** The shares of a line's numbers that are a sum, mean or spread of their columns, and that are an extreme. */
