@@ -4,9 +4,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import ExcelJS from "exceljs";
 import type { Dialect } from "../../jobs/formats/delimited/tokenizer.ts";
+import { Given } from "../../jobs/layout/given.ts";
 import type { Line } from "../../jobs/layout/line.ts";
-import type { Lattice } from "../../jobs/layout/path.ts";
-import { latticeOf } from "../../jobs/layout/survey.ts";
+import { Lattice } from "../../jobs/layout/path.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
 import { seeded, shuffled } from "../random.ts";
 import { generate } from "./generate.ts";
@@ -55,7 +55,7 @@ async function examplesOf(
     ...about,
     label,
     dialect: part.dialect,
-    lattice: latticeOf(lines.slice(0, count), part.dialect, options, isLast),
+    lattice: new Lattice(lines.slice(0, count), part.dialect, new Given(options), isLast),
     letters: lines.slice(0, count).map(({ start }) => letterOf(start.line)),
   });
   // The model must also be right about a file's first lines alone.
@@ -122,7 +122,7 @@ function crossed(real: readonly Example[]): Example[] {
     }
     return joined.map((piece): Example => {
       const lines = piece.map(({ line }) => line);
-      const lattice = latticeOf(lines, example.dialect, {}, example.lattice.isLast);
+      const lattice = new Lattice(lines, example.dialect, new Given({}), example.lattice.isLast);
       return { ...example, kind: "crossed", letters: piece.map(({ letter }) => letter), lattice };
     });
   });

@@ -1,7 +1,7 @@
 // Where the columns stand in text that spaces align.
 
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
-import type { Line } from "./line.ts";
+import { filledTexts, type Line } from "./line.ts";
 
 const LEAST_ALIGNED_ROWS = 3;
 const MOST_TRIED_RUNS = 3;
@@ -13,26 +13,24 @@ export interface Stretch {
   end: number;
 }
 
+/** The stretches in which any of the texts has something, between the gutters that all leave blank. */
+function filledStretches(texts: readonly string[]): Stretch[] {
+  const marks = new Array<string>(Math.max(...texts.map(({ length }) => length))).fill(" ");
+  for (const text of texts) for (let at = 0; at < text.length; at++) if (text[at] !== " ") marks[at] = "x";
+  return [...marks.join("").matchAll(/x+/g)].map(({ 0: run, index: start }) => ({ start, end: start + run.length }));
+}
+
+/** A line with each of its cells blacked out, inner spaces too, and all else blank. */
+function withCellsOnly(text: string, cells: readonly string[]): string {
+  return cells.reduce((done, cell) => done.padEnd(text.indexOf(cell, done.length)) + "x".repeat(cell.length), "");
+}
+
 /** Where each column stands, if the rows that have all their cells hold them one below the other. */
 export function columnStretches(rows: readonly Line[], dialect: Dialect, width: number): Stretch[] | undefined {
   const full = rows.filter((row) => row.cells(dialect).extent === width);
   if (full.length === 0 || full.some(({ text }) => !text.includes("  ") || text.includes("\t"))) return undefined;
-  const stretches = Array.from({ length: width }, () => ({ start: Infinity, end: 0 }));
-  for (const row of full) {
-    let at = 0;
-    for (const [position, cell] of row.cells(dialect).texts.slice(0, width).entries()) {
-      if (cell === "") continue;
-      const start = row.text.indexOf(cell, at);
-      at = start + cell.length;
-      stretches[position] = {
-        start: Math.min(stretches[position].start, start),
-        end: Math.max(stretches[position].end, at),
-      };
-    }
-  }
-  return stretches.some(({ end }, position) => end === 0 || end >= stretches[position + 1]?.start)
-    ? undefined
-    : stretches;
+  const stretches = filledStretches(full.map((row) => withCellsOnly(row.text, filledTexts(row.cells(dialect)))));
+  return stretches.length === width ? stretches : undefined;
 }
 
 /** A column's cells may grow until the next column begins. The last has no end. */
@@ -42,17 +40,14 @@ export function endsOf(stretches: readonly Stretch[]): number[] {
 
 /** Where the columns end, if the lines are aligned and their words outnumber the columns, as with `Supply current`. */
 function phraseEnds(texts: readonly string[]): number[] | undefined {
-  const marks = new Array<string>(Math.max(...texts.map(({ length }) => length))).fill(" ");
-  for (const text of texts) for (let at = 0; at < text.length; at++) if (text[at] !== " ") marks[at] = "x";
   const cellsIn = ({ start, end }: Stretch): string[] =>
     texts.map((text) => text.slice(start, end).trim()).filter((cell) => cell !== "");
   const stretches: Stretch[] = [];
-  for (const { 0: run, index: start } of marks.join("").matchAll(/x+/g)) {
-    const [last, stretch] = [stretches.at(-1), { start, end: start + run.length }];
-    const cells = cellsIn(stretch);
+  for (const stretch of filledStretches(texts)) {
+    const [last, cells] = [stretches.at(-1), cellsIn(stretch)];
     // The further words of some cells are no column.
     const isTail = cells.length < texts.length && (cells.length * 2 <= texts.length || LETTER.test(cells.join()));
-    if (isTail && last?.end === start - 1 && LETTER.test(cellsIn(last).join())) last.end = stretch.end;
+    if (isTail && last?.end === stretch.start - 1 && LETTER.test(cellsIn(last).join())) last.end = stretch.end;
     else stretches.push(stretch);
   }
   const phrases = stretches.flatMap(cellsIn).filter((cell) => cell.includes(" "));

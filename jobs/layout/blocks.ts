@@ -1,11 +1,11 @@
 import type { Position } from "../formats/format.ts";
 import type { GivenRole } from "../options.ts";
-import type { RowPattern } from "./layout.ts";
+import type { Layout, RowPattern } from "./layout.ts";
 import { wordsOf } from "./lexicon.ts";
 import { type Cells, type Glance, isValue, type Line, Look, styleOf } from "./line.ts";
 import type { Step } from "./path.ts";
 import { type Shape, shapeOf, valueCountOf } from "./shapes.ts";
-import { isPlainRow, keyOf, kindOf, lineStyleOf, sift } from "./sieve.ts";
+import { isPlainRow, isRowLabel, keyOf, kindOf, lineStyleOf, sift } from "./sieve.ts";
 import { Totals } from "./totals.ts";
 
 const FIRST_ROWS = 100;
@@ -55,6 +55,11 @@ export class Block {
     return this.totals.rowCount + this.lastRows.length;
   }
 
+  /** Whether anything stands between it and the block before, if only a blank line above its header. */
+  get isApart(): boolean {
+    return this.preamble.length > 0 || this.header[0]?.line.afterBlank === true;
+  }
+
   add(step: Step): void {
     if (step.role === "row") this.addRow(step.line);
     else (this.spans.length === 0 ? this.header : this.others).push(step);
@@ -85,6 +90,20 @@ export class Block {
     return pattern;
   }
 
+  /** What the reader needs to check that the rows go on to the end, unless it could not. */
+  get guess(): Layout["guess"] {
+    const { header, firstRows, shape } = this;
+    const { first, used, valueColumns } = shapeOf(firstRows, shape.dialect);
+    const rows = firstRows.map((line) => line.cells(shape.dialect));
+    const labelStyles = [...new Set(rows.map(({ styles }) => styles[first]))];
+    // Any line fits columns of words, so the reader would not see where a long preamble ends. Words may be one if they
+    // have no header that stands out, or are keys with mixed values.
+    const hasNoHeader =
+      !header[0] || isRowLabel(header[0].line.cells(shape.dialect).texts[first] ?? "", labelStyles, () => false);
+    const arePairs = used === 2 && rows.some(({ values }) => values > 0);
+    return valueColumns === 0 && (hasNoHeader || arePairs) ? undefined : { labelStyles };
+  }
+
   get sieve(): Sieve {
     const { dialect, first } = this.shape;
     const patterns = new Map([...this.rows].map(([kind, rows]) => [kind, this.patternOf(rows)]));
@@ -108,7 +127,7 @@ export class Block {
     return { isPlain, roleOf, heldCount };
   }
 
-  private kindOf(cells: Cells): string {
+  kindOf(cells: Cells): string {
     return this.shape.kinds ? kindOf(cells, this.shape.kinds.byIndent) : "";
   }
 

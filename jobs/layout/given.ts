@@ -2,7 +2,6 @@
 
 import { type LineRange, rangesOf } from "../../table/line-ranges.ts";
 import type { GivenRole, ReadOptions } from "../options.ts";
-import { STATES, type State } from "./path.ts";
 
 function holds(ranges: readonly LineRange[], line: number): boolean {
   return ranges.some(([from, to]) => line >= from && line <= to);
@@ -13,7 +12,7 @@ export class Given {
   readonly bounds: number[];
   /** No table lies below this line. */
   readonly lastLine: number;
-  private readonly options: ReadOptions;
+  readonly options: ReadOptions;
   private readonly lines?: LineRange[];
   private readonly roles: [LineRange[], GivenRole][];
 
@@ -32,13 +31,18 @@ export class Given {
     this.lastLine = Math.max(...(this.lines ?? [[1, Infinity]]).map(([, to]) => to));
   }
 
-  roleOf(line: number): GivenRole | undefined {
+  private roleOf(line: number): GivenRole | undefined {
     const role = this.roles.find(([ranges]) => holds(ranges, line))?.[1];
     return role ?? (this.lines && !holds(this.lines, line) ? "note" : undefined);
   }
 
-  allows(line: number, state: State): boolean {
-    const { role } = STATES[state];
+  /** The first line below `line` that the options say something new of. */
+  nextBound(line: number): number {
+    return this.bounds.find((bound) => bound > line + 1 || (bound > line && this.roleOf(bound))) ?? Infinity;
+  }
+
+  /** Whether a line may have a role, in that state of the model. */
+  allows(line: number, role: GivenRole, state: string): boolean {
     const { headerRow, unitsRow } = this.options;
     if (line === headerRow) return state === "names";
     const given = this.bounds.length > 0 ? this.roleOf(line) : undefined;

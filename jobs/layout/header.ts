@@ -1,22 +1,11 @@
-import type { Properties } from "../../table/schema.ts";
 import { isUnit } from "../../table/units.ts";
+import type { Block } from "./blocks.ts";
 import { bareUnit, headerCellsOf } from "./header-cells.ts";
-import type { Pair } from "./layout.ts";
+import type { Header } from "./layout.ts";
 import { hasWord } from "./lexicon.ts";
 import { type Cells, COMMENT_MARK, filledTexts, type Line, Look, withoutCommentMark } from "./line.ts";
 import type { Step } from "./path.ts";
-import type { Shape } from "./shapes.ts";
-
-/** What the lines of a header say. */
-export interface Header {
-  /** As given: they may be empty or repeated. */
-  names: string[];
-  columnProperties: Properties[];
-  /** Settings that stand among the units, past the rows. */
-  pairs: Pair[];
-  headerLine?: number;
-  unitsLine?: number;
-}
+import { type Shape, shapeOf } from "./shapes.ts";
 
 /** One line of names. */
 type Level = Pick<Cells, "texts" | "merged">;
@@ -94,7 +83,7 @@ function addUnits(header: Header, texts: readonly string[], cells: Cells, { look
 }
 
 /** Reads the steps of a header. `above` is the line before them. */
-export function readHeader(steps: readonly Step[], shape: Shape, above: Line | undefined): Header {
+function readHeader(steps: readonly Step[], shape: Shape, above?: Line): Header {
   const header: Header = { names: [], columnProperties: [], pairs: [] };
   const levels: Level[] = [];
   let units: [string[], Cells] | undefined;
@@ -120,7 +109,7 @@ export function readHeader(steps: readonly Step[], shape: Shape, above: Line | u
 }
 
 /** R writes a label in quotes before each row, and no name for it, so its header is one short. */
-export function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCount: number): boolean {
+function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCount: number): boolean {
   const labelled = rows.filter(
     (row) => /^"[^"]*"(?![,;\t ]"[+-]?[\d.]+")/.test(row.text) && row.cells(dialect).extent === nameCount + 1,
   );
@@ -129,7 +118,7 @@ export function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCoun
 }
 
 /** The names that a preamble gives on a numbered line for each column, if it does. */
-export function namesInPreamble(preamble: readonly Line[], width: number): string[] {
+function namesInPreamble(preamble: readonly Line[], width: number): string[] {
   const lists = new Map<string, { next: number; names: string[] }>();
   for (const { text } of preamble) {
     const [, prefix, digits, name] = NUMBERED_NAME.exec(text.slice(0, 200).trim()) ?? [];
@@ -141,7 +130,7 @@ export function namesInPreamble(preamble: readonly Line[], width: number): strin
 }
 
 /** The names that stand before the values in each row, as in `T=20.5, H=40`. */
-export function namesInRow(line: Line, { dialect }: Shape): string[] {
+function namesInRow(line: Line, { dialect }: Shape): string[] {
   let from = 0;
   return line.cells(dialect).texts.map((value) => {
     const rest = line.text.slice(from);
@@ -150,4 +139,25 @@ export function namesInRow(line: Line, { dialect }: Shape): string[] {
     from += (isLabelled ? label.length : rest.indexOf(value)) + value.length;
     return isLabelled ? name : "";
   });
+}
+
+/** With `mayFindNames`, a block that has no header may have its names in its rows or its preamble. */
+export function headerOf({ header: steps, shape, preamble, firstRows }: Block, mayFindNames: boolean): Header {
+  const header = readHeader(steps, shape, preamble.at(-1));
+  if (steps.length === 0 && mayFindNames)
+    header.names = shape.dialect?.isLabelled
+      ? namesInRow(firstRows[0], shape)
+      : namesInPreamble(preamble, shape.looks.length);
+  else if (!header.unitsLine && hasRowLabels(firstRows, shape, header.names.length)) header.names.unshift("");
+  return header;
+}
+
+/** The names of one kind of line are on a line of words that is as wide, and of the same kind. */
+export function headerOfKind(block: Block, kind: string): Header {
+  const shape = shapeOf(block.rows.get(kind) ?? [], block.shape.dialect);
+  const line = [...block.preamble, ...[...block.header, ...block.others].map((step) => step.line)].findLast((other) => {
+    const cells = other.cells(shape.dialect);
+    return cells.values === 0 && cells.extent === shape.looks.length && block.kindOf(cells) === kind;
+  });
+  return readHeader(line ? [{ line, state: "names", role: "names", isStart: true }] : [], shape);
 }

@@ -43,18 +43,23 @@ export interface Span {
   positions?: number[];
 }
 
-/** Where a table stands in its part, and what its header and the lines around it say. */
-export interface Layout extends RowPattern {
-  dialect?: Dialect;
-  start: Position;
-  spans: Span[];
+/** What the lines of a header say. */
+export interface Header {
   /** As given: they may be empty or repeated. */
   names: string[];
   columnProperties: Properties[];
   headerLine?: number;
   unitsLine?: number;
-  /** The keys and values above it, and those below it. */
+  /** The keys and values within it. In a layout, also those above it. */
   pairs: Pair[];
+}
+
+/** Where a table stands in its part, and what its header and the lines around it say. */
+export interface Layout extends RowPattern, Header {
+  dialect?: Dialect;
+  start: Position;
+  spans: Span[];
+  /** The keys and values below it. */
   footer: Pair[];
   findings: Finding[];
   /** Every row is data. */

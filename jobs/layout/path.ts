@@ -1,9 +1,12 @@
 // The model: every line takes one state, and the reading of a file is its cheapest path through them (Viterbi).
 
+import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { GivenRole } from "../options.ts";
+import { dialectsOf } from "./dialects.ts";
 import { featuresOf, type Window } from "./features.ts";
+import type { Given } from "./given.ts";
 import { type Line, Look } from "./line.ts";
-import { type Shape, valueRuns } from "./shapes.ts";
+import { innerLines, proposeShapes, type Shape, valueRuns } from "./shapes.ts";
 import type { Totals } from "./totals.ts";
 import { BLENDS, COLUMNS, MOVES, WEIGHTS } from "./weights.ts";
 
@@ -85,17 +88,30 @@ export class Lattice implements Window {
   readonly areInner: readonly boolean[];
   /** What the cheapest path costs. */
   cost = 0;
-  private readonly starting: readonly Set<Shape>[];
+  private readonly starting: Set<Shape>[];
   private readonly areValues: readonly boolean[];
   private readonly terms: Map<Shape, number[]>[];
 
-  constructor(lines: readonly Line[], starting: Set<Shape>[], areInner: boolean[], isLast: boolean, carried?: Totals) {
+  /** The lines begin with the last rows of `open`, if a table is. `dialect` has cut them already. */
+  constructor(
+    lines: Line[],
+    dialect: Dialect | undefined,
+    given: Given,
+    isLast: boolean,
+    open?: { shape: Shape; totals: Totals },
+  ) {
+    // A blank line after every line is only a doubled line end, and parts nothing.
+    if (lines.length > 3 && lines.every((line, at) => at === 0 || line.afterBlank))
+      for (const line of lines) line.afterBlank = false;
+    const { delimiter, headerRow, roles } = given.options;
+    const dialects = dialect ? dialectsOf(lines, dialect, delimiter) : [undefined];
     this.lines = lines;
-    this.starting = starting;
-    this.areInner = areInner;
     this.isLast = isLast;
-    this.carried = carried;
-    this.areValues = valueRuns(lines, areInner);
+    this.carried = open?.totals;
+    this.starting = proposeShapes(lines, dialects, headerRow !== undefined || roles !== undefined);
+    if (open) this.starting[0] = new Set([open.shape]);
+    this.areInner = innerLines(lines, dialect, given.bounds);
+    this.areValues = valueRuns(lines, this.areInner);
     this.terms = lines.map(() => new Map());
   }
 

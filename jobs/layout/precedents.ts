@@ -1,11 +1,19 @@
-// A station writes thousands of files of one layout, and labelling the first lines of a small file costs more than
-// reading its rows. So a file that begins like an earlier one, line for line, is labelled as that one was.
+// Lines that are like earlier ones are labelled as those were, which is a hundred times faster than the model. A station
+// writes thousands of small files of one layout, and a long file repeats its blocks.
+
+import type { Dialect } from "../formats/delimited/tokenizer.ts";
+import { LAST_ROWS } from "./blocks.ts";
 import { type Line, Look } from "./line.ts";
 import type { Step } from "./path.ts";
 import type { Shape } from "./shapes.ts";
 
 const MOST_PRECEDENTS = 32;
 const MOST_LINES = 400;
+/** The model labels at least this many lines of a file itself. */
+const LINES_BEFORE_REPLAY = 3_000;
+
+/** The steps of the first of some lines, or "longer" if that takes more lines. */
+type Recalled = Step[] | "longer" | undefined;
 
 /** How the model has labelled the first lines of a file, with no doubt: some notes, and one table under a header. */
 interface Precedent {
@@ -39,13 +47,9 @@ export function addPrecedent(setting: string, steps: readonly Step[], isWhole: b
   precedents.splice(MOST_PRECEDENTS);
 }
 
-/** The steps of a file's first lines, if a precedent has just such lines. "longer" if one only begins with them. */
-export function stepsByPrecedent(
-  setting: string,
-  lines: readonly Line[],
-  isWhole: boolean,
-): Step[] | "longer" | undefined {
-  let answer: "longer" | undefined;
+/** The steps of a file's first lines, if a precedent has just such lines. */
+export function stepsByPrecedent(setting: string, lines: readonly Line[], isWhole: boolean): Recalled {
+  let answer: Recalled;
   for (const [place, own] of precedents.entries()) {
     const { steps, shape } = own;
     const isLike = (line: Line, at: number): boolean => steps[at]?.key === keyOf(line, steps[at]?.role, shape);
@@ -57,4 +61,46 @@ export function stepsByPrecedent(
     if (steps.length > lines.length && !isWhole) answer = "longer";
   }
   return answer;
+}
+
+export function upToLastRow(steps: readonly Step[]): Step[] {
+  return steps.slice(0, steps.findLastIndex(({ role }) => role === "row") + 1);
+}
+
+/** Remembers how the model has labelled each kind of line after each other kind, within one file. */
+export class Replay {
+  private readonly known = new Map<string, Step>();
+  private readonly dialect: Dialect | undefined;
+  private learnedCount = 0;
+
+  constructor(dialect: Dialect | undefined) {
+    this.dialect = dialect;
+  }
+
+  learn(steps: readonly Step[]): void {
+    this.learnedCount += steps.length;
+    for (let at = 1; at < steps.length; at++) this.known.set(this.keyOf(steps[at - 1], steps[at].line), steps[at]);
+  }
+
+  /** The steps of as many of these lines as are known, up to the last row among them. */
+  after(last: Step, lines: readonly Line[], isLast: boolean): Recalled {
+    if (this.learnedCount < LINES_BEFORE_REPLAY) return undefined;
+    const steps: Step[] = [];
+    // The model sees the part's last lines, which may be summaries.
+    for (const line of isLast ? lines.slice(0, -LAST_ROWS) : lines) {
+      const step = this.known.get(this.keyOf(steps.at(-1) ?? last, line));
+      if (!step) break;
+      steps.push({ ...step, line });
+    }
+    if (steps.some(({ role }) => role === "row")) return upToLastRow(steps);
+    return steps.length === lines.length && !isLast ? "longer" : undefined;
+  }
+
+  private keyOf({ role, line: above }: Step, line: Line): string {
+    const kinds = [above, line].map((own) => {
+      const { looks, styles, first, values } = own.cells(this.dialect);
+      return `${looks.join("")} ${values === 0 || looks[first] === Look.WORD ? styles[first] : ""}`;
+    });
+    return `${role} ${kinds} ${line.afterBlank}`;
+  }
 }

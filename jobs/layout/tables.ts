@@ -1,17 +1,17 @@
 // Cuts a path into blocks, and gathers those into tables.
 
 import { clip, counted, type Finding, UserError } from "../../table/errors.ts";
+import { groupBy } from "../../table/group-by.ts";
 import { MAX_TABLES_IN_PART } from "../limits.ts";
 import type { ReadOptions } from "../options.ts";
 import { endsOf } from "./aligned.ts";
 import { Block } from "./blocks.ts";
-import { type Header, hasRowLabels, namesInPreamble, namesInRow, readHeader } from "./header.ts";
-import type { Layout, LineRun, Pair, Role, Span, Survey } from "./layout.ts";
+import { headerOf, headerOfKind } from "./header.ts";
+import type { Header, Layout, LineRun, Pair, Role, Span, Survey } from "./layout.ts";
 import { isValue, type Line, Look } from "./line.ts";
 import { isValuesOnly, pairsOf } from "./notes.ts";
 import type { Step } from "./path.ts";
 import { shapeOf } from "./shapes.ts";
-import { kindOf } from "./sieve.ts";
 
 const MOST_PAIRS = 20_000;
 const MOST_FINDINGS = 20;
@@ -22,21 +22,33 @@ interface Table {
   layout: Layout;
   rowCount: number;
   /** For each block: its first span, and the texts that may head it, the nearest first. */
-  blocks: { span: number; headings: [line: number, text: string][] }[];
+  blocks: { span: Span; headings: { line: number; text: string }[] }[];
   /** Its own lines as keys and values, which describe the file if another table is the main one. */
   listed: Pair[];
   repeats: number[];
 }
 
-/** Where each of `names` stands among `known`, or would be added. A repeated name goes by its turn. */
-function positionsIn(known: readonly string[], names: readonly string[]): number[] {
-  const places = new Map<string, number[]>();
-  for (const [at, name] of known.entries()) places.set(name, [...(places.get(name) ?? []), at]);
-  let next = known.length;
-  return names.map((name) => places.get(name)?.shift() ?? next++);
+function trimmed({ names }: Header): string[] {
+  return names.slice(0, names.findLastIndex((name) => name !== "") + 1);
 }
 
-function layoutOf(block: Block, rows: Line[], header: Header): Layout {
+/** Whether two headers differ in their first cell only, which then says which specimen or plate the block is of. */
+function differsInCorner(a: Layout, b: Layout): boolean {
+  const [[ours, ...ourRest], [theirs, ...theirRest]] = [trimmed(a), trimmed(b)];
+  return ourRest.length > 1 && ours !== theirs && !isValue(a.looks[0]) && ourRest.join("\n") === theirRest.join("\n");
+}
+
+/** Where each of a block's names stands among a table's, or would be added. A repeated name goes by its turn. */
+function positionsIn(table: Layout, own: Layout): number[] {
+  const known = trimmed(table);
+  if (differsInCorner(table, own)) return [...known.keys()];
+  const places = groupBy(known.keys(), (at) => known[at]);
+  let next = known.length;
+  return trimmed(own).map((name) => places.get(name)?.shift() ?? next++);
+}
+
+/** A block's rows as a table by themselves. */
+function layoutOf(block: Block, rows: Line[], header: Header, kind?: Layout["kind"]): Layout {
   const { dialect } = block.shape;
   const { names, headerLine } = header;
   // Where as many rows are too long as not, the header decides which are right.
@@ -47,7 +59,7 @@ function layoutOf(block: Block, rows: Line[], header: Header): Layout {
   const usualCount = columnEnds?.length ?? pattern.usualCount;
   const start = block.spans[0]?.start ?? block.header[block.header.length - 1].line.end;
   const findings: Finding[] = [];
-  const namedCount = names.findLastIndex((name) => name !== "") + 1;
+  const namedCount = trimmed(header).length;
   if (dialect && rows.length > 0 && usualCount < namedCount) {
     const message = `The header has ${counted(namedCount, "name")}, but most rows have ${counted(usualCount, "cell")}. The missing cells are null.`;
     findings.push({ message, line: start.line });
@@ -62,13 +74,13 @@ function layoutOf(block: Block, rows: Line[], header: Header): Layout {
     findings.push({ message, line: start.line });
   }
   return {
+    kind,
     ...pattern,
     ...header,
     dialect: dialect && { ...dialect, width: usualCount, columnEnds },
     usualCount,
     start,
-    spans: [],
-    pairs: [],
+    spans: block.spans.length > 0 ? block.spans.map((span) => ({ ...span })) : [{ start, end: start }],
     footer: [],
     findings,
     isRecords: false,
@@ -76,6 +88,28 @@ function layoutOf(block: Block, rows: Line[], header: Header): Layout {
     cellLimit: dialect && headerLine !== undefined ? Math.max(names.length, usualCount) : undefined,
     headerLabels: block.header.map(({ line }) => line.cells(dialect).texts[line.cells(dialect).first]),
   };
+}
+
+/** Whether a block's rows go on in a table. `isNext` says that no other table stands between them. */
+function continues(table: Layout, own: Layout, block: Block, isNext: boolean): boolean {
+  if (own.names.length === 0) {
+    const looksOf = ({ looks }: Layout): string => looks.map(isValue).join();
+    if (looksOf(table) === looksOf(own) && (isNext || table.names.length === 0)) return true;
+    // Rows whose columns are filled otherwise, or that are shorter, are still the table's if nothing parts them from it.
+    const clashes = own.looks.filter(
+      (look, at) => look && table.looks[at] && isValue(look) !== isValue(table.looks[at]),
+    );
+    const isAsWide = own.usualCount === table.usualCount || (own.looks.length <= table.names.length && !block.isApart);
+    return isNext && isAsWide && clashes.length * 4 <= own.looks.length && block.preamble.length < 3;
+  }
+  const [positions, known] = [positionsIn(table, own), trimmed(table).length];
+  const unitOf = ({ columnProperties }: Layout, at: number): string | undefined => columnProperties[at]?.unit;
+  if (own.unitsLine && positions.some((to, at) => to < known && unitOf(table, to) !== unitOf(own, at))) return false;
+  const shared = positions.filter((position) => position < known).length;
+  const [fewer, more] = [Math.min(known, positions.length), Math.max(known, positions.length)];
+  return (
+    shared === more || (isNext && !block.isApart && (shared === fewer ? shared * 2 > more : shared * 4 >= more * 3))
+  );
 }
 
 /** A table of one row, or a short one of keys and values, as pairs. */
@@ -124,10 +158,12 @@ export class Tables {
     this.block = undefined;
     const { shape, preamble } = block;
     const headerNotes = block.header.filter(({ state }) => state === "gap").map(({ line }) => line);
-    const table =
-      shape.kinds && block.rowCount > 0 && this.options.blocks !== "join"
-        ? this.addKinds(block)
-        : this.place(block, block.firstRows, this.headerOf(block));
+    const byIndent = block.rowCount > 0 && this.options.blocks !== "join" ? shape.kinds?.byIndent : undefined;
+    // Each kind of line is a table, and the first has the lines around them.
+    const [table] =
+      byIndent === undefined
+        ? [this.place(block, block.firstRows, headerOf(block, this.options.headerRow !== "none"))]
+        : [...block.rows].map(([key, rows]) => this.place(block, rows, headerOfKind(block, key), { key, byIndent }));
     const pairs = this.noteLines([...preamble, ...headerNotes], table);
     if (this.top) this.addPairs(table.layout.pairs, pairs);
     this.top ??= pairs;
@@ -135,11 +171,11 @@ export class Tables {
     for (const span of block.spans) this.mark(span, "row", table);
     for (const { line, role } of block.others) {
       this.mark(line, role, table);
-      if (role === "summary") this.addPairs(table.layout.footer, pairsOf(line, shape.dialect, false));
-      const what =
-        role === "summary"
-          ? "A summary of the rows went to the table's properties"
-          : "A line within the table is not a row";
+      const isSummary = role === "summary";
+      if (isSummary) this.addPairs(table.layout.footer, pairsOf(line, shape.dialect, false));
+      const what = isSummary
+        ? "A summary of the rows went to the table's properties"
+        : "A line within the table is not a row";
       this.tell(table, `${what}: ${JSON.stringify(clip(line.text, 200))}.`, line.start.line);
     }
     this.last = table;
@@ -157,11 +193,8 @@ export class Tables {
         : rowCount * layout.looks.reduce((sum, look) => sum + (isValue(look) ? 1 : look ? 0.25 : 0), 0);
     const main = tables.reduce((largest, table) => (sizeOf(table) > sizeOf(largest) ? table : largest));
     this.addPairs(main.layout.footer, this.noteLines(footer, last));
-    if (footer.length > 0)
-      main.layout.findings.push({
-        message: `${counted(footer.length, "line")} below the table went to its properties, not its rows.`,
-        line: footer[0].start.line,
-      });
+    const message = `${counted(footer.length, "line")} below the table went to its properties, not its rows.`;
+    if (footer.length > 0) main.layout.findings.push({ message, line: footer[0].start.line });
     const lastEnd = last.layout.spans.at(-1)?.end;
     // The main table stands for the file, and routines name the keys of its whole preamble.
     const described = tables.flatMap((table) =>
@@ -173,11 +206,8 @@ export class Tables {
       const { layout, repeats } = table;
       layout.pairs = [...top, ...layout.pairs, ...(table === main ? described.slice(0, MOST_PAIRS) : [])];
       for (const span of layout.spans) if (reachesEnd && span.end === lastEnd) span.end = undefined;
-      if (repeats.length > 0)
-        layout.findings.push({
-          message: `The header comes again within the table, on ${counted(repeats.length, "line")}.`,
-          line: repeats[0],
-        });
+      const message = `The header comes again within the table, on ${counted(repeats.length, "line")}.`;
+      if (repeats.length > 0) layout.findings.push({ message, line: repeats[0] });
       // A bad row in a table beside the main one must not fail the file.
       if (table !== main) layout.cellLimit = undefined;
       this.labelBlocks(table);
@@ -185,147 +215,70 @@ export class Tables {
     return { layouts: tables.map(({ layout }) => layout), main: tables.indexOf(main), lines: this.lines };
   }
 
-  private headerOf({ header: steps, shape, preamble, firstRows }: Block): Header {
-    const header = readHeader(steps, shape, preamble.at(-1));
-    if (steps.length === 0 && this.options.headerRow !== "none")
-      header.names = shape.dialect?.isLabelled
-        ? namesInRow(firstRows[0], shape)
-        : namesInPreamble(preamble, shape.looks.length);
-    else if (header.unitsLine === undefined && hasRowLabels(firstRows, shape, header.names.length))
-      header.names.unshift("");
-    return header;
-  }
-
-  /** Each kind of line is a table. Its names are on a line of words that is as wide, and of the same kind. */
-  private addKinds(block: Block): Table {
-    const { dialect, kinds } = block.shape;
-    const byIndent = kinds?.byIndent ?? false;
-    const wordy = [...block.preamble, ...[...block.header, ...block.others].map(({ line }) => line)];
-    const tables = [...block.rows].map(([key, rows]) => {
-      const shape = shapeOf(rows, dialect);
-      const line = wordy.findLast((other) => {
-        const cells = other.cells(dialect);
-        return cells.values === 0 && cells.extent === shape.looks.length && kindOf(cells, byIndent) === key;
-      });
-      const header = readHeader(line ? [{ line, state: "names", role: "names", isStart: true }] : [], shape, undefined);
-      return this.place(block, rows, header, { key, byIndent });
-    });
-    return tables[0];
-  }
-
   /** Adds a block's rows to the table that they continue, or else to a new one. */
   private place(block: Block, rows: Line[], header: Header, kind?: Layout["kind"]): Table {
-    const own = { kind, ...layoutOf(block, rows, header) };
-    let table =
-      this.options.blocks === "apart" ? undefined : this.tables.findLast((other) => this.continues(other, own, block));
-    if (!table) {
-      if (this.tables.length === MAX_TABLES_IN_PART) {
-        const problem = `The file has more than ${MAX_TABLES_IN_PART} tables, one below the other`;
-        throw new UserError({
-          kind: "too-large",
-          line: own.headerLine ?? own.start.line,
-          problem,
-          fix: "Give them one header, or split the file.",
-        });
-      }
-      table = { layout: own, rowCount: 0, blocks: [], listed: [], repeats: [] };
-      this.tables.push(table);
-    }
-    const { layout, blocks } = table;
+    const own = layoutOf(block, rows, header, kind);
+    const { blocks } = this.options;
+    const isContinued = (other: Table): boolean =>
+      other.layout.dialect?.delimiter === own.dialect?.delimiter &&
+      other.layout.kind?.key === kind?.key &&
+      (blocks === "join" || kind !== undefined || continues(other.layout, own, block, other === this.last));
+    const table = (blocks !== "apart" && this.tables.findLast(isContinued)) || this.addTable(own);
+    const { layout } = table;
     const isRetitled = differsInCorner(layout, own);
-    const isRenamed =
-      !isRetitled &&
-      own.names.length > 0 &&
-      this.options.blocks !== "join" &&
-      trimmed(own.names).join("\n") !== trimmed(layout.names).join("\n");
-    const positions = isRenamed ? positionsIn(layout.names, trimmed(own.names)) : undefined;
-    for (const [at, position] of positions?.entries() ?? []) {
-      [layout.names[position], layout.columnProperties[position]] = [
-        own.names[at],
-        layout.columnProperties[position] ?? own.columnProperties[at],
-      ];
-      layout.looks = Array.from(
-        layout.names,
-        (_, column) => layout.looks[column] || (column === position && own.looks[at]) || Look.EMPTY,
-      );
-    }
-    if (blocks.length === 0 || isApart(block) || isRetitled || (table !== this.last && !kind)) {
-      const headings = block.preamble.map(({ start, text }): [number, string] => [start.line, text]).reverse();
-      blocks.push({
-        span: layout.spans.length,
-        headings: [[0, own.names[0] ?? ""], ...headings.slice(0, MOST_LISTED_PAIRS)],
-      });
-    } else if (own.headerLine !== undefined && !isRenamed) table.repeats.push(own.headerLine);
-    if (isRenamed)
-      this.tell(
-        table,
-        "The header changes here. The rows go on in the same table, by their columns' names.",
-        own.headerLine,
-      );
-    for (const { start, end } of block.spans.length > 0 ? block.spans : [{ start: own.start, end: own.start }])
-      layout.spans.push(positions ? { start, end, positions } : { start, end });
+    const isRenamed = own.names.length > 0 && trimmed(own).join("\n") !== trimmed(layout).join("\n");
+    const changesColumns = isRenamed && !isRetitled && blocks !== "join";
+    if (changesColumns) this.addColumns(table, own);
+    if (table.blocks.length === 0 || block.isApart || isRetitled || (table !== this.last && !kind)) {
+      const above = block.preamble.slice(-MOST_LISTED_PAIRS).map(({ start, text }) => ({ line: start.line, text }));
+      table.blocks.push({ span: own.spans[0], headings: [{ line: 0, text: own.names[0] ?? "" }, ...above.reverse()] });
+    } else if (own.headerLine !== undefined && !changesColumns) table.repeats.push(own.headerLine);
+    for (const span of own.spans) layout.spans.push(span);
     layout.headerKeys = [...new Set([...layout.headerKeys, ...own.headerKeys])].slice(0, MOST_LISTED_PAIRS);
     layout.noteStyles = [...new Set([...layout.noteStyles, ...own.noteStyles])];
     table.rowCount += (block.rowCount * rows.length) / Math.max(1, block.firstRows.length);
-    table.listed =
-      blocks.length > 1 ? [] : listedPairs(block, rows, own).filter(([key, value]) => key !== "" && value !== "");
-    this.addPairs(layout.pairs, header.pairs);
+    table.listed = table.blocks.length > 1 ? [] : listedPairs(block, rows, own).filter(([key, value]) => key && value);
+    this.addPairs(layout.pairs, own.pairs);
     return table;
   }
 
-  private continues(table: Table, own: Layout, block: Block): boolean {
+  private addTable(own: Layout): Table {
+    const table = { layout: { ...own, spans: [], pairs: [] }, rowCount: 0, blocks: [], listed: [], repeats: [] };
+    if (this.tables.push(table) <= MAX_TABLES_IN_PART) return table;
+    const problem = `The file has more than ${MAX_TABLES_IN_PART} tables, one below the other`;
+    const fix = "Give them one header, or split the file.";
+    throw new UserError({ kind: "too-large", line: own.headerLine ?? own.start.line, problem, fix });
+  }
+
+  /** Fits a block whose header differs to a table's columns, and adds those that are new. */
+  private addColumns(table: Table, own: Layout): void {
     const { layout } = table;
-    if (layout.dialect?.delimiter !== own.dialect?.delimiter || layout.kind?.key !== own.kind?.key) return false;
-    if (this.options.blocks === "join" || own.kind) return true;
-    if (own.names.length === 0) {
-      const looksOf = ({ looks }: Layout): string => looks.map(isValue).join();
-      // Rows whose columns are filled otherwise, or that are shorter, are still the table's if nothing parts them from it.
-      const clashes = (look: number, at: number): boolean =>
-        look !== Look.EMPTY && Boolean(layout.looks[at]) && isValue(look) !== isValue(layout.looks[at]);
-      const isAsWide =
-        own.usualCount === layout.usualCount ||
-        (layout.names.length > 0 && own.looks.length <= layout.names.length && !isApart(block));
-      if (
-        table === this.last &&
-        isAsWide &&
-        own.looks.filter(clashes).length * 4 <= own.looks.length &&
-        block.preamble.length < 3
-      )
-        return true;
-      return (table === this.last || layout.names.length === 0) && looksOf(layout) === looksOf(own);
+    const positions = positionsIn(layout, own);
+    for (const [at, position] of positions.entries()) {
+      layout.names[position] = own.names[at];
+      layout.columnProperties[position] ??= own.columnProperties[at];
     }
-    const [known, names] = [trimmed(layout.names), trimmed(own.names)];
-    const positions = differsInCorner(layout, own) ? [...names.keys()] : positionsIn(known, names);
-    const unitOf = ({ columnProperties }: Layout, at: number): string | undefined => columnProperties[at]?.unit;
-    if (
-      positions.some(
-        (position, at) => position < known.length && own.unitsLine && unitOf(layout, position) !== unitOf(own, at),
-      )
-    )
-      return false;
-    const shared = positions.filter((position) => position < known.length).length;
-    const [fewer, more] = [Math.min(known.length, names.length), Math.max(known.length, names.length)];
-    const isNext = table === this.last && !isApart(block);
-    return shared === more || (isNext && (shared === fewer ? shared * 2 > more : shared * 4 >= more * 3));
+    layout.looks = layout.names.map((_, at) => layout.looks[at] || own.looks[positions.indexOf(at)] || Look.EMPTY);
+    for (const span of own.spans) span.positions = positions;
+    this.tell(
+      table,
+      "The header changes here. The rows go on in the same table, by their columns' names.",
+      own.headerLine,
+    );
   }
 
   /** Blocks are told apart by the nearest line above them that differs in each, or else by their number. */
   private labelBlocks({ blocks, layout }: Table): void {
     if (blocks.length < 2) return;
-    const labelsAt = (depth: number): string[] =>
-      blocks.map(({ headings }) =>
-        (headings[depth]?.[1] ?? "").replace(/^[\s#%!*,;"[]+|[\s*,;"\]]+$/g, "").replace(/[\t,;"]+/g, " "),
-      );
-    const depth = blocks[0].headings.findIndex(
-      (_, at) =>
-        new Set(labelsAt(at)).size === blocks.length &&
-        labelsAt(at).every((label) => /[\p{L}\d]/u.test(label) && label.length < 80),
-    );
-    const labels = depth < 0 ? blocks.map((_, at) => String(at + 1)) : labelsAt(depth);
-    const headingLines = new Set(blocks.map(({ headings }) => headings[depth]?.[0]));
+    const labelOf = (text = ""): string => text.replace(/^[\s#%!*,;"[]+|[\s*,;"\]]+$/g, "").replace(/[\t,;"]+/g, " ");
+    const depth = blocks[0].headings.findIndex((_, at) => {
+      const labels = blocks.map(({ headings }) => labelOf(headings[at]?.text));
+      return new Set(labels).size === blocks.length && labels.every((own) => /[\p{L}\d]/u.test(own) && own.length < 80);
+    });
+    const headingLines = new Set(blocks.map(({ headings }) => headings[depth]?.line));
     for (const run of this.lines) if (headingLines.has(run.from)) run.role = "heading";
-    for (const [at, { span }] of blocks.entries())
-      for (const own of layout.spans.slice(span, blocks[at + 1]?.span) as Span[]) own.block = labels[at];
+    for (const [at, { span, headings }] of blocks.entries()) span.block = labelOf(headings[depth]?.text) || `${at + 1}`;
+    for (const [at, span] of layout.spans.entries()) span.block ??= layout.spans[at - 1].block;
     if (depth === 0) layout.names[0] = "";
   }
 
@@ -335,18 +288,12 @@ export class Tables {
     const own = dialect && { delimiter: dialect.delimiter };
     return lines.flatMap((line, at) => {
       const cells = line.cells(own);
-      const pairs = pairsOf(
-        line,
-        own,
-        [lines[at - 1], lines[at + 1]].some((other) => other?.cells(own).texts[0] === cells.texts[0]),
-      );
+      const isTagged = [lines[at - 1], lines[at + 1]].some((other) => other?.cells(own).texts[0] === cells.texts[0]);
+      const pairs = pairsOf(line, own, isTagged);
       this.mark(line, pairs.some(([key]) => key !== "") ? "property" : "note", table);
+      const fix = `To make it a row, set read.roles to {"${line.start.line}":"row"}.`;
       if (isValuesOnly(cells))
-        this.tell(
-          table,
-          `A line of values that fits no table went to the properties. To make it a row, set read.roles to {"${line.start.line}":"row"}.`,
-          line.start.line,
-        );
+        this.tell(table, `A line of values that fits no table went to the properties. ${fix}`, line.start.line);
       return pairs;
     });
   }
@@ -358,35 +305,12 @@ export class Tables {
   }
 
   private tell({ layout: { findings } }: Table, message: string, line: number | undefined): void {
-    if (findings.length < MOST_FINDINGS) findings.push({ message, line });
-    else
-      findings[MOST_FINDINGS] ??= {
-        message: "More lines from here on are not rows. `preview --json` gives each line's role.",
-        line,
-      };
+    const more = "More lines from here on are not rows. `preview --json` gives each line's role.";
+    if (findings.length <= MOST_FINDINGS)
+      findings.push({ message: findings.length < MOST_FINDINGS ? message : more, line });
   }
 
   private mark({ start, end }: Pick<Line, "start" | "end">, role: Role, table: Table): void {
     this.lines.push({ from: start.line, to: end.line - 1, role, table: this.tables.indexOf(table) });
   }
-}
-
-/** Whether anything stands between a block and the one before it, if only a blank line above its header. */
-function isApart({ preamble, header }: Block): boolean {
-  return preamble.length > 0 || header[0]?.line.afterBlank === true;
-}
-
-function trimmed(names: readonly string[]): readonly string[] {
-  return names.slice(0, names.findLastIndex((name) => name !== "") + 1);
-}
-
-/** Whether two headers differ in their first cell only, which then says which specimen or plate the block is of. */
-function differsInCorner(a: Layout, b: Layout): boolean {
-  const [ours, theirs] = [trimmed(a.names), trimmed(b.names)];
-  return (
-    ours.length > 2 &&
-    ours[0] !== theirs[0] &&
-    !isValue(a.looks[0]) &&
-    ours.slice(1).join("\n") === theirs.slice(1).join("\n")
-  );
 }
