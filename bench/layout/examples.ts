@@ -64,12 +64,12 @@ async function examplesOf(
       .map(({ start }) => letterOf(start.line))
       .join("")
       .indexOf("r".repeat(9)) + 9;
-  const hasHead = head > 8 && head < Math.min(60, lines.length) && random() < 0.3;
+  const hasHead = head > 8 && head < Math.min(60, lines.length) && (about.kind === "real" || random() < 0.3);
   return [
     exampleOf(MOST_LINES, part.isWhole && lines.length <= MOST_LINES),
     // A given delimiter leaves open whether cells hold spaces.
     ...(label.hasPhrases ? [exampleOf(MOST_LINES, part.isWhole, { delimiter: " ", roles: {} })] : []),
-    ...(hasHead ? [exampleOf(head, false)] : []),
+    ...(hasHead ? [exampleOf(Math.min(head <= 13 ? 12 : Math.max(head, 36), lines.length), false)] : []),
   ];
 }
 
@@ -146,7 +146,7 @@ async function generatedExamples(): Promise<Example[]> {
   // These count as made-up, so that the last steps of a fit mend each one that is missed.
   for (let seed = 0; seed < GENERATED.checklist; seed++)
     examples.push(
-      ...(await examplesOfText(generate(seed, languages[0], 1, "checklist"), `checklist ${seed}`, "made-up")),
+      ...(await examplesOfText(generate(seed, languages[0], 1, "checklist"), `checklist ${seed}`, "generated")),
     );
   return examples;
 }

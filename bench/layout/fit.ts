@@ -68,8 +68,8 @@ const examples = await gatherExamples(positionals[0] ?? ".");
 
 const present = { ...MODEL };
 // The features are those that the code has now, and every number starts at zero.
-const { lattice } = examples[0];
-const names = featuresOf(lattice, 0, shapeOf(lattice.lines, undefined)).flatMap(Object.keys);
+const { lattice, dialect } = examples[0];
+const names = featuresOf(lattice, 0, shapeOf(lattice.lines, dialect)).flatMap(Object.keys);
 MODEL.features = new Map(names.map((name, at) => [name, at]));
 reset(0);
 

@@ -23,11 +23,14 @@ const EPOCHS = 60;
 /** The first step of each number. Its later ones shrink as it is moved more often, so rare features catch up. */
 const STEP = 0.2;
 const LAST_ROUNDS = 20;
+/** The leads that a mend keeps, for each unit of loss, and the lead that it gives to a file that was wrong. */
+const LEADS = [1.5, 1, 0.7, 0.4, 0.2, 0.05];
+const MENDED_LEAD = 0.3;
 const BLEND_COUNT = 24;
 const NO_WEIGHTS = new Float64Array();
 /** How much of a number's earlier moves is remembered at each further one. */
 const MEMORY = 0.993;
-/** How hard each number is pulled towards zero when it is moved. */
+/** How hard each number is pulled back when it is moved. */
 const DECAY = 0.01;
 /** How often a feature is hidden from an example, so that no reading rests on one alone. */
 const WITHOUT_FEATURE = 0.04;
@@ -107,7 +110,13 @@ interface Learner {
   sums: (number[] | Float64Array)[];
 }
 
-function createLearner(): Learner {
+/** The cheapest reading once each mistake is `margin` times its loss cheaper. */
+function rivalOf(example: Example, margin: number): Step[] {
+  return example.lattice.cheapest((...at) => -judgedLossOf(example, ...at) * margin) as Step[];
+}
+
+/** A number that is moved is also pulled towards its place in `anchors`. */
+function createLearner(anchors = rowsOf(zeros())): Learner {
   const { weights } = MODEL;
   const slopes = zeros();
   const [numbers, slopeRows, squares, sums] = [MODEL, slopes, zeros(), zeros()].map(rowsOf);
@@ -121,7 +130,7 @@ function createLearner(): Learner {
   ): boolean {
     const { lattice } = example;
     MODEL.weights = weights.map((row, at) => (areHidden[at] ? NO_WEIGHTS : row));
-    const rival = lattice.cheapest((...at) => -judgedLossOf(example, ...at) * margin) as Step[];
+    const rival = rivalOf(example, margin);
     const right = pathLoss(example, rival) > 0 && cheapestRight(example);
     if (right) addSlopes(lattice, [rival, right], 1, slopes);
     if (right) addSlopes(lattice, [right, rival], -1, slopes);
@@ -137,7 +146,9 @@ function createLearner(): Learner {
         if (own[column] === 0) continue;
         const slope = own[column] / scale;
         squares[row][column] = squares[row][column] * MEMORY + slope * slope;
-        const step = (pace * (slope - DECAY * numbers[row][column])) / Math.sqrt(squares[row][column] + 2);
+        const step =
+          (pace * (slope - DECAY * (numbers[row][column] - anchors[row][column]))) /
+          Math.sqrt(squares[row][column] + 2);
         numbers[row][column] += step;
         sums[row][column] += step * turn;
         own[column] = 0;
@@ -191,12 +202,17 @@ export function train(examples: readonly Example[]): void {
   roundNumbers();
 }
 
-/** Takes small steps until the made-up files are right, and all others that were right still are. */
+/**
+ * Takes small steps until the made-up and real files are right. Every file that was right keeps the lead that it had
+ * over its wrong readings, so that files like it, which no label covers, keep their readings too.
+ */
 export function mend(examples: readonly Example[]): void {
-  const { learn } = createLearner();
-  const isRight = (example: Example): boolean => pathLoss(example, example.lattice.cheapest(() => 0) as Step[]) === 0;
-  const held = examples.filter((example) => example.kind === "made-up" || isRight(example));
-  const moves = (example: Example): boolean => learn(example, example.kind === "made-up" ? 0.3 : 0.05, STEP / 20);
-  for (let round = 0; round < LAST_ROUNDS * 2; round++) if (shuffled(held, random).filter(moves).length === 0) break;
+  const { learn } = createLearner(rowsOf(MODEL).map((row) => row.slice()));
+  const leadOf = (example: Example): number | undefined =>
+    LEADS.find((lead) => pathLoss(example, rivalOf(example, lead / 0.8)) === 0) ??
+    (example.kind === "made-up" || example.kind === "real" ? MENDED_LEAD : undefined);
+  const held = examples.flatMap((example) => [leadOf(example) ?? []].flat().map((lead) => ({ example, lead })));
+  for (let round = 0; round < LAST_ROUNDS * 2; round++)
+    if (shuffled(held, random).filter(({ example, lead }) => learn(example, lead, STEP / 20)).length === 0) break;
   roundNumbers();
 }

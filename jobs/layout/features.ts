@@ -23,7 +23,7 @@ export interface Window {
 /** How many lines below a line are searched for more rows. */
 const NEARBY = 8;
 const NO_MATCH = { sums: 0, extremes: 0 };
-const RULE = /^[\s,;|"#%!]*(?:[-=_*+~.|:, \t;"]*|[-=*#<>~_]{3}.*[-=*#<>~_]{3}[\s,;|"]*)$/;
+const RULE = /^[\s,;|"#%!]*(?:[-=_*+~`.|:, \t;"]*|[-=*#<>~_]{3}.*[-=*#<>~_]{3}[\s,;|"]*)$/;
 const TIME_FORMAT = /^[ymdhsf/.:, T-]{5,30}$/i;
 const KEY_AND_VALUE = /^[^:=([]*\p{L}[^:=([]*(?:=|: |:\D)\s*\S/u;
 /** A cell that holds a separator was cut by the wrong one. */
@@ -128,6 +128,8 @@ function summing({ lines, carried }: Window, index: number, shape: Shape): { sum
       ? index - top < 200 || !lines[top].afterBlank
       : top === index && RULE.test(lines[top - 1].text);
   while (top > 0 && goesOn()) top--;
+  // A header of numbers, such as a plate's, is no part of the sums.
+  if (top + 1 < index && seriesOf(cellsAt(top)) === 1 && seriesOf(cellsAt(top + 1)) < 1) top++;
   const totals = new Totals(top === 0 ? carried : undefined);
   const best = { sums: 0, extremes: 0 };
   for (let at = top; at < index; at++) {

@@ -12,8 +12,8 @@ import {
 import type { Shape } from "./shapes.ts";
 
 const BRACKETED = /^(?:\((.*)\)|\[(.*)\]|<(.*)>|\{(.*)\})$/;
-/** `Columns:` or `Definition=`; behind a comment mark also the `L` of `#L`, or `columns` alone. */
-const KEY = /^[\p{L} ]{1,24}[:=]+\s*(?=\S)/u;
+/** `Columns:`, `Definition=`, or a `VARS` that is set apart; behind a comment mark also the `L` of `#L`, or `columns`. */
+const KEY = /^[\p{L}_ ]{1,24}[:=]+\s*(?=\S)|^[A-Z]{4,} {2,}/u;
 const TAG_OR_KEY = new RegExp(`${KEY.source}|^(?:\\p{Lu}|[Cc]olumns|[Ff]ields)\\s+(?![[(])`, "u");
 /** Joins cells that have been cut otherwise, by a mark that no text holds. */
 const RECUT = { delimiter: "\x1f" };
@@ -64,13 +64,16 @@ export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
   const isMarked = COMMENT_MARK.test(own.texts[0]);
   const hasOwnCells = own.extent === looks.length || (!isSpaced && own.texts.length === shape.count);
   const isRowLike = own.values * 2 >= own.filled && !isMarked;
-  if (!dialect || looks.length < 2 || shape.valueColumns === 0 || isRowLike) return { cells: own };
-  if (hasOwnCells && !(isSpaced && (isMarked || dialect.hasPhrases || /[([]/.test(line.text)))) return { cells: own };
-
+  if (!dialect || looks.length < 2 || shape.valueColumns === 0) return { cells: own };
   const found = (way: HeaderCells["way"], texts: string[]): HeaderCells => ({
     way,
     cells: cellsOfText(texts.join(RECUT.delimiter), RECUT, line.reader),
   });
+  // Spaces cannot show the empty corner of a plate, above its rows' labels.
+  const lacksCorner = isSpaced && looks[0] === Look.WORD && own.extent === looks.length - 1 && /^\s+\d/.test(line.text);
+  if (isRowLike) return lacksCorner ? found(undefined, ["", ...own.texts]) : { cells: own };
+  if (hasOwnCells && !(isSpaced && (isMarked || dialect.hasPhrases || /[([]/.test(line.text)))) return { cells: own };
+
   const whole = own.filled === 1 ? own.texts[own.first] : line.text.trim();
   const text = withoutCommentMark(withoutCommentMark(whole)).replace(/^\((".*")\)$/, "$1");
   if (!isSpaced && own.filled > 1) {

@@ -12,18 +12,22 @@ type Level = Pick<Cells, "texts" | "merged">;
 
 /** `# column 2: temperature`, `name 1 = depth`. */
 const NUMBERED_NAME = /^(\D{0,24}?)(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
+/** A dash, or a format such as `%8.1f`. */
+const NO_UNIT = /^(?:[-*]*|%[+-]?\d[\d.]*[a-z])$/;
 
 /**
  * Gives each column the label that heads it. Merged cells say which those are. Otherwise a label heads the names up to
- * the next label, and the last heads no more than the widest group before it.
+ * the next label, and the last heads no more than the widest group before it. Nothing shows how far a lone label
+ * reaches, so it goes on only over names that say too little by themselves: numbered ones, and those that repeat.
  */
 function spreadLabels({ texts, merged }: Level, below: readonly string[]): string[] {
   const places = [...texts.keys()].filter((at) => texts[at] !== "");
   const widest = Math.max(1, ...places.slice(1).map((place, at) => place - places[at]));
   const end = widest > 1 ? places[places.length - 1] + widest : Infinity;
+  const needsLabel = (name: string): boolean => /\d/.test(name) || below.indexOf(name) !== below.lastIndexOf(name);
   let label = "";
   return Array.from({ length: Math.max(texts.length, below.length) }, (_, at) => {
-    const goesOn = below[at] && (merged ? merged.includes(at) : at < end);
+    const goesOn = below[at] && (merged ? merged.includes(at) : places.length > 1 ? at < end : needsLabel(below[at]));
     label = texts[at] || (goesOn ? label : "");
     return label;
   });
@@ -73,7 +77,7 @@ function addUnits(header: Header, texts: readonly string[], cells: Cells, { look
   const units = texts.map((text, at) => {
     const [name, unit] = [header.names[at], bareUnit(text)];
     const isKnown = unit !== text || isUnit(unit);
-    if (/^[-*]*$/.test(unit) || (at === 0 && hasWord("unitsLabel", text))) return "";
+    if (NO_UNIT.test(unit) || (at === 0 && hasWord("unitsLabel", text))) return "";
     if (cells.looks[at] === Look.NUMBER && !looks[at] && name) header.pairs.push([name, text]);
     else if (!name && (!isKnown || hasWord("name", text)) && header.names.length > 0) header.names[at] = text;
     else return unit;

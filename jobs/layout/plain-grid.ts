@@ -61,12 +61,19 @@ export function gridSurcharge(
   const isNote = ({ filled, looks }: Cells): boolean =>
     filled < 2 || (mayFollowPairs && filled === 2 && looks[0] === Look.WORD);
   if (mayBeNotes && !(isEnough && all.slice(0, top).every(isNote))) return undefined;
+  // `Serial,SN12` is a key and its value, if the lines below it have values and words in turn.
+  if (
+    names.extent === 2 &&
+    /\d/.test(names.texts[1]) &&
+    rows.some(({ values }) => values > 0) &&
+    grid.valueColumns === 0
+  )
+    return undefined;
   // `Time,1,2` may be the names, under a title.
   if (fitOf(rows[0], grid.looks).misfits > 0 || !rows.every((cells) => isEven(cells, grid))) return undefined;
   return (index, state, shape) => {
-    // A test that was aborted leaves names and units alone, but no settings.
+    // A test that was aborted leaves names and units alone.
     if (rows.length === 1 && state === "units" && rows[0].values === 0 && index > top) return 0;
-    if (state === "setting" && index === lines.length - 1) return AGAINST_THE_GRID;
     if (index !== top) return index < top ? 0 : costOfRow(all[index], state, grid);
     const isHeader = state === "names" || (top > 0 && (state === "moreNames" || state === "units"));
     return isHeader && shape?.dialect?.delimiter === dialect?.delimiter ? 0 : AGAINST_THE_GRID;

@@ -3,6 +3,7 @@
 import { groupBy } from "../../table/group-by.ts";
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { columnStretches, type Stretch } from "./aligned.ts";
+import { hasWord } from "./lexicon.ts";
 import { type Cells, COMMENT_MARK, isValue, type Line, Look } from "./line.ts";
 import { fitOf, kindOf } from "./sieve.ts";
 
@@ -121,6 +122,8 @@ export function innerLines(lines: readonly Line[], dialect: Dialect | undefined,
   const goesOn = lines.map((line, at) => {
     if (at === 0 || line.afterBlank || bounds.includes(line.start.line)) return false;
     const cells = line.cells(dialect);
+    // Statistics may look like the rows above them for more lines than are judged.
+    if (cells.values > 0 && hasWord("summary", cells.texts[cells.first])) return false;
     return (
       Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
       areAlike(lines[at - 1].cells(dialect), cells, dialect !== undefined) &&

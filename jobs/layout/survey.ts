@@ -153,7 +153,8 @@ class Surveyor {
     const { open } = this.tables;
     const mayHaveHeader = given.options.headerRow !== "none";
     const isNames = mayHaveHeader && isHeaderAlone(lines);
-    const isEnough = (source.isDone && !source.isGrowing) || lines.length >= FIRST_WINDOW.whole;
+    const isWhole = source.isDone && !source.isGrowing;
+    const isEnough = isWhole || lines.length >= FIRST_WINDOW.whole;
     const isTop = mayHaveHeader && !this.lastStep && given.bounds.length === 0;
     const ofGrid = isTop ? gridSurcharge(lines, source.dialect, isEnough) : undefined;
     const surcharge: Surcharge = (index, state, shape) => {
@@ -161,7 +162,9 @@ class Surveyor {
       if (open && index < open.lastRows.length)
         return state === (open.header.length ? "row" : "bareRow") ? 0 : Infinity;
       if (!given.allows(lines[index].start.line, role, state)) return Infinity;
-      const isAgainstForce = isNames ? state !== "names" : isForced && role === "note";
+      // Settings have rows below them, so a last line is rather the only row.
+      const isLoneSetting = role === "setting" && index === lines.length - 1 && (isWhole || ofGrid !== undefined);
+      const isAgainstForce = isNames ? state !== "names" : isLoneSetting || (isForced && role === "note");
       return (isAgainstForce ? FORCE : 0) + (ofGrid?.(index, state, shape) ?? 0);
     };
     const steps = lattice.cheapest(surcharge);

@@ -90,6 +90,11 @@ function layoutOf(block: Block, rows: Line[], header: Header, kind?: Layout["kin
   };
 }
 
+/** Numbers hold no spaces, so their rows go on where they have grown to leave only one between them. */
+function areSpacedNumbers({ dialect, looks }: Layout): boolean {
+  return dialect?.delimiter[0] === " " && looks.every((look) => look === Look.NUMBER);
+}
+
 /** Whether a block's rows go on in a table. `isNext` says that no other table stands between them. */
 function continues(table: Layout, own: Layout, block: Block, isNext: boolean): boolean {
   if (own.names.length === 0) {
@@ -220,11 +225,12 @@ export class Tables {
     const own = layoutOf(block, rows, header, kind);
     const { blocks } = this.options;
     const isContinued = (other: Table): boolean =>
-      other.layout.dialect?.delimiter === own.dialect?.delimiter &&
+      (other.layout.dialect?.delimiter === own.dialect?.delimiter || [other.layout, own].every(areSpacedNumbers)) &&
       other.layout.kind?.key === kind?.key &&
       (blocks === "join" || kind !== undefined || continues(other.layout, own, block, other === this.last));
     const table = (blocks !== "apart" && this.tables.findLast(isContinued)) || this.addTable(own);
     const { layout } = table;
+    if (layout.dialect && own.dialect?.delimiter === " ") layout.dialect.delimiter = " ";
     const isRetitled = differsInCorner(layout, own);
     const isRenamed = own.names.length > 0 && trimmed(own).join("\n") !== trimmed(layout).join("\n");
     const changesColumns = isRenamed && !isRetitled && blocks !== "join";
