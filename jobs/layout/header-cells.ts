@@ -44,55 +44,57 @@ function namesIn(text: string): string[] {
 
 /** The other ways to cut a line of words, the likelier first. */
 function* cutsOf(text: string): Generator<[HeaderCells["way"], string[]]> {
-  for (const mark of [/\t+/, / {2,}|\t+/, ";", ",", "|"])
-    yield [
-      "marks",
-      text
-        .split(mark)
-        .map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"))
-        .filter((cell) => cell !== ""),
-    ];
+  for (const mark of [/\t+/, / {2,}|\t+/, ";", ",", "|"]) {
+    const cells = text.split(mark).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"));
+    yield ["marks", cells.filter((cell) => cell !== "")];
+  }
   yield ["words", namesIn(text)];
   yield ["words", text.split(/\s+/)];
 }
 
 /** Programs often write a header otherwise than its rows: behind a comment mark or a label, or with other separators. */
-export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
+function recut(line: Line, shape: Shape): [HeaderCells["way"], string[]] | undefined {
   const own = line.cells(shape.dialect);
   const { dialect, looks, stretches } = shape;
-  const isSpaced = dialect?.delimiter.startsWith(" ");
+  if (!dialect || looks.length < 2 || shape.valueColumns === 0) return undefined;
+  const isSpaced = dialect.delimiter.startsWith(" ");
   const isMarked = COMMENT_MARK.test(own.texts[0]);
+  // Spaces cannot show an empty corner above the rows' labels, except by where the line begins.
+  const lacksCorner = isSpaced && looks[0] === Look.WORD && line.text.search(/\S/) >= (stretches?.[0].end ?? 1);
+  if (own.values * 2 >= own.filled && !isMarked)
+    return lacksCorner && own.extent === looks.length - 1 ? [undefined, ["", ...own.texts]] : undefined;
+  if (lacksCorner && stretches && !isMarked) return ["places", wordsByColumn(line.text, stretches)];
   const hasOwnCells = own.extent === looks.length || (!isSpaced && own.texts.length === shape.count);
-  const isRowLike = own.values * 2 >= own.filled && !isMarked;
-  if (!dialect || looks.length < 2 || shape.valueColumns === 0) return { cells: own };
-  const found = (way: HeaderCells["way"], texts: string[]): HeaderCells => ({
-    way,
-    cells: cellsOfText(texts.join(RECUT.delimiter), RECUT, line.reader),
-  });
-  // Spaces cannot show the empty corner of a plate, above its rows' labels.
-  const lacksCorner = isSpaced && looks[0] === Look.WORD && own.extent === looks.length - 1 && /^\s+\d/.test(line.text);
-  if (isRowLike) return lacksCorner ? found(undefined, ["", ...own.texts]) : { cells: own };
-  if (hasOwnCells && !(isSpaced && (isMarked || dialect.hasPhrases || /[([]/.test(line.text)))) return { cells: own };
+  if (hasOwnCells && !(isSpaced && (isMarked || dialect.hasPhrases || /[([]/.test(line.text)))) return undefined;
+  // Tabs are often doubled, to line the names up.
+  if (!isSpaced && own.filled > 1)
+    return own.filled === looks.length && dialect.delimiter === "\t" ? [undefined, filledTexts(own)] : undefined;
 
   const whole = own.filled === 1 ? own.texts[own.first] : line.text.trim();
   const text = withoutCommentMark(withoutCommentMark(whole)).replace(/^\((".*")\)$/, "$1");
-  if (!isSpaced && own.filled > 1) {
-    // Tabs are often doubled, to line the names up.
-    const isPadded = own.filled === looks.length && dialect.delimiter === "\t";
-    return isPadded ? found(undefined, filledTexts(own)) : { cells: own };
-  }
-  for (const rest of new Set([text.replace(isMarked ? TAG_OR_KEY : KEY, ""), text])) {
+  for (const rest of new Set([text.replace(isMarked ? TAG_OR_KEY : KEY, ""), text]))
     for (const [way, texts] of cutsOf(rest))
       if (texts.length === looks.length)
-        return found(rest !== text ? "label" : isSpaced && way === "words" ? undefined : way, texts);
-  }
+        return [rest !== text ? "label" : isSpaced && way === "words" ? undefined : way, texts];
+  if (!isSpaced || text === "") return undefined;
   const names = namesIn(text);
   // Spaces part a date from its time of day, which have one name.
   const clock = looks.findIndex((look, at) => isValue(look) && look !== Look.NUMBER && looks[at - 1] === Look.TIME);
-  if (isSpaced && clock > 0 && names.length === looks.length - 1)
-    return found(undefined, names.toSpliced(clock, 0, ""));
-  if (text === "") return { cells: own };
-  if (!stretches) return isSpaced ? found(undefined, names) : { cells: own };
+  if (clock > 0 && names.length === looks.length - 1) return [undefined, names.toSpliced(clock, 0, "")];
   const unmarked = line.text.replace(COMMENT_MARK, (mark) => " ".repeat(mark.length));
-  return found("places", wordsByColumn(unmarked, stretches));
+  return stretches ? ["places", wordsByColumn(unmarked, stretches)] : [undefined, names];
+}
+
+const recuts = new WeakMap<Cells, Map<Shape, HeaderCells>>();
+
+/** The result is kept, since a line is asked for its neighbours' features too. */
+export function headerCellsOf(line: Line, shape: Shape): HeaderCells {
+  const own = line.cells(shape.dialect);
+  const known = recuts.get(own) ?? new Map<Shape, HeaderCells>();
+  if (!known.has(shape)) {
+    const [way, texts] = recut(line, shape) ?? [];
+    const cells = texts ? cellsOfText(texts.join(RECUT.delimiter), RECUT, line.reader) : own;
+    recuts.set(own, known.set(shape, { way, cells }));
+  }
+  return known.get(shape) as HeaderCells;
 }

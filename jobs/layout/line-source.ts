@@ -91,11 +91,17 @@ export class LineSource {
 
   async read(count: number): Promise<Line[]> {
     const lines: Line[] = [];
+    const twins = new Map<string, Line>();
     let room = count * BYTES_PER_LINE;
     while (!this.isDone && lines.length < count && (room > 0 || lines.length < LEAST_LINES)) {
       const line = this.currentLine();
-      if (line) lines.push(line);
-      room -= line?.text.length ?? 0;
+      if (line) {
+        // Notes often repeat. Lines of one text share their cells, and so all that is worked out from those.
+        line.cells = twins.get(line.text)?.cells ?? line.cells;
+        if (this.dialect) twins.set(line.text, line);
+        lines.push(line);
+        room -= line.text.length;
+      }
       if (!this.step(line !== undefined)) await this.advance();
     }
     return lines;

@@ -62,13 +62,8 @@ export function gridSurcharge(
     filled < 2 || (mayFollowPairs && filled === 2 && looks[0] === Look.WORD);
   if (mayBeNotes && !(isEnough && all.slice(0, top).every(isNote))) return undefined;
   // `Serial,SN12` is a key and its value, if the lines below it have values and words in turn.
-  if (
-    names.extent === 2 &&
-    /\d/.test(names.texts[1]) &&
-    rows.some(({ values }) => values > 0) &&
-    grid.valueColumns === 0
-  )
-    return undefined;
+  const isMixed = grid.valueColumns === 0 && rows.some(({ values }) => values > 0);
+  if (isMixed && names.extent === 2 && /\d/.test(names.texts[1])) return undefined;
   // `Time,1,2` may be the names, under a title.
   if (fitOf(rows[0], grid.looks).misfits > 0 || !rows.every((cells) => isEven(cells, grid))) return undefined;
   return (index, state, shape) => {

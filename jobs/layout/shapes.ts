@@ -57,21 +57,12 @@ export function shapeOf(lines: readonly Line[], dialect: Dialect | undefined): S
   }
   const used = looks.filter((look) => look !== Look.EMPTY).length;
   const valueColumns = looks.filter(isValue).length;
-  return {
-    dialect,
-    looks,
-    strength:
-      Math.min(1, rows.length / 8) * Math.min(1, valueColumns / 2) * Math.min(1, valueColumns / Math.min(used || 1, 5)),
-    lag: 0,
-    count: dialect ? mostCommon(rows.map(({ texts }) => texts.length)) : looks.length,
-    first: Math.max(
-      0,
-      looks.findIndex((look) => look !== Look.EMPTY),
-    ),
-    used,
-    valueColumns,
-    stretches: dialect?.delimiter.startsWith(" ") ? columnStretches(lines, dialect, looks.length) : undefined,
-  };
+  const first = looks.length === 0 ? 0 : looks.findIndex((look) => look !== Look.EMPTY);
+  const count = dialect ? mostCommon(rows.map(({ texts }) => texts.length)) : looks.length;
+  const strength =
+    Math.min(1, rows.length / 8) * Math.min(1, valueColumns / 2) * Math.min(1, valueColumns / Math.min(used || 1, 5));
+  const stretches = dialect?.delimiter.startsWith(" ") ? columnStretches(lines, dialect, looks.length) : undefined;
+  return { dialect, looks, count, first, used, valueColumns, strength, lag: 0, stretches };
 }
 
 /** Whether two lines may be rows of one table: as wide, and with values and words in the same places. */
@@ -169,6 +160,12 @@ function mixedShape(lines: readonly Line[], dialect: Dialect | undefined, byInde
   return { kinds: { byIndent, shapes }, ...shapeOf(known.slice(0, ROWS_JUDGED), dialect) };
 }
 
+/** Cuts the lines into runs, wherever one does not go on from the line above. */
+function runsOf(lines: readonly Line[], goesOn: (at: number) => boolean): [from: number, to: number][] {
+  const starts = [...lines.keys()].filter((at) => at === 0 || !goesOn(at));
+  return starts.map((from, at) => [from, starts[at + 1] ?? lines.length]);
+}
+
 /** For each line, the shapes of the tables that may begin there. With `isGiven`, the options may put a header anywhere. */
 export function proposeShapes(
   lines: readonly Line[],
@@ -179,22 +176,16 @@ export function proposeShapes(
   const proposals: [shape: Shape, from: number, to: number][] = [];
   for (const dialect of dialects) {
     const rows = lines.map((line) => line.cells(dialect));
-    const runs: [from: number, to: number][] = [];
-    for (let from = 0, to = 1; from < lines.length; from = to++) {
-      while (to < lines.length && areAlike(rows[to - 1], rows[to], dialect !== undefined)) to++;
+    const runs = runsOf(lines, (at) => areAlike(rows[at - 1], rows[at], dialect !== undefined)).filter(([from, to]) => {
       const { values, filled, texts } = rows[from];
       const isCut = texts.length > 1 || !dialect?.delimiter || dialects.length === 1;
       const isUnderWords = values > 0 && from > 0 && rows[from - 1].values < values && rows[from - 1].filled >= filled;
-      if (
-        isCut &&
-        (to - from > 1 || values * 2 > filled || isUnderWords || (isGiven && values === 0) || to === lines.length)
-      )
-        runs.push([from, to]);
-    }
+      const standsAlone = values * 2 > filled || isUnderWords || (isGiven && values === 0) || to === lines.length;
+      return isCut && (to - from > 1 || standsAlone);
+    });
     // In a list of parts or samples few rows are alike, but all have the same separators.
-    for (let from = 0, to = 1; from < lines.length; from = to++) {
-      const goesOn = (): boolean => !dialect || rows[to].texts.length === rows[from].texts.length;
-      while (to < lines.length && !lines[to].afterBlank && goesOn()) to++;
+    const isAsWide = (at: number): boolean => !dialect || rows[at].texts.length === rows[at - 1].texts.length;
+    for (const [from, to] of runsOf(lines, (at) => !lines[at].afterBlank && isAsWide(at))) {
       const isWhole = runs.some((run) => run[0] <= from + 1 && run[1] >= to);
       if (to - from > 2 && !isWhole && rows[from].filled > 1) runs.push([from + 1, to]);
     }
