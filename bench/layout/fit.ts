@@ -1,10 +1,10 @@
 // Fits jobs/layout/weights.ts.
 //
-//   npm run bench:layout:fit -- FOLDER [--mend | --validate] [--misses]
+//   npm run bench:layout:fit -- FOLDER [--mend [--real] | --validate] [--misses]
 //
 // FOLDER holds the real files of real.jsonl, each as OWNER/REPOSITORY/PATH. With --validate, each third of the
 // repositories is first left out in turn, and scored. With --mend, the fit starts from the present weights and moves
-// them only as far as the made-up files need, so other files mostly keep their readings.
+// them only as far as the made-up files need, or with --real the real ones too, so others mostly keep their readings.
 
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -17,7 +17,12 @@ import { cheapestRight, judge, type Verdict } from "./judge.ts";
 import { mend, reset, train } from "./train.ts";
 
 const { values: flags, positionals } = parseArgs({
-  options: { mend: { type: "boolean" }, validate: { type: "boolean" }, misses: { type: "boolean" } },
+  options: {
+    mend: { type: "boolean" },
+    real: { type: "boolean" },
+    validate: { type: "boolean" },
+    misses: { type: "boolean" },
+  },
   allowPositionals: true,
 });
 
@@ -88,7 +93,7 @@ if (flags.validate) report("real, from repositories that were left out", unseen)
 if (flags.mend) {
   const weights = names.map((name, at) => present.weights[present.features.get(name) ?? -1] ?? MODEL.weights[at]);
   Object.assign(MODEL, { weights, blends: present.blends, moves: present.moves });
-  mend(training);
+  mend(training, flags.real ?? false);
 } else train(training);
 writeWeights();
 for (const kind of ["generated", "made-up", "real"])

@@ -203,14 +203,14 @@ export function train(examples: readonly Example[]): void {
 }
 
 /**
- * Takes small steps until the made-up and real files are right. Every file that was right keeps the lead that it had
+ * Takes small steps until the made-up files are right, or the real ones too. Every file that was right keeps the lead that it had
  * over its wrong readings, so that files like it, which no label covers, keep their readings too.
  */
-export function mend(examples: readonly Example[]): void {
+export function mend(examples: readonly Example[], withReal: boolean): void {
   const { learn } = createLearner(rowsOf(MODEL).map((row) => row.slice()));
   const leadOf = (example: Example): number | undefined =>
     LEADS.find((lead) => pathLoss(example, rivalOf(example, lead / 0.8)) === 0) ??
-    (example.kind === "made-up" || example.kind === "real" ? MENDED_LEAD : undefined);
+    (example.kind === "made-up" || (withReal && example.kind === "real") ? MENDED_LEAD : undefined);
   const held = examples.flatMap((example) => [leadOf(example) ?? []].flat().map((lead) => ({ example, lead })));
   for (let round = 0; round < LAST_ROUNDS * 2; round++)
     if (shuffled(held, random).filter(({ example, lead }) => learn(example, lead, STEP / 20)).length === 0) break;

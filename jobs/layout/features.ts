@@ -1,4 +1,4 @@
-// What the score knows of a line, taken as a line of a table of some shape. Each feature is from 0 to 1.
+// What the score knows of a line, taken as a line of a table of some shape. Features are from 0 to 1, but for `sums`.
 
 import { unitInName } from "../../table/unit-in-name.ts";
 import { isUnit } from "../../table/units.ts";
@@ -22,6 +22,8 @@ export interface Window {
 
 /** How many lines below a line are searched for more rows. */
 const NEARBY = 8;
+/** Three numbers that sum up all of three or more rows are no chance, however like a row their line looks. */
+const SURE_SUMS = 3;
 const NO_MATCH = { sums: 0, extremes: 0 };
 const RULE = /^[\s,;|"#%!]*(?:[-=_*+~`.|:, \t;"]*|[-=*#<>~_]{3}.*[-=*#<>~_]{3}[\s,;|"]*)$/;
 const TIME_FORMAT = /^[ymdhsf/.:, T-]{5,30}$/i;
@@ -136,7 +138,9 @@ function summing({ lines, carried }: Window, index: number, shape: Shape): { sum
     totals.add(cellsAt(at));
     if (index - at > NEARBY) continue;
     const { sums, extremes } = totals.match(cellsAt(index));
-    Object.assign(best, { sums: Math.max(best.sums, sums), extremes: Math.max(best.extremes, extremes) });
+    const isSure = sums === 1 && at === index - 1 && totals.rowCount > 2 && cellsAt(index).values > 2;
+    best.sums = Math.max(best.sums, isSure ? SURE_SUMS : sums);
+    best.extremes = Math.max(best.extremes, extremes);
   }
   return best;
 }

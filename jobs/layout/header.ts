@@ -13,7 +13,7 @@ type Level = Pick<Cells, "texts" | "merged">;
 /** `# column 2: temperature`, `name 1 = depth`. */
 const NUMBERED_NAME = /^(\D{0,24}?)(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
 /** A dash, or a format such as `%8.1f`. */
-const NO_UNIT = /^(?:[-*]*|%[+-]?\d[\d.]*[a-z])$/;
+const NO_UNIT = /^[-*]*$|%[+-]?\d[\d.]*[a-z]$/;
 
 /**
  * Gives each column the label that heads it. Merged cells say which those are. Otherwise a label heads the names up to

@@ -69,6 +69,19 @@ test.each([
   expect(await sketches(text)).toEqual(want);
 });
 
+test("aligned numbers stay one table where they grow to leave one space between them", async () => {
+  const row = (at: number) => `${at * 500}`.padStart(6) + `${at * 7}.5`.padStart(8) + `${at * 2500}`.padStart(7);
+  const { tables } = await read(`  Step    Load  Count\n${lines(120, row)}`);
+  expect(tables.map(({ rowCount, columns }) => [rowCount, columns.at(-1).name])).toEqual([[120, "Count"]]);
+});
+
+test("thousands of like blocks are each told by their heading", async () => {
+  const block = (at: number) => `Sweep ${at}\nt,v,i\n${readings(10 + (at % 70))}`;
+  const [table, ...others] = (await read(lines(2000, block).replaceAll("\n\n", "\n"))).tables;
+  const want = Array.from({ length: 2000 }, (_, at) => new Array(10 + (at % 70)).fill(`Sweep ${at}`)).flat();
+  expect([columnOf(table, "block").cells, others]).toEqual([want, []]);
+});
+
 test("a long list of keys and values above the table also gives properties", async () => {
   const { tables } = await read(`Parameter,Value\n${lines(60, (at) => `p${at},${at}`)}\nt,v,i\n${readings(50)}`);
   expect([tables[0].rowCount, tables[0].properties.p59]).toEqual([50, "59"]);

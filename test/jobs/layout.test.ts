@@ -301,6 +301,86 @@ test.each([
     "Test|Result / Leak|PASS",
   ],
   [
+    "one row of words right below keys and values",
+    "Serial,SN12\nRig,4\nTest,Result\nLeak,PASS\n",
+    "Test|Result / Leak|PASS",
+  ],
+  [
+    "names and formats behind tags",
+    "REMARK peaks\n\nVARS   ID   N_PPM  H_PPM\nFORMAT %4s  %8.1f  %8.2f\n\n L12    128.3     8.41\n K13    121.6     7.95\n G14    105.2     8.12\n",
+    "ID|N_PPM{PPM}|H_PPM{PPM} / L12|128.3|8.41 / K13|121.6|7.95 / G14|105.2|8.12",
+  ],
+  [
+    "names behind a key with an underscore",
+    "# site: Roof\n# data_fields: year month flow\n2025 11 0.5\n2025 12 0.7\n2026 1 0.4\n",
+    "year|month|flow / 2025|11|0.5 / 2025|12|0.7 / 2026|1|0.4",
+  ],
+  [
+    "commented names below commented keys and numbers",
+    "#Mean\t33.4\n#Median\t26\n#Mode\t44\n#Size\tCount\n1\t11\n2\t48\n3\t85\n4\t32\n",
+    "Size|Count / 1|11 / 2|48 / 3|85 / 4|32",
+  ],
+  [
+    "a Markdown fence around words",
+    "```csv\ntest,result\nleak,pass\ngap,fail\ntorque,pass\n```\n",
+    "test|result / leak|pass / gap|fail / torque|pass",
+  ],
+  [
+    "a Markdown fence around words and numbers",
+    "```\nsn,v,i\nS1,1,2\nS2,3,4\nS3,5,7\n```\n",
+    "sn|v|i / S1|1|2 / S2|3|4 / S3|5|7",
+  ],
+  [
+    "a heading with a status above the names",
+    ">>Length spread\twarn\n#Length\tCount\n20\t7\n30\t60\n40\t43\n>>END\n",
+    "Length|Count / 20|7 / 30|60 / 40|43",
+  ],
+  [
+    "a section's mark above rows with no header",
+    "[Info]\nRegion=VB\nPass Energy=50\n\n[Data 1]\n 30.00  1.57\n 29.95  6.85\n 29.90  2.14\n 29.85  4.57\n 29.80  9.71\n 29.75  2.28\n",
+    "column_1|column_2 / 30|1.57 / 29.95|6.85 / 29.9|2.14 / 29.85|4.57 / 29.8|9.71 / 29.75|2.28",
+  ],
+  [
+    "a plate aligned by spaces, with an empty corner",
+    "Counts:\n      1    2    3    4\nA     5    0   12    7\nB     1   31    0    9\nC     8    2    4    0\n",
+    "column_1|1|2|3|4 / A|5|0|12|7 / B|1|31|0|9 / C|8|2|4|0",
+  ],
+  [
+    "aligned names that leave the rows' labels unnamed",
+    "        Estimate  Std. Error\ngain       2.737       0.059\noffset     1.128       0.043\ndrift      0.672       0.004\n",
+    "column_1|Estimate|Std. Error / gain|2.737|0.059 / offset|1.128|0.043 / drift|0.672|0.004",
+  ],
+  [
+    "six statistics that are as full as the rows",
+    "Id,Fe,Cu,Zn\nS101,19.8,53,1124\nS102,12.4,92,810\nS103,22.1,45,1131\nS104,2.8,207,68\nAverage,14.275,99.25,783.25\nMaximum,22.1,207,1131\nMinimum,2.8,45,68\nRange,19.3,162,1063\nStd dev.,8.7,74.7,500\nRSD(%),60.9,75.3,63.8\n",
+    "Id|Fe|Cu|Zn / S101|19.8|53|1124 / S102|12.4|92|810 / S103|22.1|45|1131 / S104|2.8|207|68",
+  ],
+  [
+    "a lone row that begins with marks",
+    ",,Name,Type,RT,Area\n!,!,W-01,Sample,26.5,1091\n",
+    "column_1|column_2|Name|Type|RT|Area / !|!|W-01|Sample|26.5|1091",
+  ],
+  [
+    "a lone label above names that need none",
+    ",Motor,,,\nt,speed,load,heat,flow\n1,2,3,4,5\n2,3,5,7,9\n3,5,8,9,4\n",
+    "t|Motor speed|load|heat|flow / 1|2|3|4|5 / 2|3|5|7|9 / 3|5|8|9|4",
+  ],
+  [
+    "a lone label above names that repeat",
+    ",,,Pump,,\nt,v,i,v,i,heat\n1,2,3,4,5,6\n2,3,5,7,9,1\n3,5,8,9,4,2\n",
+    "t|v|i|Pump v|Pump i|heat / 1|2|3|4|5|6 / 2|3|5|7|9|1 / 3|5|8|9|4|2",
+  ],
+  [
+    "sums under a label like any other",
+    "Line,Good,Rework,Scrap\nNorth,412,17,9\nSouth,388,25,14\nEast,501,8,3\nRazem,1301,50,26\n",
+    "Line|Good|Rework|Scrap / North|412|17|9 / South|388|25|14 / East|501|8|3",
+  ],
+  [
+    "a last row that is the sum of some rows by chance",
+    "k,a,b,c\nA,1,2,3\nB,2,4,6\nC,3,6,9\nD,4,8,12\nE,5,10,15\nF,6,12,18\n",
+    "k|a|b|c / A|1|2|3 / B|2|4|6 / C|3|6|9 / D|4|8|12 / E|5|10|15 / F|6|12|18",
+  ],
+  [
     "many names that repeat or hold a colon",
     "Data: t,Data: v,Data: v,Data: v\n1,2,3,4\n2,3,4,5\n",
     "Data: t|Data: v|Data: v_2|Data: v_3 / 1|2|3|4 / 2|3|4|5",
@@ -537,6 +617,16 @@ test("a merged label heads only the columns that it is merged over", async () =>
   sheet.mergeCells("E1:F1");
   const { tables } = await read(Buffer.from(await workbook.xlsx.writeBuffer()));
   expect(sketch(tables[0]).split(" / ")[0]).toBe("t|Motor v|Motor i|heat|Pump v|Pump i");
+});
+
+test("a plate's names are no part of the sums below it", async () => {
+  const wells = [..."ABCDEFGH"].map((_, row) =>
+    Array.from({ length: 12 }, (_, at) => ((row + 3) * (at + 7) * 37) % 900),
+  );
+  const sums = wells[0].map((_, at) => wells.reduce((sum, row) => sum + row[at], 0));
+  const rows = [wells[0].map((_, at) => at + 1), ...wells, sums];
+  const { tables } = await read(lines(10, (at) => [" ABCDEFGHS"[at].trim(), ...rows[at]].join("\t")));
+  expect(tables).toMatchObject([{ rowCount: 8, properties: { S: sums.join(", ") } }]);
 });
 
 const WORDS = ["alpha", "beta", "gamma", "delta"];
