@@ -143,7 +143,7 @@ async function generatedExamples(): Promise<Example[]> {
     const text = `${file.text.slice(0, -1).split("\n", kept).join("\n")}\n`;
     examples.push(...(await examplesOfText({ ...file, text }, `seed ${seed}`, "generated")));
   }
-  // These count as made-up, so that the last steps of a fit mend each one that is missed.
+  // These do not count as made-up: a fit that is held to every one of them makes tables of real preambles.
   for (let seed = 0; seed < GENERATED.checklist; seed++)
     examples.push(
       ...(await examplesOfText(generate(seed, languages[0], 1, "checklist"), `checklist ${seed}`, "generated")),

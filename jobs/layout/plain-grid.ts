@@ -3,7 +3,7 @@
 
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { hasWord } from "./lexicon.ts";
-import { type Cells, COMMENT_MARK, isValue, type Line, Look } from "./line.ts";
+import { type Cells, COMMENT_MARK, filledTexts, isValue, type Line, Look } from "./line.ts";
 import type { State, Surcharge } from "./path.ts";
 import { type Shape, shapeOf } from "./shapes.ts";
 import { fitOf } from "./sieve.ts";
@@ -53,17 +53,18 @@ export function gridSurcharge(
   while (top > 0 && isAsWide(top) && (!lines[top].afterBlank || (!areNames(all[top]) && areNames(all[top - 1])))) top--;
   // A spreadsheet pads its title with separators.
   while (top < lines.length - 1 && all[top].filled < 2) top++;
+  // Keys and values may stand right above two columns of words. The names then follow the last value.
+  const named = all.findIndex((cells, at) => at >= top && filledTexts(cells).every((text) => hasWord("name", text)));
+  const lastValue = all.findLastIndex(({ values }) => values > 0);
+  if (all[top].extent === 2 && lastValue >= top && named > lastValue && named < all.length - 1) top = named;
   const [names, ...rows] = all.slice(top);
   if (rows.length === 0 || !areNames(names) || rows.some(({ extent }) => extent > names.extent)) return undefined;
   const grid = shapeOf(lines.slice(top + 1), dialect);
   const mayBeNotes = grid.valueColumns === 0 || (names.extent === 2 && grid.looks[0] === Look.WORD);
-  const mayFollowPairs = names.extent > 2 || rows.length >= top;
+  const mayFollowPairs = names.extent > 2 || rows.length >= top || top === named;
   const isNote = ({ filled, looks }: Cells): boolean =>
     filled < 2 || (mayFollowPairs && filled === 2 && looks[0] === Look.WORD);
   if (mayBeNotes && !(isEnough && all.slice(0, top).every(isNote))) return undefined;
-  // `Serial,SN12` is a key and its value, if the lines below it have values and words in turn.
-  const isMixed = grid.valueColumns === 0 && rows.some(({ values }) => values > 0);
-  if (isMixed && names.extent === 2 && /\d/.test(names.texts[1])) return undefined;
   // `Time,1,2` may be the names, under a title.
   if (fitOf(rows[0], grid.looks).misfits > 0 || !rows.every((cells) => isEven(cells, grid))) return undefined;
   return (index, state, shape) => {

@@ -381,6 +381,11 @@ test.each([
     "k|a|b|c / A|1|2|3 / B|2|4|6 / C|3|6|9 / D|4|8|12 / E|5|10|15 / F|6|12|18",
   ],
   [
+    "verdicts right below keys and values",
+    "Model,X1\nLot,77\nOperator,Ann\nStep,Status\nInit,ok\nFlash,ok\nBoot,fail\n",
+    "Step|Status / Init|ok / Flash|ok / Boot|fail",
+  ],
+  [
     "many names that repeat or hold a colon",
     "Data: t,Data: v,Data: v,Data: v\n1,2,3,4\n2,3,4,5\n",
     "Data: t|Data: v|Data: v_2|Data: v_3 / 1|2|3|4 / 2|3|4|5",
