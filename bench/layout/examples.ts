@@ -4,9 +4,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import ExcelJS from "exceljs";
 import type { Dialect } from "../../jobs/formats/delimited/tokenizer.ts";
+import { Given } from "../../jobs/layout/given.ts";
 import type { Line } from "../../jobs/layout/line.ts";
-import type { Lattice } from "../../jobs/layout/path.ts";
-import { latticeOf } from "../../jobs/layout/survey.ts";
+import { Lattice } from "../../jobs/layout/path.ts";
 import type { ReadOptions } from "../../jobs/options.ts";
 import { seeded, shuffled } from "../random.ts";
 import { generate } from "./generate.ts";
@@ -55,7 +55,7 @@ async function examplesOf(
     ...about,
     label,
     dialect: part.dialect,
-    lattice: latticeOf(lines.slice(0, count), part.dialect, options, isLast),
+    lattice: new Lattice(lines.slice(0, count), part.dialect, new Given(options), isLast),
     letters: lines.slice(0, count).map(({ start }) => letterOf(start.line)),
   });
   // The model must also be right about a file's first lines alone.
@@ -64,12 +64,12 @@ async function examplesOf(
       .map(({ start }) => letterOf(start.line))
       .join("")
       .indexOf("r".repeat(9)) + 9;
-  const hasHead = head > 8 && head < Math.min(60, lines.length) && random() < 0.3;
+  const hasHead = head > 8 && head < Math.min(60, lines.length) && (about.kind === "real" || random() < 0.3);
   return [
     exampleOf(MOST_LINES, part.isWhole && lines.length <= MOST_LINES),
     // A given delimiter leaves open whether cells hold spaces.
     ...(label.hasPhrases ? [exampleOf(MOST_LINES, part.isWhole, { delimiter: " ", roles: {} })] : []),
-    ...(hasHead ? [exampleOf(head, false)] : []),
+    ...(hasHead ? [exampleOf(Math.min(head <= 13 ? 12 : Math.max(head, 36), lines.length), false)] : []),
   ];
 }
 
@@ -122,7 +122,7 @@ function crossed(real: readonly Example[]): Example[] {
     }
     return joined.map((piece): Example => {
       const lines = piece.map(({ line }) => line);
-      const lattice = latticeOf(lines, example.dialect, {}, example.lattice.isLast);
+      const lattice = new Lattice(lines, example.dialect, new Given({}), example.lattice.isLast);
       return { ...example, kind: "crossed", letters: piece.map(({ letter }) => letter), lattice };
     });
   });
@@ -143,10 +143,10 @@ async function generatedExamples(): Promise<Example[]> {
     const text = `${file.text.slice(0, -1).split("\n", kept).join("\n")}\n`;
     examples.push(...(await examplesOfText({ ...file, text }, `seed ${seed}`, "generated")));
   }
-  // These count as made-up, so that the last steps of a fit mend each one that is missed.
+  // These do not count as made-up: a fit that is held to every one of them makes tables of real preambles.
   for (let seed = 0; seed < GENERATED.checklist; seed++)
     examples.push(
-      ...(await examplesOfText(generate(seed, languages[0], 1, "checklist"), `checklist ${seed}`, "made-up")),
+      ...(await examplesOfText(generate(seed, languages[0], 1, "checklist"), `checklist ${seed}`, "generated")),
     );
   return examples;
 }

@@ -1,40 +1,33 @@
-import type { Properties } from "../../table/schema.ts";
 import { isUnit } from "../../table/units.ts";
+import type { Block } from "./blocks.ts";
 import { bareUnit, headerCellsOf } from "./header-cells.ts";
-import type { Pair } from "./layout.ts";
+import type { Header } from "./layout.ts";
 import { hasWord } from "./lexicon.ts";
 import { type Cells, COMMENT_MARK, filledTexts, type Line, Look, withoutCommentMark } from "./line.ts";
 import type { Step } from "./path.ts";
-import type { Shape } from "./shapes.ts";
-
-/** What the lines of a header say. */
-export interface Header {
-  /** As given: they may be empty or repeated. */
-  names: string[];
-  columnProperties: Properties[];
-  /** Settings that stand among the units, past the rows. */
-  pairs: Pair[];
-  headerLine?: number;
-  unitsLine?: number;
-}
+import { type Shape, shapeOf } from "./shapes.ts";
 
 /** One line of names. */
 type Level = Pick<Cells, "texts" | "merged">;
 
 /** `# column 2: temperature`, `name 1 = depth`. */
 const NUMBERED_NAME = /^(\D{0,24}?)(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
+/** A dash, or a format such as `%8.1f`. */
+const NO_UNIT = /^[-*]*$|%[+-]?\d[\d.]*[a-z]$/;
 
 /**
  * Gives each column the label that heads it. Merged cells say which those are. Otherwise a label heads the names up to
- * the next label, and the last heads no more than the widest group before it.
+ * the next label, and the last heads no more than the widest group before it. Nothing shows how far a lone label
+ * reaches, so it goes on only over names that say too little by themselves: numbered ones, and those that repeat.
  */
 function spreadLabels({ texts, merged }: Level, below: readonly string[]): string[] {
   const places = [...texts.keys()].filter((at) => texts[at] !== "");
   const widest = Math.max(1, ...places.slice(1).map((place, at) => place - places[at]));
   const end = widest > 1 ? places[places.length - 1] + widest : Infinity;
+  const needsLabel = (name: string): boolean => /\d/.test(name) || below.indexOf(name) !== below.lastIndexOf(name);
   let label = "";
   return Array.from({ length: Math.max(texts.length, below.length) }, (_, at) => {
-    const goesOn = below[at] && (merged ? merged.includes(at) : at < end);
+    const goesOn = below[at] && (merged ? merged.includes(at) : places.length > 1 ? at < end : needsLabel(below[at]));
     label = texts[at] || (goesOn ? label : "");
     return label;
   });
@@ -84,7 +77,7 @@ function addUnits(header: Header, texts: readonly string[], cells: Cells, { look
   const units = texts.map((text, at) => {
     const [name, unit] = [header.names[at], bareUnit(text)];
     const isKnown = unit !== text || isUnit(unit);
-    if (/^[-*]*$/.test(unit) || (at === 0 && hasWord("unitsLabel", text))) return "";
+    if (NO_UNIT.test(unit) || (at === 0 && hasWord("unitsLabel", text))) return "";
     if (cells.looks[at] === Look.NUMBER && !looks[at] && name) header.pairs.push([name, text]);
     else if (!name && (!isKnown || hasWord("name", text)) && header.names.length > 0) header.names[at] = text;
     else return unit;
@@ -94,7 +87,7 @@ function addUnits(header: Header, texts: readonly string[], cells: Cells, { look
 }
 
 /** Reads the steps of a header. `above` is the line before them. */
-export function readHeader(steps: readonly Step[], shape: Shape, above: Line | undefined): Header {
+function readHeader(steps: readonly Step[], shape: Shape, above?: Line): Header {
   const header: Header = { names: [], columnProperties: [], pairs: [] };
   const levels: Level[] = [];
   let units: [string[], Cells] | undefined;
@@ -120,7 +113,7 @@ export function readHeader(steps: readonly Step[], shape: Shape, above: Line | u
 }
 
 /** R writes a label in quotes before each row, and no name for it, so its header is one short. */
-export function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCount: number): boolean {
+function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCount: number): boolean {
   const labelled = rows.filter(
     (row) => /^"[^"]*"(?![,;\t ]"[+-]?[\d.]+")/.test(row.text) && row.cells(dialect).extent === nameCount + 1,
   );
@@ -129,7 +122,7 @@ export function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCoun
 }
 
 /** The names that a preamble gives on a numbered line for each column, if it does. */
-export function namesInPreamble(preamble: readonly Line[], width: number): string[] {
+function namesInPreamble(preamble: readonly Line[], width: number): string[] {
   const lists = new Map<string, { next: number; names: string[] }>();
   for (const { text } of preamble) {
     const [, prefix, digits, name] = NUMBERED_NAME.exec(text.slice(0, 200).trim()) ?? [];
@@ -141,7 +134,7 @@ export function namesInPreamble(preamble: readonly Line[], width: number): strin
 }
 
 /** The names that stand before the values in each row, as in `T=20.5, H=40`. */
-export function namesInRow(line: Line, { dialect }: Shape): string[] {
+function namesInRow(line: Line, { dialect }: Shape): string[] {
   let from = 0;
   return line.cells(dialect).texts.map((value) => {
     const rest = line.text.slice(from);
@@ -150,4 +143,25 @@ export function namesInRow(line: Line, { dialect }: Shape): string[] {
     from += (isLabelled ? label.length : rest.indexOf(value)) + value.length;
     return isLabelled ? name : "";
   });
+}
+
+/** With `mayFindNames`, a block that has no header may have its names in its rows or its preamble. */
+export function headerOf({ header: steps, shape, preamble, firstRows }: Block, mayFindNames: boolean): Header {
+  const header = readHeader(steps, shape, preamble.at(-1));
+  if (steps.length === 0 && mayFindNames)
+    header.names = shape.dialect?.isLabelled
+      ? namesInRow(firstRows[0], shape)
+      : namesInPreamble(preamble, shape.looks.length);
+  else if (!header.unitsLine && hasRowLabels(firstRows, shape, header.names.length)) header.names.unshift("");
+  return header;
+}
+
+/** The names of one kind of line are on a line of words that is as wide, and of the same kind. */
+export function headerOfKind(block: Block, kind: string): Header {
+  const shape = shapeOf(block.rows.get(kind) ?? [], block.shape.dialect);
+  const line = [...block.preamble, ...[...block.header, ...block.others].map((step) => step.line)].findLast((other) => {
+    const cells = other.cells(shape.dialect);
+    return cells.values === 0 && cells.extent === shape.looks.length && block.kindOf(cells) === kind;
+  });
+  return readHeader(line ? [{ line, state: "names", role: "names", isStart: true }] : [], shape);
 }
