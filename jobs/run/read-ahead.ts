@@ -46,7 +46,10 @@ export async function readAhead(
   return result;
 }
 
-/** The size that a gzip file states is too small if it has several members, or more than 4 GB. */
+/**
+ * Unpacks a gzip file, and reads it meanwhile. There is no result if it has several members or more than 4 GB, since it
+ * then states too small a size.
+ */
 export async function readWhileUnpacking(
   request: JobRequest,
   packed: InputFile,

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Fractions } from "../../storage/segments/widen.ts";
@@ -53,9 +54,11 @@ const BATCH_CELLS = { direct: 1 << 22, steps: 1 << 19 };
 const LOOKUP_BYTES = 1 << 18;
 
 function contextOf({ shape, scratchDirectory, name }: WriteRequest, result: WriteResult): StepContext {
+  let directory: string | undefined;
   return {
     scratchDirectory() {
-      const directory = join(scratchDirectory, name);
+      // A job that starts again gives its ranges the same names, and must not add to the files of its first try.
+      directory ??= join(scratchDirectory, `${name}-${randomUUID()}`);
       mkdirSync(directory, { recursive: true });
       return directory;
     },

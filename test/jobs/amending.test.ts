@@ -5,13 +5,14 @@ import fc from "fast-check";
 import { asyncBufferFromFile, parquetReadObjects } from "hyparquet";
 import { expect, test } from "vitest";
 import { readFile } from "../../jobs/run/read-file.ts";
+import { createJobRunner } from "../../jobs/run/runner.ts";
 import { TASKS } from "../../jobs/run/tasks.ts";
 import { checksumFile } from "../../storage/disk/checksum.ts";
 import { lines } from "../support/read.ts";
 import { tries } from "../support/tries.ts";
 
 /** Stores a text, in two ranges if it is large enough, and reads its segments back. */
-async function store(text, recipe = {}) {
+async function store(text, recipe = {}, runner = undefined) {
   const folder = mkdtempSync(join(tmpdir(), "tabledrop-"));
   const plans = new Set();
   const readRange = (source, request) => {
@@ -23,7 +24,8 @@ async function store(text, recipe = {}) {
     writeFileSync(file.path, text);
     const output = { kind: "segments", directory: folder, prefix: "a" };
     const request = { file, recipe, output, scratchDirectory: join(folder, "scratch") };
-    const { tables, findings } = await readFile(request, undefined, { tasks: { ...TASKS, readRange }, threads: 2 });
+    const { tables, findings } = await (runner?.run(request) ??
+      readFile(request, undefined, { tasks: { ...TASKS, readRange }, threads: 2 }));
     const [{ columns, segments }] = tables;
     const rows = [];
     for (const { name, checksum } of segments) {
@@ -122,4 +124,16 @@ test("fractions that begin midway and go on are kept through several row groups"
   const line = (row) => `${row},${row % 11 ? (row < 100_000 ? row % 5 : row / 8) : ""}`;
   const { passCount, table } = await store(`n,a\n${lines(220_000, line)}`);
   expect([passCount, `${table.cells.replaceAll("null", "")}\n` === lines(220_000, line)]).toEqual([1, true]);
+});
+
+test.each([
+  { what: "fractions", recipe: {} },
+  { what: "INDEX values", recipe: { table: { index: "n" } } },
+])("a job that starts again for its encoding does not keep the $what of its first try", async ({ recipe }) => {
+  const count = 300_000;
+  const line = (row) => `${row ^ 1},${row < 50_000 ? row : row + 0.5},${row === count - 1 ? "25 °C" : "idle"}`;
+  const bytes = Buffer.from(`n,a,state\n${lines(count, line)}`, "latin1");
+  const { table } = await store(bytes, recipe, createJobRunner({ threads: 0 }));
+  const rows = table.cells.split("\n");
+  expect([rows.length, rows.filter((cells, row) => !`,${cells}`.endsWith(`,${line(row)}`)).length]).toEqual([count, 0]);
 });
