@@ -3,6 +3,7 @@ import { isUnit, parseUnit } from "./units.ts";
 
 const LONGEST_NAME = 200;
 const IN_BRACKETS = /^.*\S\s*(?:\(([^()]+)\)|\[([^[\]]+)\])$/;
+const BEFORE_TAG = /\(([^()]+)\)(?:\s*\[[^[\]]+\])+$/;
 /** `S/N` is no quantity in newtons. */
 const ABBREVIATION = /(?:^|[^\p{L}])(?:[SP]\/N|N\/A|A\/C|[HS]\/W|F\/W|R\/W|P\/F|Y\/N|O\/S|[CH]\/H)$/iu;
 
@@ -36,8 +37,11 @@ function inBrackets(name: string): string | undefined {
   const match = IN_BRACKETS.exec(name);
   if (!match) return undefined;
   const unit = (match[1] ?? match[2]).trim();
-  // Round brackets also hold remarks, as in `Response (Trigger)`, and square ones positions, as in `data[3]`.
-  return isUnit(unit) || (match[2] !== undefined && /^\D.{0,14}$/.test(unit)) ? unit : undefined;
+  if (isUnit(unit)) return unit;
+  // Round brackets also hold remarks, as in `Response (Trigger)`, and square ones positions, as in `data[3]`, or a tag
+  // behind the unit, as in `Current (A) [filt]`.
+  if (match[2] === undefined || !/^\D.{0,14}$/.test(unit)) return undefined;
+  return isUnit(BEFORE_TAG.exec(name)?.[1] ?? "") ? undefined : unit;
 }
 
 function fitsAfterWord(head: string, unit: string): boolean {

@@ -29,6 +29,11 @@ test.each([
   ["padded parts", "YY,MM,DD,hh,mm,v / 2026,02,28,23,05,1 / 2026,02,30,00,00,2", "timestamp: 2026-02-28T23:05 ∅"],
   ["a date in digits", "Date,Time,v / 20260314,10:00,1", "timestamp: 2026-03-14T10:00"],
   ["a spreadsheet's count of days", "Date,Time,v / 46095,10:00,1", "timestamp: 2026-03-14T10:00"],
+  [
+    "a count of days that hides a time",
+    "Date,Time,v / 46095,10:00,1 / 46096.123456789,11:00,2 / 46097,12:00,3",
+    "timestamp: 2026-03-14T10:00 2026-03-15T11:00 2026-03-16T12:00",
+  ],
   ["a day of the year", "Year,DOY,Hour_Minute,v / 2024,366,930,1", "timestamp: 2024-12-31T09:30"],
   ["seconds with a fraction", "yr,mo,day,hr,min,sec / 26,3,14,1,2,7.1", "timestamp: 2026-03-14T01:02:07.100Z"],
   ["a minimum is no minute", "year,month,day,max,min / 2026,3,14,20,11", "timestamp: 2026-03-14T00:00"],

@@ -65,6 +65,15 @@ test.each([
 
 test("other names give none", () => {
   const names = "ox/red|S/N|DUT P/N|dQ/dV|km/h|Date/Time|Phase A|ch_A|V_in|T_min|error_count|flow_l_per_min|dose_mg_kg";
-  expect([...names.split("|"), "Response (Trigger)", "data[3]", "Viable cells/mL"].filter(unitInName)).toEqual([]);
+  expect(
+    [
+      ...names.split("|"),
+      "Response (Trigger)",
+      "data[3]",
+      "Current (A) [filt]",
+      "Current (A) [bwd] [filt]",
+      "Viable cells/mL",
+    ].filter(unitInName),
+  ).toEqual([]);
   expect(["AIR_MV", "TIME_MS", "PM-2.5 1-Hr MC", "nmole/L"].filter(unitInName)).toEqual([]);
 });

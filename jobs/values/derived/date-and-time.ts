@@ -117,7 +117,8 @@ function computeDays(recipe: Recipe, { numbersOf }: Rows, into: Float64Array): v
     return;
   }
   if (serialDate !== undefined) {
-    into.set(numbersOf(serialDate).map((days) => (days > 0 ? SERIAL_EPOCH + days * DAY_MS : Number.NaN)));
+    // A date's cell may hide a time of day in its fraction. The time's own column counts.
+    into.set(numbersOf(serialDate).map((days) => (days > 0 ? SERIAL_EPOCH + Math.floor(days) * DAY_MS : Number.NaN)));
     return;
   }
   const [years, months, days] = [compactDate ?? year, month, day ?? dayOfYear].map((position) =>
@@ -205,7 +206,8 @@ export const dateAndTime: Derivation<Recipe> = {
       const numbers = rows.numbersOf(recipe.hourAndMinute);
       for (let row = 0; row < into.length; row++) {
         const minute = numbers[row] % 100;
-        into[row] += minute < 60 ? (((numbers[row] - minute) / 100) * 60 + minute) * 60_000 : Number.NaN;
+        into[row] +=
+          minute < 60 ? wholeMilliseconds((Math.floor(numbers[row] / 100) * 60 + minute) * 60_000) : Number.NaN;
       }
     }
     for (const [part, milliseconds] of Object.entries(MILLISECONDS)) {
