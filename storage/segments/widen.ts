@@ -1,6 +1,6 @@
 // Makes INT32 columns of a finished segment FLOAT64. The other columns are copied as bytes, and never decoded.
 import { join } from "node:path";
-import { type AsyncBuffer, type DecodedArray, parquetScan } from "hyparquet";
+import { asyncBufferFromFile, type DecodedArray, parquetScan } from "hyparquet";
 import type { Vector } from "../../table/batch.ts";
 import type { SegmentFile } from "../../table/stored.ts";
 import { Checksum } from "../disk/checksum.ts";
@@ -24,14 +24,6 @@ export interface WidenedColumn {
 
 const DOUBLE_BYTES = 8;
 const COPIED_BYTES = 1 << 18;
-
-function bufferOf(descriptor: number, byteLength: number): AsyncBuffer {
-  return {
-    byteLength,
-    slice: (start, end = byteLength) =>
-      readBytes(descriptor, start, Buffer.allocUnsafeSlow(end - start)).buffer as ArrayBuffer,
-  };
-}
 
 /** The rows of one group, which begins at `firstRow`. */
 function floatsOf(integers: DecodedArray, firstRow: number, fractions: Fractions | undefined): Vector {
@@ -65,7 +57,7 @@ export async function widenColumns(
   const { fields, groups, metadata, start } = await readFooter(path);
   using source = openFile(path);
   const scan = await parquetScan({
-    file: bufferOf(source.descriptor, segment.bytes),
+    file: await asyncBufferFromFile(path),
     metadata,
     columns: widened.map((column) => column.name),
   });
