@@ -37,4 +37,8 @@ export class Inflow {
     while (!this.hasEnded && this.written < offset) await once(this.#events, "change", { signal });
     if (this.#failure) throw this.#failure.error;
   }
+
+  untilWhole(signal?: AbortSignal): Promise<void> {
+    return this.reach(Number.POSITIVE_INFINITY, signal);
+  }
 }

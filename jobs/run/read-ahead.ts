@@ -42,7 +42,7 @@ export async function readAhead(
   signal: AbortSignal | undefined,
 ): Promise<JobResult | undefined> {
   const result = await follow(request, pool, inflow, signal).catch(() => undefined);
-  await inflow.reach(Number.POSITIVE_INFINITY, signal);
+  await inflow.untilWhole(signal);
   return result;
 }
 

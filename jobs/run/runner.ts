@@ -69,11 +69,13 @@ export function createJobRunner({ threads = availableParallelism() }: { threads?
     { signal, onProgress, inBatch, inflow }: JobControl,
     isSecond: boolean,
   ): Promise<JobResult> {
+    if (!threadPool) {
+      await inflow?.untilWhole(signal);
+      return readFile(given, await prepareInputs(given, isSecond));
+    }
     const pipeline = await pipelineOf(given.recipe);
     const size = inflow?.mostBytes ?? statSync(given.file.path).size;
     const maySpread = size >= LEAST_PARALLEL_BYTES && (!pipeline?.needsProcess || pipeline.hold !== undefined);
-    if (inflow && !(threadPool && maySpread)) await inflow.reach(Number.POSITIVE_INFINITY, signal);
-    if (!threadPool) return readFile(given, await prepareInputs(given, isSecond));
     const tasks = remote(async (call) => {
       const runsSteps = call.name === "readFile" || call.name === "readHeld";
       if (!runsSteps || !pipeline?.needsProcess)
@@ -81,7 +83,10 @@ export function createJobRunner({ threads = availableParallelism() }: { threads?
       processPool ??= startProcesses();
       return (await processPool).run(call, signal, inBatch);
     });
-    if (!maySpread) return tasks.readFile(given, isSecond ? await tasks.prepareInputs(given, true) : undefined);
+    if (!maySpread) {
+      await inflow?.untilWhole(signal);
+      return tasks.readFile(given, isSecond ? await tasks.prepareInputs(given, true) : undefined);
+    }
 
     const pool = { tasks, threads, onProgress };
     const early = inflow && (await (await import("./read-ahead.ts")).readAhead(given, pool, inflow, signal));
