@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { discardIncoming, routinesForUpload } from "../../service/files/incoming.ts";
+import { discardIncoming } from "../../service/files/incoming.ts";
 import { previewUpload, storeUpload } from "../../service/files/upload.ts";
+import { routinesForUpload } from "../../service/files/upload-routines.ts";
 import { DEFAULT_PREVIEW_ROWS } from "../../service/runs/preview.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { errorSchema, HttpError } from "../common/errors.ts";

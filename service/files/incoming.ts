@@ -1,15 +1,13 @@
 // The bytes of an upload, on their way to disk.
-import type { Routine } from "../../config/config.ts";
 import { MAX_FILE_BYTES } from "../../jobs/limits.ts";
 import { collectLater } from "../../runtime/engine.ts";
 import { Inflow } from "../../runtime/inflow.ts";
 import { Checksum } from "../../storage/disk/checksum.ts";
 import { FileCopy } from "../../storage/stored-files.ts";
 import { UserError } from "../../table/errors.ts";
-import { takesName } from "../../worker/match.ts";
-import type { EarlyFile } from "../../worker/runs/head-start.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
+import { startJob } from "./upload-routines.ts";
 
 /** A socket gives 64 KiB at a time, and each write costs a trip to another thread. */
 const WRITE_BYTES = 1 << 20;
@@ -74,17 +72,6 @@ export async function writeChunks(
 export function checkFileSize(size: number): void {
   if (size <= MAX_FILE_BYTES) return;
   throw new UserError({ kind: "too-large", problem: `A file may have at most ${MAX_FILE_BYTES / 2 ** 30} GiB` });
-}
-
-/** The routines that an upload of this name starts. */
-export function routinesForUpload({ config }: Service, name: string): Routine[] {
-  return config.routines.filter((routine) => routine.upload && takesName(routine, name));
-}
-
-/** Begins the job of the first routine that takes a large upload, if nothing is in its way. */
-export function startJob(service: Service, file: EarlyFile): void {
-  const [routine] = routinesForUpload(service, file.name);
-  if (routine) servingOf(service)?.scheduler.headStart(routine, file);
 }
 
 export async function discardIncoming(service: Service, { copy }: Pick<Incoming, "copy">): Promise<void> {

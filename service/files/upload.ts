@@ -15,7 +15,8 @@ import { type Preview, type PreviewOptions, previewWith } from "../runs/preview.
 import { dispatchSoon, servedRuns } from "../runs/served.ts";
 import type { Service } from "../service.ts";
 import { servingOf } from "../serving/state.ts";
-import { discardIncoming, type Incoming, routinesForUpload, startJob } from "./incoming.ts";
+import { discardIncoming, type Incoming } from "./incoming.ts";
+import { routinesForUpload, startJob } from "./upload-routines.ts";
 
 export interface Upload extends UploadDetails {
   name: string;
