@@ -2,8 +2,10 @@ import { setFlagsFromString } from "node:v8";
 
 /** V8's flags, each with the last version of Node that is known to have it. It would complain of one that it lacks. */
 const FLAGS: [flag: string, lastNode: number][] = [
-  // Node 20 optimises a function so early that, over a thousand small files, compiling costs more than all the jobs.
-  ["--interrupt-budget=400000", 20],
+  // Most of a small file's functions run once, so they would be optimised only after many thousands of files.
+  ["--interrupt-budget=60000", 20],
+  // An inlined `map` makes another kind of array than the built-in one, which throws away the code of all that get it.
+  ["--no-turbo-inline-array-builtins", 24],
   // Jobs that run side by side outlive a minor collection. V8 would conclude that their objects last, and make them
   // in the old heap. Each full collection that follows also discards the compiled code of short-lived closures.
   ["--no-allocation-site-pretenuring", 24],
@@ -17,12 +19,16 @@ export function tuneEngine(): void {
   for (const [flag, lastNode] of FLAGS) if (node <= lastNode) setFlagsFromString(flag);
 }
 
+/** Each full collection discards compiled code, so only a process that remembers so many files has them often. */
+const MANY_FILES = 20_000;
+
 let savesMemory = false;
+let hasManyFiles = false;
 let transferCount = 0;
 
 function setHeapGrowth(): void {
   // With 0, V8 decides.
-  if (savesMemory) setFlagsFromString(`--heap-growing-percent=${transferCount > 0 ? 0 : 30}`);
+  if (savesMemory) setFlagsFromString(`--heap-growing-percent=${transferCount > 0 ? 0 : hasManyFiles ? 30 : 100}`);
 }
 
 /**
@@ -31,6 +37,11 @@ function setHeapGrowth(): void {
  */
 export function collectSooner(): void {
   savesMemory = true;
+  setHeapGrowth();
+}
+
+export function limitHeapGrowthFor(fileCount: number): void {
+  hasManyFiles = fileCount >= MANY_FILES;
   setHeapGrowth();
 }
 

@@ -1,19 +1,4 @@
-const leaversBySignal = new WeakMap<AbortSignal, Set<() => void>>();
-
-/**
- * What to call when the signal aborts. Thousands of waiting tasks may share a signal, and they share one listener,
- * because Node looks through all of a signal's listeners to add one, and warns of a leak.
- */
-function leaversAt(signal: AbortSignal): Set<() => void> {
-  const known = leaversBySignal.get(signal);
-  if (known) return known;
-  const leavers = new Set<() => void>();
-  leaversBySignal.set(signal, leavers);
-  signal.addEventListener("abort", () => {
-    for (const leave of leavers) leave();
-  });
-  return leavers;
-}
+import { onAbort } from "./aborting.ts";
 
 /** Lets a few tasks run at a time, while the rest wait in order. */
 export class Gate {
@@ -40,18 +25,16 @@ export class Gate {
 
   #wait(signal?: AbortSignal): Promise<void> {
     return new Promise((resolve, reject) => {
-      const leavers = signal && leaversAt(signal);
       const enter = (): void => {
         this.#waiting.delete(enter);
-        leavers?.delete(leave);
+        listening?.[Symbol.dispose]();
         resolve();
       };
-      const leave = (): void => {
+      const listening = onAbort(signal, () => {
         this.#waiting.delete(enter);
         reject(signal?.reason);
-      };
+      });
       this.#waiting.add(enter);
-      leavers?.add(leave);
     });
   }
 }

@@ -1,7 +1,7 @@
-import { addAbortListener } from "node:events";
 import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
 import { Piscina } from "piscina";
+import { onAbort } from "./aborting.ts";
 import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
 
 const ORDERS_IN_GROUP = 20;
@@ -73,7 +73,7 @@ export class ThreadPool<Task, Result> {
     signal?.throwIfAborted();
     const cancelled = new Uint8Array(new SharedArrayBuffer(1));
     const cancel = (): void => void Atomics.store(cancelled, 0, 1);
-    using _listener = signal && addAbortListener(signal, cancel);
+    using _listener = onAbort(signal, cancel);
     const running = this.#pool.run([{ task, cancelled }]);
     this.#running.set(running, cancel);
     const [outcome] = await running.finally(() => this.#running.delete(running));
@@ -86,7 +86,7 @@ export class ThreadPool<Task, Result> {
       if (this.#replacing) await this.#replacing;
       signal?.throwIfAborted();
       const pool = this.#pool;
-      using _listener = signal && addAbortListener(signal, () => this.#replace());
+      using _listener = onAbort(signal, () => this.#replace());
       try {
         return isShort ? await this.#runInGroup({ task }) : (await pool.run([{ task }]))[0];
       } catch (error) {

@@ -34,6 +34,14 @@ export interface Field {
 }
 
 /** The properties of a column that Tabledrop added. */
+/**
+ * The properties of all, of which the later win. Node 20 gives each object that begins with a spread and then gains keys
+ * a hidden class of its own, which slows all the code that meets it.
+ */
+export function merged(...all: (Properties | undefined)[]): Properties {
+  return Object.fromEntries(all.flatMap((properties = {}) => Object.entries(properties)));
+}
+
 export const GENERATED: Readonly<Properties> = { generated: "true" };
 
 export function isGenerated({ properties }: { properties: Properties }): boolean {

@@ -117,9 +117,8 @@ async function encodingOf(
 
 function inputOf({ file, head }: Peeked, format: TableFormat, { encoding, timeZone }: Preparation): Input {
   if (format.isText && !format.isMarkup) refuseDocument(head);
-  const options = { timeZone, encoding: format.isText ? undefined : encoding };
   return {
-    file: { ...options, ...file },
+    file: { timeZone, encoding: format.isText ? undefined : encoding, ...file },
     format: format.name,
     hasLines: format.hasLines?.(head) ?? false,
     findings: [],

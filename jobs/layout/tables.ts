@@ -77,7 +77,9 @@ function layoutOf(block: Block, rows: Line[], header: Header, kind?: Layout["kin
     kind,
     ...pattern,
     ...header,
-    dialect: dialect && { ...dialect, width: usualCount, columnEnds },
+    // In Node 20, a key that is added after a spread would give each file's objects a hidden class of their own.
+    dialect: dialect && Object.assign({}, dialect, { width: usualCount, columnEnds }),
+    guess: undefined,
     usualCount,
     start,
     spans: block.spans.length > 0 ? block.spans.map((span) => ({ ...span })) : [{ start, end: start }],

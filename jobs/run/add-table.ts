@@ -6,6 +6,7 @@ import {
   isGenerated,
   isRowNumber,
   lackOfColumn,
+  merged,
   type Properties,
   SOURCE_COLUMN,
 } from "../../table/schema.ts";
@@ -200,7 +201,7 @@ export async function addTable(
   const { request, result } = job;
   const { table: options = {} } = heading.recipe;
   const { part, suffix } = heading;
-  const values = { ...heading.properties, ...request.pathFields, ...fileValues(request.file.name), part: part ?? "" };
+  const values = merged(heading.properties, request.pathFields, fileValues(request.file.name), { part: part ?? "" });
   const template = options.name ?? "{stem}";
   const name =
     fillTemplate(template, values, "table.name") +
@@ -231,7 +232,7 @@ export async function addTable(
     name,
     part,
     columns,
-    properties: { ...heading.properties, ...request.pathFields, ...Object.fromEntries(own) },
+    properties: merged(heading.properties, request.pathFields, Object.fromEntries(own)),
     rowCount: table.rowCount,
     segments: table.segments,
     targetId,

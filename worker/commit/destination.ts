@@ -13,7 +13,7 @@ import { type Added, hasGeneratedIndex, RowChange } from "../../storage/rows/cha
 import type { Store } from "../../storage/store.ts";
 import { quote, UserError } from "../../table/errors.ts";
 import { groupsOf } from "../../table/group-by.ts";
-import { extendsColumns, type Properties } from "../../table/schema.ts";
+import { extendsColumns, merged, type Properties } from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
 import { kindOf, SOURCE_FILE, SOURCE_RUN, shownByAll } from "../../table/union/kind.ts";
 import type { Landing } from "../events.ts";
@@ -71,7 +71,7 @@ export class WrongTargets extends Error {
 }
 
 export function ownMetadata({ run, table: { name, columns, properties } }: Part): Metadata {
-  return { name, columns, properties: { ...properties, [SOURCE_FILE]: run.file, [SOURCE_RUN]: String(run.id) } };
+  return { name, columns, properties: merged(properties, { [SOURCE_FILE]: run.file, [SOURCE_RUN]: String(run.id) }) };
 }
 
 export function ownTable({ store: { catalog }, routine, own }: Placing, part: Part): Destination {

@@ -1,9 +1,9 @@
-import { addAbortListener } from "node:events";
 import { statSync } from "node:fs";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
 import { createJobRunner, MOST_SHORT_BYTES } from "../../jobs/run/runner.ts";
 import { warmUp } from "../../jobs/run/warm-up.ts";
+import { onAbort } from "../../runtime/aborting.ts";
 import { BrokenBatch } from "../../runtime/batches.ts";
 import { Gate } from "../../runtime/gate.ts";
 import type { Inflow } from "../../runtime/inflow.ts";
@@ -62,6 +62,8 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
   const runner = createJobRunner({ threads });
   const gates = new Map<string, Gate>();
   const quick = new QuickRoutines();
+  // Node 20 makes three hidden classes for each new signal, so those that never aborted are used again.
+  const spareStops: AbortController[] = [];
   let running = 0;
   let warming: Promise<void> | undefined;
   const idle = setTimeout(() => {
@@ -73,8 +75,8 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
     const { signal, inBatch, inflow, onProgress } = control;
     signal?.throwIfAborted();
     const limit = timeLimitOf(routine, request, inflow);
-    const stop = new AbortController();
-    using _listener = signal && addAbortListener(signal, () => stop.abort(signal.reason));
+    const stop = spareStops.pop() ?? new AbortController();
+    using _listener = onAbort(signal, () => stop.abort(signal?.reason));
     const timer = setTimeout(() => {
       stop.abort(new Setback("timed-out", `The job did not finish in ${Math.round(limit / 100) / 10} s`));
     }, limit);
@@ -84,6 +86,7 @@ export function localDispatcher(threads?: number, { isService = false } = {}): D
     } finally {
       if (--running === 0 && !warming) idle.refresh();
       clearTimeout(timer);
+      if (!stop.signal.aborted) spareStops.push(stop);
     }
   }
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Routine } from "../../config/config.ts";
 import { messageOf } from "../../runtime/system-error.ts";
@@ -54,6 +55,8 @@ export class Scheduler {
   readonly #executing = new Set<number>();
   readonly #turns = new Turns((routine) => this.#dispatcher.batchRoom?.(routine) ?? 0);
   readonly #notifying = new Set<Promise<void>>();
+  /** Stops the jobs, but for one that had a head start. */
+  readonly #stop = new AbortController();
   readonly #closed = new AbortController();
   readonly #poll: NodeJS.Timeout;
   #headStart: HeadStart | undefined;
@@ -72,6 +75,7 @@ export class Scheduler {
     apiKey?: string,
   ) {
     store.presence.enter();
+    setMaxListeners(0, this.#stop.signal);
     this.owner = owner;
     this.#store = store;
     this.#routines = routines;
@@ -168,7 +172,7 @@ export class Scheduler {
   #start(run: RunRow): void {
     const turn = this.#turns.begin(this.#routines.get(run.routine), run);
     const headStart = this.#claimHeadStart(run);
-    const stop = headStart?.stop ?? new AbortController();
+    const stop = headStart?.stop ?? this.#stop;
     const onJobDone = (): void => {
       turn.endJob();
       this.#dispatchSoon();

@@ -1,3 +1,4 @@
+import { limitHeapGrowthFor } from "../../runtime/engine.ts";
 import { completeSource, endSource, sourcesEverAt } from "../../storage/catalog/sources.ts";
 import { clearWaiting, noteWaiting } from "../../storage/catalog/waiting.ts";
 import type { Store } from "../../storage/store.ts";
@@ -20,8 +21,9 @@ export class Recorder {
     this.report = report;
   }
 
-  noteFolders(hasAll: boolean): void {
-    this.hasAllFolders = hasAll;
+  noteScan(hasAllFolders: boolean, fileCount: number): void {
+    this.hasAllFolders = hasAllFolders;
+    limitHeapGrowthFor(fileCount);
   }
 
   take(arrival: Arrival): Promise<Taken | Obstacle> {

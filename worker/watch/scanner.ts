@@ -190,7 +190,10 @@ export class Scanner {
     for (const folder of unmounted) seen.delete(folder);
     this.#hints.keepOnly((folder) => seen.has(folder));
     // The health check changes first, so that it agrees with the log for whoever reads a line and then asks.
-    await this.#recorder.noteFolders(folders.every((folder) => seen.has(folder)));
+    await this.#recorder.noteScan(
+      folders.every((folder) => seen.has(folder)),
+      seen.size,
+    );
     for (const folder of unmounted)
       this.#trouble(
         folder,
