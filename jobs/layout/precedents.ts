@@ -3,9 +3,10 @@
 
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import { LAST_ROWS } from "./blocks.ts";
-import { type Line, Look } from "./line.ts";
+import { isValue, type Line, Look } from "./line.ts";
 import type { Step } from "./path.ts";
 import type { Shape } from "./shapes.ts";
+import { Totals } from "./totals.ts";
 
 const MOST_PRECEDENTS = 32;
 const MOST_LINES = 400;
@@ -28,12 +29,23 @@ interface Precedent {
 /** The last used first. Each thread has its own. */
 const precedents: Precedent[] = [];
 
-/** What must be equal in a like line: a header's text, or else the looks of the cells and the words that lead them. */
-function keyOf(line: Line, role: Step["role"], { dialect }: Shape): string {
-  if (role === "names" || role === "units") return `${line.afterBlank} ${line.text}`;
-  const { looks, texts, first } = line.cells(dialect);
-  const label = looks[first] === Look.WORD ? texts[first].replace(/(?<=[:=]).+/, "").replace(/\d+/g, "0") : "";
-  return `${line.afterBlank} ${looks.join("")} ${label}`;
+/** Gives a function from each line in turn to what must be equal in a like line. */
+function keyMaker(
+  { dialect, first: keyPosition }: Shape,
+  lineCount: number,
+): (line: Line, role: Step["role"], at: number) => string {
+  const totals = new Totals();
+  return (line, role, at) => {
+    if (role === "names" || role === "units") return `${line.afterBlank} ${line.text}`;
+    const cells = line.cells(dialect);
+    const { looks, texts, first } = cells;
+    const label = looks[first] === Look.WORD ? texts[first].replace(/(?<=[:=]).+/, "").replace(/\d+/g, "0") : "";
+    // Only its numbers may tell a total from a row.
+    const mayBeSummary = !isValue(looks[keyPosition]) && (role !== "row" || at >= lineCount - LAST_ROWS);
+    const { sums = 0, extremes = 0 } = mayBeSummary ? totals.match(cells) : {};
+    if (role === "row") totals.add(cells);
+    return `${line.afterBlank} ${looks.join("")} ${label} ${sums >= 0.5} ${label === "" && extremes >= 0.5}`;
+  };
 }
 
 export function addPrecedent(setting: string, steps: readonly Step[], isWhole: boolean): void {
@@ -42,7 +54,8 @@ export function addPrecedent(setting: string, steps: readonly Step[], isWhole: b
   // Where columns are told by their places, those depend on the values.
   if (!shape || tables.length > 1 || shape.kinds || shape.stretches || steps.length > MOST_LINES) return;
   if (shape.valueColumns === 0 || !steps.some(({ state }) => state === "names")) return;
-  const keyed = steps.map(({ line, ...step }) => ({ ...step, key: keyOf(line, step.role, shape) }));
+  const keyOf = keyMaker(shape, steps.length);
+  const keyed = steps.map(({ line, ...step }, at) => ({ key: keyOf(line, step.role, at), ...step }));
   precedents.unshift({ setting, shape, steps: keyed, isWhole });
   precedents.splice(MOST_PRECEDENTS);
 }
@@ -52,11 +65,12 @@ export function stepsByPrecedent(setting: string, lines: readonly Line[], isWhol
   let answer: Recalled;
   for (const [place, own] of precedents.entries()) {
     const { steps, shape } = own;
-    const isLike = (line: Line, at: number): boolean => steps[at]?.key === keyOf(line, steps[at]?.role, shape);
+    const keyOf = keyMaker(shape, steps.length);
+    const isLike = (line: Line, at: number): boolean => steps[at]?.key === keyOf(line, steps[at]?.role, at);
     if (own.setting !== setting || !lines.every(isLike)) continue;
     if (steps.length === lines.length && own.isWhole === isWhole) {
       precedents.unshift(...precedents.splice(place, 1));
-      return lines.map((line, at) => ({ ...steps[at], line }));
+      return lines.map((line, at) => ({ line, ...steps[at] }));
     }
     if (steps.length > lines.length && !isWhole) answer = "longer";
   }

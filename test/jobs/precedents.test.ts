@@ -52,6 +52,17 @@ test.each([
   expect([after, rest]).toEqual([alone, { isSearched }]);
 });
 
+const counts = (last) => `Part,Count,Mass\nA1,411,6.5\nB2,388,7.25\nC3,402,6.125\nD4,390,7.125\n${last}\n`;
+
+test.each([
+  [",1591,27.0", ",395,6.25"],
+  [",395,6.25", ",1591,27.0"],
+])("a last line with no label is judged by its own numbers: %s, then %s", async (earlier, last) => {
+  const { alone, after } = await bothWays(counts(earlier), counts(last));
+  expect(after).toEqual(alone);
+  expect(after.tables[0].rowCount).toBe(last === ",395,6.25" ? 5 : 4);
+});
+
 test("generated files read the same after a sibling with other values", async () => {
   let spared = 0;
   for (let seed = 1; seed <= tries(40); seed++) {
