@@ -465,6 +465,11 @@ test.each([
   ["inch marks", 'n,size\n1,5" pipe\n2,6"\n', 'n|size / 1|5" pipe / 2|6"'],
   ["a quote that never closes", 'n,s,v\n1,"open,2\n2,b,3\n3,"c",4\n', 'n|s|v / 1|"open|2 / 2|b|3 / 3|c|4'],
   ["quotes inside quotes, not doubled", 'n,s\n1,"a "b" c"\n2,d\n', 'n|s / 1|a "b" c / 2|d'],
+  [
+    "a quoted cell whose second line looks like a row",
+    'n,v,s\n1,2,ok\n2,3,"pins\n12,14,15"\n',
+    "n|v|s / 1|2|ok / 2|3|pins\n12,14,15",
+  ],
   ["ditto marks", 'n,s,v\n1,a,2\n2,",3\n3,",4\n', 'n|s|v / 1|a|2 / 2|"|3 / 3|"|4'],
   ["names, symbols and units", `Time,Force,Stroke\nt,F,x\ns,N,mm\n${DATA}`, `Time{s}|Force{N}|Stroke{mm} / ${ROWS}`],
   [

@@ -171,19 +171,16 @@ export class Tokenizer {
     return final ? NOT_QUOTED : NEEDS_MORE;
   }
 
-  /** Two stray quotes, such as ditto marks, look like one long cell. Its lines then are rows, numbers and all. */
+  /** A ditto mark and a later stray quote look like one long cell. Its lines then are rows, numbers and all. */
   private swallowedRows(bytes: Buffer, start: number, end: number): boolean {
     const { width, delimiter } = this.dialect;
     if (this.delimiter < 0 || !areEquallyCut(bytes, start, end, this.delimiter)) return false;
-    const shapes = bytes
-      .toString("latin1", start, end)
-      .split(/[\r\n]+/)
-      .map((line) =>
-        line
-          .split(delimiter)
-          .map((cell) => (/^\s*[+-]?\d[\d\s.,:/TZeE+-]*$/.test(cell) ? "9" : "a"))
-          .join(""),
-      );
+    const texts = bytes.toString("latin1", start, end).split(/[\r\n]+/);
+    const lines = texts.map((line) => line.split(delimiter));
+    if (!lines[0].some((cell) => cell.trim() === '"')) return false;
+    const shapes = lines.map((cells) =>
+      cells.map((cell) => (/^\s*[+-]?\d[\d\s.,:/TZeE+-]*$/.test(cell) ? "9" : "a")).join(""),
+    );
     const [first] = shapes;
     return first.length === (width ?? first.length) && first.includes("9") && shapes.every((shape) => shape === first);
   }
