@@ -14,7 +14,8 @@ const SPELLING = /^(?:([+\-−–]) {0,8})?([\d.,][\d.,'’ \u00a0\u202f\u2009]*
 const NOT_A_NUMBER = /^[+\-−]?(?:[qs]?nan[qs]?(?:\(\w*\))?|1[.,]#(?:ind|[qs]nan)0*)$/i;
 const INFINITE = /^([+\-−]?)(?:inf|infinity|∞|1[.,]#inf0*)$/i;
 const IP_ADDRESS = /^(?:(?:25[0-5]|2[0-4]\d|[01]?\d?\d)(?:\.|$)){4}$/;
-const OVERLOADS = [9.9e37, 9.91e37];
+/** Instruments write these, with either sign, for a reading that is out of range. */
+export const OVERLOAD_CODES = [9.9e37, 9.91e37];
 
 /** A number has one kind of group mark. Spaces may group its decimals too, as in `4.860 530`. */
 function digitsPattern(mark: string, group: string): RegExp {
@@ -52,7 +53,7 @@ function paddingTraits(text: string): number {
 function floatTraits(plain: string, digits: string): number {
   const size = Math.abs(Number(plain));
   if (size === Infinity || (size === 0 && /[1-9]/.test(digits))) return Trait.FRACTION | Trait.UNHOLDABLE;
-  return OVERLOADS.includes(size) ? Trait.FRACTION | Trait.OVERLOAD : Trait.FRACTION;
+  return OVERLOAD_CODES.includes(size) ? Trait.FRACTION | Trait.OVERLOAD : Trait.FRACTION;
 }
 
 function readSpecial(text: string): ReadNumber | undefined {

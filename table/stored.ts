@@ -105,6 +105,8 @@ export interface Union {
   sources: { feeds?: (readonly Feed[])[]; constants?: (string | null)[] }[];
   /** That of the numbers among a text column's words. Default: a point. */
   decimal?: DecimalMark;
+  /** The numbers among those words that the files' preambles declare to mean no value. */
+  missingCodes: number[];
 }
 
 /** A table and its segments at one moment. The files stay while the lease that came with it is held. */

@@ -119,6 +119,27 @@ export function commonUnit(spellings: readonly string[]): string {
   return spellings.every((other) => prefixShift(other, first) === 0) ? first : (parseUnit(first)?.base ?? first);
 }
 
+/** Numbers of up to so many decimals, and below `MOST_SCALED`, are brought to another prefix exactly. */
+export const EXACT_DECIMALS = 9;
+export const MOST_SCALED = 9e6;
+
+/**
+ * Gives a function that multiplies by a power of ten. `7.1 / 1000` is not the float that `0.0071` is read as, but its
+ * digits as a whole number, divided just once, are.
+ */
+export function scalerOf(shift: number): (value: number) => number {
+  const by = (places: number): ((value: number) => number) => {
+    // A float holds 1000 exactly, but not 0.001.
+    const factor = Number(`1e${Math.abs(places)}`);
+    return (value) => (places > 0 ? value * factor : value / factor);
+  };
+  const [unit, ofDigits, ofValue] = [10 ** EXACT_DECIMALS, by(shift - EXACT_DECIMALS), by(shift)];
+  return (value) => {
+    const digits = Math.round(value * unit);
+    return Math.abs(value) < MOST_SCALED && digits / unit === value ? ofDigits(digits) : ofValue(value);
+  };
+}
+
 /** A number in machine spelling, times a power of ten. The point moves in the text, so it is rounded only once. */
 export function shiftPoint(plain: string, places: number): number {
   const [digits, exponent = "0"] = plain.split(/e/i);

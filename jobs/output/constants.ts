@@ -5,7 +5,7 @@ import { UserError } from "../../table/errors.ts";
 import { type DataType, type Field, freeName, GENERATED, NUMERIC_TYPES, textFieldOf } from "../../table/schema.ts";
 import { namesAnIdentifier, shiftBetween } from "../../table/union/identity.ts";
 import type { ReadOptions } from "../options.ts";
-import { type TypedProperty, typeProperty } from "../values/property.ts";
+import { type TypedProperty, typeOneProperty } from "../values/property.ts";
 import { scaled } from "./target.ts";
 
 export interface Constant {
@@ -18,7 +18,7 @@ export interface Constant {
 /** One file's `Lot: 1234` does not show that the next has no `Lot: A17`, so an identifier stays text. */
 export function typedConstant(name: string, text: string | null, read: ReadOptions): Constant {
   if (text === null || namesAnIdentifier(name)) return { name, text };
-  return { name, text, typed: typeProperty(name, [text], { read, shown: {} }) };
+  return { name, text, typed: typeOneProperty(name, text, read) };
 }
 
 export interface ConstantColumn {

@@ -5,6 +5,7 @@ import { groupBy } from "../../table/group-by.ts";
 import { type Field, isDerived, isGenerated, NUMERIC_TYPES, textFieldOf } from "../../table/schema.ts";
 import { type Aliases, currentName, keyMaker, nameWithUnit, shiftBetween, unitOf } from "../../table/union/identity.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
+import { scalerOf } from "../../table/units.ts";
 
 /** The table that rows are appended to. */
 export interface TargetShape {
@@ -100,7 +101,5 @@ export function scaled(vector: Vector, shift: number): Vector {
   if (shift === 0) return vector;
   // Digits past those of a float mean nothing once the unit is another.
   const floats = convertVector(vector, "FLOAT64", () => {}) as Vector & { dataType: "FLOAT64" };
-  // A float holds 1000 exactly, but not 0.001.
-  const factor = 10 ** Math.abs(shift);
-  return { ...floats, values: floats.values.map((value) => (shift > 0 ? value * factor : value / factor)) };
+  return { ...floats, values: floats.values.map(scalerOf(shift)) };
 }

@@ -24,7 +24,7 @@ import type { Shape } from "../output/shape.ts";
 import { namesakesOf } from "../output/target.ts";
 import { findingsOf } from "../values/findings.ts";
 import { unboundPlan } from "../values/outgrown.ts";
-import { typeProperty } from "../values/property.ts";
+import { typeOneProperty } from "../values/property.ts";
 import { spellingOf } from "../values/spelling.ts";
 import type { JobContext } from "./context.ts";
 import { type CellPart, type ReadTable, readTable } from "./read-table.ts";
@@ -46,7 +46,7 @@ function variablesOf(properties: Properties, steps: readonly StepConfig[], read:
   const queries = JSON.stringify(steps.filter((step) => "sql" in step)).toLowerCase();
   if (!queries.includes("getvariable")) return undefined;
   return Object.entries(properties).map(([name, text]) => {
-    const { dataType, values } = typeProperty(name, [text], { read, shown: {} });
+    const { dataType, values } = typeOneProperty(name, text, read);
     return { name, dataType, text: values[0] };
   });
 }

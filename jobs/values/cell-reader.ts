@@ -69,6 +69,7 @@ export class CellReader {
   readText(bytes: Buffer, from: number, to: number, decimal: DecimalMark, order: DateOrder): number {
     let start = from;
     let end = to;
+    this.value[1] = 0;
     while (start < end && bytes[start] <= 32) start++;
     while (end > start && bytes[end - 1] <= 32) end--;
     if (start === end || this.isUserNull(bytes, start, end)) return 0;

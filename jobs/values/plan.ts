@@ -11,7 +11,14 @@ import { censusOf, type Evidence } from "./evidence.ts";
 import { type Fold, settleFolds } from "./times/folds.ts";
 import { statedOrder } from "./times/stated-order.ts";
 import { steadyOrder } from "./times/steady-clock.ts";
-import { type ColumnType, contentOf, conversionOf, needsShift, type Rules } from "./types/column-type.ts";
+import {
+  type ColumnType,
+  contentOf,
+  conversionOf,
+  needsShift,
+  type Rules,
+  traitsOfLabels,
+} from "./types/column-type.ts";
 import { missingCodesOf } from "./types/missing-codes.ts";
 import {
   AS_TEXT,
@@ -34,6 +41,8 @@ export interface ColumnPlan extends ColumnType {
   zone?: string;
   /** It has odd cells, and so a column `NAME (text)`. */
   hasOddCells?: boolean;
+  /** Numbers with any of these traits are odd cells. */
+  oddTraits?: number;
   /** It is text because the table has no room for that column. */
   lacksRoom?: boolean;
   /** A derivation needs the range of its numbers. */
@@ -143,6 +152,7 @@ function columnsOf(
       name,
       declared,
       isStrict,
+      oddTraits: isStrict ? traitsOfLabels(field) : undefined,
       isDropped,
       statedUnit,
       kind: content.kind,

@@ -12,12 +12,20 @@ import { type Census, type SortedCell, sortCell } from "./types/census.ts";
 import { conversionOf, needsShift } from "./types/column-type.ts";
 import { type Content, majorityOf } from "./types/majority.ts";
 import { readQuantity } from "./types/quantities.ts";
-import { type Conventions, type Conversion, conventionsOf, kindOfCell } from "./types/type-rules.ts";
+import {
+  type Conventions,
+  type Conversion,
+  conventionsOf,
+  kindOfCell,
+  NUMERIC,
+  numberConversion,
+  timeConversion,
+} from "./types/type-rules.ts";
 
 export interface PropertyRules {
   read: ReadOptions;
-  /** What the tables' own cells show. */
-  shown: Conventions;
+  /** What each text's file shows in its own cells. Files that are spelled alike share one object. */
+  shownAt(at: number): Conventions;
 }
 
 type Cells = (string | null)[];
@@ -28,7 +36,7 @@ export type PropertyMemory = Map<string, Remembered>;
 interface Remembered {
   /** Null for a word like `N/A`. */
   sorted: Map<string, SortedCell | null>;
-  /** The cell text of each, and the type that this is for. */
+  /** The cell text of each under each spelling, and the type that this is for. */
   values: Map<string, string | null>;
   type?: string;
 }
@@ -40,7 +48,7 @@ export interface TypedProperty {
   values: Cells;
   /** The texts that are no values of the type, if there are any. */
   oddTexts?: Cells;
-  /** What its times show of the order of dates, and what they leave open if they are text for that. */
+  /** What its times show of the order of dates, and what its texts leave open if they are text for that. */
   shown?: Conventions;
   doubt?: Conversion["doubt"];
 }
@@ -69,50 +77,116 @@ function cellOf(text: string, content: Content, conversion: Conversion, cells: C
   return Number.isNaN(time) ? null : formatValue(time, dataType);
 }
 
+const MARKS = Trait.POINT | Trait.COMMA | Trait.LONE_POINT | Trait.LONE_COMMA;
+const ORDERS = Trait.MONTH_FIRST | Trait.EITHER_FIRST | Trait.YEAR_EITHER_END;
+
+/** How files that are spelled alike write one property. Its own texts show that best, and then the files' cells. */
+class Spelling {
+  /** Those of all its texts. */
+  traits = 0;
+  readonly #read: ReadOptions;
+  readonly #shown: Conventions;
+  readonly #conversions = new Map<number, Conversion>();
+
+  constructor(read: ReadOptions, shown: Conventions) {
+    this.#read = read;
+    this.#shown = shown;
+  }
+
+  /** Ask only once `traits` is complete. */
+  conversionOf(traits: number): Conversion {
+    let conversion = this.#conversions.get(traits);
+    if (conversion) return conversion;
+    const { decimal = this.#shown.decimal, dateOrder = this.#shown.dateOrder } = conventionsOf([
+      this.traits & ~Trait.TEXT,
+    ]);
+    const convert = traits & NUMERIC ? numberConversion : timeConversion;
+    conversion = convert(traits | (this.traits & Trait.YEAR_LAST), this.#read, { decimal, dateOrder });
+    this.#conversions.set(traits, conversion);
+    return conversion;
+  }
+}
+
+/** The traits that a text would have with a decimal point and the day first, which no other then contradicts. */
+function respelled(traits: number, { dataType }: Conversion): number {
+  const hasFraction = traits & MARKS && dataType === "FLOAT64";
+  return (traits & ~MARKS & ~ORDERS) | (hasFraction ? Trait.POINT | Trait.FRACTION : 0);
+}
+
+/** Each text is read as its own file is spelled. Only the type and the unit are common to all. */
 export function typeProperty(
   name: string,
   texts: Cells,
-  { read, shown }: PropertyRules,
+  { read, shownAt }: PropertyRules,
   memory: PropertyMemory = new Map(),
 ): TypedProperty {
   const cells = new CellReader(read);
   const remembered: Remembered = memory.get(name) ?? { sorted: new Map(), values: new Map() };
   memory.set(name, remembered);
   const { sorted, values } = remembered;
+  const spellings = new Map<Conventions, Spelling>();
+  const spellingAt = (at: number): Spelling => {
+    const shown = shownAt(at);
+    if (!spellings.has(shown)) spellings.set(shown, new Spelling(read, shown));
+    return spellings.get(shown) as Spelling;
+  };
   const census: Census = {};
-  const spellings = new Set<string>();
-  let traits = 0;
-  for (const text of texts) {
-    if (text === null) continue;
-    let cell = sorted.get(text);
+  const units = new Set<string>();
+  const sortedCells = texts.map((text, at) => {
+    let cell = text === null ? null : sorted.get(text);
     if (cell === undefined) {
-      const bytes = Buffer.from(text);
+      const bytes = Buffer.from(text as string);
       cell = sortCell(cells, [bytes, 0, bytes.length], name, []) ?? null;
-      sorted.set(text, cell);
+      sorted.set(text as string, cell);
     }
-    if (!cell) continue;
+    if (!cell) return null;
     census[cell.sort] = (census[cell.sort] ?? 0) + 1;
-    traits |= cell.traits;
-    if (cell.unit !== undefined) spellings.add(cell.unit);
-  }
-  const content = majorityOf({ name, census, traits, statedUnit: unitInName(name), spellings: [...spellings] });
-  const rules = { read, declared: [], expected: [], prefersFloats: false, hasSteps: false, addedColumnCount: 0 };
-  const allTraits = traits | (needsShift(content, [...spellings]) ? Trait.FRACTION : 0);
-  const conversion = conversionOf({ name, ...content }, allTraits, rules, shown);
-  if (conversion.dataType === "STRING") return { dataType: "STRING", values: texts, doubt: conversion.doubt };
-  const zone = conversion.dataType === "TIMESTAMP" && read.timeZone ? Zone.named(read.timeZone) : undefined;
-  const type = JSON.stringify([content, conversion]);
+    spellingAt(at).traits |= cell.traits;
+    if (cell.unit !== undefined) units.add(cell.unit);
+    return cell;
+  });
+  const written = [...spellings.values()].reduce((all, spelling) => all | spelling.traits, 0);
+  const content = majorityOf({ name, census, traits: written, statedUnit: unitInName(name), spellings: [...units] });
+  if ((content.kind ?? "text") === "text") return { dataType: "STRING", values: texts };
+
+  let traits = needsShift(content, [...units]) ? Trait.FRACTION : 0;
+  let doubt: Conversion["doubt"];
+  let sureLead = 0;
+  const conversions = sortedCells.map((cell, at) => {
+    if (!cell) return undefined;
+    const conversion = spellingAt(at).conversionOf(cell.traits);
+    traits |= respelled(cell.traits, conversion);
+    doubt ??= conversion.doubt;
+    sureLead += conversion.doubt ? -1 : 1;
+    return conversion;
+  });
+  if (sureLead < 0) return { dataType: "STRING", values: texts, doubt };
+  const rules = {
+    read: { timeZone: read.timeZone },
+    declared: [],
+    expected: [],
+    prefersFloats: false,
+    hasSteps: false,
+    addedColumnCount: 0,
+  };
+  const common = conversionOf({ name, ...content }, traits, rules, {});
+  const { dataType } = common;
+  if (dataType === "STRING") return { dataType, values: texts, doubt: common.doubt };
+  const zone = dataType === "TIMESTAMP" && read.timeZone ? Zone.named(read.timeZone) : undefined;
+  const type = JSON.stringify([content, dataType]);
   if (type !== remembered.type) values.clear();
   remembered.type = type;
-  const typed: TypedProperty = { dataType: conversion.dataType, unit: content.unit, values: texts.map(() => null) };
-  if (conversion.dataType === "TIMESTAMP") typed.shown = conventionsOf([traits]);
-  texts.forEach((text, at) => {
-    if (text === null) return;
-    let value = values.get(text);
+  const typed: TypedProperty = { dataType, unit: content.unit, values: texts.map(() => null) };
+  if (dataType === "TIMESTAMP") typed.shown = conventionsOf([written]);
+  conversions.forEach((own, at) => {
+    if (!own) return;
+    const text = texts[at] as string;
+    const isUsual = own.decimal === "." && own.dateOrder === "DMY";
+    const key = isUsual ? text : `${own.decimal}${own.dateOrder}\0${text}`;
+    let value = own.doubt ? null : values.get(key);
     if (value === undefined) {
-      if (!sorted.get(text)) return;
-      value = cellOf(text, content, conversion, cells, zone);
-      values.set(text, value);
+      value = cellOf(text, content, { ...own, dataType }, cells, zone);
+      values.set(key, value);
     }
     typed.values[at] = value;
     if (value !== null) return;
@@ -120,4 +194,9 @@ export function typeProperty(
     typed.oddTexts[at] = text;
   });
   return typed;
+}
+
+/** A property of one file. */
+export function typeOneProperty(name: string, text: string, read: ReadOptions, shown: Conventions = {}): TypedProperty {
+  return typeProperty(name, [text], { read, shownAt: () => shown });
 }

@@ -1,11 +1,10 @@
 // Opens a dataset, or all of a routine's tables, as one table.
 import { type DatasetGroup, findDatasetGroup } from "../../storage/catalog/datasets.ts";
 import { adoptOlderTables } from "../../storage/catalog/kinds.ts";
-import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
+import { type KindInUse, kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { noSuchTable } from "../../storage/catalog/tables.ts";
 import { DATASET_PREFIX } from "../../table/files.ts";
 import type { TableSnapshot } from "../../table/stored.ts";
-import { agreedSpelling } from "../../table/union/kind.ts";
 import type { Service } from "../service.ts";
 import { keptBy, type OpenUnion } from "./kept.ts";
 import type { UnionOptions } from "./union.ts";
@@ -15,27 +14,36 @@ export function namesDataset({ store }: Service, reference: string): boolean {
   return reference.startsWith(DATASET_PREFIX) && !store.catalog.get("SELECT 1 FROM tables WHERE name = ?", reference);
 }
 
-function optionsOf({ config, store }: Service, name: string): UnionOptions {
+function optionsOf({ config, store }: Service, name: string, kinds: readonly KindInUse[]): UnionOptions {
   const { read = {}, table = {} } = config.routines.find((routine) => routine.name === name)?.recipe ?? {};
   const directory = store.segmentsDirectory;
-  return { id: name, name, directory, read, shown: {}, aliases: table.aliases ?? {}, isNumbered: false };
+  const present = kinds.filter(({ hasTables }) => hasTables);
+  const spellings = Object.fromEntries(present.map(({ id, delimiter, shown }) => [id, { delimiter, shown }]));
+  return {
+    id: name,
+    name,
+    directory,
+    read,
+    spellings,
+    aliases: table.aliases ?? {},
+    areSiblings: false,
+    isNumbered: false,
+  };
 }
 
 function optionsOfDataset(service: Service, { id, name, routine, aliases, kinds }: DatasetGroup): UnionOptions {
-  const options = optionsOf(service, routine);
-  const present = kinds.filter(({ hasTables }) => hasTables);
+  const options = optionsOf(service, routine, kinds);
   return {
     ...options,
     id: DATASET_PREFIX + id,
     name,
     aliases: { ...aliases, ...options.aliases },
-    shown: agreedSpelling(present),
-    hasOneDelimiter: new Set(present.flatMap(({ delimiter }) => delimiter ?? [])).size === 1,
+    areSiblings: true,
     isNumbered: true,
   };
 }
 
-function kindIdsOf({ kinds }: DatasetGroup): string[] {
+function kindIdsOf({ kinds }: Pick<DatasetGroup, "kinds">): string[] {
   return kinds.map(({ id }) => id);
 }
 
@@ -61,8 +69,8 @@ export function prepareDataset(service: Service, reference: string): Promise<voi
 export async function openRoutine(service: Service, routine: string): Promise<TableSnapshot | undefined> {
   const { catalog } = service.store;
   adoptOlderTables(catalog);
-  const kindIds = (): string[] =>
-    kindsInUse(catalog).kinds.flatMap((kind) => (kind.routine === routine ? kind.id : []));
-  await keptBy(service).roster.prepare(kindIds());
-  return keptBy(service).union(kindIds(), optionsOf(service, routine))?.snapshot;
+  const kindsNow = (): KindInUse[] => kindsInUse(catalog).kinds.filter((kind) => kind.routine === routine);
+  await keptBy(service).roster.prepare(kindIdsOf({ kinds: kindsNow() }));
+  const kinds = kindsNow();
+  return keptBy(service).union(kindIdsOf({ kinds }), optionsOf(service, routine, kinds))?.snapshot;
 }

@@ -1,31 +1,33 @@
 // Makes many tables into one snapshot, which every reader takes as it takes a table's.
 
-import {
-  type PropertyMemory,
-  type PropertyRules,
-  type TypedProperty,
-  typeProperty,
-} from "../../jobs/values/property.ts";
+import type { Pair } from "../../jobs/layout/layout.ts";
+import type { ReadOptions } from "../../jobs/options.ts";
+import { type PropertyMemory, type TypedProperty, typeProperty } from "../../jobs/values/property.ts";
+import { missingCodesOf } from "../../jobs/values/types/missing-codes.ts";
 import { isoTime } from "../../storage/catalog/fields.ts";
 import type { Member } from "../../storage/catalog/members.ts";
+import { groupsOf } from "../../table/group-by.ts";
 import { type Column, freeName, GENERATED, isRowNumber, shapeOf, textFieldOf } from "../../table/schema.ts";
 import type { StoredSegment, Table, TableSnapshot, Union } from "../../table/stored.ts";
 import { type Aliases, currentName, keyMaker } from "../../table/union/identity.ts";
-import { SOURCE_FILE } from "../../table/union/kind.ts";
+import { agreedSpelling, SOURCE_FILE, type Spelling, type SpellingEvidence } from "../../table/union/kind.ts";
 import { refuseOversized, uniteColumns, type Variant } from "../../table/union/unite.ts";
 import { unitInName } from "../../table/unit-in-name.ts";
 
 const MOST_ENTRIES = 30_000_000;
 
-export interface UnionOptions extends PropertyRules {
+export interface UnionOptions {
   id: string;
   name: string;
   directory: string;
+  read: ReadOptions;
   aliases: Aliases;
   /** Whether one INDEX counts through all the rows, in place of each table's row numbers. */
   isNumbered: boolean;
-  /** Files with another delimiter come from another locale, so the decimal mark that is `shown` need not be theirs. */
-  hasOneDelimiter?: boolean;
+  /** What each kind of file shows, by the kind's id. */
+  spellings: Record<string, Pick<SpellingEvidence, "delimiter" | "shown">>;
+  /** Whether the files are of one dataset, and so settle what another leaves open. */
+  areSiblings: boolean;
 }
 
 /** The distinct lists of columns, and for each member the position of its own. */
@@ -99,6 +101,30 @@ function propertyTexts(members: readonly Member[], aliases: Aliases): PropertyTe
   return [...found.values()];
 }
 
+const NOTHING_SHOWN: Spelling = {};
+
+/** How each kind is spelled, by its own cells and then by its siblings with the same delimiter. Equal ones are one object. */
+function shownByKind({ spellings, areSiblings }: UnionOptions): Map<string, Spelling> {
+  const byKind = new Map<string, Spelling>();
+  for (const kinds of groupsOf(Object.entries(spellings), ([, { delimiter }]) => delimiter)) {
+    const agreed = areSiblings ? agreedSpelling(kinds.map(([, kind]) => kind)) : {};
+    const known = new Map<string, Spelling>();
+    for (const [id, kind] of kinds) {
+      const { decimal, dateOrder } = { ...agreed, ...agreedSpelling([kind]) };
+      const key = `${decimal} ${dateOrder}`;
+      if (!known.has(key)) known.set(key, { decimal, dateOrder });
+      byKind.set(id, known.get(key) as Spelling);
+    }
+  }
+  return byKind;
+}
+
+function declaredCodes(properties: readonly PropertyTexts[]): number[] {
+  return missingCodesOf(
+    properties.flatMap(({ name, texts }) => [...new Set(texts)].map((text): Pair => [name, text ?? ""])),
+  );
+}
+
 /** Tables with the same columns stand together, since one scan reads them. The INDEX follows the members' order. */
 function segmentsOf(members: readonly Member[], variantOf: readonly number[]): StoredSegment[] {
   const segments: StoredSegment[] = [];
@@ -157,11 +183,14 @@ export function unionOf(members: readonly Member[], options: UnionOptions, memor
     sources.push({ constants });
     return columns[columns.push({ ...column, name: free(column.name), columnType: "NULLABLE" }) - 1].name;
   };
-  for (const { name, texts } of propertyTexts(members, aliases)) {
+  const properties = propertyTexts(members, aliases);
+  const shown = shownByKind(options);
+  const rules = { read: options.read, shownAt: (at: number) => shown.get(members[at].kindId) ?? NOTHING_SHOWN };
+  for (const { name, texts } of properties) {
     const { dataType, unit, values, oddTexts } =
       name === SOURCE_FILE
         ? ({ dataType: "STRING", values: texts } as TypedProperty)
-        : typeProperty(name, texts, options, memory);
+        : typeProperty(name, texts, rules, memory);
     const given = add({ name, dataType, properties: { ...GENERATED, ...(unit && { unit }) } }, values);
     if (oddTexts) add(textFieldOf(given), oddTexts);
   }
@@ -173,7 +202,10 @@ export function unionOf(members: readonly Member[], options: UnionOptions, memor
     columns.unshift({ name: free("row"), dataType: "INT64", columnType: "INDEX", properties: { ...GENERATED } });
     sources.unshift({});
   }
-  const decimal = options.read.decimal ?? (options.hasOneDelimiter ? options.shown.decimal : undefined);
-  const union = { variants: variants.map((variant) => variant.columns), sources, decimal };
+  const marks = new Set([...shown.values()].map(({ decimal }) => decimal));
+  const decimal = options.read.decimal ?? (marks.size === 1 ? [...marks][0] : undefined);
+  const hasWords = united.some(({ feeds }) => feeds.some((own) => own.some(({ isRest }) => isRest)));
+  const missingCodes = hasWords ? declaredCodes(properties) : [];
+  const union = { variants: variants.map((variant) => variant.columns), sources, decimal, missingCodes };
   return { table: tableOf(members, columns, options), directory, segments: segmentsOf(members, positions), union };
 }

@@ -99,6 +99,12 @@ export function sourcesWithContent(catalog: Catalog, routine: string, checksum: 
   return catalog.all(sql, { routine, checksum, baseName });
 }
 
+/** The sources that have rows in a table, the oldest first. */
+export function sourcesOfTable(catalog: Catalog, tableId: string): Source[] {
+  const sql = "SELECT * FROM sources WHERE id IN (SELECT source_id FROM contributions WHERE table_id = ?) ORDER BY id";
+  return catalog.all(sql, tableId);
+}
+
 /** The other sources that may have skipped rows because one of these had brought them first. */
 export function sourcesRelyingOn(catalog: Catalog, sourceIds: readonly number[]): Source[] {
   if (sourceIds.length === 0) return [];

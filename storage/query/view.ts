@@ -104,9 +104,10 @@ function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number
   const selected = (at: number): string => {
     if (at === ROW_NUMBER) return counting(scan.firstRows);
     if (at === SEGMENT_NUMBER) return lookups.of(scan.numbers, "INT64");
-    if (!snapshot.union || !origin) return stored(at);
+    const { union } = snapshot;
+    if (!union || !origin) return stored(at);
     const { dataType } = snapshot.table.columns[at];
-    const { feeds, constants } = snapshot.union.sources[at];
+    const { feeds, constants } = union.sources[at];
     if (constants)
       return lookups.of(
         segments.map((each) => constants[Number(each.origin?.member)]),
@@ -114,7 +115,7 @@ function scanSql(snapshot: TableSnapshot, scan: Scan, positions: readonly number
       );
     if (!feeds) return counting(segments.map((each) => each.base));
     const cells = feeds[origin.variant].map((feed) =>
-      feedSql(stored(feed.position), columns[feed.position].dataType, feed, snapshot.union?.decimal),
+      feedSql(stored(feed.position), columns[feed.position].dataType, feed, union),
     );
     return cells.length > 1 ? `coalesce(${cells.join()})` : (cells[0] ?? sqlValue(null, dataType));
   };

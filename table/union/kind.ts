@@ -22,7 +22,8 @@ export interface SpellingEvidence {
   shown?: { [Key in keyof Spelling]: Spelling[Key] | "both" | null };
   /** What they leave open, with what the dataset answered, or null. */
   open?: { [Key in keyof Spelling]: Spelling[Key] | null };
-  /** The encoding that it was taken to have, if that is open. */
+  /** What it was taken to have, where that is open. */
+  guessedDecimal?: DecimalMark;
   guessedEncoding?: string;
   /** Of an appending table: the columns that are text only because of what its first file left open. */
   doubted?: string[];
@@ -138,7 +139,7 @@ export function answererOf(
   dataset: readonly (SpellingEvidence & { hasTables: boolean })[],
 ): (kind: SpellingEvidence) => SpellingEvidence["open"] {
   const byDelimiter = new Map<string | undefined, Spelling>();
-  return ({ open, delimiter, guessedEncoding }) => {
+  return ({ open, delimiter, guessedDecimal, guessedEncoding }) => {
     if (!open) return undefined;
     if (!byDelimiter.has(delimiter))
       byDelimiter.set(
@@ -147,6 +148,7 @@ export function answererOf(
       );
     const agreed = { ...byDelimiter.get(delimiter) };
     // To hear its own guess is no reason to read a file again.
+    if (agreed.decimal === guessedDecimal) delete agreed.decimal;
     if (agreed.encoding === guessedEncoding) delete agreed.encoding;
     return Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
   };

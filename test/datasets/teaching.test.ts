@@ -50,6 +50,15 @@ test("an appending table takes dates in doubt once a file has shown their order"
   expect(await days(lab, "bench")).toEqual(APRIL.slice(1));
 });
 
+test.each([
+  { why: "that contradict each other", files: [day("03/25/2026"), day("26/03/2026"), day("01/04/2026")] },
+  { why: "with another delimiter", files: ['t,n\n1,"1,234,567"\n', "t;n\n5;1,500\n6;2,500\n"] },
+])("an appending table's files $why settle nothing, also when they are read side by side", async ({ files }) => {
+  const lab = await station({ table: { append: true } });
+  await dropAtOnce(lab, Object.fromEntries(files.map((text, at) => [`${at}.csv`, text])));
+  expect(lab.runs().map(({ status }) => status)).toEqual([...files.slice(1).map(() => "succeeded"), "failed"]);
+});
+
 test.each([false, true])(
   "a lesson holds for its dataset and for later files, until it is forgotten (append: %s)",
   async (append) => {

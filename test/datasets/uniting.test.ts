@@ -22,6 +22,39 @@ const CASES = [
     want: ["t FLOAT64,I (A) FLOAT64 A", "0.5,1.5", "0.5,2.5", "0.5,3.5"],
   },
   {
+    why: "a prefix whose factor a float would round",
+    files: ["t,I (A)\n0.5,0.0071\n", "t,I (mA)\n0.5,7.1\n1.5,29.3\n"],
+    want: ["t FLOAT64,I (A) FLOAT64 A", "0.5,0.0071", "0.5,0.0071", "1.5,0.0293"],
+  },
+  {
+    why: "points that group thousands in a file with no fraction",
+    files: ["t;rpm\n0,5;2.500,5\n", "t;rpm\n1;1.500\n2;3.000\n"],
+    want: ["t FLOAT64,rpm FLOAT64", "0.5,2500.5", "1,1500", "2,3000"],
+  },
+  {
+    why: "such points beside a file with decimal points",
+    files: ["t;v\n1;1.500\n", "t;v\n0.5;2.5\n"],
+    want: ["t FLOAT64,v FLOAT64", "1,1.5", "0.5,2.5"],
+  },
+  {
+    why: "codes for no reading in a file of mostly words",
+    files: ["t,R\n0.5,1.5\n", "t,R\n0.5,OPEN\n1.5,OPEN\n2.5,-9.9E+37\n3.5,2.5\n4.5,OPEN\n"],
+    want: [
+      "t FLOAT64,R FLOAT64,R (text) STRING",
+      "0.5,1.5,",
+      "0.5,,OPEN",
+      "1.5,,OPEN",
+      "2.5,,-9.9E+37",
+      "3.5,2.5,",
+      "4.5,,OPEN",
+    ],
+  },
+  {
+    why: "a version that is a whole number at first",
+    files: ["t,Firmware\n0.5,3\n", "t,Firmware\n0.5,3.10\n", "t,Firmware\n0.5,3.1\n"],
+    want: ["t FLOAT64,Firmware STRING", "0.5,3", "0.5,3.10", "0.5,3.1"],
+  },
+  {
     why: "another unit",
     files: ["t,T (°C)\n0.5,20.5\n", "t,T (°F)\n0.5,70.5\n", "t,T (°C)\n0.5,21.5\n"],
     want: ["t FLOAT64,T (°C) FLOAT64 °C,T (°F) FLOAT64 °F", "0.5,20.5,", "0.5,,70.5", "0.5,21.5,"],
@@ -111,6 +144,49 @@ describe.each(CASES)("$why", ({ files, want }) => {
   });
 });
 
+test.each([false, true])(
+  "an earlier file's points group thousands once another shows its comma (append: %s)",
+  async (append) => {
+    const lab = await station({ table: { append, name: append ? "unit" : undefined } });
+    await drop(lab, named(["t;rpm\n1;1.500\n2;3.000\n", "t;rpm\n0,5;2.500,5\n"]));
+    expect(await selected(lab, "SELECT rpm FROM datasets.unit ORDER BY t")).toEqual(["2500.5", "1500", "3000"]);
+  },
+);
+
+test("a dataset takes no code among a file's words for a number", async () => {
+  const lab = await station();
+  const file = (...cells) => `missing_value: -9999\n\nt,R\n${cells.map((cell, at) => `${at}.5,${cell}\n`).join("")}`;
+  await drop(lab, named([file(1.5, 2.5), file("OPEN", "OPEN", -9999, "OPEN", "12E3", "OPEN", "1E+3")]));
+  expect(await selected(lab, 'SELECT sum(R), count("R (text)") FROM datasets.unit')).toEqual(["1004,6"]);
+});
+
+test.each([
+  {
+    why: "dates",
+    files: ["K: 03/25/2026\n\nt,v\n1,1.5\n", "K: 05.04.2026\n\nt,v\n1,1.5\n", "K: 04/06/2026\n\nt,v\n1,1.5\n"],
+    want: ["2026-03-25", "2026-04-05", "2026-04-06"].map((day) => `${day}T00:00:00.000Z`),
+  },
+  {
+    why: "dates that only the file's own rows settle",
+    files: ["03/25", "25/03"].map((day) => `K: 05/04/2026\n\nt,v\n${day}/2026,1.5\n`),
+    want: ["2026-05-04T00:00:00.000Z", "2026-04-05T00:00:00.000Z"],
+  },
+  {
+    why: "decimal marks",
+    files: ["K: 1.5 V\n\nt,v\n1,1.5\n", "K: 1,250 V\n\nt;v\n1;1,5\n", "K: 12,5 V\n\nt\tv\n1\t1,5\n"],
+    want: ["1.5", "1.25", "12.5"],
+  },
+  {
+    why: "a preamble with points above rows with commas",
+    files: ["K: 1.25\n\nt;v\n1;1,5\n", "K: 1.250\n\nt;v\n1;1,5\n"],
+    want: ["1.25", "1.25"],
+  },
+])("a property is read as its own file is spelled: $why", async ({ files, want }) => {
+  const lab = await station();
+  await drop(lab, named(files));
+  expect(await selected(lab, "SELECT K FROM files.unit ORDER BY sourceFile")).toEqual(want);
+});
+
 test("a routine's view converts units and types its properties and path fields", async () => {
   const lab = await station({ pathFields: "{slot}/{serial}.csv", read: { timeZone: "Europe/Berlin" } });
   const file = (start, supply, unit, value) =>
@@ -194,6 +270,26 @@ describe.each([
       why: "a comma that reads two ways",
       files: ["n;v\n1;1,234\n", "n;v\n2;1,235\n", "n;v\n3;0,5\n"],
       want: ["n FLOAT64,v FLOAT64", "1,1.234", "2,1.235", "3,0.5"],
+    },
+    {
+      why: "an identifier that is plain numbers at first",
+      files: ["1001", "0007", "12E3", "9007199254740993", "1002"].map((serial) => `n,Serial\n1,${serial}\n`),
+      want: [
+        "n FLOAT64,Serial FLOAT64,Serial (text) STRING",
+        "1,1001,",
+        "1,,0007",
+        "1,,12E3",
+        "1,,9007199254740993",
+        "1,1002,",
+      ],
+    },
+    {
+      why: "nothing, but times have digits below the millisecond",
+      files: [1, 2].map((v) => `t,v\n2026-03-16T08:00:0${v}.000123Z,${v}.5\n`),
+      want: [
+        "t TIMESTAMP,t (ns) INT32 ns,v FLOAT64",
+        ...[1, 2].map((v) => `2026-03-16T08:00:0${v}.000Z,123000,${v}.5`),
+      ],
     },
     {
       why: "an identifier, which stays text",

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { unitInName } from "../../table/unit-in-name.ts";
-import { commonUnit, isUnit, prefixShift, shiftPoint } from "../../table/units.ts";
+import { commonUnit, isUnit, prefixShift, scalerOf, shiftPoint } from "../../table/units.ts";
 
 test.each([
   ["mV", "V", -3],
@@ -76,4 +76,13 @@ test("other names give none", () => {
     ].filter(unitInName),
   ).toEqual([]);
   expect(["AIR_MV", "TIME_MS", "PM-2.5 1-Hr MC", "nmole/L"].filter(unitInName)).toEqual([]);
+});
+
+test("a number that is brought to another prefix is the one that would be written in it", () => {
+  const digits = fc.integer({ min: -8_999_999, max: 8_999_999 });
+  fc.assert(
+    fc.property(digits, fc.nat(9), fc.integer({ min: -12, max: 12 }), (whole, decimals, shift) => {
+      expect(scalerOf(shift)(Number(`${whole}e-${decimals}`))).toBe(Number(`${whole}e${shift - decimals}`));
+    }),
+  );
 });

@@ -15,7 +15,7 @@ import { quote, UserError } from "../../table/errors.ts";
 import { groupsOf } from "../../table/group-by.ts";
 import { extendsColumns, merged, type Properties } from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
-import { kindOf, SOURCE_FILE, SOURCE_RUN, shownByAll } from "../../table/union/kind.ts";
+import { type Kind, kindOf, SOURCE_FILE, SOURCE_RUN, shownByAll } from "../../table/union/kind.ts";
 import type { Landing } from "../events.ts";
 import { kindOfTable } from "../runs/remembering.ts";
 import { holdsOnly, ownTargets } from "../runs/targets.ts";
@@ -40,6 +40,8 @@ export interface Placed {
   added: Added[];
   /** What its dataset remembers may have changed, or the table may have been read without knowing it. */
   stirsDataset?: boolean;
+  /** An appending table has files whose `1.500` was taken for a fraction, and this one shows a decimal comma. */
+  misreadsPoints?: boolean;
   /** An appending table has got other columns, and files that failed since this time may only have missed its old ones. */
   refusedSince?: number;
 }
@@ -128,6 +130,24 @@ function sharedProperties({ recipe: { table = {} } }: Routine, { properties }: J
   return Object.fromEntries(Object.entries(properties).filter(([key]) => isShared(key)));
 }
 
+/** Adds what the parts show to an appending table's kind, which it has had `before`. Gives `misreadsPoints`. */
+function noteSpellings(
+  { store: { catalog }, routine }: Placing,
+  tableId: string,
+  parts: Part[],
+  before: Kind | undefined,
+): boolean {
+  const all = parts.map(({ table }) => table.spelling ?? {});
+  const { columns, name } = parts[parts.length - 1].table;
+  const kind = before ?? { ...kindOf(columns, {}, name), delimiter: all[0].delimiter, doubted: all[0].doubted };
+  const own = all.filter(({ delimiter }) => delimiter === kind.delimiter);
+  const shown = shownByAll([kind, ...own]);
+  const guess = kind.guessedDecimal ?? own.find(({ open }) => open?.decimal === null)?.guessedDecimal;
+  const after = { ...kind, shown, guessedDecimal: shown?.decimal ? undefined : guess };
+  if (JSON.stringify(after) !== JSON.stringify(before)) setKind(catalog, tableId, routine.name, after);
+  return kind.guessedDecimal !== undefined && shown?.decimal === ",";
+}
+
 /** `parts` go to one table. Undefined if the job has to be done again. */
 function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
   const { store, routine, own } = placing;
@@ -162,17 +182,10 @@ function sharedTable(placing: Placing, parts: Part[]): Destination | undefined {
       table?.id ??
       createTable(store.catalog, { ...metadata, supportsAppend: true, routine: routine.name, targetName: name });
     const before = action === "append" ? kindOfStored(store.catalog, tableId) : undefined;
-    const shown = shownByAll([before ?? {}, ...parts.map((part) => part.table.spelling ?? {})]);
-    if (!before || JSON.stringify(shown) !== JSON.stringify(before.shown)) {
-      const { delimiter, doubted } = parts[0].table.spelling ?? {};
-      setKind(store.catalog, tableId, routine.name, {
-        ...(before ?? { ...kindOf(columns, {}, name), delimiter, doubted }),
-        shown,
-      });
-    }
+    const misreadsPoints = noteSpellings(placing, tableId, parts, before);
     const isRecast = action === "restart" && table?.columns !== JSON.stringify(columns);
     const refusedSince = isRecast ? table?.metadata_modified_at : undefined;
-    return { tableId, how: table ? "appended" : "created", added: change.apply(tableId), refusedSince };
+    return { tableId, how: table ? "appended" : "created", added: change.apply(tableId), refusedSince, misreadsPoints };
   };
   const readId = choice.action === "append" ? choice.table?.id : undefined;
   return { parts, tableId: choice.table?.id, plan: (staging, signal) => change.plan(readId, staging, signal), apply };

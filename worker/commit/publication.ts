@@ -24,6 +24,7 @@ import {
   rerunSource,
   type Source,
   setPredecessor,
+  sourcesOfTable,
   sourcesRelyingOn,
 } from "../../storage/catalog/sources.ts";
 import { tableName } from "../../storage/catalog/tables.ts";
@@ -34,13 +35,22 @@ import type { Store } from "../../storage/store.ts";
 import { counted, type Finding } from "../../table/errors.ts";
 import type { Landing } from "../events.ts";
 import type { Reconciled } from "../reconcile/reconcile.ts";
+import { answersOfRoutine } from "../runs/remembering.ts";
 import { Setback } from "../runs/setback.ts";
 import { closeRun, type Published, passOver } from "./close-run.ts";
 import { continuedTable } from "./continued.ts";
-import { type Destination, ownTable, type Part, type Placing, type PlannedTable, sharedTables } from "./destination.ts";
+import {
+  type Destination,
+  ownTable,
+  type Part,
+  type Placing,
+  type PlannedTable,
+  sharedTables,
+  WrongTargets,
+} from "./destination.ts";
 import { partKeys } from "./parts.ts";
 import { removalOf } from "./removal.ts";
-import { rereadOutdated } from "./spelling.ts";
+import { readAgain, rereadOutdated } from "./spelling.ts";
 import { withTeachCommand } from "./teach-command.ts";
 import { describeResults, publishResults } from "./test-result.ts";
 
@@ -172,8 +182,10 @@ export class Publication implements PlannedWrite<Published[]> {
 
   /** Says whether that stirs the table's dataset. */
   #place({ parts, apply }: Destination, landedOf: (run: RunRow) => Landed): boolean {
-    const { catalog } = this.#publishing.store;
-    const { tableId, how, added, stirsDataset = false, refusedSince } = apply();
+    const { store, owner } = this.#publishing;
+    const { catalog } = store;
+    const { tableId, how, added, stirsDataset = false, refusedSince, misreadsPoints } = apply();
+    if (misreadsPoints) readAgain(catalog, sourcesOfTable(catalog, tableId), owner);
     if (refusedSince !== undefined) this.#retryFailuresSince(refusedSince);
     for (const [at, { rowCount, skippedCount, range }] of added.entries()) {
       const { key, table, run } = parts[at];
@@ -253,6 +265,12 @@ export function publicationOfRun(publishing: Publishing, version: Version): Plan
     }
     if (reconciled.replaces.some(({ id, checksum }) => getSource(catalog, id)?.checksum !== checksum)) {
       throw new Setback("waiting", "The earlier version has changed since the two were compared");
+    }
+    // Files are read side by side, so one before this may have settled or contradicted what it left open.
+    const { name: routine, recipe } = publishing.routine;
+    for (const { name, spelling } of recipe.table?.append ? result.tables : []) {
+      const answers = spelling?.open && answersOfRoutine(catalog, routine, spelling);
+      if (JSON.stringify(answers) !== JSON.stringify(spelling?.open)) throw new WrongTargets([name]);
     }
     return publication.apply()[0];
   };

@@ -5,7 +5,7 @@ import { sourcesOfKinds } from "../../storage/catalog/kinds.ts";
 import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import type { Owner } from "../../storage/catalog/queue.ts";
 import { latestRunOf } from "../../storage/catalog/runs.ts";
-import { addVersion, latestVersion } from "../../storage/catalog/sources.ts";
+import { addVersion, latestVersion, type Source } from "../../storage/catalog/sources.ts";
 import { answererOf } from "../../table/union/kind.ts";
 
 /** Queues the files that were read under other answers than their datasets give now. Returns their sources' ids. */
@@ -16,10 +16,15 @@ export function rereadOutdated(catalog: Catalog, owner: Owner): number[] {
     const answersFor = answererOf(group);
     return group.filter((kind) => kind.open && JSON.stringify(kind.open) !== JSON.stringify(answersFor(kind)));
   });
+  return readAgain(catalog, sourcesOfKinds(catalog, outdated), owner);
+}
+
+/** Queues the sources that can be read again, and returns their ids. */
+export function readAgain(catalog: Catalog, outdated: readonly Source[], owner: Owner): number[] {
   const isStored = (fileId: string): boolean =>
     catalog.get("SELECT 1 FROM files WHERE id = ? AND NOT deleted", fileId) !== undefined;
   // A file whose last run has not ended will be looked at when it has. One that failed would fail again.
-  const sources = sourcesOfKinds(catalog, outdated).filter(
+  const sources = outdated.filter(
     ({ id, file_id }) => latestRunOf(catalog, id)?.status === "succeeded" && isStored(file_id),
   );
   for (const source of sources) {

@@ -2,7 +2,7 @@
 import type { Routine } from "../../config/config.ts";
 import type { JobResult, JobTable } from "../../jobs/job.ts";
 import { fileValues, fillTemplate } from "../../jobs/output/naming.ts";
-import { typeProperty } from "../../jobs/values/property.ts";
+import { typeOneProperty } from "../../jobs/values/property.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { fileRow } from "../../storage/catalog/file-list.ts";
 import {
@@ -60,15 +60,12 @@ const NAMES_A_START = /^(?:test[ _]?)?start(?:ed)?(?:[ _]?(?:at|date|time|date[ 
 /** When the test began, read as a cell of the file would be. */
 function startOf(routine: Routine, values: Properties, tables: readonly JobTable[]): number | undefined {
   const told = tables.map(({ spelling }) => ({ shown: spelling?.open }));
-  const rules = {
-    read: routine.recipe.read ?? {},
-    shown: agreedSpelling([...tables.flatMap((table) => table.spelling ?? []), ...told]),
-  };
+  const shown = agreedSpelling([...tables.flatMap((table) => table.spelling ?? []), ...told]);
   const timeIn = (text: string): number | undefined => {
     const {
       dataType,
       values: [cell],
-    } = typeProperty("startedAt", [text], rules);
+    } = typeOneProperty("startedAt", text, routine.recipe.read ?? {}, shown);
     return dataType === "TIMESTAMP" && cell !== null ? Date.parse(cell) : undefined;
   };
   const template = routine.result?.startedAt;

@@ -2,7 +2,7 @@
 import type { JobResult, JobTable, Outgrown } from "../../jobs/job.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { kindOfStored, setKind } from "../../storage/catalog/kinds.ts";
-import type { Source } from "../../storage/catalog/sources.ts";
+import { type Source, sourcesOfTable } from "../../storage/catalog/sources.ts";
 import { tableRow } from "../../storage/catalog/tables.ts";
 import { UserError } from "../../table/errors.ts";
 import type { Published } from "../commit/close-run.ts";
@@ -36,8 +36,7 @@ export async function recast(
   const row = tableRow(catalog, tableId);
   const target = row && withTypes(targetOf(catalog, row), types);
   if (!target) return [];
-  const sql = "SELECT * FROM sources WHERE id IN (SELECT source_id FROM contributions WHERE table_id = ?) ORDER BY id";
-  const sources = (): Source[] => catalog.all(sql, tableId);
+  const sources = (): Source[] => sourcesOfTable(catalog, tableId);
   try {
     if (sources().some((source) => source.routine !== routine.name))
       throw new UserError({ problem: "Several routines append to the table" });

@@ -5,7 +5,15 @@ import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { UserError } from "../../table/errors.ts";
 import { Grouping } from "../../table/union/grouping.ts";
-import { agreedSpelling, answererOf, type Kind, kindOf, type Spelling, wordsOf } from "../../table/union/kind.ts";
+import {
+  agreedSpelling,
+  answererOf,
+  type Kind,
+  kindOf,
+  type Spelling,
+  type SpellingEvidence,
+  wordsOf,
+} from "../../table/union/kind.ts";
 
 /** Reads one file, as often as it takes. A job knows nothing of the catalog, so each try has options of its own. */
 export interface FileReader {
@@ -33,6 +41,15 @@ function withFinding(result: JobResult, told: Spelling): JobResult {
   return result;
 }
 
+/** What a routine's appending tables answer to what a file leaves open. */
+export function answersOfRoutine(
+  catalog: Catalog,
+  routine: string,
+  spelling: SpellingEvidence,
+): SpellingEvidence["open"] {
+  return answererOf(kindsInUse(catalog).kinds.filter((kind) => kind.routine === routine))(spelling);
+}
+
 /** An appending table's column of times takes no cell that is in doubt, so such a file has failed. */
 async function readFailed(
   catalog: Catalog,
@@ -44,11 +61,21 @@ async function readFailed(
   const isAskedFor = ([key]: [string, unknown]): boolean => error.fault.fix?.includes(`read.${key}`) === true;
   const told: Spelling = Object.fromEntries(Object.entries(agreedSpelling(kinds)).filter(isAskedFor));
   if (Object.keys(told).every((key) => key in given)) throw error;
-  const result = await tryRead(reader, { ...told, ...given });
-  return withFinding(
-    result instanceof UserError ? await readFailed(catalog, reader, { ...told, ...given }, result) : result,
-    told,
-  );
+  const second = await tryRead(reader, { ...told, ...given });
+  const result =
+    second instanceof UserError ? await readFailed(catalog, reader, { ...told, ...given }, second) : second;
+  // Only now is its delimiter known, and files with another settle nothing for it.
+  for (const table of result.tables) {
+    const open = answersOfRoutine(catalog, reader.routine, {
+      ...table.spelling,
+      open: { ...table.spelling?.open, ...told },
+    });
+    table.spelling = { ...table.spelling, open };
+    if (Object.entries(told).every(([key, value]) => open?.[key as keyof Spelling] === value)) continue;
+    await reader.discard(result);
+    throw error;
+  }
+  return withFinding(result, told);
 }
 
 /** `first` is the file as it was read with the `given` options. It is read again if its dataset knows more. */
@@ -67,8 +94,12 @@ export async function withRemembered(
     pinnedTo: null,
     hasTables: true,
   }));
-  const { groups } = new Grouping([...kindsInUse(catalog).grouping.around(own), ...own]);
-  const answers = own.map((kind) => answererOf(groups.find((group) => group.includes(kind)) ?? [])(kind));
+  const groups = reader.appends ? [] : new Grouping([...kindsInUse(catalog).grouping.around(own), ...own]).groups;
+  const answers = own.map((kind) =>
+    reader.appends
+      ? answersOfRoutine(catalog, routine, kind)
+      : answererOf(groups.find((group) => group.includes(kind)) ?? [])(kind),
+  );
   // Options hold for all of a file's tables, so none of those may show or be told something else.
   const agreed = agreedSpelling([...own, ...answers.map((shown) => ({ shown }))]);
   const isAnswer = ([key]: [string, unknown]): boolean => answers.some((each) => each?.[key as keyof Spelling]);

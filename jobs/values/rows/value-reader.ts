@@ -79,7 +79,8 @@ export class ValueReader {
     const isCode =
       (traits & Trait.OVERLOAD) !== 0 || (this.missingCodes.length > 0 && this.missingCodes.includes(value));
     this.wasCode = isCode && keepsOddCells(column);
-    if (this.wasCode || (needsUnit && !this.hadUnit && value !== 0)) return Trait.TEXT;
+    if (this.wasCode || traits & (column.oddTraits ?? 0) || (needsUnit && !this.hadUnit && value !== 0))
+      return Trait.TEXT;
     return value < 0 && USUAL_CODES.includes(value) ? traits | Trait.SUSPECT : traits;
   }
 

@@ -2,7 +2,7 @@
 import type { DateOrder } from "../../../table/scan-time.ts";
 import type { Field } from "../../../table/schema.ts";
 import { Trait } from "../../../table/traits.ts";
-import { namesAVersion } from "../../../table/union/identity.ts";
+import { namesAnIdentifier, namesAVersion } from "../../../table/union/identity.ts";
 import { isUnit, prefixShift } from "../../../table/units.ts";
 import type { ReadOptions } from "../../options.ts";
 import { type Ballot, type Content, majorityOf } from "./majority.ts";
@@ -50,6 +50,12 @@ export function keepsOddCells({ declared, isStrict }: ColumnType): boolean {
   return !declared || (isStrict === true && declared.nullable !== false);
 }
 
+/** An appending table may hold an identifier as numbers. These are the traits of later ones that it would change. */
+export function traitsOfLabels({ name, dataType }: Field): number {
+  if (!namesAnIdentifier(name)) return 0;
+  return Trait.CODE | Trait.PADDED | Trait.UNHOLDABLE | (dataType === "INT64" ? 0 : Trait.UNSAFE);
+}
+
 /** What a column holds, and whether it has odd cells as far as the census shows. */
 export function contentOf(
   ballot: Ballot,
@@ -91,7 +97,10 @@ function conversionUnder(
   // FLOAT32 is read as FLOAT64, and `conform` narrows it.
   if (dataType)
     return { ...numberConversion(traits, given, shown), dataType: dataType === "FLOAT32" ? "FLOAT64" : dataType };
-  const isVersion = traits & (Trait.POINT | Trait.LONE_POINT) && namesAVersion(column.name);
+  // An appending table's `3` may be followed by `3.10`.
+  const mayHavePoint =
+    traits & (Trait.POINT | Trait.LONE_POINT) || (rules.prefersFloats && column.name !== rules.index);
+  const isVersion = mayHavePoint && traits & Trait.NUMBER && namesAVersion(column.name);
   const conversion = isVersion ? AS_TEXT : inferConversion(traits, given, shown);
   if (column.name !== rules.index) return rules.prefersFloats ? withRoomForFractions(conversion, traits) : conversion;
   // A counter that fits INT32 in an appending table's first file may not in a later one.
