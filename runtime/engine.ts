@@ -2,8 +2,8 @@ import { setFlagsFromString } from "node:v8";
 
 /** V8's flags, each with the last version of Node that is known to have it. It would complain of one that it lacks. */
 const FLAGS: [flag: string, lastNode: number][] = [
-  // Most of a small file's functions run once, so they would be optimised only after many thousands of files.
-  ["--interrupt-budget=60000", 20],
+  // Node 20 optimises a function so early that, over a thousand small files, compiling costs more than all the jobs.
+  ["--interrupt-budget=400000", 20],
   // An inlined `map` makes another kind of array than the built-in one, which throws away the code of all that get it.
   ["--no-turbo-inline-array-builtins", 24],
   // Jobs that run side by side outlive a minor collection. V8 would conclude that their objects last, and make them
@@ -13,10 +13,16 @@ const FLAGS: [flag: string, lastNode: number][] = [
   ["--no-parallel-scavenge", 24],
 ];
 
+const NODE_VERSION = Number.parseInt(process.versions.node, 10);
+
 /** Suits V8 to many short jobs. It holds for all the threads of a process. */
 export function tuneEngine(): void {
-  const node = Number.parseInt(process.versions.node, 10);
-  for (const [flag, lastNode] of FLAGS) if (node <= lastNode) setFlagsFromString(flag);
+  for (const [flag, lastNode] of FLAGS) if (NODE_VERSION <= lastNode) setFlagsFromString(flag);
+}
+
+/** For a process that stays. Most functions run once for each file, and compiling them pays after a few thousand. */
+export function optimiseSooner(): void {
+  if (NODE_VERSION <= 20) setFlagsFromString("--interrupt-budget=60000");
 }
 
 /** Each full collection discards compiled code, so only a process that remembers so many files has them often. */

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { ConfigFiles } from "../../config/follow.ts";
-import { collectSooner } from "../../runtime/engine.ts";
+import { collectSooner, optimiseSooner } from "../../runtime/engine.ts";
 import { openLog } from "../log.ts";
 import { type CommonOptions, wholeBetween } from "../options.ts";
 import { keepServing } from "../serving.ts";
@@ -14,6 +14,7 @@ export function define(command: Command): void {
     .action(async () => {
       const options = command.optsWithGlobals<CommonOptions & { watch?: string; port?: number }>();
       const stopping = stopRequested();
+      optimiseSooner();
       collectSooner();
       await keepServing(new ConfigFiles(options), await openLog(options.json), stopping);
     });
