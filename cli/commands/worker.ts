@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Config } from "../../config/config.ts";
 import { ConfigFiles } from "../../config/follow.ts";
+import { optimiseSooner } from "../../runtime/engine.ts";
 import { type Service, serviceFor } from "../../service/service.ts";
 import { DEFAULT_STALL_MS, type WorkerOptions, work } from "../../service/serving/work.ts";
 import { logConfigError, logConfigTaken, openLog, reportTo } from "../log.ts";
@@ -20,6 +21,7 @@ export function define(command: Command): void {
     .action(async () => {
       const options = command.optsWithGlobals<CommonOptions & WorkerOptions>();
       const stopping = stopRequested();
+      optimiseSooner();
       const files = new ConfigFiles(options);
       const log = await openLog(options.json);
       const start = (config: Config): Service => {
