@@ -1,16 +1,20 @@
-import { opendir, rm } from "node:fs/promises";
+import { opendir, unlink } from "node:fs/promises";
 import { join } from "node:path";
-import { type Folder, forgetGarbage, type Garbage, garbageMark, isKnownFile, listGarbage } from "../catalog/garbage.ts";
+import { Gate } from "../../runtime/gate.ts";
+import { codeOf } from "../../runtime/system-error.ts";
+import { type Folder, forgetGarbage, garbageMark, isKnownFile, listGarbage } from "../catalog/garbage.ts";
 import { isStoreName } from "../processes/presence.ts";
 import type { Store } from "../store.ts";
 
 const SWEPT_AT_ONCE = 1_000;
+/** Enough to keep the disk busy, and few enough that a sync does not wait long behind them. */
+const DELETED_AT_ONCE = 16;
 
 /** Windows refuses to delete a file that a program has open. It is tried again at the next sweep. */
 async function tryRemove(path: string): Promise<boolean> {
-  return rm(path, { force: true }).then(
+  return unlink(path).then(
     () => true,
-    () => false,
+    (error) => codeOf(error) === "ENOENT",
   );
 }
 
@@ -21,11 +25,13 @@ export async function sweepGarbage(store: Store): Promise<void> {
   const retired = garbageMark(catalog);
   if (listGarbage(catalog, retired, 1).length === 0) return;
   const upTo = Math.min(retired, store.presence.oldestLease());
+  const gate = new Gate(DELETED_AT_ONCE);
   for (;;) {
-    const swept: Garbage[] = [];
-    for (const garbage of listGarbage(catalog, upTo, SWEPT_AT_ONCE)) {
-      if (await tryRemove(join(store.directory, garbage.folder, garbage.name))) swept.push(garbage);
-    }
+    const listed = listGarbage(catalog, upTo, SWEPT_AT_ONCE);
+    const areGone = await Promise.all(
+      listed.map(({ folder, name }) => gate.pass(() => tryRemove(join(store.directory, folder, name)))),
+    );
+    const swept = listed.filter((_, at) => areGone[at]);
     if (swept.length === 0) return;
     forgetGarbage(catalog, swept);
   }
