@@ -28,7 +28,8 @@ function detectedOptions({ layout, columns, shown, rules }: Plan, encoding = "ut
   const zones = new Set(kept.filter(({ conversion }) => conversion.dataType === "TIMESTAMP").map(({ zone }) => zone));
   const [timeZone = rules.read.timeZone] = zones.size > 1 ? [] : zones;
   const given = Object.entries(rules.read).filter(([, value]) => value !== undefined);
-  const detected = Object.entries({ ...text, ...rows, ...shown, ...Object.fromEntries(given), timeZone });
+  const { decimal, dateOrder } = shown;
+  const detected = Object.entries({ ...text, ...rows, decimal, dateOrder, ...Object.fromEntries(given), timeZone });
   return Object.fromEntries(detected.filter(([, value]) => value !== undefined));
 }
 

@@ -65,6 +65,7 @@ const NOTABLE_TRAITS = [
   Trait.UNSAFE,
   Trait.OVERLOAD,
   Trait.LONE_COMMA,
+  Trait.LONE_POINT,
   Trait.COMMA,
   Trait.EITHER_FIRST,
   Trait.MONTH_FIRST,

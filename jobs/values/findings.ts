@@ -13,7 +13,7 @@ import { conflicts, traitsOfValues } from "./types/type-rules.ts";
 
 const DOUBTS = {
   decimal: {
-    traits: Trait.LONE_COMMA,
+    traits: Trait.LONE_COMMA | Trait.LONE_POINT,
     problem: "may have a decimal comma or a thousands mark, and nothing in the file shows which",
     fix: 'Set read.decimal to "," or ".".',
   },
@@ -202,8 +202,10 @@ function zoneFindings({ columns, derived, evidence }: Plan, pairs: readonly Pair
   const isTakenForUtc = ({ conversion, zone, isDropped }: ColumnPlan, position: number): boolean =>
     !isDropped && conversion.dataType === "TIMESTAMP" && !zone && !(evidence.traits[position] & Trait.ZONED);
   const column = columns.find(isTakenForUtc) ?? derived.find(({ isLocal, zone }) => isLocal && !zone);
-  const mention =
-    column && [...pairs.map((pair) => pair.join(" ").trim()), ...columns.map(({ name }) => name)].find(mentionsZone);
+  // A zone in the name of a clock has gone into the time that is derived from it.
+  const isApplied = (at: number): boolean => derived.some(({ zone, sources }) => zone && sources.includes(at));
+  const names = columns.flatMap(({ name }, at) => (isApplied(at) ? [] : name));
+  const mention = column && [...pairs.map((pair) => pair.join(" ").trim()), ...names].find(mentionsZone);
   if (!mention) return [];
   const message = `The times were read as UTC, but the file speaks of a zone: ${quote(mention)}. To use it, set read.timeZone.`;
   return [{ message, column: column.name }];

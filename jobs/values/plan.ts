@@ -118,6 +118,18 @@ function joinedPositions(names: readonly (string | undefined)[], { read }: Rules
   });
 }
 
+const NAMES_A_CLOCK = /^(?:time|zeit|uhrzeit|heure|hora|ora|orario|aika|klo|kellonaika|tid|tijd|czas|čas)$/i;
+
+/** Italians and Finns write `09.30.00`, which may pass for a date. Beside one, under such a name, it is none. */
+function isClockWithPoints(
+  { layout, evidence }: Pick<Plan, "layout" | "evidence">,
+  position: number,
+  name: string,
+): boolean {
+  const hasDates = (at: number): boolean => (evidence.traits[at] & (Trait.TIME | Trait.TIME_OF_DAY)) === Trait.TIME;
+  return hasDates(position) && hasDates(position - 1) && layout.dialect !== undefined && NAMES_A_CLOCK.test(name);
+}
+
 /** Names each column and says what it holds. Its conversion needs the other columns, and comes later. */
 function columnsOf(
   plan: Omit<Plan, "columns" | "derived" | "shown">,
@@ -144,9 +156,10 @@ function columnsOf(
       census: censusOf(evidence, position),
       spellings: evidence.units[position] ?? [],
     };
-    const content = refuted.includes(position)
-      ? { kind: "text" as const }
-      : contentOf(ballot, { declared, isStrict }, rules);
+    const content =
+      refuted.includes(position) || (!declared && isClockWithPoints(plan, position, name))
+        ? { kind: "text" as const }
+        : contentOf(ballot, { declared, isStrict }, rules);
     refuseOtherUnit(rules.read.columnEdits, name, content);
     return {
       name,
@@ -170,8 +183,9 @@ function columnsOf(
 }
 
 /** What the file's columns show of its decimal mark and its order of dates. */
-function conventionsShown(columns: readonly ColumnPlan[], traits: readonly number[]): Conventions {
+function conventionsShown(columns: readonly ColumnPlan[], traits: readonly number[], { dialect }: Layout): Conventions {
   const shown = conventionsOf(columns.map(({ kind }, position) => traitsOfValues(traits[position], kind)));
+  if (shown.decimal === "," && dialect?.delimiter === ",") shown.mayHaveLists = true;
   const orders = new Set(columns.map((column) => column.steadyOrder ?? column.statedOrder));
   orders.delete(undefined);
   return orders.size === 1 && !orders.has("YMD") ? { ...shown, dateOrder: shown.dateOrder ?? [...orders][0] } : shown;
@@ -255,7 +269,7 @@ export function makePlan(layout: Layout, rules: Rules, given: Evidence, history?
     refuted,
   };
   const columns = columnsOf(basis, names);
-  const plan: Plan = { columns, shown: conventionsShown(columns, evidence.traits), derived: [], ...basis };
+  const plan: Plan = { columns, shown: conventionsShown(columns, evidence.traits, layout), derived: [], ...basis };
   for (const [position, column] of columns.entries()) {
     settleConversion(column, position, plan);
     if (column.conversion.dataType === "TIMESTAMP")

@@ -97,9 +97,10 @@ class Spelling {
   conversionOf(traits: number): Conversion {
     let conversion = this.#conversions.get(traits);
     if (conversion) return conversion;
-    const { decimal = this.#shown.decimal, dateOrder = this.#shown.dateOrder } = conventionsOf([
-      this.traits & ~Trait.TEXT,
-    ]);
+    const own = conventionsOf([this.traits & ~Trait.TEXT]);
+    // Preambles are often written by other code than rows, so `3.300` keeps its point above rows with commas.
+    const decimal = own.decimal ?? (traits & Trait.LONE_COMMA ? this.#shown.decimal : undefined);
+    const dateOrder = own.dateOrder ?? this.#shown.dateOrder;
     const convert = traits & NUMERIC ? numberConversion : timeConversion;
     conversion = convert(traits | (this.traits & Trait.YEAR_LAST), this.#read, { decimal, dateOrder });
     this.#conversions.set(traits, conversion);

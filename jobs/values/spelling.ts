@@ -1,27 +1,35 @@
 import { Trait } from "../../table/traits.ts";
+import { bareName } from "../../table/union/identity.ts";
 import type { SpellingEvidence } from "../../table/union/kind.ts";
 import type { Input } from "../input/prepare.ts";
 import type { Plan } from "./plan.ts";
 
-const MARKS = Trait.POINT | Trait.COMMA | Trait.LONE_POINT;
+/** The columns that have numbers like `1.500`, and none that shows the point to be a decimal one. */
+function pointedColumns({ columns, evidence, layout }: Plan): string[] | undefined {
+  const isPointed = (at: number): boolean =>
+    (evidence.traits[at] & (Trait.POINT | Trait.LONE_POINT)) === Trait.LONE_POINT;
+  const names = columns.flatMap(({ kind, name }, at) => (kind === "number" && isPointed(at) ? bareName(name) : []));
+  // A program that parts its cells by commas seldom has a decimal comma.
+  return names.length > 0 && layout.dialect && layout.dialect.delimiter !== "," ? names.sort() : undefined;
+}
 
 /** What a table's file settles of the decimal mark, the order of dates and the encoding, and what it leaves open. */
-export function spellingOf({ columns, shown, layout, evidence, rules }: Plan, input?: Input): SpellingEvidence {
+export function spellingOf(plan: Plan, input?: Input): SpellingEvidence {
+  const { columns, shown, layout, rules } = plan;
   const doubts = new Set(columns.map(({ conversion, isDropped }) => !isDropped && conversion.doubt));
-  // `1.500` is taken for a fraction if nothing shows otherwise, but the file's dataset may.
-  const hasLonePoint = columns.some(
-    ({ kind }, at) => kind === "number" && (evidence.traits[at] & MARKS) === Trait.LONE_POINT,
-  );
-  const guessesPoint = hasLonePoint && !doubts.has("decimal") && !(shown.decimal ?? rules.read.decimal);
-  if (guessesPoint) doubts.add("decimal");
+  const isUnshown = !doubts.has("decimal") && !(shown.decimal ?? rules.read.decimal);
+  const guessed = isUnshown ? pointedColumns(plan) : undefined;
+  const decimal = doubts.has("decimal") ? undefined : shown.decimal;
+  if (guessed) doubts.add("decimal");
   const open: string[] = (["decimal", "dateOrder"] as const).filter((key) => doubts.has(key));
   const { encoding, showsEncoding } = input ?? {};
   if (showsEncoding === false) open.push("encoding");
   return {
     delimiter: layout.dialect?.delimiter,
-    shown: { decimal: shown.decimal, dateOrder: shown.dateOrder, encoding: showsEncoding ? encoding : undefined },
+    shown: { decimal, dateOrder: shown.dateOrder, encoding: showsEncoding ? encoding : undefined },
     open: open.length > 0 ? Object.fromEntries(open.map((key) => [key, null])) : undefined,
-    guessedDecimal: guessesPoint ? "." : undefined,
+    grouped: decimal === "," ? pointedColumns(plan) : undefined,
+    guessed,
     guessedEncoding: showsEncoding === false ? encoding : undefined,
   };
 }

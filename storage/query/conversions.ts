@@ -11,7 +11,7 @@ const SPELLINGS: Partial<Record<DataType, string>> = {
   BOOL: "(?i)true|false",
   INT32: String.raw`[+-]?(0|[1-9]\d*)`,
   INT64: String.raw`[+-]?(0|[1-9]\d*)`,
-  FLOAT64: String.raw`[+-]?(((0|[1-9]\d{0,14})\.\d*|\.\d+)([eE][+-]?\d{1,2})?|(0|[1-9]\d{0,14})([eE][+-]\d{1,2})?)`,
+  FLOAT64: String.raw`[+-]?(((0|[1-9]\d{0,14})\.\d*|\.\d+)([eE][+-]?0?\d{1,2})?|(0|[1-9]\d{0,14})([eE][+-]0?\d{1,2})?)`,
 };
 
 type Spelled = Pick<Union, "decimal" | "missingCodes">;

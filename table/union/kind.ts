@@ -22,8 +22,11 @@ export interface SpellingEvidence {
   shown?: { [Key in keyof Spelling]: Spelling[Key] | "both" | null };
   /** What they leave open, with what the dataset answered, or null. */
   open?: { [Key in keyof Spelling]: Spelling[Key] | null };
-  /** What it was taken to have, where that is open. */
-  guessedDecimal?: DecimalMark;
+  /** The columns in which `1.500` is 1500, since the file has decimal commas. */
+  grouped?: string[];
+  /** Those in which it was taken for 1.5, since the file shows no decimal mark. */
+  guessed?: string[];
+  /** The encoding that it was taken to have, if that is open. */
   guessedEncoding?: string;
   /** Of an appending table: the columns that are text only because of what its first file left open. */
   doubted?: string[];
@@ -41,6 +44,8 @@ export interface Kind extends SpellingEvidence {
   part?: string[];
   /** Absent for text, and for what is packed. */
   format?: string;
+  /** Of an appending table: what its files with other delimiters than the first have shown. */
+  others?: SpellingEvidence[];
 }
 
 /** Keys that the file did not choose. */
@@ -138,18 +143,45 @@ export function agreedSpelling(kinds: readonly SpellingEvidence[]): Spelling {
 export function answererOf(
   dataset: readonly (SpellingEvidence & { hasTables: boolean })[],
 ): (kind: SpellingEvidence) => SpellingEvidence["open"] {
-  const byDelimiter = new Map<string | undefined, Spelling>();
-  return ({ open, delimiter, guessedDecimal, guessedEncoding }) => {
+  const byDelimiter = new Map<string | undefined, SpellingEvidence>();
+  return ({ open, delimiter, guessed, guessedEncoding }) => {
     if (!open) return undefined;
-    if (!byDelimiter.has(delimiter))
-      byDelimiter.set(
-        delimiter,
-        agreedSpelling(dataset.filter((kind) => kind.hasTables && kind.delimiter === delimiter)),
-      );
-    const agreed = { ...byDelimiter.get(delimiter) };
+    if (!byDelimiter.has(delimiter)) {
+      const alike = dataset.filter((kind) => kind.hasTables && kind.delimiter === delimiter);
+      byDelimiter.set(delimiter, { shown: shownByAll(alike), grouped: alike.flatMap((kind) => kind.grouped ?? []) });
+    }
+    const all = byDelimiter.get(delimiter) as SpellingEvidence;
+    const agreed = agreedSpelling([all]);
+    // Three decimals are common. They are overruled only where another file groups the thousands of that very column.
+    if (guessed && (agreed.decimal !== "," || !guessed.some((name) => all.grouped?.includes(name))))
+      delete agreed.decimal;
     // To hear its own guess is no reason to read a file again.
-    if (agreed.decimal === guessedDecimal) delete agreed.decimal;
     if (agreed.encoding === guessedEncoding) delete agreed.encoding;
     return Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
+  };
+}
+
+/**
+ * What an appending table's files of one delimiter show, once these are among them. `misreadsPoints` says that the
+ * earlier ones have numbers like `1.500` which were taken for fractions, and are none.
+ */
+export function joinSpellings(
+  known: SpellingEvidence,
+  added: readonly SpellingEvidence[],
+): { joined: SpellingEvidence; misreadsPoints: boolean } {
+  const union = (lists: (string[] | undefined)[]): string[] | undefined =>
+    lists.some(Boolean) ? [...new Set(lists.flatMap((list) => list ?? []))].sort() : undefined;
+  const all = [known, ...added];
+  const joined = {
+    delimiter: known.delimiter,
+    shown: shownByAll(all),
+    grouped: union(all.map(({ grouped }) => grouped)),
+  };
+  const asked = { delimiter: known.delimiter, guessed: known.guessed, open: known.guessed && { decimal: null } };
+  const misreadsPoints = answererOf([{ hasTables: true, ...joined }])(asked)?.decimal === ",";
+  const guesses = added.map(({ guessed, open }) => (open?.decimal ? undefined : guessed));
+  return {
+    joined: { ...joined, guessed: union(misreadsPoints ? guesses : [known.guessed, ...guesses]) },
+    misreadsPoints,
   };
 }

@@ -28,8 +28,13 @@ const CASES = [
   },
   {
     why: "points that group thousands in a file with no fraction",
-    files: ["t;rpm\n0,5;2.500,5\n", "t;rpm\n1;1.500\n2;3.000\n"],
-    want: ["t FLOAT64,rpm FLOAT64", "0.5,2500.5", "1,1500", "2,3000"],
+    files: ["t;rpm\n0,5;2.500\n1,5;0,5\n", "t;rpm\n1;1.500\n2;3.000\n"],
+    want: ["t FLOAT64,rpm FLOAT64", "0.5,2500", "1.5,0.5", "1,1500", "2,3000"],
+  },
+  {
+    why: "such points beside a file with decimal commas in that column",
+    files: ["t;v\n0,5;3,712\n", "t;v\n1;3.698\n"],
+    want: ["t FLOAT64,v FLOAT64", "0.5,3.712", "1,3.698"],
   },
   {
     why: "such points beside a file with decimal points",
@@ -148,15 +153,28 @@ test.each([false, true])(
   "an earlier file's points group thousands once another shows its comma (append: %s)",
   async (append) => {
     const lab = await station({ table: { append, name: append ? "unit" : undefined } });
-    await drop(lab, named(["t;rpm\n1;1.500\n2;3.000\n", "t;rpm\n0,5;2.500,5\n"]));
-    expect(await selected(lab, "SELECT rpm FROM datasets.unit ORDER BY t")).toEqual(["2500.5", "1500", "3000"]);
+    await drop(lab, named(["t;rpm\n1;1.500\n2;3.000\n", "t;rpm\n0,5;2.500\n"]));
+    expect(await selected(lab, "SELECT rpm FROM datasets.unit ORDER BY t")).toEqual(["2500", "1500", "3000"]);
   },
 );
+
+test("a quoted list in one file leaves the decimal points of all as they are", async () => {
+  const lab = await station();
+  const runs = await drop(lab, named(["n,v,failed\n1,3.712,\n", 'n,v,failed\n2,3.701,"1,2"\n']));
+  expect(await selected(lab, "SELECT v FROM datasets.unit ORDER BY n")).toEqual(["3.712", "3.701"]);
+  expect(JSON.stringify(runs[1].findings)).toContain("read.decimal");
+});
+
+test("an appending table's files of a second delimiter settle each other", async () => {
+  const lab = await station({ table: { append: true } });
+  await drop(lab, named(["n,v\n1,0.5\n", "n;v\n2;1,5\n", "n;v\n3;1,250\n"]));
+  expect(await lab.rows("bench", ["v"])).toEqual(["0.5", "1.5", "1.25"]);
+});
 
 test("a dataset takes no code among a file's words for a number", async () => {
   const lab = await station();
   const file = (...cells) => `missing_value: -9999\n\nt,R\n${cells.map((cell, at) => `${at}.5,${cell}\n`).join("")}`;
-  await drop(lab, named([file(1.5, 2.5), file("OPEN", "OPEN", -9999, "OPEN", "12E3", "OPEN", "1E+3")]));
+  await drop(lab, named([file(1.5, 2.5), file("OPEN", "OPEN", -9999, "OPEN", "12E3", "OPEN", "+1E+003")]));
   expect(await selected(lab, 'SELECT sum(R), count("R (text)") FROM datasets.unit')).toEqual(["1004,6"]);
 });
 
@@ -175,6 +193,11 @@ test.each([
     why: "decimal marks",
     files: ["K: 1.5 V\n\nt,v\n1,1.5\n", "K: 1,250 V\n\nt;v\n1;1,5\n", "K: 12,5 V\n\nt\tv\n1\t1,5\n"],
     want: ["1.5", "1.25", "12.5"],
+  },
+  {
+    why: "three decimals above rows with commas",
+    files: ["K: 3.300 V\n\nt;v\n1;1,5\n", "K: 1.250 V\n\nt;v\n1;1,5\n"],
+    want: ["3.3", "1.25"],
   },
   {
     why: "a preamble with points above rows with commas",

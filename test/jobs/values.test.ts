@@ -276,3 +276,18 @@ test("2,500 columns are read, and 2,501 refused with the ways out", async () => 
   expect((await read(file(2500))).tables[0].columns).toHaveLength(2500);
   await expect(read(file(2501))).rejects.toThrow(/2,501 columns.*\n.*pivot/);
 });
+
+test("a code among an identifier's plain numbers keeps them all text, but not among measurements", async () => {
+  expect((await readColumn(["26E1", "2611"], {}, "Lot")).cells).toEqual(["26E1", "2611"]);
+  expect((await readColumn(["26E1", "2611"], {}, "Gain")).cells).toEqual(["260", "2611"]);
+});
+
+test("a time of day with points is no date, and does not settle the order of the one beside it", async () => {
+  const { tables } = await read("Date;Time;T\n03/04/2026;10.15.00;21,5\n03/04/2026;10.15.10;21,6\n");
+  expect(sketch(tables[0])).toBe("Date|Time|T / 03/04/2026|10.15.00|21.5 / 03/04/2026|10.15.10|21.6");
+});
+
+test("a zone in a clock's name is applied, and gives no finding", async () => {
+  const { tables, findings } = await read("Date,Time (GMT+02:00),v\n2026-04-14,10:00:00,1\n2026-04-14,10:00:01,2\n");
+  expect([columnOf(tables[0], "timestamp").cells[0], findings]).toEqual(["2026-04-14T08:00:00.000Z", []]);
+});

@@ -15,7 +15,7 @@ import { quote, UserError } from "../../table/errors.ts";
 import { groupsOf } from "../../table/group-by.ts";
 import { extendsColumns, merged, type Properties } from "../../table/schema.ts";
 import { emptyColumnsOf } from "../../table/stored.ts";
-import { type Kind, kindOf, SOURCE_FILE, SOURCE_RUN, shownByAll } from "../../table/union/kind.ts";
+import { joinSpellings, type Kind, kindOf, SOURCE_FILE, SOURCE_RUN } from "../../table/union/kind.ts";
 import type { Landing } from "../events.ts";
 import { kindOfTable } from "../runs/remembering.ts";
 import { holdsOnly, ownTargets } from "../runs/targets.ts";
@@ -137,15 +137,22 @@ function noteSpellings(
   parts: Part[],
   before: Kind | undefined,
 ): boolean {
-  const all = parts.map(({ table }) => table.spelling ?? {});
-  const { columns, name } = parts[parts.length - 1].table;
-  const kind = before ?? { ...kindOf(columns, {}, name), delimiter: all[0].delimiter, doubted: all[0].doubted };
-  const own = all.filter(({ delimiter }) => delimiter === kind.delimiter);
-  const shown = shownByAll([kind, ...own]);
-  const guess = kind.guessedDecimal ?? own.find(({ open }) => open?.decimal === null)?.guessedDecimal;
-  const after = { ...kind, shown, guessedDecimal: shown?.decimal ? undefined : guess };
-  if (JSON.stringify(after) !== JSON.stringify(before)) setKind(catalog, tableId, routine.name, after);
-  return kind.guessedDecimal !== undefined && shown?.decimal === ",";
+  const { columns, name, spelling: { delimiter, doubted } = {} } = parts[0].table;
+  let kind = before ?? { ...kindOf(columns, {}, name), delimiter, doubted };
+  let isMisread = false;
+  for (const added of groupsOf(
+    parts.flatMap(({ table }) => table.spelling ?? []),
+    (each) => each.delimiter,
+  )) {
+    const { others = [] } = kind;
+    const known = [kind, ...others].find((each) => each.delimiter === added[0].delimiter);
+    const { joined, misreadsPoints } = joinSpellings(known ?? { delimiter: added[0].delimiter }, added);
+    if (known === kind) kind = { ...kind, ...joined };
+    else kind = { ...kind, others: known ? others.with(others.indexOf(known), joined) : [...others, joined] };
+    isMisread ||= misreadsPoints;
+  }
+  if (JSON.stringify(kind) !== JSON.stringify(before)) setKind(catalog, tableId, routine.name, kind);
+  return isMisread;
 }
 
 /** `parts` go to one table. Undefined if the job has to be done again. */

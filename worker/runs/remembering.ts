@@ -4,6 +4,7 @@ import type { ReadOptions } from "../../jobs/options.ts";
 import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { UserError } from "../../table/errors.ts";
+import { groupsOf } from "../../table/group-by.ts";
 import { Grouping } from "../../table/union/grouping.ts";
 import {
   agreedSpelling,
@@ -41,13 +42,18 @@ function withFinding(result: JobResult, told: Spelling): JobResult {
   return result;
 }
 
+function spellingsOfRoutine(catalog: Catalog, routine: string): (SpellingEvidence & { hasTables: boolean })[] {
+  const kinds = kindsInUse(catalog).kinds.filter((kind) => kind.routine === routine && kind.hasTables);
+  return kinds.flatMap((kind) => [kind, ...(kind.others ?? []).map((other) => ({ hasTables: true, ...other }))]);
+}
+
 /** What a routine's appending tables answer to what a file leaves open. */
 export function answersOfRoutine(
   catalog: Catalog,
   routine: string,
   spelling: SpellingEvidence,
 ): SpellingEvidence["open"] {
-  return answererOf(kindsInUse(catalog).kinds.filter((kind) => kind.routine === routine))(spelling);
+  return answererOf(spellingsOfRoutine(catalog, routine))(spelling);
 }
 
 /** An appending table's column of times takes no cell that is in doubt, so such a file has failed. */
@@ -57,25 +63,26 @@ async function readFailed(
   given: ReadOptions,
   error: UserError,
 ): Promise<JobResult> {
-  const kinds = reader.appends ? kindsInUse(catalog).kinds.filter(({ routine }) => routine === reader.routine) : [];
+  const kinds = reader.appends ? spellingsOfRoutine(catalog, reader.routine) : [];
   const isAskedFor = ([key]: [string, unknown]): boolean => error.fault.fix?.includes(`read.${key}`) === true;
-  const told: Spelling = Object.fromEntries(Object.entries(agreedSpelling(kinds)).filter(isAskedFor));
-  if (Object.keys(told).every((key) => key in given)) throw error;
-  const second = await tryRead(reader, { ...told, ...given });
-  const result =
-    second instanceof UserError ? await readFailed(catalog, reader, { ...told, ...given }, second) : second;
-  // Only now is its delimiter known, and files with another settle nothing for it.
-  for (const table of result.tables) {
-    const open = answersOfRoutine(catalog, reader.routine, {
-      ...table.spelling,
-      open: { ...table.spelling?.open, ...told },
-    });
-    table.spelling = { ...table.spelling, open };
-    if (Object.entries(told).every(([key, value]) => open?.[key as keyof Spelling] === value)) continue;
-    await reader.discard(result);
-    throw error;
+  // Its delimiter is known only once it is read, so what the files of each delimiter show is tried.
+  for (const alike of groupsOf(kinds, ({ delimiter }) => delimiter)) {
+    const told: Spelling = Object.fromEntries(Object.entries(agreedSpelling(alike)).filter(isAskedFor));
+    if (Object.keys(told).every((key) => key in given)) continue;
+    const second = await tryRead(reader, { ...told, ...given });
+    const result =
+      second instanceof UserError ? await readFailed(catalog, reader, { ...told, ...given }, second) : second;
+    if (!result.tables.every(({ spelling }) => spelling?.delimiter === alike[0].delimiter)) {
+      await reader.discard(result);
+      continue;
+    }
+    for (const table of result.tables) {
+      const left = table.spelling && answersOfRoutine(catalog, reader.routine, table.spelling);
+      table.spelling = { ...table.spelling, open: { ...left, ...told } };
+    }
+    return withFinding(result, told);
   }
-  return withFinding(result, told);
+  throw error;
 }
 
 /** `first` is the file as it was read with the `given` options. It is read again if its dataset knows more. */

@@ -101,7 +101,9 @@ function conversionUnder(
   const mayHavePoint =
     traits & (Trait.POINT | Trait.LONE_POINT) || (rules.prefersFloats && column.name !== rules.index);
   const isVersion = mayHavePoint && traits & Trait.NUMBER && namesAVersion(column.name);
-  const conversion = isVersion ? AS_TEXT : inferConversion(traits, given, shown);
+  // Among lots such as `2611`, `26E1` is one more.
+  const isLabel = traits & Trait.CODE && !(traits & (Trait.POINT | Trait.COMMA)) && namesAnIdentifier(column.name);
+  const conversion = isVersion || isLabel ? AS_TEXT : inferConversion(traits, given, shown);
   if (column.name !== rules.index) return rules.prefersFloats ? withRoomForFractions(conversion, traits) : conversion;
   // A counter that fits INT32 in an appending table's first file may not in a later one.
   const mayOutgrow = traits === 0 || (rules.prefersFloats && conversion.dataType === "INT32");

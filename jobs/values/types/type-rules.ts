@@ -11,6 +11,8 @@ export interface Conventions {
   decimal?: DecimalMark;
   dateOrder?: DateOrder;
   timeZone?: string;
+  /** Commas part the cells, so a quoted `"1,2"` may be a list, and does not settle another column's `1.500`. */
+  mayHaveLists?: boolean;
 }
 
 /** How one column's cells become values. */
@@ -21,7 +23,7 @@ export interface Conversion {
   /** The type of the column that takes a time's digits below the millisecond. */
   companion?: "INT32" | "FLOAT64";
   /** The option that would settle a column whose values can be read in two ways. */
-  doubt?: keyof Conventions;
+  doubt?: "decimal" | "dateOrder" | "timeZone";
 }
 
 export const NUMERIC = Trait.NUMBER | Trait.CODE;
@@ -73,7 +75,8 @@ export function numberConversion(traits: number, given: Conventions, shown: Conv
   const decimal = mark ?? ".";
   const hasFraction = traits & (Trait.FRACTION | (decimal === "." ? Trait.LONE_POINT : Trait.LONE_COMMA));
   const dataType = hasFraction ? "FLOAT64" : traits & Trait.WIDE ? "INT64" : "INT32";
-  const doubt = mark === undefined && traits & Trait.LONE_COMMA ? "decimal" : undefined;
+  const isContested = shown.mayHaveLists && mark === "," && !(given.decimal ?? ownMark) && traits & Trait.LONE_POINT;
+  const doubt = isContested || (mark === undefined && traits & Trait.LONE_COMMA) ? "decimal" : undefined;
   // A column without marks reads the same under either, so another column's must not cause a second pass.
   const hasMarks = traits & (Trait.POINT | Trait.COMMA | Trait.LONE_POINT | Trait.LONE_COMMA);
   return { dataType, decimal: hasMarks ? decimal : ".", dateOrder: "DMY", doubt };
