@@ -27,10 +27,14 @@ const scanned = new Float64Array(1);
 
 /** 1 for `true` and 0 for `false`, in any case, if the bytes at `start` begin with one. Otherwise -1. */
 export function scanBool(bytes: Uint8Array, start: number): number {
-  const word =
-    bytes[start] | (bytes[start + 1] << 8) | (bytes[start + 2] << 16) | (bytes[start + 3] << 24) | 0x20202020;
-  if (word === 0x65757274) return 1;
-  return word === 0x736c6166 && (bytes[start + 4] | 32) === 101 ? 0 : -1;
+  const word = bytes[start] | (bytes[start + 1] << 8) | (bytes[start + 2] << 16) | (bytes[start + 3] << 24);
+  return boolOfWord(word, bytes[start + 4]);
+}
+
+/** The same, given the first four bytes as a word, and the fifth. */
+export function boolOfWord(word: number, fifth: number): number {
+  if ((word | 0x20202020) === 0x65757274) return 1;
+  return (word | 0x20202020) === 0x736c6166 && (fifth | 32) === 101 ? 0 : -1;
 }
 
 /** Whether a numeric type other than INT64 holds the number. FLOAT32 may round it, but not to zero or infinity. */

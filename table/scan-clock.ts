@@ -24,6 +24,8 @@ export class ClockScanner {
   /** How far the zone that it gives is ahead of UTC, in milliseconds. */
   offset = 0;
   traits = 0;
+  /** Where the minutes stand, if the time of day is spelled `h:mm:ss`. Otherwise -1. */
+  minuteAt = -1;
 
   protected bytes: Uint8Array = new Uint8Array(0);
   protected at = 0;
@@ -113,6 +115,7 @@ export class ClockScanner {
     const minute = pair(bytes, colon + 1);
     const second = pair(bytes, colon + 4);
     if ((hour | minute | second) < 0) return this.anyClock();
+    this.minuteAt = colon + 1;
     this.at = colon + 6;
     if (bytes[colon + 6] > SPACE) this.fraction();
     return this.endClock(hour, minute, second);

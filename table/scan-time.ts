@@ -60,6 +60,7 @@ export class TimeScanner extends ClockScanner {
     this.traits = TIME;
     this.nanoseconds = 0;
     this.offset = 0;
+    this.minuteAt = -1;
     const end = start + 10 <= limit ? this.scanIso(bytes, start, limit, stop) : -1;
     if (end >= 0) return end;
     this.bytes = bytes;
@@ -118,6 +119,7 @@ export class TimeScanner extends ClockScanner {
     const zoned = at < limit && bytes[at] === 90;
     if (zoned) at++;
     if (at < limit && bytes[at] !== stop && bytes[at] > CR && bytes[at] !== 34) return -1;
+    this.minuteAt = start + 14;
     const inDay = ((hour * 60 + minute) * 60 + second) * 1000 + milliseconds;
     this.traits = TIME | (zoned ? ZONED : 0) | (inDay === 0 ? 0 : TIME_OF_DAY);
     this.milliseconds = this.cachedDays * DAY_MS + inDay;

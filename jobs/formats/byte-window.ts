@@ -9,7 +9,7 @@ const GUARD_BYTES = 32;
 const SHORT_COPY = 48;
 const REPLACEMENT_CHARACTER = 0xfffd;
 
-function viewOf(bytes: Buffer): DataView {
+export function viewOf(bytes: Buffer): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

@@ -12,7 +12,7 @@ import type { Plan } from "./plan.ts";
 import { isShort } from "./rows/accept-row.ts";
 import { BatchMaker, type LateTexts } from "./rows/batch-maker.ts";
 import { takePlainRecords } from "./rows/fast-records.ts";
-import { takePlainRows } from "./rows/fast-rows.ts";
+import { FastRows } from "./rows/fast-rows.ts";
 import { RowWriter } from "./rows/row-writer.ts";
 import { SpanWalker } from "./span-walker.ts";
 import { count } from "./tally.ts";
@@ -78,6 +78,7 @@ export class TableReader {
   private readonly options: ReaderOptions;
   private readonly localTimes: LocalTimes;
   private readonly writer: RowWriter;
+  private readonly fastRows: FastRows;
   private readonly maker: BatchMaker;
   private readonly spans: SpanWalker;
   private readonly mostRows: number;
@@ -127,6 +128,7 @@ export class TableReader {
       options.reusesMemory,
       cursor.lines?.codePage,
     );
+    this.fastRows = new FastRows(this.writer);
     // Rows are counted only where the table is one range, so a later start is that of a file which has grown.
     const rowsBefore = range.start.line > plan.layout.start.line ? plan.evidence.rowCount : 0;
     this.maker = new BatchMaker(plan, localTimes, rowsBefore);
@@ -329,7 +331,7 @@ export class TableReader {
       const delimiter = plan.layout.dialect?.delimiter ?? "  ";
       if (delimiter.length > 1 || lines.line !== this.nextLine || lines.at >= lines.limit) return false;
       const stop = Math.min(lines.limit, lines.at + stopOffset - lines.offset);
-      takePlainRows(lines, stop, delimiter === "" ? -1 : delimiter.charCodeAt(0), writer);
+      this.fastRows.take(lines, stop, delimiter === "" ? -1 : delimiter.charCodeAt(0));
       [this.nextLine, this.nextOffset] = [lines.line, lines.offset];
     } else if (cursor.pattern && !this.options.isProbe) takePlainRecords(cursor.pattern, writer);
     else return false;

@@ -4,6 +4,9 @@ import { isAscii } from "node:buffer";
 import iconv from "iconv-lite";
 import { remembered } from "../../../table/remembered.ts";
 
+/** How many bytes of UTF-8 one byte of a code page may become. */
+export const LONGEST_CHARACTER = 3;
+
 /** An encoding, as far as it takes one byte for each character. */
 export class CodePage {
   private readonly encoding: string;

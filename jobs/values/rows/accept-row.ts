@@ -4,8 +4,13 @@ import type { Layout } from "../../layout/layout.ts";
 import { isValue, Look } from "../../layout/line.ts";
 import type { Evidence } from "../evidence.ts";
 import { count } from "../tally.ts";
-import { type BatchBuilder, EMPTY, ODD } from "./batch-builder.ts";
+import type { BatchBuilder } from "./batch-builder.ts";
+import * as masks from "./batch-builder.ts";
 import { type ColumnTable, Take } from "./column-table.ts";
+
+// V8 folds a module's own constants into the code, but looks imports up at each use.
+const { EMPTY, ODD } = masks;
+const { TEXT } = Take;
 
 /** A table while its rows are written. */
 interface Rows {
@@ -25,11 +30,11 @@ function flawlessCells({ layout, columns, builder }: Rows, row: number): number 
   const { nulls, capacity } = builder;
   const { keyPosition, looks } = layout;
   const { takes, width } = columns;
-  if (keyPosition !== 0 || (looks[0] !== Look.WORD && takes[0] >= Take.TEXT)) return 0;
+  if (keyPosition !== 0 || (looks[0] !== Look.WORD && takes[0] >= TEXT)) return 0;
   let filled = 0;
   for (let position = 0, slot = row; position < width; position++, slot += capacity) {
     // Text in a column of values may not have been examined.
-    const mayBeWord = nulls[slot] === 0 && takes[position] >= Take.TEXT && isValue(looks[position]);
+    const mayBeWord = nulls[slot] === 0 && takes[position] >= TEXT && isValue(looks[position]);
     if (nulls[slot] === ODD || mayBeWord) return 0;
     if (nulls[slot] !== EMPTY) filled++;
   }
@@ -42,9 +47,16 @@ function startsAsRow({ columns, builder }: Rows, row: number): boolean {
   for (let position = 0, slot = row; position < columns.width; position++, slot += capacity) {
     if (nulls[slot] === ODD) return !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
     if (nulls[slot] === 0)
-      return columns.takes[position] < Take.TEXT || !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
+      return columns.takes[position] < TEXT || !columns.mayBeLabel(text, spans[slot * 2], spans[slot * 2 + 1]);
   }
   return false;
+}
+
+/** Whether `acceptsRow` would take each row of the batch that has all its cells and follows no blank line. */
+export function acceptsFullRows({ layout, columns, builder }: Rows): boolean {
+  const { hasNulls } = builder;
+  if (layout.keyPosition >= 0 && hasNulls[layout.keyPosition] === 1) return false;
+  return columns.holdsValues.some((holds, position) => holds === 1 && hasNulls[position] === 0);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { type StringVector, sparseStrings, takeSpans, type Vector } from "../../../table/batch.ts";
 import type { DataType } from "../../../table/schema.ts";
+import { viewOf } from "../../formats/byte-window.ts";
 
 /** What the null mask holds: for an empty cell, for a word like `N/A`, and for an odd cell, whose slot spans its text. */
 export const EMPTY = 1;
@@ -59,6 +60,8 @@ export class BatchBuilder {
   readonly hasOddCells: Uint8Array;
   readonly lines: Float64Array;
   text: Buffer = Buffer.allocUnsafe(0);
+  /** The same bytes, for copying four at a time. */
+  textView: DataView = viewOf(this.text);
   textEnd = 0;
   rowCount = 0;
   /** Its rows have been handed on. */
@@ -78,7 +81,7 @@ export class BatchBuilder {
     this.nulls = new Uint8Array(memory, doubles * 8, slots).fill(0);
     this.hasNulls = new Uint8Array(width);
     this.hasOddCells = new Uint8Array(width);
-    if (isReturned && spareText) [this.text, spareText] = [spareText, undefined];
+    if (isReturned && spareText) [this.text, this.textView, spareText] = [spareText, viewOf(spareText), undefined];
   }
 
   /** Leaves its memory to the thread's next builder. None of its batches may be in use. */
@@ -97,11 +100,14 @@ export class BatchBuilder {
     const larger = Buffer.allocUnsafe(Math.max(this.textEnd + bytes, this.text.length * 2));
     this.text.copy(larger, 0, 0, this.textEnd);
     this.text = larger;
+    this.textView = viewOf(larger);
   }
 
-  /** Takes back the nulls of a row that was begun and given up. */
-  forgetRow(): void {
-    for (let slot = this.rowCount; slot < this.nulls.length; slot += this.capacity) this.nulls[slot] = 0;
+  /** Takes back the nulls of rows that were begun and given up. */
+  forgetRows(count = 1): void {
+    const { nulls, hasNulls, capacity } = this;
+    for (let position = 0, first = this.rowCount; position < hasNulls.length; position++, first += capacity)
+      if (hasNulls[position]) for (let slot = first; slot < first + count; slot++) nulls[slot] = 0;
   }
 
   clear(): void {

@@ -1,3 +1,4 @@
+import { RecentTime } from "../../../table/recent-time.ts";
 import type { DateOrder } from "../../../table/scan-time.ts";
 import { NO_SUFFIX, type Suffix, suffixOf } from "../../../table/suffix.ts";
 import { Trait } from "../../../table/traits.ts";
@@ -20,20 +21,6 @@ export const Take = {
   EXAMINED_TEXT: 4,
 } as const;
 
-/** What the fast path needs to take neighbouring columns of numbers in one call. */
-interface NumberRuns {
-  /** For each column, the last of the neighbours from it on that hold numbers with the same decimal mark. */
-  ends: Int32Array;
-  /** For each column that starts a stretch of integers, the column past it. Otherwise 0. */
-  integerEnds: Int32Array;
-  /** For each column, how many of those to its left hold values. */
-  valuesBefore: Int32Array;
-}
-
-/** A call of their own pays from this many integers on. */
-const LEAST_INTEGER_RUN = 3;
-const NO_SMALL_INTEGER = Trait.FRACTION | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.WIDE;
-
 /** The plan of each column, in the flat arrays that the hot loops read. */
 export class ColumnTable {
   readonly width: number;
@@ -42,6 +29,8 @@ export class ColumnTable {
   readonly takes: Uint8Array;
   readonly marks: Uint8Array;
   readonly orders: DateOrder[] = [];
+  /** For each column of times. */
+  readonly recentTimes: (RecentTime | undefined)[] = [];
   readonly zones: (Zone | undefined)[] = [];
   /** The traits that teach nothing new about a column, and raise no doubt about their row. */
   readonly plainTraits: Int32Array;
@@ -55,9 +44,10 @@ export class ColumnTable {
   readonly keepsOdd: Uint8Array;
   /** The one of the `USUAL_CODES` that a column has had, or 0. */
   readonly suspects: Int32Array;
+  /** For how many more blocks of rows a column's numbers are taken to be too long for the quickest loop. */
+  readonly longBlocks: Uint8Array;
   /** For each column of quantities, what may follow its numbers in the file. Absent if there is no such column. */
   suffixes: (Suffix[] | undefined)[] | undefined;
-  private knownRuns: NumberRuns | undefined;
   private readonly layout: Layout;
   private readonly codePage: CodePage | undefined;
   private readonly headerLabels: Buffer[];
@@ -69,6 +59,7 @@ export class ColumnTable {
     this.takes = new Uint8Array(width);
     this.marks = new Uint8Array(width);
     this.keepsOdd = new Uint8Array(width);
+    this.longBlocks = new Uint8Array(width);
     this.suspects = new Int32Array(width);
     this.staysText = new Uint8Array(width);
     this.plainTraits = new Int32Array(width);
@@ -99,13 +90,13 @@ export class ColumnTable {
     if (declared && dataType === "INT32") plain &= ~(Trait.WIDE | Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
     if (declared && dataType === "INT64") plain &= ~(Trait.LONE_POINT | Trait.LONE_COMMA | Trait.FRACTION);
     if (declared && dataType === "FLOAT64") plain &= ~Trait.UNSAFE;
-    this.knownRuns = undefined;
     this.plainTraits[position] = plain;
     this.staysText[position] = Number(isSettledText);
     this.marks[position] = conversion.decimal.charCodeAt(0);
     this.orders[position] = conversion.dateOrder;
     if (dataType === "STRING") this.takes[position] = isSettledText && !isJudged ? Take.TEXT : Take.EXAMINED_TEXT;
     else this.takes[position] = dataType === "TIMESTAMP" ? Take.TIME : dataType === "BOOL" ? Take.BOOL : Take.NUMBER;
+    this.recentTimes[position] = dataType === "TIMESTAMP" ? new RecentTime(conversion.dateOrder) : undefined;
     if (this.suffixes) this.suffixes[position] = undefined;
     if (this.takes[position] !== Take.NUMBER || !(column.needsUnit || column.hasUnitsInCells)) return;
     // Only between quotes can a unit hold the delimiter, and the general reader knows where those stand.
@@ -118,29 +109,6 @@ export class ColumnTable {
   private asInFile(suffix: Suffix): Suffix {
     const bytes = this.codePage?.encode(Buffer.from(suffix.bytes).toString());
     return bytes ? suffixOf(new Uint8Array(bytes), suffix.unit, suffix.shift) : suffix;
-  }
-
-  get runs(): NumberRuns {
-    if (this.knownRuns) return this.knownRuns;
-    const { takes, marks, holdsValues, width } = this;
-    const ends = new Int32Array(width);
-    const valuesBefore = new Int32Array(width + 1);
-    const integerEnds = new Int32Array(width + 1);
-    for (let at = width - 1, end = width; at >= 0; at--) {
-      if (!this.holdsSmallIntegers(at)) end = at;
-      if (end - at >= LEAST_INTEGER_RUN) integerEnds[at] = end;
-      const isAlike = takes[at] === Take.NUMBER && takes[at + 1] === Take.NUMBER && marks[at] === marks[at + 1];
-      ends[at] = isAlike && integerEnds[at + 1] <= integerEnds[at] ? ends[at + 1] : at;
-    }
-    for (let at = 0; at < width; at++) valuesBefore[at + 1] = valuesBefore[at] + holdsValues[at];
-    this.knownRuns = { ends, integerEnds, valuesBefore };
-    return this.knownRuns;
-  }
-
-  /** Whether a column has had numbers, and only such as INT32 holds. Its type may be FLOAT64, to fit later files. */
-  private holdsSmallIntegers(position: number): boolean {
-    const isNumber = this.takes[position] === Take.NUMBER && !this.suffixes?.[position];
-    return isNumber && (this.plainTraits[position] & (Trait.NUMBER | NO_SMALL_INTEGER)) === Trait.NUMBER;
   }
 
   /** Whether the first filled cell of a row may begin a comment, or the header again. */

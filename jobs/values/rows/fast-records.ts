@@ -1,3 +1,4 @@
+import type { RecentTime } from "../../../table/recent-time.ts";
 import * as numberScanner from "../../../table/scan-number.ts";
 import { machineTraits, Trait } from "../../../table/traits.ts";
 import type { RecordPattern } from "../../formats/json/pattern.ts";
@@ -7,7 +8,7 @@ import { Take } from "./column-table.ts";
 import type { RowWriter } from "./row-writer.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
-const { NumberRun, scanNumbers, scannedTraits } = numberScanner;
+const { plainStyle, scanNumber, scannedTraits } = numberScanner;
 const { ENDS_PLAIN_TEXT, numberEnd } = tokens;
 const { NUMBER, TIME, BOOL, TEXT } = Take;
 const { ZONED, SUSPECT, BOOL: BOOL_TRAITS } = Trait;
@@ -16,7 +17,7 @@ const POINT = 46;
 const [NULL_WORD, TRUE_WORD, FALSE_START] = ["null", "true", "fals"].map((word) => Buffer.from(word).readInt32LE());
 /** The general reader notes more of such dates than their traits. */
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
-const ALONE = new NumberRun(-1, 0, new Int32Array(1));
+const JSON_STYLE = plainStyle(POINT);
 
 /**
  * The hot loop for JSON: takes the records that follow `pattern` straight into the batch. It leaves at the first that
@@ -29,7 +30,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
   const { bytes, view, end } = json;
   builder.reserveText(end - json.at);
   const { numbers, spans, rests, nulls, hasNulls, lines, text, capacity } = builder;
-  const { width, takes, plainTraits, orders, zones } = columns;
+  const { width, takes, plainTraits, recentTimes, zones } = columns;
   const { times } = cells;
   const firstRow = builder.rowCount;
   let row = firstRow;
@@ -56,8 +57,8 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         hasNulls[position] = 1;
         at += 4;
       } else if (take === NUMBER && columns.suffixes?.[position] === undefined) {
-        at = scanNumbers(view, start, POINT, numbers, slot, ALONE);
-        // `scanNumbers` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON.
+        at = scanNumber(view, start, JSON_STYLE, numbers, slot);
+        // `scanNumber` also takes `+1`, `.5`, `01.5` and `1.`, which are no JSON.
         if (at < 0 || numberEnd(bytes, start) !== at) break records;
         traits = machineTraits(scannedTraits[0]);
         if (traits & SUSPECT) traits = writer.values.vetted(traits, numbers[slot]);
@@ -69,7 +70,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
         traits = BOOL_TRAITS;
       } else if ((first & 255) !== QUOTE) break records;
       else if (take === TIME) {
-        at = times.scan(bytes, start + 1, end, orders[position], QUOTE);
+        at = (recentTimes[position] as RecentTime).scan(times, bytes, view, start + 1, end, QUOTE);
         traits = times.traits;
         if (at < 0 || bytes[at++] !== QUOTE || traits & DOUBTFUL_YEAR) break records;
         if (zones[position] !== undefined && !(traits & ZONED)) break records;
@@ -93,7 +94,7 @@ export function takePlainRecords(pattern: RecordPattern, writer: RowWriter): voi
   json.line = line;
   builder.rowCount = row;
   builder.textEnd = textEnd;
-  if (row < capacity) builder.forgetRow();
+  if (row < capacity) builder.forgetRows();
   if (row === firstRow || positions.length === width) return;
   const present = new Set(positions);
   for (let position = 0; position < width; position++) {

@@ -1,5 +1,4 @@
 import { clip, type Fault } from "../../../table/errors.ts";
-import { isDigit } from "../../../table/scan-clock.ts";
 import { Trait } from "../../../table/traits.ts";
 import type { CodePage } from "../../formats/delimited/code-page.ts";
 import { Cell, type Row } from "../../formats/row.ts";
@@ -30,12 +29,6 @@ import { Versions } from "./versions.ts";
 const SCRATCH_ROWS = 60;
 const NEW_COLUMN: ColumnPlan = { name: "", conversion: AS_TEXT, isDropped: true };
 const DOUBTFUL_YEAR = Trait.YEAR_EITHER_END | Trait.YEAR_USUALLY_LAST;
-
-function areFewDigits(bytes: Uint8Array, start: number, end: number): boolean {
-  let at = start;
-  while (at < end && isDigit(bytes[at])) at++;
-  return at === end && end - start < 10;
-}
 
 /** Writes rows of cells into a batch under a plan, and gathers the evidence that may overturn it. */
 export class RowWriter {
@@ -94,7 +87,7 @@ export class RowWriter {
   /** Writes the row if nothing in it is new. */
   tryWrite(row: Row): boolean {
     const written = this.writeCells(row, false);
-    if (!written) this.builder.forgetRow();
+    if (!written) this.builder.forgetRows();
     return written;
   }
 
@@ -114,7 +107,7 @@ export class RowWriter {
     this.stale ||= this.localTimes.needsAnotherPass;
     if (fault) {
       this.builder.rowCount--;
-      this.builder.forgetRow();
+      this.builder.forgetRows();
     }
     return fault;
   }
@@ -123,15 +116,24 @@ export class RowWriter {
   isPlainText(position: number, start: number, end: number): boolean {
     const { text } = this.builder;
     if (this.columns.takes[position] === Take.TEXT) return text[start] > 32 && !this.cells.isUserNull(text, start, end);
-    // Beside `007`, any short run of digits is one more name.
-    const isPadded = this.columns.plainTraits[position] & Trait.PADDED_DIGITS && this.cells.nullWords.size === 0;
-    if (isPadded && areFewDigits(text, start, end)) return true;
     const traits = this.values.readText(text, start, end, position, this.columns.plans[position]);
-    return traits !== 0 && this.isPlain(position, traits);
+    return traits !== 0 && this.isNoted(position, traits, this.cells.value[0]) && this.isPlain(position, traits);
+  }
+
+  /**
+   * Whether the evidence already has what is noted of such a cell besides its traits. The fast path leaves the first
+   * of each to the general reader, since a line that it has begun may turn out to be no row.
+   */
+  isNoted(position: number, traits: number, value: number): boolean {
+    if (traits & Trait.SUSPECT && this.columns.suspects[position] !== value) return false;
+    if (!(traits & DOUBTFUL_YEAR)) return true;
+    const seen = this.evidence.outerNumbers[position];
+    const { firstNumber, lastNumber } = this.cells.times;
+    return seen !== undefined && (seen[0] & (1 << firstNumber)) !== 0 && (seen[1] & (1 << lastNumber)) !== 0;
   }
 
   /** Notes the outer numbers of the date that was just scanned, since the one that varies is the day. */
-  noteOuterNumbers(position: number): void {
+  private noteOuterNumbers(position: number): void {
     const { outerNumbers } = this.evidence;
     const seen = outerNumbers[position] ?? [0, 0];
     const first = seen[0] | (1 << this.cells.times.firstNumber);

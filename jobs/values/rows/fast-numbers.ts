@@ -1,0 +1,157 @@
+import * as digitWords from "../../../table/digit-words.ts";
+import * as longIntegers from "../../../table/long-integers.ts";
+import * as numberScanner from "../../../table/scan-number.ts";
+import { Trait } from "../../../table/traits.ts";
+import * as fastValues from "./fast-values.ts";
+import { blockRows, MOST_BLOCK_ROWS, type RowBlock } from "./row-block.ts";
+
+// V8 folds a module's own constants into the code, but looks imports up at each use. `| 0` spares a sum its check for
+// overflow.
+const { copy, view, next } = blockRows;
+const { areDigits, digitCount, valueOfFour } = digitWords;
+const { longInteger, scanLongInteger } = longIntegers;
+const { plainStyle, scanNumber, scannedTraits } = numberScanner;
+const { endsCell, takeKnownCell } = fastValues;
+const { NUMBER, FRACTION, WIDE, POINT, COMMA, LONE_POINT, LONE_COMMA, SUSPECT } = Trait;
+const NUMERIC = NUMBER | Trait.CODE;
+const SPACE = 32;
+const QUOTE = 34;
+const COMMA_BYTE = 44;
+const MINUS = 45;
+const POINT_BYTE = 46;
+const ZERO = 48;
+/** So many digits always fit 32 bits. */
+const MOST_SHORT_DIGITS = 9;
+/** Each power of ten, and then its negative. */
+const DIVISORS = Float64Array.from({ length: 2 * MOST_SHORT_DIGITS }, (_, at) =>
+  Number(`${at & 1 ? "-" : ""}1e${at >> 1}`),
+);
+/** After a block of mostly longer numbers, so many more are taken to be alike. */
+const LONG_BLOCKS = 32;
+const MOSTLY = 0.75;
+const leftRows = new Int32Array(MOST_BLOCK_ROWS);
+const style = plainStyle(POINT_BYTE);
+
+/** Takes the opened cell of a column of numbers, whatever it holds. Returns where it ends, or -1. */
+function takeNumber(block: RowBlock, start: number, slot: number): number {
+  const { writer, position, closer } = block;
+  const { numbers, rests } = writer.builder;
+  const plain = writer.columns.plainTraits[position];
+  const mayBeLong = (plain & WIDE) !== 0 && rests.length > 0 && style.suffixes === undefined;
+  let end = mayBeLong ? scanLongInteger(view, start, block.cursor.limit) : -1;
+  let traits = 0;
+  if (end >= 0) {
+    numbers[slot] = longInteger[0];
+    rests[slot] = longInteger[1];
+    traits = longInteger[2] | 0;
+  } else {
+    const mark = writer.columns.marks[position];
+    const groupMark = POINT_BYTE + COMMA_BYTE - mark;
+    style.mark = mark === closer ? -1 : mark;
+    style.groupMark = groupMark === closer ? -1 : groupMark;
+    end = scanNumber(view, start, style, numbers, slot);
+    traits = scannedTraits[0];
+  }
+  if ((traits & SUSPECT || writer.values.codes.length > 0) && traits & NUMERIC)
+    traits = writer.values.vetted(traits, numbers[slot]);
+  return (traits & ~plain) === 0 && endsCell(end, closer) ? end : takeKnownCell(block, start, slot);
+}
+
+/**
+ * Takes the numbers that most files hold: up to nine digits, with no exponent, group mark or unit. They need only
+ * integer arithmetic and one division. It lists the other cells' rows in `leftRows`, and returns how many there are.
+ */
+function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: number, plainTraits: number): number {
+  // Within nested loops, V8 treats these as constants only if they are named beforehand.
+  const bytes = copy;
+  const words = view;
+  const starts = next;
+  const left = leftRows;
+  const divisors = DIVISORS;
+  const rowCount = block.rowCount | 0;
+  const firstSlot = block.firstSlot | 0;
+  const follower = block.follower | 0;
+  const mark = decimalMark | 0;
+  const takesIntegers = (plainTraits & NUMBER) !== 0;
+  const takesLone = takesIntegers && (plainTraits & (mark === POINT_BYTE ? LONE_POINT : LONE_COMMA)) !== 0;
+  const takesFractions = takesIntegers && (~plainTraits & (FRACTION | (mark === POINT_BYTE ? POINT : COMMA))) === 0;
+  let leftCount = 0;
+  for (let row = 0; row < rowCount; row++) {
+    // The row is listed first, and taken off the list again once its cell has passed every check.
+    left[leftCount] = row;
+    leftCount = (leftCount + 1) | 0;
+    let start = starts[row];
+    let byte = bytes[start];
+    for (; byte === SPACE; byte = bytes[start]) start = (start + 1) | 0;
+    const opener = byte;
+    if (opener === QUOTE) start = (start + 1) | 0;
+    // Signs of measured values are random, so a branch on them would be mispredicted half the time.
+    const isNegative = +(bytes[start] === MINUS);
+    const first = (start + isNegative) | 0;
+    let at = first;
+    let value = 0;
+    if (!takesLone && !takesFractions) {
+      // So are the lengths of integers, whereas readings mostly have the same number of digits before their mark.
+      const word = words.getInt32(first, true) ^ 0x30303030;
+      const count = digitCount(word);
+      value = valueOfFour(word << (32 - 8 * count)) | 0;
+      at = (first + count) | 0;
+    }
+    for (byte = bytes[at]; (byte - ZERO) >>> 0 < 10; byte = bytes[at]) {
+      value = (Math.imul(value, 10) + byte - ZERO) | 0;
+      at = (at + 1) | 0;
+    }
+    const whole = (at - first) | 0;
+    // The usual codes for no reading need a second look, as do `1.`, `007` and `-0` below.
+    if (whole === 0 || ((value === 999 || value === 9999) && isNegative === 1)) continue;
+    let decimals = 0;
+    if (byte === mark) {
+      at = (at + 1) | 0;
+      const word = words.getInt32(at, true) ^ 0x30303030;
+      if (areDigits(word)) {
+        value = (Math.imul(value, 10_000) + valueOfFour(word)) | 0;
+        at = (at + 4) | 0;
+      }
+      for (byte = bytes[at]; (byte - ZERO) >>> 0 < 10; byte = bytes[at]) {
+        value = (Math.imul(value, 10) + byte - ZERO) | 0;
+        at = (at + 1) | 0;
+      }
+      decimals = (at - first - whole - 1) | 0;
+      if (decimals === 3 && whole <= 3 && bytes[first] !== ZERO) {
+        if (!takesLone) continue;
+      } else if (decimals === 0 || !takesFractions) continue;
+    } else if (!takesIntegers || (bytes[first] === ZERO && at - start > 1)) continue;
+    if (opener === QUOTE) {
+      if (byte !== QUOTE) continue;
+      at = (at + 1) | 0;
+      byte = bytes[at];
+    }
+    if (byte !== follower || ((whole + decimals) | 0) > MOST_SHORT_DIGITS) continue;
+    into[(firstSlot + row) | 0] = value / divisors[(decimals << 1) | isNegative];
+    starts[row] = at + 1;
+    leftCount = (leftCount - 1) | 0;
+  }
+  return leftCount;
+}
+
+/** The fast path's loop for a column of numbers. */
+export function takeNumbers(block: RowBlock): void {
+  const { position, rowCount, firstSlot } = block;
+  const { builder, columns, values } = block.writer;
+  const mark = columns.marks[position];
+  style.suffixes = columns.suffixes?.[position];
+  style.delimiter = block.delimiter;
+  // The loop for short numbers does not look out for the codes of one file.
+  const mayBeShort = style.suffixes === undefined && values.codes.length === 0 && columns.longBlocks[position] === 0;
+  const leftCount = mayBeShort
+    ? takeShortNumbers(block, builder.numbers, mark === block.delimiter ? -1 : mark, columns.plainTraits[position])
+    : rowCount;
+  if (columns.longBlocks[position] > 0) columns.longBlocks[position]--;
+  else if (leftCount > 1 && leftCount >= rowCount * MOSTLY) columns.longBlocks[position] = LONG_BLOCKS;
+  for (let at = 0; at < leftCount; at++) {
+    const row = mayBeShort ? leftRows[at] : at;
+    if (row >= block.rowCount) return;
+    const start = block.open(row);
+    if (start >= 0) block.close(row, takeNumber(block, start, firstSlot + row));
+  }
+}
