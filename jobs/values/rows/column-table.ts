@@ -113,9 +113,8 @@ export class ColumnTable {
 
   /** Whether the first filled cell of a row may begin a comment, or the header again. */
   mayBeLabel(bytes: Uint8Array, start: number, end: number): boolean {
-    return (
-      bytes[start] === 35 ||
-      this.headerLabels.some((label) => label.length === end - start && (label[0] === bytes[start] || label[0] > 127))
-    );
+    for (const label of this.headerLabels)
+      if (label.length === end - start && (label[0] === bytes[start] || label[0] > 127)) return true;
+    return bytes[start] === 35;
   }
 }

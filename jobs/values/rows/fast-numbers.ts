@@ -30,31 +30,47 @@ const DIVISORS = Float64Array.from({ length: 2 * MOST_SHORT_DIGITS }, (_, at) =>
 const LONG_BLOCKS = 32;
 const MOSTLY = 0.75;
 const leftRows = new Int32Array(MOST_BLOCK_ROWS);
-const style = plainStyle(POINT_BYTE);
+const bareStyle = plainStyle(POINT_BYTE);
+const quotedStyle = plainStyle(POINT_BYTE);
 
-/** Takes the opened cell of a column of numbers, whatever it holds. Returns where it ends, or -1. */
-function takeNumber(block: RowBlock, start: number, slot: number): number {
-  const { writer, position, closer } = block;
+/** Outside quotes, the delimiter is no mark of a number. */
+function setStyle(style: numberScanner.NumberStyle, { writer, position, delimiter }: RowBlock, closer: number): void {
+  const mark = writer.columns.marks[position];
+  const groupMark = POINT_BYTE + COMMA_BYTE - mark;
+  style.mark = mark === closer ? -1 : mark;
+  style.groupMark = groupMark === closer ? -1 : groupMark;
+  style.suffixes = writer.columns.suffixes?.[position];
+  style.delimiter = delimiter;
+}
+
+/** Takes the cells of the first `count` of `leftRows`, whatever they hold. */
+function takeAnyNumbers(block: RowBlock, count: number): void {
+  const { writer, position, firstSlot } = block;
   const { numbers, rests } = writer.builder;
   const plain = writer.columns.plainTraits[position];
-  const mayBeLong = (plain & WIDE) !== 0 && rests.length > 0 && style.suffixes === undefined;
-  let end = mayBeLong ? scanLongInteger(view, start, block.cursor.limit) : -1;
-  let traits = 0;
-  if (end >= 0) {
-    numbers[slot] = longInteger[0];
-    rests[slot] = longInteger[1];
-    traits = longInteger[2] | 0;
-  } else {
-    const mark = writer.columns.marks[position];
-    const groupMark = POINT_BYTE + COMMA_BYTE - mark;
-    style.mark = mark === closer ? -1 : mark;
-    style.groupMark = groupMark === closer ? -1 : groupMark;
-    end = scanNumber(view, start, style, numbers, slot);
-    traits = scannedTraits[0];
+  setStyle(bareStyle, block, block.delimiter);
+  setStyle(quotedStyle, block, QUOTE);
+  const hasCodes = writer.values.codes.length > 0;
+  const mayBeLong = (plain & WIDE) !== 0 && rests.length > 0 && bareStyle.suffixes === undefined;
+  for (let at = 0; at < count && leftRows[at] < block.rowCount; at++) {
+    const row = leftRows[at];
+    const start = block.open(row);
+    if (start < 0) continue;
+    const { closer } = block;
+    const slot = (firstSlot + row) | 0;
+    let end = mayBeLong ? scanLongInteger(view, start) : -1;
+    let traits = 0;
+    if (endsCell(end, closer)) {
+      numbers[slot] = longInteger[0];
+      rests[slot] = longInteger[1];
+      traits = longInteger[2] | 0;
+    } else {
+      end = scanNumber(view, start, closer === QUOTE ? quotedStyle : bareStyle, numbers, slot);
+      traits = scannedTraits[0];
+    }
+    if ((hasCodes || traits & SUSPECT) && traits & NUMERIC) traits = writer.values.vetted(traits, numbers[slot]);
+    block.close(row, (traits & ~plain) === 0 && endsCell(end, closer) ? end : takeKnownCell(block, start, slot));
   }
-  if ((traits & SUSPECT || writer.values.codes.length > 0) && traits & NUMERIC)
-    traits = writer.values.vetted(traits, numbers[slot]);
-  return (traits & ~plain) === 0 && endsCell(end, closer) ? end : takeKnownCell(block, start, slot);
 }
 
 /**
@@ -134,24 +150,20 @@ function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: numb
   return leftCount;
 }
 
-/** The fast path's loop for a column of numbers. */
+/** The fast path for a column of numbers. */
 export function takeNumbers(block: RowBlock): void {
-  const { position, rowCount, firstSlot } = block;
+  const { position, rowCount } = block;
   const { builder, columns, values } = block.writer;
-  const mark = columns.marks[position];
-  style.suffixes = columns.suffixes?.[position];
-  style.delimiter = block.delimiter;
+  const { longBlocks, marks, plainTraits, suffixes } = columns;
+  let leftCount = rowCount;
   // The loop for short numbers does not look out for the codes of one file.
-  const mayBeShort = style.suffixes === undefined && values.codes.length === 0 && columns.longBlocks[position] === 0;
-  const leftCount = mayBeShort
-    ? takeShortNumbers(block, builder.numbers, mark === block.delimiter ? -1 : mark, columns.plainTraits[position])
-    : rowCount;
-  if (columns.longBlocks[position] > 0) columns.longBlocks[position]--;
-  else if (leftCount > 1 && leftCount >= rowCount * MOSTLY) columns.longBlocks[position] = LONG_BLOCKS;
-  for (let at = 0; at < leftCount; at++) {
-    const row = mayBeShort ? leftRows[at] : at;
-    if (row >= block.rowCount) return;
-    const start = block.open(row);
-    if (start >= 0) block.close(row, takeNumber(block, start, firstSlot + row));
+  if (longBlocks[position] > 0 || suffixes?.[position] !== undefined || values.codes.length > 0) {
+    if (longBlocks[position] > 0) longBlocks[position]--;
+    for (let row = 0; row < rowCount; row++) leftRows[row] = row;
+  } else {
+    const mark = marks[position] === block.delimiter ? -1 : marks[position];
+    leftCount = takeShortNumbers(block, builder.numbers, mark, plainTraits[position]);
+    if (leftCount > 1 && leftCount >= rowCount * MOSTLY) longBlocks[position] = LONG_BLOCKS;
   }
+  if (leftCount > 0) takeAnyNumbers(block, leftCount);
 }
