@@ -1,47 +1,9 @@
-import { gatherText } from "./gather-text.ts";
-import type { DataType, Field } from "./schema.ts";
+import { codedOf, spansOf } from "./deferred-text.ts";
+import { takeText } from "./gather-text.ts";
+import type { DataType } from "./schema.ts";
+import type { Batch, FixedVector, StringVector, Value, Vector } from "./vector.ts";
 
-interface Masked {
-  /** One byte per row, not zero where the row is null. Absent when no row is. What `values` holds there is undefined. */
-  nulls?: Uint8Array;
-}
-
-export interface StringVector extends Masked {
-  dataType: "STRING";
-  /** Valid UTF-8. Row `i` is `bytes[offsets[i] .. offsets[i + 1]]`. */
-  bytes: Uint8Array;
-  offsets: Int32Array;
-}
-
-export type FixedVector = Masked &
-  (
-    | { dataType: "BOOL"; values: Uint8Array }
-    | { dataType: "INT32"; values: Int32Array }
-    | { dataType: "INT64"; values: BigInt64Array }
-    | { dataType: "FLOAT32"; values: Float32Array }
-    | { dataType: "FLOAT64"; values: Float64Array }
-    | { dataType: "TIMESTAMP"; values: Float64Array }
-  );
-
-/** The values of one column in one batch. Its arrays are exactly as long as the batch. */
-export type Vector = FixedVector | StringVector;
-
-/** One cell: BOOL as boolean, INT64 as bigint, TIMESTAMP as milliseconds since 1970 UTC. */
-export type Value = boolean | number | bigint | string | null;
-
-/** Some rows, column by column. Nobody changes a batch once it is handed on. */
-export interface Batch {
-  rowCount: number;
-  vectors: Vector[];
-  /** The line of the file that each row came from, where that is known. */
-  lines?: Float64Array;
-}
-
-/** A table in motion: what a format yields and what a step maps. It can be read once. */
-export interface TableStream {
-  schema: Field[];
-  batches: AsyncIterable<Batch>;
-}
+export type { Batch, FixedVector, StringVector, TableStream, Value, Vector } from "./vector.ts";
 
 const ARRAY_TYPES = {
   BOOL: Uint8Array,
@@ -200,15 +162,7 @@ export function takeVector(vector: Vector, rows: Int32Array): Vector {
     gather(vector.values, rows, taken.values);
     return { ...taken, nulls };
   }
-  const { bytes: source, offsets: from } = vector;
-  const offsets = new Int32Array(rows.length + 1);
-  const starts = new Int32Array(rows.length);
-  for (let at = 0, end = 0; at < rows.length; at++) {
-    starts[at] = from[rows[at]];
-    end += from[rows[at] + 1] - starts[at];
-    offsets[at + 1] = end;
-  }
-  return { dataType: "STRING", bytes: gatherText(source, starts, offsets), offsets, nulls };
+  return { ...takeText(vector, rows), nulls };
 }
 
 export function takeBatch({ vectors, lines }: Batch, rows: Int32Array): Batch {
@@ -265,88 +219,6 @@ export function joinBatches(batches: readonly Batch[]): Batch {
     vectors: batches[0].vectors.map((_, at) => concatVectors(batches.map(({ vectors }) => vectors[at]))),
     lines: lines[0] && (concatVectors(lines as Vector[]) as { values: Float64Array }).values,
   };
-}
-
-/** Text as positions in a dictionary. */
-export interface Coded {
-  dictionary: StringVector;
-  codes: Int32Array;
-}
-
-/** Where a column's texts are. Row `i` is `bytes[bounds[i * stride] .. bounds[i * stride + 1]]`, unless it is null. */
-export interface Spans {
-  bytes: Uint8Array;
-  bounds: Int32Array;
-  stride: 1 | 2;
-  length: number;
-}
-
-/** What a vector holds whose text is put end to end only if it is asked for, which the writer of segments does not do. */
-interface Deferred {
-  coded?: Coded;
-  spans?: Spans;
-  text?: StringVector;
-}
-
-type DeferredVector = StringVector & { deferred: Deferred };
-
-function joinSpans({ bytes, bounds, length }: Spans, nulls: Uint8Array | undefined): StringVector {
-  const offsets = new Int32Array(length + 1);
-  const starts = new Int32Array(length);
-  for (let row = 0, end = 0; row < length; row++) {
-    starts[row] = bounds[row * 2];
-    if (nulls === undefined || nulls[row] === 0) end += bounds[row * 2 + 1] - starts[row];
-    offsets[row + 1] = end;
-  }
-  return { dataType: "STRING", bytes: gatherText(bytes, starts, offsets), offsets };
-}
-
-function spelledOut({ deferred, nulls }: DeferredVector): StringVector {
-  const { coded, spans } = deferred;
-  deferred.text ??= coded
-    ? (takeVector(coded.dictionary, coded.codes) as StringVector)
-    : joinSpans(spans as Spans, nulls);
-  return deferred.text;
-}
-
-/** A copy made with `...` gets the text and not its source, so whoever changes it cannot leave stale codes behind. */
-const DEFERRED_FIELDS: PropertyDescriptorMap & ThisType<DeferredVector> = {
-  bytes: {
-    enumerable: true,
-    get() {
-      return spelledOut(this).bytes;
-    },
-  },
-  offsets: {
-    enumerable: true,
-    get() {
-      return spelledOut(this).offsets;
-    },
-  },
-};
-
-function deferredVector(deferred: Deferred, nulls: Uint8Array | undefined): StringVector {
-  const fields = { deferred: { value: deferred }, ...DEFERRED_FIELDS };
-  return Object.defineProperties({ dataType: "STRING", nulls }, fields) as StringVector;
-}
-
-/** Like `takeVector`, for a few texts that many rows repeat. */
-export function takeFromDictionary(dictionary: StringVector, codes: Int32Array, nulls?: Uint8Array): StringVector {
-  return deferredVector({ coded: { dictionary, codes } }, nulls);
-}
-
-/** Texts that lie among others in `bytes`, given by a start and an end for each row. It shares their memory. */
-export function takeSpans(bytes: Uint8Array, bounds: Int32Array, nulls?: Uint8Array): StringVector {
-  return deferredVector({ spans: { bytes, bounds, stride: 2, length: bounds.length / 2 } }, nulls);
-}
-
-export function codedOf(vector: Vector): Coded | undefined {
-  return (vector as Partial<DeferredVector>).deferred?.coded;
-}
-
-export function spansOf(vector: StringVector): Spans {
-  const spans = (vector as Partial<DeferredVector>).deferred?.spans;
-  return spans ?? { bytes: vector.bytes, bounds: vector.offsets, stride: 1, length: vector.offsets.length - 1 };
 }
 
 /** The same rows in batches of at least this many bytes, but for the last. */

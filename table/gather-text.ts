@@ -1,3 +1,5 @@
+import type { StringVector } from "./vector.ts";
+
 const WORD_BYTES = 4;
 
 /** Puts pieces of `source` end to end. Piece `i` starts at `starts[i]`, and goes to `offsets[i]` up to the next offset. */
@@ -17,4 +19,17 @@ export function gatherText(source: Uint8Array, starts: Int32Array, offsets: Int3
     while (out < end) bytes[out++] = source[at++];
   }
   return bytes.subarray(0, length);
+}
+
+/** The texts of the given rows, in the given order, with no null mask. */
+export function takeText(vector: StringVector, rows: Int32Array): StringVector {
+  const { bytes: source, offsets: from } = vector;
+  const offsets = new Int32Array(rows.length + 1);
+  const starts = new Int32Array(rows.length);
+  for (let at = 0, end = 0; at < rows.length; at++) {
+    starts[at] = from[rows[at]];
+    end += from[rows[at] + 1] - starts[at];
+    offsets[at + 1] = end;
+  }
+  return { dataType: "STRING", bytes: gatherText(source, starts, offsets), offsets };
 }

@@ -1,5 +1,6 @@
 // Words that stand for no value, such as `N/A`.
-import { isNull, type Spans, type StringVector, spansOf } from "./batch.ts";
+import { isNull, type StringVector } from "./batch.ts";
+import { type Spans, spansOf } from "./deferred-text.ts";
 
 const NULL_WORDS =
   /^(?:n\/?a|n\.a\.|<na>|null|nil|none|nat|\\n|[-–—−]+|#(?:n\/a|div\/0!|value!|ref!?|name\?|num!|null!|spill!|calc!|nv|wert!|zahl!|bezug!))$/i;

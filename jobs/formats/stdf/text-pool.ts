@@ -1,4 +1,5 @@
-import { takeFromDictionary, type Vector } from "../../../table/batch.ts";
+import type { Vector } from "../../../table/batch.ts";
+import { takeFromDictionary } from "../../../table/deferred-text.ts";
 import { grown } from "../typed-arrays.ts";
 
 /** The code that stands for null. */

@@ -1,4 +1,5 @@
-import { type StringVector, sparseStrings, takeSpans, type Vector } from "../../../table/batch.ts";
+import { type StringVector, sparseStrings, type Vector } from "../../../table/batch.ts";
+import { takeSpans } from "../../../table/deferred-text.ts";
 import type { DataType } from "../../../table/schema.ts";
 import { viewOf } from "../../formats/byte-window.ts";
 
@@ -8,6 +9,7 @@ export const NULL_WORD = 2;
 export const ODD = 3;
 
 const MOST_TEXT_BYTES = 1 << 24;
+const SIGN_BIT = 1 << 31;
 const TWO_TO_32 = 2 ** 32;
 
 // Fresh memory must be zeroed and paged in, and the collector frees it late, so each thread keeps one builder's.
@@ -22,14 +24,14 @@ function takeMemory(bytes: number, isReturned: boolean): ArrayBufferLike {
 }
 
 // A typed array's own constructor converts several times more slowly than these loops.
-function integersOf(values: Float64Array): Int32Array {
-  const integers = new Int32Array(values.length);
+function integersOf(values: Float64Array, memory: ArrayBuffer): Int32Array {
+  const integers = new Int32Array(memory, 0, values.length);
   for (let row = 0; row < values.length; row++) integers[row] = values[row];
   return integers;
 }
 
-function flagsOf(values: Float64Array): Uint8Array {
-  const flags = new Uint8Array(values.length);
+function flagsOf(values: Float64Array, memory: ArrayBuffer): Uint8Array {
+  const flags = new Uint8Array(memory, 0, values.length);
   for (let row = 0; row < values.length; row++) flags[row] = values[row];
   return flags;
 }
@@ -66,6 +68,11 @@ export class BatchBuilder {
   rowCount = 0;
   /** Its rows have been handed on. */
   isSpent = false;
+  /** What `borrow` has lent, of which the first `lentCount` are in use. */
+  private readonly lent: ArrayBuffer[] = [];
+  private lentCount = 0;
+  /** By position: numbers that have been read from the batch's text. */
+  private readNumbers: (Float64Array | undefined)[] = [];
 
   /** `isReturned` promises a call of `release`. */
   constructor(width: number, rows: number, needsRests: boolean, isReturned: boolean) {
@@ -119,6 +126,14 @@ export class BatchBuilder {
     this.rowCount = 0;
     this.textEnd = 0;
     this.isSpent = false;
+    this.lentCount = 0;
+    this.readNumbers = [];
+  }
+
+  /** Memory with any content, until the builder is cleared. New memory for each batch would set off full collections. */
+  borrow(bytes: number): ArrayBuffer {
+    if ((this.lent[this.lentCount]?.byteLength ?? -1) < bytes) this.lent[this.lentCount] = new ArrayBuffer(bytes);
+    return this.lent[this.lentCount++];
   }
 
   /** Copies a cell's text into the batch. */
@@ -152,7 +167,12 @@ export class BatchBuilder {
     const slots = this.numbers.subarray(first, position * this.capacity + to);
     if (!areText && !this.hasNulls[position]) return slots;
     const { nulls, spans, text } = this;
-    const numbers = new Float64Array(slots.length);
+    const isWhole = areText && slots.length === this.rowCount;
+    if (isWhole && this.readNumbers[position]?.length === slots.length) return this.readNumbers[position];
+    const numbers = isWhole
+      ? new Float64Array(this.borrow(slots.length * 8), 0, slots.length)
+      : new Float64Array(slots.length);
+    if (isWhole) this.readNumbers[position] = numbers;
     for (let row = 0, slot = first; row < numbers.length; row++, slot++) {
       if (nulls[slot] !== 0) numbers[row] = Number.NaN;
       else numbers[row] = areText ? numberIn(text, spans[slot * 2], spans[slot * 2 + 1]) : slots[row];
@@ -162,10 +182,11 @@ export class BatchBuilder {
 
   /** Whether a column of integers has a `-0`. */
   hasNegativeZero(position: number): boolean {
-    const from = position * this.capacity;
-    const { numbers } = this;
-    for (let slot = from; slot < from + this.rowCount; slot++) if (Object.is(numbers[slot], -0)) return true;
-    return false;
+    // The high word of `-0` is the sign bit alone. The array's own search for it is quicker than a loop.
+    const words = this.spans.subarray(position * this.capacity * 2, (position * this.capacity + this.rowCount) * 2);
+    let at = words.indexOf(SIGN_BIT);
+    while (at >= 0 && at % 2 === 0) at = words.indexOf(SIGN_BIT, at + 1);
+    return at >= 0;
   }
 
   /** Like the vectors below, it may share the builder's memory, and is valid until that is cleared. */
@@ -175,8 +196,8 @@ export class BatchBuilder {
     const nulls = this.nullsOf(position);
     if (dataType === "STRING")
       return takeSpans(this.text, this.spans.subarray(from * 2, (from + this.rowCount) * 2), nulls);
-    if (dataType === "BOOL") return { dataType, values: flagsOf(values), nulls };
-    if (dataType === "INT32") return { dataType, values: integersOf(values), nulls };
+    if (dataType === "BOOL") return { dataType, values: flagsOf(values, this.borrow(values.length)), nulls };
+    if (dataType === "INT32") return { dataType, values: integersOf(values, this.borrow(values.length * 4)), nulls };
     if (dataType === "INT64") return { dataType, values: this.longsOf(values, from), nulls };
     return { dataType: dataType === "TIMESTAMP" ? dataType : "FLOAT64", values, nulls };
   }
@@ -185,7 +206,7 @@ export class BatchBuilder {
     const rests = this.rests.subarray(position * this.capacity, position * this.capacity + this.rowCount);
     const nulls = this.nullsOf(position);
     return dataType === "INT32"
-      ? { dataType, values: integersOf(rests), nulls }
+      ? { dataType, values: integersOf(rests, this.borrow(rests.length * 4)), nulls }
       : { dataType: "FLOAT64", values: rests, nulls };
   }
 
@@ -203,7 +224,7 @@ export class BatchBuilder {
   }
 
   private longsOf(values: Float64Array, from: number): BigInt64Array {
-    const halves = new Int32Array(values.length * 2);
+    const halves = new Int32Array(this.borrow(values.length * 8));
     const { rests } = this;
     for (let row = 0; row < values.length; row++) {
       const value = values[row];
@@ -212,6 +233,6 @@ export class BatchBuilder {
       halves[row * 2] = low;
       halves[row * 2 + 1] = high + Math.floor(low / TWO_TO_32);
     }
-    return new BigInt64Array(halves.buffer);
+    return new BigInt64Array(halves.buffer, 0, values.length);
   }
 }

@@ -74,7 +74,7 @@ export class BatchMaker {
       const zone = localTimes.zones[position];
       return zone ? numbers.map((time) => zone.toWall(time)) : numbers;
     };
-    const values = new Float64Array(builder.rowCount);
+    const values = new Float64Array(builder.borrow(builder.rowCount * 8), 0, builder.rowCount).fill(0);
     DERIVATIONS[rule].compute(recipe, { builder, firstRow: this.firstRow + this.rowCount, numbersOf }, values);
     localTimes.placeDerived(at, values, builder.lines);
     return { dataType, ...withNullsForNaN(values) };

@@ -158,9 +158,10 @@ export class Examiner {
 
   /** Where a suspect is among the other values, as in noise around zero, the first few rows show it. */
   private measure(builder: BatchBuilder, column: ColumnPlan, position: number, from: number, suspect: number): void {
-    for (let row = from; row < builder.rowCount; row += MEASURED_ROWS) {
+    const step = column.isWatched ? builder.rowCount : MEASURED_ROWS;
+    for (let row = from; row < builder.rowCount; row += step) {
       if (!column.isWatched && (suspect === 0 || !liesFarOff(suspect, this.evidence.ranges[position]))) return;
-      const end = Math.min(builder.rowCount, row + MEASURED_ROWS);
+      const end = Math.min(builder.rowCount, row + step);
       this.measureRows(
         builder,
         position,
