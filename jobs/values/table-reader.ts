@@ -1,13 +1,13 @@
 import type { Batch } from "../../table/batch.ts";
-import { clip, counted, type Fault } from "../../table/errors.ts";
+import type { Fault } from "../../table/errors.ts";
 import type { GridPart, Position, RowCursor, TextLines } from "../formats/format.ts";
 import type { Row } from "../formats/row.ts";
 import type { Rest } from "../layout/layout.ts";
-import { type Cells, isValue, Look, styleOf } from "../layout/line.ts";
-import { currentCells, isBlank } from "../layout/line-source.ts";
-import { fitOf, hasOneOddCell, isRowLabel, kindOf, sift } from "../layout/sieve.ts";
+import type { Cells } from "../layout/line.ts";
+import { currentCells } from "../layout/line-source.ts";
 import { CellReader } from "./cell-reader.ts";
-import { type Evidence, LINES_KEPT, NOTES_KEPT } from "./evidence.ts";
+import type { Evidence } from "./evidence.ts";
+import { excessOf, kindOfRow, OddLines, textOf } from "./odd-lines.ts";
 import type { Plan } from "./plan.ts";
 import { isShort } from "./rows/accept-row.ts";
 import { BatchMaker, type LateTexts } from "./rows/batch-maker.ts";
@@ -65,7 +65,6 @@ const MOST_BATCH_ROWS = 1 << 16;
 const FIRST_GRID_BATCH_ROWS = 4_000;
 const PROBE_BATCH_ROWS = 60;
 const MOST_SKIPPED_ROWS = 64;
-const LABELS_COMPARED = 200;
 
 /** Reads the rows of one range under a plan: plain ones by the fast path, the others one by one. */
 export class TableReader {
@@ -79,6 +78,7 @@ export class TableReader {
   private readonly localTimes: LocalTimes;
   private readonly writer: RowWriter;
   private readonly fastRows: FastRows;
+  private readonly oddLines: OddLines;
   private readonly maker: BatchMaker;
   private readonly spans: SpanWalker;
   private readonly mostRows: number;
@@ -129,6 +129,7 @@ export class TableReader {
       cursor.lines?.codePage,
     );
     this.fastRows = new FastRows(this.writer);
+    this.oddLines = new OddLines(this.writer, source.file?.growing ?? false);
     // Rows are counted only where the table is one range, so a later start is that of a file which has grown.
     const rowsBefore = range.start.line > plan.layout.start.line ? plan.evidence.rowCount : 0;
     this.maker = new BatchMaker(plan, localTimes, rowsBefore);
@@ -230,7 +231,7 @@ export class TableReader {
       const { line = 0 } = this.cursor.lines ?? {};
       if (line > this.nextLine)
         this.writer.evidence.otherLines.push({ from: this.nextLine, to: line - 1, role: "blank" });
-      if (this.mayEndInSummary()) this.stop(true, true);
+      if (!this.options.isProbe && this.oddLines.mayEndInSummary()) this.stop(true, true);
       this.isDone = true;
     }
     this.hasFailed = false;
@@ -288,39 +289,6 @@ export class TableReader {
     this.isDone = true;
   }
 
-  /** Where rows begin with words, the fast path takes a summary for a row. So the last row's label is looked at. */
-  private mayEndInSummary(): boolean {
-    const { guess, looks } = this.plan.layout;
-    const position = looks.findIndex((look) => look !== Look.EMPTY);
-    if (!guess || looks[position] !== Look.WORD || this.options.isProbe || !looks.includes(Look.NUMBER)) return false;
-    const label = this.writer.builder.rowCount > 0 ? this.labelAbove(position, 0) : "";
-    return !isRowLabel(label, guess.labelStyles, () => this.standsAbove(label, position, 1));
-  }
-
-  /** Whether a line is a row though its only value is odd, as `SN7,leak,OL` is. That spares the part a survey. */
-  private isOddRow(cells: Cells): boolean {
-    const { layout } = this.plan;
-    const label = cells.texts[cells.first];
-    if (!layout.guess || !hasOneOddCell(cells, layout)) return false;
-    const recurs = (): boolean => this.standsAbove(label, cells.first, 0);
-    // The header of a further block may begin with `Plate2`, above rows that begin with `A1`.
-    const isLikeHeader = layout.headerKeys.some((key) => styleOf(key.split(" ", 1)[0]) === styleOf(label));
-    return isRowLabel(label, layout.guess.labelStyles, recurs) && (!isLikeHeader || recurs());
-  }
-
-  /** The text at `position` of the row that stands `back` rows above the batch's last. */
-  private labelAbove(position: number, back: number): string {
-    const { rowCount, capacity, nulls, spans, text } = this.writer.builder;
-    const slot = position * capacity + rowCount - 1 - back;
-    return nulls[slot] ? "" : text.toString("utf8", spans[slot * 2], spans[slot * 2 + 1]);
-  }
-
-  private standsAbove(label: string, position: number, skipped: number): boolean {
-    const most = Math.min(this.writer.builder.rowCount, LABELS_COMPARED);
-    for (let back = skipped; back < most; back++) if (this.labelAbove(position, back) === label) return true;
-    return false;
-  }
-
   /** Lets the fast path take what it can. Returns whether that has filled the batch, or reached `stopOffset`. */
   private tookPlainRows(stopOffset: number): boolean {
     const { cursor, writer, plan } = this;
@@ -358,52 +326,18 @@ export class TableReader {
     const isForeign = !isOwn && kind !== undefined;
     if (!isForeign && !(isCalm && !this.spans.span?.positions && writer.tryWrite(this.joined(row)))) {
       if (layout.isRecords) this.writeData(undefined);
-      else if (!this.readOddLine(afterBlank)) return;
+      else if (!this.readOddLine()) return;
     }
     this.nextLine = cursor.lines?.line ?? row.line + 1;
     this.nextOffset = cursor.lines?.offset ?? 0;
   }
 
   /** Returns false for a line that is blank, or that a guessed layout cannot account for. */
-  private readOddLine(afterBlank: boolean): boolean {
-    const { cursor, writer } = this;
-    const { evidence } = writer;
-    const { layout } = this.plan;
-    const { line, torn } = cursor.row;
-    const text = cursor.lines?.rowText();
-    const cells = currentCells(cursor, writer.cells, text);
-    if (torn !== undefined && this.setsAside(torn, cells, text ?? "")) return true;
-    if (isBlank(cells, text)) return false;
-    if (layout.kind && kindOf(cells, layout.kind.byIndent) !== layout.kind.key) return true;
-    const role = sift(cells, layout, afterBlank) ?? (!afterBlank && this.isOddRow(cells) ? "row" : undefined);
-    // Above a header that comes again, rows that begin with words may be summaries.
-    if (layout.guess && (!role || (role === "names" && layout.looks[cells.first] === Look.WORD))) {
-      this.stop(fitOf(cells, layout.looks).fits > 0);
-      return false;
-    }
-    const { otherLines } = evidence;
-    if (afterBlank && otherLines.length < LINES_KEPT)
-      otherLines.push({ from: this.nextLine, to: line - 1, role: "blank" });
-    if (role === "names") count(evidence.repeatedHeaders, line);
-    else if (role !== "note") this.writeData(cells);
-    else if (evidence.noteCount++ < NOTES_KEPT) evidence.notes.push({ line, text: clip(textOf(cells, text), 200) });
-    if (role && role !== "row" && otherLines.length < LINES_KEPT) otherLines.push({ from: line, to: line, role });
-    return true;
-  }
-
-  /**
-   * Sets aside what stands before a line's hole. What follows the hole may have lost its beginning too, so it counts
-   * only if it shows that it is whole. Returns true if nothing of the line is left to read.
-   */
-  private setsAside(torn: string, cells: Cells, text: string): boolean {
-    const { layout } = this.plan;
-    const isFull = cells.texts.length === layout.usualCount && cells.looks[0] === layout.looks[0];
-    const isPadded = torn === "" && !this.source.file?.growing;
-    const isWhole = isFull && (isPadded || (cells.looks[0] === Look.TIME && /\d{4}/.test(cells.texts[0])));
-    const isKept = isWhole || sift(cells, layout, false) === "names";
-    const lost = isKept ? torn : text.replace(/\0+/g, " ").trim();
-    if (lost !== "") this.writer.evidence.tornLines.push({ line: this.cursor.row.line, text: lost, keepsRow: isKept });
-    return !isKept;
+  private readOddLine(): boolean {
+    const verdict = this.oddLines.judge(this.cursor, this.nextLine);
+    if (verdict.is === "data") this.writeData(verdict.cells);
+    else if (verdict.is === "end") this.stop(verdict.needsSums);
+    return verdict.is === "data" || verdict.is === "other";
   }
 
   private joined(row: Row): Row {
@@ -415,45 +349,10 @@ export class TableReader {
     const { cellLimit = Infinity, usualCount, dialect } = this.plan.layout;
     const limit = (dialect && spans.span?.positions?.length) ?? cellLimit;
     const row = spans.inColumns(cursor.row, usualCount);
-    const fault =
-      cells && cells.extent > limit && !isRemark(cells, limit, this.plan.layout.looks[limit - 1])
-        ? tooManyCells(cells, limit)
-        : writer.write(this.joined(row));
+    const fault = (cells && excessOf(cells, limit, this.plan.layout)) ?? writer.write(this.joined(row));
     if (fault) {
       const text = textOf(cells ?? currentCells(cursor, writer.cells), cursor.lines?.rowText());
       this.options.onBadRow({ ...fault, line: row.line, text });
     } else if (isShort(writer, row.count)) count(writer.evidence.shortRows, row.line);
   }
-}
-
-/** Which kind of record a line is, with no other cell decoded. Undefined if it is blank. */
-function kindOfRow(row: Row, reader: CellReader, byIndent: boolean): string | undefined {
-  const texts: string[] = [];
-  for (let first = 0; first < row.count; first++) {
-    texts.push(reader.text(row, first).trim());
-    if (texts[first] !== "") return kindOf({ texts, first }, byIndent);
-  }
-  return undefined;
-}
-
-/** Words past a last column of values cannot have come of a stray separator. They get a column with no name. */
-function isRemark({ looks, extent }: Cells, limit: number, lastColumn: number): boolean {
-  return (
-    isValue(lastColumn) &&
-    isValue(looks[limit - 1]) &&
-    !looks.slice(limit, extent).some(isValue) &&
-    !looks.slice(1, limit).includes(Look.WORD)
-  );
-}
-
-function textOf({ texts, extent }: Cells, text: string | undefined): string {
-  return text ?? texts.slice(0, extent).join(", ");
-}
-
-function tooManyCells({ extent, texts }: Cells, limit: number): Fault {
-  return {
-    value: texts[extent - 1],
-    problem: `has no column: the row has ${counted(extent, "cell")}, and the header has ${limit}`,
-    fix: "Put quotes around cells that hold the separator, or name the column.",
-  };
 }
