@@ -13,7 +13,7 @@ const { suffixAt, traitsWithUnit } = suffixMatcher;
 const lastTraits = new Int32Array(new ArrayBuffer(4));
 
 /** "-9.9" as four bytes. */
-const MINUS_NINE_POINT_NINE = 0x392e392d;
+export const MINUS_NINE_POINT_NINE = 0x392e392d;
 const EXACT_DIGITS = 15;
 /** Below this, four more digits leave an integer that a double holds. */
 const ROOM_FOR_FOUR_DIGITS = 9e11;

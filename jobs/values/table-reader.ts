@@ -60,11 +60,13 @@ export interface ReaderOptions {
 /** Thrown at the end of batches whose plan the evidence has overturned. */
 export class PlanChanged extends Error {}
 
-const BUFFER_BYTES = 1 << 18;
 const MOST_BATCH_ROWS = 1 << 16;
 const FIRST_GRID_BATCH_ROWS = 4_000;
 const PROBE_BATCH_ROWS = 60;
 const MOST_SKIPPED_ROWS = 64;
+
+/** The fast path takes a column of the buffer's rows at a time, so even a wide table needs some dozens of them there. */
+const bufferBytesFor = ({ columns }: Plan): number => Math.min(1 << 21, Math.max(1 << 18, columns.length * 256));
 
 /** Reads the rows of one range under a plan: plain ones by the fast path, the others one by one. */
 export class TableReader {
@@ -147,7 +149,7 @@ export class TableReader {
           range.stop?.offset,
           range.start.offset > plan.layout.start.offset || range.stop ? (plan.evidence.names ?? names) : [],
         )
-      : source.open(range.start, dialect, BUFFER_BYTES));
+      : source.open(range.start, dialect, bufferBytesFor(plan)));
 
     return new TableReader(source, cursor, plan, range, localTimes, options);
   }
@@ -223,7 +225,7 @@ export class TableReader {
     while (this.readBuffered()) {
       if (this.jump) {
         const old = this.cursor;
-        this.cursor = await this.source.open(this.jump, this.plan.layout.dialect, BUFFER_BYTES);
+        this.cursor = await this.source.open(this.jump, this.plan.layout.dialect, bufferBytesFor(this.plan));
         this.jump = undefined;
         await old.close();
       }

@@ -111,6 +111,62 @@ test("so they do among many columns of integers", async () => {
   );
 });
 
+/** The table and the findings for rows of cells. Wide gaps have no fast path, so two spaces give the general reader's. */
+async function readRows(rows, delimiter, lineEnd = "\n") {
+  const text = [rows[0].map((_, at) => `c${at}`), ...rows].map((cells) => cells.join(delimiter) + lineEnd).join("");
+  const { tables, findings } = await read(text, { read: { delimiter, headerRow: 1 } });
+  return { findings, tables: tables.map(({ columns, rowCount, data }) => ({ columns, rowCount, data })) };
+}
+
+test("so they do for short numbers in every spelling", async () => {
+  const digits = (minLength, maxLength) => fc.string({ unit: fc.constantFrom(..."01599"), minLength, maxLength });
+  const exponent = fc.tuple(fc.constantFrom("e", "E-", "e+", "e-0"), fc.nat(24)).map((parts) => parts.join(""));
+  const column = fc.tuple(fc.nat(7), fc.boolean(), fc.boolean()).chain(([decimals, hasExponent, isQuoted]) => {
+    const usual = fc
+      .tuple(
+        fc.constantFrom("", "-"),
+        fc.oneof(fc.nat(9), fc.nat(1100), fc.nat(), fc.constant(999)),
+        decimals === 0 ? fc.constant("") : digits(decimals, decimals + 1).map((text) => `.${text}`),
+        hasExponent ? exponent : fc.constant(""),
+      )
+      .map((parts) => parts.join(""));
+    const stray = fc.constantFrom("1.", "-0", "-0.0", "00.5", "1.234", "1.5e", "1.5e0001", "-9.99e2", "1.e2", "2.5x");
+    const cell = fc.oneof({ weight: 40, arbitrary: usual }, stray).map((text) => (isQuoted ? `"${text}"` : text));
+    return fc.array(cell, { minLength: 150, maxLength: 150 });
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.tuple(column, column, column), fc.constantFrom(".", ","), async (columns, mark) => {
+      const rows = columns[0].map((_, row) => [row, ...columns.map((cells) => cells[row].replace(".", mark))]);
+      const fast = await readRows(rows, ";");
+      expect(fast).toEqual(await readRows(rows, "  "));
+      expect(fast.tables[0].data).toHaveLength(150);
+    }),
+    { numRuns: tries(120) },
+  );
+});
+
+test("so they do where the starts of rows are guessed wrong", async () => {
+  // Ever shorter rows hide their line ends from the guess, and inch marks upset its count of quotes.
+  const note = fc.oneof(
+    { weight: 20, arbitrary: fc.constantFrom("ok", '"a;b"', '""') },
+    fc.constantFrom('"two\nlines"', '"x\r\n\r\n""y"""', '5" disk', "007"),
+  );
+  const value = fc.oneof({ weight: 50, arbitrary: fc.constant("1.5") }, fc.constantFrom("N/A", "-9999", "OL", '""'));
+  const pattern = fc.array(fc.tuple(note, value, fc.nat(3)), { minLength: 97, maxLength: 97 });
+  await fc.assert(
+    fc.asyncProperty(pattern, fc.constantFrom("\n", "\r\n", "\r"), async (cells, lineEnd) => {
+      const rows = Array.from({ length: 1200 }, (_, row) => {
+        const [text, reading, extra] = cells[row % cells.length];
+        return [row, text, reading, "w".repeat(1 + extra + Math.floor((1200 - row) / 300) * 30)];
+      });
+      const fast = await readRows(rows, ";", lineEnd);
+      expect(fast).toEqual(await readRows(rows, "  ", lineEnd));
+      expect(fast.tables[0].rowCount).toBe(1200);
+    }),
+    { numRuns: tries(40) },
+  );
+});
+
 test("short rows, rows with no value and rows below blank lines are all kept, and the short ones are counted", async () => {
   const row = fc.record({
     value: fc.constantFrom("1.5", "-2", "NaN", "N/A", ""),

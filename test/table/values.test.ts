@@ -1,13 +1,13 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { concatVectors, sliceVector, takeVector, valueAt, vectorOf } from "../../table/batch.ts";
 import { conform } from "../../table/conform.ts";
 import { formatValue } from "../../table/format.ts";
-import { isLongInteger, longInteger } from "../../table/long-integers.ts";
+import { isLongInteger, longInteger, scanLongInteger } from "../../table/long-integers.ts";
 import { parseValue } from "../../table/parse.ts";
 import { readNumber } from "../../table/read-number.ts";
-import { scanIntegers } from "../../table/scan-integers.ts";
-import { NumberRun, scanCell, scanNumbers, scannedTraits } from "../../table/scan-number.ts";
+import { RecentTime } from "../../table/recent-time.ts";
+import { plainStyle, scanCell, scanNumber, scannedTraits } from "../../table/scan-number.ts";
 import { TimeScanner } from "../../table/scan-time.ts";
 import { checkColumns, uniqueNames } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
@@ -68,47 +68,15 @@ test("so does the fast path for thousands marks", () => {
   let taken = 0;
   fc.assert(
     fc.property(grouped, fc.constantFrom(".", ","), (text, mark) => {
-      const run = Object.assign(new NumberRun(-1, 0, new Int32Array(1)), { groupMark: mark === "." ? 44 : 46 });
+      const style = { ...plainStyle(mark.charCodeAt(0)), groupMark: mark === "." ? 44 : 46 };
       const view = new DataView(new TextEncoder().encode(`${text}\n    `).buffer);
-      if (scanNumbers(view, 0, mark.charCodeAt(0), into, 0, run) !== text.length) return;
+      if (scanNumber(view, 0, style, into, 0) !== text.length) return;
       const traits = scannedTraits[0] & ~Trait.SUSPECT;
       taken++;
       const general = readNumber(text, mark);
       expect([text, traits, into[0]]).toEqual([text, general.traits, Number(general.plain)]);
     }),
     { numRuns: 10_000 },
-  );
-  expect(taken).toBeGreaterThan(1_000);
-});
-
-test("the fast path for integers takes only those that show nothing but a number", () => {
-  const cell = fc.oneof(
-    { weight: 6, arbitrary: fc.tuple(fc.constantFrom("", "-"), digits(9)).map((parts) => parts.join("")) },
-    fc.constantFrom("0", "-0", "-999", "-9999", "999"),
-    spelledNumber,
-  );
-  let taken = 0;
-  fc.assert(
-    fc.property(fc.array(cell, { minLength: 1, maxLength: 6 }), (cells) => {
-      const [run, into] = [new NumberRun(59, 1, new Int32Array(0)), new Float64Array(cells.length)];
-      scanIntegers(
-        new DataView(new TextEncoder().encode(`${cells.join(";")};    `).buffer),
-        0,
-        cells.length,
-        into,
-        0,
-        run,
-      );
-      const read = cells.slice(0, run.position);
-      taken += read.length;
-      expect([run.start, ...into.subarray(0, read.length)]).toEqual([
-        read.join("").length + read.length,
-        ...read.map(Number),
-      ]);
-      for (const text of read)
-        expect([readNumber(text, ".").traits, /^-9999?$/.test(text)]).toEqual([Trait.NUMBER, false]);
-    }),
-    { numRuns: 5_000 },
   );
   expect(taken).toBeGreaterThan(1_000);
 });
@@ -186,18 +154,65 @@ test("a time is read the same, whatever was read before it", () => {
   );
 });
 
+test("a time that is compared with an earlier one is read as the scanner reads it", () => {
+  const formats = [
+    "2026-01-13T{h}:{m}:{s}.{f}Z",
+    "2026-01-13 {h}:{m}:{s}",
+    "2026-01-13T{h}:{m}:{s},{f}+01:00",
+    "2026-01-13T{h}:{m}:{s}.{f}000",
+    "2026-01-13T{h}:{m}:{s}.{f}{f}",
+    "1/13/2026 {h}:{m}:{s} PM",
+    "13/01/26 {h}:{m}:{s}:{f}",
+    "13/Jan/2026:{h}:{m}:{s} -0700",
+    "Tue Jan 13 {h}:{m}:{s} 2026",
+    "{h}:{m}:{s} 13.01.2026",
+    "2026-01-13 {h}:{m}",
+    "2026-01-{h}",
+  ];
+  const sixty = fc.constantFrom("00", "00", "07", "30", "59", "60", "5x", ":0");
+  const hour = fc.oneof({ weight: 9, arbitrary: fc.constant(undefined) }, fc.constantFrom("00", "9", "12", "24"));
+  const ending = fc.oneof({ weight: 9, arbitrary: fc.constant(";") }, fc.constantFrom("\n", "1;", " UTC;"));
+  const cell = fc.record({ h: hour, m: sixty, s: sixty, f: fc.constantFrom("000", "001", "999", "12", "1é"), ending });
+  const cells = fc.array(cell, { minLength: 20, maxLength: 20 });
+  let compared = 0;
+  fc.assert(
+    fc.property(fc.constantFrom(...formats), fc.constantFrom("00", "11", "24"), cells, (format, usualHour, rows) => {
+      const [recent, fast, plain] = [new RecentTime("DMY"), new TimeScanner(), new TimeScanner()];
+      const scans = vi.spyOn(fast, "scan");
+      for (const row of rows) {
+        const text = format.replace(/\{(.)\}/g, (_, part) => row[part] ?? usualHour) + row.ending;
+        const bytes = Buffer.alloc(80);
+        const limit = bytes.write(text);
+        const end = recent.scan(fast, bytes, new DataView(bytes.buffer, bytes.byteOffset), 0, limit, 59);
+        expect([text, end]).toEqual([text, plain.scan(bytes, 0, limit, "DMY", 59)]);
+        // Midnight may keep the trait of the time that it was compared with.
+        const found = ({ milliseconds, nanoseconds, traits }) => [
+          milliseconds,
+          nanoseconds,
+          traits | Trait.TIME_OF_DAY,
+        ];
+        if (end >= 0) expect([text, ...found(fast)]).toEqual([text, ...found(plain)]);
+      }
+      compared += rows.length - scans.mock.calls.length;
+    }),
+    { numRuns: 1_000 },
+  );
+  expect(compared).toBeGreaterThan(1_000);
+});
+
 test("a long integer is read exactly, with the general parser's traits, or declined", () => {
   let taken = 0;
   const nearLimits = fc
-    .tuple(fc.constantFrom(2n ** 53n, -(2n ** 53n), 2n ** 63n), fc.bigInt(-3n, 3n))
+    .tuple(fc.constantFrom(2n ** 53n, -(2n ** 53n), 2n ** 63n, 2n ** 31n, -(2n ** 31n)), fc.bigInt(-3n, 3n))
     .map(([a, b]) => a + b);
   const ofAnyLength = fc
-    .integer({ min: 15, max: 20 })
+    .integer({ min: 7, max: 20 })
     .chain((count) => fc.bigInt(-(10n ** BigInt(count)), 10n ** BigInt(count)));
   fc.assert(
     fc.property(fc.oneof(nearLimits, ofAnyLength), (value) => {
       const text = String(value);
-      if (!isLongInteger(Buffer.from(text), 0, text.length)) return;
+      const view = new DataView(new TextEncoder().encode(`${text},12345678`).buffer);
+      if (!isLongInteger(Buffer.from(text), 0, text.length) && scanLongInteger(view, 0) !== text.length) return;
       taken++;
       const [nearest, rest, traits] = longInteger;
       expect([nearest, BigInt(nearest) + BigInt(rest), traits]).toEqual([

@@ -1,4 +1,5 @@
 import * as digitWords from "../../../table/digit-words.ts";
+import { POWERS_OF_TEN } from "../../../table/long-decimals.ts";
 import * as longIntegers from "../../../table/long-integers.ts";
 import * as numberScanner from "../../../table/scan-number.ts";
 import { Trait } from "../../../table/traits.ts";
@@ -10,25 +11,26 @@ import { blockRows, MOST_BLOCK_ROWS, type RowBlock } from "./row-block.ts";
 const { copy, view, next } = blockRows;
 const { areDigits, digitCount, valueOfFour } = digitWords;
 const { longInteger, scanLongInteger } = longIntegers;
-const { plainStyle, scanNumber, scannedTraits } = numberScanner;
+const { MINUS_NINE_POINT_NINE, plainStyle, scanNumber, scannedTraits } = numberScanner;
 const { endsCell, takeKnownCell } = fastValues;
 const { NUMBER, FRACTION, WIDE, POINT, COMMA, LONE_POINT, LONE_COMMA, SUSPECT } = Trait;
 const NUMERIC = NUMBER | Trait.CODE;
 const SPACE = 32;
 const QUOTE = 34;
 const COMMA_BYTE = 44;
+const PLUS = 43;
 const MINUS = 45;
 const POINT_BYTE = 46;
 const ZERO = 48;
+const LETTER_E = 101;
 /** So many digits always fit 32 bits. */
 const MOST_SHORT_DIGITS = 9;
-/** Each power of ten, and then its negative. */
-const DIVISORS = Float64Array.from({ length: 2 * MOST_SHORT_DIGITS }, (_, at) =>
-  Number(`${at & 1 ? "-" : ""}1e${at >> 1}`),
-);
-/** After a block of mostly longer numbers, so many more are taken to be alike. */
-const LONG_BLOCKS = 32;
+const MOST_DECIMALS = POWERS_OF_TEN.length - 1;
+/** Each exact power of ten, and then its negative. */
+const DIVISORS = Float64Array.from([...POWERS_OF_TEN].flatMap((power) => [power, -power]));
+/** After a block in which this share of a column's cells were no short numbers, so many more are taken to be alike. */
 const MOSTLY = 0.75;
+const LONG_BLOCKS = 32;
 const leftRows = new Int32Array(MOST_BLOCK_ROWS);
 const bareStyle = plainStyle(POINT_BYTE);
 const quotedStyle = plainStyle(POINT_BYTE);
@@ -74,8 +76,9 @@ function takeAnyNumbers(block: RowBlock, count: number): void {
 }
 
 /**
- * Takes the numbers that most files hold: up to nine digits, with no exponent, group mark or unit. They need only
- * integer arithmetic and one division. It lists the other cells' rows in `leftRows`, and returns how many there are.
+ * Takes the numbers that most files hold: up to nine digits, with no group mark or unit. They need only integer
+ * arithmetic and one division, and take little more than half the time of `scanNumber`. It lists the rows of the
+ * other cells in `leftRows`, and returns how many there are.
  */
 function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: number, plainTraits: number): number {
   // Within nested loops, V8 treats these as constants only if they are named beforehand.
@@ -133,16 +136,27 @@ function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: numb
         at = (at + 1) | 0;
       }
       decimals = (at - first - whole - 1) | 0;
-      if (decimals === 3 && whole <= 3 && bytes[first] !== ZERO) {
+      if (((whole + decimals) | 0) > MOST_SHORT_DIGITS) continue;
+      if ((byte | 32) === LETTER_E) {
+        // `-9.99e2` is such a code too.
+        if (decimals === 0 || !takesFractions || words.getInt32(start, true) === MINUS_NINE_POINT_NINE) continue;
+        const sign = bytes[at + 1];
+        const afterSign = at + 1 + (+(sign === MINUS) | +(sign === PLUS));
+        let exponent = 0;
+        for (at = afterSign, byte = bytes[at]; (byte - ZERO) >>> 0 < 10 && at < afterSign + 3; byte = bytes[++at])
+          exponent = exponent * 10 + byte - ZERO;
+        decimals += sign === MINUS ? exponent : 0 - exponent;
+        if (at === afterSign || decimals < 0 || decimals > MOST_DECIMALS) continue;
+      } else if (decimals === 3 && whole <= 3 && bytes[first] !== ZERO) {
         if (!takesLone) continue;
       } else if (decimals === 0 || !takesFractions) continue;
-    } else if (!takesIntegers || (bytes[first] === ZERO && at - start > 1)) continue;
+    } else if (!takesIntegers || whole > MOST_SHORT_DIGITS || (bytes[first] === ZERO && at - start > 1)) continue;
     if (opener === QUOTE) {
       if (byte !== QUOTE) continue;
       at = (at + 1) | 0;
       byte = bytes[at];
     }
-    if (byte !== follower || ((whole + decimals) | 0) > MOST_SHORT_DIGITS) continue;
+    if (byte !== follower) continue;
     into[(firstSlot + row) | 0] = value / divisors[(decimals << 1) | isNegative];
     starts[row] = at + 1;
     leftCount = (leftCount - 1) | 0;
