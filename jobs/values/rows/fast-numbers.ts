@@ -84,7 +84,7 @@ function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: numb
   // Within nested loops, V8 treats these as constants only if they are named beforehand.
   const bytes = copy;
   const words = view;
-  const starts = next;
+  const cellStarts = next;
   const left = leftRows;
   const divisors = DIVISORS;
   const rowCount = block.rowCount | 0;
@@ -99,7 +99,7 @@ function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: numb
     // The row is listed first, and taken off the list again once its cell has passed every check.
     left[leftCount] = row;
     leftCount = (leftCount + 1) | 0;
-    let start = starts[row];
+    let start = cellStarts[row];
     let byte = bytes[start];
     for (; byte === SPACE; byte = bytes[start]) start = (start + 1) | 0;
     const opener = byte;
@@ -158,7 +158,7 @@ function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: numb
     }
     if (byte !== follower) continue;
     into[(firstSlot + row) | 0] = value / divisors[(decimals << 1) | isNegative];
-    starts[row] = at + 1;
+    cellStarts[row] = at + 1;
     leftCount = (leftCount - 1) | 0;
   }
   return leftCount;

@@ -15,24 +15,23 @@ import { nextStop } from "./stop-bytes.ts";
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { afterLineEnd, areEquallyCut, LF, CR, SPACE } = tokenizer;
 const { acceptsFullRows, acceptsRow, isShort } = rowRules;
-const { copy, view, next, cellCounts, innerLines, lastLineStarts } = blockRows;
+const { copy, view, starts, next, cellCounts, innerLines, lastLineStarts } = blockRows;
 const FIRST_BLOCK_ROWS = 32;
 
 /** Whether the lines of a row's quoted cells may be rows between two stray quotes. */
-function mayBeSeveralRows({ cursor, delimiter, starts }: RowBlock, row: number): boolean {
+function mayBeSeveralRows({ cursor, delimiter }: RowBlock, row: number): boolean {
   // A note's last line seldom has a delimiter, which spares the count. A tab or another control byte leaves that open.
   const stop = view.getUint8(nextStop(view, lastLineStarts[row], delimiter));
   if (cellCounts[row] > 1 && (stop === LF || stop === CR)) return false;
   return areEquallyCut(cursor.bytes, starts[row], next[row] - 1, delimiter);
 }
 
-/** Whether cells that have all been taken are surely one row of data. */
+/** Whether cells that have all been taken are surely a row of data. */
 function isRow(block: RowBlock, row: number, afterBlank: boolean): boolean {
   const { writer } = block;
   const cellCount = cellCounts[row];
   // Between spaces, only their places show which cells a short row lacks.
   if (block.delimiter === SPACE && (cellCount === 0 || isShort(writer, cellCount))) return false;
-  if (innerLines[row] > 0 && mayBeSeveralRows(block, row)) return false;
   const batchRow = writer.builder.rowCount + row;
   return acceptsRow(writer, batchRow, cellCount, +block.hasValue(batchRow, cellCount), afterBlank);
 }
@@ -69,14 +68,14 @@ export class FastRows {
   take(cursor: TextLines, stop: number, delimiter: number): void {
     const { guesser } = this;
     const { builder, evidence } = this.writer;
-    const block = new RowBlock(cursor, delimiter, this.writer, guesser.starts);
+    const block = new RowBlock(cursor, delimiter, this.writer);
     const cursorView = viewOf(cursor.bytes);
     // The general reader lists blank lines, for as long as the list has room.
     const passesBlanks = evidence.otherLines.length >= LINES_KEPT;
     while (!builder.isFull) {
       const most = Math.min(this.blockSize, builder.capacity - builder.rowCount);
       const count = guesser.guess(cursor, cursorView, stop, most, passesBlanks);
-      if (count === 0 || guesser.starts[count] > MOST_BLOCK_END) return;
+      if (count === 0 || starts[count] > MOST_BLOCK_END) return;
       const { rowCount, textEnd } = builder;
       block.begin(count);
       takeColumns(block);
@@ -87,12 +86,13 @@ export class FastRows {
       if (kept < count) builder.forgetRows(count - kept);
       this.blockSize = kept < count ? kept + 1 : Math.min(MOST_BLOCK_ROWS, this.blockSize * 2);
       // A row that starts where it was guessed to has ended the block by what it holds.
-      if (isRefused || (kept < count && cursor.at === guesser.starts[kept]) || kept === 0) return;
+      if (isRefused || (kept < count && cursor.at === starts[kept]) || kept === 0) return;
     }
   }
 
   /** Adds the block's rows to the batch, for as long as their starts were guessed right. False if one is no plain row. */
   private keepRows(block: RowBlock, passesBlanks: boolean): boolean {
+    // Within nested loops, V8 treats this as a constant only if it is named beforehand.
     const bytes = copy;
     const { writer, guesser } = this;
     const { builder } = writer;
@@ -108,11 +108,12 @@ export class FastRows {
       let blankLines = 0;
       if (passesBlanks === true)
         for (; bytes[start] === LF || bytes[start] === CR; blankLines++) start = afterLineEnd(bytes, start);
-      if (start !== block.starts[row]) break;
+      if (start !== starts[row]) break;
       lines[firstRow + row] = line + blankLines;
       const inner = innerLines[row];
       isPlain =
-        (areAccepted && cellCounts[row] === width && blankLines + inner === 0) || isRow(block, row, blankLines > 0);
+        (inner === 0 || !mayBeSeveralRows(block, row)) &&
+        ((areAccepted && cellCounts[row] === width && blankLines === 0) || isRow(block, row, blankLines > 0));
       if (!isPlain) break;
       const end = next[row] - 1;
       if (end - start < guesser.shortestRow) guesser.shortestRow = end - start;

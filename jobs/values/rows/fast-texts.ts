@@ -7,7 +7,7 @@ import * as stopBytes from "./stop-bytes.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use. `| 0` spares a sum its check for
 // overflow.
-const { copy, view } = blockRows;
+const { copy, view, starts } = blockRows;
 const { digitCount } = digitWords;
 const { bytesBefore, fourOf, stopsIn } = stopBytes;
 const LF = 10;
@@ -32,9 +32,7 @@ export function takeTexts(block: RowBlock): void {
   const { writer, position, firstSlot } = block;
   const { builder, columns } = writer;
   const { codePage } = block.cursor;
-  builder.reserveText(
-    (block.starts[block.rowCount] - block.starts[0]) * (codePage ? LONGEST_CHARACTER : 1) + STEP_BYTES,
-  );
+  builder.reserveText((starts[block.rowCount] - starts[0]) * (codePage ? LONGEST_CHARACTER : 1) + STEP_BYTES);
   const { spans, text, textView } = builder;
   const hasUserNulls = writer.cells.nullWords.size !== 0;
   const isExamined = columns.takes[position] === Take.EXAMINED_TEXT;

@@ -1,11 +1,12 @@
 import * as tokenizer from "../../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../../formats/format.ts";
-import { MOST_BLOCK_ROWS } from "./row-block.ts";
+import { blockRows } from "./row-block.ts";
 import * as stopBytes from "./stop-bytes.ts";
 
 // V8 folds a module's own constants into the code, but looks imports up at each use.
 const { afterLineEnd, LF, CR, QUOTE } = tokenizer;
 const { bytesBefore } = stopBytes;
+const { starts } = blockRows;
 const QUOTES = QUOTE * 0x01010101;
 
 /** Marks the first of four bytes that is a control byte. */
@@ -47,17 +48,15 @@ function lineEndPastQuotes(view: DataView, from: number, limit: number): number 
  * one before turns out to end there, so a wrong guess costs nothing but time.
  */
 export class LineGuesser {
-  /** The guesses, and after them where the last row ends. */
-  readonly starts = new Int32Array(MOST_BLOCK_ROWS + 1);
   /** No row so far has been shorter, so these bytes need not be searched for a line end. */
   shortestRow = 2 ** 30;
   /** Once a quoted cell has held a line end, every byte is searched, and the quotes are counted. */
   countsQuotes = false;
 
-  /** Returns how many rows it has found that start before `stop`. */
+  /** Puts the rows that start before `stop` into `blockRows.starts`, and returns how many they are. */
   guess(cursor: TextLines, view: DataView, stop: number, most: number, passesBlanks: boolean): number {
     const { bytes, limit } = cursor;
-    const { starts, countsQuotes } = this;
+    const { countsQuotes } = this;
     const skipped = this.shortestRow < limit ? this.shortestRow : 0;
     let count = 0;
     for (let at = cursor.at | 0; ; count++) {

@@ -24,6 +24,8 @@ const LOOKAHEAD_BYTES = 32;
  */
 const copy = new Uint8Array(MOST_BLOCK_END + LOOKAHEAD_BYTES);
 const view = new DataView(copy.buffer);
+/** Where the rows are guessed to start, and then where the last of them ends. */
+const starts = new Int32Array(MOST_BLOCK_ROWS + 1);
 /** For each row, where its next cell starts. After the last column, that is one byte past the row's end. */
 const next = new Int32Array(MOST_BLOCK_ROWS);
 /** For each row, how many cells it has, and how many line ends stand within their quotes. */
@@ -33,7 +35,7 @@ const innerLines = new Int32Array(MOST_BLOCK_ROWS);
 const lastLineStarts = new Int32Array(MOST_BLOCK_ROWS);
 
 /** A block is read with no pause, so all the blocks of a thread share these. */
-export const blockRows = { copy, view, next, cellCounts, innerLines, lastLineStarts };
+export const blockRows = { copy, view, starts, next, cellCounts, innerLines, lastLineStarts };
 
 /**
  * Some rows of delimited text that are taken into a batch column by column. It finds where each cell starts and what
@@ -51,23 +53,20 @@ export class RowBlock {
   readonly delimiter: number = 0;
   readonly cursor: TextLines;
   readonly writer: RowWriter;
-  /** Where the rows are guessed to start, and then where the last of them ends. */
-  readonly starts: Int32Array;
   /** The byte that usually follows a cell of this column. */
   follower = 0;
 
   /** It serves for the rows that are in the cursor's buffer now. */
-  constructor(cursor: TextLines, delimiter: number, writer: RowWriter, starts: Int32Array) {
+  constructor(cursor: TextLines, delimiter: number, writer: RowWriter) {
     this.delimiter = delimiter;
     this.cursor = cursor;
     this.writer = writer;
-    this.starts = starts;
   }
 
   begin(rowCount: number): void {
     this.rowCount = rowCount;
-    copy.set(this.cursor.bytes.subarray(this.starts[0], this.starts[rowCount] + LOOKAHEAD_BYTES), this.starts[0]);
-    next.set(this.starts.subarray(0, rowCount));
+    copy.set(this.cursor.bytes.subarray(starts[0], starts[rowCount] + LOOKAHEAD_BYTES), starts[0]);
+    next.set(starts.subarray(0, rowCount));
     cellCounts.fill(this.writer.columns.width, 0, rowCount);
     innerLines.fill(0, 0, rowCount);
   }
@@ -77,7 +76,7 @@ export class RowBlock {
     this.position = position;
     this.firstSlot = position * builder.capacity + builder.rowCount;
     if (position < columns.width - 1) this.follower = this.delimiter;
-    else this.follower = this.cursor.bytes[this.starts[1] - 2] === CR ? CR : LF;
+    else this.follower = this.cursor.bytes[starts[1] - 2] === CR ? CR : LF;
   }
 
   /** Returns where the row's cell starts, past any padding and quote. If it is empty, it is taken, and that is -1. */
@@ -139,7 +138,7 @@ export class RowBlock {
     this.hasInnerLines = true;
     // That reader counts lines that end in a lone CR. A cell that passes the guessed row may also pass the buffer.
     const isCounted = copy[at] === LF || copy[at + 1] === LF;
-    return isCounted && at + 2 < this.starts[row + 1] && this.delimiter !== SPACE;
+    return isCounted && at + 2 < starts[row + 1] && this.delimiter !== SPACE;
   }
 
   /** Whether a row of the batch has a filled cell in a column of values, left of the column `end`. */

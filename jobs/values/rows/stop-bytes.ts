@@ -14,7 +14,8 @@ export const bytesBefore = (stops: number): number => (32 - Math.clz32(~stops & 
 
 export function nextStop(view: DataView, start: number, closer: number): number {
   const closers = fourOf(closer);
-  let at = start;
-  while (stopsIn(view.getInt32(at, true), closers) === 0) at += 4;
-  return at + bytesBefore(stopsIn(view.getInt32(at, true), closers));
+  for (let at = start; ; at += 4) {
+    const stops = stopsIn(view.getInt32(at, true), closers);
+    if (stops !== 0) return at + bytesBefore(stops);
+  }
 }
