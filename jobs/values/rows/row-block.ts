@@ -66,9 +66,12 @@ export class RowBlock {
   begin(rowCount: number): void {
     this.rowCount = rowCount;
     copy.set(this.cursor.bytes.subarray(starts[0], starts[rowCount] + LOOKAHEAD_BYTES), starts[0]);
-    next.set(starts.subarray(0, rowCount));
-    cellCounts.fill(this.writer.columns.width, 0, rowCount);
-    innerLines.fill(0, 0, rowCount);
+    const { width } = this.writer.columns;
+    for (let row = 0; row < rowCount; row++) {
+      next[row] = starts[row];
+      cellCounts[row] = width;
+      innerLines[row] = 0;
+    }
   }
 
   moveTo(position: number): void {
