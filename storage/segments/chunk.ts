@@ -155,27 +155,18 @@ function startPageOf(vector: Vector): Vector {
 function appendStrings(sink: ByteSink, vector: StringVector, count: number, rows?: Int32Array): void {
   const { bytes, bounds, stride } = spansOf(vector);
   const from = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const lastStep = bytes.length - 16;
+  const lastWord = bytes.length - 4;
   for (let entry = 0; entry < count; entry++) {
     const row = rows === undefined ? entry : rows[entry];
     const end = bounds[row * stride + 1];
     let at = bounds[row * stride];
-    sink.reserve(end - at + 20);
+    sink.reserve(end - at + 8);
     const { view } = sink;
     view.setInt32(sink.length, end - at, true);
     let out = sink.length + 4;
     sink.length = out + end - at;
-    // A step may run past the string's end, and what follows then writes over that.
-    for (; at < end && at <= lastStep; at = (at + 16) | 0, out = (out + 16) | 0) {
-      const a = from.getInt32(at, true);
-      const b = from.getInt32((at + 4) | 0, true);
-      const c = from.getInt32((at + 8) | 0, true);
-      const d = from.getInt32((at + 12) | 0, true);
-      view.setInt32(out, a, true);
-      view.setInt32((out + 4) | 0, b, true);
-      view.setInt32((out + 8) | 0, c, true);
-      view.setInt32((out + 12) | 0, d, true);
-    }
+    // A word may run past the string's end, and what follows then writes over that.
+    for (; at < end && at <= lastWord; at += 4, out += 4) view.setInt32(out, from.getInt32(at, true), true);
     while (at < end) view.setUint8(out++, bytes[at++]);
   }
 }

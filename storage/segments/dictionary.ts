@@ -17,12 +17,16 @@ const MOST_ENTRIES = 1 << 15;
 const TRIAL_ROWS = 2048;
 const MOST_TRIAL_ENTRIES = 1990;
 const GOLDEN = 0x9e3779b1 | 0;
+/** By a string's length: which bits of its first and second word belong to it. */
+const LOW_MASKS = Int32Array.of(0, 0xff, 0xffff, 0xffffff, -1, -1, -1, -1, -1);
+const HIGH_MASKS = Int32Array.of(0, 0, 0, 0, 0, 0xff, 0xffff, 0xffffff, -1);
 
-const slotSpace = new Int32Array(2 * MOST_ENTRIES);
+const slotSpace = new Scratch();
 const codeSpace = new Scratch();
-const firstRows = new Int32Array(MOST_ENTRIES);
-/** For each entry, its first two words and the length of its text, side by side so that they share a cache line. */
-const entrySpace = new Int32Array(4 * MOST_ENTRIES);
+const rows = new Int32Array(MOST_ENTRIES);
+const lowWords = new Int32Array(MOST_ENTRIES);
+const highWords = new Int32Array(MOST_ENTRIES);
+const lengths = new Int32Array(MOST_ENTRIES);
 
 function entryLimit(count: number): number {
   return Math.min(MOST_ENTRIES, count >> 1);
@@ -33,9 +37,13 @@ function shiftFor(limit: number): number {
   return Math.clz32(limit * 2 - 1);
 }
 
+function emptySlots(shift: number): Int32Array {
+  const count = 1 << (32 - shift);
+  return slotSpace.words(count).fill(-1, 0, count);
+}
+
 // The two loops below are alike on purpose: sharing one would cost a call for each value. They shift with `>>`,
-// because V8 would keep the result of `>>>` in a double. It treats the arrays above as constants only if they are named
-// before the loops.
+// because V8 would keep the result of `>>>` in a double.
 
 /** Values of `stride` words (1 or 2), compared bit for bit. Undefined when too many differ. */
 export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary | undefined {
@@ -44,10 +52,7 @@ export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary
   if (limit === 0) return undefined;
   const shift = shiftFor(limit);
   const mask = (-1 >>> shift) | 0;
-  const slots = slotSpace;
-  const entries = entrySpace;
-  const rows = firstRows;
-  slots.fill(-1, 0, mask + 1);
+  const slots = emptySlots(shift);
   const codes = codeSpace.words(count + PADDING);
   let size = 0;
   for (let row = 0, at = 0; row < count; row++, at += stride) {
@@ -55,7 +60,7 @@ export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary
     const high = words[at + stride - 1];
     let slot = (Math.imul(low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b), GOLDEN) >> shift) & mask;
     let code = slots[slot];
-    while (code >= 0 && (entries[code << 2] !== low || entries[(code << 2) | 1] !== high)) {
+    while (code >= 0 && (lowWords[code] !== low || highWords[code] !== high)) {
       slot = (slot + 1) & mask;
       code = slots[slot];
     }
@@ -64,8 +69,8 @@ export function dictionaryOfWords(words: Int32Array, stride: number): Dictionary
       code = size++;
       slots[slot] = code;
       rows[code] = row;
-      entries[code << 2] = low;
-      entries[(code << 2) | 1] = high;
+      lowWords[code] = low;
+      highWords[code] = high;
     }
     codes[row] = code;
   }
@@ -76,9 +81,6 @@ function sameBytes(bytes: Uint8Array, a: number, b: number, count: number): bool
   for (let at = 0; at < count; at++) if (bytes[a + at] !== bytes[b + at]) return false;
   return true;
 }
-
-/** The bits of a word's first `count` bytes, for any count. It has no branch, since lengths vary at random. */
-const maskOf = (count: number): number => (((1 << (count << 3)) - 1) | ((3 - count) >> 31)) & ~(count >> 31);
 
 function wordNearEnd(bytes: Uint8Array, at: number): number {
   return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
@@ -93,28 +95,24 @@ export function dictionaryOfStrings(vector: StringVector): Dictionary | undefine
   if (limit === 0) return undefined;
   const shift = shiftFor(limit);
   const mask = (-1 >>> shift) | 0;
-  const slots = slotSpace;
-  const entries = entrySpace;
-  const rows = firstRows;
-  slots.fill(-1, 0, mask + 1);
+  const slots = emptySlots(shift);
   const codes = codeSpace.words(count + PADDING);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const lastWhole = bytes.length - 8;
   let size = 0;
   for (let row = 0; row < count; row++) {
-    const at = Math.imul(row, stride);
-    const start = bounds[at];
-    const length = (bounds[(at + 1) | 0] - start) | 0;
-    const isWhole = start <= lastWhole;
-    const low = (isWhole ? view.getInt32(start, true) : wordNearEnd(bytes, start)) & maskOf(length);
-    const high = (isWhole ? view.getInt32((start + 4) | 0, true) : wordNearEnd(bytes, start + 4)) & maskOf(length - 4);
+    const start = bounds[row * stride];
+    const length = bounds[row * stride + 1] - start;
+    const head = Math.min(length, 8);
+    const low = (start <= lastWhole ? view.getInt32(start, true) : wordNearEnd(bytes, start)) & LOW_MASKS[head];
+    const high =
+      (start <= lastWhole ? view.getInt32(start + 4, true) : wordNearEnd(bytes, start + 4)) & HIGH_MASKS[head];
     let hash = low ^ (low >>> 15) ^ Math.imul(high, 0x85ebca6b);
-    for (let byte = 8; byte < length; byte++) hash = (Math.imul(hash, 31) + bytes[start + byte]) | 0;
+    for (let at = 8; at < length; at++) hash = (Math.imul(hash, 31) + bytes[start + at]) | 0;
     let slot = (Math.imul(hash + length, GOLDEN) >> shift) & mask;
     let code = slots[slot];
     while (code >= 0) {
-      const isAlike =
-        entries[code << 2] === low && entries[(code << 2) | 1] === high && entries[(code << 2) | 2] === length;
+      const isAlike = lowWords[code] === low && highWords[code] === high && lengths[code] === length;
       if (isAlike && (length <= 8 || sameBytes(bytes, bounds[rows[code] * stride] + 8, start + 8, length - 8))) break;
       slot = (slot + 1) & mask;
       code = slots[slot];
@@ -124,9 +122,9 @@ export function dictionaryOfStrings(vector: StringVector): Dictionary | undefine
       code = size++;
       slots[slot] = code;
       rows[code] = row;
-      entries[code << 2] = low;
-      entries[(code << 2) | 1] = high;
-      entries[(code << 2) | 2] = length;
+      lowWords[code] = low;
+      highWords[code] = high;
+      lengths[code] = length;
     }
     codes[row] = code;
   }
