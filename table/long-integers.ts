@@ -15,7 +15,7 @@ const LEAST_INEXACT_DIGITS = 16;
 const LARGEST = 9.2e18;
 
 /** The last integer that was read: the nearest double, what that lacks of it, and its traits. */
-const result = new Float64Array(new ArrayBuffer(24));
+const result = new Float64Array(3);
 export const longInteger = result;
 
 /**

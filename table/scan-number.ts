@@ -10,7 +10,7 @@ const { NUMBER, CODE, FRACTION, WIDE, PADDED, POINT, COMMA, LONE_POINT, LONE_COM
 const { areDigits, digitCount, valueOfFour } = digitWords;
 const { POWERS_OF_TEN, operands, roundLongDecimal } = longDecimals;
 const { suffixAt, traitsWithUnit } = suffixMatcher;
-const lastTraits = new Int32Array(new ArrayBuffer(4));
+const lastTraits = new Int32Array(1);
 
 /** "-9.9" as four bytes. */
 export const MINUS_NINE_POINT_NINE = 0x392e392d;

@@ -167,6 +167,17 @@ test("so they do where the starts of rows are guessed wrong", async () => {
   );
 });
 
+test("a row that is too long for the fast path's copy is read like the others", async () => {
+  const long = "x".repeat(5 << 20);
+  const { tables } = await read(lines(3001, (row) => (row === 0 ? "n,note" : `${row},${row === 2000 ? long : "ok"}`)));
+  expect(tables[0].rowCount).toBe(3000);
+  expect(tables[0].data.slice(1998, 2001).map(([n, note]) => [n, note.length])).toEqual([
+    ["1999", 2],
+    ["2000", long.length],
+    ["2001", 2],
+  ]);
+});
+
 test("short rows, rows with no value and rows below blank lines are all kept, and the short ones are counted", async () => {
   const row = fc.record({
     value: fc.constantFrom("1.5", "-2", "NaN", "N/A", ""),

@@ -138,7 +138,7 @@ function takeShortNumbers(block: RowBlock, into: Float64Array, decimalMark: numb
       decimals = (at - first - whole - 1) | 0;
       if (((whole + decimals) | 0) > MOST_SHORT_DIGITS) continue;
       if ((byte | 32) === LETTER_E) {
-        // `-9.99e2` is such a code too.
+        // `-9.99e2` spells such a code too.
         if (decimals === 0 || !takesFractions || words.getInt32(start, true) === MINUS_NINE_POINT_NINE) continue;
         const sign = bytes[at + 1];
         const afterSign = at + 1 + (+(sign === MINUS) | +(sign === PLUS));

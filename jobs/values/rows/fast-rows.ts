@@ -85,7 +85,7 @@ export class FastRows {
       if (kept === 0) builder.textEnd = textEnd;
       if (kept < count) builder.forgetRows(count - kept);
       this.blockSize = kept < count ? kept + 1 : Math.min(MOST_BLOCK_ROWS, this.blockSize * 2);
-      // A row that starts where it was guessed to has ended the block by what it holds.
+      // If the next row starts where it was guessed to, it is no wrong guess that has ended the block, but that row.
       if (isRefused || (kept < count && cursor.at === starts[kept]) || kept === 0) return;
     }
   }

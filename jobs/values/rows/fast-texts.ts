@@ -72,16 +72,17 @@ export function takeTexts(block: RowBlock): void {
       out = (out + 1) | 0;
       at = (at + (byte === QUOTE ? 2 : 1)) | 0;
     }
+    // A cell that begins with a control byte is left to the general reader.
     if (out === from) at = -1;
     else if (!isQuoted) for (let last = (at - 1) | 0; bytes[last] === SPACE; last--) out--;
     if (codePage !== undefined && !codePage.leaves(textView, from, out)) out = codePage.convert(text, from, out) | 0;
     const slot = (firstSlot + row) << 1;
     spans[slot] = from;
     spans[slot | 1] = out;
-    const isSure = isExamined
-      ? (isPadded && areFewDigits(textView, from, out)) ||
-        (staysText && block.hasValue(builder.rowCount + row, position))
-      : true;
+    const isSure =
+      !isExamined ||
+      (isPadded && areFewDigits(textView, from, out)) ||
+      (staysText && block.hasValue(builder.rowCount + row, position));
     if ((!isSure || hasUserNulls || bytes[start] <= SPACE) && at >= 0 && !writer.isPlainText(position, from, out))
       at = -1;
     block.close(row, at);

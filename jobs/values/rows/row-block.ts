@@ -48,13 +48,13 @@ export class RowBlock {
   firstSlot = 0;
   /** The byte that ends the cell that was last opened: a quote, or the delimiter. */
   closer = 0;
+  /** The byte that usually follows a cell of this column. */
+  follower = 0;
   /** Whether a quoted cell has held a line end. */
   hasInnerLines = false;
   readonly delimiter: number = 0;
   readonly cursor: TextLines;
   readonly writer: RowWriter;
-  /** The byte that usually follows a cell of this column. */
-  follower = 0;
 
   /** It serves for the rows that are in the cursor's buffer now. */
   constructor(cursor: TextLines, delimiter: number, writer: RowWriter) {
