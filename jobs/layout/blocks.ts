@@ -5,7 +5,7 @@ import { wordsOf } from "./lexicon.ts";
 import { type Cells, type Glance, isValue, type Line, Look, styleOf } from "./line.ts";
 import type { Step } from "./path.ts";
 import { type Shape, shapeOf, valueCountOf } from "./shapes.ts";
-import { isPlainRow, isRowLabel, keyOf, kindOf, lineStyleOf, sift } from "./sieve.ts";
+import { isPlainRow, isRowLabel, keyOf, kindOf, lineStyleOf, mayHoldLabels, sift } from "./sieve.ts";
 import { Totals } from "./totals.ts";
 
 const FIRST_ROWS = 100;
@@ -108,7 +108,7 @@ export class Block {
     const { dialect, first } = this.shape;
     const patterns = new Map([...this.rows].map(([kind, rows]) => [kind, this.patternOf(rows)]));
     const pattern = patterns.get("");
-    const heldCount = pattern && pattern.looks[first] !== Look.WORD ? 0 : HELD_ROWS;
+    const heldCount = pattern && !mayHoldLabels(pattern.looks[first]) ? 0 : HELD_ROWS;
     // Among rows that begin with words, only its text tells a header that looks like them.
     const needsTexts =
       !pattern?.looks.some(isValue) || this.header.some(({ line }) => isPlainRow(line.cells(dialect), pattern, false));

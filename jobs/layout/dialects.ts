@@ -1,7 +1,7 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../formats/format.ts";
 import { phraseColumnEnds } from "./aligned.ts";
-import type { Line } from "./line.ts";
+import type { Cells, Line } from "./line.ts";
 
 const GUESSED_BYTES = 1 << 10;
 const MARKS = [",", ";", "\t", "|", "~"];
@@ -26,6 +26,16 @@ function hasLabelledRows(lines: readonly Line[]): boolean {
   return labels.some((label, at) => label !== undefined && label === labels[at + 1] && label === labels[at + 2]);
 }
 
+/** Whether rows have a filled cell for each name above them, but stand under other names since their tabs are doubled. */
+function hasDoubledTabs(lines: readonly Line[], dialect: Dialect): boolean {
+  const all = dialect.delimiter === "\t" ? lines.map((line) => line.cells(dialect)) : [];
+  return all.some(({ values, filled, texts }, at) => {
+    const isSpread = (row?: Cells): boolean =>
+      row?.values === filled && row.filled === filled && row.extent > texts.length;
+    return values === 0 && filled > 1 && [1, 2, 3].every((step) => isSpread(all[at + step]));
+  });
+}
+
 /** Whether the dialect cuts every line into the same cells, mostly values. No other is worth a trial then. */
 function isPlain(lines: readonly Line[], dialect: Dialect): boolean {
   const count = lines[lines.length - 1].cells(dialect).texts.length;
@@ -43,6 +53,7 @@ function isPlain(lines: readonly Line[], dialect: Dialect): boolean {
 /** The ways to cut these lines into cells that are worth a trial. They have been cut by `known` already. */
 export function dialectsOf(lines: readonly Line[], known: Dialect, given: string | undefined): Dialect[] {
   if (isPlain(lines, known) && (given ?? known.delimiter) === known.delimiter) return [known];
+  if (given === undefined && hasDoubledTabs(lines, known)) return [{ delimiter: "  " }];
   const isHeld = (delimiter: string): boolean => lines.some(({ text }) => text.trim().includes(delimiter));
   const counts = new Set(lines.map((line) => line.cells(known).texts.length));
   const whole = counts.size === 1 && !counts.has(1) ? [] : [""];

@@ -44,7 +44,7 @@ function namesIn(text: string): string[] {
 
 /** The other ways to cut a line of words, the likelier first. */
 function* cutsOf(text: string): Generator<[HeaderCells["way"], string[]]> {
-  for (const mark of [/\t+/, / {2,}|\t+/, ";", ",", "|"]) {
+  for (const mark of [/\t+/, /[,;]? {2,}|\t+/, ";", ",", "|"]) {
     const cells = text.split(mark).map((cell) => cell.trim().replace(/^"(.*)"$/, "$1"));
     yield ["marks", cells.filter((cell) => cell !== "")];
   }
@@ -64,8 +64,10 @@ function recut(line: Line, shape: Shape): [HeaderCells["way"], string[]] | undef
   if (own.values * 2 >= own.filled && !isMarked)
     return lacksCorner && own.extent === looks.length - 1 ? [undefined, ["", ...own.texts]] : undefined;
   if (lacksCorner && stretches && !isMarked) return ["places", wordsByColumn(line.text, stretches)];
+  const isListed = isSpaced && own.texts.slice(0, -1).every((cell) => /[,;]$/.test(cell));
   const hasOwnCells = own.extent === looks.length || (!isSpaced && own.texts.length === shape.count);
-  if (hasOwnCells && !(isSpaced && (isMarked || dialect.hasPhrases || /[([]/.test(line.text)))) return undefined;
+  if (hasOwnCells && !(isSpaced && (isListed || isMarked || dialect.hasPhrases || /[([]/.test(line.text))))
+    return undefined;
   // Tabs are often doubled, to line the names up.
   if (!isSpaced && own.filled > 1)
     return own.filled === looks.length && dialect.delimiter === "\t" ? [undefined, filledTexts(own)] : undefined;

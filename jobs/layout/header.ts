@@ -10,8 +10,8 @@ import { type Shape, shapeOf } from "./shapes.ts";
 /** One line of names. */
 type Level = Pick<Cells, "texts" | "merged">;
 
-/** `# column 2: temperature`, `name 1 = depth`. */
-const NUMBERED_NAME = /^(\D{0,24}?)(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
+/** `# column 2: temperature`, `name 1 = depth`. The spaces that line the numbers up are no part of the prefix. */
+const NUMBERED_NAME = /^\s*(\D{0,24}?)\s*(\d+)\s*(?:[:=)]|[.-]\s|\t|\s{2})\s*(\S.*)$/;
 /** A dash, or a format such as `%8.1f`. */
 const NO_UNIT = /^[-*]*$|%[+-]?\d[\d.]*[a-z]$/;
 
@@ -125,8 +125,8 @@ function hasRowLabels(rows: readonly Line[], { dialect }: Shape, nameCount: numb
 function namesInPreamble(preamble: readonly Line[], width: number): string[] {
   const lists = new Map<string, { next: number; names: string[] }>();
   for (const { text } of preamble) {
-    const [, prefix, digits, name] = NUMBERED_NAME.exec(text.slice(0, 200).trim()) ?? [];
-    if (prefix === undefined || !/^\W*\p{L}/u.test(name)) continue;
+    const [, prefix, digits, name] = NUMBERED_NAME.exec(text.slice(0, 200).replace(/[\s,]+$/, "")) ?? [];
+    if (prefix === undefined || !/^\W*\p{L}|^\[.*\p{L}/u.test(name)) continue;
     const list = lists.get(prefix) ?? { next: Math.min(1, Number(digits)), names: [] };
     if (Number(digits) === list.next) lists.set(prefix, { next: list.next + 1, names: [...list.names, name] });
   }

@@ -110,7 +110,7 @@ export class Lattice implements Window {
     this.carried = open?.totals;
     this.starting = proposeShapes(lines, dialects, headerRow !== undefined || roles !== undefined);
     if (open) this.starting[0] = new Set([open.shape]);
-    this.areInner = innerLines(lines, dialect, given.bounds);
+    this.areInner = innerLines(lines, dialect, dialects, given.bounds);
     this.areValues = valueRuns(lines, this.areInner);
     this.terms = lines.map(() => new Map());
   }

@@ -103,9 +103,15 @@ export function valueRuns(lines: readonly Line[], areInner: readonly boolean[]):
 
 /**
  * Which lines lie deep within a run of like lines. Only the ends of a run are judged, so its length changes nothing.
- * The dialect may be the wrong one, so the lines' shares of digits must agree too. A run also ends at each of `bounds`.
+ * The dialect may be the wrong one, so the lines' shares of digits must agree too, unless one of `dialects` gives both
+ * the very same looks. A run also ends at each of `bounds`.
  */
-export function innerLines(lines: readonly Line[], dialect: Dialect | undefined, bounds: readonly number[]): boolean[] {
+export function innerLines(
+  lines: readonly Line[],
+  dialect: Dialect | undefined,
+  dialects: readonly (Dialect | undefined)[],
+  bounds: readonly number[],
+): boolean[] {
   const digits = lines.map(({ text }) => {
     const head = text.slice(0, 200).replace(/[\s,;"]+/g, "");
     return head.replace(/\D+/g, "").length / head.length;
@@ -115,10 +121,15 @@ export function innerLines(lines: readonly Line[], dialect: Dialect | undefined,
     const cells = line.cells(dialect);
     // Statistics may look like the rows above them for more lines than are judged.
     if (cells.values > 0 && hasWord("summary", cells.texts[cells.first])) return false;
+    const looksSame = (other?: Dialect): boolean => {
+      const [above, { looks, values, filled }] = [lines[at - 1].cells(other), line.cells(other)];
+      return values > 0 && filled > 1 && looks.join() === above.looks.join();
+    };
     return (
-      Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
-      areAlike(lines[at - 1].cells(dialect), cells, dialect !== undefined) &&
-      (cells.values > 0 || valueCountOf(line, 0.5) === valueCountOf(lines[at - 1], 0.5))
+      dialects.some(looksSame) ||
+      (Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
+        areAlike(lines[at - 1].cells(dialect), cells, dialect !== undefined) &&
+        (cells.values > 0 || valueCountOf(line, 0.5) === valueCountOf(lines[at - 1], 0.5)))
     );
   });
   const isWithin = (at: number): boolean => at >= JUDGED_LINES && at + JUDGED_LINES < lines.length;

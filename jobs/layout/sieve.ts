@@ -29,15 +29,21 @@ export function kindOf({ texts, first }: Pick<Cells, "texts" | "first">, byInden
   return byIndent ? `level${first + 1}` : texts[first];
 }
 
+/** Whether a summary's label would pass for a cell of this column, since at a glance `09:30:00` is a word too. */
+export function mayHoldLabels(look: number): boolean {
+  return look === Look.WORD || look === Look.QUANTITY;
+}
+
 export function isPlainRow(cells: Glance, pattern: RowPattern, afterBlank: boolean): boolean {
   const { looks, first, extent } = cells;
   const column = pattern.looks[first];
-  const hasOddLabel = looks[first] === Look.WORD && column !== Look.WORD && column !== Look.QUANTITY;
+  const hasOddLabel = looks[first] === Look.WORD && !mayHoldLabels(column);
   const lacksKey = pattern.keyPosition >= 0 && first !== pattern.keyPosition;
   if (hasOddLabel || lacksKey || extent > Math.max(pattern.usualCount, pattern.looks.length)) return false;
   const { fits, misfits } = fitOf(cells, pattern.looks);
   const isFull = looks.length >= pattern.usualCount;
-  if (afterBlank || (!isFull && pattern.headerKeys.length === 0)) return isFull && misfits === 0 && fits > 0;
+  if (afterBlank || (!isFull && pattern.headerKeys.length === 0))
+    return isFull && misfits === 0 && fits > 0 && looks[first] === column;
   return fits > 0 ? fits >= misfits : misfits === 0 && isFull && (extent > 1 || pattern.usualCount === 1);
 }
 

@@ -1,6 +1,7 @@
 import { counted, type Finding, quote, UserError } from "../../table/errors.ts";
 import { MAX_COLUMNS } from "../../table/schema.ts";
 import { Trait } from "../../table/traits.ts";
+import { parseUnit } from "../../table/units.ts";
 import { mentionsZone } from "../../table/zone.ts";
 import type { Pair } from "../layout/layout.ts";
 import { censusOf, type Evidence, type Example } from "./evidence.ts";
@@ -60,7 +61,7 @@ function contradiction({ plan, example }: Facts): Remark {
   return [cell, `${problem}. ${fix}`];
 }
 
-function whyMixed({ census, example, column }: Facts): Remark | undefined {
+function whyMixed({ census, example, column, plan, position }: Facts): Remark | undefined {
   const sorts = Object.entries(census) as [string, number][];
   const share = (pattern: RegExp): number =>
     sorts.reduce((sum, [sort, count]) => sum + (pattern.test(sort) ? count : 0), 0) /
@@ -71,7 +72,11 @@ function whyMixed({ census, example, column }: Facts): Remark | undefined {
   if (!(share(/^(?:number|zero|time$|bool|unit)/) >= NOTABLE_SHARE)) return undefined;
   if (column.lacksRoom)
     return [word, `is no value, and a table of ${counted(MAX_COLUMNS, "column")} has no room to keep it in another.`];
-  const units = sorts.filter(([sort]) => sort.startsWith("unit ")).map(([sort]) => quote(sort.slice("unit ".length)));
+  // The census counts `um` under its base `m`, which the user would not find in the file.
+  const spellings = plan.evidence.units[position] ?? [];
+  const units = sorts
+    .flatMap(([sort]) => /^unit (.*)/.exec(sort)?.[1] ?? [])
+    .map((base) => quote(spellings.find((spelling) => parseUnit(spelling)?.base === base) ?? base));
   if (units.length > 1 || (units.length > 0 && census.number))
     return [
       word,

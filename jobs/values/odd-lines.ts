@@ -4,7 +4,7 @@ import type { Row } from "../formats/row.ts";
 import type { Layout } from "../layout/layout.ts";
 import { type Cells, isValue, Look, styleOf } from "../layout/line.ts";
 import { currentCells, isBlank } from "../layout/line-source.ts";
-import { fitOf, hasOneOddCell, isRowLabel, kindOf, sift } from "../layout/sieve.ts";
+import { fitOf, hasOneOddCell, isRowLabel, kindOf, mayHoldLabels, sift } from "../layout/sieve.ts";
 import type { CellReader } from "./cell-reader.ts";
 import { LINES_KEPT, NOTES_KEPT } from "./evidence.ts";
 import type { RowWriter } from "./rows/row-writer.ts";
@@ -59,8 +59,12 @@ export class OddLines {
   mayEndInSummary(): boolean {
     const { guess, looks } = this.layout;
     const position = looks.findIndex((look) => look !== Look.EMPTY);
-    if (!guess || looks[position] !== Look.WORD || !looks.includes(Look.NUMBER)) return false;
+    const isText =
+      looks[position] === Look.WORD || this.writer.columns.plans[position]?.conversion.dataType === "STRING";
+    if (!guess || !isText || !mayHoldLabels(looks[position])) return false;
     const label = this.writer.builder.rowCount > 0 ? this.labelAbove(position, 0) : "";
+    // With no numbers there is nothing to sum up, but the last line may be a fence or a rule.
+    if (!looks.includes(Look.NUMBER)) return /^[^\p{L}\d]{3,}$/u.test(label);
     return !isRowLabel(label, guess.labelStyles, () => this.standsAbove(label, position, 1));
   }
 
