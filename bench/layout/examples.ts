@@ -14,7 +14,7 @@ import { type Label, type Letter, lettersOf, type RealLabel, readLabels } from "
 import { linesOf, scratch } from "./read.ts";
 import { LANGUAGES, scrambled } from "./words.ts";
 
-const GENERATED = { file: 1_500, checklist: 40 };
+const GENERATED = { file: 4_000, checklist: 40 };
 /** A long stretch of lines with one role is cut to this many at each end. */
 const KEPT_OF_STRETCH = { row: 13, note: 26 };
 export const FOLDS = 3;

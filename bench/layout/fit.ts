@@ -1,10 +1,11 @@
 // Fits jobs/layout/weights.ts.
 //
-//   npm run bench:layout:fit -- FOLDER [--mend [--real] | --validate] [--misses]
+//   npm run bench:layout:fit -- FOLDER [--mend [--real] [--wordless] | --validate] [--misses]
 //
 // FOLDER holds the real files of real.jsonl, each as OWNER/REPOSITORY/PATH. With --validate, each third of the
 // repositories is first left out in turn, and scored. With --mend, the fit starts from the present weights and moves
 // them only as far as the made-up files need, or with --real the real ones too, so others mostly keep their readings.
+// --wordless also teaches the generated files without the lexicon, which moves the weights further.
 
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
@@ -20,6 +21,7 @@ const { values: flags, positionals } = parseArgs({
   options: {
     mend: { type: "boolean" },
     real: { type: "boolean" },
+    wordless: { type: "boolean" },
     validate: { type: "boolean" },
     misses: { type: "boolean" },
   },
@@ -93,7 +95,7 @@ if (flags.validate) report("real, from repositories that were left out", unseen)
 if (flags.mend) {
   const weights = names.map((name, at) => present.weights[present.features.get(name) ?? -1] ?? MODEL.weights[at]);
   Object.assign(MODEL, { weights, blends: present.blends, moves: present.moves });
-  mend(training, flags.real ?? false);
+  mend(training, flags.real ?? false, flags.wordless ?? false);
 } else train(training);
 writeWeights();
 for (const kind of ["generated", "made-up", "real"])

@@ -26,6 +26,8 @@ const LAST_ROUNDS = 20;
 /** The leads that a mend keeps, for each unit of loss, and the lead that it gives to a file that was wrong. */
 const LEADS = [1.5, 1, 0.7, 0.4, 0.2, 0.05];
 const MENDED_LEAD = 0.3;
+const WORDLESS_ROUNDS = 10;
+const WORDLESS_LEAD = 0.6;
 const BLEND_COUNT = 24;
 const NO_WEIGHTS = new Float64Array();
 /** How much of a number's earlier moves is remembered at each further one. */
@@ -203,16 +205,24 @@ export function train(examples: readonly Example[]): void {
 }
 
 /**
- * Takes small steps until the made-up files are right, or the real ones too. Every file that was right keeps the lead that it had
- * over its wrong readings, so that files like it, which no label covers, keep their readings too.
+ * Takes small steps until the made-up files are right, or the real ones too. Every file that was right keeps the lead
+ * that it had over its wrong readings, so that files like it, which no label covers, keep their readings too. With
+ * `isWordless`, the first rounds also show the generated files without the lexicon's features, so that structure learns
+ * what words told.
  */
-export function mend(examples: readonly Example[], withReal: boolean): void {
+export function mend(examples: readonly Example[], withReal: boolean, isWordless: boolean): void {
   const { learn } = createLearner(rowsOf(MODEL).map((row) => row.slice()));
+  const areWords = [...MODEL.features.keys()].map(isWordFeature);
   const leadOf = (example: Example): number | undefined =>
     LEADS.find((lead) => pathLoss(example, rivalOf(example, lead / 0.8)) === 0) ??
     (example.kind === "made-up" || (withReal && example.kind === "real") ? MENDED_LEAD : undefined);
   const held = examples.flatMap((example) => [leadOf(example) ?? []].flat().map((lead) => ({ example, lead })));
-  for (let round = 0; round < LAST_ROUNDS * 2; round++)
-    if (shuffled(held, random).filter(({ example, lead }) => learn(example, lead, STEP / 20)).length === 0) break;
+  const wordlessRounds = isWordless ? WORDLESS_ROUNDS : 0;
+  for (let round = 0; round < wordlessRounds + LAST_ROUNDS * 2; round++) {
+    for (const example of round < wordlessRounds ? shuffled(examples, random) : [])
+      if (example.kind === "generated") learn(example, WORDLESS_LEAD, STEP / 10, areWords);
+    const moved = shuffled(held, random).filter(({ example, lead }) => learn(example, lead, STEP / 20));
+    if (moved.length === 0 && round >= wordlessRounds) break;
+  }
   roundNumbers();
 }

@@ -38,8 +38,8 @@ export function endsOf(stretches: readonly Stretch[]): number[] {
   return stretches.map((_, position) => stretches[position + 1]?.start ?? Number.MAX_SAFE_INTEGER);
 }
 
-/** Where the columns end, if the lines are aligned and their words outnumber the columns, as with `Supply current`. */
-function phraseEnds(texts: readonly string[]): number[] | undefined {
+/** Cuts lines where their columns end, if they are aligned and their words outnumber those, as with `Supply current`. */
+function phraseDialect(texts: readonly string[]): Dialect | undefined {
   const cellsIn = ({ start, end }: Stretch): string[] =>
     texts.map((text) => text.slice(start, end).trim()).filter((cell) => cell !== "");
   const stretches: Stretch[] = [];
@@ -53,11 +53,12 @@ function phraseEnds(texts: readonly string[]): number[] | undefined {
   const phrases = stretches.flatMap(cellsIn).filter((cell) => cell.includes(" "));
   // Numbers side by side, or words far apart, are cells of columns that are not aligned.
   const isAligned = phrases.every((phrase) => LETTER.test(phrase) && !phrase.includes("  "));
-  return stretches.length > 2 && phrases.length > 0 && isAligned ? endsOf(stretches) : undefined;
+  const hasPhrases = stretches.length > 2 && phrases.length > 0 && isAligned;
+  return hasPhrases ? { delimiter: " ", columnEnds: endsOf(stretches), hasPhrases } : undefined;
 }
 
 /** The same for each of the longest runs of lines that are padded with spaces and hold a number. */
-export function phraseColumnEnds(lines: readonly Line[]): number[][] {
+export function phraseDialects(lines: readonly Line[]): Dialect[] {
   const runs: string[][] = [[]];
   for (const { text, afterBlank } of lines) {
     const isPadded =
@@ -66,10 +67,7 @@ export function phraseColumnEnds(lines: readonly Line[]): number[][] {
     if (isPadded) runs[runs.length - 1].push(text);
   }
   const longest = runs.filter(({ length }) => length >= LEAST_ALIGNED_ROWS).sort((a, b) => b.length - a.length);
-  return longest
-    .slice(0, MOST_TRIED_RUNS)
-    .map(phraseEnds)
-    .filter((ends) => ends !== undefined);
+  return longest.slice(0, MOST_TRIED_RUNS).flatMap((texts) => phraseDialect(texts) ?? []);
 }
 
 /** The words of a line, each in the column that it overlaps most or stands nearest to. */

@@ -1,6 +1,6 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { TextLines } from "../formats/format.ts";
-import { phraseColumnEnds } from "./aligned.ts";
+import { phraseDialects } from "./aligned.ts";
 import type { Cells, Line } from "./line.ts";
 
 const GUESSED_BYTES = 1 << 10;
@@ -64,9 +64,7 @@ export function dialectsOf(lines: readonly Line[], known: Dialect, given: string
     { delimiter },
     ...(isWrapped && delimiter !== "" ? [{ delimiter, isWrapped }] : []),
     ...(isLabelled && delimiter !== "" ? [{ delimiter, isLabelled }] : []),
-    ...(delimiter === " "
-      ? phraseColumnEnds(lines).map((columnEnds) => ({ delimiter, columnEnds, hasPhrases: true }))
-      : []),
+    ...(delimiter === " " ? phraseDialects(lines) : []),
   ]);
   return dialects.map((dialect) => (JSON.stringify(dialect) === JSON.stringify(known) ? known : dialect));
 }

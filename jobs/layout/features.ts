@@ -24,10 +24,10 @@ export interface Window {
 const NEARBY = 8;
 /** Three numbers that sum up all of three or more rows are no chance, however like a row their line looks. */
 const SURE_SUMS = 3;
-const NO_MATCH = { sums: 0, extremes: 0 };
 const RULE = /^[\s,;|"#%!]*(?:[-=_*+~`.|:, \t;"]*|[-=*#<>~_]{3}.*[-=*#<>~_]{3}[\s,;|"]*)$/;
+const SECTION = /^\s*\[[^[\]]{4,60}\][\s,;]*$/;
 const TIME_FORMAT = /^[ymdhsf/.:, T-]{5,30}$/i;
-const KEY_AND_VALUE = /^[^:=([]*\p{L}[^:=([]*(?:=|: |:\D)\s*\S/u;
+const KEY_AND_VALUE = /^[^:=([]*\p{L}[^:=([]*(?:=|: |:\D|\.:)\s*\S/u;
 /** A cell that holds a separator was cut by the wrong one. */
 const UNCUT =
   /[;\t|]|^,|,$|\d,[+-]|\d[.,]\d+,\d+[.,]|\d\s+[+-]?[\d.]+\s+[+-]?[\d.]|^[+-]?[\d.,]+\s+[+-]?[\d.,e+-]+$|\p{L},\d|\d,\p{L}|^"|\S {2,}\S/iu;
@@ -46,14 +46,12 @@ const textFeatures = new WeakMap<Cells, Features>();
 function ofText(cells: Cells): Features {
   const known = textFeatures.get(cells);
   if (known) return known;
-  const { texts, looks, first, filled, values } = cells;
+  const { texts, looks, first, filled } = cells;
   const words = texts.filter((_, at) => looks[at] === Look.WORD);
   const label = looks[first] === Look.WORD ? texts[first] : "";
   const ofWords = (test: (word: string) => unknown): number => share(words.filter(test).length, filled);
   const distinct = words.length === 0 ? 1 : new Set(filledTexts(cells)).size / filled;
   const features = {
-    values: share(values, filled),
-    noValue: values === 0,
     noWord: words.length === 0,
     fractions: share(texts.filter((text, at) => looks[at] === Look.NUMBER && /[.,e]/i.test(text)).length, filled),
     repeats: 1 - distinct,
@@ -121,7 +119,7 @@ function isRowOf(cells: Cells | undefined, { looks, valueColumns }: Shape): bool
 }
 
 /** How well a line agrees with the sums of the rows above it, with or without the nearest, which may be summaries too. */
-function summing({ lines, carried }: Window, index: number, shape: Shape): { sums: number; extremes: number } {
+function summing({ lines, carried }: Window, index: number, shape: Shape): Features {
   const cellsAt = (at: number): Cells => lines[at].cells(shape.dialect);
   let top = index;
   // Blank lines far above end the search, or each paragraph of a long file would add up all those before it.
@@ -173,17 +171,14 @@ export function featuresOf(window: Window, index: number, table: Shape): Feature
     const other = lines[at] && !kind ? headerCellsOf(lines[at], shape).cells : undefined;
     return other?.values === 0 && other.extent <= count && new Set(filledTexts(other)).size >= Math.max(2, used);
   };
-  const toRows = [...below.map((other) => (other ? isRow(other) : !isLast)), true].indexOf(true);
   const endsSoon = below.some((other, step) =>
     other ? !isRowOf(other, shape) || lines[index + step + 1]?.afterBlank : isLast,
   );
-  const { sums, extremes } =
-    (hasLabel || lacksKey) && fits > 0 && endsSoon && !kind ? summing(window, index, shape) : NO_MATCH;
+  const maySumUp = (hasLabel || lacksKey) && fits > 0 && endsSoon && !kind;
   const series =
     values > 1 && (line.afterBlank || !isRow(farUp))
       ? seriesOf(cells) - Math.max(seriesOf(down), seriesOf(farDown))
       : 0;
-  const covered = texts.filter((text, at) => text !== "" && looks[at]).length;
   const width = Math.max(looks.length, count);
   const isSpaced = dialect?.delimiter.startsWith(" ") ?? false;
   const isMarked = COMMENT_MARK.test(own.texts[0]) && (isSpaced || own.texts[0] !== "#");
@@ -205,19 +200,16 @@ export function featuresOf(window: Window, index: number, table: Shape): Feature
     fits: share(fits, valueColumns),
     manyFits: misfits === 0 && share(fits, 6),
     misfits: share(misfits, valueColumns),
-    manyMisfits: fits === 0 && misfits > 0 && share(misfits + 2, 8),
+    otherLooks: share(cells.looks.filter((look, at) => isValue(look) && look !== looks[at]).length, filled),
     keyFits: !hasLabel && !lacksKey && cells.looks[first] === looks[first],
     oddLabel: fits > 0 && hasLabel && !isKeyed && !lacksKey,
     lacksKey,
-    covers: share(covered, used),
-    coversAll: covered === used && extent <= width,
-    sameCount: (dialect ? texts.length : extent) === count,
+    coversAll: texts.filter((text, at) => text !== "" && looks[at]).length === used && extent <= width,
     wider: extent > width,
     narrower: extent < looks.length && (!dialect || texts.length < count),
     lone: filled === 1 && used > 1,
     // Of the table, and of how the line was cut.
     lag: table.lag,
-    strength: shape.strength,
     unrivalled: table.isUnrivalled ?? false,
     oneColumn: used === 1,
     twoColumns: used === 2,
@@ -234,6 +226,7 @@ export function featuresOf(window: Window, index: number, table: Shape): Feature
     sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
     pairInLine: cells.looks.includes(Look.WORD) && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
     commentMark: isMarked,
+    section: SECTION.test(line.text),
     rule: values === 0 && line.text.length < 2_000 && RULE.test(line.text),
     // Against the lines around it.
     top: index === 0,
@@ -256,7 +249,6 @@ export function featuresOf(window: Window, index: number, table: Shape): Feature
     rowBelow: isRow(down),
     rowsBelow: shareOf(below, (other) => (other ? isRow(other) : !isLast)),
     pairAbove: up !== undefined && !isRow(up) && (ofText(up).keyAndValue || ofText(up).wordThenValue),
-    farFromRows: share(toRows, 4),
     wordsAbove: isWords(up) && !line.afterBlank,
     wordsBelow: isWords(down),
     gapsAbove: up?.values === 0 && up.filled > 1 && new Set(filledTexts(up)).size < used,
@@ -265,8 +257,7 @@ export function featuresOf(window: Window, index: number, table: Shape): Feature
     namesAbove: !line.afterBlank && isNamesLike(index - 1),
     namesBelow: !lines[index + 1]?.afterBlank && isNamesLike(index + 1),
     series: Math.max(0, series),
-    sums,
-    extremes,
+    ...(maySumUp ? summing(window, index, shape) : { sums: 0, extremes: 0 }),
     unitWordsBelow: textBelow.unitWords ?? 0,
     nameWordsBelow: textBelow.nameWords ?? 0,
   };

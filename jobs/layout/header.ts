@@ -58,13 +58,9 @@ function withoutPrefix(cells: Cells, above: Line | undefined): string[] {
     mark !== first && (above?.text.replace(/^"/, "").startsWith(mark) || /^(?:\/\/|;|#(?! ?of\b))/i.test(first));
   if (isComment && filledTexts(cells).every((text) => text.startsWith(mark)))
     return cells.texts.map(withoutCommentMark);
-  const key =
-    rest.length === 0 || rest.some((text) => /[:=]/.test(text))
-      ? /^$/
-      : isComment
-        ? /^[\p{L} ]+[:=]+\s*/u
-        : /^[\p{L} ]+(?:=\s*|:$)/u;
-  return [(isComment ? withoutCommentMark(first) : first).replace(key, ""), ...rest];
+  const name = isComment ? withoutCommentMark(first) : first;
+  if (rest.length === 0 || rest.some((text) => /[:=]/.test(text))) return [name, ...rest];
+  return [name.replace(isComment ? /^[\p{L} ]+[:=]+\s*/u : /^[\p{L} ]+(?:=\s*|:$)/u, ""), ...rest];
 }
 
 function addProperty({ columnProperties }: Header, key: string, texts: readonly string[]): void {

@@ -1,12 +1,11 @@
 import type { Dialect } from "../formats/delimited/tokenizer.ts";
 import type { GridPart, Position, RowCursor } from "../formats/format.ts";
-import type { Row } from "../formats/row.ts";
 import type { ReadOptions } from "../options.ts";
 import { CellReader } from "../values/cell-reader.ts";
 import type { Sieve } from "./blocks.ts";
 import { firstDialect } from "./dialects.ts";
 import { Given } from "./given.ts";
-import { type Cells, cellsOf, cellsOfText, type Glance, type Line, Look, lookOfTraits } from "./line.ts";
+import { type Cells, cellsOf, cellsOfText, type Glance, glanceAt, type Line } from "./line.ts";
 import type { Totals } from "./totals.ts";
 
 const BUFFER_BYTES = 1 << 16;
@@ -24,19 +23,6 @@ export function currentCells({ row, lines }: RowCursor, reader: CellReader, text
 
 export function isBlank({ filled }: Cells, text: string | undefined): boolean {
   return filled === 0 || (text !== undefined && BLANK.test(text));
-}
-
-function glanceAt(row: Row, reader: CellReader): Glance {
-  const glance: Glance = { looks: [], numbers: [], first: 0, extent: 0 };
-  for (let at = 0; at < row.count; at++) {
-    const look = lookOfTraits(reader.read(row, at, ".", "DMY"));
-    glance.looks.push(look);
-    glance.numbers.push(look === Look.NUMBER ? reader.value[0] : Number.NaN);
-    if (look === Look.EMPTY) continue;
-    if (glance.extent === 0) glance.first = at;
-    glance.extent = at + 1;
-  }
-  return glance;
 }
 
 /** Gives the lines of a text or a sheet from the top down, and passes quickly over plain rows. */

@@ -1,5 +1,5 @@
 import { Trait } from "../../table/traits.ts";
-import { type Dialect, Tokenizer } from "../formats/delimited/tokenizer.ts";
+import { type Dialect, QUOTE, Tokenizer } from "../formats/delimited/tokenizer.ts";
 import type { Position } from "../formats/format.ts";
 import { Cell, Row } from "../formats/row.ts";
 import type { CellReader } from "../values/cell-reader.ts";
@@ -46,13 +46,30 @@ export function isValue(look: number): boolean {
   return look >= Look.NUMBER && look <= Look.QUANTITY;
 }
 
-/** Read from the cell's traits alone, so a QUANTITY is still a WORD. */
-export function lookOfTraits(traits: number): number {
+function lookOfTraits(traits: number): number {
   if (traits === 0) return Look.EMPTY;
   if (traits & NUMERIC) return Look.NUMBER;
   if (traits & Trait.TIME) return Look.TIME;
   if (traits & Trait.BOOL) return Look.BOOL;
   return traits & Trait.NULL_WORD ? Look.NULL_WORD : Look.WORD;
+}
+
+/** Read from the cells' traits alone, so a QUANTITY is still a WORD. */
+export function glanceAt(row: Row, reader: CellReader): Glance {
+  const glance: Glance = { looks: [], numbers: [], first: 0, extent: 0 };
+  for (let at = 0; at < Math.max(1, row.count); at++) {
+    const traits = reader.read(row, at, ".", "DMY");
+    const look = lookOfTraits(traits);
+    // Where a spreadsheet has put `1,234` in quotes, its comma more likely marks thousands.
+    if (traits & Trait.COMMA || (traits & Trait.LONE_COMMA && row.bytes[row.ends[at]] !== QUOTE))
+      reader.read(row, at, ",", "DMY");
+    glance.looks.push(look);
+    glance.numbers.push(look === Look.NUMBER ? reader.value[0] : Number.NaN);
+    if (look === Look.EMPTY) continue;
+    if (glance.extent === 0) glance.first = at;
+    glance.extent = at + 1;
+  }
+  return glance;
 }
 
 /** A hash of a text's runs of letters, runs of digits and marks, without signs: `SN-0042` and `sn7` have one style. */
@@ -71,22 +88,20 @@ export function styleOf(text: string): number {
 
 /** Decoding each cell costs more than all else, so a row's `ascii` text, which starts at its byte `base`, is only cut. */
 export function cellsOf(row: Row, reader: CellReader, ascii?: string, base = 0): Cells {
-  const cells: Cells = { texts: [], looks: [], styles: [], numbers: [], filled: 0, first: 0, extent: 0, values: 0 };
-  for (let at = 0; at < Math.max(1, row.count); at++) {
+  const { looks, numbers } = glanceAt(row, reader);
+  const cells: Cells = { texts: [], looks, styles: [], numbers, filled: 0, first: 0, extent: 0, values: 0 };
+  for (let at = 0; at < looks.length; at++) {
     const isCut = ascii !== undefined && at < row.count && row.kinds[at] === Cell.TEXT;
     const text = (isCut ? ascii.slice(row.starts[at] - base, row.ends[at] - base) : reader.text(row, at)).trim();
-    let look = lookOfTraits(reader.read(row, at, ".", "DMY"));
-    if (look === Look.WORD && QUANTITY.test(text)) look = Look.QUANTITY;
-    if (look === Look.EMPTY && text !== "") look = Look.NULL_WORD;
+    if (looks[at] === Look.WORD && QUANTITY.test(text)) looks[at] = Look.QUANTITY;
+    if (looks[at] === Look.EMPTY && text !== "") looks[at] = Look.NULL_WORD;
     cells.texts.push(text);
-    cells.looks.push(look);
     cells.styles.push(styleOf(text));
-    cells.numbers.push(look === Look.NUMBER ? reader.value[0] : Number.NaN);
     if (row.kinds[at] === Cell.SPANNED) cells.merged = [...(cells.merged ?? []), at];
     if (text === "") continue;
     if (cells.filled++ === 0) cells.first = at;
     cells.extent = at + 1;
-    if (isValue(look)) cells.values++;
+    if (isValue(looks[at])) cells.values++;
   }
   return cells;
 }

@@ -110,7 +110,7 @@ export class Lattice implements Window {
     this.carried = open?.totals;
     this.starting = proposeShapes(lines, dialects, headerRow !== undefined || roles !== undefined);
     if (open) this.starting[0] = new Set([open.shape]);
-    this.areInner = innerLines(lines, dialect, dialects, given.bounds);
+    this.areInner = innerLines(lines, [dialect, ...dialects], given.bounds);
     this.areValues = valueRuns(lines, this.areInner);
     this.terms = lines.map(() => new Map());
   }
@@ -127,7 +127,10 @@ export class Lattice implements Window {
   }
 
   /** The cheapest path, or undefined if the surcharges leave none. */
-  cheapest(surcharge: Surcharge): Step[] | undefined {
+  cheapest(given: Surcharge): Step[] | undefined {
+    // A line in a run of values is no note.
+    const surcharge: Surcharge = (index, state, shape) =>
+      given(index, state, shape) + (this.areValues[index] && STATES[state].role === "note" ? LOST_VALUES / 3 : 0);
     let nodes: Node[] = [];
     for (const index of this.lines.keys()) {
       if (index > 0 && nodes.length === 0) return undefined;
@@ -151,7 +154,7 @@ export class Lattice implements Window {
     return above.flatMap((previous) => {
       const { state, shape } = previous;
       const mayLast = !shape || (/row|note/.test(ROLES[state]) && MODEL.moves[state][state] < Infinity);
-      const cost = previous.cost + this.ruleCost(index, state) + surcharge(index, STATE_NAMES[state], shape);
+      const cost = previous.cost + surcharge(index, STATE_NAMES[state], shape);
       return mayLast && cost < Infinity ? [{ state, shape, cost, previous, isStart: !shape }] : [];
     });
   }
@@ -182,7 +185,7 @@ export class Lattice implements Window {
           cost = other;
           previous = earlier[from];
         }
-        if (cost < Infinity) cost += this.ruleCost(index, state) + surcharge(index, STATE_NAMES[state], shape);
+        if (cost < Infinity) cost += surcharge(index, STATE_NAMES[state], shape);
         if (cost === Infinity) continue;
         costs ??= shape && this.costsOf(index, shape);
         for (const column of COLUMNS_OF[state]) cost += (costs as Float64Array)[column];
@@ -190,11 +193,6 @@ export class Lattice implements Window {
       }
     }
     return nodes;
-  }
-
-  /** A line in a run of values is no note. */
-  private ruleCost(index: number, state: number): number {
-    return this.areValues[index] && ROLES[state] === "note" ? LOST_VALUES / 3 : 0;
   }
 
   /** A line that plainly continues the rows above it is a row, as the sieve has it. Below labels it may be a summary. */

@@ -103,33 +103,25 @@ export function valueRuns(lines: readonly Line[], areInner: readonly boolean[]):
 
 /**
  * Which lines lie deep within a run of like lines. Only the ends of a run are judged, so its length changes nothing.
- * The dialect may be the wrong one, so the lines' shares of digits must agree too, unless one of `dialects` gives both
- * the very same looks. A run also ends at each of `bounds`.
+ * The first dialect may be the wrong one, so the lines' shares of digits must agree too, unless some dialect gives
+ * both the very same looks. A run also ends at each of `bounds`.
  */
-export function innerLines(
-  lines: readonly Line[],
-  dialect: Dialect | undefined,
-  dialects: readonly (Dialect | undefined)[],
-  bounds: readonly number[],
-): boolean[] {
+export function innerLines(lines: readonly Line[], dialects: (Dialect | undefined)[], bounds: number[]): boolean[] {
   const digits = lines.map(({ text }) => {
     const head = text.slice(0, 200).replace(/[\s,;"]+/g, "");
     return head.replace(/\D+/g, "").length / head.length;
   });
   const goesOn = lines.map((line, at) => {
     if (at === 0 || line.afterBlank || bounds.includes(line.start.line)) return false;
-    const cells = line.cells(dialect);
+    const cuts = dialects.map((dialect) => [lines[at - 1].cells(dialect), line.cells(dialect)]);
+    const [above, cells] = cuts[0];
     // Statistics may look like the rows above them for more lines than are judged.
     if (cells.values > 0 && hasWord("summary", cells.texts[cells.first])) return false;
-    const looksSame = (other?: Dialect): boolean => {
-      const [above, { looks, values, filled }] = [lines[at - 1].cells(other), line.cells(other)];
-      return values > 0 && filled > 1 && looks.join() === above.looks.join();
-    };
+    if (cuts.some(([a, b]) => b.values > 0 && b.filled > 1 && a.looks.join() === b.looks.join())) return true;
     return (
-      dialects.some(looksSame) ||
-      (Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
-        areAlike(lines[at - 1].cells(dialect), cells, dialect !== undefined) &&
-        (cells.values > 0 || valueCountOf(line, 0.5) === valueCountOf(lines[at - 1], 0.5)))
+      Math.abs(digits[at] - digits[at - 1]) < 0.3 * Math.max(digits[at], digits[at - 1]) &&
+      areAlike(above, cells, dialects[0] !== undefined) &&
+      (cells.values > 0 || valueCountOf(line, 0.5) === valueCountOf(lines[at - 1], 0.5))
     );
   });
   const isWithin = (at: number): boolean => at >= JUDGED_LINES && at + JUDGED_LINES < lines.length;

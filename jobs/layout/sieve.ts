@@ -37,13 +37,12 @@ export function mayHoldLabels(look: number): boolean {
 export function isPlainRow(cells: Glance, pattern: RowPattern, afterBlank: boolean): boolean {
   const { looks, first, extent } = cells;
   const column = pattern.looks[first];
-  const hasOddLabel = looks[first] === Look.WORD && !mayHoldLabels(column);
+  const hasOddLabel = (afterBlank ? mayHoldLabels(looks[first]) : looks[first] === Look.WORD) && !mayHoldLabels(column);
   const lacksKey = pattern.keyPosition >= 0 && first !== pattern.keyPosition;
   if (hasOddLabel || lacksKey || extent > Math.max(pattern.usualCount, pattern.looks.length)) return false;
   const { fits, misfits } = fitOf(cells, pattern.looks);
   const isFull = looks.length >= pattern.usualCount;
-  if (afterBlank || (!isFull && pattern.headerKeys.length === 0))
-    return isFull && misfits === 0 && fits > 0 && looks[first] === column;
+  if (afterBlank || (!isFull && pattern.headerKeys.length === 0)) return isFull && misfits === 0 && fits > 0;
   return fits > 0 ? fits >= misfits : misfits === 0 && isFull && (extent > 1 || pattern.usualCount === 1);
 }
 

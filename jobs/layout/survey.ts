@@ -164,6 +164,8 @@ class Surveyor {
       if (!given.allows(lines[index].start.line, role, state)) return Infinity;
       // Settings have rows below them, so a last line is rather the only row.
       const isLoneSetting = role === "setting" && index === lines.length - 1 && (isWhole || ofGrid !== undefined);
+      // Beside one column of words, nothing else tells a Markdown fence from a cell.
+      if (lines[index].text.startsWith("```")) return role === "note" ? 0 : 2 * FORCE;
       const isAgainstForce = isNames ? state !== "names" : isLoneSetting || (isForced && role === "note");
       return (isAgainstForce ? FORCE : 0) + (ofGrid?.(index, state, shape) ?? 0);
     };

@@ -74,6 +74,12 @@ test.each([
   ["sample counts below the header", `t,v,i\n,600,600\n${DATA}`],
   ["channel numbers below the header", `t,v,i\nChannel,101,102\n${DATA}`],
   ["ranges below the header", `t,v,i\nRange,10 V,10 V\n${DATA}`],
+  ["rows lined up with doubled tabs", `t\tv\ti\n${DATA.replace(/(\d),(.+),/g, "$1\t$2\t\t")}`],
+  ["rows whose tabs are doubled in different places", "t\tv\ti\n1\t\t2.5\t3.5\n2\t4.5\t\t5.5\n3\t\t6.5\t\t7.5\n"],
+  ["names with commas over spaces", `t,   v,   i\n${DATA.replaceAll(",", " ")}`],
+  ["formats that look like clocks below the header", `t,v,i\n8:2,8:2,8:2\n${DATA}`.replaceAll(",", " ")],
+  ["a line about the run below the header", `t,v,i\nStep Information: L=1m  (Run: 1/1)\n${DATA}`.replaceAll(",", "\t")],
+  ["columns described on numbered lines", `# Columns\n#  1  t\n#  2  v,\n#  3  i,\n\n${DATA.replaceAll(",", " ")}`],
   ["quoted names in brackets over spaces", `("t" "v" "i")\n${DATA.replaceAll(",", " ")}`],
 ])("reads like the clean file: %s", async (_, text) => {
   const { tables } = await read(text);
@@ -539,6 +545,26 @@ test.each([
   ],
   ["a result below whole wavelengths", "nm,y\n400,1\n410,4\n420,9\nPeak,420\n", "nm|y / 400|1 / 410|4 / 420|9"],
   ["a blank below concentrations", "c,y\n0.5,1\n1.5,4\n2.5,9\nBlank,0\n", "c|y / 0.5|1 / 1.5|4 / 2.5|9 / Blank|0"],
+  [
+    "fewer names than cells",
+    "Log 1.5\tHeat\tLoad\nUser=bo\t291.6\t4.5\t0.5\n\t291.7\t4.7\t1.5\n\t291.8\t4.6\t2.5\n",
+    "Log 1.5|Heat|Load|column_4 / User=bo|291.6|4.5|0.5 / ∅|291.7|4.7|1.5 / ∅|291.8|4.6|2.5",
+  ],
+  [
+    "no header below a serial number",
+    '* PASS *\nSerial No.:77-B (top)\n\n11 "R1 " "Auto " 326 330 "PASS "\n12 "R2 " "Auto " 325 331 "PASS "\n13 "R3 " "Auto " 327 330 "FAIL "\n',
+    "column_1|column_2|column_3|column_4|column_5|column_6 / 11|R1 |Auto |326|330|PASS  / 12|R2 |Auto |325|331|PASS  / 13|R3 |Auto |327|330|FAIL ",
+  ],
+  [
+    "a section's mark above a few rows with no header",
+    "[Info]\nRegion=Au\n\n[Data 1]\n 84.00  1.57\n 83.95  6.85\n 83.90  2.14\n",
+    "column_1|column_2 / 84|1.57 / 83.95|6.85 / 83.9|2.14",
+  ],
+  [
+    "sums with decimal commas under a label like any other",
+    "Line;Good;Rework;Scrap\nNorth;41,2;1,7;0,9\nSouth;38,8;2,5;1,4\nEast;50,1;0,8;0,3\nRazem;130,1;5,0;2,6\n",
+    "Line|Good|Rework|Scrap / North|41.2|1.7|0.9 / South|38.8|2.5|1.4 / East|50.1|0.8|0.3",
+  ],
   ["TOA5", `TOA5,site\nt,v,i\nRN,furlong,\n,Avg,Smp\n${DATA}`, `t{RN}|v{furlong}|i / ${ROWS}`],
 ])("finds the table: %s", async (_, text, want) => {
   const { tables } = await read(text);
@@ -577,6 +603,37 @@ test.each([
     { rowCount: 900, columns: [{}, {}, { dataType: "FLOAT64" }, { name: "value (text)" }] },
   ]);
   expect(skim).not.toHaveBeenCalled();
+});
+
+const PLACES = ["Roof", "Supply rail", "Oven 2", "DC", "Pump", "Left bay", "Rest"];
+
+test.each(
+  [
+    { why: "a fence below one column", head: "```\nplace\n", row: (at) => PLACES[at % 7], tail: "```\n" },
+    {
+      why: "a total below clocks",
+      head: "clock,n,m\n",
+      row: (at) => `${new Date(at * 1000).toISOString().slice(11, 19)},${at % 7},${at % 5}`,
+      tail: "Total,99999,88888\n",
+    },
+    { why: "a quantity below a gap", head: "n,v\n", row: (at) => `${at},${at % 7}.5`, tail: ",\n39 degC,\n" },
+  ].flatMap((own) => [9, 900].map((count) => ({ ...own, count }))),
+)("length changes nothing: $why, $count rows", async ({ head, row, tail, count }) => {
+  const { lines: roles } = await read(head + lines(count, row) + tail);
+  const from = head.split("\n").length;
+  expect(roles?.find(({ role }) => role === "row")).toMatchObject({ from, to: from + count - 1 });
+});
+
+test("numbered lines name the columns though spaces line their numbers up", async () => {
+  const list = lines(11, (at) => `# ${String(at + 1).padStart(3)}  [2-D probe] p${at},`);
+  const rows = lines(9, (row) => Array.from({ length: 11 }, (_, at) => row * at + 0.5).join(" "));
+  const [{ columns }] = (await read(`${list}\n${rows}`)).tables;
+  expect(columns.at(-1)?.name).toBe("[2-D probe] p10");
+});
+
+test("a finding names a unit as the cells spell it", async () => {
+  const { findings } = await read("n,gap\n1,5 um\n2,7 um\n3,9\n4,8 um\n");
+  expect(findings).toMatchObject([{ message: expect.stringContaining('among numbers in "um" and in no unit') }]);
 });
 
 test("a header whose first name looks like the rows' labels is no odd row", async () => {
