@@ -25,7 +25,6 @@ const NEARBY = 8;
 /** Three numbers that sum up all of three or more rows are no chance, however like a row their line looks. */
 const SURE_SUMS = 3;
 const RULE = /^[\s,;|"#%!]*(?:[-=_*+~`.|:, \t;"]*|[-=*#<>~_]{3}.*[-=*#<>~_]{3}[\s,;|"]*)$/;
-const SECTION = /^\s*\[[^[\]]{4,60}\][\s,;]*$/;
 const TIME_FORMAT = /^[ymdhsf/.:, T-]{5,30}$/i;
 const KEY_AND_VALUE = /^[^:=([]*\p{L}[^:=([]*(?:=|: |:\D|\.:)\s*\S/u;
 /** A cell that holds a separator was cut by the wrong one. */
@@ -50,11 +49,10 @@ function ofText(cells: Cells): Features {
   const words = texts.filter((_, at) => looks[at] === Look.WORD);
   const label = looks[first] === Look.WORD ? texts[first] : "";
   const ofWords = (test: (word: string) => unknown): number => share(words.filter(test).length, filled);
-  const distinct = words.length === 0 ? 1 : new Set(filledTexts(cells)).size / filled;
   const features = {
     noWord: words.length === 0,
     fractions: share(texts.filter((text, at) => looks[at] === Look.NUMBER && /[.,e]/i.test(text)).length, filled),
-    repeats: 1 - distinct,
+    repeats: words.length > 0 && 1 - new Set(filledTexts(cells)).size / filled,
     allSame: filled > 2 && new Set(filledTexts(cells).slice(label === "" ? 0 : 1)).size === 1,
     merged: cells.merged !== undefined && (first > 0 || filled > 2),
     endsInColon: /[:=：>]$/.test(label) && !/[:=]$/.test(texts[cells.extent - 1]),
@@ -226,7 +224,7 @@ export function featuresOf(window: Window, index: number, table: Shape): Feature
     sentence: (used === 1 || isSpaced) && values * 2 < filled && share(wordsOf(line.text).length - used, 6),
     pairInLine: cells.looks.includes(Look.WORD) && way !== "label" && KEY_AND_VALUE.test(line.text.slice(0, 80)),
     commentMark: isMarked,
-    section: SECTION.test(line.text),
+    section: /^\s*\[[^[\]]{4,60}\][\s,;]*$/.test(line.text),
     rule: values === 0 && line.text.length < 2_000 && RULE.test(line.text),
     // Against the lines around it.
     top: index === 0,

@@ -179,13 +179,15 @@ class Surveyor {
   }
 
   /** Passes over the rows of a block, up to the next line that needs the model. */
-  private async skim({ sieve, spans, totals, shape: { dialect } }: Block, plainUntil?: Position): Promise<void> {
-    const { source } = this;
+  private async skim({ sieve, spans, totals, shape }: Block, plainUntil?: Position): Promise<void> {
+    const { dialect, looks, first } = shape;
     const span = spans[spans.length - 1];
-    const from = sieve.heldCount === 0 && plainUntil && plainUntil.offset > span.end.offset ? plainUntil : span.end;
-    if (dialect && (dialect !== source.dialect || from !== span.end)) await source.moveTo(from, dialect);
+    // Rows that the reader has found plain need no second look, but those that begin with words may be summaries.
+    const isAhead = plainUntil && plainUntil.offset > span.end.offset;
+    const from = isAhead && looks[first] !== Look.WORD ? plainUntil : span.end;
+    if (dialect && (dialect !== this.source.dialect || from !== span.end)) await this.source.moveTo(from, dialect);
     totals.rowCount += from.line - span.end.line;
-    [this.pending, span.end] = await source.skim(sieve, this.nextBound - 1, totals);
+    [this.pending, span.end] = await this.source.skim(sieve, this.nextBound - 1, totals);
   }
 }
 
