@@ -35,7 +35,8 @@ const ORDINARY_WORD =
 
 function inBrackets(name: string): string | undefined {
   const match = IN_BRACKETS.exec(name);
-  if (!match) return undefined;
+  // In a circuit simulator's `V(in)`, that is a node and no inch.
+  if (!match || /(?<!\p{L})[VI]\(in\)$/iu.test(name)) return undefined;
   const unit = (match[1] ?? match[2]).trim();
   if (isUnit(unit)) return unit;
   // Round brackets also hold remarks, as in `Response (Trigger)`, and square ones positions, as in `data[3]`, or a tag

@@ -70,6 +70,7 @@ test("other names give none", () => {
       ...names.split("|"),
       "Response (Trigger)",
       "data[3]",
+      "V(out)/V(in)",
       "Current (A) [filt]",
       "Current (A) [bwd] [filt]",
       "Viable cells/mL",
