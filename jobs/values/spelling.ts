@@ -19,14 +19,16 @@ export function spellingOf(plan: Plan, input?: Input): SpellingEvidence {
   const doubts = new Set(columns.map(({ conversion, isDropped }) => !isDropped && conversion.doubt));
   const isUnshown = !doubts.has("decimal") && !(shown.decimal ?? rules.read.decimal);
   const guessed = isUnshown ? pointedColumns(plan) : undefined;
+  // What its other columns show has not settled one that is in doubt, and must not come back as its dataset's answer.
   const decimal = doubts.has("decimal") ? undefined : shown.decimal;
+  const dateOrder = doubts.has("dateOrder") ? undefined : shown.dateOrder;
   if (guessed) doubts.add("decimal");
   const open: string[] = (["decimal", "dateOrder"] as const).filter((key) => doubts.has(key));
   const { encoding, showsEncoding } = input ?? {};
   if (showsEncoding === false) open.push("encoding");
   return {
     delimiter: layout.dialect?.delimiter,
-    shown: { decimal, dateOrder: shown.dateOrder, encoding: showsEncoding ? encoding : undefined },
+    shown: { decimal, dateOrder, encoding: showsEncoding ? encoding : undefined },
     open: open.length > 0 ? Object.fromEntries(open.map((key) => [key, null])) : undefined,
     grouped: decimal === "," ? pointedColumns(plan) : undefined,
     guessed,

@@ -33,6 +33,12 @@ test("files that contradict each other settle nothing, until one is undone", asy
   expect(await days(lab)).toEqual(APRIL);
 });
 
+test("a file does not settle its own doubt", async () => {
+  const lab = await station();
+  await lab.ingest("a.csv", "a,b\n26/03/14,17.07.26\n26/03/14,18.07.26\n");
+  expect(await lab.rows("a", ["a"])).toEqual(["26/03/14", "26/03/14"]);
+});
+
 test("a decimal mark is remembered among files with one delimiter", async () => {
   const lab = await station();
   await drop(lab, {
