@@ -8,6 +8,8 @@ const MOST_HEAD_BYTES = 24;
 const TAIL_BYTES = 16;
 /** The greatest digit at each place of the tail that may vary. */
 const CLOCK_DIGITS = "59:59.999";
+/** Learning a time costs about as much as so many hits save. */
+const PAYING_HITS = 16;
 const WITH_FRACTION = /^\d\d:\d\d[.,]\d{3}/;
 
 /**
@@ -29,6 +31,7 @@ export class RecentTime {
   /** Three rows of four words: the tail with zeros for its digits, the bytes that count, and 127 less their limits. */
   private readonly tail = new Int32Array(12);
   private misses = 0;
+  private hitsInARow = 0;
 
   constructor(order: DateOrder) {
     this.order = order;
@@ -43,7 +46,8 @@ export class RecentTime {
     scanner.traits = this.traits;
     scanner.firstNumber = this.firstNumber;
     scanner.lastNumber = this.lastNumber;
-    this.misses = 0;
+    this.hitsInARow = (this.hitsInARow + 1) | 0;
+    if (this.hitsInARow === PAYING_HITS) this.misses = 0;
     return (start + this.length) | 0;
   }
 
@@ -72,8 +76,9 @@ export class RecentTime {
     limit: number,
     stop: number,
   ): number {
+    this.hitsInARow = 0;
     const end = scanner.scan(bytes, start, limit, this.order, stop);
-    // Learn only when the misses in a row have doubled, so that times in no order stay cheap.
+    // Learn only when the misses have doubled since it last paid, so that times far apart stay cheap.
     if (end < 0 || (++this.misses & (this.misses - 1)) !== 0 || scanner.nanoseconds !== 0) return end;
     // Behind any other byte, the next cell might go on.
     if (bytes[end] !== stop && bytes[end] !== LF && bytes[end] !== CR) return end;

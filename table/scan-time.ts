@@ -44,6 +44,8 @@ export class TimeScanner extends ClockScanner {
   private cachedDays = 0;
   /** The bytes of the date that `year`, `month` and `day` hold, and all else that its meaning rests on. */
   private readonly last = {
+    firstNumber: 0,
+    lastNumber: 0,
     bytes: new Uint8Array(LONGEST_RECALLED),
     length: 0,
     next: 0,
@@ -148,6 +150,8 @@ export class TimeScanner extends ClockScanner {
       return false;
     }
     this.traits |= last.traits;
+    this.firstNumber = last.firstNumber;
+    this.lastNumber = last.lastNumber;
     return true;
   }
 
@@ -164,6 +168,8 @@ export class TimeScanner extends ClockScanner {
     last.next = this.peek();
     last.stop = this.stop;
     last.order = order;
+    last.firstNumber = this.firstNumber;
+    last.lastNumber = this.lastNumber;
     return true;
   }
 

@@ -7,6 +7,7 @@ import fc from "fast-check";
 import iconv from "iconv-lite";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { createJobRunner } from "../../jobs/run/runner.ts";
+import { BatchBuilder } from "../../jobs/values/rows/batch-builder.ts";
 import { columnOf, lines, read, sketch } from "../support/read.ts";
 import { tries } from "../support/tries.ts";
 
@@ -486,4 +487,32 @@ test.each([
   await expect(read(`${text}{"n":oops}\n`, {}, { runner: pooled })).rejects.toThrow(
     `file.csv:${text.split("\n").length}`,
   );
+});
+
+test("two columns of times do not lend each other the numbers that tell a day from a year", async () => {
+  const steady = await read(`a,b\n${lines(100, (at) => `26/03/14,${17 + Math.floor(at / 24)}.07.26`)}`);
+  const moving = await read(`a,b\n${lines(600, (at) => `${14 + Math.floor(at / 400)}/03/26,2026-07-17T08:01:00`)}`);
+  expect([steady, moving].map(({ tables }) => columnOf(tables[0], "a").dataType)).toEqual(["STRING", "TIMESTAMP"]);
+});
+
+test("a bad row has its own line number below thousands of blank lines", async () => {
+  for (const seed of [1, 2, 3, 4, 5, 6]) {
+    const rows = lines(80_000, (at) => `${at},${(Math.sin(at * seed) * 999).toFixed((at * seed) % 4)}\r\n\r`);
+    const { rejects } = await read(
+      `i,v\r\n${rows}80000,1.5,7,8\r\n80001,2.5\r\n`,
+      { read: { onBadRow: "reject" } },
+      { output: { kind: "preview", rows: 0 } },
+    );
+    expect(rejects.map(({ line }) => line)).toEqual([160_002]);
+  }
+});
+
+test("a column of long integers may get the memory that an odd number of booleans had", () => {
+  const builder = new BatchBuilder(1, 64, true, false);
+  builder.rowCount = 63;
+  builder.valuesOf(0, "BOOL");
+  builder.clear();
+  builder.numbers[0] = 5e9;
+  builder.rowCount = 1;
+  expect([...builder.valuesOf(0, "INT64").values]).toEqual([5_000_000_000n]);
 });

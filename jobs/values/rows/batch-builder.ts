@@ -224,7 +224,7 @@ export class BatchBuilder {
   }
 
   private longsOf(values: Float64Array, from: number): BigInt64Array {
-    const halves = new Int32Array(this.borrow(values.length * 8));
+    const halves = new Int32Array(this.borrow(values.length * 8), 0, values.length * 2);
     const { rests } = this;
     for (let row = 0; row < values.length; row++) {
       const value = values[row];

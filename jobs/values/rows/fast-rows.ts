@@ -79,14 +79,16 @@ export class FastRows {
       const { rowCount, textEnd } = builder;
       block.begin(count);
       takeColumns(block);
-      guesser.countsQuotes ||= block.hasInnerLines;
       const isRefused = !this.keepRows(block, passesBlanks);
       const kept = builder.rowCount - rowCount;
       if (kept === 0) builder.textEnd = textEnd;
       if (kept < count) builder.forgetRows(count - kept);
       this.blockSize = kept < count ? kept + 1 : Math.min(MOST_BLOCK_ROWS, this.blockSize * 2);
       // If the next row starts where it was guessed to, it is no wrong guess that has ended the block, but that row.
-      if (isRefused || (kept < count && cursor.at === starts[kept]) || kept === 0) return;
+      const wasMisguessed = kept < count && cursor.at !== starts[kept];
+      // Counting quotes goes wrong at each stray one, such as an inch mark.
+      guesser.countsQuotes = guesser.countsQuotes ? !wasMisguessed : block.hasInnerLines;
+      if (isRefused || (kept < count && !wasMisguessed) || kept === 0) return;
     }
   }
 

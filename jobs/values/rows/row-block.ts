@@ -65,7 +65,10 @@ export class RowBlock {
 
   begin(rowCount: number): void {
     this.rowCount = rowCount;
-    copy.set(this.cursor.bytes.subarray(starts[0], starts[rowCount] + LOOKAHEAD_BYTES), starts[0]);
+    this.hasInnerLines = false;
+    // The blank lines above the first row are counted in the copy too.
+    const { bytes, at } = this.cursor;
+    copy.set(bytes.subarray(at, starts[rowCount] + LOOKAHEAD_BYTES), at);
     const { width } = this.writer.columns;
     for (let row = 0; row < rowCount; row++) {
       next[row] = starts[row];
