@@ -11,6 +11,7 @@ function listenersOf(signal: AbortSignal): Set<() => void> {
   return listeners;
 }
 
+/** A class, because V8 builds an object with a computed key such as `Symbol.dispose` the slow way. */
 class Listening implements Disposable {
   readonly #listeners: Set<() => void>;
   readonly #listener: () => void;

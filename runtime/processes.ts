@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { addAbortListener, on, once } from "node:events";
+import { on, once } from "node:events";
 import { createRequire } from "node:module";
+import { onAbort } from "./aborting.ts";
 import { Batches } from "./batches.ts";
 import { type Outcome, type RestoreError, resultOf } from "./outcome.ts";
 import { throwIfStopping } from "./stopping.ts";
@@ -39,7 +40,7 @@ export class Subprocess<Reply> {
   /** Its next message. An abort kills the process. */
   async receive(signal?: AbortSignal): Promise<Reply> {
     signal?.throwIfAborted();
-    using _listener = signal && addAbortListener(signal, () => void this.kill());
+    using _listener = onAbort(signal, () => void this.kill());
     const { done, value } = await this.#replies.next();
     signal?.throwIfAborted();
     if (!done) return value[0];

@@ -1,4 +1,4 @@
-import { addAbortListener } from "node:events";
+import { onAbort } from "../../runtime/aborting.ts";
 import { latestRunOf, type Run, runOf } from "../../storage/catalog/runs.ts";
 import { perService } from "../per-service.ts";
 import type { Service } from "../service.ts";
@@ -37,7 +37,7 @@ class QueueWatch {
     const ended = new Promise<void>((resolve, reject) => {
       waiter = { sourceId, resolve, reject };
     });
-    using _listener = signal && addAbortListener(signal, () => waiter.reject(signal.reason));
+    using _listener = onAbort(signal, () => waiter.reject(signal?.reason));
     this.#waiters.add(waiter);
     this.#timer ??= setTimeout(() => this.#look(), POLL_MS);
     await ended.finally(() => this.#waiters.delete(waiter));

@@ -1,9 +1,9 @@
-import { addAbortListener } from "node:events";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Routine } from "../../config/config.ts";
 import type { JobControl, JobRequest, JobResult } from "../../jobs/job.ts";
 import { removeScratch } from "../../jobs/run/runner.ts";
+import { onAbort } from "../../runtime/aborting.ts";
 import { messageOf } from "../../runtime/system-error.ts";
 import { SMALL_FILE_BYTES } from "../../storage/catalog/queue.ts";
 import type { Store } from "../../storage/store.ts";
@@ -106,7 +106,7 @@ export class QueueDispatcher implements Dispatcher {
     const order = orderOf(this.#store.directory, routine, request);
     const pool = poolOf(routine, statSync(request.file.path).size > SMALL_FILE_BYTES);
     const jobId = `job-${this.#count++}`;
-    using _listener = signal && addAbortListener(signal, () => this.#sent.get(jobId)?.reject(signal.reason));
+    using _listener = onAbort(signal, () => this.#sent.get(jobId)?.reject(signal?.reason));
     const answer = await new Promise<Answer>((resolve, reject) => {
       const sent = { pool, isTaken: false, missedPolls: 0, resolve, reject };
       this.#sent.set(jobId, sent);
