@@ -139,6 +139,11 @@ export function agreedSpelling(kinds: readonly SpellingEvidence[]): Spelling {
   return Object.fromEntries(Object.entries(shownByAll(kinds) ?? {}).filter(([, value]) => value !== "both"));
 }
 
+/** Three decimals are common. They are overruled only where another file groups the thousands of that very column. */
+function groupsAnyOf({ shown, grouped }: SpellingEvidence, guessed: readonly string[] = []): boolean {
+  return shown?.decimal === "," && guessed.some((name) => grouped?.includes(name));
+}
+
 /** Gives a function from one of a dataset's kinds to the dataset's answers to what that leaves open. */
 export function answererOf(
   dataset: readonly (SpellingEvidence & { hasTables: boolean })[],
@@ -152,9 +157,7 @@ export function answererOf(
     }
     const all = byDelimiter.get(delimiter) as SpellingEvidence;
     const agreed = agreedSpelling([all]);
-    // Three decimals are common. They are overruled only where another file groups the thousands of that very column.
-    if (guessed && (agreed.decimal !== "," || !guessed.some((name) => all.grouped?.includes(name))))
-      delete agreed.decimal;
+    if (guessed && !groupsAnyOf(all, guessed)) delete agreed.decimal;
     // To hear its own guess is no reason to read a file again.
     if (agreed.encoding === guessedEncoding) delete agreed.encoding;
     return Object.fromEntries(Object.keys(open).map((key) => [key, agreed[key as keyof Spelling] ?? null]));
@@ -177,8 +180,7 @@ export function joinSpellings(
     shown: shownByAll(all),
     grouped: union(all.map(({ grouped }) => grouped)),
   };
-  const asked = { delimiter: known.delimiter, guessed: known.guessed, open: known.guessed && { decimal: null } };
-  const misreadsPoints = answererOf([{ hasTables: true, ...joined }])(asked)?.decimal === ",";
+  const misreadsPoints = groupsAnyOf(joined, known.guessed);
   const guesses = added.map(({ guessed, open }) => (open?.decimal ? undefined : guessed));
   return {
     joined: { ...joined, guessed: union(misreadsPoints ? guesses : [known.guessed, ...guesses]) },

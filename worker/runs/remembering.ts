@@ -5,7 +5,7 @@ import type { Catalog } from "../../storage/catalog/catalog.ts";
 import { kindsInUse } from "../../storage/catalog/kinds-in-use.ts";
 import { UserError } from "../../table/errors.ts";
 import { groupsOf } from "../../table/group-by.ts";
-import { Grouping } from "../../table/union/grouping.ts";
+import { type Groupable, Grouping } from "../../table/union/grouping.ts";
 import {
   agreedSpelling,
   answererOf,
@@ -56,6 +56,12 @@ export function answersOfRoutine(
   return answererOf(spellingsOfRoutine(catalog, routine))(spelling);
 }
 
+/** The same for tables of their own, each from the dataset that it would join. */
+function answersOfDatasets(catalog: Catalog, own: (Groupable & { hasTables: boolean })[]): SpellingEvidence["open"][] {
+  const { groups } = new Grouping([...kindsInUse(catalog).grouping.around(own), ...own]);
+  return own.map((kind) => answererOf(groups.find((group) => group.includes(kind)) ?? [])(kind));
+}
+
 /** An appending table's column of times takes no cell that is in doubt, so such a file has failed. */
 async function readFailed(
   catalog: Catalog,
@@ -101,12 +107,9 @@ export async function withRemembered(
     pinnedTo: null,
     hasTables: true,
   }));
-  const groups = reader.appends ? [] : new Grouping([...kindsInUse(catalog).grouping.around(own), ...own]).groups;
-  const answers = own.map((kind) =>
-    reader.appends
-      ? answersOfRoutine(catalog, routine, kind)
-      : answererOf(groups.find((group) => group.includes(kind)) ?? [])(kind),
-  );
+  const answers = reader.appends
+    ? own.map((kind) => answersOfRoutine(catalog, routine, kind))
+    : answersOfDatasets(catalog, own);
   // Options hold for all of a file's tables, so none of those may show or be told something else.
   const agreed = agreedSpelling([...own, ...answers.map((shown) => ({ shown }))]);
   const isAnswer = ([key]: [string, unknown]): boolean => answers.some((each) => each?.[key as keyof Spelling]);
