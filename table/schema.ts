@@ -33,7 +33,6 @@ export interface Field {
   size?: number;
 }
 
-/** The properties of a column that Tabledrop added. */
 /**
  * The properties of all, of which the later win. Node 20 gives each object that begins with a spread and then gains keys
  * a hidden class of its own, which slows all the code that meets it.
@@ -42,6 +41,7 @@ export function merged(...all: (Properties | undefined)[]): Properties {
   return Object.fromEntries(all.flatMap((properties = {}) => Object.entries(properties)));
 }
 
+/** The properties of a column that Tabledrop added. */
 export const GENERATED: Readonly<Properties> = { generated: "true" };
 
 export function isGenerated({ properties }: { properties: Properties }): boolean {

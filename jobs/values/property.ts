@@ -81,7 +81,7 @@ const MARKS = Trait.POINT | Trait.COMMA | Trait.LONE_POINT | Trait.LONE_COMMA;
 const ORDERS = Trait.MONTH_FIRST | Trait.EITHER_FIRST | Trait.YEAR_EITHER_END;
 
 /** How files that are spelled alike write one property. Its own texts show that best, and then the files' cells. */
-class Spelling {
+class PropertySpelling {
   /** Those of all its texts. */
   traits = 0;
   readonly #read: ReadOptions;
@@ -125,11 +125,11 @@ export function typeProperty(
   const remembered: Remembered = memory.get(name) ?? { sorted: new Map(), values: new Map() };
   memory.set(name, remembered);
   const { sorted, values } = remembered;
-  const spellings = new Map<Conventions, Spelling>();
-  const spellingAt = (at: number): Spelling => {
+  const spellings = new Map<Conventions, PropertySpelling>();
+  const spellingAt = (at: number): PropertySpelling => {
     const shown = shownAt(at);
-    if (!spellings.has(shown)) spellings.set(shown, new Spelling(read, shown));
-    return spellings.get(shown) as Spelling;
+    if (!spellings.has(shown)) spellings.set(shown, new PropertySpelling(read, shown));
+    return spellings.get(shown) as PropertySpelling;
   };
   const census: Census = {};
   const units = new Set<string>();
